@@ -1,0 +1,224 @@
+"""Evaluates a scalar tree at a point: exactly while the values are rational, then in ball arithmetic.
+
+A ball always holds the true value. Where that is undefined or cannot be enclosed, the ball is NaN, and
+every comparison with it is false. The precision is flint's: use `flint.ctx.workprec`.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+from flint import arb, fmpq
+
+from rkhs_studio.formula.tree import (
+    COMPARISONS,
+    Bound,
+    Call,
+    Node,
+    Number,
+    Symbol,
+    is_evidently_nonnegative,
+    walk,
+)
+
+Value = Any  # An exact `fmpq`, or an `arb`.
+Point = Mapping[str, Any]
+
+_MAX_EXACT_BITS = 100_000
+_EXACT_VALUES = {(name, 0): 0 for name in "sin tan asin atan sinh tanh atanh erf log1p expm1".split()}  # noqa: SIM905
+_EXACT_VALUES |= {(name, 0): 1 for name in ("exp", "cos", "cosh", "sinc")} | {("log", 1): 0, ("acos", 1): 0}
+
+
+def to_value(number: Any) -> Value:
+    """An int, a Fraction or a float (taken exactly) as an `fmpq`. Balls pass unchanged."""
+    if isinstance(number, arb | fmpq):
+        return number
+    return fmpq(*number.as_integer_ratio()) if isinstance(number, Fraction | float) else fmpq(int(number))
+
+
+def to_ball(number: Any) -> arb:
+    return arb(to_value(number))
+
+
+def to_fraction(value: Value) -> Fraction:
+    """An `fmpq`, or a ball of radius 0, as a Fraction."""
+    rational = value.fmpq() if isinstance(value, arb) else value
+    return Fraction(int(rational.p), int(rational.q))
+
+
+def ball(node: Node, point: Point | None = None) -> arb:
+    """A ball around the tree's value. At a removable singularity it holds the limit."""
+    values = {name: to_value(number) for name, number in (point or {}).items()}
+    found = arb(evaluate(node, values))
+    if found.is_finite() or not values:
+        return found
+    from rkhs_studio.formula.series import limit
+
+    return limit(node, values)
+
+
+def exact(node: Node, point: Point | None = None) -> Fraction | None:
+    """The tree's value, if it works out as a rational number."""
+    found = evaluate(node, {name: to_value(number) for name, number in (point or {}).items()})
+    return to_fraction(found) if isinstance(found, fmpq) else None
+
+
+def evaluate(node: Node, values: Point) -> Value:
+    """The value as an `fmpq` or an `arb`, for variables that are one or the other."""
+    match node:
+        case Number(value):
+            return fmpq(value.numerator, value.denominator)
+        case Symbol(name):
+            return (
+                values[name]
+                if name in values
+                else {"pi": arb.pi, "e": arb.const_e, "inf": arb.pos_inf}[name]()
+            )
+        case Call("where", (test, yes, no)):
+            side = sign(evaluate(test, values))
+            if side is None:
+                both = arb(evaluate(yes, values)).union(arb(evaluate(no, values)))
+                return both if is_finite(evaluate(test, values)) else arb.nan()
+            return evaluate(yes if side else no, values)
+        case Call(name, args):
+            return _call(name, args, [evaluate(arg, values) for arg in args], values)
+        case Bound():
+            from rkhs_studio.formula.ball_sums import enclose
+
+            return enclose(node, values)
+    raise TypeError(f"{node} is not a scalar tree")
+
+
+def is_finite(value: Value) -> bool:
+    return isinstance(value, fmpq) or bool(value.is_finite())
+
+
+def sign(value: Value) -> int | None:
+    """−1, 0 or 1, or None if the ball does not tell."""
+    return 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
+
+
+def _call(name: str, args: tuple[Node, ...], values: list[Value], point: Point) -> Value:
+    if not all(map(is_finite, values)):
+        if name == "neg":
+            return -values[0]
+        return fmpq(0) if name == "mul" and _power_beats_log(args, values, point) else arb.nan()
+    first, last = values[0], values[-1]
+    if name in _ARITHMETIC:
+        return _shortened(_ARITHMETIC[name](*values))
+    if name in ("pow", "sqrt"):
+        return _power(first, last if name == "pow" else fmpq(1, 2), is_evidently_nonnegative(args[0]))
+    if name in COMPARISONS:
+        side = sign(first - last)
+        return arb(0).union(1) if side is None else fmpq(int(getattr(operator, name)(side, 0)))
+    if isinstance(first, fmpq) and first.q == 1:
+        if (name, int(first.p)) in _EXACT_VALUES:
+            return fmpq(_EXACT_VALUES[name, int(first.p)])
+        if name == "gamma" and 0 < first <= 1000:
+            return fmpq(math.factorial(int(first.p) - 1))
+    return getattr(arb(first), name)()
+
+
+def _shortened(value: Value) -> Value:
+    return arb(value) if isinstance(value, fmpq) and value.height_bits() > _MAX_EXACT_BITS else value
+
+
+def _power(base: Value, exponent: Value, is_nonnegative: bool) -> Value:
+    is_whole = isinstance(exponent, fmpq) and exponent.q == 1
+    if exponent == 0:
+        return fmpq(1)
+    if base == 0:
+        return fmpq(0) if exponent > 0 else arb.nan()
+    if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q <= 12:
+        if abs(exponent.p) * base.height_bits() <= _MAX_EXACT_BITS and (is_whole or base > 0):
+            root = base if is_whole else fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))
+            if root ** int(exponent.q) == base:
+                return root ** int(exponent.p)
+    if sign(base) is None:  # flint gives NaN for any power of a ball that holds 0.
+        if not (exponent > 0 and (is_whole or is_nonnegative)):
+            return arb.nan()
+        top = base.abs_upper() ** arb(exponent)
+        return top.union(-top if is_whole and exponent.p % 2 else 0)
+    return arb(base).sqrt() if exponent == fmpq(1, 2) else arb(base) ** arb(exponent)
+
+
+def _power_beats_log(args: tuple[Node, ...], values: list[Value], point: Point) -> bool:
+    """Whether a product is like x·log(x) at 0, so that its limit is 0.
+
+    A factor built from sums, products, absolute values and positive powers vanishes at least as fast as
+    some power of the distance, and the logarithm of another such factor grows more slowly than any.
+    """
+
+    def is_tame(node: Node) -> bool:
+        return all(
+            isinstance(part, Number | Symbol)
+            or (isinstance(part, Call) and part.name in ("add", "mul", "neg", "abs", "sqrt"))
+            or (isinstance(part, Call) and part.name == "pow" and isinstance(part.args[1], Number))
+            for part in walk(node)
+        )
+
+    def is_log_of_zero(node: Node) -> bool:
+        match node:
+            case Call("log", (inner,)):
+                return is_tame(inner) and evaluate(inner, point) == 0
+        return False
+
+    pairs = list(zip(args, values, strict=True))
+    vanishes = any(value == 0 and is_tame(arg) for arg, value in pairs)
+    return vanishes and all(is_finite(value) or is_log_of_zero(arg) for arg, value in pairs)
+
+
+def _extreme(name: str) -> Callable[..., Value]:
+    def pick(left: Value, right: Value) -> Value:
+        side = sign(left - right)
+        if side is None:
+            return getattr(arb(left), name)(arb(right))
+        return left if (side > 0) == (name == "max") else right
+
+    return lambda *values: reduce(pick, values)
+
+
+def _of_integers(function: Callable[[int, int], int]) -> Callable[..., Value]:
+    def apply(*values: Value) -> Value:
+        whole = [
+            arb(value).unique_fmpz() if isinstance(value, arb) and value.is_exact() else value
+            for value in values
+        ]
+        if any(value is None or isinstance(value, arb) or fmpq(value).q != 1 for value in whole):
+            return arb.nan()
+        return fmpq(function(*(int(fmpq(value).p) for value in whole)))
+
+    return apply
+
+
+def _floor(value: Value) -> Value:
+    found = value.floor()
+    return (
+        fmpq(found) if isinstance(value, fmpq) else fmpq(found.unique_fmpz()) if found.is_exact() else found
+    )
+
+
+def _matern_profile(nu: Value, z: Value) -> Value:
+    if z == 0:
+        return fmpq(1)
+    nu, z = arb(nu), arb(z)
+    return 2 ** (1 - nu) * z**nu * z.bessel_k(nu) / nu.gamma()
+
+
+_ARITHMETIC: dict[str, Callable[..., Value]] = {
+    "add": lambda *values: reduce(operator.add, values),
+    "mul": lambda *values: fmpq(0) if any(value == 0 for value in values) else reduce(operator.mul, values),
+    "div": lambda top, bottom: top / bottom if sign(bottom) else arb.nan(),
+    "neg": operator.neg,
+    "abs": abs,
+    "sign": lambda value: arb(0, 1) if (side := sign(value)) is None else fmpq(side),
+    "floor": _floor,
+    "min": _extreme("min"),
+    "max": _extreme("max"),
+    "gcd": _of_integers(math.gcd),
+    "lcm": _of_integers(math.lcm),
+    "matern_profile": _matern_profile,
+}

@@ -1,0 +1,99 @@
+"""Derivatives of a scalar tree, as trees. They hold wherever the formula is smooth."""
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.tree import (
+    COMPARISONS,
+    INFINITY,
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    Bound,
+    Call,
+    Node,
+    Number,
+    Symbol,
+    call,
+    minus,
+    substitute,
+    variables,
+)
+
+
+def derivative(node: Node, variable: str) -> Node:
+    """∂node/∂variable. A step counts as flat on both sides: whether f jumps is for the caller to check."""
+
+    def of(part: Node) -> Node:
+        return derivative(part, variable)
+
+    match node:
+        case _ if variable not in variables(node):
+            return ZERO
+        case Symbol():
+            return ONE
+        case Bound(kind, term, index, first, last):
+            inside = Bound(kind, of(term), index, first, last)
+            ends = [(last, ONE), (first, call("neg", ONE))] if kind == "integral" else []
+            moving = [
+                _times(way, substitute(term, {index: end}), of(end)) for end, way in ends if end != INFINITY
+            ]
+            return _plus(inside, *moving)
+        case Call("add", args):
+            return _plus(*map(of, args))
+        case Call("mul", args):
+            return _plus(*(_times(*args[:i], of(arg), *args[i + 1 :]) for i, arg in enumerate(args)))
+        case Call("div", (top, bottom)):
+            return call("div", _plus(of(top), _times(call("neg", node), of(bottom))), bottom)
+        case Call("pow", (base, exponent)):
+            lower = Number(exponent.value - 1) if isinstance(exponent, Number) else minus(exponent, ONE)
+            power = ONE if lower == ZERO else base if lower == ONE else call("pow", base, lower)
+            return _plus(_times(exponent, power, of(base)), _times(node, call("log", base), of(exponent)))
+        case Call("where", (test, yes, no)):
+            return call("where", test, of(yes), of(no))
+        case Call("min" | "max" as name, (first, *others)):
+            rest = call(name, *others) if len(others) > 1 else others[0]
+            return call("where", call("lt" if name == "min" else "gt", first, rest), of(first), of(rest))
+        case Call(name) if name in (*COMPARISONS, "sign", "floor"):
+            return ZERO
+        case Call(name, (inner,)):
+            return _times(_outer(name, inner), of(inner))
+    raise InputError("The studio cannot differentiate gcd, lcm or a Matérn kernel of this order.")
+
+
+def _plus(*terms: Node) -> Node:
+    return call("add", *(term for term in terms if term != ZERO))
+
+
+def _times(*factors: Node) -> Node:
+    return ZERO if ZERO in factors else call("mul", *(factor for factor in factors if factor != ONE))
+
+
+def _outer(name: str, u: Node) -> Node:
+    def over(bottom: Node) -> Node:
+        return call("div", ONE, bottom)
+
+    square = call("pow", u, TWO)
+    rules = {
+        "neg": call("neg", ONE),
+        "abs": call("sign", u),
+        "sqrt": over(call("mul", TWO, call("sqrt", u))),
+        "exp": call("exp", u),
+        "expm1": call("exp", u),
+        "log": over(u),
+        "log1p": over(call("add", ONE, u)),
+        "sin": call("cos", u),
+        "cos": call("neg", call("sin", u)),
+        "tan": over(call("pow", call("cos", u), TWO)),
+        "asin": over(call("sqrt", minus(ONE, square))),
+        "acos": call("neg", over(call("sqrt", minus(ONE, square)))),
+        "atan": over(call("add", ONE, square)),
+        "sinh": call("cosh", u),
+        "cosh": call("sinh", u),
+        "tanh": over(call("pow", call("cosh", u), TWO)),
+        "atanh": over(minus(ONE, square)),
+        "erf": call("div", call("mul", TWO, call("exp", call("neg", square))), call("sqrt", PI)),
+        "sinc": call("div", minus(call("cos", u), call("sinc", u)), u),
+    }
+    if name not in rules:
+        raise InputError(f"The studio cannot differentiate '{name}'.")
+    return rules[name]

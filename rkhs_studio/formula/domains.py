@@ -1,0 +1,239 @@
+"""The sets on which kernels and functions live. Ends and points are exact: they are trees, like 2π."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from flint import ctx
+
+from rkhs_studio.arrays import Matrix
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.tree import Node, Number, minus
+
+_SHOWN_LENGTH = 6.0
+
+
+def value_of(node: Node) -> float:
+    return float(raw_values(node, {}))
+
+
+@dataclass(frozen=True)
+class Domain(ABC):
+    text: str = field(default="", compare=False, kw_only=True)
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    @abstractmethod
+    def dimension(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def latex(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def is_compact(self) -> bool: ...
+
+    @property
+    def has_interior(self) -> bool:
+        return False
+
+    @abstractmethod
+    def spans(self) -> list[Span]:
+        """Rigorous bounds on each coordinate."""
+
+    @abstractmethod
+    def contains(self, point: Sequence[Fraction]) -> bool:
+        """True only if the point certainly belongs to the set."""
+
+    @abstractmethod
+    def sample(self, count: int, seed: int = 0) -> Matrix:
+        """Random points of the set within its window, one to a row."""
+
+    def window(self) -> list[tuple[float, float]]:
+        """A bounded range of each coordinate, for a plot."""
+        return [(float(low), float(high)) for low, high in self.spans()]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An interval of the real line, or with `is_whole` the integers in it."""
+
+    start: Node
+    stop: Node
+    has_start: bool = True
+    has_stop: bool = True
+    is_whole: bool = False
+
+    @cached_property
+    def low(self) -> float:
+        return value_of(self.start)
+
+    @cached_property
+    def high(self) -> float:
+        return value_of(self.stop)
+
+    @property
+    def latex(self) -> str:
+        if (self.low, self.high) == (-math.inf, math.inf):
+            return r"\mathbb{Z}" if self.is_whole else r"\mathbb{R}"
+        ends = [latex(self.start)] * self.has_start + [r"\dots"] + [latex(self.stop)] * self.has_stop
+        if self.is_whole:
+            return rf"\{{{', '.join(ends)}\}}"
+        return rf"\left{'(['[self.has_start]} {latex(self.start)}, {latex(self.stop)} \right{')]'[self.has_stop]}"
+
+    def contains(self, value: Fraction) -> bool:
+        def is_ordered(left: Node, right: Node, may_touch: bool) -> bool:
+            with ctx.workprec(200):
+                side = balls.sign(balls.evaluate(minus(right, left), {}))
+            return side == 1 or (side == 0 and may_touch)
+
+        return (
+            (not self.is_whole or value.denominator == 1)
+            and (self.low == -math.inf or is_ordered(self.start, Number(value), self.has_start))
+            and (self.high == math.inf or is_ordered(Number(value), self.stop, self.has_stop))
+        )
+
+    def window(self) -> tuple[float, float]:
+        length = 2 * _SHOWN_LENGTH if self.is_whole else _SHOWN_LENGTH
+        if math.isfinite(self.low):
+            return self.low, self.high if math.isfinite(self.high) else self.low + length
+        return (self.high - length, self.high) if math.isfinite(self.high) else (-length / 2, length / 2)
+
+
+@dataclass(frozen=True)
+class Box(Domain):
+    """A product of intervals, such as [0,1], R³ or Z."""
+
+    axes: tuple[Axis, ...]
+
+    @property
+    def dimension(self) -> int:
+        return len(self.axes)
+
+    @property
+    def latex(self) -> str:
+        if len(self.axes) > 1 and len(set(self.axes)) == 1:
+            return f"{{{self.axes[0].latex}}}^{{{len(self.axes)}}}"
+        return r" \times ".join(axis.latex for axis in self.axes)
+
+    @property
+    def is_compact(self) -> bool:
+        return all(axis.has_start and axis.has_stop for axis in self.axes)
+
+    @property
+    def has_interior(self) -> bool:
+        return not any(axis.is_whole for axis in self.axes)
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The ends of the first axis: of the whole domain, in one dimension."""
+        return self.axes[0].low, self.axes[0].high
+
+    def spans(self) -> list[Span]:
+        return [Span(bounds(axis.start, {}).low, bounds(axis.stop, {}).high) for axis in self.axes]
+
+    def contains(self, point: Sequence[Fraction]) -> bool:
+        return all(axis.contains(value) for axis, value in zip(self.axes, point, strict=True))
+
+    def window(self) -> list[tuple[float, float]]:
+        return [axis.window() for axis in self.axes]
+
+    def sample(self, count: int, seed: int = 0) -> Matrix:
+        low, high = np.array(self.window()).T
+        points = np.random.default_rng(seed).uniform(low, high, (count, self.dimension))
+        return np.where([axis.is_whole for axis in self.axes], points.round(), points)
+
+
+@dataclass(frozen=True)
+class FiniteSet(Domain):
+    """Distinct points, each a tuple of exact coordinates."""
+
+    exact: tuple[tuple[Node, ...], ...]
+
+    @cached_property
+    def points(self) -> Matrix:
+        return np.array([[value_of(node) for node in point] for point in self.exact])
+
+    @property
+    def dimension(self) -> int:
+        return len(self.exact[0])
+
+    @property
+    def latex(self) -> str:
+        def shown(points: Sequence[tuple[Node, ...]]) -> list[str]:
+            return [
+                ("({})" if len(point) > 1 else "{}").format(", ".join(map(latex, point))) for point in points
+            ]
+
+        is_long = len(self.exact) > 8
+        parts = [*shown(self.exact[:3]), r"\dots", *shown(self.exact[-1:])] if is_long else shown(self.exact)
+        return rf"\{{{', '.join(parts)}\}}"
+
+    @property
+    def is_compact(self) -> bool:
+        return True
+
+    def spans(self) -> list[Span]:
+        columns = [[bounds(node, {}) for node in column] for column in zip(*self.exact, strict=True)]
+        return [
+            Span(min(span.low for span in column), max(span.high for span in column)) for column in columns
+        ]
+
+    def contains(self, point: Sequence[Fraction]) -> bool:
+        return tuple(point) in self._rational
+
+    @cached_property
+    def _rational(self) -> set[tuple[Fraction | None, ...]]:
+        return {tuple(map(balls.exact, point)) for point in self.exact}
+
+    def sample(self, count: int, seed: int = 0) -> Matrix:
+        return self.points[np.random.default_rng(seed).permutation(len(self.points))[:count]]
+
+
+@dataclass(frozen=True)
+class Round(Domain):
+    """The open unit ball of Rᵈ, or with `is_sphere` its boundary."""
+
+    size: int
+    is_sphere: bool
+
+    @property
+    def dimension(self) -> int:
+        return self.size
+
+    @property
+    def latex(self) -> str:
+        return rf"\{{x \in \mathbb{{R}}^{{{self.size}}} : \Vert x \Vert {'=' if self.is_sphere else '<'} 1\}}"
+
+    @property
+    def is_compact(self) -> bool:
+        return self.is_sphere
+
+    @property
+    def has_interior(self) -> bool:
+        return not self.is_sphere
+
+    def spans(self) -> list[Span]:
+        return [Span(Fraction(-1), Fraction(1))] * self.size
+
+    def contains(self, point: Sequence[Fraction]) -> bool:
+        squared = sum(value**2 for value in point)
+        return squared == 1 if self.is_sphere else squared < 1
+
+    def sample(self, count: int, seed: int = 0) -> Matrix:
+        random = np.random.default_rng(seed)
+        points = random.normal(size=(count, self.size))
+        radii = 1 if self.is_sphere else random.uniform(size=(count, 1)) ** (1 / self.size)
+        return np.asarray(points * radii / np.linalg.norm(points, axis=1, keepdims=True))

@@ -1,0 +1,115 @@
+"""How fast the terms of an infinite sum or integral shrink, read off their formula."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from flint import arb
+
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.balls import Point
+from rkhs_studio.formula.intervals import Span, bounds, span_of
+from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.tree import Call, Node, Symbol, variables
+
+
+class Envelope(NamedTuple):
+    """size · m^power · exp(rate·m)"""
+
+    size: arb
+    power: arb
+    rate: arb
+
+
+class Envelopes:
+    """Bounds on the absolute value of a term, from above or below, for all m ≥ start."""
+
+    def __init__(self, index: str, start: int, point: Point) -> None:
+        self.index, self.start, self.point = index, start, point
+        self.box = {name: span_of(value) for name, value in point.items()}
+        self.box[index] = Span(Fraction(start), math.inf)
+
+    def of(self, node: Node, upper: bool) -> Envelope | None:
+        found = self._from_shape(node, upper) if self.index in variables(node) else None
+        if found is None:
+            span = bounds(node, self.box)
+            size = span.magnitude if upper else max(span.low, -span.high)
+            if size == math.inf or (not upper and size <= 0):
+                return None
+            found = Envelope(balls.to_ball(size), arb(0), arb(0))
+        return found if all(part.is_finite() for part in found) else None
+
+    def _slope(self, node: Node) -> tuple[arb, arb] | None:
+        """a and b, if the node is a + b·m."""
+        wide = taylor(node, self.index, arb(0, 1e30), 3, self.point)
+        line = taylor(node, self.index, 0, 2, self.point) if wide and wide[2] == 0 else None
+        return (line[0], line[1]) if line and _is_polynomial(node, self.index) else None
+
+    def _from_shape(self, node: Node, upper: bool) -> Envelope | None:
+        match node:
+            case Symbol():
+                return Envelope(arb(1), arb(1), arb(0))
+            case Call("neg" | "abs", (inner,)):
+                return self.of(inner, upper)
+            case Call("mul" | "div" as name, args):
+                ways = [1, -1] if name == "div" else [1] * len(args)
+                return self._product(list(zip(args, map(arb, ways), strict=True)), upper)
+            case Call("sqrt", (inner,)):
+                return self._product([(inner, arb(0.5))], upper)
+            case Call("pow", (base, exponent)) if self.index not in variables(exponent):
+                return self._product([(base, balls.ball(exponent, self.point))], upper)
+            case Call("pow", (base, exponent)) if self.index not in variables(base):
+                size = abs(balls.ball(base, self.point))
+                if upper and size == 0 and bounds(exponent, self.box).low > 0:
+                    return Envelope(arb(0), arb(0), arb(-1))
+                if line := self._slope(exponent):
+                    return Envelope(size ** line[0], arb(0), size.log() * line[1])
+            case Call("exp", (inner,)):
+                if line := self._slope(inner):
+                    return Envelope(line[0].exp(), arb(0), line[1])
+                if upper and (quotient := self.of(inner, upper=False)) and bounds(inner, self.box).high <= 0:
+                    if quotient.power >= 1 and quotient.rate >= 0:  # As in exp(−m²).
+                        return Envelope(
+                            arb(1), arb(0), -quotient.size * arb(self.start) ** (quotient.power - 1)
+                        )
+            case Call("gamma", (inner,)) if not upper and (line := self._slope(inner)):
+                at_start = line[0] + line[1] * self.start
+                if at_start > 0 and line[1] > 0:  # log Γ is convex, so it lies above its tangent.
+                    rate = line[1] * at_start.digamma()
+                    return Envelope(at_start.gamma() * (-rate * self.start).exp(), arb(0), rate)
+            case Call("add", args):
+                return self._sum(node, args, upper)
+        return None
+
+    def _product(self, factors: list[tuple[Node, arb]], upper: bool) -> Envelope | None:
+        total = Envelope(arb(1), arb(0), arb(0))
+        for factor, exponent in factors:
+            side = balls.sign(exponent)
+            if side is None or not (part := self.of(factor, upper == (side >= 0))):
+                return None
+            size = total.size * part.size**exponent
+            total = Envelope(size, total.power + part.power * exponent, total.rate + part.rate * exponent)
+        return total
+
+    def _sum(self, node: Node, terms: tuple[Node, ...], upper: bool) -> Envelope | None:
+        if not upper and (line := self._slope(node)):
+            least = line[1] + (line[0] / self.start).min(0)
+            return Envelope(least, arb(1), arb(0)) if least > 0 else None
+        found = [part for term in terms if (part := self.of(term, upper))]
+        if upper and len(found) == len(terms):
+            sizes, powers, rates = zip(*found, strict=True)
+            return Envelope(sum(sizes), max(p.upper() for p in powers), max(q.upper() for q in rates))
+        if not upper and found and all(bounds(term, self.box).low >= 0 for term in terms):
+            return max(found, key=lambda part: (float(part.rate), float(part.power)))
+        return None
+
+
+def _is_polynomial(node: Node, index: str) -> bool:
+    match node:
+        case _ if index not in variables(node):
+            return True
+        case Call("add" | "mul" | "neg", args):
+            return all(_is_polynomial(arg, index) for arg in args)
+        case Call("div", (top, bottom)):
+            return _is_polynomial(top, index) and index not in variables(bottom)
+    return isinstance(node, Symbol)

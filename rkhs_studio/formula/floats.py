@@ -1,0 +1,136 @@
+"""Evaluates a scalar tree with numpy. Undefined values come out as NaN or infinity: see `limits`."""
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from rkhs_studio.arrays import Floats
+from rkhs_studio.formula import special
+from rkhs_studio.formula.quadrature import float_integral
+from rkhs_studio.formula.summation import float_sum
+from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, variables
+
+Values = Mapping[str, Any]
+Evaluator = Callable[[Values], Any]
+
+
+def _test(compare: np.ufunc) -> Callable[[Any, Any], Any]:
+    return lambda left, right: np.where(np.isnan(left) | np.isnan(right), np.nan, compare(left, right))
+
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "neg": np.negative,
+    "pow": np.power,
+    "min": np.minimum,
+    "max": np.maximum,
+    "lt": _test(np.less),
+    "le": _test(np.less_equal),
+    "gt": _test(np.greater),
+    "ge": _test(np.greater_equal),
+    "eq": _test(np.equal),
+    "ne": _test(np.not_equal),
+    "where": lambda test, yes, no: np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no)),
+    "erf": special.erf,
+    "gamma": special.gamma,
+    "sinc": special.sinc,
+    "gcd": special.gcd,
+    "lcm": special.lcm,
+    "matern_profile": special.matern_profile,
+}
+_CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
+
+
+def to_float(value: Fraction) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def raw_values(node: Node, values: Values) -> Floats:
+    """The tree's values, in a new array with the shape that the variables broadcast to."""
+    shape = np.broadcast_shapes(*map(np.shape, values.values()))
+    with np.errstate(all="ignore"):
+        found = compiled(node)(values)
+    is_new = isinstance(node, Call) and isinstance(found, np.ndarray) and found.shape == shape
+    return found if is_new else np.array(np.broadcast_to(found, shape), dtype=float)
+
+
+@lru_cache(maxsize=1024)
+def compiled(node: Node) -> Evaluator:
+    """A function from the variables' values to the tree's, with the constant parts worked out."""
+    evaluate = _compile(node)
+    if variables(node):
+        return evaluate
+    with np.errstate(all="ignore"):
+        value = np.float64(evaluate({}))
+    return lambda _: value
+
+
+def _compile(node: Node) -> Evaluator:
+    match node:
+        case Number(value):
+            return lambda _: to_float(value)
+        case Symbol(name):
+            return (lambda _: _CONSTANTS[name]) if name in _CONSTANTS else (lambda values: values[name])
+        case Bound(kind):
+            return lambda values: (float_sum if kind == "sum" else float_integral)(node, values, raw_values)
+        case Call("add" | "mul" | "min" | "max" as name, (first, *rest)):
+            steps = [
+                ("sub", arg.args[0])
+                if name == "add" and isinstance(arg, Call) and arg.name == "neg"
+                else (name, arg)
+                for arg in rest
+            ]
+            return _chain(first, steps)
+        case Call("pow", (base, Number(exponent))) if exponent in (2, 3, 4):
+            return _small_power(compiled(base), int(exponent))
+        case Call(name, args):
+            operation = _OPERATIONS.get(name) or getattr(np, name)
+            parts, owned = [compiled(arg) for arg in args], [isinstance(arg, Call) for arg in args]
+            return lambda values: _apply(operation, [part(values) for part in parts], owned)
+    raise TypeError(f"{node} is not a scalar tree")
+
+
+def _chain(first: Node, steps: list[tuple[str, Node]]) -> Evaluator:
+    start = compiled(first)
+    rest = [(_OPERATIONS[name], compiled(arg), isinstance(arg, Call)) for name, arg in steps]
+
+    def evaluate(values: Values) -> Any:
+        total, owned = start(values), isinstance(first, Call)
+        for operation, part, is_owned in rest:
+            total, owned = _apply(operation, [total, part(values)], [owned, is_owned]), True
+        return total
+
+    return evaluate
+
+
+def _small_power(base: Evaluator, exponent: int) -> Evaluator:
+    """Products are many times faster than `power`."""
+
+    def evaluate(values: Values) -> Any:
+        value = base(values)
+        result = value * value
+        if exponent > 2:
+            result *= value if exponent == 3 else result
+        return result
+
+    return evaluate
+
+
+def _apply(operation: Callable[..., Any], args: list[Any], owned: list[bool]) -> Any:
+    """Writes over an intermediate array where it can, which keeps a tile of a Gram matrix in the cache."""
+    if isinstance(operation, np.ufunc):
+        for arg, is_owned in zip(args, owned, strict=True):
+            is_spare = is_owned and isinstance(arg, np.ndarray) and arg.size > 1024
+            if is_spare and all(np.shape(other) in ((), arg.shape) for other in args):
+                return operation(*args, out=arg)
+    return operation(*args)

@@ -1,0 +1,297 @@
+"""Bounds on a scalar tree over a box, which may be unbounded. Unlike balls, they keep their exact ends.
+
+The bounds hold wherever the formula is defined; they do not say that it is.
+"""
+
+import math
+import operator
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any, NamedTuple
+
+from flint import arb
+
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.tree import (
+    COMPARISONS,
+    INFINITY,
+    Bound,
+    Call,
+    Node,
+    Number,
+    Symbol,
+    call,
+    minus,
+    variables,
+)
+
+End = Any  # A Fraction, or a float that is infinite.
+_HUGE = Fraction(2) ** 2000
+
+
+class Span(NamedTuple):
+    low: End
+    high: End
+
+    @property
+    def magnitude(self) -> End:
+        return max(-self.low, self.high)
+
+    def ball(self) -> arb:
+        if self.magnitude == math.inf:
+            return arb.nan()
+        return balls.to_ball(self.low).union(balls.to_ball(self.high))
+
+
+EVERYTHING = Span(-math.inf, math.inf)
+_ZERO, _ONE = Fraction(0), Fraction(1)
+
+#: For each monotone function, the ends of its domain and bounds on its values there.
+_MONOTONE: dict[str, tuple[End, End, End, End]] = {
+    "exp": (-math.inf, math.inf, _ZERO, math.inf),
+    "expm1": (-math.inf, math.inf, -_ONE, math.inf),
+    "log": (_ZERO, math.inf, -math.inf, math.inf),
+    "log1p": (-_ONE, math.inf, -math.inf, math.inf),
+    "atan": (-math.inf, math.inf, Fraction(-11, 7), Fraction(11, 7)),
+    "sinh": (-math.inf, math.inf, -math.inf, math.inf),
+    "tanh": (-math.inf, math.inf, -_ONE, _ONE),
+    "erf": (-math.inf, math.inf, -_ONE, _ONE),
+    "atanh": (-_ONE, _ONE, -math.inf, math.inf),
+    "asin": (-_ONE, _ONE, Fraction(-11, 7), Fraction(11, 7)),
+    "acos": (-_ONE, _ONE, _ZERO, Fraction(22, 7)),
+    "cosh": (_ZERO, math.inf, _ONE, math.inf),
+    "floor": (-math.inf, math.inf, -math.inf, math.inf),
+    "sign": (-math.inf, math.inf, -_ONE, _ONE),
+}
+
+
+def span_of(value: Any) -> Span:
+    """Bounds on a number or a ball."""
+    value = balls.to_value(value)
+    if not balls.is_finite(value):
+        return EVERYTHING
+    if not isinstance(value, arb):
+        return Span(balls.to_fraction(value), balls.to_fraction(value))
+    return Span(_rounded_down(value.lower()), -_rounded_down(-value.upper()))
+
+
+def _rounded_down(end: arb) -> End:
+    """A Fraction no greater than the end, which is of a size that can be written down."""
+    huge = balls.to_ball(_HUGE)
+    if abs(end) > huge:
+        return _HUGE if end > 0 else -math.inf
+    if abs(end) < 1 / huge:
+        return _ZERO if end >= 0 else -1 / _HUGE
+    return balls.to_fraction(end)
+
+
+def bounds(node: Node, box: Mapping[str, Span]) -> Span:
+    """A lower and an upper bound for the tree's values, as each variable runs over its span."""
+    match node:
+        case Number(value):
+            return Span(value, value)
+        case Symbol(name) if name in box:
+            return box[name]
+        case Call("neg", (inner,)):
+            return _negative(bounds(inner, box))
+        case _ if node == INFINITY:
+            return Span(_HUGE, math.inf)
+        case _ if not variables(node):
+            return span_of(balls.evaluate(node, {}))
+        case Bound():
+            return _accumulated(node, box)
+        case Call("where", (test, yes, no)):
+            truth = bounds(test, box)
+            taken = [yes] * (truth != (0, 0)) + [no] * (truth.low <= 0 <= truth.high)
+            return _hull([end for branch in taken for end in bounds(branch, box)])
+        case Call(name, (left, right)) if name in COMPARISONS:
+            low, high = bounds(minus(left, right), box)
+            signs = [-1] * (low < 0) + [0] * (low <= 0 <= high) + [1] * (high > 0)
+            return _hull([Fraction(getattr(operator, name)(side, 0)) for side in signs])
+        case Call("mul", args) if regrouped := _power_times_log(args, box):
+            return regrouped
+        case Call("div", (top, bottom)):
+            below = bounds(bottom, box)
+            limit = _zero_over_zero(top, bottom, box) if below.low <= 0 <= below.high else None
+            return limit or _product(bounds(top, box), _reciprocal(below))
+        case Call(name, args):
+            return _call(name, [bounds(arg, box) for arg in args])
+    raise TypeError(f"{node} is not a scalar tree")
+
+
+def _hull(ends: list[End]) -> Span:
+    return Span(min(ends), max(ends))
+
+
+def _negative(span: Span) -> Span:
+    return Span(-span.high, -span.low)
+
+
+def _absolute(span: Span) -> Span:
+    return Span(max(span.low, -span.high, _ZERO), span.magnitude)
+
+
+def _plus(left: End, right: End) -> End:
+    """Adding a huge Fraction to a float would overflow."""
+    return left if isinstance(left, float) else right if isinstance(right, float) else left + right
+
+
+def _times(left: End, right: End) -> End:
+    if left == 0 or right == 0:
+        return _ZERO
+    if isinstance(left, float) or isinstance(right, float):
+        return math.inf if (left > 0) == (right > 0) else -math.inf
+    return left * right
+
+
+def _product(left: Span, right: Span) -> Span:
+    return _hull([_times(a, b) for a in left for b in right])
+
+
+def _reciprocal(span: Span) -> Span:
+    if span.low < 0 < span.high or span == (0, 0):
+        return EVERYTHING
+    if span.high <= 0:
+        return _negative(_reciprocal(_negative(span)))
+    return Span(_ZERO if span.high == math.inf else 1 / span.high, 1 / span.low if span.low else math.inf)
+
+
+def _at(name: str, *ends: End) -> Span:
+    return span_of(balls.evaluate(call(name, *(Number(Fraction(end)) for end in ends)), {}))
+
+
+def _monotone(name: str, span: Span) -> Span:
+    start, stop, least, most = _MONOTONE[name]
+    low, high = max(span.low, start), min(span.high, stop)
+    if low > high:
+        return EVERYTHING
+    ends = [EVERYTHING if isinstance(end, float) else _at(name, end) for end in (low, high)]
+    first, last = reversed(ends) if name == "acos" else ends
+    return Span(max(first.low, least), min(last.high, most))
+
+
+def _power(base: Span, exponent: Span) -> Span:
+    power = exponent.low
+    if power != exponent.high:
+        if base.low < 0:  # A negative base is allowed where the exponent is whole.
+            size = _power(_absolute(base), exponent).high
+            return Span(-size, size)
+        return _monotone("exp", _product(_monotone("log", base), exponent))
+    if power <= 0:
+        return _reciprocal(_power(base, _negative(exponent))) if power else Span(_ONE, _ONE)
+    if power.denominator != 1:
+        base = Span(max(base.low, _ZERO), max(base.high, _ZERO))
+    elif power % 2 == 0:
+        base = _absolute(base)
+    low, high = (Span(end, end) if isinstance(end, float) else _at("pow", end, power) for end in base)
+    return Span(low.low if base.low < 0 else max(low.low, _ZERO), high.high)
+
+
+def _wave(name: str, span: Span) -> Span:
+    if span.magnitude == math.inf:
+        return Span(-_ONE, _ONE)
+    ends = [end for place in span for end in _at(name, place)]
+    for peak, phase in ((_ONE, 0), (-_ONE, 2)):  # In quarter turns, for the cosine.
+        low, high = ((balls.to_ball(end) * 2 / arb.pi() - phase - (name == "sin")) / 4 for end in span)
+        if not low.lower().ceil() > high.upper().floor():
+            ends.append(peak)
+    return Span(max(min(ends), -_ONE), min(max(ends), _ONE))
+
+
+def _call(name: str, args: list[Span]) -> Span:
+    first, last = args[0], args[-1]
+    match name:
+        case "add":
+            return Span(*(reduce(_plus, ends) for ends in zip(*args, strict=True)))
+        case "mul":
+            return reduce(_product, args)
+        case "abs":
+            return _absolute(first)
+        case "pow" | "sqrt":
+            return _power(first, last if name == "pow" else Span(Fraction(1, 2), Fraction(1, 2)))
+        case "min" | "max":
+            return Span(*((min if name == "min" else max)(ends) for ends in zip(*args, strict=True)))
+        case "sin" | "cos":
+            return _wave(name, first)
+        case "tan":
+            return _product(_wave("sin", first), _reciprocal(_wave("cos", first)))
+        case "sinc":
+            quotient = _product(_wave("sin", first), _reciprocal(first))
+            near_zero = 1 - first.magnitude**2 / 6 if first.magnitude < 3 else -_ONE
+            return Span(max(quotient.low, near_zero, Fraction(-2, 9)), min(quotient.high, _ONE))
+        case "gamma" if first.low >= 0:  # It is convex, with its least value, above 7/8, near 1.46.
+            ends = [EVERYTHING if end in (0, math.inf) else _at(name, end) for end in first]
+            least = ends[0].low if first.low > 1.47 else ends[1].low if first.high < 1.46 else _ZERO
+            return Span(max(least, Fraction(7, 8)), max(end.high for end in ends))
+        case "gamma":
+            return span_of(first.ball().gamma())
+        case "matern_profile":
+            return Span(_ZERO, _ONE)
+        case "gcd" | "lcm":
+            return Span(_ONE if min(first.low, last.low) > 0 else _ZERO, math.inf)
+    return _monotone(name, _absolute(first) if name == "cosh" else first)
+
+
+def _power_times_log(factors: tuple[Node, ...], box: Mapping[str, Span]) -> Span | None:
+    """Bounds a product with the factors uᵃ and log u near u = 0, where those alone give 0·∞."""
+    for i, factor in enumerate(factors):
+        if not (isinstance(factor, Call) and factor.name == "log"):
+            continue
+        inner = factor.args[0]
+        for j, other in enumerate(factors):
+            base, power = other, _ONE
+            match other:
+                case Call("pow", (raised, Number(value))) if value > 0:
+                    base, power = raised, value
+                case Call("sqrt", (raised,)):
+                    base, power = raised, Fraction(1, 2)
+            span = bounds(inner, box)
+            # |uᵃ log u| rises from 0 while a·log u < −1.
+            is_near_zero = span.low <= 0 < span.high < 1 and _at("log", span.high).high * power < -1
+            if is_near_zero and inner in (base, call("abs", base)):
+                size = _product(_at("pow", span.high, power), _at("log", span.high)).magnitude
+                rest = [bounds(part, box) for k, part in enumerate(factors) if k not in (i, j)]
+                return reduce(_product, rest, Span(-size, _ZERO if inner == base else size))
+    return None
+
+
+def _zero_over_zero(top: Node, bottom: Node, box: Mapping[str, Span]) -> Span | None:
+    """Bounds a quotient in one variable whose parts both vanish at a simple number, as in sin(x)/x.
+
+    If both vanish there to order k, each is (x−c)ᵏ times its k-th Taylor coefficient somewhere in the span.
+    """
+    name, *others = variables(top) | variables(bottom)
+    if others or (span := box[name]).magnitude == math.inf:
+        return None
+    center = Fraction((span.low + span.high) / 2).limit_denominator(1000)
+    if not span.low <= center <= span.high or any(
+        balls.exact(part, {name: center}) != 0 for part in (top, bottom)
+    ):
+        return None
+    found = [taylor(part, name, at, 6) for at in (center, span.ball()) for part in (top, bottom)]
+    for k, (above, below, wide_above, wide_below) in enumerate(
+        zip(*(part or [] for part in found), strict=False)
+    ):
+        if k and not (above == 0 and below == 0):
+            return None if wide_below.contains(0) else span_of(wide_above / wide_below)
+    return None
+
+
+def _accumulated(node: Bound, box: Mapping[str, Span]) -> Span:
+    first, last = bounds(node.first, box), bounds(node.last, box)
+    if (
+        node.kind == "sum"
+        and first.low == first.high
+        and last.low == last.high
+        and last.low - first.low < 500
+    ):
+        indices = map(Fraction, range(math.ceil(first.low), math.floor(last.low) + 1))
+        terms = [bounds(node.term, {**box, node.variable: Span(m, m)}) for m in indices]
+        return _call("add", [Span(_ZERO, _ZERO), *terms])
+    term = bounds(node.term, {**box, node.variable: _hull([*first, *last])})
+    length = _call("add", [last, _negative(first)])
+    if node.kind == "sum":
+        length = Span(_ZERO, max(_plus(length.high, _ONE), _ZERO))
+    return _product(term, length)

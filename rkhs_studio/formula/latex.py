@@ -1,0 +1,121 @@
+"""Typesets a tree as LaTeX, with no more parentheses than it needs."""
+
+import re
+import unicodedata
+from decimal import Context
+from fractions import Fraction
+
+from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol
+
+_TEST, _SUM, _SIGNED, _PRODUCT, _FRACTION, _POWER, _ATOM = range(7)
+_GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
+            phi chi psi omega"""
+_SIGNS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne"}
+_FENCES = {"abs": ("|", "|"), "norm": (r"\Vert", r"\Vert"), "floor": (r"\lfloor", r"\rfloor")}
+_FENCES |= {"ceil": (r"\lceil", r"\rceil"), "dot": (r"\langle", r"\rangle")}
+_COMMANDS = {name: f"\\{name}" for name in "exp log sin cos tan sinh cosh tanh min max gcd".split()}  # noqa: SIM905
+_COMMANDS |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "gamma": r"\Gamma"}
+
+
+def latex(node: Node) -> str:
+    return _set(node)[0]
+
+
+def _within(node: Node, strength: int) -> str:
+    """The node, in parentheses if it binds less tightly than its place needs."""
+    text, own = _set(node)
+    if isinstance(node, Call) and node.name in _SIGNS and own < strength:
+        return _fenced("[", text, "]")
+    return _fenced("(", text, ")") if own < strength else text
+
+
+def _fenced(left: str, inside: str, right: str) -> str:
+    return rf"\left{left} {inside} \right{right}"
+
+
+def _name(name: str) -> str:
+    stem, index, primes = re.fullmatch(r"(.+?)_?(\d*)('*)", name).groups()  # type: ignore[union-attr]
+    if len(stem) == 1 and (letter := unicodedata.name(stem, "")).startswith("GREEK SMALL LETTER "):
+        stem = letter.split()[-1].lower().replace("lamda", "lambda")
+    if stem in _GREEK.split() or stem == "inf":
+        stem = r"\infty" if stem == "inf" else f"\\{stem}"
+    elif len(stem) > 1 or stem == "_":
+        stem = r"\mathrm{" + stem.replace("_", r"\_") + "}"
+    return stem + (f"_{{{index}}}" if index else "") + primes
+
+
+def _number(value: Fraction) -> tuple[str, int]:
+    if value < 0:
+        return "-" + _number(-value)[0], _SIGNED
+    decimal = Context(prec=60).divide(value.numerator, value.denominator).normalize(Context(prec=60))
+    if Fraction(decimal) != value:
+        return rf"\frac{{{value.numerator}}}{{{value.denominator}}}", _FRACTION
+    if -6 <= decimal.adjusted() <= 9:
+        return f"{decimal:f}", _ATOM
+    digits, exponent = f"{decimal:e}".split("e")
+    return ("" if digits == "1" else rf"{digits} \cdot ") + f"10^{{{int(exponent)}}}", _PRODUCT
+
+
+def _set(node: Node) -> tuple[str, int]:
+    """The LaTeX, and how tightly it binds."""
+    match node:
+        case Number(value):
+            return _number(value)
+        case Symbol(name):
+            return _name(name), _ATOM
+        case Named(name, arguments):
+            inside = r",\ ".join(f"{_name(key)} = {latex(value)}" for key, value in arguments)
+            return _operator(name) + (_fenced("(", inside, ")") if inside else ""), _POWER
+        case Bound("sum", term, index, first, last):
+            return (
+                rf"\sum_{{{_name(index)}={latex(first)}}}^{{{latex(last)}}} {_within(term, _PRODUCT)}",
+                _SIGNED,
+            )
+        case Bound(_, term, index, first, last):
+            return (
+                rf"\int_{{{latex(first)}}}^{{{latex(last)}}} {_within(term, _PRODUCT)} \, d {_name(index)}",
+                _SIGNED,
+            )
+    return _call(node.name, node.args)
+
+
+def _operator(name: str) -> str:
+    return _COMMANDS.get(name) or r"\mathrm{" + name.replace("_", r"\_") + "}"
+
+
+def _call(name: str, args: tuple[Node, ...]) -> tuple[str, int]:
+    first, last = args[0], args[-1]
+    listed = ", ".join(map(latex, args)) if name not in ("add", "mul", "neg", "div", "pow") else ""
+    match name:
+        case "add":
+            terms = [_within(arg, _SIGNED if i else _SUM) for i, arg in enumerate(args)]
+            return terms[0] + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in terms[1:]), _SUM
+        case "neg":
+            return "-" + _within(first, _PRODUCT), _SIGNED
+        case "mul":
+            is_negative = isinstance(first, Call) and first.name == "neg"
+            factors = [
+                _within(arg, _SIGNED if is_negative and not i else _PRODUCT) for i, arg in enumerate(args)
+            ]
+            rest = "".join((r" \cdot " if re.match(r"\d|\\frac", f) else r" \, ") + f for f in factors[1:])
+            return factors[0] + rest, _SIGNED if is_negative else _PRODUCT
+        case "div" if isinstance(first, Call) and first.name == "neg":
+            return "-" + _call("div", (first.args[0], last))[0], _SIGNED
+        case "div":
+            return rf"\frac{{{latex(first)}}}{{{latex(last)}}}", _FRACTION
+        case "pow":
+            return f"{{{_within(first, _ATOM)}}}^{{{latex(last)}}}", _POWER
+        case "factorial":
+            return _within(first, _ATOM) + "!", _POWER
+        case "sqrt":
+            return rf"\sqrt{{{listed}}}", _POWER
+        case "where":
+            rows = rf"{latex(args[1])} & \text{{if }} {latex(first)} \\ {latex(last)} & \text{{otherwise}}"
+            return rf"\begin{{cases}} {rows} \end{{cases}}", _SIGNED
+        case "log1p":
+            return r"\log" + _fenced("(", f"1 + {_within(first, _PRODUCT)}", ")"), _ATOM
+        case _ if name in _SIGNS:
+            return f"{_within(first, _SUM)} {_SIGNS[name]} {_within(last, _SUM)}", _TEST
+        case _ if name in _FENCES:
+            return _fenced(_FENCES[name][0], listed, _FENCES[name][1]), _ATOM
+    return _operator(name) + _fenced("(", listed, ")"), _ATOM

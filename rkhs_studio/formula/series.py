@@ -1,0 +1,208 @@
+"""Taylor coefficients of a scalar tree, in ball arithmetic."""
+
+import operator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import reduce
+from typing import Any
+
+from flint import arb, arb_series, ctx, fmpq
+
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.balls import Point
+from rkhs_studio.formula.tree import COMPARISONS, Bound, Call, Node, Symbol, minus, variables
+
+_MAX_TERMS = 2000
+
+
+class _NotSmooth(ArithmeticError):
+    pass
+
+
+@contextmanager
+def series_length(length: int) -> Iterator[None]:
+    """flint silently cuts every series at `ctx.cap` terms."""
+    before, ctx.cap = ctx.cap, length
+    try:
+        yield
+    finally:
+        ctx.cap = before
+
+
+def taylor(
+    node: Node, variable: str, center: Any, length: int, others: Point | None = None
+) -> list[arb] | None:
+    """The first `length` coefficients f⁽ᵏ⁾(center)/k!, or None unless f is seen to be smooth there.
+
+    For a wide ball as `center`, each coefficient holds its values at all points of that ball.
+    """
+    point = {name: balls.to_value(value) for name, value in {**(others or {}), variable: center}.items()}
+    is_exact = isinstance(point[variable], fmpq)
+    found = _Expansion(point, {variable: 1}, length).attempt(node)
+    if found is None and is_exact:  # A removable singularity costs as many terms as its order.
+        found = _Expansion(point, {variable: 1}, length + 16, keep_zeros=True).attempt(node)
+    return [found[k] for k in range(length)] if found is not None and found.prec >= length else None
+
+
+def limit(node: Node, point: Point) -> arb:
+    """The limit at a point where the formula is 0/0, or NaN if none is found or two directions disagree."""
+    sides = []
+    for way, step in ((1, 1), (-1, 1), (1, -1)):
+        direction = {name: way * (2 * i + 1) * step**i for i, name in enumerate(sorted(point))}
+        found = _Expansion(point, direction, 12, keep_zeros=True, one_sided=True).attempt(node)
+        if found is not None and found.prec > 0:
+            sides.append(found[0])
+    return reduce(arb.union, sides) if sides and all(map(sides[0].overlaps, sides)) else arb.nan()
+
+
+class _Expansion:
+    """Expands in t along `point + t·direction`. With `one_sided`, t is positive."""
+
+    def __init__(
+        self,
+        point: Point,
+        direction: Mapping[str, int],
+        length: int,
+        keep_zeros: bool = False,
+        one_sided: bool = False,
+    ) -> None:
+        self.point, self.direction, self.length = dict(point), direction, length
+        self.keep_zeros, self.one_sided = keep_zeros, one_sided
+
+    def attempt(self, node: Node) -> arb_series | None:
+        try:
+            with series_length(self.length):
+                return self.of(node)
+        except (ArithmeticError, ValueError):
+            return None
+
+    def of(self, node: Node) -> arb_series:
+        found = self._expand(node)
+        if not all(coefficient.is_finite() for coefficient in found.coeffs()):
+            raise _NotSmooth
+        # 1/3 − 1/3 is not exactly 0 in balls, and only exact zeros cancel in a quotient.
+        if self.keep_zeros and found[0].contains(0) and balls.evaluate(node, self.point) == 0:
+            return arb_series([0, *found.coeffs()[1:]], prec=found.prec)
+        return found
+
+    def _constant(self, value: Any) -> arb_series:
+        return arb_series([arb(value)], prec=self.length)
+
+    def _sign(self, series: arb_series) -> int:
+        leading = series[max(series.valuation(), 0)] if self.one_sided else series[0]
+        if not (side := balls.sign(leading)):
+            raise _NotSmooth
+        return side
+
+    def _expand(self, node: Node) -> arb_series:
+        match node:
+            case Symbol(name) if name in self.direction:
+                return arb_series([arb(self.point[name]), self.direction[name]], prec=self.length)
+            case _ if variables(node).isdisjoint(self.direction):
+                return self._constant(balls.evaluate(node, self.point))
+            case Bound("sum"):
+                return self._sum(node)
+            case Call("where", (test, yes, no)):
+                truth = self.of(test)
+                if truth.length() == 0 and _is_piecewise_constant(test):
+                    return self.of(no)
+                self._sign(truth)
+                return self.of(yes)
+            case Call(name, (left, right)) if name in COMPARISONS:
+                return self._constant(
+                    int(getattr(operator, name)(self._sign(self.of(minus(left, right))), 0))
+                )
+            case Call("pow", (base, exponent)) if variables(exponent).isdisjoint(self.direction):
+                return self._power(self.of(base), balls.evaluate(exponent, self.point))
+            case Call(name, args):
+                return self._call(name, [self.of(arg) for arg in args])
+        raise _NotSmooth
+
+    def _sum(self, node: Bound) -> arb_series:
+        ends = (node.first, node.last)
+        if any(not variables(end).isdisjoint(self.direction) for end in ends):
+            raise _NotSmooth
+        first, last = (balls.exact(end, self.point) for end in ends)
+        if first is None or last is None or first.denominator != 1 or last - first > _MAX_TERMS:
+            raise _NotSmooth
+        total = self._constant(0)
+        for index in range(int(first), last.__floor__() + 1):
+            point = self.point | {node.variable: fmpq(index)}
+            total += _Expansion(point, self.direction, self.length, self.keep_zeros, self.one_sided).of(
+                node.term
+            )
+        return total
+
+    def _power(self, base: arb_series, exponent: Any) -> arb_series:
+        if isinstance(exponent, fmpq) and exponent.q == 1 and abs(exponent) < 2**20:
+            result, square, remaining = self._constant(1), base, abs(int(exponent.p))
+            while remaining:
+                result = result * square if remaining % 2 else result
+                square, remaining = square * square, remaining // 2
+            return result if exponent >= 0 else 1 / result
+        zeros = base.valuation()
+        if (
+            self.one_sided
+            and zeros > 0
+            and isinstance(exponent, fmpq)
+            and (zeros * exponent).q == 1
+            and exponent > 0
+        ):
+            rest = self._power(arb_series(base.coeffs()[zeros:], prec=base.prec - zeros), exponent)
+            shift = min(int((zeros * exponent).p), self.length)
+            return arb_series([0] * shift + rest.coeffs(), prec=min(rest.prec + shift, self.length))
+        return (base.log() * arb(exponent)).exp()
+
+    def _call(self, name: str, args: list[arb_series]) -> arb_series:
+        u = args[0]
+        match name:
+            case "add" | "mul" | "div":
+                return reduce({"add": operator.add, "mul": operator.mul, "div": operator.truediv}[name], args)
+            case "neg":
+                return -u
+            case "pow":
+                return (u.log() * args[1]).exp()
+            case "sqrt":
+                return u.sqrt() if u[0] > 0 else self._power(u, fmpq(1, 2))
+            case "abs":
+                return u * self._sign(u)
+            case "sign":
+                return self._constant(self._sign(u))
+            case "floor" if not u[0].contains_integer():
+                return self._constant(u[0].floor())
+            case "min" | "max":
+                return reduce(lambda a, b: a if (self._sign(a - b) > 0) == (name == "max") else b, args)
+            case "expm1":
+                return u.exp() - 1
+            case "log1p":
+                return (1 + u).log()
+            case "sinh" | "cosh":
+                return (u.exp() + (-u).exp() * (1 if name == "cosh" else -1)) / 2
+            case "tanh":
+                way = -1 if u[0].mid() < 0 else 1
+                return way * (2 / (1 + (-2 * way * u).exp()) - 1)
+            case "atanh":
+                return ((1 + u).log() - (1 - u).log()) / 2
+            case "sinc":
+                return self._sinc(u)
+            case "exp" | "log" | "sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "erf" | "gamma":
+                return getattr(u, name)()
+        raise _NotSmooth
+
+    def _sinc(self, u: arb_series) -> arb_series:
+        if not u[0].contains(0):
+            return u.sin() / u
+        # sinc(t) = ∫₀¹ cos(st) ds, so its k-th derivative is within |t|/(k+2) of its value at 0.
+        reach, total = u[0].abs_upper(), self._constant(0)
+        for k in reversed(range(self.length)):
+            at_zero = arb(0 if k % 2 else (-1) ** (k // 2)) / (k + 1)
+            coefficient = (at_zero + arb(0, 1) * reach / (k + 2)) / arb.fac_ui(k)
+            total = total * arb_series([0, *u.coeffs()[1:]], prec=u.prec) + coefficient
+        return total
+
+
+def _is_piecewise_constant(test: Node) -> bool:
+    match test:
+        case Call("mul", args):
+            return all(map(_is_piecewise_constant, args))
+    return isinstance(test, Call) and test.name in COMPARISONS

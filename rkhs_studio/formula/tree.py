@@ -1,0 +1,177 @@
+"""The syntax tree. Nodes are immutable, and equal when they have the same shape.
+
+Operators are calls too: `add` and `mul` take any number of arguments, `a - b` is `add(a, neg(b))`, and
+the rest are `div`, `pow` and the comparisons, which have the value 1 or 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    value: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A variable, a constant of the user's, or one of `pi`, `e` and `inf`. `at` is its place in the text."""
+
+    name: str
+    at: int = field(default=0, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    name: str
+    args: tuple[Node, ...]
+    at: int = field(default=0, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """A `sum` or an `integral` of `term` as `variable` runs from `first` to `last`."""
+
+    kind: str
+    term: Node
+    variable: str
+    first: Node
+    last: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A named kernel with the arguments that the user gave."""
+
+    name: str
+    arguments: tuple[tuple[str, Node], ...]
+    at: int = field(default=0, compare=False, repr=False)
+
+
+Node = Number | Symbol | Call | Bound | Named
+
+PI, E, INFINITY = Symbol("pi"), Symbol("e"), Symbol("inf")
+ZERO, ONE, TWO = Number(Fraction(0)), Number(Fraction(1)), Number(Fraction(2))
+
+
+def number(value: Fraction | float) -> Number:
+    """A number node. A float stands for the decimal that it prints as."""
+    return Number(Fraction(repr(float(value))) if isinstance(value, float) else Fraction(value))
+
+
+def call(name: str, *args: Node) -> Node:
+    """A call, where a sum or product of one thing is that thing."""
+    if name in ("add", "mul") and len(args) < 2:
+        return args[0] if args else (ZERO if name == "add" else ONE)
+    return Call(name, args)
+
+
+def minus(left: Node, right: Node) -> Node:
+    return call("add", left, call("neg", right))
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Call():
+            return node.args
+        case Bound():
+            return node.term, node.first, node.last
+        case Named():
+            return tuple(value for _, value in node.arguments)
+    return ()
+
+
+def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The node with `change` applied to each of its children."""
+    match node:
+        case Call():
+            return Call(node.name, tuple(map(change, node.args)), node.at)
+        case Bound():
+            return replace(node, term=change(node.term), first=change(node.first), last=change(node.last))
+        case Named():
+            return replace(node, arguments=tuple((key, change(value)) for key, value in node.arguments))
+    return node
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and everything below it."""
+    waiting = [node]
+    while waiting:
+        yield (current := waiting.pop())
+        waiting.extend(children(current))
+
+
+def variables(node: Node) -> frozenset[str]:
+    """The names that the node's value depends on."""
+    match node:
+        case Symbol():
+            return frozenset() if node in (PI, E, INFINITY) else frozenset([node.name])
+        case Bound():
+            return variables(node.term) - {node.variable} | variables(node.first) | variables(node.last)
+    return frozenset().union(*map(variables, children(node)))
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    """The node with the named symbols replaced, all at once."""
+    match node:
+        case Symbol():
+            return values.get(node.name, node)
+        case Bound():
+            inner = {name: value for name, value in values.items() if name != node.variable}
+            index = node.variable
+            taken = frozenset().union(*map(variables, inner.values()))
+            while index in taken:  # Rename the index, so that it captures nothing that is put in.
+                index += "'"
+            term = substitute(node.term, inner | {node.variable: Symbol(index)})
+            first, last = substitute(node.first, values), substitute(node.last, values)
+            return Bound(node.kind, term, index, first, last)
+    return rebuild(node, lambda child: substitute(child, values))
+
+
+def switches(node: Node) -> list[Node]:
+    """Expressions at whose zeros the formula can have a kink, a cusp, a jump or a pole."""
+    found: list[Node] = []
+    match node:
+        case Call("abs" | "sign" | "sqrt" | "log", (inner,)) | Call("div" | "matern_profile", (_, inner)):
+            found = [inner]
+        case Call("pow", (base, exponent)):
+            whole = isinstance(exponent, Number) and exponent.value.denominator == 1 and exponent.value >= 0
+            found = [] if whole else [base]
+        case Call(name, args) if name in (*COMPARISONS, "min", "max"):
+            found = [minus(left, right) for i, left in enumerate(args) for right in args[:i]]
+        case Call("floor" | "gamma", (inner,)):
+            found = [
+                call("sin", call("mul", PI, inner if node.name == "floor" else call("min", inner, ZERO)))
+            ]
+            found += [inner]
+        case Call("tan", (inner,)):
+            found = [call("cos", inner)]
+        case Call("asin" | "acos" | "atanh" | "log1p", (inner,)):
+            found = [minus(inner, ONE), call("add", inner, ONE)]
+    found += [switch for child in children(node) for switch in switches(child)]
+    if isinstance(node, Bound):
+        found = [switch for switch in found if node.variable not in variables(switch)]
+    return list(dict.fromkeys(switch for switch in found if variables(switch)))
+
+
+def is_evidently_nonnegative(node: Node) -> bool:
+    """Whether the node's shape alone shows that it is at least 0 wherever it is defined."""
+    match node:
+        case Number(value):
+            return value >= 0
+        case Call("pow", (base, exponent)):
+            return (isinstance(exponent, Number) and exponent.value % 2 == 0) or is_evidently_nonnegative(
+                base
+            )
+        case Call("add" | "mul" | "div" | "min", args):
+            return all(map(is_evidently_nonnegative, args))
+        case Call("max", args):
+            return any(map(is_evidently_nonnegative, args))
+        case Call(name):
+            return name in ("abs", "sqrt", "exp", "cosh", "acos", "norm", *COMPARISONS)
+    return node in (PI, E)
