@@ -1,0 +1,6 @@
+"""Kernels: the named ones, their Gram matrices, and what can be proved of them."""
+
+from rkhs_studio.formula.names import KERNELS
+from rkhs_studio.kernels.named import BUILT_IN
+
+KERNELS.update({kernel.name: kernel for kernel in BUILT_IN})

@@ -1,0 +1,71 @@
+"""Squared distances, as fast as a matrix product and as accurate as differences."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix
+
+#: ‖x‖² + ‖y‖² − 2x·y is trusted where it keeps this share of its terms: that costs three digits at most.
+_KEPT_SHARE = 1e-3
+#: Up to this many coordinate differences in all, they are simply taken.
+_SMALL = 100_000
+
+
+class SquaredDistances:
+    """Tiles of scale·‖xᵢ − yⱼ‖².
+
+    With `is_exponent` they go into `exp`, where an error counts by its size and not by its share, so that
+    data within some dozen widths of their center need no second look.
+    """
+
+    def __init__(self, rows: Matrix, columns: Matrix, scale: float = 1, is_exponent: bool = False) -> None:
+        self.rows, self.columns, self.scale, self.is_exponent = rows, columns, scale, is_exponent
+        self._is_small = rows.shape[1] == 1 or rows.size * len(columns) <= _SMALL
+        if not self._is_small:
+            self._center = columns[:: 1 + len(columns) // 1000].mean(axis=0)
+            self._right = self._extended(columns, is_left=False)
+
+    def _extended(self, points: Matrix, is_left: bool) -> Matrix:
+        """[x, ‖x‖², 1] on the left and scale·[−2y, 1, ‖y‖²] on the right, so that one product does it all."""
+        extended = np.ones((len(points), points.shape[1] + 2))
+        centered = np.subtract(points, self._center, out=extended[:, :-2])
+        extended[:, -2 if is_left else -1] = np.einsum("ij,ij->i", centered, centered)
+        if not is_left:
+            centered *= -2
+            extended *= self.scale
+        return extended
+
+    @cached_property
+    def _left(self) -> Matrix:
+        return self._extended(self.rows, is_left=True)
+
+    def tile(self, rows: Any, columns: slice, out: Matrix | None = None) -> Matrix:
+        if self._is_small:
+            return self._by_differences(self.rows[rows], self.columns[columns], out)
+        left, right = self._left[rows], self._right[columns]
+        found = np.matmul(left, right.T, out=out)
+        terms = left[:, -2].max() * abs(self.scale) + abs(right[:, -1]).max()
+        if self.is_exponent and terms < 200:
+            return found
+        is_doubtful = found < _KEPT_SHARE * terms if self.scale > 0 else found > -_KEPT_SHARE * terms
+        places = np.flatnonzero(is_doubtful)
+        x, y = self.rows[rows], self.columns[columns]
+        if len(places) > found.size // 8 or not np.isfinite(terms):
+            return self._by_differences(x, y, found)
+        if len(places):
+            i, j = np.divmod(places, found.shape[1])
+            differences = x[i] - y[j]
+            found[i, j] = self.scale * np.einsum("ij,ij->i", differences, differences)
+        return found
+
+    def _by_differences(self, x: Matrix, y: Matrix, out: Matrix | None) -> Matrix:
+        total = np.subtract(x[:, :1], y[:, 0], out=out)
+        total *= total
+        for k in range(1, x.shape[1]):
+            difference = x[:, k, None] - y[:, k]
+            total += np.square(difference, out=difference)
+        if self.scale != 1:
+            total *= self.scale
+        return total

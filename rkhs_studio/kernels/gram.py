@@ -1,0 +1,158 @@
+"""Gram matrices, computed in tiles that fit the cache, on all cores."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.limits import can_cancel, finite_values
+from rkhs_studio.formula.tree import Call, Node, Symbol, substitute, variables
+from rkhs_studio.kernels.distances import SquaredDistances
+from rkhs_studio.kernels.shape import DOT, SQUARED_DISTANCE, less_its_constant, slope, with_products
+from rkhs_studio.numerics.memory import require_memory
+from rkhs_studio.numerics.symmetric import TILE, SymmetricTiles
+from rkhs_studio.numerics.threads import in_parallel, strips
+from rkhs_studio.progress import SILENT, Progress
+
+T = TypeVar("T")
+_ALL = slice(None)
+
+
+class Gram:
+    """The matrix k(rowsᵢ, columnsⱼ). With `less_constant`, that less a constant, which centering removes."""
+
+    def __init__(
+        self, tree: Node, rows: Matrix, columns: Matrix | None = None, less_constant: bool = False
+    ) -> None:
+        self.rows, self.columns = rows, rows if columns is None else columns
+        self.shape = len(self.rows), len(self.columns)
+        self._in_coordinates = less_its_constant(tree) if less_constant else tree
+        self._tree = with_products(tree, rows.shape[1])
+        self._outer: np.ufunc | None = None
+        scale = 1.0
+        match self._tree:
+            case Call("exp", (inner,)) if (found := slope(inner, SQUARED_DISTANCE)) and -np.inf < found < 0:
+                scale, self._outer = found, np.expm1 if less_constant else np.exp
+            case _ if less_constant:
+                self._tree = less_its_constant(self._tree)
+        self._names = variables(self._tree)
+        self._can_cancel = can_cancel(self._tree)
+        self._is_square = columns is None
+        if SQUARED_DISTANCE.name in self._names:
+            self._distances = SquaredDistances(self.rows, self.columns, scale, self._outer is not None)
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the kernel is a + b·x·y, so that once centered it does not feel a shift of the data."""
+        return slope(self._tree, DOT, with_constant=True) is not None
+
+    def tile(self, rows: slice | Indices, columns: slice = _ALL, out: Matrix | None = None) -> Matrix:
+        """One block, on this thread."""
+        with np.errstate(all="ignore"):
+            if self._outer:
+                found = self._distances.tile(rows, columns, out)
+                if self._is_square and rows is columns:
+                    np.fill_diagonal(found, 0)
+                return np.asarray(self._outer(found, out=found))
+            x, y = self.rows[rows], self.columns[columns]
+            values = self._coordinates(x[:, None], y[None])
+            if SQUARED_DISTANCE.name in self._names:
+                values[SQUARED_DISTANCE.name] = self._distances.tile(rows, columns)
+            if DOT.name in self._names:
+                values[DOT.name] = x @ y.T
+            values["shape"] = np.broadcast_to(0.0, (len(x), len(y)))
+            found = self._values(values, x[:, None], y[None])
+        if out is None:
+            return found
+        out[...] = found
+        return out
+
+    def _coordinates(self, x: Matrix, y: Matrix) -> dict[str, Any]:
+        if self._names <= {SQUARED_DISTANCE.name, DOT.name}:
+            return {}
+        every = coordinates("x", x) | coordinates("y", y)
+        return {name: np.ascontiguousarray(value) for name, value in every.items() if name in self._names}
+
+    def _values(self, values: dict[str, Any], x: Matrix, y: Matrix) -> Matrix:
+        if not self._can_cancel and np.isfinite((found := raw_values(self._tree, values)).sum()):
+            return found
+        try:
+            return finite_values(self._tree, values)
+        except ValueError:  # In coordinates, the error can name the points.
+            return finite_values(self._in_coordinates, coordinates("x", x) | coordinates("y", y))
+
+    def diagonal(self) -> Vector:
+        points = self.rows
+        if self._outer:
+            return np.full(len(points), self._outer(0.0))
+        values = self._coordinates(points, points) | {SQUARED_DISTANCE.name: np.zeros(len(points))}
+        if DOT.name in self._names:
+            values[DOT.name] = np.einsum("ij,ij->i", points, points)
+        with np.errstate(all="ignore"):
+            return self._values(values, points, points)
+
+    def dense(self, rows: Indices | None = None, progress: Progress = SILENT) -> Matrix:
+        """The whole matrix, or the given rows of it."""
+        height, width = self.shape[0] if rows is None else len(rows), self.shape[1]
+        require_memory(8 * height * width, f"A {height:,} × {width:,} Gram matrix")
+        found = np.empty((height, width))
+        can_mirror = self._is_square and rows is None and height > TILE and self._is_evidently_symmetric()
+        step = TILE if can_mirror else max(1, min(height, max(TILE // 2, TILE**2 // width)))
+        across = TILE**2 // step
+
+        def fill(block: tuple[slice, list[slice]]) -> None:
+            strip, parts = block
+            for part in parts:
+                part = strip if part == strip and self._is_square and rows is None else part
+                tile = self.tile(strip if rows is None else rows[strip], part)
+                if part is strip and self._is_evidently_symmetric():
+                    tile = np.where(np.tri(len(tile), dtype=bool), tile, tile.T)
+                found[strip, part] = tile
+                if can_mirror and part is not strip:
+                    found[part, strip] = tile.T
+
+        blocks = [
+            (strip, strips(strip.stop if can_mirror else width, across)) for strip in strips(height, step)
+        ]
+        if len(blocks) == 1:
+            blocks = [(blocks[0][0], [part]) for part in blocks[0][1]]
+        in_parallel(fill, blocks[::-1], progress, "Gram matrix")
+        return found
+
+    def _is_evidently_symmetric(self) -> bool:
+        if self._names <= {SQUARED_DISTANCE.name, DOT.name}:
+            return True
+        swap = {
+            name: Symbol({"x": "y", "y": "x"}[name[0]] + name[1:])
+            for name in self._names
+            if name[1:].isdigit()
+        }
+        return substitute(self._tree, swap) == self._tree
+
+    def triangle(self, progress: Progress = SILENT) -> SymmetricTiles:
+        """One triangle, in half the time and memory. The kernel must be symmetric."""
+        return SymmetricTiles(self.shape[0], self.tile, progress)
+
+    def over_strips(
+        self, use: Callable[[slice, Matrix], T], progress: Progress = SILENT, doing: str = ""
+    ) -> list[T]:
+        """What `use` makes of each strip of rows and its block, in order. The matrix is never held whole."""
+        step = max(32, 2 * TILE**2 // self.shape[1])
+        return in_parallel(
+            lambda strip: use(strip, self.tile(strip)), strips(self.shape[0], step), progress, doing
+        )
+
+    def times(self, weights: Matrix, progress: Progress = SILENT, doing: str = "Kernel values") -> Matrix:
+        """The matrix times a vector or a matrix, without holding it."""
+        product = np.zeros((self.shape[0], *weights.shape[1:]))
+        across = min(self.shape[1], 4 * TILE)
+
+        def fill(strip: slice) -> None:
+            for part in strips(self.shape[1], across):
+                product[strip] += self.tile(strip, part) @ weights[part]
+
+        in_parallel(fill, strips(self.shape[0], 2 * TILE**2 // across), progress, doing)
+        return product

@@ -1,0 +1,95 @@
+"""A kernel: a formula in x and y, with a width for any named kernel that was given none."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import Formula, coordinates
+from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.gram import Gram
+from rkhs_studio.kernels.width import median_distance
+
+
+@lru_cache(maxsize=128)
+def _parsed(text: str) -> Formula:
+    return Formula(text, ("x", "y"))
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """`Kernel("matern(nu=2.5, sigma=1) + 0.1*linear()")(X, Y)` is the matrix of k(Xᵢ, Yⱼ)."""
+
+    text: str
+    width: float | None = None
+
+    def __post_init__(self) -> None:
+        self.formula.inlined(self.formula.least_dimension)  # Bad arguments are refused now, not at first use.
+
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def formula(self) -> Formula:
+        return _parsed(self.text)
+
+    @property
+    def latex(self) -> str:
+        return self.formula.latex
+
+    @property
+    def needs_width(self) -> bool:
+        """Whether the user left a width to the studio."""
+        return self.formula.needs_width
+
+    def fitted(self, points: Matrix) -> "Kernel":
+        """The kernel with the median distance between the points for any width that it lacks."""
+        return (
+            replace(self, width=median_distance(points)) if self.width is None and self.needs_width else self
+        )
+
+    def scalar(self, dimension: int) -> Node:
+        """The tree in x1, x2, …, y1, y2, …, with constants and named kernels written out."""
+        return self.formula.scalar(dimension, self.width or 1)
+
+    def __call__(self, first: ArrayLike, second: ArrayLike | None = None) -> Matrix:
+        """The Gram matrix of points given one to a row. A vector is so many points of the line."""
+        rows = as_points(first)
+        columns = None if second is None else as_points(second)
+        return self.fitted(rows).gram(rows, columns).dense()
+
+    def gram(self, rows: Matrix, columns: Matrix | None = None, less_constant: bool = False) -> Gram:
+        """The Gram matrix, not yet computed: it can be had whole, in blocks, or applied to vectors."""
+        if columns is not None and rows.shape[1] != columns.shape[1]:
+            raise InputError(
+                f"The two sets of points have {rows.shape[1]} and {columns.shape[1]} coordinates."
+            )
+        return Gram(self.scalar(rows.shape[1]), rows, columns, less_constant)
+
+    def pairs(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """k(x, y) point by point. The last axis holds the coordinates, and the others broadcast."""
+        x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+        return finite_values(self.scalar(x.shape[-1]), coordinates("x", x) | coordinates("y", y))
+
+    def diagonal(self, points: Matrix) -> Vector:
+        return self.gram(points).diagonal()
+
+
+def as_points(values: ArrayLike) -> Matrix:
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("they are complex")
+        points = np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Points must be an array of real numbers: {error}.") from None
+    if points.ndim > 2 or not points.size:
+        raise InputError(f"Points must be a vector or a matrix with entries, not of shape {points.shape}.")
+    points = points.reshape(-1, 1) if points.ndim < 2 else points
+    if not np.isfinite(points).all():
+        row, column = np.argwhere(~np.isfinite(points))[0]
+        raise InputError(f"The value in row {row + 1}, column {column + 1} is {points[row, column]}.")
+    return points

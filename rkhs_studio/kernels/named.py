@@ -1,0 +1,59 @@
+"""The named kernels. Each is a formula, with r = ‖x−y‖, so a named kernel and a typed one take one path."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from math import factorial
+
+from rkhs_studio.formula.names import NamedKernel
+
+
+def _matern(_: int, known: Mapping[str, Fraction]) -> str:
+    """For ν = p + 1/2 the Bessel function is exp(−z) times a polynomial of degree p."""
+    z = "(sqrt(2*nu)*r/sigma)"
+    order = known.get("nu", Fraction(0)) - Fraction(1, 2)
+    if order.denominator != 1 or order > 10:
+        return f"matern_profile(nu, {z})"
+    p = int(order)
+    if p == 0:
+        return "exp(-r/sigma)"
+    weights = [
+        Fraction(
+            factorial(p) * factorial(2 * p - k) * 2**k, factorial(2 * p) * factorial(k) * factorial(p - k)
+        )
+        for k in range(2, p + 1)
+    ]
+    higher = "".join(f" + ({weight})*{z}^{k}" for k, weight in enumerate(weights, 2))
+    return f"(1 + {z}{higher})*exp(-{z})"
+
+
+def _over_coordinates(term: str, joiner: str, dimension: int) -> str:
+    return joiner.join(term.format(x=f"x{i + 1}", y=f"y{i + 1}") for i in range(dimension))
+
+
+def _periodic(dimension: int, _: Mapping[str, Fraction]) -> str:
+    return f"exp(-2*({_over_coordinates('sin(pi*({x}-{y})/period)^2', ' + ', dimension)})/sigma^2)"
+
+
+def _wendland(dimension: int, _: Mapping[str, Fraction]) -> str:
+    power = dimension // 2 + 3
+    return f"max(0, 1 - r/sigma)^{power} * (1 + {power}*r/sigma)"
+
+
+BUILT_IN = (
+    NamedKernel("gaussian", "exp(-r^2/(2*sigma^2))", {"sigma": None}, ("sigma",)),
+    NamedKernel("laplace", "exp(-r/sigma)", {"sigma": None}, ("sigma",)),
+    NamedKernel("matern", _matern, {"nu": 1.5, "sigma": None}, ("nu", "sigma")),
+    NamedKernel(
+        "rational_quadratic",
+        "(1 + r^2/(2*alpha*sigma^2))^(-alpha)",
+        {"alpha": 1, "sigma": None},
+        ("alpha", "sigma"),
+    ),
+    NamedKernel("periodic", _periodic, {"period": 1, "sigma": 1}, ("period", "sigma")),
+    NamedKernel("linear", "dot(x,y)"),
+    NamedKernel("polynomial", "(c + dot(x,y))^degree", {"degree": 2, "c": 1}),
+    NamedKernel("brownian", lambda dimension, _: _over_coordinates("min({x},{y})", "*", dimension)),
+    NamedKernel("bridge", lambda dimension, _: _over_coordinates("(min({x},{y}) - {x}*{y})", "*", dimension)),
+    NamedKernel("wendland", _wendland, {"sigma": None}, ("sigma",)),
+    NamedKernel("sigmoid", "tanh(gamma*dot(x,y) + c)", {"gamma": 1, "c": 1}),
+)

@@ -1,0 +1,148 @@
+"""Proved bounds on max|f − p| for a formula f and a polynomial p, by branch and bound in ball arithmetic."""
+
+import heapq
+import math
+import time
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count, pairwise
+from typing import Any
+
+from flint import arb, arb_poly, ctx
+
+from rkhs_studio.arrays import Vector
+from rkhs_studio.formula.balls import ball, sign, to_ball
+from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.numerics.chebyshev import ChebyshevSeries
+from rkhs_studio.progress import SILENT, Progress
+
+_ORDER = 14
+_HALVES = arb_poly([-0.5, 0.5]), arb_poly([0.5, 0.5])
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """max|f − p| is at most `upper`, and is at least `attained`, which it reaches near `place`."""
+
+    upper: float
+    attained: float
+    place: float
+
+
+def _precision(polynomial: ChebyshevSeries) -> int:
+    """In powers of x, the coefficients grow by up to 1.3 bits a degree, and by more far from 0."""
+    return 160 + 3 * len(polynomial.coefficients)
+
+
+def _in_powers(polynomial: ChebyshevSeries) -> arb_poly:
+    """p as a polynomial in t, by Clenshaw's recurrence."""
+    t, after, later = arb_poly([0, 1]), arb_poly([]), arb_poly([])
+    for coefficient in polynomial.coefficients[:0:-1].tolist():
+        after, later = 2 * t * after - later + coefficient, after
+    return t * after - later + float(polynomial.coefficients[0])
+
+
+def _standard(polynomial: ChebyshevSeries, x: Fraction) -> arb:
+    low, high = Fraction(polynomial.low), Fraction(polynomial.high)
+    return to_ball((2 * x - low - high) / (high - low))
+
+
+def _rounded(value: arb, way: float) -> float:
+    """A float on the given side of the ball."""
+    if not value.is_finite():
+        return way
+    end = value.upper() if way > 0 else value.lower()
+    return float(end) if arb(float(end)) == end else math.nextafter(float(end), way)
+
+
+def proved_lower(
+    node: Node, span: Span, polynomial: ChebyshevSeries, alternation: Vector, variable: str = "x1"
+) -> float:
+    """A bound that no polynomial of this degree can beat on the span, or 0 if f − p does not alternate."""
+    with ctx.workprec(_precision(polynomial)):
+        powers = _in_powers(polynomial)
+        places = sorted({min(max(simplest(x), span.low), span.high) for x in alternation.tolist()})
+        errors = [ball(node, {variable: x}) - powers(_standard(polynomial, x)) for x in places]
+        if len(places) <= len(polynomial.coefficients) or any(sign(a * b) != -1 for a, b in pairwise(errors)):
+            return 0.0
+        return min(_rounded(abs(error), -math.inf) for error in errors)
+
+
+def proved_upper(
+    node: Node,
+    span: Span,
+    polynomial: ChebyshevSeries,
+    slack: float,
+    variable: str = "x1",
+    seconds: float = 10,
+    progress: Progress = SILENT,
+) -> Enclosure:
+    """Splits the span until the upper bound is within `slack`, or ten digits, of a value that is attained.
+
+    When the time runs out, the bound still holds but is looser; it is infinite if f could not be enclosed.
+    """
+    attained, place, order = 0.0, float(span.low), count()
+    deadline = time.monotonic() + seconds
+
+    def piece(low: Fraction, high: Fraction, model: arb_poly | None, doubt: arb) -> tuple[object, ...]:
+        """On the piece, with s in [−1, 1], f − p is within `doubt` of `model`(s)."""
+        nonlocal attained, place
+        if model is None:
+            model, doubt = modelled(low, high)
+        top, reached, at = _largest(model)
+        if (least := _rounded(reached - doubt, -math.inf)) > attained:
+            attained, place = least, float((low + high) / 2 + (high - low) / 2 * Fraction(at))
+        return -_rounded(top + doubt, math.inf), -next(order), low, high, model, doubt
+
+    def modelled(low: Fraction, high: Fraction) -> tuple[arb_poly, arb]:
+        middle, half = (low + high) / 2, to_ball((high - low) / 2)
+        center = _standard(polynomial, middle)
+        local = powers(arb_poly([center, _standard(polynomial, high) - center]))
+        rest = sum(map(abs, local.coeffs()[_ORDER:]), arb(0))
+        with ctx.workprec(160):
+            wide = taylor(node, variable, Span(low, high).ball(), _ORDER + 1)
+            remainder = abs(wide[-1]).upper() * half**_ORDER if wide else arb.nan()
+            if (
+                not remainder < slack
+                and (values := bounds(node, {variable: Span(low, high)}).ball()).is_finite()
+            ):
+                if not remainder < values.rad():
+                    return values.mid() - local.truncate(_ORDER), values.rad() + rest
+            if not (exact := taylor(node, variable, middle, _ORDER) if wide else None):
+                return arb_poly([]), arb.nan()
+            return arb_poly([c * half**k for k, c in enumerate(exact)]) - local.truncate(
+                _ORDER
+            ), remainder + rest
+
+    with ctx.workprec(_precision(polynomial)):
+        powers = _in_powers(polynomial)
+        pieces: list[Any] = [piece(span.low, span.high, None, arb(0))]
+        for step in count():
+            upper, _, low, high, model, doubt = pieces[0]
+            allowed = slack + 1e-10 * attained
+            is_stuck = high - low < (span.high - span.low) / 2**400
+            if -upper <= attained + allowed or is_stuck or time.monotonic() > deadline:
+                break
+            heapq.heappop(pieces)
+            for ends, half in zip(pairwise((low, (low + high) / 2, high)), _HALVES, strict=True):
+                heapq.heappush(pieces, piece(*ends, model(half) if doubt < allowed / 4 else None, doubt))
+            if step % 32 == 0:
+                progress.update(
+                    min(1.0, step / (14 * len(polynomial.coefficients) + 100)), "Proving the bound"
+                )
+    return Enclosure(-pieces[0][0], attained, place)
+
+
+def _largest(model: arb_poly) -> tuple[arb, arb, float]:
+    """An upper bound for |model| on [−1, 1], a value that it reaches, and where."""
+    c0, c1, c2 = (model[k].mid() for k in range(3))
+    rest = sum((model[k].rad() for k in range(3)), arb(0)) + sum(map(abs, model.coeffs()[3:]), arb(0))
+    candidates = [(abs(c0 + c1 * s + c2), s) for s in (-1.0, 1.0)]
+    if c2 != 0 and not abs(c1) > 2 * abs(c2):
+        candidates.append((abs(c0 - c1 * c1 / (4 * c2)), max(-1.0, min(1.0, float(-c1 / (2 * c2))))))
+    top = max(value.upper() for value, _ in candidates)
+    at = max(candidates, key=lambda pair: float(pair[0]))[1]
+    return top + rest, abs(model(arb(at))), at

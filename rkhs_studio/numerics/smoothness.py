@@ -1,0 +1,158 @@
+"""Where a formula in one variable is not smooth, and a grid that resolves it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from flint import arb, ctx, fmpq
+
+from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.limits import finite_values, simplest
+from rkhs_studio.formula.tree import Bound, Call, Node, children, switches, variables
+
+_SCAN = 2049
+_MAX_GRID = 40_000
+_MAX_CHECKED = 400
+
+
+def zeros(node: Node, low: float, high: float, variable: str = "x1") -> Vector:
+    """Where the tree changes sign or touches 0, as far as a scan of the interval shows."""
+
+    def at(x: Floats) -> Floats:
+        return raw_values(node, {variable: x})
+
+    grid = np.linspace(low, high, _SCAN)
+    values = at(grid)
+    size = np.where(np.isfinite(values), abs(values), np.inf)
+    before, after = np.r_[np.inf, size[:-1]], np.r_[size[1:], np.inf]
+    is_dip = (size <= before) & (size <= after) & (size < np.maximum(before, after))
+    is_dip[:-1] |= (values[:-1] * values[1:] < 0) & ~is_dip[1:]
+    dips = np.flatnonzero(is_dip)
+    exact, dips = grid[dips[size[dips] == 0]], dips[size[dips] > 0]
+    left, right = grid[np.maximum(dips - 1, 0)], grid[np.minimum(dips + 1, _SCAN - 1)]
+    around = np.maximum(abs(at(left)), abs(at(right)))
+    each, shares = np.arange(len(dips)), np.linspace(0, 1, 65)
+    places = left
+    for _ in range(11 if len(dips) else 0):
+        trials = left[:, None] + (right - left)[:, None] * shares
+        best = np.nan_to_num(abs(at(trials)), nan=np.inf).argmin(axis=1)
+        places, left, right = (trials[each, np.clip(best + side, 0, 64)] for side in (0, -1, 1))
+    places = np.array([_snapped(place, high - low) for place in places])
+    return np.unique(np.clip(np.r_[exact, places[abs(at(places)) <= 1e-4 * around]], low, high))
+
+
+def _snapped(place: float, length: float) -> float:
+    """The short decimal next to a place, if there is one: 0.3 for 0.30000000000000004."""
+    short = float(f"{place:.11g}") if abs(place) > 1e-15 * length else 0.0
+    return short if abs(short - place) <= 4e-16 * max(abs(place), length) else place
+
+
+@lru_cache(maxsize=64)
+def breakpoints(node: Node, low: float, high: float, variable: str = "x1") -> tuple[float, ...]:
+    """The places in the closed interval where the tree may have a kink, a cusp, a jump or a pole."""
+    found = [zeros(switch, low, high, variable) for switch in switches(node)]
+    return tuple(np.unique(np.concatenate([[], *found])).tolist())
+
+
+@dataclass(frozen=True)
+class Break:
+    """A place where a function is not continuous. Unless it is a jump, the function is unbounded there."""
+
+    place: float
+    is_jump: bool
+
+
+@lru_cache(maxsize=64)
+def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> Break | None:
+    """The first jump or pole that is found in the closed interval. Finding none is evidence, not proof."""
+    places = breakpoints(node, low, high, variable)
+    for place in places[:_MAX_CHECKED]:
+        center = balls.to_value(simplest(place))
+        ways = [way for way, has_room in ((-1, place > low), (1, place < high)) if has_room]
+        with ctx.workprec(400):
+            # Where the place is only a float near the true one, the probes must stay outside that doubt.
+            is_exact = any(balls.evaluate(switch, {variable: center}) == 0 for switch in switches(node))
+            near = fmpq(1, 10**60) if is_exact else balls.to_value(1e-13 * max(abs(place), high - low))
+            far = near * (10**30 if is_exact else 10**5)
+            inner, outer = (
+                [balls.ball(node, {variable: center + way * h}) for way in ways] for h in (near, far)
+            )
+            here = [balls.ball(node, {variable: center})] if is_exact else []
+            if not all(value.is_finite() for value in inner + outer):
+                continue
+            here = [value for value in here if value.is_finite()]
+            if any(abs(a) > 1.2 * abs(b) + 1e-3 and abs(a) > 1 for a, b in zip(inner, outer, strict=True)):
+                return Break(place, is_jump=False)
+            drift = max(float(abs(a - b).upper()) for a, b in zip(inner, outer, strict=True))
+            if (
+                _spread([*inner, *here])
+                > 100 * drift + 1e-14 * max(abs(float(value)) for value in inner) + 1e-25
+            ):
+                return Break(place, is_jump=True)
+    return None
+
+
+def _spread(values: list[arb]) -> float:
+    return max(float(abs(a - b).lower()) for a in values for b in values)
+
+
+def require_continuous(node: Node, low: float, high: float, consequence: str, variable: str = "x1") -> None:
+    """Refuses a function with a pole or a jump. `consequence` is a sentence on why a jump will not do."""
+    if found := discontinuity(node, low, high, variable):
+        where = f"{variable.removesuffix('1')} = {found.place:.10g}"
+        if found.is_jump:
+            raise InputError(f"The function is not continuous: it jumps at {where}. {consequence}")
+        raise InputError(f"The function is not finite at {where}: it is unbounded there, so not continuous.")
+
+
+def _inner_parts(node: Node) -> list[Node]:
+    """Parts whose zeros are where a spike can hide: what is squared or put into a function."""
+    if isinstance(node, Bound) or not variables(node):
+        return []
+    own = (
+        [node.args[0]]
+        if isinstance(node, Call) and node.name in ("pow", "exp", "tanh", "atan", "cosh", "erf")
+        else []
+    )
+    return own + [part for child in children(node) for part in _inner_parts(child)]
+
+
+@lru_cache(maxsize=64)
+def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") -> tuple[Vector, Vector]:
+    """A grid and the tree's values on it: close enough to draw by, with every breakpoint and spike found.
+
+    Both arrays are shared between callers, and read-only.
+    """
+
+    def at(x: Floats) -> Floats:
+        return finite_values(node, {variable: x})
+
+    suspects = [
+        zeros(part, low, high, variable) for part in dict.fromkeys(_inner_parts(node)) if variables(part)
+    ]
+    grid = np.unique(
+        np.concatenate([np.linspace(low, high, 513), breakpoints(node, low, high, variable), *suspects])
+    )
+    values = at(grid)
+    cells = np.arange(len(grid) - 1)
+    for _ in range(44):
+        # Off the middle, so that a wave in step with the grid cannot pass for a line.
+        middles = grid[cells] + 0.4813 * (grid[cells + 1] - grid[cells])
+        found = at(middles)
+        misfit = abs(found - values[cells] - 0.4813 * (values[cells + 1] - values[cells]))
+        is_split = misfit > 1e-3 * np.ptp(np.r_[values, found]) + 1e-13 * abs(values).max()
+        is_split &= (middles > grid[cells]) & (middles < grid[cells + 1])
+        cells = cells[is_split]
+        if not len(cells) or len(grid) + len(cells) > _MAX_GRID:
+            break
+        grid, values = (
+            np.insert(grid, cells + 1, middles[is_split]),
+            np.insert(values, cells + 1, found[is_split]),
+        )
+        cells = (cells + np.arange(len(cells)))[:, None] + np.arange(2)
+        cells = cells.ravel()
+    grid.flags.writeable = values.flags.writeable = False
+    return grid, values
