@@ -1,0 +1,1 @@
+"""Files that ship with RKHS Studio: the icon, sample data and the introductory notes."""

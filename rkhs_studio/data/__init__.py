@@ -1,0 +1,1 @@
+"""Users' tables in, as people really save them, and the sample data."""

@@ -1,0 +1,68 @@
+"""What a cell says: a number in one of the ways that people write it, a missing value, or a word."""
+
+import math
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_MARKS = """na n/a n.a. n.a nan -nan null none nil missing ? ?? - -- --- – — . .. ... * ** *** **** ***** <na> nd
+            n.d. \\n #n/a #na #null! #div/0! #value! #num! #ref! #name? #nv k.a. unknown"""
+MISSING = frozenset(["", *_MARKS.split()])
+
+_CURRENCY = r"(?:[$€£¥₹]|US\$|USD|EUR|GBP|CHF)"
+_NUMBER = re.compile(
+    rf"""(?P<open>\()?(?P<sign>[-+−–]?)\s?{_CURRENCY}?\s?(?P<inner>[-−]?)(?P<digits>[.,]?[0-9][0-9.,'’ \xa0\u202f]*?)
+         (?:[eEdD](?P<exponent>[-+−]?[0-9]+))?(?P<after>-?)\s?(?P<percent>%)?{_CURRENCY}?(?(open)\))""",
+    re.VERBOSE,
+)
+
+
+def _spelling(decimal: str, other: str) -> re.Pattern[str]:
+    grouped = (
+        rf"[1-9][0-9]{{0,2}}(?:[{other}'’ \xa0\u202f][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
+    )
+    return re.compile(rf"(?P<whole>[0-9]*|{grouped})(?:[{decimal}](?P<part>[0-9]*))?")
+
+
+_SPELLINGS = _spelling(".", ","), _spelling(",", ".")
+_PLAIN = re.compile(r"[-+]?[0-9]+")
+
+
+class Reading(NamedTuple):
+    """A cell's value if the decimal mark is a point, and if it is a comma. None: it is then no number."""
+
+    point: float | None
+    comma: float | None
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+@lru_cache(maxsize=4096)
+def reading(cell: str) -> Reading:
+    if _PLAIN.fullmatch(cell):
+        return Reading(float(cell), float(cell))
+    cell = cell.removeprefix("'").removeprefix('="').removesuffix('"')  # How spreadsheets guard text.
+    if cell.lower().lstrip("+-−") in ("inf", "infinity", "∞"):
+        return Reading(*[-math.inf if cell[0] in "-−" else math.inf] * 2)
+    if len(cell) > 400 or not (found := _NUMBER.fullmatch(cell)):
+        return Reading(None, None)
+    is_negative = found["sign"] not in "+" or found["inner"] or found["after"] or found["open"]
+    exponent = int((found["exponent"] or "0").replace("−", "-")) - 2 * bool(found["percent"])
+
+    def value(spelling: re.Pattern[str]) -> float | None:
+        if not (parts := spelling.fullmatch(found["digits"])):
+            return None
+        whole = re.sub(r"\D", "", parts["whole"])
+        return float(f"{'-' if is_negative else ''}0{whole}.{parts['part'] or 0}e{exponent}")
+
+    return Reading(*map(value, _SPELLINGS))
+
+
+def is_number(cell: str) -> bool:
+    return reading(cell) != (None, None)
+
+
+def is_word(cell: str) -> bool:
+    return not is_missing(cell) and not is_number(cell)

@@ -1,0 +1,66 @@
+"""Arrays and data frames."""
+
+from typing import Any
+
+import numpy as np
+
+from rkhs_studio.data.columns import Converter
+from rkhs_studio.data.table import Column, DataTable, column_names
+from rkhs_studio.errors import InputError
+
+
+def column_of(name: str, values: Any, source: str, is_identifier: bool = False) -> Column:
+    """A column from a vector, a list or a pandas series."""
+    if getattr(getattr(values, "dtype", None), "kind", "") in ("i", "u", "f") and hasattr(values, "to_numpy"):
+        values = values.to_numpy(dtype=float, na_value=np.nan)
+    if np.ma.isMaskedArray(values):
+        values = values.astype(float).filled(np.nan)
+    values = np.asarray(values)
+    if values.dtype.kind == "c":
+        raise InputError(f"Column '{name}' has complex numbers.")
+    if values.dtype.kind in "iuf":
+        return Column(name, values.astype(float, copy=False), None, is_identifier)
+    items = values.astype(str).tolist() if values.dtype.kind in "MS" else values.tolist()
+    cells = ["" if item is None or str(item) == "NaT" else str(item).strip() for item in items]
+    return Converter(lambda row: f"{source}, row {row + 1}").column(name, cells, is_identifier)
+
+
+def read_array(name: str, values: Any) -> DataTable:
+    """A matrix, a vector, a structured array, a mapping of columns or a data frame."""
+    headings: list[str] | None = None
+    extra: list[Column] = []
+    if hasattr(values, "to_frame") and not hasattr(values, "columns"):
+        values = values.to_frame()
+    if hasattr(values, "iloc"):
+        headings, parts = list(map(str, values.columns)), [series for _, series in values.items()]
+        if type(values.index).__name__ != "RangeIndex":
+            title = str(values.index.name or "row")
+            extra = (
+                []
+                if title in headings
+                else [column_of(title, values.index.to_numpy(), name, is_identifier=True)]
+            )
+    elif keys := list(
+        values
+        if isinstance(values, dict)
+        else getattr(values, "columns", None) or getattr(getattr(values, "dtype", None), "names", None) or ()
+    ):
+        headings, parts = list(map(str, keys)), [values[key] for key in keys]
+    else:
+        try:
+            matrix = np.asanyarray(values) if not isinstance(values, np.matrix) else np.asarray(values)
+        except ValueError:
+            raise InputError("its rows are not all of one length.") from None
+        if matrix.ndim not in (1, 2):
+            raise InputError(f"a table has rows and columns, and this has the shape {matrix.shape}.")
+        parts = list(matrix.T) if matrix.ndim == 2 else [matrix]
+    if not parts or any(np.ndim(part) != 1 or len(part) != len(parts[0]) or not len(part) for part in parts):
+        raise InputError("it is empty, or its columns are not vectors of one length.")
+    names = column_names(headings, len(parts))
+    columns = extra + [
+        column_of(title, part, name, is_id) for (title, is_id), part in zip(names, parts, strict=True)
+    ]
+    lines = np.arange(1, len(parts[0]) + 1)
+    return DataTable(
+        name, {column.name: column for column in columns}, lines, headings is not None, "row", "an array"
+    )

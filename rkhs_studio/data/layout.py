@@ -1,0 +1,217 @@
+"""Finds how a table is laid out from its first rows: the separator, the header and the first row of data."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from itertools import pairwise
+from typing import Any
+
+from rkhs_studio.data.cells import is_missing, is_number, is_word, reading
+from rkhs_studio.data.records import SEPARATORS, Record, records
+from rkhs_studio.errors import InputError
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[-%°].?|deg|(?:[kcmµnd]?(?:m|g|s|l|Hz|Pa|V|A|W|N|J|mol)|K|h|min|in|lb|ft)(?:[/²³23].*)?"
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user has said about a file. "auto" and None leave it to the reader."""
+
+    sheet: str | None = None
+    separator: str = "auto"
+    decimal: str = "auto"
+    header: str = "auto"
+    skip_rows: int | None = None
+
+    @classmethod
+    def among(cls, parameters: Mapping[str, Any]) -> "Options":
+        return cls(
+            **{field.name: parameters[field.name] for field in fields(cls) if field.name in parameters}
+        )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`names` has an empty name for each column that the header leaves out, and is None without a header."""
+
+    separator: str
+    width: int
+    names: tuple[str, ...] | None
+    first_line: int
+    header_line: int | None
+
+
+def find_separator(lines: list[str], first_line: int) -> str:
+    """The separator that gives rows of one length with the most numbers in them."""
+    if stated := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
+        return {sign: name for name, sign in SEPARATORS.items()}.get(stated[1], "comma")
+
+    def merit(separator: str) -> float:
+        try:
+            rows = [row.cells for row in records(lines, separator, first_line) if not row.is_comment]
+        except InputError:
+            return -1
+        width = usual_width(rows)
+        if width == 1:
+            return 0.0
+        cells = [cell for row in rows if len(row) == width for cell in row[:50]]
+        # A cell that still holds a tab or a semicolon was most likely cut at the wrong sign.
+        is_miscut = (
+            sum("\t" in cell or (separator != "tab" and ";" in cell) for cell in cells) > len(rows) / 2
+        )
+        fitting = sum(len(row) == width for row in rows)
+        return (
+            (fitting / len(rows) * (1 + sum(map(is_number, cells)) / len(cells)))
+            / (1 + is_miscut)
+            * (fitting > 1 or len(rows) < 3)
+        )
+
+    filled = [line.strip() for line in lines if line.strip()]
+    if len(filled) > 1 and all(is_number(line) or is_missing(line) for line in filled[1:]):
+        commas = {"," in line for line in filled[1:]}
+        if is_word(filled[0]) and "," not in filled[0] and commas == {True, False}:
+            return "tab"  # One column with decimal commas: no tab will cut it.
+        if (
+            is_word(filled[0])
+            and "," not in filled[0]
+            and commas == {True}
+            and not re.search(r"[\t; ]", filled[1])
+        ):
+            raise InputError(
+                f"'{filled[1]}' may be one number with a decimal comma, or two numbers. "
+                "Set decimal to comma for the first, or separator to comma for the second."
+            )
+    best = max([*SEPARATORS, "gap"], key=merit)
+    if best == "space" and not any(is_number(cell) for line in filled[-3:] for cell in line.split()):
+        return "tab"
+    return best if merit(best) > 0.3 else "tab"
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    """The commonest number of cells. Later rows count a little more, since titles come first."""
+    counts: Counter[int] = Counter()
+    for place, row in enumerate(rows):
+        counts[len(row)] += (10_000 + place) * (4 if len(row) > 1 or is_number(row[0]) else 1)
+    return counts.most_common(1)[0][0] if counts else 1
+
+
+def find_layout(head: list[Record], separator: str, header: str) -> Layout:
+    plain = [row for row in head if not row.is_comment and not row.cells[0].startswith("sep=")] or head
+    if not plain:
+        raise InputError("there is no table in it.")
+    width = usual_width([row.cells for row in plain])
+    full = [row for row in plain if len(row.cells) == width]
+    numeric = [j for j in range(width) if _is_numeric([row.cells[j] for row in full[len(full) > 1 :]])]
+
+    def is_data(row: Record) -> bool:
+        cells = [row.cells[j] for j in numeric if j < len(row.cells)]
+        if len(row.cells) != width:  # A ragged row is data too, and is reported as ragged.
+            return sum(map(is_number, row.cells)) * 2 > len(row.cells) >= min(2, width - 1) or not any(
+                map(is_word, row.cells)
+            )
+        numbers, words = sum(map(is_number, cells)), sum(map(is_word, cells))
+        return numbers > words or (numbers == words == 0 and (width == 1 or sum(map(bool, row.cells)) > 1))
+
+    if numeric:
+        start = next(
+            (
+                i
+                for i, row in enumerate(plain)
+                if is_data(row) and not _is_metadata(row, plain[i + 1 :], width)
+            ),
+            len(plain),
+        )
+    else:
+        start = plain.index(next((row for row in full if sum(map(bool, row.cells)) > 1), full[0])) + 1
+    above = [row for row in plain[:start] if _can_head(row, width)]
+    if len(above) > 1 and all(not cell or _UNIT.fullmatch(cell) for cell in above[-1].cells[1:]):
+        above.pop()
+    if not above and start < len(plain):
+        if header == "yes" or (header == "auto" and _is_numbered_header(plain[start], full[1:], numeric)):
+            above, start = [plain[start]], start + 1
+        else:
+            above = _commented_header([row for row in head if row.line < plain[start].line], width)
+    if header == "no" and above:
+        start, above = (plain.index(above[-1]) if above[-1] in plain else start), []
+    if start >= len(plain):
+        raise InputError("it has no rows of data under its header.")
+    if not above:
+        return Layout(separator, width, None, plain[start].line, None)
+    names = above[-1].cells
+    if len(names) > width and any(names[width:]):
+        line = plain[start].line
+        raise InputError(
+            f"line {line}: {width} cells, where the header in line {above[-1].line} has {len(names)}."
+        )
+    if (
+        len(names) == width - 1
+    ):  # R gives the column of row names no heading; a last, empty column has none either.
+        names = ["", *names] if any(row.cells[-1] for row in full) else [*names, ""]
+    return Layout(separator, width, tuple(names[:width]), plain[start].line, above[-1].line)
+
+
+def _is_numeric(cells: list[str]) -> bool:
+    numbers = sum(map(is_number, cells))
+    return numbers > 0 and numbers >= sum(map(is_word, cells[len(cells) // 4 :]))
+
+
+def _can_head(row: Record, width: int) -> bool:
+    filled = sum(map(bool, row.cells))
+    if len(row.cells) == width - 1:
+        return filled == width - 1 > 1
+    return len(row.cells) >= width and (filled > 1 or width == 1 or (width == 2 and not row.cells[0]))
+
+
+def _is_metadata(row: Record, later: list[Record], width: int) -> bool:
+    """A line such as "Year,2024" above a header that is still to come."""
+    headers = [
+        other
+        for other in later[:8]
+        if len(other.cells) == width and all(map(is_word, other.cells[1:] or other.cells))
+    ]
+    return (
+        bool(headers)
+        and width > 1
+        and (is_word(row.cells[0]) or len(row.cells) != width)
+        and sum(map(bool, row.cells)) <= 2
+    )
+
+
+def _commented_header(comments: list[Record], width: int) -> list[Record]:
+    """numpy writes a header as the last comment: "# x y"."""
+    if not comments or not comments[-1].is_comment:
+        return []
+    line, (first, *rest) = comments[-1]
+    names = [first.lstrip("#/% "), *rest]
+    names = names[1:] if len(names) == width + 1 and not names[0] else names
+    return [Record(line, names)] if len(names) == width > 1 and not any(map(is_number, names)) else []
+
+
+def _is_numbered_header(row: Record, later: list[Record], numeric: list[int]) -> bool:
+    """Whether a first row of numbers names the columns: years, wavelengths, or a data frame's 0, 1, 2."""
+    if not later or len(row.cells) != len(later[0].cells):
+        return False
+    numbers = [value for cell in row.cells if (value := reading(cell).point) is not None]
+    steps = {after - before for before, after in pairwise(numbers)}
+    is_run = (
+        all(value.is_integer() for value in numbers) and len(steps) <= 1 and all(step > 0 for step in steps)
+    )
+    if not row.cells[0] and all(row.cells[1:]) and all(other.cells[0] for other in later) and is_run:
+        return len(numbers) > 1 or numbers == [0]
+    if 0 in numeric and is_word(row.cells[0]) and len(numbers) > 1 and all(step > 0 for step in steps):
+        return True
+    columns = [[reading(other.cells[j]).point or 0 for other in later] for j in numeric]
+    if is_run and len(numbers) > 1 and all(1800 <= value <= 2200 for value in numbers):
+        return not any(1800 <= value <= 2200 for value in columns[-1][:3])
+    if (
+        len(numbers) > 2
+        and numbers == list(range(len(row.cells)))
+        and all(value % 1 for value in columns[-1])
+    ):
+        raise InputError(
+            f"line {row.line}: 0, 1, 2, … may be the column names or data. Set header to yes or no."
+        )
+    return False

@@ -1,0 +1,97 @@
+"""Reads a table from wherever it is: a file, a sample, pasted text, an array or a data frame."""
+
+import io
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rkhs_studio.data.frames import read_array
+from rkhs_studio.data.held import HeldFile
+from rkhs_studio.data.layout import Options
+from rkhs_studio.data.samples import PREFIX, sample_text
+from rkhs_studio.data.table import DataTable
+from rkhs_studio.data.text import read_text
+from rkhs_studio.errors import InputError
+
+MAX_FILE_SIZE = 2e9
+_DEFAULTS = Options()
+
+
+def is_inline(source: str) -> bool:
+    """Text with a line break is a table itself, and not the name of one."""
+    return "\n" in source or "\r" in source
+
+
+def file_of(source: object) -> Path | None:
+    """The file that a `data` value names, if it names one."""
+    if isinstance(source, str) and source and not is_inline(source) and not source.startswith(PREFIX):
+        return Path(source).expanduser() if source.startswith(("~/", "~\\")) else Path(source)
+    return source if isinstance(source, Path) else None
+
+
+def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None = None) -> DataTable:
+    """`most_rows` stops early, for a preview. A file that has not changed is not read again."""
+    path = file_of(source)
+    if isinstance(source, str) and source.startswith(PREFIX):
+        return _read_text(source, sample_text(source.removeprefix(PREFIX)), _DEFAULTS, most_rows)
+    name = (
+        (path or source).name
+        if path or isinstance(source, HeldFile)
+        else "the pasted table"
+        if isinstance(source, str)
+        else "the data"
+    )
+    try:
+        if isinstance(source, HeldFile):
+            return _read_bytes(name, source.content, options, most_rows)
+        if path is None:
+            return (
+                _read_text(name, source, options, most_rows)
+                if isinstance(source, str)
+                else read_array(name, source)
+            )
+        status = path.stat()
+        if status.st_size > MAX_FILE_SIZE:
+            raise InputError(
+                f"it has {status.st_size / 1e9:.1f} GB, where the limit is {MAX_FILE_SIZE / 1e9:g} GB."
+            )
+        if not path.is_file():
+            raise InputError("this is not a file.")
+        return _read_file(path.absolute(), (status.st_mtime_ns, status.st_size), options, most_rows)
+    except InputError as error:
+        joint = ", " if str(error).startswith(("line ", "row ")) else ": "
+        raise InputError(f"{name}{joint}{error}", error.parameter) from None
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{path or name} cannot be read: {getattr(error, 'strerror', None) or error}."
+        ) from None
+
+
+_read_text = lru_cache(maxsize=8)(read_text)
+
+
+@lru_cache(maxsize=2)
+def _read_file(path: Path, version: tuple[int, int], options: Options, most_rows: int | None) -> DataTable:
+    return _read_bytes(path.name, path.read_bytes(), options, most_rows)
+
+
+def _read_bytes(name: str, raw: bytes, options: Options, most_rows: int | None) -> DataTable:
+    if raw.startswith(b"\x93NUMPY"):
+        try:
+            array = np.load(io.BytesIO(raw), allow_pickle=False)
+        except Exception as error:  # A damaged header fails in numpy's parser, in many ways.
+            raise InputError(f"this array cannot be read: {error}") from None
+        return read_array(name, array[:most_rows] if array.ndim else array)
+    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from rkhs_studio.data.workbook import read_workbook
+
+        return read_workbook(name, raw, options, most_rows)
+    from charset_normalizer import from_bytes
+
+    if (decoded := from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
+        raise InputError(
+            "this is not a text table in UTF-8, UTF-16 or Windows-1252, a workbook or a .npy array."
+        )
+    return read_text(name, str(decoded), options, most_rows)

@@ -1,0 +1,123 @@
+"""Rows of cells to a table: what is not data is passed over, and what is ragged is refused."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from rkhs_studio.arrays import Indices
+from rkhs_studio.data.cells import is_number, is_word
+from rkhs_studio.data.columns import Converter, decimal_marks
+from rkhs_studio.data.layout import Layout, Options
+from rkhs_studio.data.records import Record
+from rkhs_studio.data.table import Column, DataTable, column_names
+from rkhs_studio.errors import InputError
+
+TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|subtotal|average|mean):?")
+
+
+def usual_decimal(head: list[Record], layout: Layout, options: Options) -> str | None:
+    """The decimal mark that the first rows show, if they show one."""
+    if options.decimal != "auto" or layout.separator == "cells":
+        return "point" if options.decimal == "auto" else options.decimal
+    marks = decimal_marks([cell for row in head if row.line >= layout.first_line for cell in row.cells[:200]])
+    return marks.pop() if len(marks) == 1 else None
+
+
+def table_of_rows(
+    name: str, rows: Iterable[Record], head: list[Record], layout: Layout, options: Options
+) -> DataTable:
+    kept, notes = _data_rows(rows, layout)
+    lines = np.array([row.line for row in kept], dtype=np.intp)
+    convert = converter(name, lines, head, layout, options)
+    names = column_names(layout.names, layout.width)
+    by_column = zip(*(row.cells for row in kept), strict=True)
+    columns = [
+        convert.column(title, cells, is_id) for (title, is_id), cells in zip(names, by_column, strict=True)
+    ]
+    return assembled(name, columns, lines, layout, convert.usual, notes)
+
+
+def converter(name: str, lines: Indices, head: list[Record], layout: Layout, options: Options) -> Converter:
+    forced = None if options.decimal == "auto" else options.decimal
+    return Converter(
+        lambda row: f"{name}, {_unit(layout)} {lines[row]}", forced, usual_decimal(head, layout, options)
+    )
+
+
+def _unit(layout: Layout) -> str:
+    return "row" if layout.separator == "cells" else "line"
+
+
+def assembled(
+    name: str, columns: list[Column], lines: Indices, layout: Layout, decimal: str | None, notes: list[str]
+) -> DataTable:
+    headings = layout.names or [""] * layout.width
+    is_padding = [
+        not heading and column.cells is not None and not any(column.cells)
+        for heading, column in zip(headings, columns, strict=True)
+    ]
+    columns = [column for column, is_empty in zip(columns, is_padding, strict=True) if not is_empty]
+    unit = _unit(layout)
+    how = (
+        []
+        if unit == "row"
+        else [f"{layout.separator.replace('gap', 'space')}s between cells", f"decimal {decimal or 'point'}"]
+    )
+    how += [
+        f"header in {unit} {layout.header_line}" if layout.names else "no header",
+        f"data from {unit} {layout.first_line}",
+    ]
+    return DataTable(
+        name,
+        {column.name: column for column in columns},
+        lines,
+        bool(layout.names),
+        unit,
+        ", ".join(how),
+        notes,
+    )
+
+
+def _data_rows(rows: Iterable[Record], layout: Layout) -> tuple[list[Record], list[str]]:
+    width, unit, header = layout.width, _unit(layout), list(layout.names or ())
+    kept: list[Record] = []
+    doubtful: list[Record] = []  # Text that is a footer if no data follows it.
+    for row in rows:
+        cells = row.cells
+        if row.line < layout.first_line or cells == header:
+            continue
+        if len(cells) > width and not any(cells[width:]):
+            del cells[width:]
+        is_remark = width > 1 and not any(cells[1:]) and is_word(cells[0])
+        if row.is_comment and (len(cells) != width or not any(map(is_number, cells[1:]))):
+            continue
+        if len(cells) == width and not is_remark:
+            for earlier in doubtful:
+                kept.append(_checked(earlier, width, unit))
+            doubtful = []
+            kept.append(row)
+        elif is_remark or not any(map(is_number, cells)):
+            doubtful.append(row)
+        else:
+            _checked(row, width, unit)
+    if (
+        len(kept) > 2
+        and TOTAL.fullmatch(kept[-1].cells[0])
+        and sum(row.cells[0] == kept[-1].cells[0] for row in kept) == 1
+    ):
+        doubtful.insert(0, kept.pop())
+    if not kept:
+        raise InputError("it has no rows of data.")
+    return kept, [
+        f"{unit.capitalize()} {row.line} ('{row.cells[0][:40]}') is a footer, not data."
+        for row in doubtful[:5]
+    ]
+
+
+def _checked(row: Record, width: int, unit: str) -> Record:
+    if (count := len(row.cells)) != width:
+        raise InputError(
+            f"{unit} {row.line}: {count} cell{'s' * (count > 1)}, where the other rows have {width}."
+        )
+    return row
