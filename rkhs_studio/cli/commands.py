@@ -1,0 +1,115 @@
+"""The commands: open, list and run."""
+
+import argparse
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from rkhs_studio import __version__
+from rkhs_studio.errors import InputError
+from rkhs_studio.plugin.registry import choose_plugins, registry
+
+
+def _parser(is_known: bool) -> argparse.ArgumentParser:
+    """Once an experiment is named, `--help` is left for that experiment's own flags."""
+    shared = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    shared.add_argument(
+        "--built-in-only",
+        action="store_true",
+        default=argparse.SUPPRESS,
+        help="load no plugin but the built-in topics",
+    )
+    parser = argparse.ArgumentParser(
+        "rkhs-studio",
+        description="A workbench for kernel methods. With no command, it opens the window.",
+        epilog="For an experiment's own flags: rkhs-studio run psd.kernel --help",
+        parents=[shared],
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command")
+
+    def command(name: str, purpose: str, add_help: bool = True) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=purpose, description=purpose, parents=[shared], add_help=add_help, allow_abbrev=False
+        )
+
+    opener = command("open", "open the window", not is_known)
+    opener.add_argument("what", nargs="?", help="a topic, an experiment, a data file or a workspace")
+    opener.add_argument(
+        "--screenshot",
+        type=Path,
+        metavar="FILE.png",
+        help="save the window once its plots are drawn, then quit",
+    )
+    command("list", "list the topics and experiments").add_argument(
+        "--json", action="store_true", help="as JSON"
+    )
+    runner = command("run", "run an experiment or a workspace, without a window", not is_known)
+    runner.add_argument("what", help="an experiment, such as psd.kernel, or a workspace")
+    runner.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
+    runner.add_argument(
+        "--out", type=Path, metavar="DIR", help="write the plots, the tables and a workspace there"
+    )
+    runner.add_argument(
+        "--formats", default="png,csv", help="among png,svg,pdf,csv,xlsx,tex,md,json,html (default: png,csv)"
+    )
+    runner.add_argument("--only", metavar="NAME", help="write just the plot or table of this name")
+    runner.add_argument(
+        "--size", default="default", help="of a figure: default, column, slide, or inches such as 6x4"
+    )
+    runner.add_argument("--dpi", type=int, default=200, help="the resolution of a PNG (default: 200)")
+    return parser
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """The exit status is 0 for any answer, and 2 for bad input."""
+    words = list(sys.argv[1:] if words is None else words)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    is_known = len(words) > 1 and words[0] in ("run", "open") and not words[1].startswith("-")
+    arguments, flags = _parser(is_known).parse_known_args(words)
+    try:
+        choose_plugins("built_in_only" in arguments)
+        if arguments.command == "run":
+            from rkhs_studio.cli.running import run_command
+
+            run_command(arguments, flags)
+        elif flags and arguments.command != "open":
+            raise InputError(f"Unknown argument '{flags[0]}'. See rkhs-studio --help.")
+        elif arguments.command == "list":
+            _list(arguments.json)
+        else:
+            from rkhs_studio.cli.opening import open_command
+
+            return open_command(
+                getattr(arguments, "what", None), flags, getattr(arguments, "screenshot", None)
+            )
+        sys.stdout.flush()
+    except InputError as error:
+        where = f"--{error.parameter.replace('_', '-')}:" if error.parameter else "error:"
+        print(f"rkhs-studio: {where}", error, sep="\n" if "\n" in str(error) else " ", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _list(as_json: bool) -> None:
+    topics = registry().topics.values()
+    if as_json:
+        print(json.dumps({topic.name: [entry.name for entry in topic.experiments] for topic in topics}))
+    else:
+        for topic in topics:
+            print(f"{topic.title}: {topic.summary}")
+            for entry in topic.experiments:
+                print(f"  {topic.name + '.' + entry.name:<28}{entry.title}")
+    for plugin in registry().plugins:
+        if plugin.failure:
+            print(f"The plugin '{plugin.name}' failed to load: {plugin.failure}", file=sys.stderr)

@@ -1,0 +1,38 @@
+"""The `open` command."""
+
+from pathlib import Path
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.gui.launch import Start, launch
+from rkhs_studio.plugin.registry import registry
+
+#: A data file opens in this experiment.
+FOR_DATA = "kpca.embed"
+
+
+def open_command(what: str | None, flags: list[str], screenshot: Path | None) -> int:
+    start = Start(screenshot=screenshot)
+    if what in registry().topics:
+        start.experiment = f"{what}.{registry().topics[what].experiments[0].name}"
+    elif what is None or what in registry().entries:
+        start.experiment = what
+    elif what.lower().endswith(".rkhs"):
+        from rkhs_studio.export.workspace import load_workspace
+
+        start.workspace = Path(what)
+        start.experiment = load_workspace(start.workspace).current
+    elif what.startswith("sample:") or Path(what).is_file():
+        start.experiment = FOR_DATA
+        start.parameters = {"data": what if what.startswith("sample:") else str(Path(what).resolve())}
+    else:
+        try:
+            registry().entry(what)
+        except InputError as error:
+            raise InputError(f"{error} It is not a file either.") from None
+    if flags:
+        from rkhs_studio.cli.flags import parameters_from
+
+        if start.experiment is None:
+            raise InputError(f"Name an experiment for '{flags[0]}'.")
+        start.parameters |= parameters_from(start.experiment, flags)
+    return launch(start)

@@ -1,0 +1,105 @@
+"""The `run` command."""
+
+import argparse
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from rkhs_studio.cli.flags import parameters_from
+from rkhs_studio.errors import InputError
+from rkhs_studio.export.bundle import checked_formats, export_result
+from rkhs_studio.export.escaping import shown
+from rkhs_studio.export.look import Look
+from rkhs_studio.export.stored_data import MissingFile
+from rkhs_studio.export.workspace import SUFFIX, Workspace, load_workspace, save_workspace
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.plugin.running import compute
+from rkhs_studio.plugin.table import Table
+from rkhs_studio.progress import Progress
+
+_ROWS, _COLUMNS, _WIDTH = 6, 7, 28
+
+
+class _Bar(Progress):
+    """A bar on stderr, once the work has taken a second."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def update(self, share: float, doing: str = "") -> None:
+        if self._bar is None:
+            from tqdm import tqdm
+
+            self._bar = tqdm(total=1, delay=1, leave=False, miniters=0, bar_format="{l_bar}{bar}| {elapsed}")
+        self._bar.set_description(doing, refresh=False)
+        self._bar.update(min(max(share, 0), 1) - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def run_command(arguments: argparse.Namespace, flags: list[str]) -> None:
+    """Of a workspace, the experiment that was in front is run, and flags change its parameters."""
+    name, workspace = arguments.what, Workspace({arguments.what: {}})
+    if is_workspace := name.lower().endswith(SUFFIX):
+        workspace = load_workspace(Path(name))
+        name = workspace.current or next(iter(workspace.experiments | workspace.foreign), None)
+        if name is None:
+            raise InputError(f"{arguments.what} has no open experiment.")
+    parameters = workspace.experiments.get(name, {}) | parameters_from(name, flags)
+    if any(isinstance(value, MissingFile) for value in parameters.values()):
+        raise InputError(workspace.problems[name])
+    formats, look = checked_formats(arguments.formats), Look.of(arguments.size, arguments.dpi)
+    bar, written = _Bar(), []
+    try:
+        with redirect_stdout(sys.stderr):  # Whatever a plugin prints must not spoil the JSON.
+            result = compute(name, parameters, bar)
+            if arguments.out:
+                written = export_result(
+                    result, arguments.out, formats, look, arguments.only, not is_workspace, bar
+                )
+                if (
+                    is_workspace and not arguments.only
+                ):  # It may replace the one that was run, so it keeps all of that.
+                    workspace.experiments[name] = result.parameters
+                    written.append(save_workspace(workspace, arguments.out / f"workspace{SUFFIX}"))
+            text = json.dumps(result.to_json(), allow_nan=False) if arguments.json else summary(result)
+    finally:
+        bar.close()
+    print(text)
+    if written and not arguments.json:
+        print(f"\nWrote to {arguments.out}: {', '.join(path.name for path in written)}")
+
+
+def summary(result: Result) -> str:
+    lines = [str(result.verdict), *(f"Note: {warning}" for warning in result.warnings), ""]
+    width = max(map(len, result.values), default=0)
+    lines += [
+        f"  {name:<{width}}  {shown(value, 12) or '(none)'}"[:200] for name, value in result.values.items()
+    ]
+    for name, table in result.tables.ready().items():
+        if table.row_count:
+            lines += [
+                "",
+                f"{name} ({table.row_count:,} row{'s' * (table.row_count > 1)})",
+                *_first_rows(table),
+            ]
+    if later := [name for name in result.tables if name not in result.tables.ready()]:
+        lines += ["", f"More tables, with --json or --out: {', '.join(later)}"]
+    return "\n".join("".join(sign if sign.isprintable() else " " for sign in line) for line in lines)
+
+
+def _first_rows(table: Table) -> list[str]:
+    columns = []
+    for name in list(table)[:_COLUMNS]:
+        cells = [name, *(shown(value, 10) for value in table[name][:_ROWS])]
+        room = 3 * _WIDTH if len(table) < 4 else _WIDTH
+        cells = [cell if len(cell) <= room else cell[: room - 1] + "…" for cell in cells]
+        columns.append([cell.ljust(max(map(len, cells))) for cell in cells])
+    more = "…" * (len(table) > _COLUMNS)
+    return [("  " + "  ".join([*row, more])).rstrip() for row in zip(*columns, strict=True)] + ["  …"] * (
+        table.row_count > _ROWS
+    )

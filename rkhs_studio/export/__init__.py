@@ -1,0 +1,1 @@
+"""Results out: figures, tables, reports and workspaces."""

@@ -1,0 +1,241 @@
+"""Draws a plot's marks with matplotlib, for PNG, SVG and PDF."""
+
+import io
+import textwrap
+import warnings
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from rkhs_studio.export.look import Look
+from rkhs_studio.plugin.marks import (
+    Bars,
+    Curve,
+    Handle,
+    Image,
+    Label,
+    Mark,
+    Plot,
+    Points,
+    Range,
+    Region,
+    Rule,
+)
+from rkhs_studio.plugin.palette import DARK, LIGHT, Palette
+from rkhs_studio.plugin.primitives import extent, floats, legend_corner, levels, point_size
+
+_MARKERS = {
+    "circle": "o",
+    "square": "s",
+    "triangle": "^",
+    "diamond": "D",
+    "cross": "X",
+    "plus": "P",
+    "star": "*",
+}
+_PLACES = {
+    "above": (0, 5, "center", "bottom"),
+    "below": (0, -5, "center", "top"),
+    "left": (-6, 0, "right", "center"),
+    "right": (6, 0, "left", "center"),
+    "center": (0, 0, "center", "center"),
+}
+_RASTER_FROM = 5000
+_TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+
+
+def figure_bytes(plot: Plot, kind: str, look: Look) -> bytes:
+    """The file's content. Text stays text, and the same plot always gives the same bytes."""
+    palette = DARK if look.is_dark else LIGHT
+    style: Any = {
+        "font.size": look.font,
+        "pdf.fonttype": 42,
+        "svg.fonttype": "none",
+        "svg.hashsalt": plot.name,
+        "text.usetex": False,
+        "agg.path.chunksize": 20_000,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.formatter.limits": (-4, 6),
+        "axes.axisbelow": True,
+        "grid.color": palette.grid,
+    }
+    style |= dict.fromkeys(("figure.facecolor", "axes.facecolor", "savefig.facecolor"), palette.paper)
+    style |= dict.fromkeys(
+        ("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), palette.ink
+    )
+    style |= dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), palette.muted)
+    with mpl.rc_context(style), warnings.catch_warnings(action="ignore", category=UserWarning):
+        figure = Figure((look.width, look.height), layout="constrained")
+        _Drawing(figure, plot, palette, look).draw()
+        figure.savefig(content := io.BytesIO(), format=kind, dpi=look.dpi, metadata=_TIMELESS[kind])
+    return content.getvalue()
+
+
+def _literal(text: str, width: float = 200) -> str:
+    """Text that matplotlib will not take for mathematics, in lines of about that many characters."""
+    lines = textwrap.wrap(
+        "".join(sign for sign in text if sign.isprintable() or sign.isspace()), max(8, int(width))
+    )
+    return "\n".join(lines).replace("$", r"\$")
+
+
+class _Drawing:
+    def __init__(self, figure: Figure, plot: Plot, palette: Palette, look: Look) -> None:
+        self.figure, self.plot, self.palette, self.look = figure, plot, palette, look
+        self.axes: Axes = figure.add_subplot()
+        self.zoom = look.font / 12  # Lines and points grow with the text.
+        self.letters = 72 / (0.6 * look.font)  # To the inch.
+
+    def draw(self) -> None:
+        plot, axes, look = self.plot, self.axes, self.look
+        axes.set(xscale="log" if plot.log_x else "linear", yscale="log" if plot.log_y else "linear")
+        entries = [(self._mark(mark), mark.label) for mark in plot.marks]
+        axes.set(xlim=plot.x_range, ylim=plot.y_range)
+        has_image = any(isinstance(mark, Image) for mark in plot.marks)
+        axes.grid(not has_image)
+        if plot.equal_aspect:
+            axes.set_aspect("equal", adjustable="box")
+        if plot.flip_y:
+            axes.invert_yaxis()
+        for axis, ticks in ((axes.xaxis, plot.x_ticks), (axes.yaxis, plot.y_ticks)):
+            if ticks is not None:
+                room = self.letters * 0.7 * look.width / max(len(ticks), 1) if axis is axes.xaxis else 20
+                axis.set_ticks(list(ticks), [_literal(text, room) for text in ticks.values()])
+                axis.set_minor_locator(NullLocator())
+        axes.set_xlabel(_literal(plot.x, self.letters * look.width * 0.85))
+        axes.set_ylabel(_literal(plot.y, self.letters * look.height * 0.75))
+        self.figure.suptitle(
+            _literal(plot.title, self.letters * look.width * 0.78), fontsize="large", fontweight="bold"
+        )
+        if plot.note:
+            axes.set_title(
+                _literal(plot.note, self.letters * look.width * 0.9),
+                fontsize="small",
+                color=self.palette.muted,
+            )
+        self._legend([(artist, label) for artist, label in entries if label and artist is not None])
+
+    def _legend(self, entries: list[tuple[Any, str]]) -> None:
+        if not entries:
+            return
+        artists, labels = [artist for artist, _ in entries], [_literal(label, 44) for _, label in entries]
+        longest = max(len(line) for label in labels for line in label.split("\n")) + 6
+        room = self.letters * self.look.width
+        share = (
+            min(1, longest / room),
+            min(1, (len(labels) + 1) * self.look.font * 1.7 / 72 / self.look.height),
+        )
+        (is_right, is_top), covered = legend_corner(self.plot, share)
+        if covered or self.plot.equal_aspect:
+            legend = self.figure.legend(
+                artists,
+                labels,
+                loc="outside lower center",
+                ncols=max(1, int(room * 1.15 // longest)),
+                fontsize="small",
+                frameon=False,
+            )
+        else:
+            corner = f"{'upper' if is_top else 'lower'} {'right' if is_right else 'left'}"
+            legend = self.axes.legend(
+                artists, labels, loc=corner, fontsize="small", edgecolor=self.palette.grid
+            )  # type: ignore[call-overload]
+        for handle in legend.legend_handles:
+            if hasattr(handle, "set_sizes"):
+                handle.set_sizes([(7 * self.zoom) ** 2])  # type: ignore[union-attr]
+
+    def _mark(self, mark: Mark) -> Any:
+        """Draws a mark, and returns what stands for it in the legend."""
+        axes, color, zoom = self.axes, self.palette.color(mark.color), self.zoom
+        match mark:
+            case Curve():
+                x, y = floats(mark.x), floats(mark.y)
+                if mark.arrow and len(x) > 1:
+                    head = {"arrowstyle": "-|>", "color": color, "shrinkA": 0, "shrinkB": 0, "linewidth": 0}
+                    axes.annotate("", (x[-1], y[-1]), (x[-2], y[-2]), arrowprops=head, size=16 * zoom)
+                return axes.plot(
+                    x, y, color=color, linestyle=mark.style, linewidth=mark.width * zoom, alpha=mark.opacity
+                )[0]
+            case Region():
+                return axes.fill(
+                    floats(mark.x), floats(mark.y), color=color, alpha=mark.opacity, linewidth=0
+                )[0]
+            case Points():
+                return self._points(mark, color)
+            case Bars():
+                floor = self.plot.y_range[0] if self.plot.log_y and self.plot.y_range else 0
+                heights = floats(mark.height) - floor
+                return (
+                    axes.bar(
+                        floats(mark.x), heights, mark.width, floor, color=color, alpha=mark.opacity, zorder=2
+                    )
+                    or None
+                )
+            case Image():
+                axes.imshow(
+                    self.palette.pixels(mark),
+                    origin="lower",
+                    extent=extent(mark),
+                    aspect="auto",
+                    interpolation="nearest",
+                )
+                if mark.colors != "classes":
+                    self._color_bar(mark.colors, mark.levels or (0, 1), mark.label)
+            case Handle(x=x, y=y) if x is not None and y is not None:
+                return axes.scatter(
+                    x, y, (10 * zoom) ** 2, color=color, edgecolors=self.palette.paper, zorder=5
+                )
+            case Rule() | Handle():
+                line = {"color": color, "linestyle": getattr(mark, "style", "solid"), "linewidth": 1.2 * zoom}
+                return axes.axhline(mark.y or 0, **line) if mark.x is None else axes.axvline(mark.x, **line)  # type: ignore[arg-type]
+            case Label():
+                dx, dy, across, up = _PLACES[mark.place]
+                where = (mark.x, mark.y), (dx * zoom, dy * zoom)
+                axes.annotate(
+                    _literal(mark.text),
+                    *where,
+                    textcoords="offset points",
+                    ha=across,
+                    va=up,
+                    color=color,
+                    zorder=6,
+                )
+        return None
+
+    def _points(self, mark: Points, color: str) -> Any:
+        count, size = np.size(mark.x), point_size(mark, self.plot) * self.zoom
+        look: dict[str, Any] = {
+            "color": color,
+            "edgecolors": self.palette.paper,
+            "linewidths": 0.4 * self.zoom * (size > 3.5),
+        }
+        if mark.values is not None:
+            values = floats(mark.values)
+            look["color"] = self.palette.shaded(values, "sequential", levels(values)) / 255
+            self._color_bar("sequential", levels(values), mark.label)
+        if mark.symbol == "ring":
+            look = {"facecolors": "none", "edgecolors": look["color"], "linewidths": 1.2 * self.zoom}
+        marker = _MARKERS.get(mark.symbol, "o")
+        drawn = self.axes.scatter(
+            floats(mark.x),
+            floats(mark.y),
+            size**2,
+            marker=marker,
+            rasterized=count > _RASTER_FROM,
+            zorder=3,
+            **look,
+        )
+        return drawn if mark.values is None else None
+
+    def _color_bar(self, scale: str, limits: Range, label: str) -> None:
+        colors = ScalarMappable(Normalize(*limits), ListedColormap(self.palette.scale(scale) / 255))
+        self.figure.colorbar(
+            colors, ax=self.axes, label=_literal(label, self.letters * self.look.height * 0.7)
+        )

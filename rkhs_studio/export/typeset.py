@@ -1,0 +1,96 @@
+"""LaTeX to SVG, and pages of Markdown with mathematics to HTML."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+from rkhs_studio.export.escaping import for_latex
+from rkhs_studio.plugin.result import Step
+
+#: The font size, in the SVG's units, that formulas are set at.
+EM = 16
+_INLINE = re.compile(r"\$([^$]+)\$")
+
+#: Turns LaTeX, and whether it stands on a line of its own, into HTML.
+MathWriter = Callable[[str, bool], str]
+
+
+@dataclass(frozen=True)
+class Typeset:
+    """A formula drawn in `currentColor`. `ascent` is the part of the height above the baseline."""
+
+    svg: str
+    width: float
+    height: float
+    ascent: float
+
+
+@lru_cache(maxsize=4096)
+def typeset(latex: str, is_display: bool = False) -> Typeset | None:
+    """None if the LaTeX is beyond the typesetter."""
+    import ziamath
+
+    ziamath.config.svg2 = False  # Qt draws the symbols of SVG 2 as slivers.
+    try:
+        root = ziamath.Latex(latex, size=EM, inline=not is_display, color="currentColor").svgxml()
+    except Exception:  # It has no one exception for bad input.
+        return None
+    from xml.etree.ElementTree import tostring
+
+    _, top, width, height = map(float, root.attrib["viewBox"].split())
+    return Typeset(tostring(root, encoding="unicode"), width, height, -top)
+
+
+def inline_svg(latex: str, is_display: bool) -> str:
+    """A formula for a web page, which needs no script and no font."""
+    if (found := typeset(latex, is_display)) is None:
+        return f"<code>{escape(latex)}</code>"
+    style = f"width:{found.width / EM:.2f}em;height:{found.height / EM:.2f}em;max-width:100%"
+    style += f";vertical-align:{(found.ascent - found.height) / EM:.2f}em"
+    svg = found.svg.replace("<svg ", f'<svg role="img" aria-label="{escape(latex)}" style="{style}" ', 1)
+    return f'<div style="text-align:center;margin:.6em 0">{svg}</div>' if is_display else svg
+
+
+def sentence_html(text: str, math: MathWriter = inline_svg) -> str:
+    """Plain text with `$…$` for mathematics."""
+    return "".join(math(part, False) if i % 2 else escape(part) for i, part in enumerate(_INLINE.split(text)))
+
+
+def sentence_latex(text: str) -> str:
+    return "".join(f"${part}$" if i % 2 else for_latex(part) for i, part in enumerate(_INLINE.split(text)))
+
+
+def steps_html(steps: Sequence[Step], math: MathWriter = inline_svg) -> str:
+    items = (
+        f"<li><b>{escape(step.rule)}.</b> {sentence_html(step.text, math)}{math(step.formula, True) if step.formula else ''}</li>"
+        for step in steps
+    )
+    return f"<ol>{''.join(items)}</ol>"
+
+
+def steps_latex(steps: Sequence[Step]) -> str:
+    items = (
+        f"\\item \\textbf{{{for_latex(step.rule)}.}} {sentence_latex(step.text)}\n"
+        + (f"\\[ {step.formula} \\]\n" if step.formula else "")
+        for step in steps
+    )
+    return f"\\begin{{enumerate}}\n{''.join(items)}\\end{{enumerate}}\n" if steps else ""
+
+
+def page_html(markdown: str, math: MathWriter = inline_svg) -> str:
+    """Markdown with `$…$` and `$$…$$`. Raw HTML in it is shown as text."""
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    def rule(is_display: bool) -> Callable[..., str]:
+        return lambda _, tokens, index, *rest: math(tokens[index].content.strip(), is_display)
+
+    parser: Any = (
+        MarkdownIt("commonmark", {"html": False}).enable("table").use(dollarmath_plugin, double_inline=True)
+    )
+    for name, is_display in (("math_inline", False), ("math_inline_double", True), ("math_block", True)):
+        parser.add_render_rule(name, rule(is_display))
+    return str(parser.render(markdown))

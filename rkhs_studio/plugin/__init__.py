@@ -1,0 +1,1 @@
+"""What a topic is made of: hooks, experiments, results and marks."""

@@ -1,0 +1,84 @@
+"""The checks that every topic should pass, the built-in ones and anyone else's alike."""
+
+import json
+import pickle
+from typing import Any
+
+import numpy as np
+
+from rkhs_studio.export.figures import figure_bytes
+from rkhs_studio.export.look import Look
+from rkhs_studio.export.typeset import page_html, steps_html, typeset
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.plugin.marks import Bars, Curve, Handle, Image, Plot, Points, Region
+from rkhs_studio.plugin.registry import load, registry
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.plugin.running import compute, describe
+
+
+def check_topic(name: str) -> None:
+    """Raises `AssertionError`, with the reason, unless every experiment of the topic conforms."""
+    failures = [plugin.failure for plugin in registry().plugins if plugin.failure]
+    assert name in registry().topics, f"The topic '{name}' did not load. {failures}"
+    for entry in registry().topics[name].experiments:
+        check_experiment(f"{name}.{entry.name}")
+
+
+def check_experiment(name: str) -> None:
+    """The experiment is documented, runs with no input and on each example, repeats itself, and exports."""
+    description = describe(name)
+    assert description.summary, f"{name} needs a docstring."
+    assert all(parameter.help for parameter in description.parameters), (
+        f"Each parameter of {name} needs its help."
+    )
+    page_html(description.notes, _typeset_or_fail)
+    if view := registry().entry(name).view:
+        load(view)
+    result = _checked(name, {})
+    assert result.to_json() == compute(name, description.defaults).to_json(), (
+        f"{name} does not repeat its result."
+    )
+    for plot in result.plots.values():
+        figure_bytes(plot, "png", Look(dpi=40))
+        for handle in [mark for mark in plot.marks if isinstance(mark, Handle)][:2]:
+            compute(name, handle.edits(handle.x or 0, handle.y or 0))
+    for parameters in description.examples.values():
+        _checked(name, parameters)
+
+
+def check_kernel(name: str) -> None:
+    """With its default arguments, the named kernel is finite and symmetric on [0,1]."""
+    assert name in registry().kernels, f"The kernel '{name}' did not load."
+    points = np.linspace(0, 1, 9)
+    gram = Kernel(f"{name}()")(points, points)
+    assert np.allclose(gram, gram.T), f"The kernel '{name}' is not symmetric."
+
+
+def _typeset_or_fail(latex: str, is_display: bool) -> str:
+    assert typeset(latex, is_display), f"This formula cannot be typeset: {latex}"
+    return ""
+
+
+def _checked(name: str, parameters: dict[str, Any]) -> Result:
+    where = f"{name} with {parameters or 'its defaults'}"
+    result: Result = pickle.loads(pickle.dumps(compute(name, parameters)))  # As it reaches the window.
+    json.dumps([parameters, result.to_json()], allow_nan=False)
+    steps_html(result.derivation, _typeset_or_fail)
+    assert result.verdict.text and result.verdict.basis in ("proof", "numerical"), f"{where} needs a verdict."
+    assert result.plots and result.tables, f"{where} needs a plot and a table."
+    for plot in result.plots.values():
+        assert plot.title and plot.x and plot.y, (
+            f"{where}: the plot '{plot.name}' needs a title and axis labels."
+        )
+        assert _has_content(plot), f"{where}: the plot '{plot.name}' is empty."
+        assert plot.table is None or plot.table in result.tables, (
+            f"{where}: there is no table '{plot.table}'."
+        )
+    return result
+
+
+def _has_content(plot: Plot) -> bool:
+    fields = {Curve: "y", Points: "y", Region: "y", Bars: "height", Image: "values"}
+    return any(
+        np.isfinite(getattr(mark, fields[type(mark)])).any() for mark in plot.marks if type(mark) in fields
+    )

@@ -1,0 +1,152 @@
+"""An experiment declares its parameters once, and computes a result."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
+from pydantic.fields import FieldInfo
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.formula.domains import Box, Domain
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.plugin.parameters import Kind, Parameter
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.progress import Progress
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Marks a parameter's type with the kind of field that edits it."""
+
+    kind: Kind
+    variables: tuple[str, ...] = ()
+
+
+def param(
+    default: Any,
+    help: str,
+    *,
+    label: str | None = None,
+    ge: float | None = None,
+    gt: float | None = None,
+    le: float | None = None,
+    lt: float | None = None,
+    slider: tuple[float, float] | None = None,
+    log: bool = False,
+    advanced: bool = False,
+    shown_when: dict[str, tuple[Any, ...]] | None = None,
+) -> Any:
+    """Declares a parameter. The default is what a user would type.
+
+    A number with both bounds gets a slider between them, or over `slider`; `log` spaces it by ratios.
+    The form folds `advanced` parameters away, and shows one with `shown_when={"loss": ("huber",)}` only then.
+    """
+    low, high = gt if ge is None else ge, lt if le is None else le
+    if slider is None and low is not None and high is not None:
+        slider = low, high
+    hints: dict[str, Any] = {"minimum": low, "maximum": high, "slider": slider, "log": log}
+    hints |= {"advanced": advanced, "shown_when": shown_when or {}}
+    return Field(default, description=help, title=label, ge=ge, gt=gt, le=le, lt=lt, json_schema_extra=hints)
+
+
+def from_text(parse: Callable[[str], object]) -> PlainValidator:
+    """The validator of a parameter that users type."""
+
+    def validate(value: object) -> object:
+        if not isinstance(value, str | int | float | np.number | Formula | Kernel | Domain):
+            raise InputError(f"This must be text, not {type(value).__name__}.")
+        return parse(str(value))
+
+    return PlainValidator(validate)
+
+
+class Experiment(BaseModel):
+    """Subclass this: fields made with `param`, a docstring whose first line says what it does, and `compute`."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True
+    )
+
+    #: Titles, each with the parameters that differ from the defaults.
+    examples: ClassVar[dict[str, dict[str, Any]]] = {}
+
+    def compute(self, progress: Progress) -> Result:
+        raise NotImplementedError
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_none(cls, given: dict[str, Any]) -> dict[str, Any]:
+        optional = {
+            name for name, field in cls.model_fields.items() if type(None) in _parts(field.annotation)
+        }
+        return {
+            name: None if name in optional and isinstance(value, str) and not value else value
+            for name, value in given.items()
+        }
+
+    @classmethod
+    def summary(cls) -> str:
+        return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
+
+    @classmethod
+    def declared(cls) -> tuple[Parameter, ...]:
+        return tuple(_parameter(name, field) for name, field in cls.model_fields.items())
+
+
+def _parts(annotation: Any) -> Iterator[Any]:
+    """An annotation and all that is nested in it."""
+    yield annotation
+    for inner in get_args(annotation):
+        yield from _parts(inner)
+
+
+def _parameter(name: str, field: FieldInfo) -> Parameter:
+    parts = [*_parts(field.annotation), *field.metadata]
+    choices = tuple(word for part in parts if get_origin(part) is Literal for word in get_args(part))
+    plain: dict[type, Kind] = {bool: "flag", int: "integer", float: "number"}
+    kinds = [Shown(kind) for cls, kind in plain.items() if any(part is cls for part in parts)]
+    shown = [
+        *(part for part in parts if isinstance(part, Shown)),
+        *kinds,
+        Shown("choice" if choices else "text"),
+    ][0]
+    hints: dict[str, Any] = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+    return Parameter(
+        name,
+        shown.kind,
+        field.default,
+        field.description or "",
+        field.title or name.replace("_", " ").capitalize(),
+        choices=choices,
+        is_optional=type(None) in parts,
+        variables=shown.variables,
+        **hints,
+    )
+
+
+def formula_in(*names: str) -> tuple[PlainValidator, Shown]:
+    """For a formula in other variables: `Annotated[Formula, *formula_in("m")]`."""
+    return from_text(lambda text: Formula(text, names)), Shown("formula", names)
+
+
+def _closed_interval(text: str) -> Box:
+    domain = parse_domain(text)
+    if not (isinstance(domain, Box) and domain.dimension == 1 and domain.is_compact and domain.has_interior):
+        raise InputError(f"The domain must be a closed, bounded interval such as [0,1], not {text}.")
+    return domain
+
+
+_KERNEL = Shown("kernel", ("x", "y"))
+
+Function = Annotated[Formula, from_text(Formula), Shown("function", ("x",))]
+#: A kernel on a domain: a width that is left out is 1.
+DomainKernel = Annotated[Kernel, from_text(lambda text: Kernel(text, width=1)), _KERNEL]
+#: A kernel for data: `kernel.fitted(points)` sets a width that was left out.
+DataKernel = Annotated[Kernel, from_text(Kernel), _KERNEL]
+AnyDomain = Annotated[Domain, from_text(parse_domain), Shown("domain")]
+Interval = Annotated[Box, from_text(_closed_interval), Shown("domain")]

@@ -1,0 +1,185 @@
+"""A plot is a description: marks on two axes. The window and the exported files both draw from it.
+
+All text is plain text, never markup. A `color` is a place in the palette, "ink" or "muted"; marks without
+one take the next place. A mark with a `label` is listed in the legend.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+Color = int | Literal["ink", "muted"] | None
+Style = Literal["solid", "dashed", "dotted"]
+Symbol = Literal["circle", "square", "triangle", "diamond", "cross", "plus", "star", "ring"]
+Range = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    _: KW_ONLY
+    label: str = ""
+    color: Color = None
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Mark):
+    """A line through points. NaN breaks it; `arrow` puts a head on its end."""
+
+    x: ArrayLike
+    y: ArrayLike
+    style: Style = "solid"
+    width: float = 2
+    opacity: float = 1
+    arrow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    """The area between two curves. `low` and `high` may be single numbers."""
+
+    x: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+    opacity: float = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Region(Mark):
+    """A filled polygon."""
+
+    x: ArrayLike
+    y: ArrayLike
+    opacity: float = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Mark):
+    """Points, colored by `groups` (one legend entry each) or on a scale by `values`, which `label` names.
+
+    `rows` gives each point's row in the plot's table, for hover and linked selection.
+    """
+
+    x: ArrayLike
+    y: ArrayLike
+    symbol: Symbol = "circle"
+    size: float = 7
+    groups: ArrayLike | None = None
+    values: ArrayLike | None = None
+    rows: ArrayLike | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Mark):
+    x: ArrayLike
+    height: ArrayLike
+    width: float = 0.8
+    opacity: float = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Image(Mark):
+    """`values[i, j]` lies at the i-th y and the j-th x; `x` and `y` are those of the first and last cell centers.
+
+    `label` names the color bar. "diverging" is centered on 0. With "classes", a value is a place in the
+    palette, drawn pale: the i-th of the sorted `groups` of `Points` has place i. NaN is left blank.
+    """
+
+    values: ArrayLike
+    x: Range
+    y: Range
+    colors: Literal["sequential", "diverging", "classes"] = "sequential"
+    levels: Range | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Contours(Mark):
+    """Level curves of a grid laid out like an `Image`'s: so many of them, or at the given levels."""
+
+    values: ArrayLike
+    x: Range
+    y: Range
+    levels: int | Sequence[float] = 9
+    style: Style = "solid"
+    width: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Mark):
+    """A line across the plot: upright at `x`, or level at `y`."""
+
+    x: float | None = None
+    y: float | None = None
+    style: Style = "dashed"
+
+
+@dataclass(frozen=True, eq=False)
+class Label(Mark):
+    """Text beside a point."""
+
+    x: float
+    y: float
+    text: str
+    place: Literal["above", "below", "left", "right", "center"] = "above"
+
+
+#: In the text that a handle sets, these stand for where it was dragged to.
+X, Y = "⟦x⟧", "⟦y⟧"
+
+
+@dataclass(frozen=True, eq=False)
+class Handle(Mark):
+    """A point that can be dragged or, with only `x` or only `y`, a line. A drag edits parameters.
+
+    `sets` maps a parameter to its new value: `X`, `Y`, or a text that holds them, as in
+    `{"probe": f"{X},{Y}"}`. A point moves only along the axes that `sets` mentions, within the ranges.
+    `step` rounds the position to its multiples.
+    """
+
+    x: float | None = None
+    y: float | None = None
+    sets: Mapping[str, str] = field(default_factory=dict)
+    x_range: Range | None = None
+    y_range: Range | None = None
+    step: float | None = None
+
+    def moves(self, axis: str) -> bool:
+        return any(axis in text for text in self.sets.values())
+
+    def edits(self, x: float, y: float) -> dict[str, object]:
+        """The parameters after a drag to this place."""
+        place = {}
+        for axis, value, limits in ((X, x, self.x_range), (Y, y, self.y_range)):
+            value = float(f"{round(value / self.step) * self.step:.12g}") if self.step else value
+            value = float(min(max(value, limits[0]), limits[1]) if limits else value)
+            place[axis] = int(value) if value.is_integer() and abs(value) < 2**53 else value
+        return {
+            name: place[text] if text in place else text.replace(X, str(place[X])).replace(Y, str(place[Y]))
+            for name, text in self.sets.items()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """`name` identifies the plot to its view and in file names, so keep it the same from result to result."""
+
+    name: str
+    title: str
+    _: KW_ONLY
+    x: str
+    y: str
+    marks: Sequence[Mark]
+    log_x: bool = False
+    log_y: bool = False
+    equal_aspect: bool = False
+    #: The first row at the top, as in a matrix.
+    flip_y: bool = False
+    x_range: Range | None = None
+    y_range: Range | None = None
+    x_ticks: Mapping[float, str] | None = None
+    y_ticks: Mapping[float, str] | None = None
+    #: The table that the `rows` of its points refer to.
+    table: str | None = None
+    #: A short remark under the title.
+    note: str = ""

@@ -1,0 +1,59 @@
+"""A parameter as plain data: what the form, the flags and the reference are made from."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Kind = Literal[
+    "function",
+    "formula",
+    "kernel",
+    "domain",
+    "data",
+    "columns",
+    "column",
+    "integer",
+    "number",
+    "choice",
+    "flag",
+    "text",
+]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Kind
+    default: Any
+    help: str
+    label: str
+    minimum: float | None = None
+    maximum: float | None = None
+    #: A choice's options, or the words that a number may be instead, such as "auto".
+    choices: tuple[str, ...] = ()
+    is_optional: bool = False
+    #: A formula's variables.
+    variables: tuple[str, ...] = ()
+    slider: tuple[float, float] | None = None
+    log: bool = False
+    advanced: bool = False
+    shown_when: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Description:
+    """All that an interface needs to offer an experiment, without importing its mathematics."""
+
+    name: str
+    title: str
+    summary: str
+    parameters: tuple[Parameter, ...]
+    examples: dict[str, dict[str, Any]]
+    notes: str
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {parameter.name: parameter.default for parameter in self.parameters}

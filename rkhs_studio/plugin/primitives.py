@@ -1,0 +1,235 @@
+"""Reduces a plot to the few marks that every renderer draws, with colors and ranges settled."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from typing import Any, get_args
+
+import numpy as np
+
+from rkhs_studio.arrays import Array, Floats
+from rkhs_studio.plugin.marks import (
+    Band,
+    Bars,
+    Contours,
+    Curve,
+    Handle,
+    Image,
+    Label,
+    Mark,
+    Plot,
+    Points,
+    Range,
+    Region,
+    Rule,
+    Symbol,
+)
+
+MAX_GROUPS = 14
+_SYMBOLS = get_args(Symbol)[:4]
+
+
+def floats(values: Any) -> Floats:
+    return np.atleast_1d(np.asarray(values, dtype=float))
+
+
+def distinct(values: Any) -> tuple[list[Any], Array]:
+    """The sorted distinct values, and each value's place among them. Quicker than numpy's for text."""
+    values = np.asarray(values)
+    if values.dtype != object:
+        names, places = np.unique(values, return_inverse=True)
+        return names.tolist(), places
+    listed = values.tolist()
+    place = {name: i for i, name in enumerate(sorted(set(listed), key=str))}
+    return list(place), np.fromiter(map(place.__getitem__, listed), np.intp, len(listed))
+
+
+def reduced(plot: Plot) -> Plot:
+    """The plot without `Contours`, `Band` and groups, with every color and both ranges set.
+
+    What a log axis cannot show is left out, and counted in the note.
+    """
+    taken = {mark.color for mark in plot.marks}
+    places = (place for place in count() if place not in taken)
+    marks: list[Mark] = []
+    hidden = 0
+    for mark in (simple for mark in plot.marks for simple in _simple(mark)):
+        if mark.color is None:
+            is_colored = isinstance(mark, Curve | Points | Bars | Region | Band)
+            mark = replace(
+                mark, color=next(places) if is_colored else "muted" if isinstance(mark, Rule) else "ink"
+            )
+        for axis in [axis for axis, is_log in (("x", plot.log_x), ("y", plot.log_y)) if is_log]:
+            key = "height" if isinstance(mark, Bars) and axis == "y" else axis
+            if isinstance(mark, Curve | Points | Bars):
+                values = getattr(mark, key)
+                hidden += int((values <= 0).sum())
+                mark = replace(mark, **{key: np.where(values > 0, values, np.nan)})  # type: ignore[arg-type]
+        marks.append(mark)
+    x_range = plot.x_range or _range(marks, "x", plot.log_x)
+    y_range = plot.y_range or _range(marks, "y", plot.log_y)
+    marks = [
+        _polygon(mark, y_range[0] if plot.log_y else None) if isinstance(mark, Band) else mark
+        for mark in marks
+    ]
+    remark = f"{hidden:,} value{'s' * (hidden > 1)} ≤ 0 not shown on the log axis." if hidden else ""
+    return replace(plot, marks=marks, x_range=x_range, y_range=y_range, note=f"{plot.note} {remark}".strip())
+
+
+def _simple(mark: Mark) -> Iterator[Mark]:
+    match mark:
+        case Contours():
+            yield _contour_lines(mark)
+        case Points(groups=groups) if groups is not None:
+            yield from _groups(mark)
+        case Points() | Curve() | Region():
+            x, y = np.broadcast_arrays(floats(mark.x), floats(mark.y))
+            yield replace(mark, x=x, y=y)
+        case Bars():
+            yield replace(mark, x=floats(mark.x), height=floats(mark.height))
+        case Image():
+            values = floats(mark.values)
+            yield replace(
+                mark, values=values, levels=mark.levels or levels(values, mark.colors == "diverging")
+            )
+        case _:
+            yield mark
+
+
+def levels(values: Floats, is_centered: bool = False) -> Range:
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    if is_centered:
+        low, high = -max(-low, high), max(-low, high)
+    return (low, high) if low < high else (low - (abs(low) or 1), high + (abs(high) or 1))
+
+
+def extent(image: Image) -> tuple[float, float, float, float]:
+    """The left, right, bottom and top edges."""
+    rows, columns = np.shape(image.values)
+    dx, dy = (
+        (last - first) / (size - 1) / 2 if size > 1 else 0.5
+        for (first, last), size in ((image.x, columns), (image.y, rows))
+    )
+    return image.x[0] - dx, image.x[1] + dx, image.y[0] - dy, image.y[1] + dy
+
+
+def _groups(mark: Points) -> Iterator[Points]:
+    names, places = distinct(mark.groups)
+    x, y = floats(mark.x), floats(mark.y)
+    shown = np.sort(np.argsort(-np.bincount(places), kind="stable")[:MAX_GROUPS])
+
+    def part(chosen: Array, **look: Any) -> Points:
+        rows = None if mark.rows is None else np.asarray(mark.rows)[chosen]
+        return replace(mark, x=x[chosen], y=y[chosen], rows=rows, groups=None, **look)
+
+    if len(names) > MAX_GROUPS:
+        yield part(~np.isin(places, shown), label=f"{len(names) - MAX_GROUPS:,} others", color="muted")
+    for color, place in enumerate(shown):
+        name = f"{names[place]:.12g}" if isinstance(names[place], float) else str(names[place])
+        symbol = _SYMBOLS[color % len(_SYMBOLS)] if mark.symbol == "circle" else mark.symbol
+        yield part(places == place, label=name or "(missing)", color=color, symbol=symbol)
+
+
+def _contour_lines(mark: Contours) -> Curve:
+    from contourpy import contour_generator
+
+    values = floats(mark.values)
+    grid = np.linspace(*mark.x, values.shape[1]), np.linspace(*mark.y, values.shape[0])
+    generator = contour_generator(*grid, np.ma.masked_invalid(values), line_type="ChunkCombinedNan")
+    heights = (
+        np.linspace(*levels(values), mark.levels + 2)[1:-1] if isinstance(mark.levels, int) else mark.levels
+    )
+    gap = np.full((1, 2), np.nan)
+    lines: list[Any] = [generator.lines(float(height))[0][0] for height in heights]
+    x, y = np.vstack([gap, *(part for line in lines if line is not None for part in (line, gap))]).T
+    return Curve(
+        x, y, mark.style, mark.width, label=mark.label, color="muted" if mark.color is None else mark.color
+    )
+
+
+def _polygon(band: Band, floor: float | None) -> Region:
+    x, low, high = np.broadcast_arrays(floats(band.x), floats(band.low), floats(band.high))
+    x, y = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
+    y = y if floor is None else np.maximum(y, floor)
+    return Region(x[np.isfinite(y)], y[np.isfinite(y)], band.opacity, label=band.label, color=band.color)
+
+
+def _reach(mark: Mark, axis: str) -> list[Any]:
+    match mark:
+        case Image():
+            return [extent(mark)[:2] if axis == "x" else extent(mark)[2:]]
+        case Bars():
+            return (
+                [floats(mark.x) - mark.width / 2, floats(mark.x) + mark.width / 2]
+                if axis == "x"
+                else [mark.height, 0]
+            )
+        case Band() if axis == "y":
+            return [mark.low, mark.high]
+        case Curve() | Points() | Region() | Band() | Rule() | Label() | Handle() if (
+            getattr(mark, axis) is not None
+        ):
+            return [getattr(mark, axis)]
+    return []
+
+
+def _range(marks: list[Mark], axis: str, is_log: bool) -> Range:
+    ends = []
+    for values in (floats(values) for mark in marks for values in _reach(mark, axis)):
+        shown = values[(abs(values) < 1e300) & (values > (1e-300 if is_log else -np.inf))]
+        ends += [shown.min(), shown.max()] if shown.size else []
+    low, high = (min(ends), max(ends)) if ends else (1.0, 1.0)
+    edges = [floats(_reach(mark, axis)[0]) for mark in marks if isinstance(mark, Image)]
+    if edges and not is_log and low >= np.min(edges) and high <= np.max(edges):
+        return float(low), float(high)
+    if is_log:
+        low, high = np.log10(low), np.log10(high)
+    is_flat = high - low <= 1e-13 * abs(high)
+    margin = (
+        (1 if is_log else abs(high) / 2 or 1) if is_flat else (high - low) * (0.03 if axis == "x" else 0.07)
+    )
+    low, high = low - margin, high + margin
+    return (float(10 ** max(low, -305)), float(10 ** min(high, 305))) if is_log else (float(low), float(high))
+
+
+def point_size(mark: Points, plot: Plot) -> float:
+    """Points shrink as they grow many."""
+    total = sum(np.size(other.x) for other in plot.marks if isinstance(other, Points))
+    return mark.size if np.size(mark.x) < 30 else max(1.5, mark.size * min(1, (400 / total) ** 0.25))
+
+
+def legend_corner(plot: Plot, share: Range) -> tuple[tuple[bool, bool], int]:
+    """The corner, as (right, top), where a legend with this share of the width and height hides the least,
+    and how many sampled points of the marks it hides there."""
+
+    def scaled(values: Any, limits: Range | None, is_log: bool) -> Floats:
+        with np.errstate(all="ignore"):
+            values, (low, high) = (
+                np.log10(part) if is_log else part for part in (floats(values), floats(limits))
+            )
+            return np.asarray((values - low) / (high - low))
+
+    hidden = dict.fromkeys([(True, True), (False, True), (True, False), (False, False)], 0)
+    for mark in plot.marks:
+        if (
+            isinstance(mark, Curve | Points | Bars | Label | Handle)
+            and getattr(mark, "y", 0) is not None
+            and mark.x is not None
+        ):
+            step = 1 + np.size(mark.x) // 2000
+            x = scaled(floats(mark.x)[::step], plot.x_range, plot.log_x)
+            y = scaled(
+                floats(mark.height if isinstance(mark, Bars) else mark.y)[::step], plot.y_range, plot.log_y
+            )
+            if isinstance(mark, Curve) and 1 < len(x) < 100:
+                x, y = (np.interp(np.linspace(0, len(v) - 1, 200), np.arange(len(v)), v) for v in (x, y))
+            elif isinstance(mark, Bars):
+                base = 0 if plot.log_y else scaled(0, plot.y_range, False)
+                x, y = np.tile(x, 8), (base + np.linspace(0, 1, 8)[:, None] * (y - base)).ravel()
+            y = 1 - y if plot.flip_y else y
+            for right, top in hidden:
+                hidden[right, top] += int(
+                    (((1 - x if right else x) < share[0]) & ((1 - y if top else y) < share[1])).sum()
+                )
+    return min(hidden.items(), key=lambda pair: pair[1])

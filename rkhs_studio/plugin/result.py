@@ -1,0 +1,158 @@
+"""What an experiment answers."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from rkhs_studio.plugin.marks import Plot
+from rkhs_studio.plugin.primitives import reduced
+from rkhs_studio.plugin.table import Tables, TableSource
+
+Tone = Literal["yes", "no", "open", "plain"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One plain sentence, and how sure it is.
+
+    The basis is "proof" only if a theorem's conditions were checked, or exact or ball arithmetic was used.
+    `tone` picks the sign before the sentence: ✓, ✗, ? or none.
+    """
+
+    code: str
+    basis: Literal["proof", "numerical"]
+    text: str
+    tone: Tone = "plain"
+
+    @property
+    def sign(self) -> str:
+        return {"yes": "✓", "no": "✗", "open": "?", "plain": ""}[self.tone]
+
+    @property
+    def basis_in_words(self) -> str:
+        return "Proved" if self.basis == "proof" else "Numerical evidence"
+
+    def __str__(self) -> str:
+        return f"{self.sign} {self.text} [{self.basis_in_words}]".strip()
+
+
+@dataclass(frozen=True)
+class Step:
+    """A step of a derivation: its rule's name, a sentence with `$…$` for mathematics, and a LaTeX formula."""
+
+    rule: str
+    text: str
+    formula: str = ""
+
+
+class Result:
+    """A verdict, named values, tables and plots. Plots are built only when someone asks for them.
+
+    `documents` maps a file name to a function that writes its text; they are exported with the rest.
+    `offers` maps "kernel", "function", "domain" or "data" to what "Send to" should pass on, where that
+    is not simply the parameter of that kind.
+    """
+
+    def __init__(
+        self,
+        verdict: Verdict,
+        *,
+        values: Mapping[str, Any] | None = None,
+        tables: Mapping[str, TableSource] | None = None,
+        plots: Callable[[], Iterable[Plot]] = tuple,
+        warnings: Sequence[str] = (),
+        derivation: Sequence[Step] = (),
+        documents: Mapping[str, Callable[[], str]] | None = None,
+        offers: Mapping[str, str] | None = None,
+    ) -> None:
+        self.verdict = verdict
+        self.values = {name: _unboxed(value) for name, value in (values or {}).items()}
+        self.tables = Tables(tables or {})
+        self.warnings = list(warnings)
+        self.derivation = list(derivation)
+        self.offers = dict(offers or {})
+        self.experiment = ""
+        self.parameters: dict[str, Any] = {}
+        self._plots, self._documents = plots, documents or {}
+
+    @cached_property
+    def plots(self) -> dict[str, Plot]:
+        return {plot.name: reduced(plot) for plot in self._plots()}
+
+    @cached_property
+    def documents(self) -> dict[str, str]:
+        return {name: write() for name, write in self._documents.items()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Functions cannot cross to another process, so what they make goes instead."""
+        made = {"plots": self.plots, "documents": self.documents}
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")} | made
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.experiment}: {self.verdict}>"
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data for strict JSON: infinity is "inf", and what is unknown is None."""
+        return {
+            "experiment": self.experiment,
+            "parameters": {name: plain(brief(value)) for name, value in self.parameters.items()},
+            "verdict": {"code": self.verdict.code, "basis": self.verdict.basis, "text": self.verdict.text},
+            "values": plain(self.values),
+            "tables": plain(self.tables),
+            "warnings": self.warnings,
+            "derivation": [asdict(step) for step in self.derivation],
+        }
+
+    def export(
+        self,
+        path: str | PathLike[str],
+        formats: str | Sequence[str] = ("png", "csv"),
+        *,
+        only: str | None = None,
+        size: str | tuple[float, float] = "default",
+        dpi: int = 200,
+    ) -> list[Path]:
+        """Writes everything, or `only` the plot or table of that name, into a folder. Returns the files.
+
+        `size` is "default", "column", "slide", or the width and height in inches.
+        """
+        from rkhs_studio.export.bundle import export_result
+        from rkhs_studio.export.look import Look
+
+        return export_result(self, Path(path), formats, Look.of(size, dpi), only)
+
+    def _repr_html_(self) -> str:
+        from rkhs_studio.export.report import report_body
+
+        return report_body(self, most_rows=10)
+
+
+def _unboxed(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def brief(value: Any) -> Any:
+    """A parameter's value, or for an array or a data frame a few words on it."""
+    if getattr(value, "ndim", 0):
+        return f"({' × '.join(map(str, value.shape))} {type(value).__name__})"
+    return value
+
+
+def plain(value: Any) -> Any:
+    """The value in the types that strict JSON has."""
+    value = _unboxed(value)
+    if isinstance(value, Mapping):
+        return {str(name): plain(item) for name, item in value.items()}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and np.isfinite(value).all():
+        return value.tolist()
+    if isinstance(value, np.ndarray | list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else "inf" if value > 0 else "-inf"
+    return value if value is None or isinstance(value, int | float | str) else str(value)

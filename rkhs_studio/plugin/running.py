@@ -1,0 +1,63 @@
+"""Runs an experiment by name. The window, the command line and Python all come through here."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+from pydantic import ValidationError
+
+from rkhs_studio.errors import InputError, did_you_mean
+from rkhs_studio.plugin.experiment import Experiment
+from rkhs_studio.plugin.parameters import Description
+from rkhs_studio.plugin.registry import load, registry
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.progress import SILENT, Progress
+
+
+def run(experiment: str, /, **parameters: Any) -> Result:
+    """The result of an experiment such as "kpca.embed". Bad input raises `InputError`."""
+    return compute(experiment, parameters)
+
+
+def compute(name: str, parameters: Mapping[str, Any], progress: Progress = SILENT) -> Result:
+    declared: type[Experiment] = load(registry().entry(name).experiment)
+    try:
+        experiment = declared.model_validate(dict(parameters))
+    except ValidationError as error:
+        raise _explained(name, declared, error) from None
+    try:
+        return signed(experiment.compute(progress), name, parameters)
+    except MemoryError:
+        raise InputError("There is not enough memory for this. Use fewer rows or a smaller size.") from None
+
+
+def signed(result: Result, name: str, parameters: Mapping[str, Any]) -> Result:
+    """The result, marked with all that is needed to compute it again."""
+    fields = load(registry().entry(name).experiment).model_fields
+    result.experiment = name
+    result.parameters = {key: parameters.get(key, field.default) for key, field in fields.items()}
+    return result
+
+
+def describe(name: str) -> Description:
+    entry = registry().entry(name)
+    declared: type[Experiment] = load(entry.experiment)
+    page = files(declared.__module__.partition(".")[0]) / "notes" / f"{entry.name}.md"
+    notes = page.read_text("utf-8") if page.is_file() else ""
+    return Description(name, entry.title, declared.summary(), declared.declared(), declared.examples, notes)
+
+
+def _explained(name: str, declared: type[Experiment], error: ValidationError) -> InputError:
+    first = error.errors()[0]
+    key = str(first["loc"][0]) if first["loc"] else None
+    if isinstance(cause := first.get("ctx", {}).get("error"), ValueError):
+        return InputError(str(cause), getattr(cause, "parameter", None) or key)
+    if first["type"] == "extra_forbidden":
+        return InputError(f"{name} has no parameter '{key}'.{did_you_mean(str(key), declared.model_fields)}")
+    wanted = [
+        found["msg"].removeprefix("Input should be ")
+        for found in error.errors()
+        if found["loc"][:1] == (key,)
+    ]
+    needs = " or ".join(dict.fromkeys(text.partition(", unable")[0].partition(", got")[0] for text in wanted))
+    return InputError(f"'{key}' must be {needs}, not {str(first['input'])[:60]!r}.", key)
