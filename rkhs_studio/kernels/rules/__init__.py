@@ -1,0 +1,1 @@
+"""Rules that prove a kernel positive semidefinite, each under conditions that it checks."""

@@ -1,0 +1,1 @@
+"""The search for points that show a kernel not to be positive semidefinite."""
