@@ -1,0 +1,22 @@
+"""Universality: whether a kernel can approximate every continuous function, and at what cost."""
+
+from rkhs_studio.plugin.hooks import Entry, Topic, hookimpl
+
+_TITLES = {
+    "gaussian": "The Gaussian proof",
+}
+
+
+@hookimpl
+def rkhs_topic() -> Topic:
+    entries = tuple(
+        Entry(
+            name,
+            title,
+            f"rkhs_universality.{name}.experiment:{name.capitalize()}",
+            f"rkhs_universality.views:{name.capitalize()}View",
+        )
+        for name, title in _TITLES.items()
+    )
+    summary = "Whether a kernel can approximate every continuous function, and at what cost."
+    return Topic("universality", "Universality", summary, entries, order=20)

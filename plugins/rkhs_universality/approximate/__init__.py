@@ -1,0 +1,1 @@
+"""The best uniform approximation in an RKHS."""

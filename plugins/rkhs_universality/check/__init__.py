@@ -1,0 +1,1 @@
+"""Decides by theorems whether a kernel is universal."""

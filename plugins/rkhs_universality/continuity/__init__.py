@@ -1,0 +1,1 @@
+"""How far a function of an RKHS can move between two points."""

@@ -1,0 +1,56 @@
+"""Functions on a region as marks: curves on a line, and images on a box."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.plugin.marks import Color, Curve, Image, Mark, Plot, Points, Style
+from rkhs_universality.region import Field, Region, lattice
+
+
+def trace(
+    region: Region, x: Vector, y: Vector, label: str, color: Color, style: Style = "solid"
+) -> Curve | Points:
+    """A function of one coordinate. On a finite set it is points, with rings for a broken line."""
+    if region.is_finite:
+        is_solid = style == "solid"
+        return Points(x, y, "circle" if is_solid else "ring", 7 if is_solid else 13, label=label, color=color)
+    return Curve(x, y, style, label=label, color=color)
+
+
+def picture(
+    name: str,
+    title: str,
+    region: Region,
+    function: Field,
+    label: str,
+    *,
+    marks: Sequence[Mark] = (),
+    through: Vector | None = None,
+    is_signed: bool = False,
+    side: int = 65,
+    table: str | None = None,
+) -> Plot:
+    """A function of several coordinates, over the first two. A solid box is cut `through` a point."""
+    first, second, *others = region.labels
+    if isinstance(region.shape, FiniteSet):
+        points = region.shape.points
+        dots = Points(points[:, 0], points[:, 1], size=12, values=function(points), label=label)
+        return Plot(name, title, x=first, y=second, marks=[dots, *marks], table=table)
+    levels = (np.mean(region.window, axis=1) if through is None else through)[2:]
+    axes = [np.linspace(low, high, side) for low, high in region.window[:2]]
+    values: Matrix = function(lattice([*axes, *levels[:, None]])).reshape(side, side).T
+    colors = "diverging" if is_signed else "sequential"
+    image = Image(values, region.window[0], region.window[1], colors, label=label)  # type: ignore[arg-type]
+    note = ", ".join(f"{other} = {level:.4g}" for other, level in zip(others, levels, strict=True))
+    return Plot(name, title, x=first, y=second, marks=[image, *marks], note=note, table=table)
+
+
+def tex(value: float, digits: int = 5) -> str:
+    """A number in LaTeX."""
+    if np.isinf(value):
+        return r"\infty"
+    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa

@@ -1,0 +1,89 @@
+"""A tree's values at many points in ball arithmetic, for work that floats cannot do."""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat
+
+from rkhs_studio.arrays import Array, Floats, Matrix
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.tree import Call, Node, Number, variables
+from rkhs_universality.region import ExactPoint
+
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add,
+    "mul": operator.mul,
+    "div": operator.truediv,
+}
+_METHODS = ("exp", "log", "sqrt", "sin", "cos", "sinh", "cosh", "tanh", "atan", "erf", "sinc")
+
+
+def as_balls(values: Floats) -> Array:
+    """Floats, taken exactly."""
+    return np.asarray(np.frompyfunc(arb, 1, 1)(values))
+
+
+def enclosed(points: Sequence[ExactPoint]) -> Array:
+    """Exact points as balls, one to a row."""
+    return np.array([[balls.ball(part) for part in point] for point in points], dtype=object)
+
+
+def as_matrix(entries: Array) -> arb_mat:
+    return arb_mat(*entries.shape, entries.ravel().tolist())
+
+
+def as_array(matrix: arb_mat) -> Array:
+    return np.array(matrix.entries(), dtype=object).reshape(matrix.nrows(), matrix.ncols())
+
+
+def rounded(matrix: arb_mat) -> Matrix:
+    return as_array(matrix).astype(float)
+
+
+def ball_values(node: Node, values: Mapping[str, Array]) -> Array:
+    """Balls around the tree's values, for arrays of balls that broadcast."""
+    shape = np.broadcast_shapes(*(array.shape for array in values.values()))
+    found = np.broadcast_to(np.asarray(_values(node, values), dtype=object), shape).copy()
+    is_lost = ~np.frompyfunc(arb.is_finite, 1, 1)(found).astype(bool)
+    if is_lost.any():
+        lost = {name: np.broadcast_to(array, shape)[is_lost] for name, array in values.items()}
+        found[is_lost] = _one_by_one(node, lost)
+    return found
+
+
+def ball_gram(kernel: Node, rows: Array, columns: Array) -> Array:
+    return ball_values(kernel, coordinates("x", rows[:, None]) | coordinates("y", columns[None]))
+
+
+def _values(node: Node, values: Mapping[str, Array]) -> Any:
+    match node:
+        case _ if not variables(node):
+            return np.array(balls.ball(node), dtype=object)
+        case Call(name, args) if name in _OPERATORS:
+            return reduce(_OPERATORS[name], (_values(arg, values) for arg in args))
+        case Call("neg" | "abs" as name, (inner,)):
+            return getattr(operator, name)(_values(inner, values))
+        case Call("pow", (base, Number(power))) if power in (2, 3, 4):
+            return reduce(operator.mul, [_values(base, values)] * int(power))
+        case Call("pow", (base, exponent)):
+            return _values(base, values) ** _values(exponent, values)
+        case Call("min" | "max" as name, args):
+            return reduce(np.frompyfunc(getattr(arb, name), 2, 1), (_values(arg, values) for arg in args))
+        case Call(name, (inner,)) if name in _METHODS:
+            return np.frompyfunc(getattr(arb, name), 1, 1)(_values(inner, values))
+    return _one_by_one(node, values)
+
+
+def _one_by_one(node: Node, values: Mapping[str, Array]) -> Any:
+    names = sorted(variables(node))
+
+    def at(*point: arb) -> arb:
+        # An exact number lets a limit be taken, and a comparison be decided.
+        exact = (part.fmpq() if part.is_exact() else part for part in point)
+        return balls.ball(node, dict(zip(names, exact, strict=True)))
+
+    return np.frompyfunc(at, len(names), 1)(*(values[name] for name in names))

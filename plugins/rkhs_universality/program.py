@@ -1,0 +1,161 @@
+"""The best uniform approximation by a basis, with or without a budget for its norm.
+
+On finitely many points this is a linear or a second-order cone program. An exchange adds the peaks of the
+error to those points, until the program's value and the largest error over the region agree.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.progress import SILENT, Progress
+from rkhs_universality.mesh import Mesh
+from rkhs_universality.region import Field
+
+_MAX_EXCHANGES = 30
+_PATIENCE = 4
+_EPSILON = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`basis(points)` has a column for each function, and these are orthogonal on the mesh, with mean
+    square 1. A combination u has the norm ‖to_norm·u‖; that matrix is upper triangular.
+    """
+
+    mesh: Mesh
+    target: Field
+    values: Vector
+    basis: Callable[[Matrix], Matrix]
+    sampled: Matrix
+    to_norm: Matrix
+
+    @cached_property
+    def rounding(self) -> float:
+        """An error below this is an exact fit, as far as floats can tell."""
+        return 32 * _EPSILON * float(abs(self.values).max())
+
+    @cached_property
+    def projections(self) -> Matrix:
+        """Row k holds the least-squares combination of the first k functions."""
+        mean = self.sampled.T / len(self.values)
+        found = mean @ self.values
+        found += mean @ (self.values - self.sampled @ found)
+        return np.tri(len(found) + 1, len(found), -1) * found
+
+    @cached_property
+    def seeds(self) -> Matrix:
+        """Points on which the basis is well conditioned, so that no program is loose between them."""
+        from scipy.linalg import qr
+
+        size = self.sampled.shape[1]
+        return self.mesh.points[qr(self.sampled.T, mode="r", pivoting=True)[1][:size]]
+
+    def norm(self, combination: Vector) -> float:
+        return float(np.hypot.reduce(self.to_norm @ combination, initial=0.0))
+
+    def residual(self, combination: Vector) -> Field:
+        return lambda points: self.target(points) - self.basis(points) @ combination
+
+    def peaks(self, combination: Vector, zoom: int = 7) -> tuple[Matrix, Vector]:
+        on_mesh = self.values - self.sampled @ combination
+        return self.mesh.peaks(self.residual(combination), on_mesh, 2 * len(combination) + 30, zoom)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`error` is the largest over the region. No allowed combination has an error below `lower`: the signed
+    `weights` on the `points`, whose sizes add up to 1, show it.
+    """
+
+    combination: Vector
+    error: float
+    norm: float
+    lower: float
+    points: Matrix
+    weights: Vector
+
+
+def best_fit(
+    problem: Problem, budget: float | None = None, tolerance: float = 1e-9, progress: Progress = SILENT
+) -> Fit:
+    """The combination with the least error, to a relative `tolerance`, among those within the budget."""
+    start = _starting_point(problem, budget)
+    zoom = 7 if tolerance < 1e-4 else 1
+    places, heights = problem.peaks(start, zoom)
+    best, error = start, float(abs(heights).max(initial=0))
+    points, weights, lower = places[:0], heights[:0], 0.0
+    if budget == 0 or not len(start):
+        highest = np.argsort(-abs(heights))[:1]
+        points, weights, lower = places[highest], np.sign(heights[highest]), error
+    working, scale, stalled = np.vstack([problem.seeds, places]) if len(start) else places, error, 0
+    for step in range(_MAX_EXCHANGES):
+        if error - lower <= tolerance * error + problem.rounding or stalled == _PATIENCE:
+            break
+        progress.update(step / _MAX_EXCHANGES, "Best approximation")
+        found, duals, level = _solved(problem, working, start, scale, budget, tolerance)
+        places, heights = problem.peaks(found, zoom)
+        gap = error - lower
+        if abs(heights).max() < error:
+            best, error = found, float(abs(heights).max())
+        if level >= lower * (1 - tolerance):
+            points, weights, lower = working, duals, level
+        stalled = stalled + 1 if error - lower > 0.9 * gap and gap < 1e-3 * error else 0
+        working, scale = np.vstack([working, places[abs(heights) > level]]), error
+    if zoom < 7:
+        error = float(abs(problem.peaks(best, 3)[1]).max(initial=0))
+    is_used = abs(weights) > 1e-7 * abs(weights).max(initial=0)
+    return Fit(best, error, problem.norm(best), min(lower, error), points[is_used], weights[is_used])
+
+
+def _starting_point(problem: Problem, budget: float | None) -> Vector:
+    """The longest least-squares combination within the budget, or the shortest that is an exact fit.
+
+    Functions beyond an exact fit would follow the rounding of the target, at an enormous cost in norm.
+    """
+    allowed = [row for row in problem.projections if budget is None or problem.norm(row) <= budget]
+    errors = abs(problem.values - np.array(allowed) @ problem.sampled.T).max(axis=1)
+    is_exact = errors <= problem.rounding
+    return np.asarray(allowed[int(is_exact.argmax()) if is_exact.any() else -1])
+
+
+def _solved(
+    problem: Problem, points: Matrix, start: Vector, scale: float, budget: float | None, tolerance: float
+) -> tuple[Vector, Vector, float]:
+    """The best combination on the points, the dual weights, and the lower bound that those give.
+
+    The unknown is the change from `start`, in units in which every number of the program is near 1.
+    """
+    import clarabel
+    from scipy.sparse import csc_matrix
+
+    count, size = len(points), len(start)
+    basis = problem.basis(points)
+    left = (problem.target(points) - basis @ start) / scale
+    units = np.full(size, scale)
+    if budget is not None:
+        units = np.minimum(units, budget / abs(problem.to_norm).max(axis=0))
+    scaled, ones = basis * (units / scale), np.ones((count, 1))
+    rows, limits = np.block([[-scaled, -ones], [scaled, -ones]]), np.r_[-left, left]
+    cones = [clarabel.NonnegativeConeT(2 * count)]
+    if budget is not None:
+        rows = np.vstack([rows, np.pad(-problem.to_norm * (units / budget), ((1, 0), (0, 1)))])
+        limits = np.r_[limits, 1, problem.to_norm @ start / budget]
+        cones.append(clarabel.SecondOrderConeT(size + 1))
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.equilibrate_enable, settings.max_threads = False, False, 1
+    settings.iterative_refinement_enable = tolerance < 1e-4
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance / 100
+    cost, no_squares = np.eye(1, size + 1, size)[0], csc_matrix((size + 1, size + 1))
+    solution = clarabel.DefaultSolver(no_squares, cost, csc_matrix(rows), limits, cones, settings).solve()
+    if not np.isfinite(solution.x).all():
+        return start, np.zeros(count), 0.0
+    found = start + units * solution.x[:-1]
+    if budget is not None and (norm := problem.norm(found)) > budget:
+        found = start + (found - start) * (budget - problem.norm(start)) / (norm - problem.norm(start))
+    duals = np.array(solution.z[: 2 * count]).reshape(2, count)
+    is_feasible = solution.r_dual < max(tolerance, 1e-7)
+    return found, duals[0] - duals[1], max(scale * solution.obj_val_dual, 0.0) if is_feasible else 0.0

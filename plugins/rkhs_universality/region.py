@@ -1,0 +1,128 @@
+"""A compact domain as numerical work sees it: a box of coordinates, or a list of points."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import product
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.core import Formula, coordinates
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.tree import PI, TWO, ZERO, Node, Symbol, call, number, substitute
+
+#: A function of points, which are given one to a row.
+Field = Callable[[Matrix], Vector]
+ExactPoint = tuple[Node, ...]
+
+MAX_POINTS = 20_000
+NOT_COMPACT = (
+    "The domain {} is not compact, and universality is about the largest error on a compact set. "
+    "Choose a closed, bounded part of it."
+)
+_FIRST, _SECOND = Symbol("x1"), Symbol("x2")
+_FULL_TURN = Axis(ZERO, call("mul", TWO, PI))
+
+
+@dataclass(frozen=True)
+class Region:
+    """A sphere is a box of angles, and `chart` gives a point of it from them."""
+
+    shape: Box | FiniteSet
+    chart: tuple[Node, ...] = ()
+
+    @property
+    def dimension(self) -> int:
+        return self.shape.dimension
+
+    @property
+    def is_finite(self) -> bool:
+        return isinstance(self.shape, FiniteSet)
+
+    @cached_property
+    def window(self) -> list[tuple[float, float]]:
+        return self.shape.window()
+
+    @property
+    def labels(self) -> list[str]:
+        if self.chart:
+            return ["angle"] if self.dimension == 1 else ["longitude", "polar angle"]
+        return ["x"] if self.dimension == 1 else [f"x{i + 1}" for i in range(self.dimension)]
+
+    def pulled_back(self, node: Node) -> Node:
+        """A function or a kernel on the domain, in this region's coordinates."""
+        second = {"x1": Symbol("y1"), "x2": Symbol("y2")}
+        of_x = {f"x{i + 1}": part for i, part in enumerate(self.chart)}
+        of_y = {f"y{i + 1}": substitute(part, second) for i, part in enumerate(self.chart)}
+        return substitute(node, of_x | of_y) if self.chart else node
+
+    def tree(self, formula: Formula) -> Node:
+        return self.pulled_back(formula.scalar(len(self.chart) or self.dimension))
+
+    def placed(self, points: Matrix) -> Matrix:
+        """The points of the domain that have these coordinates."""
+        return np.column_stack([field(part)(points) for part in self.chart]) if self.chart else points
+
+    def columns(self, points: Matrix) -> dict[str, Vector]:
+        """Points as the columns x1, x2, … of a table."""
+        return coordinates("x", self.placed(points))
+
+
+def field(node: Node) -> Field:
+    return lambda points: finite_values(node, coordinates("x", points))
+
+
+def kernel_matrix(kernel: Node, rows: Matrix, columns: Matrix) -> Matrix:
+    return finite_values(kernel, coordinates("x", rows[:, None]) | coordinates("y", columns[None]))
+
+
+def lattice(axes: list[Vector]) -> Matrix:
+    """Every point with a coordinate from each axis. The last coordinate changes fastest."""
+    return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
+
+
+def as_finite_set(domain: Domain) -> FiniteSet | None:
+    """The domain's points, if it has finitely many."""
+    match domain:
+        case FiniteSet():
+            return domain
+        case Round(size=1, is_sphere=True):
+            return FiniteSet(((number(-1),), (number(1),)))
+        case Box(axes) if domain.is_compact and all(axis.is_whole or axis.low == axis.high for axis in axes):
+            if math.prod(axis.high - axis.low + 1 for axis in axes) > MAX_POINTS:
+                raise InputError(f"A finite domain may have at most {MAX_POINTS:,} points.", "domain")
+            return FiniteSet(tuple(product(*map(_whole_numbers, axes))))
+    return None
+
+
+def _whole_numbers(axis: Axis) -> list[Node]:
+    if not axis.is_whole:
+        return [axis.start]
+    return [number(value) for value in range(math.ceil(axis.low), math.floor(axis.high) + 1)]
+
+
+@lru_cache(maxsize=32)
+def region_of(domain: Domain) -> Region:
+    with blame("domain"):
+        if not domain.is_compact:
+            raise InputError(NOT_COMPACT.format(domain))
+        if points := as_finite_set(domain):
+            return Region(points)
+        if isinstance(domain, Box) and domain.has_interior and domain.dimension <= 3:
+            if any(axis.high - axis.low < 1e-11 * max(-axis.low, axis.high) for axis in domain.axes):
+                raise InputError("The domain is too narrow for floats to tell its points apart.")
+            return Region(domain)
+        circle = call("cos", _FIRST), call("sin", _FIRST)
+        if isinstance(domain, Round) and domain.size == 2:
+            return Region(Box((_FULL_TURN,)), circle)
+        if isinstance(domain, Round) and domain.size == 3:
+            ring = (call("mul", part, call("sin", _SECOND)) for part in circle)
+            return Region(Box((_FULL_TURN, Axis(ZERO, PI))), (*ring, call("cos", _SECOND)))
+        raise InputError(
+            f"The domain must be an interval, a box or a sphere in at most three dimensions, "
+            f"or a finite set, not {domain}."
+        )
