@@ -1,0 +1,1 @@
+"""Bernstein's proof of Weierstrass' theorem."""

@@ -1,0 +1,57 @@
+"""How the true error falls as the degree grows."""
+
+import math
+from collections.abc import Callable
+
+from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, bernstein_error
+from rkhs_weierstrass.target import Target
+
+_LEAST_TOP = 4096
+_TRIED_IN_TURN = 3
+
+
+def ladder(top: int) -> list[int]:
+    """Degrees for a plot of the error, which stay the same while the degree moves among them."""
+    degrees = [1, 2, 4, 8, 16, 32, 64, 256, 1024, _LEAST_TOP]
+    while degrees[-1] < top:
+        degrees.append(min(4 * degrees[-1], MAX_DEGREE))
+    return degrees
+
+
+def enough_degree(target: Target, epsilon: float, before_step: Callable[[], None]) -> int | None:
+    """A degree whose error is at most ε while that of the one before is not, or None if the limit is too low.
+
+    The error need not fall at every step, so a lucky lower degree may do too. It falls about like a power
+    of n, so secants on log axes home in on the crossing; if they are slow to, bisection takes over.
+    """
+
+    def error(degree: int) -> float:
+        before_step()
+        return bernstein_error(target, degree)
+
+    def is_enough(degree: int) -> bool:
+        return error(degree) <= epsilon * (1 + 1e-12)
+
+    def crossing(first: int, second: int) -> float:
+        fall = math.log(error(first) / max(error(second), 1e-3 * epsilon))
+        if fall <= 0:
+            return math.inf
+        return first * math.exp(min(math.log(error(first) / epsilon) / fall * math.log(second / first), 50))
+
+    for degree in range(1, _TRIED_IN_TURN):
+        if is_enough(degree):
+            return degree
+    low, high = _TRIED_IN_TURN - 1, 16
+    while not is_enough(high):
+        if high == MAX_DEGREE:
+            return None
+        guess = min(max(1.1 * crossing(low, high), 1.5 * high), 64 * high, MAX_DEGREE)
+        low, high = high, math.ceil(guess)
+    step = 0
+    while high - low > 1:
+        step += 1
+        is_bisected = step > 4 and step % 3 != 0
+        guess = math.sqrt(low * high) if is_bisected else crossing(low, high)
+        degree = math.ceil(min(max(guess, low + 1), high - 1))
+        low, high = (low, degree) if is_enough(degree) else (degree, high)
+    return high

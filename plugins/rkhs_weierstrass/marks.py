@@ -1,0 +1,47 @@
+"""What the plots of this topic have in common."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.plugin.marks import Curve, Mark, Plot
+from rkhs_weierstrass.target import Target
+
+_COLUMNS = 700
+
+
+def outline(x: Vector, y: Floats) -> tuple[Vector, Vector]:
+    """No more of a curve than pixels need: the lowest and the highest point in each column."""
+    if len(x) <= 2 * _COLUMNS:
+        return x, y
+    column = np.floor((x - x[0]) / (x[-1] - x[0]) * _COLUMNS)
+    order = np.lexsort((y, column))
+    starts = np.flatnonzero(np.diff(column, prepend=-1))
+    kept = np.unique(np.r_[0, order[starts], order[starts - 1], len(x) - 1])
+    return x[kept], y[kept]
+
+
+def bundle(curves: Iterable[tuple[Vector, Vector]]) -> tuple[Vector, Vector]:
+    """Many curves as one, broken between them, which draws much faster."""
+    pieces = [np.column_stack([np.r_[x, np.nan], np.r_[y, np.nan]]) for x, y in curves]
+    joined = np.vstack([np.full((1, 2), np.nan), *pieces])
+    return joined[:, 0], joined[:, 1]
+
+
+def function_plot(target: Target, title: str, marks: Iterable[Mark], note: str = "") -> Plot:
+    """The plot of f with what approximates it. A curve drawn on it with the mouse becomes the function."""
+    function = Curve(*outline(target.grid, target.values), label="f", color="ink")
+    return Plot("approximation", title, x="x", y="f(x)", marks=[function, *marks], note=note)
+
+
+def count_text(count: float) -> str:
+    return f"{count:,.0f}" if count < 1e12 else f"{count:.2e}"
+
+
+def tex(value: float) -> str:
+    """A number in LaTeX: a whole one in full, any other to four digits."""
+    if isinstance(value, int):
+        return str(value)
+    digits, _, exponent = f"{value:.4g}".partition("e")
+    return rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits

@@ -1,0 +1,106 @@
+"""The function to approximate, on its interval."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.domains import Box
+from rkhs_studio.formula.intervals import Span
+from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.numerics.peaks import Curve, sup_norm
+from rkhs_studio.numerics.smoothness import breakpoints, discontinuity, require_continuous, resolving_grid
+
+EPS = float(np.finfo(float).eps)
+_LARGEST = 1e100
+_SHORTEST_SHARE = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """f on [low, high]. Each function and interval has one object, which is a cheap key for caches."""
+
+    node: Node
+    low: float
+    high: float
+    #: Exact bounds on the interval, for proofs.
+    span: Span
+    #: Points that resolve f, with its kinks and spikes among them, and its values there.
+    grid: Vector
+    values: Vector
+    #: The first place where f jumps, if it does.
+    jump: float | None
+
+    def __call__(self, x: ArrayLike) -> Floats:
+        with blame("function"):
+            return finite_values(self.node, {"x1": x})
+
+    @property
+    def length(self) -> float:
+        return self.high - self.low
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    @property
+    def kinks(self) -> tuple[float, ...]:
+        return breakpoints(self.node, self.low, self.high)
+
+    @cached_property
+    def size(self) -> float:
+        """M = max|f|."""
+        return sup_norm(self, self.grid, self.values)[0]
+
+    def place(self, share: ArrayLike) -> Floats:
+        """The point that lies this share of the way along the interval."""
+        share = np.asarray(share, dtype=float)
+        return np.where(share >= 1, self.high, np.clip(self.low + self.length * share, self.low, self.high))
+
+    def distance(self, other: Curve, more: Vector) -> tuple[float, float]:
+        """max|f − other| and its place. `more` are points that resolve the other function."""
+        return sup_norm(lambda x: self(x) - other(x), np.union1d(self.grid, more))
+
+
+def bounded_target(function: Formula, domain: Box) -> Target:
+    """The function on the interval. It may jump, but a pole is refused."""
+    with blame("function"):
+        return _target(function.scalar(1), domain)
+
+
+def continuous_target(function: Formula, domain: Box, approximants: str) -> Target:
+    """The function on the interval. A jump is refused, with the reason why the approximants must miss it."""
+    target = bounded_target(function, domain)
+    reason = (
+        f"{approximants} are continuous, and so is every uniform limit of them: each one misses by at least "
+        "half the jump. Choose an interval without the jump, or bridge it with a steep ramp."
+    )
+    with blame("function"):
+        require_continuous(target.node, target.low, target.high, reason)
+    return target
+
+
+@lru_cache(maxsize=16)
+def _target(node: Node, domain: Box) -> Target:
+    low, high = domain.ends
+    reach = max(abs(low), abs(high))
+    if reach > _LARGEST or high - low < 1 / _LARGEST:
+        raise InputError("The interval must lie within ±1e100, and be at least 1e-100 long.", "domain")
+    if high - low < _SHORTEST_SHARE * reach:
+        raise InputError(
+            "The interval is too short for floats this far from 0: its length must be at least "
+            f"{_SHORTEST_SHARE:g} of the size of its ends. Shift it towards 0.",
+            "domain",
+        )
+    found = discontinuity(node, low, high)
+    if found and not found.is_jump:
+        require_continuous(node, low, high, "")
+    grid, values = resolving_grid(node, low, high)
+    if abs(values).max() > _LARGEST:
+        raise InputError("The function is too large: its values must lie within ±1e100. Scale it down.")
+    return Target(node, low, high, domain.spans()[0], grid, values, found.place if found else None)
