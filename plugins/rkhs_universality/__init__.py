@@ -3,7 +3,10 @@
 from rkhs_studio.plugin.hooks import Entry, Topic, hookimpl
 
 _TITLES = {
+    "approximate": "Best approximation",
     "gaussian": "The Gaussian proof",
+    "features": "Gaussian features",
+    "continuity": "Continuity bound",
 }
 
 

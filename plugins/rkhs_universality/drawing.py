@@ -1,5 +1,6 @@
 """Functions on a region as marks: curves on a line, and images on a box."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -50,7 +51,7 @@ def picture(
 
 def tex(value: float, digits: int = 5) -> str:
     """A number in LaTeX."""
-    if np.isinf(value):
+    if math.isinf(value):
         return r"\infty"
     mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
     return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa

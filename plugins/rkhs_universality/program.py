@@ -10,10 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
-from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.mesh import Mesh
 from rkhs_universality.region import Field
+
+#: `basis(points, mix)` is the matrix of the functions' values, a row for each point, times `mix`.
+Basis = Callable[[Matrix, Floats], Floats]
 
 _MAX_EXCHANGES = 30
 _PATIENCE = 4
@@ -22,16 +25,27 @@ _EPSILON = float(np.finfo(float).eps)
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`basis(points)` has a column for each function, and these are orthogonal on the mesh, with mean
-    square 1. A combination u has the norm ‖to_norm·u‖; that matrix is upper triangular.
+    """The functions of the `basis` are orthogonal on the mesh, with mean square 1, and `sampled` has their
+    values there. A combination u has the norm ‖to_norm·u‖; that matrix is upper triangular.
     """
 
     mesh: Mesh
     target: Field
     values: Vector
-    basis: Callable[[Matrix], Matrix]
+    basis: Basis
     sampled: Matrix
     to_norm: Matrix
+
+    @classmethod
+    def of(cls, mesh: Mesh, target: Field, basis: Basis, to_norm: Matrix) -> "Problem":
+        """The problem for any independent functions, which are made orthogonal in their order."""
+        raw = basis(mesh.points, np.eye(len(to_norm)))
+        change = orthogonalizer(raw)
+
+        def changed(points: Matrix, mix: Floats) -> Floats:
+            return basis(points, change @ mix)
+
+        return cls(mesh, target, target(mesh.points), changed, raw @ change, to_norm @ change)
 
     @cached_property
     def rounding(self) -> float:
@@ -58,7 +72,7 @@ class Problem:
         return float(np.hypot.reduce(self.to_norm @ combination, initial=0.0))
 
     def residual(self, combination: Vector) -> Field:
-        return lambda points: self.target(points) - self.basis(points) @ combination
+        return lambda points: self.target(points) - self.basis(points, combination)
 
     def peaks(self, combination: Vector, zoom: int = 7) -> tuple[Matrix, Vector]:
         on_mesh = self.values - self.sampled @ combination
@@ -77,6 +91,15 @@ class Fit:
     lower: float
     points: Matrix
     weights: Vector
+
+
+def orthogonalizer(columns: Matrix) -> Matrix:
+    """The upper triangular T for which the columns of columns·T are orthogonal, with mean square 1."""
+    upper = np.linalg.qr(columns / np.sqrt(len(columns)), mode="r")
+    # A column that rounding has made dependent is magnified no further than rounding can be.
+    least = _EPSILON * abs(upper).max(axis=0, initial=0) + np.finfo(float).tiny
+    np.fill_diagonal(upper, np.where(abs(upper.diagonal()) < least, least, upper.diagonal()))
+    return np.triu(np.linalg.inv(upper))
 
 
 def best_fit(
@@ -133,7 +156,7 @@ def _solved(
     from scipy.sparse import csc_matrix
 
     count, size = len(points), len(start)
-    basis = problem.basis(points)
+    basis = problem.basis(points, np.eye(size))
     left = (problem.target(points) - basis @ start) / scale
     units = np.full(size, scale)
     if budget is not None:
@@ -157,5 +180,6 @@ def _solved(
     if budget is not None and (norm := problem.norm(found)) > budget:
         found = start + (found - start) * (budget - problem.norm(start)) / (norm - problem.norm(start))
     duals = np.array(solution.z[: 2 * count]).reshape(2, count)
-    is_feasible = solution.r_dual < max(tolerance, 1e-7)
-    return found, duals[0] - duals[1], max(scale * solution.obj_val_dual, 0.0) if is_feasible else 0.0
+    # The dual solution is feasible only to the solver's tolerance, which could flatter the bound this much.
+    doubt = abs(rows.T @ solution.z + cost) @ np.abs(solution.x)
+    return found, duals[0] - duals[1], max(scale * float(solution.obj_val_dual - 2 * doubt), 0.0)

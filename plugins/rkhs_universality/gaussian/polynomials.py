@@ -1,11 +1,12 @@
 """The polynomial p of the proof, in powers of the coordinates and with balls as coefficients."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from flint import arb, arb_mat, arb_poly
 
-from rkhs_studio.arrays import Array, Matrix
+from rkhs_studio.arrays import Array, Floats, Matrix
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute
 from rkhs_studio.numerics.minimax import minimax
@@ -15,8 +16,7 @@ from rkhs_universality.mesh import Mesh
 from rkhs_universality.precise import as_array, as_matrix, ball_values
 from rkhs_universality.program import Problem, best_fit
 from rkhs_universality.region import Field, field
-
-Window = Sequence[tuple[float, float]]
+from rkhs_universality.tensor import Window, series_values, standard
 
 #: Below this share of the function's size, an error has too few correct digits in floats.
 FLOATS_FAIL = 1e-6
@@ -67,23 +67,9 @@ def minimax_powers(node: Node, mesh: Mesh, origin: Sequence[float], degree: int,
         noise = 1e3 * max(float(ball.rad()) for ball in whole.ravel())
         series = np.where(is_head, whole, arb(0))[(slice(degree + 1),) * len(window)]
         if abs(tail).max() > noise:
-            series = series + _closest_series(_summed(tail, window), mesh, degree, progress)[0]
+            series = series + _closest_series(partial(series_values, tail, window), mesh, degree, progress)[0]
     changes = [_chebyshev_in_powers(*side, start, degree) for side, start in zip(window, origin, strict=True)]
     return _cleaned(transformed(series + arb(0), changes))
-
-
-def _summed(series: Array, window: Window) -> Field:
-    def values(points: Matrix) -> Array:
-        standard = _standard(points, window).T
-        chebyshev = np.polynomial.chebyshev
-        return np.asarray((chebyshev.chebval if len(window) == 1 else chebyshev.chebval2d)(*standard, series))
-
-    return values
-
-
-def _standard(points: Matrix, window: Window) -> Matrix:
-    low, high = np.array(window).T
-    return np.asarray((points - (low + high) / 2) / ((high - low) / 2))
 
 
 def _closest_series(function: Field, mesh: Mesh, degree: int, progress: Progress) -> tuple[Array, float]:
@@ -94,18 +80,15 @@ def _closest_series(function: Field, mesh: Mesh, degree: int, progress: Progress
         return best.polynomial.coefficients, best.error
     first, second = np.array(list(multi_indices(2, degree))).T
 
-    def products(points: Matrix) -> Matrix:
-        along = np.polynomial.chebyshev.chebvander(_standard(points, window), degree)
-        return along[:, 0, first] * along[:, 1, second]
+    def products(points: Matrix, mix: Floats) -> Floats:
+        along = np.polynomial.chebyshev.chebvander(standard(points, window), degree)
+        return (along[:, 0, first] * along[:, 1, second]) @ mix
 
-    raw = products(mesh.points)
-    change = np.linalg.inv(np.linalg.qr(raw / np.sqrt(len(raw)), mode="r"))
-    problem = Problem(
-        mesh, function, function(mesh.points), lambda x: products(x) @ change, raw @ change, change
-    )
+    # With the identity for the norm, `to_norm` leads back to the coefficients of the products.
+    problem = Problem.of(mesh, function, products, np.eye(len(first)))
     fit = best_fit(problem, tolerance=1e-6, progress=progress)
     series = np.zeros((degree + 1, degree + 1))
-    series[first, second] = change @ fit.combination
+    series[first, second] = problem.to_norm @ fit.combination
     return series, fit.error
 
 
@@ -121,10 +104,10 @@ def _chebyshev_coefficients(node: Node, window: Window, count: int) -> Array:
 
 def _chebyshev_in_powers(low: float, high: float, origin: float, degree: int) -> Array:
     """Column k holds T_k of the interval, in powers of x − origin."""
-    standard = arb_poly([2 * arb(origin) - low - high, 2]) * (1 / (arb(high) - low))
-    columns = [arb_poly([1]), standard]
+    line = arb_poly([2 * arb(origin) - low - high, 2]) * (1 / (arb(high) - low))
+    columns = [arb_poly([1]), line]
     while len(columns) <= degree:
-        columns.append(2 * standard * columns[-1] - columns[-2])
+        columns.append(2 * line * columns[-1] - columns[-2])
     return np.array([[columns[k][j] for k in range(degree + 1)] for j in range(degree + 1)], dtype=object)
 
 

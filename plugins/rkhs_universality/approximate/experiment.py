@@ -1,0 +1,201 @@
+"""The parameters of `universality.approximate`, and its result."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rkhs_studio.errors import blame
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, Function, param
+from rkhs_studio.plugin.marks import Plot
+from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.progress import SILENT, Progress
+from rkhs_universality.approximate.plots import Entrant, approximation_plots, frontier_plot
+from rkhs_universality.approximate.study import MAX_CENTERS, Study, alternation, study_of
+from rkhs_universality.check.finite_rank import dimension_bound
+from rkhs_universality.drawing import tex
+from rkhs_universality.mesh import target_mesh
+from rkhs_universality.program import Fit
+from rkhs_universality.region import region_of
+from rkhs_universality.regularity import usable_kernel
+
+
+class Approximate(Experiment):
+    """Finds the function of an RKHS with the least largest error from a target, and what it costs in norm."""
+
+    kernel: DomainKernel = param("gaussian(sigma=0.4)", "A continuous, positive semidefinite kernel.")
+    function: Function = param("abs(x)", "The continuous target f.")
+    domain: AnyDomain = param(
+        "[-1,1]", "An interval, a box or a sphere in at most three dimensions, or a finite set."
+    )
+    centers: int = param(
+        11,
+        "How many sections k(·, z) are combined. A finite-dimensional RKHS is searched whole instead.",
+        ge=2, le=MAX_CENTERS, slider=(2, 40),
+    )  # fmt: skip
+    max_norm: float | None = param(
+        None,
+        "The largest RKHS norm allowed, if any.",
+        label="Norm budget",
+        ge=0,
+        slider=(0.01, 1e4),
+        log=True,
+    )
+    second_kernel: DomainKernel | None = param(None, "A kernel to compare with, on the same plots.")
+    third_kernel: DomainKernel | None = param(None, "One more kernel to compare with.", advanced=True)
+
+    examples: ClassVar[dict[str, dict[str, Any]]] = {
+        "Worked example: 1+xy against x²": {"kernel": "1+x*y", "function": "x^2"},
+        "Worked example: three points": {"kernel": "(1+x*y)^2", "function": "exp(3*x)", "domain": "{-1,0,1}"},
+        "The norm blows up": {"centers": 25},
+        "A target inside the space": {"function": "x*exp(-x^2/0.32)", "centers": 21},
+        "Three kernels compared": {"second_kernel": "matern(nu=1.5, sigma=0.5)", "third_kernel": "(1+x*y)^6"},
+        "A norm budget": {"kernel": "min(x,y)", "function": "x", "domain": "[0,1]", "max_norm": 0.5},
+        "A cone over a square": {
+            "kernel": "gaussian(sigma=0.7)", "function": "norm(x)", "domain": "[-1,1]^2", "centers": 25,
+        },
+    }  # fmt: skip
+
+    def compute(self, progress: Progress) -> Result:
+        region = region_of(self.domain)
+        with blame("function"):
+            target = region.tree(self.function)
+            target_mesh(target, region)
+        studies: dict[str, tuple[Kernel, Study]] = {}
+        statuses = []
+        for name in ("kernel", "second_kernel", "third_kernel"):
+            if (kernel := getattr(self, name)) is not None:
+                tree, status = usable_kernel(kernel, self.domain, name)
+                study = study_of(tree, target, region, self.centers, dimension_bound(kernel, self.domain))
+                studies[name] = kernel, study
+                statuses.append(status)
+
+        def entrants(is_rough: bool) -> list[Entrant]:
+            found = []
+            for name, (kernel, study) in studies.items():
+                with blame(name):
+                    found.append(Entrant(str(kernel), study, study.fit(self.max_norm, progress, is_rough)))
+            return found
+
+        progress.partial(lambda: self._result(entrants(is_rough=True), statuses[0], has_frontier=False))
+        finished = entrants(is_rough=False)
+        if progress is not SILENT:  # Someone is watching, and may cancel: do now what is otherwise put off.
+            for entrant in finished:
+                entrant.study.frontier(progress)
+        return self._result(finished, statuses[0], has_frontier=True)
+
+    def _result(self, entrants: list[Entrant], status: str, has_frontier: bool) -> Result:
+        first = entrants[0]
+        space, problem = first.study.prepared()
+
+        def frontiers() -> list[list[Fit]]:
+            is_known = [has_frontier or entrant.study.has_frontier for entrant in entrants]
+            return [
+                e.study.frontier() if known else [e.fit] for e, known in zip(entrants, is_known, strict=True)
+            ]
+
+        def frontier_table() -> dict[str, Any]:
+            rows = [
+                (e.text, fit.norm, fit.error)
+                for e, fits in zip(entrants, frontiers(), strict=True)
+                for fit in fits
+            ]
+            return dict(zip(("kernel", "rkhs_norm", "error"), zip(*rows, strict=True), strict=True))
+
+        def alternation_table() -> dict[str, Any]:
+            points, residuals, weights = alternation(problem, first.fit)
+            return first.study.region.columns(points) | {"residual": residuals, "weight": weights}
+
+        def centers_table() -> dict[str, Any]:
+            order = np.lexsort(space.centers.T[::-1])
+            coefficients = space.coefficients(problem.to_norm @ first.fit.combination)
+            return first.study.region.columns(space.centers[order]) | {"coefficient": coefficients[order]}
+
+        def plots() -> Iterator[Plot]:
+            yield from approximation_plots(entrants)
+            yield frontier_plot(entrants, frontiers(), self.max_norm)
+
+        tables: dict[str, Any] = {
+            "frontier": frontier_table,
+            "alternation": alternation_table,
+            "centers": centers_table,
+        }
+        if len(entrants) > 1:
+            tables["comparison"] = {
+                "kernel": [entrant.text for entrant in entrants],
+                "error": [entrant.fit.error for entrant in entrants],
+                "rkhs_norm": [entrant.fit.norm for entrant in entrants],
+            }
+        values = {"error": first.fit.error, "rkhs_norm": first.fit.norm, "lower_bound": first.fit.lower}
+        return Result(
+            self._verdict(first),
+            values=values | {"dimension": len(space.centers), "kernel_status": status},
+            tables=tables,
+            plots=plots,
+            derivation=self._steps(first),
+            warnings=[warning for entrant in entrants for warning in _warnings(entrant)],
+        )
+
+    def _verdict(self, entrant: Entrant) -> Verdict:
+        fit, study = entrant.fit, entrant.study
+        size = len(fit.combination)
+        where = f"on {min(self.centers, len(entrant.problem.values))} centers"
+        if study.whole is not None and not study.prepared()[0].left_out:
+            where = f"in the whole RKHS, of dimension {size},"
+        within = "" if self.max_norm is None else f" within the norm budget {self.max_norm:.4g}"
+        miss = (
+            "matches f to rounding"
+            if fit.error <= entrant.problem.rounding
+            else f"misses f by {fit.error:.6g}"
+        )
+        return Verdict(
+            "approximated",
+            "numerical",
+            f"The best function {where}{within} {miss}; its norm is {fit.norm:.6g}.",
+        )
+
+    def _steps(self, entrant: Entrant) -> list[Step]:
+        fit = entrant.fit
+        space = (
+            "the whole RKHS" if entrant.study.whole is not None else "the span of the sections at the centers"
+        )
+        budget = "" if self.max_norm is None else rf" with $\Vert h \Vert \le {tex(self.max_norm)}$"
+        steps = [
+            Step(
+                "Problem",
+                f"Search {space}{budget}, of dimension {len(fit.combination)}.",
+                r"\min_h \max_x |f(x) - h(x)|",
+            ),
+            Step(
+                "Upper bound",
+                "The largest error of the $h$ found, over the whole domain.",
+                rf"\max |f - h| = {tex(fit.error, 8)}",
+            ),
+        ]
+        if fit.lower > 0:
+            reason = (
+                r"\sum w_i h(x_i) = 0" if self.max_norm is None else r"\sum w_i h(x_i) \le B \sqrt{w^T K w}"
+            )
+            text = (
+                rf"The alternation points have weights with $\sum |w_i| = 1$ and ${reason}$ for every $h$ allowed. "
+                r"Each error is at least $\sum w_i (f - h)(x_i)$."
+            )
+            steps.append(Step("Lower bound", text, rf"\max |f - h| \ge {tex(fit.lower, 8)}"))
+        return steps
+
+
+def _warnings(entrant: Entrant) -> Iterator[str]:
+    study, fit = entrant.study, entrant.fit
+    if study.is_too_large:
+        yield (
+            f"The RKHS of {entrant.text} is too large to search whole (the limit is {MAX_CENTERS} dimensions), "
+            f"so this is the best on {study.count} centers."
+        )
+    if left_out := study.prepared()[0].left_out:
+        yield (
+            f"{left_out} sections of {entrant.text} are too nearly dependent on the rest to be resolved, and were "
+            "left out. The error and the norm are those of the function shown; a closer one may exist."
+        )
+    if fit.error - fit.lower > 0.05 * fit.error + 30 * entrant.problem.rounding:
+        yield f"For {entrant.text} the least error is only known to lie between {fit.lower:.3g} and {fit.error:.3g}."

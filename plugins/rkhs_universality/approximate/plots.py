@@ -1,0 +1,105 @@
+"""The target, its approximants, their errors, and what accuracy costs in norm."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Rule, X
+from rkhs_universality.approximate.study import Study, alternation
+from rkhs_universality.drawing import picture, trace
+from rkhs_universality.program import Fit, Problem
+
+_LABEL_LENGTH = 24
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A kernel's text, its study, and its best fit within the budget."""
+
+    text: str
+    study: Study
+    fit: Fit
+
+    @property
+    def problem(self) -> Problem:
+        return self.study.prepared()[1]
+
+    @property
+    def label(self) -> str:
+        is_long = len(self.text) > _LABEL_LENGTH
+        return f"{self.text[:12]}…{self.text[-11:]}" if is_long else self.text
+
+
+def approximation_plots(entrants: Sequence[Entrant]) -> Iterator[Plot]:
+    yield from _on_a_line(entrants) if entrants[0].study.region.dimension == 1 else _as_images(entrants[0])
+
+
+def _on_a_line(entrants: Sequence[Entrant]) -> Iterator[Plot]:
+    first = entrants[0]
+    region, is_alone = first.study.region, len(entrants) == 1
+    label = region.labels[0]
+    curves: list[Mark] = [
+        trace(region, first.problem.mesh.points[:, 0], first.problem.values, "target f", "ink")
+    ]
+    errors: list[Mark] = [Rule(y=side * first.fit.error, color="muted") for side in (-1, 1)]
+    for color, entrant in enumerate(entrants):
+        problem = entrant.problem
+        x, near = problem.mesh.points[:, 0], problem.sampled @ entrant.fit.combination
+        curves.append(trace(region, x, near, "best h" if is_alone else entrant.label, color, "dashed"))
+        errors.append(trace(region, x, problem.values - near, "" if is_alone else entrant.label, color))
+    if first.study.whole is None and len(centers := first.study.prepared()[0].centers):
+        heights = first.problem.basis(centers, first.fit.combination)
+        curves.append(Points(centers[:, 0], heights, size=5, label="centers" * is_alone, color=0))
+    points, residuals, _ = alternation(first.problem, first.fit)
+    if len(points):
+        rows = np.arange(len(points))
+        errors.append(Points(points[:, 0], residuals, "diamond", rows=rows, label="alternation", color="ink"))
+    yield Plot("approximation", "Target and best approximant", x=label, y="value", marks=curves)
+    yield Plot("error", "The error", x=label, y="f − h", marks=errors, table="alternation")
+
+
+def _as_images(entrant: Entrant) -> Iterator[Plot]:
+    region, problem, combination = entrant.study.region, entrant.problem, entrant.fit.combination
+    points, _, weights = alternation(problem, entrant.fit)
+    through = points[abs(weights).argmax()] if len(points) else None
+    centers = entrant.study.prepared()[0].centers
+    dots = (
+        [Points(*centers.T[:2], size=5, label="centers", color="ink")] if entrant.study.whole is None else []
+    )
+    rows = np.flatnonzero(np.isclose(points[:, 2:], 0 if through is None else through[2:]).all(axis=1))
+    peaks = [Points(*points[rows].T[:2], "ring", 9, rows=rows, label="alternation", color="ink")] * bool(
+        len(rows)
+    )
+    yield picture("target", "The target", region, problem.target, "f", through=through)
+    yield picture(
+        "approximant", "The best approximant", region, lambda x: problem.basis(x, combination), "h",
+        marks=dots, through=through,
+    )  # fmt: skip
+    yield picture(
+        "error", "The error", region, problem.residual(combination), "f − h",
+        marks=peaks, through=through, is_signed=True, table="alternation",
+    )  # fmt: skip
+
+
+def frontier_plot(entrants: Sequence[Entrant], frontiers: Sequence[list[Fit]], budget: float | None) -> Plot:
+    """An exact fit is drawn at the level of rounding, since the axes are logarithmic."""
+    is_log = all(0 < entrant.fit.norm < np.inf and entrant.problem.rounding > 0 for entrant in entrants[:1])
+    marks: list[Mark] = []
+    first_row = 0
+    for color, (entrant, fits) in enumerate(zip(entrants, frontiers, strict=True)):
+        least = entrant.problem.rounding / 32 if is_log else 0
+        norms, errors = np.array([(fit.norm, max(fit.error, least)) for fit in fits]).T
+        rows = np.flatnonzero(np.isfinite(norms) & ((norms > 0) | (not is_log)))
+        marks.append(Curve(norms[rows], errors[rows], label=entrant.label * (len(entrants) > 1), color=color))
+        marks.append(Points(norms[rows], errors[rows], size=5, rows=first_row + rows, color=color))
+        if entrant.fit.norm > 0 or not is_log:
+            marks.append(Points([entrant.fit.norm], [max(entrant.fit.error, least)], "ring", 13, color=color))
+        first_row += len(fits)
+    if is_log:
+        at = entrants[0].fit.norm if budget is None else budget
+        marks.append(Handle(x=at, sets={"max_norm": X}, x_range=(0, 1e300), label="budget", color="muted"))
+    return Plot(
+        "frontier", "What accuracy costs", x="RKHS norm", y="largest error", marks=marks,
+        log_x=is_log, log_y=is_log, table="frontier",
+    )  # fmt: skip

@@ -1,0 +1,73 @@
+"""Cholesky's method with the largest pivot first, in floats or in ball arithmetic."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from flint import ctx
+
+from rkhs_studio.arrays import Array
+from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.progress import SILENT, Progress
+from rkhs_universality.precise import ball_gram, enclosed
+
+_PRECISIONS = (256, 768, 2304, 6912)
+_LEAST_CORRECT_BITS = 90
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """The Gram matrix of the `pivots` is rowsᵀ·rows there. `bits` is the precision, if it is made of balls."""
+
+    pivots: list[int]
+    rows: Array
+    bits: int = 53
+
+    @property
+    def rank(self) -> int:
+        return len(self.pivots)
+
+    @property
+    def upper(self) -> Array:
+        return np.triu(self.rows[:, self.pivots])
+
+    def leading(self, share: float) -> "Factor":
+        """The part whose pivots are at least this share of the first."""
+        roots = self.upper.diagonal()
+        rank = sum(bool(root > roots[0] * share**0.5) for root in roots)
+        return Factor(self.pivots[:rank], self.rows[:rank], self.bits)
+
+
+def factored(gram: Array, progress: Progress = SILENT) -> Factor:
+    """It stops when no pivot is left that is certainly positive and, for a ball, accurate."""
+    is_precise = gram.dtype == object
+    left, rows = gram.diagonal().copy(), np.zeros_like(gram)
+    pivots: list[int] = []
+    waiting = list(range(len(gram)))
+    for step in range(len(gram)):
+        best = max(waiting, key=lambda i: left[i].lower() if is_precise else left[i])
+        if not left[best] > 0 or (is_precise and left[best].rel_accuracy_bits() < _LEAST_CORRECT_BITS):
+            break
+        root = left[best].sqrt() if is_precise else np.sqrt(left[best])
+        waiting.remove(best)
+        rows[step, best] = root
+        rows[step, waiting] = (gram[best, waiting] - rows[:step, best] @ rows[:step, waiting]) / root
+        left[waiting] -= rows[step, waiting] * rows[step, waiting]
+        pivots.append(best)
+        progress.update(step / len(gram), "Factoring the Gram matrix")
+    return Factor(pivots, rows[: len(pivots)], ctx.prec if is_precise else 53)
+
+
+def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Progress = SILENT) -> Factor:
+    """Raises the precision until the rank is `most`, or stops growing. The rank is a proved lower bound."""
+    found = None
+    for bits in _PRECISIONS:
+        with ctx.workprec(bits):
+            places = enclosed(points.exact)
+            factor = factored(ball_gram(kernel, places, places), progress)
+        if found is not None and factor.rank <= found.rank:
+            break
+        found = factor
+        if found.rank >= most:
+            break
+    return found or factor

@@ -1,0 +1,90 @@
+"""|h(x) − h(y)| ≤ ‖h‖·d(x, y), where d is the distance between the sections at x and y."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from flint import ctx
+
+from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.tree import Node
+from rkhs_universality.precise import as_balls, ball_gram, enclosed
+from rkhs_universality.region import ExactPoint, Region, kernel_matrix
+
+_SECTIONS = 8
+_BITS = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """The function Σ coefficients[i]·k(·, centers[i]) of the RKHS."""
+
+    kernel: Node
+    centers: Matrix
+    coefficients: Vector
+
+    def __call__(self, points: Matrix) -> Vector:
+        return kernel_matrix(self.kernel, points, self.centers) @ self.coefficients
+
+
+@lru_cache(maxsize=16)
+def random_member(kernel: Node, region: Region, seed: int) -> Member:
+    """A random combination of sections, with norm 1. It is 0 if they all vanish."""
+    centers = region.shape.sample(_SECTIONS, seed)
+    gram = kernel_matrix(kernel, centers, centers)
+    values, vectors = np.linalg.eigh(gram)
+    is_kept = values > max(1e-6 * values[-1], 0)
+    # The coordinates along an orthonormal basis of the span.
+    direction = np.random.default_rng(seed).normal(size=is_kept.sum())
+    direction /= np.linalg.norm(direction) or 1
+    return Member(kernel, centers, vectors[:, is_kept] @ (direction / np.sqrt(values[is_kept])))
+
+
+def distances(kernel: Node, point: Vector, others: Matrix) -> Vector:
+    """d(point, other) for each of the others, as accurately as a plot needs."""
+    both = np.vstack([point, others])
+    diagonal = finite_values(kernel, coordinates("x", both) | coordinates("y", both))
+    across = kernel_matrix(kernel, others, point[None])[:, 0]
+    return np.sqrt(np.maximum(diagonal[0] + diagonal[1:] - 2 * across, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two points and a function. For close points the differences cancel, so they are taken in balls."""
+
+    member: Member
+    first: ExactPoint
+    second: ExactPoint
+
+    @cached_property
+    def points(self) -> Matrix:
+        return enclosed([self.first, self.second]).astype(float)
+
+    @cached_property
+    def distance(self) -> float:
+        with ctx.workprec(_BITS):
+            gram = self._sections(enclosed([self.first, self.second]))
+            squared = gram[0, 0] + gram[1, 1] - 2 * gram[0, 1]
+            return float(squared.sqrt()) if squared > 0 else 0.0
+
+    @cached_property
+    def difference(self) -> float:
+        with ctx.workprec(_BITS):
+            values = self._sections(as_balls(self.member.centers)).T @ as_balls(self.member.coefficients)
+            return 0.0 if (gap := values[0] - values[1]).contains(0) else abs(float(gap))
+
+    def extremal(self, points: Matrix) -> Vector:
+        """(k(·, x) − k(·, y))/d: it has norm 1, and attains the bound. It is 0 where the bound is."""
+        sections = kernel_matrix(self.member.kernel, points, self.points)
+        if self.distance == 0:
+            return np.zeros(len(points))
+        if self.distance**2 > 1e-10 * abs(sections).max():
+            return (sections[:, 0] - sections[:, 1]) / self.distance
+        with ctx.workprec(_BITS):
+            precise = self._sections(as_balls(points))
+            return np.asarray((precise[:, 0] - precise[:, 1]).astype(float) / self.distance)
+
+    def _sections(self, points: Array) -> Array:
+        return ball_gram(self.member.kernel, points, enclosed([self.first, self.second]))

@@ -1,0 +1,86 @@
+"""A function inside its bound, and the function that reaches the bound."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.plugin.marks import Band, Handle, Label, Mark, Plot, Points, X, Y
+from rkhs_universality.continuity.bound import Pair, distances
+from rkhs_universality.drawing import picture, trace
+from rkhs_universality.region import Region
+
+
+def continuity_plots(pair: Pair, region: Region, norm: float) -> Iterator[Plot]:
+    def function(points: Matrix) -> Vector:
+        return norm * pair.member(points)
+
+    def extremal(points: Matrix) -> Vector:
+        return norm * pair.extremal(points)
+
+    first, second = pair.points
+    along, places = _path(pair, region)
+    reach = norm * distances(pair.member.kernel, first, places)
+    values, stars = function(places), extremal(places)
+    ends, star_ends = function(pair.points), extremal(pair.points)
+    if region.dimension == 1:
+        band = [Band(along, ends[0] - reach, ends[0] + reach, label="allowed by h(x)", color="muted")]
+        marks = [*band, trace(region, along, values, "h", 0), *_handles(pair, region, ends)]
+        yield Plot("function", "Drag x and y", x=region.labels[0], y="h", marks=marks)
+        band = [
+            Band(along, star_ends[0] - reach, star_ends[0] + reach, label="allowed by h*(x)", color="muted")
+        ]
+        marks = [*band, trace(region, along, stars, "h*", 1), *_handles(pair, region, star_ends)]
+        yield Plot("extremal", "The h* that attains the bound", x=region.labels[0], y="h*", marks=marks)
+    else:
+        handles = _handles(pair, region, ends)
+        yield picture(
+            "function", "Drag x and y", region, function, "h", marks=handles, through=first, is_signed=True
+        )
+        title = "The h* that attains the bound"
+        yield picture("extremal", title, region, extremal, "h*", marks=handles, through=first, is_signed=True)
+    at = second[0] if region.dimension == 1 else float(np.linalg.norm(second - first))
+    marks = [
+        trace(region, along, reach, "‖h‖·d(x, t)", "ink", "dashed"),
+        trace(region, along, abs(values - ends[0]), "|h(x) − h(t)|", 0),
+        trace(region, along, abs(stars - star_ends[0]), "|h*(x) − h*(t)|", 1),
+        Points(
+            [at, at], [norm * pair.difference, norm * pair.distance], "diamond", label="t = y", color="ink"
+        ),
+    ]
+    axis = "t" if region.dimension == 1 else "distance of t from x" + ", towards y" * (not region.is_finite)
+    yield Plot("bound", "The difference under its bound", x=axis, y="difference", marks=marks)
+
+
+def _path(pair: Pair, region: Region) -> tuple[Vector, Matrix]:
+    """The points t that x is compared with, and where each goes on a plot's axis."""
+    first, second = pair.points
+    if isinstance(region.shape, FiniteSet):
+        points = region.shape.points
+        along = points[:, 0] if region.dimension == 1 else np.linalg.norm(points - first, axis=1)
+        return np.sort(along), points[along.argsort()]
+    low, high = np.array(region.window).T
+    if region.dimension == 1:
+        along = np.union1d(
+            np.linspace(low[0], high[0], 401), np.r_[pair.points[:, 0], pair.member.centers[:, 0]]
+        )
+        return along, along[:, None]
+    way = second - first if (second != first).any() else np.where(first < high, high, low) - first
+    length = float(np.linalg.norm(way))
+    is_moving = way != 0
+    room = ((np.where(way > 0, high, low) - first)[is_moving] / way[is_moving]).min()
+    shares = np.union1d(np.linspace(0, room, 301), min(room, 1))
+    return shares * length, np.clip(first + shares[:, None] * way, low, high)
+
+
+def _handles(pair: Pair, region: Region, heights: Vector) -> list[Mark]:
+    marks: list[Mark] = []
+    for name, point, height in zip("xy", pair.points.tolist(), heights.tolist(), strict=True):
+        if region.dimension == 1:
+            place, text, ranges = (point[0], height), X, (region.window[0], None)
+        else:
+            place, text = (point[0], point[1]), ",".join([X, Y, *map(repr, point[2:])])
+            ranges = (region.window[0], region.window[1])  # type: ignore[assignment]
+        marks += [Handle(*place, {name: text}, *ranges, color="ink"), Label(*place, name, color="ink")]
+    return marks

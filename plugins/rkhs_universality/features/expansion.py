@@ -1,0 +1,67 @@
+"""The Gaussian kernel as a sum of products of features, and what is left when the sum is cut off."""
+
+import math
+
+import numpy as np
+from flint import arb, ctx
+
+from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.domains import Box, Domain, FiniteSet
+from rkhs_studio.formula.tree import ONE, TWO, ZERO, Node, call, number
+from rkhs_universality.indices import Index, factorial
+from rkhs_universality.region import ExactPoint
+
+
+def feature_values(index: Index, sigma: float, points: Matrix) -> Vector:
+    """φ_α(x) = exp(−‖x‖²/2σ²) x^α / (σ^|α| √α!), by its logarithm, since the parts can overflow."""
+    scaled, used = points / sigma, np.flatnonzero(index)
+    powers = np.array(index)[used]
+    with np.errstate(divide="ignore"):
+        size = np.log(abs(scaled[:, used])) @ powers - np.square(scaled).sum(axis=1) / 2
+    return np.asarray(
+        (np.sign(scaled[:, used]) ** powers).prod(axis=1) * np.exp(size - math.log(factorial(index)) / 2)
+    )
+
+
+def truncated_kernel(degree: int, x: Floats, y: Floats) -> Floats:
+    """Σ φ_α(x) φ_α(y) over |α| ≤ degree, for places on a line through 0, in units of σ."""
+    return _terms(np.arange(degree + 1), x, y)
+
+
+def remainder(degree: int, x: Floats, y: Floats) -> Floats:
+    """The kernel minus that. Where the two nearly cancel it is summed from the terms that were left out."""
+    difference = np.exp(-np.square(x - y) / 2) - truncated_kernel(degree, x, y)
+    if abs(x * y).max() > degree / 2 + 1:
+        return np.asarray(difference)
+    return _terms(np.arange(degree + 1, degree + 31), x, y)
+
+
+def _terms(orders: Floats, x: Floats, y: Floats) -> Floats:
+    product, total = x * y, np.zeros(np.broadcast_shapes(x.shape, y.shape))
+    size, damping = np.log(np.maximum(abs(product), np.finfo(float).tiny)), (x * x + y * y) / 2
+    for order in orders.tolist():
+        term = np.exp(order * size - damping - math.lgamma(order + 1))
+        total += term * np.sign(product) if order % 2 else term
+    return total
+
+
+def farthest_point(domain: Domain) -> ExactPoint:
+    """The point of a compact domain that is farthest from 0."""
+    if isinstance(domain, FiniteSet):
+        return domain.exact[np.hypot.reduce(domain.points, axis=1, initial=0).argmax()]
+    if isinstance(domain, Box):
+        return tuple(axis.start if -axis.low > axis.high else axis.stop for axis in domain.axes)
+    return (ONE, *[ZERO] * (domain.dimension - 1))
+
+
+def truncation_errors(farthest: ExactPoint, sigma: float, degrees: range) -> list[float]:
+    """max |k − k_n| for each degree n.
+
+    The remainder is a PSD kernel, so it is largest on the diagonal. There it is the chance that a Poisson
+    variable of mean ‖x‖²/σ² exceeds n, which grows with the mean.
+    """
+    squares: list[Node] = [call("pow", call("div", part, number(sigma)), TWO) for part in farthest]
+    with ctx.workprec(256):
+        mean = balls.ball(call("add", *squares))
+        return [float(mean.gamma_lower(arb(degree + 1), regularized=1)) for degree in degrees]

@@ -1,0 +1,108 @@
+"""The features, and the expansion closing in on the kernel."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from rkhs_studio.arrays import Vector
+from rkhs_studio.formula.domains import Domain
+from rkhs_studio.plugin.marks import Curve, Handle, Image, Mark, Plot, Points, X
+from rkhs_universality.features.expansion import feature_values, remainder, truncated_kernel
+from rkhs_universality.indices import Index
+from rkhs_universality.region import lattice
+
+_MOST_CURVES = 12
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`errors` has the largest error at each degree, and `shown` is the row of the feature to single out."""
+
+    domain: Domain
+    sigma: float
+    degree: int
+    indices: list[Index]
+    shown: int
+    farthest: Vector
+    errors: list[float]
+
+    @property
+    def window(self) -> list[tuple[float, float]]:
+        """The domain's, widened where it is a single value."""
+        return [(a, b) if a < b else (a - self.sigma, b + self.sigma) for a, b in self.domain.window()]
+
+
+def feature_plots(scene: Scene, most_degree: int) -> Iterator[Plot]:
+    yield from _on_a_line(scene) if scene.domain.dimension == 1 else _in_space(scene)
+    yield from _expansion(scene)
+    errors = np.array(scene.errors)
+    is_log = bool(errors[0] > 0)
+    degrees = np.flatnonzero((errors > 0) | (not is_log))
+    handle = Handle(x=scene.degree, sets={"degree": X}, x_range=(0, most_degree), step=1, color="muted")
+    marks = [
+        Curve(degrees, errors[degrees], color=0),
+        Points(degrees, errors[degrees], size=5, color=0),
+        handle,
+    ]
+    yield Plot("convergence", "Convergence", x="degree", y="largest error", marks=marks, log_y=is_log)
+
+
+def _on_a_line(scene: Scene) -> Iterator[Plot]:
+    x = np.linspace(*scene.window[0], 301)
+    others = scene.indices[:: 1 + len(scene.indices) // (_MOST_CURVES + 1)]
+    marks: list[Mark] = [
+        Curve(
+            x,
+            feature_values(index, scene.sigma, x[:, None]),
+            width=1,
+            color="muted",
+            label="the others" * (i == 0),
+        )
+        for i, index in enumerate(others)
+    ]
+    index = scene.indices[scene.shown]
+    marks.append(Curve(x, feature_values(index, scene.sigma, x[:, None]), label=f"α = {index[0]}", color=0))
+    yield Plot("features", "The features", x="x", y="φ(x)", marks=marks)
+
+
+def _in_space(scene: Scene) -> Iterator[Plot]:
+    index, (first, second) = scene.indices[scene.shown], scene.window[:2]
+    points = lattice([np.linspace(*first, 65), np.linspace(*second, 65)])
+    points = np.hstack([points, np.tile(scene.farthest[2:], (len(points), 1))])
+    image = Image(
+        feature_values(index, scene.sigma, points).reshape(65, 65).T, first, second, "diverging", label="φ"
+    )
+    note = "Other coordinates as at the farthest point" * (len(index) > 2)
+    title = f"The feature α = {index}" if len(index) <= 6 else f"Feature {scene.shown + 1}"
+    yield Plot("features", title, x="x1", y="x2", marks=[image], note=note)
+    rows = [row for row, other in enumerate(scene.indices) if not any(other[2:])]
+    dots = Points(*np.array([scene.indices[row][:2] for row in rows]).T, rows=rows, color=0)
+    ring = Points([index[0]], [index[1]], "ring", 15, label="shown", color=1)
+    yield Plot("indices", "Multi-indices: click one", x="α1", y="α2", marks=[dots, ring], table="features")
+
+
+def _expansion(scene: Scene) -> Iterator[Plot]:
+    """In several dimensions x and y run along the line from 0 to the farthest point, where the error peaks."""
+    if scene.domain.dimension == 1:
+        ends, center, note = scene.window[0], float(scene.farthest[0]), ""
+    else:
+        center = float(np.hypot.reduce(scene.farthest))
+        ends, note = (
+            (-center or -scene.sigma, center or scene.sigma),
+            "Along the line through 0 and the farthest point",
+        )
+    x, y = np.linspace(*ends, 301), np.array(center / scene.sigma)
+    cut_at = partial(truncated_kernel, x=x / scene.sigma, y=y)
+    marks = [Curve(x, np.exp(-np.square(x / scene.sigma - y) / 2), label="the kernel", color="ink")]
+    for color, degree in enumerate(dict.fromkeys([scene.degree, scene.degree // 2, scene.degree // 4])):
+        marks.append(
+            Curve(x, cut_at(degree), "dotted" if color else "dashed", label=f"degree {degree}", color=color)
+        )
+    yield Plot("expansion", "The expansion, cut off", x="x", y=f"k(x, {center:.4g})", marks=marks, note=note)
+    grid = np.linspace(*ends, 61) / scene.sigma
+    image = Image(
+        remainder(scene.degree, grid[None], grid[:, None]), ends, ends, "diverging", label="k − cut off"
+    )
+    yield Plot("remainder", "What is left out", x="x", y="y", marks=[image], note=note)

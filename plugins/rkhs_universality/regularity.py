@@ -1,0 +1,44 @@
+"""Whether a kernel is continuous: a proof from its formula, or a place where it is not."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.domains import Domain
+from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula.tree import Node, Number, Symbol, substitute
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.status import require_psd
+from rkhs_studio.numerics.smoothness import discontinuity
+from rkhs_universality.mesh import lines
+from rkhs_universality.region import Region, region_of
+
+
+@lru_cache(maxsize=64)
+def kernel_break(kernel: Node, region: Region) -> str | None:
+    """Words on a jump or a pole of k(x, x) or of a section k(·, y). Finding none is evidence, not proof."""
+    if region.is_finite:
+        return None
+    names = [f"y{i + 1}" for i in range(region.dimension)]
+    seconds: list[Mapping[str, Node]] = [{name: Symbol(f"x{name[1:]}") for name in names}]
+    for share in (0.5, 0.381, 0.0):
+        middle = (Number(simplest(low + share * (high - low))) for low, high in region.window)
+        seconds.append(dict(zip(names, middle, strict=True)))
+    for second in seconds:
+        for axis, line in lines(substitute(kernel, second), region):
+            if found := discontinuity(line, *region.window[axis], f"x{axis + 1}"):
+                fault = "jumps" if found.is_jump else "is unbounded"
+                return f"it {fault} at {region.labels[axis]} = {found.place:.10g}"
+    return None
+
+
+def usable_kernel(kernel: Kernel, domain: Domain, parameter: str = "kernel") -> tuple[Node, str]:
+    """The kernel in the region's coordinates, and words on its PSD status. It must be continuous and PSD."""
+    region = region_of(domain)
+    try:
+        tree = region.pulled_back(kernel.scalar(domain.dimension))
+        if fault := kernel_break(tree, region):
+            raise InputError(f"The kernel is not continuous: {fault}. Its RKHS does not lie in C(X).")
+        return tree, require_psd(kernel, domain)
+    except InputError as error:
+        raise InputError(str(error), parameter) from None
