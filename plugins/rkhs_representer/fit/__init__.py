@@ -1,0 +1,1 @@
+"""Regularized fits to a table."""

@@ -1,0 +1,181 @@
+"""Fits with a loss other than the squared one. Whichever solver answers, the duality gap judges it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rkhs_representer.fit.newton import by_newton
+from rkhs_representer.fit.programs import (
+    Problem,
+    by_clarabel,
+    by_libsvm,
+    libsvm_may_stop_early,
+    polished,
+    suits_libsvm,
+)
+from rkhs_representer.losses import FOR_CLASSES, Loss
+from rkhs_representer.space import Solution, Space
+from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.progress import Progress
+
+LIBSVM_ROWS, NEWTON_ROWS, CLARABEL_ROWS = 20_000, 6000, 3000
+#: Gaps, as shares of the objective: the aim, what earns a warning, and what is refused.
+_AIM, _ROUGH, _USELESS = 1e-7, 1e-5, 1e-2
+
+
+def row_limit(loss: Loss, has_intercept: bool) -> int:
+    if suits_libsvm(loss, has_intercept):
+        return LIBSVM_ROWS
+    return CLARABEL_ROWS if loss.is_piecewise_linear else NEWTON_ROWS
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Feasible duals, with the function that they give."""
+
+    duals: Vector
+    values: Vector
+    offset: float
+    objective: float
+    gap: float
+    method: str
+
+    def is_within(self, share: float, problem: Problem) -> bool:
+        rounding = 1e-13 * len(problem.y) * problem.unit * abs(self.duals).max()
+        return bool(self.gap <= share * self.objective + rounding)
+
+
+def assessed(problem: Problem, duals: Vector, method: str) -> Candidate:
+    low, high = problem.loss.box(problem.y)
+    duals = np.clip(duals, low, high)
+    if problem.has_intercept and (excess := duals.sum()):
+        # Shrinking the heavier side keeps every dual in its box, and every 0 at 0.
+        heavier = duals * excess > 0
+        inside = heavier & (low < duals) & (duals < high)
+        moved = inside if abs(duals[inside].sum()) > abs(excess) else heavier
+        duals[moved] *= 1 - excess / (duals[moved].sum() or 1)
+    values = problem.values(duals)
+    offset = best_offset(problem.loss, problem.y, values) if problem.has_intercept else 0.0
+    objective = problem.loss.values(problem.y, values + offset).sum() + max(duals @ values / 2, 0)
+    gap = problem.loss.gap(problem.y, values + offset, duals)
+    return Candidate(duals, values, offset, float(objective), gap, method)
+
+
+def best_offset(loss: Loss, y: Vector, values: Vector) -> float:
+    """The constant b that minimizes Σ loss(y, values + b); the middle one, if a whole interval does."""
+    from scipy.optimize import brentq
+
+    residuals = y - values
+    if loss.is_piecewise_linear:
+        # The slope in b starts at −Σ high, and rises by 1 at each kink.
+        is_tube = loss.name == "epsilon"
+        kinks = np.sort(np.r_[residuals - loss.tube, residuals + loss.tube] if is_tube else residuals)
+        level = round(float(loss.box(y)[1].sum()), 9)
+        return float(kinks.take([int(np.ceil(level)) - 1, int(level)], mode="clip").mean())
+
+    def slope(offset: float) -> float:
+        return float(loss.derivatives(y, values + offset)[0].sum())
+
+    room = 40 if loss.name == "logistic" else 0
+    low, high = residuals.min() - room, residuals.max() + room
+    if not slope(low) < 0 < slope(high):
+        return float(high if slope(high) <= 0 else low)
+    return float(brentq(slope, low, high, xtol=1e-16 * (high - low), maxiter=300, disp=False))
+
+
+def is_trivial(problem: Problem) -> bool:
+    """Whether a constant is the answer, since the targets are all the same."""
+    return not np.ptp(problem.y) if problem.has_intercept else not problem.y.any()
+
+
+def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
+    """From the quickest solver to the surest."""
+    size, loss = len(problem.y), problem.loss
+    yield (constant := assessed(problem, np.zeros(size), "a constant"))
+    if suits_libsvm(loss, problem.has_intercept):
+        for tolerance in (1e-4, 1e-7):
+            progress.update(0.5, "libsvm")
+            with libsvm_may_stop_early():
+                duals, is_done = by_libsvm(problem, tolerance, 300 * size + 20_000)
+            yield assessed(problem, polished(problem, duals), "libsvm")
+            yield assessed(problem, duals, "libsvm")
+            if not is_done:
+                break
+    if not loss.is_piecewise_linear:
+        duals = by_newton(problem, np.zeros(size), constant.offset, 1e-13, progress)
+        yield assessed(problem, duals, "Newton's method")
+    if loss.name != "logistic" and size <= CLARABEL_ROWS:
+        progress.update(0.5, "Clarabel")
+        duals = by_clarabel(problem, 1e-11)
+        if loss.is_piecewise_linear:
+            yield assessed(problem, polished(problem, duals), "Clarabel")
+        yield assessed(problem, duals, "Clarabel")
+
+
+def _best(problem: Problem, progress: Progress) -> Candidate:
+    tried = []
+    for candidate in _candidates(problem, progress):
+        if candidate.is_within(_AIM, problem) and (tried or not candidate.gap):
+            return candidate
+        tried.append(candidate)
+    return min(tried, key=lambda candidate: candidate.gap)
+
+
+class ConvexFit:
+    """The Gram matrix of the inputs, made once for all penalties, classes and folds."""
+
+    def __init__(self, space: Space, truth: Matrix, loss: Loss, progress: Progress) -> None:
+        self.space, self.loss = space, loss
+        self.gram = space.centered_gram(progress)
+        #: The matrix is divided by this, and so is every penalty.
+        self.scale = max(float(np.trace(self.gram.matrix)), 1e-12 * self.gram.size) / len(space)
+        np.divide(self.gram.matrix, self.scale, out=self.gram.matrix)
+        is_shifted = space.has_intercept and loss.name not in FOR_CLASSES
+        self.levels = np.median(truth, axis=0) if is_shifted else np.zeros(truth.shape[1])
+        self.truth = truth - self.levels
+
+    def problems(self, penalty: float, rows: Indices | None = None) -> list[Problem]:
+        """One for each column of the targets."""
+        matrix = self.gram.matrix if rows is None else self.gram.matrix[np.ix_(rows, rows)]
+        columns = (self.truth if rows is None else self.truth[rows]).T
+        return [
+            Problem(matrix, y, self.loss, penalty / self.scale, self.space.has_intercept) for y in columns
+        ]
+
+    def solve(self, penalty: float, progress: Progress) -> Solution:
+        problems = self.problems(penalty)
+        if not 1e-100 < problems[0].penalty * problems[0].unit < 1e100:
+            raise InputError("This regularization is out of all proportion to the data.", "regularization")
+        found = [_best(problem, progress) for problem in problems]
+        objective, gap = sum(part.objective for part in found), sum(part.gap for part in found)
+
+        def is_within(share: float) -> bool:
+            return all(part.is_within(share, problem) for part, problem in zip(found, problems, strict=True))
+
+        coefficients = np.column_stack([part.duals for part in found]) / (2 * penalty)
+        # The gap cannot see the rounding of the Gram matrix itself.
+        blur = 1e-16 * self.gram.size / len(self.space) * np.linalg.norm(coefficients, axis=0).max()
+        if not is_within(_USELESS) or blur > 1e-4 * problems[0].unit:
+            raise InputError(
+                "The problem is too ill-conditioned for the solver's precision. "
+                "Use more regularization, or scale the columns.",
+                "regularization",
+            )
+        offsets = self.levels + [part.offset for part in found]
+        values = np.column_stack([part.values for part in found])
+        intercepts = offsets - self.gram.means @ coefficients
+        solution = Solution(
+            coefficients,
+            intercepts,
+            values + offsets,
+            max(float(np.vdot(coefficients, values)), 0.0),
+            gap,
+            self.space.predictor(coefficients, intercepts),
+            " and ".join(dict.fromkeys(part.method for part in found)),
+        )
+        if is_within(_ROUGH):
+            return solution
+        rough = f"The solver stopped short: the objective may be {gap / objective:.2%} above its minimum."
+        return replace(solution, warnings=(rough,))

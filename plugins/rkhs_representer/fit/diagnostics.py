@@ -1,0 +1,66 @@
+"""Plots that judge a fit: its errors, its coefficients and its validation curve."""
+
+import numpy as np
+
+from rkhs_representer.fit.training import Model
+from rkhs_representer.fit.validation import Validation
+from rkhs_studio.arrays import Indices
+from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Rule, X
+
+
+def error_plot(model: Model, rows: Indices) -> Plot:
+    """Residuals against fitted values or, for classes, each row's margin."""
+    targets, truth, fitted = model.targets, model.targets.columns[rows], model.solution.fitted[rows]
+    marks: list[Mark] = [Rule(y=0, style="solid")]
+    if targets.classes is None:
+        if model.loss.name in ("epsilon", "huber"):
+            marks += [Rule(y=model.loss.epsilon, label="±ε"), Rule(y=-model.loss.epsilon)]
+        marks.append(Points(fitted[:, 0], (truth - fitted)[:, 0], rows=rows, size=5))
+        return Plot("errors", "Residuals", x="fitted", y="observed − fitted", marks=marks, table="fitted")
+    if truth.shape[1] == 1:
+        margins, height = (truth * fitted)[:, 0], "y f(x)"
+    else:
+        margins, height = (
+            fitted[truth > 0] - np.where(truth > 0, -np.inf, fitted).max(axis=1),
+            "own f − best other",
+        )
+    marks.append(Points(rows + 1, margins, rows=rows, size=5, groups=targets.observed[rows]))
+    note = "A row below 0 is misclassified."
+    return Plot("errors", "Margins", x="row", y=height, marks=marks, table="fitted", note=note)
+
+
+def coefficient_plot(model: Model) -> Plot:
+    coefficients = model.solution.coefficients
+    rows = np.arange(0, len(coefficients), 1 + len(coefficients) // 6000)
+    strongest = coefficients[rows, abs(coefficients[rows]).argmax(axis=1)]
+    marks: list[Mark] = [Rule(y=0, style="solid")]
+    is_sparse = model.loss.name in ("hinge", "epsilon")
+    if (is_zero := strongest == 0).any():
+        marks.append(Points(rows[is_zero] + 1, 0, size=3, rows=rows[is_zero], label="cᵢ = 0", color="muted"))
+    used = rows[~is_zero]
+    label = "support vectors" * is_sparse
+    marks.append(Points(used + 1, strongest[~is_zero], size=5, rows=used, label=label, color=0))
+    note = "For each row, the largest among the classes." * (coefficients.shape[1] > 1)
+    return Plot("coefficients", "Coefficients", x="row", y="cᵢ", marks=marks, table="coefficients", note=note)
+
+
+def validation_plot(validation: Validation, score_name: str) -> Plot:
+    penalties, scores = validation.penalties, validation.scores
+    if np.isnan(scores).all():
+        scores, score_name = validation.losses, "loss"
+    marks: list[Mark] = [
+        Curve(penalties, scores, color=0),
+        Points([validation.penalty], [scores[validation.best]], "diamond", 10, label="chosen", color=1),
+        Handle(x=validation.penalty, sets={"regularization": X}, x_range=(penalties[0], penalties[-1])),
+    ]
+    # Where too little regularization overfits, R² has no lower bound.
+    window = (-0.2, 1.05) if scores.min() < -0.2 < scores.max() else None
+    return Plot(
+        "validation",
+        "Validation curve",
+        x="regularization λ",
+        y=f"held-out {score_name}",
+        marks=marks,
+        log_x=True,
+        y_range=window,
+    )

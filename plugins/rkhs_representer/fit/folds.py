@@ -1,0 +1,102 @@
+"""The regularization of the other losses, by five-fold cross-validation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rkhs_representer.fit.convex import Candidate, ConvexFit, assessed, is_trivial, row_limit
+from rkhs_representer.fit.newton import by_newton
+from rkhs_representer.fit.programs import Problem, by_clarabel, by_libsvm, libsvm_may_stop_early, suits_libsvm
+from rkhs_representer.fit.validation import Validation, judged
+from rkhs_representer.losses import Loss
+from rkhs_representer.space import Space
+from rkhs_representer.targets import Targets
+from rkhs_studio.arrays import Array, Indices, Matrix, Vector
+from rkhs_studio.numerics.sampling import row_keys, sample_rows
+from rkhs_studio.numerics.threads import in_parallel, single_blas_thread
+from rkhs_studio.progress import SILENT, Progress
+
+FOLDS = 5
+_DECADES = 10
+#: Up to so many rows, Clarabel takes over a fold on which libsvm is slow.
+_SMALL = 400
+
+
+def typical_penalties(fit: ConvexFit) -> Vector:
+    """Two to a decade, falling from one at which the fit is nearly constant."""
+    unit = float(np.sqrt(np.mean(fit.truth**2))) or 1.0
+    pull = min(fit.loss.epsilon, unit) if fit.loss.name == "huber" else 1.0
+    top = np.ceil(2 * np.log10(len(fit.truth) * fit.scale * pull / unit / 3))
+    return np.asarray(10 ** ((top - np.arange(2 * _DECADES + 1)) / 2))
+
+
+def cross_validate(space: Space, targets: Targets, loss: Loss, seed: int, progress: Progress) -> Validation:
+    """Lowers the penalty until the held-out loss has clearly turned up, or the fits no longer change."""
+    rows = sample_rows(space.points, _most_rows(loss, space.has_intercept), seed)
+    truth = targets.columns[rows]
+    fit = ConvexFit(space.among(rows), truth, loss, progress)
+    strata = np.zeros(len(rows)) if targets.classes is None else targets.places(truth)
+    folds = [_Fold(fit, held) for held in _held_rows(space.points[rows], truth, strata, seed)]
+    penalties = typical_penalties(fit)
+    path: list[Matrix] = []
+    losses: list[float] = []
+    with libsvm_may_stop_early(), single_blas_thread():
+        for step, penalty in enumerate(penalties):
+            progress.update(step / len(penalties), "Cross-validation")
+            answers = in_parallel(lambda fold: fold.predictions(penalty), folds)  # noqa: B023
+            if path and not all(fold.is_reliable for fold in folds):
+                break
+            values = np.empty(truth.shape)
+            for fold, answer in zip(folds, answers, strict=True):
+                values[fold.held] = answer + fit.levels
+            path.append(values)
+            losses.append(float(loss.values(truth, values).mean()))
+            is_past_best = len(losses) > 4 and min(losses[-3:]) > 1.05 * min(losses)
+            if is_past_best or (len(path) > 4 and np.allclose(path[-1], path[-2], 0, 1e-3 * np.ptp(values))):
+                break
+    method = f"{len(folds)}-fold cross-validation"
+    method += f" within a sample of {len(rows):,} rows" if len(rows) < len(space) else ""
+    return judged(targets, truth, loss, penalties[: len(path)][::-1], path[::-1], method)
+
+
+def _most_rows(loss: Loss, has_intercept: bool) -> int:
+    """About a hundred fits are needed, so each gets a fraction of the rows that one fit may have."""
+    return row_limit(loss, has_intercept) // 6
+
+
+def _held_rows(points: Matrix, truth: Matrix, strata: Array, seed: int) -> list[Indices]:
+    """Rows dealt out class by class, in an order that depends on their values alone."""
+    order = np.lexsort((row_keys(np.c_[points, truth], seed), strata))
+    return [order[fold::FOLDS] for fold in range(min(FOLDS, len(order)))]
+
+
+class _Fold:
+    """The fits without some rows. Each starts from the one before it."""
+
+    def __init__(self, fit: ConvexFit, held: Indices) -> None:
+        self.held, self.scale, self.is_reliable = held, fit.scale, True
+        kept = np.setdiff1d(np.arange(len(fit.truth)), held)
+        self.across = fit.gram.matrix[np.ix_(held, kept)]
+        self.problems = fit.problems(1, kept)
+        self.fits = [assessed(problem, np.zeros(len(kept)), "") for problem in self.problems]
+
+    def predictions(self, penalty: float) -> Matrix:
+        penalty /= self.scale
+        for k, earlier in enumerate(self.problems):
+            self.problems[k] = problem = replace(earlier, penalty=penalty)
+            if not is_trivial(problem):
+                duals = self._duals(problem, self.fits[k], penalty / earlier.penalty)
+                self.fits[k] = assessed(problem, duals, "")
+                self.is_reliable &= self.fits[k].is_within(0.2, problem)
+        return np.column_stack([self.across @ fit.duals / (2 * penalty) + fit.offset for fit in self.fits])
+
+    def _duals(self, problem: Problem, before: Candidate, shrinkage: float) -> Vector:
+        size = len(problem.y)
+        if not problem.loss.is_piecewise_linear:
+            return by_newton(problem, shrinkage * before.duals, before.offset, 1e-5, SILENT)
+        if suits_libsvm(problem.loss, problem.has_intercept):
+            duals, is_done = by_libsvm(problem, 1e-3, 50 * size + 5000)
+            if is_done or size > _SMALL:
+                self.is_reliable &= is_done
+                return duals
+        return by_clarabel(problem, 1e-8)

@@ -1,0 +1,112 @@
+"""Ridge on a million rows: the span of a few landmarks' sections, with the rows streamed past them."""
+
+import numpy as np
+
+from rkhs_representer import precise
+from rkhs_representer.fit.spectra import LEAST_PENALTY
+from rkhs_representer.fit.validation import Spectrum, Validation
+from rkhs_representer.space import Solution, Space
+from rkhs_representer.targets import Targets
+from rkhs_studio.arrays import Indices, Matrix
+from rkhs_studio.errors import InputError
+from rkhs_studio.kernels.factor import low_rank
+from rkhs_studio.numerics.sampling import sample_rows
+from rkhs_studio.numerics.threads import in_parallel, strips
+from rkhs_studio.progress import Progress
+
+_SAMPLE, _OUTLYING = 16_000, 2000
+_STRIP, _BAND = 512, 128
+#: The share of the Gram matrix's trace that the landmarks aim to leave out, and the share that earns a warning.
+_AIM, _COARSE = 1e-12, 1e-5
+
+
+def solve_on_landmarks(
+    space: Space, targets: Targets, penalty: float | None, most: int, seed: int, progress: Progress
+) -> tuple[Solution, Validation | None]:
+    """With no penalty given, the exact leave-one-out errors at a sample of the rows choose it."""
+    truth, size = targets.columns, len(space)
+    sample = sample_rows(space.points, _SAMPLE, seed)
+    landmarks, feature_map = _landmarks(space, sample, most, seed, progress)
+    sampled = space.kernel.gram(space.points[sample], space.points[landmarks]).times(feature_map)
+    offsets, guess = space.offsets(truth), space.offsets(sampled)
+    moments = _moments(space, landmarks, feature_map, guess, truth - offsets, progress)
+    rank = len(landmarks)
+    normal, sums, right = moments[:rank, :rank], moments[:rank, rank], moments[:rank, rank + 1 :]
+    trace = float(space.kernel.diagonal(space.points).sum())
+    left_out = max(trace - (np.trace(normal) + 2 * guess @ sums + size * guess @ guess), 1e-15 * trace)
+    drift = space.has_intercept * sums / size
+    values, mixes = np.linalg.eigh(normal - size * np.outer(drift, drift))
+    values = np.maximum(values, 0)
+    validation = None
+    if penalty is None:
+        kept = values > 1e-15 * values[-1]
+        whitening = mixes[:, kept] / np.sqrt(values[kept])
+        vectors, loadings = (sampled - guess - drift) @ whitening, whitening.T @ right
+        floor = 0.01 * LEAST_PENALTY * trace
+        spectrum = Spectrum(values[kept], vectors, loadings, offsets, size, space.has_intercept, floor)
+        validation = spectrum.validation(
+            targets, truth[sample], f"leave-one-out at {len(sample):,} of the rows"
+        )
+        penalty = validation.penalty
+    if penalty < 1e-14 * trace:
+        raise precise.ill_conditioned(f"with {size:,} rows and a regularization below {1e-14 * trace:.2g}")
+    weights = mixes @ (mixes.T @ right / (values + penalty)[:, None])
+    coefficients, intercepts = feature_map @ weights, offsets - (guess + drift) @ weights
+
+    def predict(raw: Matrix) -> Matrix:
+        gram = space.kernel.gram(space.scaled(raw), space.points[landmarks])
+        return gram.times(coefficients, progress if len(raw) == size else Progress()) + intercepts
+
+    fitted, norm_squared = predict(space.raw), float(np.vdot(weights, weights))
+    # K is at most the landmarks' matrix plus left_out·I, so the true minimum is at least J·λ/(λ + left_out).
+    objective = float(((truth - fitted) ** 2).sum()) + penalty * norm_squared
+    gap = objective * left_out / (penalty + left_out)
+    warning = (
+        f"The fit uses the sections at {rank} landmarks, which leave out {left_out / trace:.2%} of the Gram "
+        "matrix's trace. It is the best function in their span; more landmarks may give a better one."
+    )
+    warnings = (warning,) if left_out > _COARSE * trace else ()
+    method = f"{rank} landmarks"
+    solution = Solution(
+        coefficients, intercepts, fitted, norm_squared, gap, predict, method, landmarks, warnings=warnings
+    )
+    return solution, validation
+
+
+def _landmarks(
+    space: Space, sample: Indices, most: int, seed: int, progress: Progress
+) -> tuple[Indices, Matrix]:
+    """Pivots among the sample and the outermost rows, which a sample misses and a factor fits worst."""
+    distances = np.square(space.points - space.points[sample].mean(axis=0)).sum(axis=1)
+    outermost = np.argpartition(distances, -_OUTLYING)[-_OUTLYING:]
+    candidates = np.r_[sample, outermost[np.argsort(distances[outermost])]]
+    points = space.points[candidates]
+    target = _AIM * float(space.kernel.diagonal(points).sum())
+    found = low_rank(space.kernel, points, target, most, seed=seed, progress=progress)
+    if not len(found.pivots):
+        raise InputError("The kernel is 0 on these data.", "kernel")
+    return candidates[found.pivots], found.feature_map()
+
+
+def _moments(
+    space: Space, landmarks: Indices, feature_map: Matrix, means: Matrix, truth: Matrix, progress: Progress
+) -> Matrix:
+    """ZᵀZ for Z = [features − means, 1, targets], in one pass over the rows."""
+    gram, rank = space.kernel.gram(space.points, space.points[landmarks]), len(landmarks)
+    width = rank + 1 + truth.shape[1]
+
+    def share(run: slice) -> Matrix:
+        total, room = np.zeros((width, width)), np.ones((_STRIP, width))
+        for start in range(run.start, run.stop, _STRIP):
+            rows = slice(start, min(start + _STRIP, run.stop))
+            tile, block = gram.tile(rows), room[: rows.stop - start]
+            for band in strips(rank, _BAND):  # The feature map is upper triangular.
+                np.matmul(tile[:, : band.stop], feature_map[: band.stop, band], out=block[:, band])
+            block[:, :rank] -= means
+            block[:, rank + 1 :] = truth[rows]
+            total += block.T @ block
+        return total
+
+    runs = strips(len(space), max(8 * _STRIP, len(space) // 32 + 1))
+    first, *rest = in_parallel(share, runs, progress, "Streaming the rows")
+    return sum(rest, first)

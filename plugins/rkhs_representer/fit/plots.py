@@ -1,0 +1,180 @@
+"""The pictures of a fit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rkhs_representer.fit.diagnostics import coefficient_plot, error_plot, validation_plot
+from rkhs_representer.fit.training import Model
+from rkhs_representer.slices import Slice, safe_margin, through_inputs, where_defined
+from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.numerics.sampling import sample_rows
+from rkhs_studio.plugin.marks import Band, Contours, Curve, Image, Mark, Plot, Points, Rule
+
+_MOST_POINTS, _MOST_SECTIONS = 6000, 60
+
+
+@dataclass(frozen=True)
+class FitPictures:
+    model: Model
+    columns: list[str]
+    new: Matrix | None = None
+    is_preview: bool = False
+
+    def plots(self) -> Iterator[Plot]:
+        model = self.model
+        is_numeric = model.targets.classes is None
+        if len(self.columns) == 1:
+            main = self._curve()
+        else:
+            main = self._agreement() if is_numeric and len(self.columns) > 2 else self._map()
+        if self.is_preview:
+            yield replace(main, table=None)
+        else:
+            yield main
+            yield error_plot(model, self.shown)
+            yield coefficient_plot(model)
+        yield self._sections()
+        if model.validation:
+            yield validation_plot(model.validation, model.targets.score_name)
+
+    @cached_property
+    def shown(self) -> Indices:
+        return sample_rows(self.model.space.points, _MOST_POINTS)
+
+    @cached_property
+    def centers(self) -> Indices:
+        rows = self.model.solution.rows
+        return np.arange(len(self.model.space)) if rows is None else rows
+
+    @cached_property
+    def _budget(self) -> int:
+        """At how many places the function can be had quickly."""
+        solution = self.model.solution
+        count = max(1, int(solution.coefficients.any(axis=1).sum()))
+        return 40_000_000 // count if solution.bits == 53 else 30_000 // count
+
+    @cached_property
+    def _line(self) -> tuple[Slice, Vector, Matrix]:
+        """A line through the inputs, places on it, and the functions' values there."""
+        space = self.model.space
+        cut = through_inputs(space, self.columns, 1)
+        places = np.linspace(*cut.extent(0, safe_margin(space, cut, 0.05)), min(max(self._budget, 80), 400))
+        if cut.is_whole and len(space) <= 400:  # A rough or narrow kernel has its corners at the inputs.
+            places = np.union1d(places, cut.inputs[:, 0])
+        return cut, places, self._values(cut.at(places[:, None]))
+
+    def _values(self, raw: Matrix) -> Matrix:
+        return where_defined(self.model.solution.predict, raw, self.model.targets.columns.shape[1])
+
+    def _note(self, remark: str = "") -> str:
+        size = len(self.model.space)
+        return remark + f" {len(self.shown):,} of {size:,} rows are shown." * (len(self.shown) < size)
+
+    def _support(self, x: Vector, y: Vector) -> list[Mark]:
+        if self.model.loss.name not in ("hinge", "epsilon"):
+            return []
+        rows = np.intersect1d(self.centers[self.model.solution.coefficients.any(axis=1)], self.shown)
+        return [Points(x[rows], y[rows], "ring", 12, label="support vectors", color="ink")]
+
+    def _curve(self) -> Plot:
+        model, rows = self.model, self.shown
+        targets, (cut, places, values) = model.targets, self._line
+        x, y = cut.inputs[:, 0], targets.columns[:, 0]
+        marks: list[Mark] = []
+        if tube := model.loss.tube:
+            marks.append(Band(places, values[:, 0] - tube, values[:, 0] + tube, label="f ± ε", color=1))
+        if targets.classes is None:
+            marks.append(Points(x[rows], y[rows], rows=rows, size=6, label="data", color=0))
+            marks.append(Curve(places, values[:, 0], label="f", color=1))
+        else:
+            is_binary = values.shape[1] == 1
+            y = y if is_binary else np.ones(len(y))
+            marks += [Rule(y=0), Points(x[rows], y[rows], rows=rows, groups=targets.observed[rows])]
+            marks += [
+                Curve(places, column, color="ink" if is_binary else k) for k, column in enumerate(values.T)
+            ]
+        marks += self._support(x, y)
+        if self.new is not None and targets.classes is None:
+            new = self.new[sample_rows(self.new, min(self._budget, 2000))]
+            marks.append(
+                Points(new[:, 0], self._values(new)[:, 0], "diamond", 9, label="predictions", color=2)
+            )
+        height = targets.name if targets.classes is None else "f(x)"
+        return Plot(
+            "fit", "The fit", x=cut.labels[0], y=height, marks=marks, table="fitted", note=self._note()
+        )
+
+    def _map(self) -> Plot:
+        """The function over a plane, or for classes the region of each."""
+        model, rows = self.model, self.shown
+        targets, cut = model.targets, through_inputs(model.space, self.columns, 2)
+        margin = safe_margin(model.space, cut, 0.08)
+        across, up = cut.extent(0, margin), cut.extent(1, margin)
+        side = int(np.clip(np.sqrt(self._budget), 12, 120))
+        grid = np.stack(np.meshgrid(np.linspace(*across, side), np.linspace(*up, side)), -1).reshape(-1, 2)
+        values = self._values(cut.at(grid))
+        layers = values.T.reshape(-1, side, side)
+        x, y = cut.inputs.T
+        marks: list[Mark]
+        if targets.classes is None:
+            levels = (targets.columns.min(), targets.columns.max()) if np.ptp(targets.columns) else None
+            marks = [Image(layers[0], across, up, levels=levels, label=f"fitted {targets.name}")]
+            marks.append(Points(x[rows], y[rows], rows=rows, size=4, color="ink"))
+        else:
+            regions = np.where(np.isnan(values[:, 0]), np.nan, targets.places(values)).reshape(side, side)
+            marks = [Image(regions, across, up, "classes")]
+            for k, layer in enumerate(layers):
+                rival = np.delete(layers, k, axis=0).max(axis=0) if len(layers) > 1 else 0
+                marks.append(Contours(layer - rival, across, up, [0], color="ink"))
+            if model.loss.name == "hinge" and len(layers) == 1:
+                marks.append(Contours(layers[0], across, up, [-1, 1], "dashed"))
+            marks.append(Points(x[rows], y[rows], rows=rows, size=6, groups=targets.observed[rows]))
+        marks += self._support(x, y)
+        title = "The fit" if targets.classes is None else "Decision regions"
+        note = self._note("" if cut.is_whole else "A slice; the points are projected onto it.")
+        return Plot("fit", title, x=cut.labels[0], y=cut.labels[1], marks=marks, table="fitted", note=note)
+
+    def _agreement(self) -> Plot:
+        model, rows = self.model, self.shown
+        observed, fitted = model.targets.columns[:, 0], model.solution.fitted[:, 0]
+        ends = [observed.min(), observed.max()]
+        marks = [
+            Points(observed[rows], fitted[rows], rows=rows, size=5, color=0),
+            Curve(ends, ends, "dashed", 1, label="no error", color="muted"),
+            *self._support(observed, fitted),
+        ]
+        return Plot(
+            "fit", "The fit", x=model.targets.name, y="fitted", marks=marks, table="fitted", note=self._note()
+        )
+
+    def _sections(self) -> Plot:
+        """The terms cᵢ·k(·, xᵢ) of the last function, and their sum."""
+        space, solution, targets = self.model.space, self.model.solution, self.model.targets
+        cut, places, values = self._line
+        weights = solution.coefficients[:, -1]
+        count = np.count_nonzero(weights)
+        largest = np.argsort(-abs(weights), kind="stable")[: min(max(count, 1), _MOST_SECTIONS)]
+        centers = space.points[self.centers[largest]]
+        few = np.linspace(places[0], places[-1], 120)
+
+        def terms_at(raw: Matrix) -> Matrix:
+            return space.kernel.gram(space.scaled(raw), centers).dense() * weights[largest]
+
+        terms = where_defined(terms_at, cut.at(few[:, None]), len(largest))
+        marks: list[Mark] = []
+        for color, (side, label) in enumerate(((1, "terms with cᵢ > 0"), (-1, "terms with cᵢ < 0"))):
+            if len(chosen := terms.T[side * weights[largest] > 0]):
+                broken = np.c_[chosen, np.full(len(chosen), np.nan)].ravel()
+                x = np.tile(np.r_[few, np.nan], len(chosen))
+                marks.append(Curve(x, broken, width=1, opacity=0.45, label=label, color=2 * color))
+        marks.append(Curve(places, values[:, -1], label="their sum" + " + b" * space.has_intercept, color=1))
+        if np.isnan(values).all():
+            marks.append(Points(cut.inputs[self.shown, 0], solution.fitted[self.shown, -1], color=1))
+        notes = [f"The {len(largest)} largest of {count:,}."] * int(count > len(largest))
+        if targets.classes is not None:
+            notes.append(f"Positive means {targets.classes[-1]}.")
+        title = "f as a sum of sections"
+        return Plot("sections", title, x=cut.labels[0], y="cᵢ k(x, xᵢ)", marks=marks, note=" ".join(notes))

@@ -1,0 +1,130 @@
+"""The dual of a fit as a quadratic program, for libsvm or Clarabel.
+
+The duals are a = 2λc. They maximize Σ dual(yᵢ, aᵢ) − aᵀKa/4λ within a box, with Σa = 0 if there is an intercept.
+"""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from rkhs_representer.losses import Loss
+from rkhs_studio.arrays import Matrix, Vector
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Minimize Σ loss(y, Kc + b) + penalty·cᵀKc. The entries of K are about 1 in size."""
+
+    gram: Matrix
+    y: Vector
+    loss: Loss
+    penalty: float
+    has_intercept: bool
+
+    def values(self, duals: Vector) -> Vector:
+        return self.gram @ duals / (2 * self.penalty)
+
+    @property
+    def unit(self) -> float:
+        """The size of the targets."""
+        return float(np.sqrt(np.mean(self.y**2))) or 1.0
+
+
+def suits_libsvm(loss: Loss, has_intercept: bool) -> bool:
+    return has_intercept and loss.name in ("hinge", "epsilon")
+
+
+@contextmanager
+def libsvm_may_stop_early() -> Iterator[None]:
+    """The duality gap judges an answer, so libsvm's own warning says nothing new."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Solver terminated early")
+        yield
+
+
+def by_libsvm(problem: Problem, tolerance: float, steps: int) -> tuple[Vector, bool]:
+    """The duals, and whether so many steps were enough."""
+    from sklearn import config_context
+    from sklearn.svm import SVC, SVR
+
+    unit = problem.unit
+    bound = 1 / (2 * problem.penalty * unit)
+    settings = {"kernel": "precomputed", "C": bound, "tol": tolerance, "max_iter": steps}
+    if problem.loss.name == "hinge":
+        machine = SVC(**settings, random_state=0)
+    else:
+        machine = SVR(**settings, epsilon=problem.loss.epsilon / unit)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        machine.fit(problem.gram, problem.y / unit)
+    duals = np.zeros(len(problem.y))
+    duals[machine.support_] = machine.dual_coef_[0] / bound
+    return duals, machine.fit_status_ == 0
+
+
+def by_clarabel(problem: Problem, tolerance: float) -> Vector:
+    import clarabel
+    from scipy import sparse
+
+    loss, size, unit = problem.loss, len(problem.y), problem.unit
+    low, high = loss.box(problem.y)
+    # With little regularization the duals are far smaller than their box: this keeps the objective near 1.
+    step = min(float((high - low).max()), np.sqrt(2 * problem.penalty * unit * (high - low).max()))
+    quadratic = problem.gram / (2 * problem.penalty) + (loss.name == "huber") * np.eye(size)
+    quadratic, linear = sparse.csc_matrix(np.triu(quadratic) * (step / unit)), -problem.y / unit
+    identity = sparse.identity(size)
+    rows, limits = [[identity], [-identity]], np.r_[high, -low] / step
+    if loss.tube:  # Further variables bound each |aᵢ|.
+        quadratic = sparse.block_diag([quadratic, sparse.csc_matrix((size, size))], "csc")
+        linear = np.r_[linear, np.full(size, loss.tube / unit)]
+        rows = [[None, identity], [identity, -identity], [-identity, -identity]]
+        limits = np.r_[high / step, np.zeros(2 * size)]
+    cones = [clarabel.NonnegativeConeT(len(limits))]
+    if problem.has_intercept:
+        rows.append([sparse.csc_matrix(np.ones((1, size)))] + [None] * bool(loss.tube))
+        limits = np.r_[limits, 0]
+        cones.append(clarabel.ZeroConeT(1))
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.direct_solve_method, settings.max_threads = False, "faer", 1
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
+    solver = clarabel.DefaultSolver(quadratic, linear, sparse.bmat(rows, "csc"), limits, cones, settings)
+    return np.asarray(step * np.nan_to_num(solver.solve().x[:size]))
+
+
+def polished(problem: Problem, duals: Vector) -> Vector:
+    """The duals of a piecewise linear loss, with the equations of the margin solved to rounding.
+
+    A solver finds which duals are at a bound or at 0. The rows of the others lie on a kink of the loss.
+    """
+    from scipy.linalg import cho_factor, cho_solve
+
+    loss = problem.loss
+    low, high = loss.box(problem.y)
+    if loss.tube:
+        low, high = np.where(duals > 0, 0, low), np.where(duals > 0, high, 0)
+    near = 1e-7 * abs(duals).max()
+    for _ in range(12):
+        duals = np.where(duals < low + near, low, np.where(duals > high - near, high, duals))
+        free = np.flatnonzero((low < duals) & (duals < high))
+        if not 0 < len(free) <= 2000:
+            break
+        block = problem.gram[np.ix_(free, free)]
+        # The shift only damps the step, where the block is singular.
+        block.flat[:: len(free) + 1] += 1e-13 * (np.trace(block) + 1)
+        defect = (problem.y - problem.values(duals) - loss.tube * np.sign(duals))[free]
+        defect -= problem.has_intercept * defect.mean()
+        try:
+            factor = cho_factor(block, overwrite_a=True, check_finite=False)
+        except np.linalg.LinAlgError:
+            break
+        change, lifted = cho_solve(factor, np.c_[2 * problem.penalty * defect, np.ones(len(free))]).T
+        if problem.has_intercept:
+            change -= lifted * (change.sum() + duals.sum()) / lifted.sum()
+        room = np.where(change > 0, high[free], low[free]) - duals[free]
+        share = 1 / max(1.0, float((change / room).max()))
+        duals[free] += share * change
+        if share == 1:
+            break
+    return duals

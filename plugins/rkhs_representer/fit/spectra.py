@@ -1,0 +1,63 @@
+"""The regularization of ridge, from one eigendecomposition."""
+
+import numpy as np
+
+from rkhs_representer.fit.validation import Spectrum, Validation
+from rkhs_representer.space import Space
+from rkhs_representer.targets import Targets
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.kernels.factor import low_rank
+from rkhs_studio.numerics.sampling import sample_rows
+from rkhs_studio.numerics.threads import single_blas_thread
+from rkhs_studio.progress import Progress
+
+#: The most rows whose Gram matrix is diagonalized whole.
+DENSE_ROWS = 4000
+#: The least penalty that is tried, as a share of the Gram matrix's norm.
+LEAST_PENALTY = 1e-10
+_SMALL = 300
+_EXACT = "exact leave-one-out"
+
+
+def leave_one_out(space: Space, targets: Targets, progress: Progress) -> Validation:
+    truth = targets.columns
+    if len(space) <= _SMALL:
+        with single_blas_thread():
+            return _dense_spectrum(space, truth, progress).validation(targets, truth, _EXACT)
+    if spectrum := _low_rank_spectrum(space, truth, progress):
+        return spectrum.validation(targets, truth, _EXACT)
+    rows = sample_rows(space.points, DENSE_ROWS)
+    method = _EXACT if len(rows) == len(space) else f"leave-one-out within a sample of {len(rows):,} rows"
+    return _dense_spectrum(space.among(rows), truth[rows], progress).validation(targets, truth[rows], method)
+
+
+def spectrum_of(space: Space, truth: Matrix, values: Vector, vectors: Matrix, floor: float) -> Spectrum:
+    offsets = space.offsets(truth)
+    loadings = vectors.T @ (truth - offsets)
+    return Spectrum(np.maximum(values, 0), vectors, loadings, offsets, len(space), space.has_intercept, floor)
+
+
+def _dense_spectrum(space: Space, truth: Matrix, progress: Progress) -> Spectrum:
+    gram = space.centered_gram(progress)
+    matrix = gram.matrix
+    if space.has_intercept:  # This parts the constant vector from the null space, and puts it first.
+        matrix -= gram.size / len(space)
+    progress.update(0.5, "Leave-one-out errors")
+    values, vectors = np.linalg.eigh(matrix)
+    first = int(space.has_intercept)
+    return spectrum_of(space, truth, values[first:], vectors[:, first:], LEAST_PENALTY * gram.size)
+
+
+def _low_rank_spectrum(space: Space, truth: Matrix, progress: Progress) -> Spectrum | None:
+    """None, unless a factor of modest rank gives the Gram matrix down to its rounding errors."""
+    trace = float(space.kernel.diagonal(space.points).sum())
+    target, most = 1e-14 * trace, min(len(space) // 2, 1500)
+    found = low_rank(space.kernel, space.points, target, most, give_up_early=True, progress=progress)
+    factor = found.factor - found.factor.mean(axis=1, keepdims=True) if space.has_intercept else found.factor
+    # A nearly constant kernel has lost its digits to the constant, which the dense route keeps apart.
+    if found.error > 2 * target or np.vdot(factor, factor) <= 1e-3 * trace:
+        return None
+    values, mixes = np.linalg.eigh(factor @ factor.T)
+    kept = values > 1e-15 * values[-1]
+    vectors = factor.T @ (mixes[:, kept] / np.sqrt(values[kept]))
+    return spectrum_of(space, truth, values[kept], vectors, LEAST_PENALTY * trace)

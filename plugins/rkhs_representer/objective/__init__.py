@@ -1,0 +1,1 @@
+"""A typed loss and penalty, for the linear kernel on the plane."""

@@ -1,0 +1,156 @@
+"""Ridge and interpolation in as many digits as they need. The data count as the decimals that they print as."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from flint import arb, arb_mat, ctx
+
+from rkhs_representer.space import Solution, Space
+from rkhs_studio.arrays import Matrix
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.limits import simplest
+from rkhs_studio.progress import Progress
+
+MAX_ROWS = 400
+_FIRST_BITS, _MAX_BITS = 384, 6144
+#: The most rows × bits that are tried.
+_MAX_WORK = 320_000
+_SETTLED = 1e-26
+
+
+def exact(value: float) -> balls.Value:
+    return balls.to_value(simplest(float(value)))
+
+
+def ball_matrix(values: Matrix) -> arb_mat:
+    return arb_mat([[arb(exact(value)) for value in row] for row in values])
+
+
+def float_matrix(values: arb_mat) -> Matrix:
+    return np.array([float(entry) for entry in values.entries()]).reshape(values.nrows(), values.ncols())
+
+
+def ball_gram(space: Space, raw: Matrix | None = None) -> arb_mat:
+    """k between these points and the inputs, at flint's present precision."""
+    tree = space.kernel.scalar(space.raw.shape[1])
+    scaling = [(exact(shift), exact(spread)) for shift, spread in zip(space.shift, space.spread, strict=True)]
+
+    def named(name: str, points: Matrix) -> list[dict[str, balls.Value]]:
+        return [
+            {
+                f"{name}{j + 1}": (exact(point[j]) - shift) / spread
+                for j, (shift, spread) in enumerate(scaling)
+            }
+            for point in points
+        ]
+
+    def value(point: dict[str, balls.Value]) -> arb:
+        found = balls.ball(tree, point)
+        if not found.is_finite():
+            raise InputError("This needs high precision, in which the kernel cannot be evaluated.", "kernel")
+        return found
+
+    xs, ys = named("x", space.raw if raw is None else raw), named("y", space.raw)
+    if raw is not None:
+        return arb_mat([[value(x | y) for y in ys] for x in xs])
+    lower = [[value(x | y) for y in ys[: i + 1]] for i, x in enumerate(xs)]
+    return arb_mat([[lower[max(i, j)][min(i, j)] for j in range(len(ys))] for i in range(len(xs))])
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    coefficients: arb_mat
+    intercepts: arb_mat
+    fitted: arb_mat
+    norm_squared: arb
+    #: The shift times ‖c‖²: what the shift adds to the norm of the function.
+    excess: arb
+    gap: arb
+
+
+def _inner(left: arb_mat, right: arb_mat) -> arb:
+    return (left.transpose() * right).trace().mid()
+
+
+def _attempt(gram: arb_mat, targets: arb_mat, shift: arb, has_intercept: bool) -> _Attempt:
+    """Solves (K + shift·I)c + b = y, with Σc = 0 if there is an intercept."""
+    size, width = targets.nrows(), targets.ncols()
+    system, right = gram.tolist(), targets.tolist()
+    for i in range(size):
+        system[i][i] += shift
+    if has_intercept:
+        system = [[*row, 1] for row in system] + [[1] * size + [0]]
+        right.append([0] * width)
+    solved = arb_mat(system).solve(arb_mat(right), nonstop=True, algorithm="approx").mid().tolist()
+    coefficients = arb_mat(solved[:size])
+    intercepts = arb_mat(solved[size:]) if has_intercept else arb_mat(1, width)
+    values = gram * coefficients
+    fitted = values + arb_mat([[1]] * size) * intercepts
+    defect = targets - fitted - coefficients * shift
+    excess = shift * _inner(coefficients, coefficients)
+    return _Attempt(
+        coefficients, intercepts, fitted, _inner(coefficients, values), excess, _inner(defect, defect)
+    )
+
+
+def solve_precisely(
+    space: Space, targets: Callable[[], arb_mat], penalty: float, progress: Progress
+) -> Solution:
+    """Ridge, or for a penalty of 0 its limit: the function of least norm among those that fit best.
+
+    The limit is approached by shifts of 2^(−bits/3), which serves a singular Gram matrix as well.
+    `targets` gives the values at flint's present precision.
+    """
+    size = len(space) * float(space.kernel.diagonal(space.points).max()) or 1.0
+    bits = 2 * int(max(math.log2(size) - math.log2(penalty), 0)) + 128 if penalty else _FIRST_BITS
+    earlier: _Attempt | None = None
+    while bits <= _MAX_BITS and bits * len(space) <= _MAX_WORK:
+        progress.update(bits / _MAX_BITS, f"Solving with {bits} bits")
+        with ctx.workprec(bits):
+            gram = ball_gram(space)
+            shift = arb(exact(penalty)) if penalty else size * arb(2) ** -(bits // 3)
+            if not max(entry.rad() for entry in gram.entries()) < shift * 1e-15:
+                break  # A sum or an integral in the kernel gives only so many digits.
+            found = _attempt(gram, targets(), shift, space.has_intercept)
+            if penalty or _has_settled(found, earlier, size, bits):
+                return _solution(space, found, bits)
+        earlier, bits = found, 2 * bits
+    raise ill_conditioned("even in high precision")
+
+
+def _has_settled(found: _Attempt, earlier: _Attempt | None, size: float, bits: int) -> bool:
+    noise = arb(2) ** -(bits // 8) * _inner(found.fitted, found.fitted) / size + arb(2) ** -bits
+    allowed = _SETTLED * abs(found.norm_squared) + noise * _SETTLED
+    if found.excess <= allowed:
+        return True
+    # Where K is singular and no function fits, the excess grows without end, but the function stays.
+    return earlier is not None and bool(abs(found.norm_squared - earlier.norm_squared) <= allowed + noise)
+
+
+def _solution(space: Space, found: _Attempt, bits: int) -> Solution:
+    def predict(raw: Matrix) -> Matrix:
+        with ctx.workprec(bits):
+            constants = arb_mat([[1]] * len(raw)) * found.intercepts
+            return float_matrix(ball_gram(space, raw) * found.coefficients + constants)
+
+    return Solution(
+        float_matrix(found.coefficients),
+        float_matrix(found.intercepts)[0],
+        float_matrix(found.fitted),
+        max(float(found.norm_squared), 0.0),
+        float(found.gap),
+        predict,
+        f"LU factorization in {bits} bits",
+        bits=bits,
+    )
+
+
+def ill_conditioned(how: str) -> InputError:
+    return InputError(
+        f"The Gram matrix is too ill-conditioned for an answer that can be trusted, {how}. "
+        "Use more regularization, a narrower or rougher kernel, scaled columns or fewer rows.",
+        "kernel",
+    )

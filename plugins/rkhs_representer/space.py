@@ -1,0 +1,131 @@
+"""The functions that a fit may use: the sections of a kernel at the inputs, and perhaps a constant."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.data.features import Features
+from rkhs_studio.errors import InputError
+from rkhs_studio.kernels.gram import Gram
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.progress import SILENT, Progress
+
+#: From points in the data's own units, one to a row, to a column of values for each function.
+Predictor = Callable[[Matrix], Matrix]
+
+
+@dataclass(frozen=True)
+class CenteredGram:
+    """A Gram matrix with the same fits as the kernel's own, and without the part that an intercept absorbs.
+
+    For coefficients c that add up to 0, the kernel's matrix gives `matrix @ c + means @ c`. `size` bounds
+    the norm before centering, which is the scale of the rounding errors.
+    """
+
+    matrix: Matrix
+    means: Vector
+    size: float
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The kernel sees the inputs `raw` as (raw − shift) / spread."""
+
+    kernel: Kernel
+    raw: Matrix
+    shift: Vector
+    spread: Vector
+    has_intercept: bool
+
+    @classmethod
+    def of(cls, kernel: Kernel, features: Features, has_intercept: bool) -> "Space":
+        kernel = kernel.fitted(features.points)
+        return cls(kernel, features.raw, features.shift, features.spread, has_intercept)
+
+    def __len__(self) -> int:
+        return len(self.raw)
+
+    def among(self, rows: Indices) -> "Space":
+        return replace(self, raw=self.raw[rows])
+
+    def scaled(self, raw: Matrix) -> Matrix:
+        return (raw - self.shift) / self.spread
+
+    @cached_property
+    def points(self) -> Matrix:
+        return self.scaled(self.raw)
+
+    @cached_property
+    def is_linear(self) -> bool:
+        return self.kernel.gram(self.raw[:1]).is_linear
+
+    @cached_property
+    def origin(self) -> Vector:
+        """With an intercept, a linear kernel gives the same fit about any origin: the mean loses no digits."""
+        if self.has_intercept and self.is_linear:
+            return np.asarray(self.points.mean(axis=0))
+        return np.zeros(self.raw.shape[1])
+
+    def gram(self, raw: Matrix | None = None) -> Gram:
+        """Between these points and the inputs, up to terms that the intercept absorbs."""
+        inputs = self.points - self.origin
+        if raw is None:
+            return self.kernel.gram(inputs, less_constant=self.has_intercept)
+        return self.kernel.gram(self.scaled(raw) - self.origin, inputs, less_constant=self.has_intercept)
+
+    def centered_gram(self, progress: Progress = SILENT) -> CenteredGram:
+        matrix = self.gram().dense(progress=progress)
+        size = len(matrix) * float(max(matrix.max(), -matrix.min())) or 1.0
+        if not 1e-150 < size < 1e150:
+            raise InputError(
+                f"The kernel's values on these data are about {size / len(matrix):.0e}, which is too extreme "
+                "to compute with. Scale the columns.",
+                "kernel",
+            )
+        if not self.has_intercept:
+            return CenteredGram(matrix, np.zeros(len(matrix)), size)
+        means = matrix.mean(axis=0)
+        matrix -= means[:, None]
+        matrix -= means - means.mean()
+        return CenteredGram(matrix, means, size)
+
+    def offsets(self, targets: Matrix) -> Vector:
+        """The best constant for each column in the least-squares sense, or 0 without an intercept."""
+        if not self.has_intercept:
+            return np.zeros(targets.shape[1])
+        return np.asarray(targets[0] + (targets - targets[0]).mean(axis=0))
+
+    def predictor(self, coefficients: Matrix, intercepts: Vector) -> Predictor:
+        used = np.flatnonzero(coefficients.any(axis=1))
+        if not len(used):
+            return lambda raw: np.tile(intercepts, (len(raw), 1))
+        centers, weights = self.points[used] - self.origin, coefficients[used]
+
+        def predict(raw: Matrix) -> Matrix:
+            gram = self.kernel.gram(self.scaled(raw) - self.origin, centers, less_constant=self.has_intercept)
+            return gram.times(weights) + intercepts
+
+        return predict
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Functions Σ coefficients[i]·k(·, xᵢ) + intercept, one to a column.
+
+    `rows` are the inputs that the coefficients belong to, if they are not all. `gap` bounds how far the
+    objective is above its minimum. `bits` is the precision that it took.
+    """
+
+    coefficients: Matrix
+    intercepts: Vector
+    fitted: Matrix
+    norm_squared: float
+    gap: float
+    predict: Predictor
+    method: str
+    rows: Indices | None = None
+    bits: int = 53
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,32 @@
+"""Tables that put answers beside the rows that they belong to."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+
+from rkhs_studio.arrays import Array, Indices
+from rkhs_studio.data.features import Features
+
+_MOST_COLUMNS = 20
+
+
+def side_by_side(
+    features: Features, answers: Mapping[str, Array], rows: Indices | None = None
+) -> dict[str, Array]:
+    """The rows' identifiers and inputs, then the answers. A user's column gives way to an answer of its name."""
+    given = features.identifiers()
+    if len(features.columns) <= _MOST_COLUMNS:
+        given |= dict(zip(features.columns, features.raw.T, strict=True))
+    chosen = slice(None) if rows is None else rows
+    renamed = {
+        f"{name} (input)" if name in answers else name: column[chosen] for name, column in given.items()
+    }
+    return renamed | dict(answers)
+
+
+def as_csv(headings: Sequence[str], columns: Sequence[Array]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(headings)
+    writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
+    return text.getvalue()

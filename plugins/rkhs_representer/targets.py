@@ -1,0 +1,86 @@
+"""What is to be predicted: which column, and its values as numbers or as classes coded ±1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rkhs_studio.arrays import Array, Matrix
+from rkhs_studio.data.table import Column, DataTable
+from rkhs_studio.errors import InputError
+from rkhs_studio.plugin.primitives import distinct
+
+MAX_CLASSES = 50
+_USUAL_NAMES = ("target", "label", "class", "species", "response", "outcome")
+
+
+@dataclass(frozen=True)
+class Targets:
+    """`columns` has the numbers, or ±1 for each class against the rest. Two classes need only the second's."""
+
+    name: str
+    observed: Array
+    columns: Matrix
+    classes: Array | None = None
+
+    def places(self, values: Matrix) -> Array:
+        """The place among the classes that each row of function values votes for."""
+        return np.asarray(values.argmax(axis=1) if values.shape[1] > 1 else (values[:, 0] > 0).astype(int))
+
+    def decoded(self, values: Matrix) -> Array:
+        return values[:, 0] if self.classes is None else self.classes[self.places(values)]
+
+    def score(self, truth: Matrix, values: Matrix) -> float:
+        """The accuracy for classes, and R² for numbers, which is NaN if they are all the same."""
+        if self.classes is not None:
+            return float(np.mean(self.places(values) == self.places(truth)))
+        return float(1 - np.mean((truth - values) ** 2) / truth.var()) if np.ptp(truth) else np.nan
+
+    @property
+    def score_name(self) -> str:
+        return "R²" if self.classes is None else "accuracy"
+
+    def headings(self, stem: str) -> list[str]:
+        """A name for each column of coefficients or of function values."""
+        if self.classes is None or len(self.classes) == 2:
+            return [stem]
+        return [f"{stem} {name}" for name in self.classes]
+
+
+def as_numbers(name: str, observed: Array) -> Targets:
+    numbers = observed.astype(float)
+    if not abs(numbers).max() < 1e150:
+        raise InputError(f"'{name}' has a value that is infinite or beyond 1e150.", "target")
+    return Targets(name, observed, numbers[:, None])
+
+
+def as_classes(name: str, observed: Array) -> Targets:
+    names, places = distinct(observed)
+    if len(names) < 2:
+        raise InputError(f"'{name}' has only the class '{names[0]}'. Classification needs two.", "target")
+    if len(names) > MAX_CLASSES:
+        raise InputError(
+            f"'{name}' has {len(names):,} different values, and classification allows {MAX_CLASSES} classes. "
+            "Choose another target or, for a quantity, a loss such as squared.",
+            "target",
+        )
+    codes = np.where(places[:, None] == np.arange(len(names)), 1.0, -1.0)
+    return Targets(
+        name, observed, codes[:, 1:] if len(names) == 2 else codes, np.array(names, observed.dtype)
+    )
+
+
+def likely_target(table: DataTable, inputs: list[str], wants_classes: bool | None) -> str | None:
+    """A column with a name such as `class`, or else the last one that suits the loss."""
+
+    def suits(column: Column) -> bool:
+        if column.is_identifier or column.name in inputs or column.is_missing.all():
+            return False
+        if column.numbers is not None and not wants_classes:
+            return True
+        labels = column.values[~column.is_missing]
+        most = min(MAX_CLASSES, max(2, len(labels) // 2))
+        return wants_classes is not False and not column.fault and len(set(labels.tolist())) <= most
+
+    from_last = list(reversed(table.columns.values()))
+    ordered = sorted(from_last, key=lambda column: column.name.casefold() not in _USUAL_NAMES)
+    return next((column.name for column in ordered if suits(column)), None)
