@@ -14,6 +14,6 @@ def rkhs_topic() -> Topic:
         "weierstrass",
         "Weierstrass",
         "Polynomials and neural networks come as close as you like to any continuous function.",
-        (_entry("bernstein", "Bernstein's proof"),),
+        (_entry("bernstein", "Bernstein's proof"), _entry("minimax", "Best polynomial")),
         order=50,
     )

@@ -13,7 +13,7 @@ from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.intervals import Span
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.numerics.peaks import Curve, sup_norm
+from rkhs_studio.numerics.peaks import peaks
 from rkhs_studio.numerics.smoothness import breakpoints, discontinuity, require_continuous, resolving_grid
 
 EPS = float(np.finfo(float).eps)
@@ -53,18 +53,22 @@ class Target:
         return breakpoints(self.node, self.low, self.high)
 
     @cached_property
+    def turning_points(self) -> Vector:
+        """The local maxima and minima of f, and the ends."""
+        least, most = self.values.min(), self.values.max()
+        tops = peaks(lambda x: self(x) - least, self.grid, self.values - least, rounds=4)[0]
+        bottoms = peaks(lambda x: most - self(x), self.grid, most - self.values, rounds=4)[0]
+        return np.unique(np.r_[self.low, tops, bottoms, self.high])
+
+    @cached_property
     def size(self) -> float:
         """M = max|f|."""
-        return sup_norm(self, self.grid, self.values)[0]
+        return float(abs(self(self.turning_points)).max())
 
     def place(self, share: ArrayLike) -> Floats:
         """The point that lies this share of the way along the interval."""
         share = np.asarray(share, dtype=float)
         return np.where(share >= 1, self.high, np.clip(self.low + self.length * share, self.low, self.high))
-
-    def distance(self, other: Curve, more: Vector) -> tuple[float, float]:
-        """max|f − other| and its place. `more` are points that resolve the other function."""
-        return sup_norm(lambda x: self(x) - other(x), np.union1d(self.grid, more))
 
 
 def bounded_target(function: Formula, domain: Box) -> Target:

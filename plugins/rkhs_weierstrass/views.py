@@ -32,3 +32,7 @@ class BernsteinView(DrawingView):
         super().attach(name, plot)
         if name == "modulus":
             plot.add_action("Best δ", lambda: self.edit({"delta": None}))
+
+
+class MinimaxView(DrawingView):
+    arrangement = (("approximation", "coefficients"), ("error",))

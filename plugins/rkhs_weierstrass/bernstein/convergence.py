@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, bernstein_error
+from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, bernstein_error, sampled_error
 from rkhs_weierstrass.target import Target
 
 _LEAST_TOP = 4096
@@ -24,13 +24,16 @@ def enough_degree(target: Target, epsilon: float, before_step: Callable[[], None
     The error need not fall at every step, so a lucky lower degree may do too. It falls about like a power
     of n, so secants on log axes home in on the crossing; if they are slow to, bisection takes over.
     """
+    allowed = epsilon * (1 + 1e-12)  # An error of exactly ε is enough, however it rounds.
 
     def error(degree: int) -> float:
         before_step()
-        return bernstein_error(target, degree)
+        return sampled_error(target, degree)
 
     def is_enough(degree: int) -> bool:
-        return error(degree) <= epsilon * (1 + 1e-12)
+        if not epsilon / 2 < error(degree) <= allowed:
+            return error(degree) <= allowed
+        return bernstein_error(target, degree) <= allowed
 
     def crossing(first: int, second: int) -> float:
         fall = math.log(error(first) / max(error(second), 1e-3 * epsilon))

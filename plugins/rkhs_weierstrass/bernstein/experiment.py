@@ -4,8 +4,6 @@ import math
 from dataclasses import replace
 from typing import Any, ClassVar
 
-import numpy as np
-
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.table import TableSource
@@ -16,7 +14,7 @@ from rkhs_weierstrass.bernstein.plots import growth, plots
 from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, bernstein
 from rkhs_weierstrass.bernstein.probe import probe_at, running_means
 from rkhs_weierstrass.bernstein.study import Study
-from rkhs_weierstrass.marks import count_text, tex
+from rkhs_weierstrass.display import count_text, curve_table, tex
 from rkhs_weierstrass.pacing import Previews
 from rkhs_weierstrass.target import Target, bounded_target
 
@@ -129,16 +127,10 @@ def _verdict(study: Study) -> Verdict:
 
 
 def _tables(study: Study) -> dict[str, TableSource]:
-    target, probe = study.target, study.probe
-
-    def curve() -> dict[str, Any]:
-        x = np.union1d(target.place(np.arange(1001) / 1000), [study.polynomial.worst_place])
-        exact, approximate = target(x), study.polynomial.series(x)
-        return {"x": x, "f": exact, "polynomial": approximate, "error": exact - approximate}
-
+    target, polynomial, probe = study.target, study.polynomial, study.probe
     modulus = modulus_of(target)
     return {
-        "curve": curve,
+        "curve": lambda: curve_table(target, "polynomial", polynomial.series, [polynomial.worst_place]),
         "growth": lambda: growth(study),
         "split": {
             "part": ["near", "far"],

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
-from rkhs_studio.numerics.peaks import peaks, sup_norm
+from rkhs_studio.numerics.peaks import peaks
 from rkhs_weierstrass.target import EPS, Target
 
 #: Close together where a degree up to a million has its best δ, and sparse below.
 _SHARES = 2.0 ** np.r_[-40:-10:3, -10:-2:0.5, -2:0.1:0.25]
 _FINE_SHARES = np.geomspace(1e-12, 1, 2400)
+_STEP = 1.05
 
 
 class Modulus:
@@ -23,7 +24,7 @@ class Modulus:
 
     def __init__(self, target: Target) -> None:
         self.target = target
-        turns = _turning_points(target)
+        turns = target.turning_points
         self._grid = np.union1d(target.grid, turns)
         self._turns, self._heights = turns, target(turns)
         # Row j holds the extremes of the 2ʲ turning points from each one on.
@@ -35,7 +36,8 @@ class Modulus:
         self._lows, self._highs = np.array(lows), np.array(highs)
         self.shares, self.table = self._tabulated()
 
-    def __call__(self, share: float) -> float:
+    def at(self, share: float, rounds: int = 3) -> float:
+        """Each round of zooming in gains about two digits."""
         target = self.target
         if share < self.shares[0]:
             return float(self.estimate(share))
@@ -45,7 +47,8 @@ class Modulus:
         def change(x: Floats) -> Floats:
             return target(np.minimum(x + step, target.high)) - target(x)
 
-        return max(sup_norm(change, starts, most=6)[0], self._between_turns(step))
+        highest = abs(peaks(change, starts, most=6, rounds=rounds)[1]).max()
+        return float(max(highest, self._between_turns(np.array([step]))[0]))
 
     def estimate(self, shares: ArrayLike) -> Floats:
         """ω from the table. Below what floats resolve, it continues as the power of δ that it was."""
@@ -72,7 +75,7 @@ class Modulus:
             secant = b - miss_b * (b - a) / (miss_b - miss_a) if miss_b != miss_a else math.inf
             is_inside = math.log(low) < secant < math.log(high) + 1e-12
             share = math.exp(secant) if is_inside else math.sqrt(low * high)
-            miss = math.log(max(self(share) / change, EPS))
+            miss = math.log(max(self.at(share) / change, EPS))
             if abs(miss) < 1e-11 + 4 * EPS * self.target.size / change or high - low < 1e-11 * high:
                 break
             low, high = (low, share) if miss > 0 else (share, high)
@@ -85,35 +88,27 @@ class Modulus:
         slope = math.log(self.table[1] / self.table[0]) / math.log(self.shares[1] / self.shares[0])
         return min(slope, 1.0)
 
-    def _between_turns(self, step: float) -> float:
-        """The largest change between two turning points that are at most a step apart."""
+    def _between_turns(self, steps: Vector) -> Vector:
+        """For each step, the largest change between two turning points that are at most that far apart."""
         first = np.arange(len(self._turns))
-        stop = np.searchsorted(self._turns, self._turns + step, side="right")
+        stop = np.searchsorted(self._turns, self._turns + steps[:, None], side="right")
         level = np.log2(stop - first).astype(int)
         last = stop - 2**level
         low = np.minimum(self._lows[level, first], self._lows[level, last])
         high = np.maximum(self._highs[level, first], self._highs[level, last])
-        return float((high - low).max())
+        return np.asarray((high - low).max(axis=1))
 
     def _tabulated(self) -> tuple[Vector, Vector]:
         target = self.target
-        shares = _SHARES[_SHARES * target.length > 1e4 * EPS * max(abs(target.low), abs(target.high))]
-        values, table = target(self._grid), []
-        for step in shares * target.length:
-            moved = np.clip(self._grid + np.array([[-step], [step]]), target.low, target.high)
-            table.append(max(abs(target(moved) - values).max(), self._between_turns(step)))
+        shares = _SHARES[target.length * _SHARES > 1e4 * EPS * max(abs(target.low), abs(target.high))]
+        steps = shares * target.length
+        moved = np.clip(self._grid + np.array([-steps, steps])[..., None], target.low, target.high)
+        changes = abs(target(moved) - target(self._grid)).max(axis=(0, 2))
+        table = np.maximum(changes, self._between_turns(steps))
         rising = np.maximum.accumulate(table)
         is_resolved = rising > 1e6 * EPS * target.size
         is_resolved[-2:] = True
         return shares[is_resolved], np.maximum(rising, EPS * rising[-1])[is_resolved]
-
-
-def _turning_points(target: Target) -> Vector:
-    """The local maxima and minima of f, and the ends."""
-    least, most = target.values.min(), target.values.max()
-    tops = peaks(lambda x: target(x) - least, target.grid, target.values - least, rounds=5)[0]
-    bottoms = peaks(lambda x: most - target(x), target.grid, most - target.values, rounds=5)[0]
-    return np.unique(np.r_[target.low, tops, bottoms, target.high])
 
 
 modulus_of = lru_cache(maxsize=8)(Modulus)
@@ -137,20 +132,17 @@ def best_bound(target: Target, degree: int) -> tuple[float, float]:
     """The least of ω(δ) + M/(2nδ²) over δ ≤ 1, and that δ."""
     modulus = modulus_of(target)
 
-    def total(share: float) -> float:
-        return modulus(share) + float(far_bound(target.size, degree, share))
+    def total(share: float, rounds: int = 0) -> float:
+        return modulus.at(share, rounds) + float(far_bound(target.size, degree, share))
 
     shares = _FINE_SHARES[::-1]
-    guess = float(shares[(modulus.estimate(shares) + far_bound(target.size, degree, shares)).argmin()])
-    tried = [(total(guess), guess)]
-    if guess < 0.95:  # The table is coarse: a parabola through true values finds the bottom.
-        ratio = 1.05
-        tried += [(total(share), share) for share in (guess / ratio, guess * ratio)]
-        (here, _), (before, _), (after, _) = tried
+    best = float(shares[(modulus.estimate(shares) + far_bound(target.size, degree, shares)).argmin()])
+    if best < 1 / _STEP:  # The table is coarse: a parabola through true values finds the bottom.
+        before, here, after = (total(best * _STEP**power) for power in (-1, 0, 1))
         if (bend := before - 2 * here + after) > 0:
-            share = min(guess * ratio ** float(np.clip((before - after) / (2 * bend), -4, 4)), 1.0)
-            tried.append((total(share), share))
-    return min(tried)
+            vertex = min(best * _STEP ** float(np.clip((before - after) / (2 * bend), -4, 4)), 1.0)
+            best = vertex if total(vertex) < here else best
+    return total(best, rounds=3), best
 
 
 @lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ from rkhs_weierstrass.bernstein.convergence import ladder
 from rkhs_weierstrass.bernstein.modulus import estimated_bounds, far_bound, modulus_of
 from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, basis_function, bernstein_error
 from rkhs_weierstrass.bernstein.study import Study
-from rkhs_weierstrass.marks import bundle, count_text, function_plot, outline
+from rkhs_weierstrass.display import bundle, count_text, function_plot, outline
 from rkhs_weierstrass.target import EPS
 
 _NEAR, _FAR = 2, 1
@@ -20,10 +20,9 @@ _MOST_BASIS_FUNCTIONS = 41
 
 
 def plots(study: Study) -> Iterator[Plot]:
-    grid = study.polynomial.grid
-    values = study.polynomial.series(grid)
+    values = study.polynomial.series(study.polynomial.grid)
     yield _approximation(study, values)
-    yield _error(study, study.target(grid) - values)
+    yield _error(study)
     yield _basis(study, values)
     yield _binomial(study)
     yield _split(study)
@@ -66,13 +65,13 @@ def _approximation(study: Study, values: Vector) -> Plot:
     return function_plot(target, f"Bernstein polynomial, n = {polynomial.degree:,}", marks)
 
 
-def _error(study: Study, residuals: Vector) -> Plot:
+def _error(study: Study) -> Plot:
     polynomial = study.polynomial
-    worst = [polynomial.worst_place]
+    worst = np.array([polynomial.worst_place])
     marks = [
         Rule(y=0, style="dotted"),
-        Curve(*outline(polynomial.grid, residuals), color=0),
-        Points(worst, study.target(worst) - polynomial.series(worst), label="largest", color=1),
+        Curve(*outline(polynomial.grid, polynomial.residuals), color=0),
+        Points(worst, polynomial.residual(worst), label="largest", color=1),
         _x_handle(study),
     ]
     return Plot("error", f"Error, at most {polynomial.error:.3g}", x="x", y="f(x) − Bₙf(x)", marks=marks)

@@ -1,13 +1,13 @@
 """Bₙf(x) = Σ f(k/n) C(n,k) xᵏ(1−x)ⁿ⁻ᵏ, for degrees into the millions."""
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from rkhs_studio.arrays import Indices, Vector
+from rkhs_studio.arrays import Floats, Indices, Vector
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
+from rkhs_studio.numerics.peaks import peaks
 from rkhs_weierstrass.target import EPS, Target
 
 MAX_DEGREE = 1_000_000
@@ -88,30 +88,44 @@ def bernstein_series(samples: Vector, low: float, high: float) -> ChebyshevSerie
     return ChebyshevSeries(coefficients[: significant.max(initial=0) + 1], low, high)
 
 
-@dataclass(frozen=True, eq=False)
 class BernsteinPolynomial:
-    """`samples` holds f at the n+1 nodes, and `grid` resolves both f and the polynomial."""
+    """`samples` holds f at the n+1 nodes, and `residuals` holds f − Bₙf on a `grid` that resolves both."""
 
-    samples: Vector
-    series: ChebyshevSeries
-    grid: Vector
-    error: float
-    worst_place: float
+    def __init__(self, target: Target, degree: int) -> None:
+        self.target, self.degree = target, degree
+        self.samples = target(target.place(np.arange(degree + 1) / degree))
+        self.series = bernstein_series(self.samples, target.low, target.high)
+        points = chebyshev_points(3 * len(self.series.coefficients) + 2, target.low, target.high)
+        self.grid = np.union1d(target.grid, points)
+        self.residuals = self.residual(self.grid)
+
+    def residual(self, x: Floats) -> Floats:
+        return self.target(x) - self.series(x)
 
     @property
-    def degree(self) -> int:
-        return len(self.samples) - 1
+    def error(self) -> float:
+        return self._worst[0]
+
+    @property
+    def worst_place(self) -> float:
+        return self._worst[1]
+
+    @cached_property
+    def _worst(self) -> tuple[float, float]:
+        places, heights = peaks(self.residual, self.grid, self.residuals, most=30, rounds=5)
+        worst = abs(heights).argmax()
+        return float(abs(heights[worst])), float(places[worst])
 
 
-@lru_cache(maxsize=4)
-def bernstein(target: Target, degree: int) -> BernsteinPolynomial:
-    samples = target(target.place(np.arange(degree + 1) / degree))
-    series = bernstein_series(samples, target.low, target.high)
-    points = chebyshev_points(3 * len(series.coefficients) + 2, target.low, target.high)
-    error, place = target.distance(series, points)
-    return BernsteinPolynomial(samples, series, np.union1d(target.grid, points), error, place)
+bernstein = lru_cache(maxsize=4)(BernsteinPolynomial)
 
 
 @lru_cache(maxsize=4096)
 def bernstein_error(target: Target, degree: int) -> float:
     return bernstein(target, degree).error
+
+
+@lru_cache(maxsize=4096)
+def sampled_error(target: Target, degree: int) -> float:
+    """The largest error on the grid: a little less than the true one, and much quicker to find."""
+    return float(abs(bernstein(target, degree).residuals).max())

@@ -63,7 +63,7 @@ def probe_at(target: Target, polynomial: BernsteinPolynomial, x: float, delta: f
         terms=abs(samples - target([x])) * probabilities,
         # A node at exactly δ is far, however its distance rounds.
         is_near=abs(counts / degree - share) < window * (1 - 1e-12),
-        near_bound=modulus_of(target)(window),
+        near_bound=modulus_of(target).at(window),
         far_bound=float(far_bound(target.size, degree, window)),
     )
 

@@ -1,8 +1,9 @@
-"""What the plots of this topic have in common."""
+"""What the plots, tables and derivations of this topic have in common."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.plugin.marks import Curve, Mark, Plot
@@ -29,19 +30,29 @@ def bundle(curves: Iterable[tuple[Vector, Vector]]) -> tuple[Vector, Vector]:
     return joined[:, 0], joined[:, 1]
 
 
-def function_plot(target: Target, title: str, marks: Iterable[Mark], note: str = "") -> Plot:
+def function_plot(target: Target, title: str, marks: Iterable[Mark], grid: Vector | None = None) -> Plot:
     """The plot of f with what approximates it. A curve drawn on it with the mouse becomes the function."""
-    function = Curve(*outline(target.grid, target.values), label="f", color="ink")
-    return Plot("approximation", title, x="x", y="f(x)", marks=[function, *marks], note=note)
+    points = (target.grid, target.values) if grid is None else (grid, target(grid))
+    function = Curve(*outline(*points), label="f", color="ink")
+    return Plot("approximation", title, x="x", y="f(x)", marks=[function, *marks])
+
+
+def curve_table(
+    target: Target, name: str, approximant: Callable[[Vector], Vector], extremes: ArrayLike
+) -> dict[str, Vector]:
+    """f, what approximates it and their difference, at even steps and where the difference peaks."""
+    x = np.union1d(target.place(np.arange(1001) / 1000), extremes)
+    exact, approximate = target(x), approximant(x)
+    return {"x": x, "f": exact, name: approximate, "error": exact - approximate}
 
 
 def count_text(count: float) -> str:
     return f"{count:,.0f}" if count < 1e12 else f"{count:.2e}"
 
 
-def tex(value: float) -> str:
-    """A number in LaTeX: a whole one in full, any other to four digits."""
+def tex(value: float, digits: int = 4) -> str:
+    """A number in LaTeX. An integer keeps all its digits."""
     if isinstance(value, int):
         return str(value)
-    digits, _, exponent = f"{value:.4g}".partition("e")
-    return rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits
+    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa

@@ -1,0 +1,1 @@
+"""The best polynomial of a given degree."""

@@ -1,0 +1,67 @@
+"""What the best polynomial draws."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rkhs_studio.numerics.chebyshev import chebyshev_points
+from rkhs_studio.plugin.marks import Band, Curve, Mark, Plot, Points, Rule
+from rkhs_weierstrass.display import function_plot, outline
+from rkhs_weierstrass.minimax.bounds import Bracket
+from rkhs_weierstrass.target import EPS, Target
+
+_MOST_MARKED = 150
+
+
+def plots(target: Target, bracket: Bracket) -> Iterator[Plot]:
+    best = bracket.best
+    degree = len(best.polynomial.coefficients) - 1
+    points = chebyshev_points(min(16 * degree + 200, 12_000), target.low, target.high)
+    grid = np.unique(np.concatenate([bracket.grid, points, best.alternation]))
+    exact, values = target(grid), best.polynomial(grid)
+
+    x, y = outline(grid, exact)
+    tube = Band(x, y - bracket.error, y + bracket.error, 0.15, label="f ± error", color="muted")
+    polynomial = Curve(*outline(grid, values), label="p", color=0)
+    yield function_plot(target, f"Best polynomial of degree {degree:,}", [tube, polynomial], grid)
+
+    count = len(best.alternation)
+    marks: list[Mark] = [
+        Rule(y=bracket.error),
+        Rule(y=-bracket.error),
+        Curve(*outline(grid, exact - values), width=2 if degree <= 40 else 1, color=0),
+        Points(
+            best.alternation,
+            best.residuals,
+            size=7 if count < _MOST_MARKED else 3,
+            rows=np.arange(count),
+            color=1,
+        ),
+    ]
+    note = f"It alternates at {count:,} points." if count == degree + 2 and bracket.lower else ""
+    title = f"Error, at most {bracket.error:.4g}"
+    yield Plot("error", title, x="x", y="f(x) − p(x)", marks=marks, table="alternation", note=note)
+    yield _coefficients(bracket)
+
+
+def _coefficients(bracket: Bracket) -> Plot:
+    best = bracket.best
+    sizes = abs(best.polynomial.coefficients)
+    floor = max(best.rounding, 1e-9 * bracket.error) or EPS
+    marks: list[Mark] = [Rule(y=max(bracket.error, floor), label="error")]
+    rows = np.flatnonzero(sizes > floor)
+    if len(rows):
+        marks.append(Points(rows, sizes[rows], size=6, rows=rows, color=0))
+    else:
+        marks.append(Points([0], [floor], "ring", label="all are 0", color="muted"))
+    hidden = len(sizes) - len(rows)
+    return Plot(
+        "coefficients",
+        "Chebyshev coefficients",
+        x="k",
+        y="|coefficient of Tₖ|",
+        marks=marks,
+        log_y=True,
+        table="coefficients",
+        note=f"{hidden:,} of {len(sizes):,} are 0, up to rounding." if hidden else "",
+    )
