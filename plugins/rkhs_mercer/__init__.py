@@ -1,0 +1,21 @@
+"""Mercer norms: the spectrum of a kernel, and which functions belong to its space."""
+
+from rkhs_studio.plugin.hooks import Entry, Topic, hookimpl
+
+
+@hookimpl
+def rkhs_topic() -> Topic:
+    return Topic(
+        "mercer",
+        "Mercer norms",
+        "The eigenpairs of a kernel, and the norm that they give to a function.",
+        (
+            Entry(
+                "spectrum",
+                "Spectrum",
+                "rkhs_mercer.experiments.spectrum:MercerSpectrum",
+                "rkhs_mercer.views:SpectrumView",
+            ),
+        ),
+        order=30,
+    )

@@ -1,0 +1,138 @@
+"""The points at which functions on a domain are drawn: curves on a line or a finite set, images on a box."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from rkhs_mercer.eigen.modes import Spectrum
+from rkhs_mercer.eigen.product import tensor_rule
+from rkhs_mercer.eigen.solve import Operator
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import Box, FiniteSet
+from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.plugin.marks import Curve, Image, Mark, Plot, Points
+
+_PLANE_SIDE = 49
+_IMAGE_SIDE = 121
+_MOST_POINTS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas:
+    operator: Operator
+    spectrum: Spectrum
+
+    @property
+    def is_finite(self) -> bool:
+        return isinstance(self.operator.domain, FiniteSet)
+
+    @property
+    def is_plane(self) -> bool:
+        return not self.is_finite and self.operator.domain.dimension == 2
+
+    @property
+    def axis_name(self) -> str:
+        if self.is_finite and self.operator.domain.dimension > 1:
+            return "point number"
+        return "angle" if self.operator.is_by_angle else "x"
+
+    @cached_property
+    def points(self) -> Matrix:
+        domain = self.operator.domain
+        if isinstance(domain, FiniteSet):
+            return np.sort(domain.points, axis=0) if domain.dimension == 1 else domain.points
+        if self.is_plane:
+            first, second = (self._line(domain, axis, _PLANE_SIDE) for axis in range(2))
+            return tensor_rule((first, first), (second, second))[0]
+        return self._line(domain, 0, 361 if len(self.spectrum) <= 60 else 841)[:, None]
+
+    def _line(self, domain: Box, axis: int, count: int) -> Vector:
+        """An end that is not in the domain is left out: a formula need have no value there."""
+        places = np.linspace(*self.spectrum.window[axis], count)
+        places[0] += 0 if domain.axes[axis].has_start else (places[1] - places[0]) / 100
+        places[-1] -= 0 if domain.axes[axis].has_stop else (places[-1] - places[-2]) / 100
+        return places
+
+    @cached_property
+    def x(self) -> Vector:
+        return np.arange(1.0, len(self.points) + 1) if self.axis_name == "point number" else self.points[:, 0]
+
+    @cached_property
+    def functions(self) -> Matrix:
+        return self.spectrum.functions(self.points)
+
+    @cached_property
+    def diagonal(self) -> Vector:
+        return self.kernel(self.points, self.points)
+
+    @cached_property
+    def image_rows(self) -> slice:
+        """Every so many points: enough for an image of a function of two of them."""
+        return slice(None, None, -(-len(self.points) // _IMAGE_SIDE))
+
+    @cached_property
+    def gram(self) -> Matrix:
+        """k on pairs of points or, on a box, the section through its middle."""
+        if self.is_plane:
+            return self.kernel(self.points, self.points[len(self.points) // 2])
+        points = self.points[self.image_rows]
+        return self.kernel(points[:, None], points)
+
+    def kernel(self, x: Matrix, y: Matrix) -> Matrix:
+        return finite_values(self.operator.kernel, coordinates("x", x) | coordinates("y", y))
+
+    def expansion(self, terms: int) -> Matrix:
+        """Σ λⱼφⱼ(x)φⱼ(y) over the first terms, where `gram` has k."""
+        features = self.features(terms)
+        if self.is_plane:
+            return features @ features[len(features) // 2]
+        return features[self.image_rows] @ features[self.image_rows].T
+
+    def features(self, terms: int) -> Matrix:
+        return self.functions[:, :terms] * np.sqrt(self.spectrum.eigenvalues[:terms])
+
+    def tail(self, terms: int) -> Vector:
+        """Σ λⱼφⱼ(x)² over all later terms."""
+        computed = (self.features(len(self.spectrum)) ** 2).sum(axis=1)
+        rest = self.diagonal - computed
+        rest = np.where(rest > 1e-12 * self.diagonal, rest, 0)
+        return np.asarray(rest + (self.features(len(self.spectrum))[:, terms:] ** 2).sum(axis=1))
+
+    def columns(self) -> dict[str, Vector]:
+        """The points, as the first columns of a table."""
+        if self.points.shape[1] == 1:
+            return {self.axis_name: self.x}
+        return dict(coordinates("x", self.points))
+
+    def line(self, values: Vector, **look: Any) -> list[Mark]:
+        if not self.is_finite or len(values) > _MOST_POINTS:
+            return [Curve(self.x, values, **look)]
+        thread = Curve(self.x, values, width=1, opacity=0.4, color=look["color"])
+        return [thread, Points(self.x, values, size=6, color=look["color"], label=look.get("label", ""))]
+
+    def plane(self, name: str, title: str, values: Vector, label: str) -> Plot:
+        first, second = self.spectrum.window
+        image = _image(values.reshape(_PLANE_SIDE, _PLANE_SIDE).T, first, second, label)
+        return Plot(name, title, x="x₁", y="x₂", marks=[image])
+
+    def pairs(self, name: str, title: str, values: Matrix, label: str) -> Plot:
+        """A plot of what `gram` or `expansion` gives."""
+        if self.is_plane:
+            return self.plane(name, title, values, label.replace("y", "middle"))
+        places = np.arange(1, len(self.points) + 1) if self.is_finite else self.x
+        ends = float(places[0]), float(places[self.image_rows][-1])
+        x, y = ("point number",) * 2 if self.is_finite else (self.axis_name, self.axis_name.replace("x", "y"))
+        return Plot(name, title, x=x, y=y, marks=[_image(values, ends, ends, label)])
+
+
+def _image(values: Matrix, x: tuple[float, float], y: tuple[float, float], label: str) -> Image:
+    has_both_signs = values.min() < -0.05 * abs(values).max()
+    return Image(values, x, y, colors="diverging" if has_both_signs else "sequential", label=label)
+
+
+@lru_cache(maxsize=4)
+def canvas_of(operator: Operator, spectrum: Spectrum) -> Canvas:
+    return Canvas(operator, spectrum)

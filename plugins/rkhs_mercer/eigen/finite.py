@@ -1,0 +1,68 @@
+"""The eigenproblem on a finite set: that of its Gram matrix, weighted by the density."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rkhs_mercer.ball_arrays import is_affordable
+from rkhs_mercer.eigen.modes import Modes, Spectrum, float_modes
+from rkhs_mercer.eigen.precise import BallGram, precise_modes
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.gram import Gram
+from rkhs_studio.progress import Progress
+
+
+def density_at(density: Node, points: Matrix) -> Vector:
+    with blame("density"):
+        values = finite_values(density, coordinates("x", points))
+    if values.min() < 0:
+        place = ", ".join(f"{value:.6g}" for value in points[values.argmin()])
+        raise InputError(f"A density cannot be negative, as it is at x = ({place}).", "density")
+    if not values.any():
+        raise InputError("The density is 0 on the whole domain.", "density")
+    return values
+
+
+def finite_spectra(
+    kernel: Node, density: Node, domain: FiniteSet, count: int, progress: Progress
+) -> Iterator[Spectrum]:
+    points = domain.points
+    weights = density_at(density, points)
+    with blame("kernel"):
+        gram = Gram(kernel, points).dense()
+    rows = {point: row for row, point in enumerate(map(tuple, points.tolist()))}
+    if len(rows) < len(points):
+        raise InputError("Two of these points are too close for floats to tell apart.", "domain")
+
+    def spectrum(modes: Modes) -> Spectrum:
+        return Spectrum(
+            modes.eigenvalues,
+            modes.rounding,
+            lambda at: modes.values[[rows[tuple(point)] for point in at.tolist()]],
+            lambda _: [(points, weights)] * 2,
+            float(gram.diagonal() @ weights),
+            f"the Gram matrix of {len(points):,} point{'s' * (len(points) > 1)}",
+            tuple(domain.window()),
+            modes.is_complete or len(modes.eigenvalues) == np.count_nonzero(weights),
+            modes.bits,
+            modes.coordinates,
+            bool(weights.all()),
+        )
+
+    def gram_at(_: int) -> BallGram:
+        return BallGram(kernel, np.array([[balls.ball(part) for part in point] for point in domain.exact]))
+
+    count = min(count, int(np.count_nonzero(weights)))
+    is_whole = (points % 1 == 0).all(axis=0)
+    spread = np.ptp(points, axis=0)
+    offset = np.where(is_whole | (spread == 0), 0, abs(points).min(axis=0) / np.where(spread > 0, spread, 1))
+    modes = float_modes(gram, weights, count, float(np.spacing(offset.max())))
+    yield spectrum(modes)
+    if modes.is_limited_by_rounding(np.zeros(len(modes.rounding)), count) and is_affordable(kernel):
+        yield spectrum(precise_modes(gram_at, weights, count, progress))

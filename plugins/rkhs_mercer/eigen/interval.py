@@ -1,0 +1,252 @@
+"""The eigenproblem on an interval, bounded or not: panels are split until two orders of polynomial agree."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from rkhs_mercer.ball_arrays import is_affordable
+from rkhs_mercer.eigen.blocks import Creases, creases_of, galerkin_matrix, is_sharp
+from rkhs_mercer.eigen.modes import EPSILON, GOAL, Modes, Spectrum, float_modes
+from rkhs_mercer.eigen.precise import MAX_ENTRIES, BallGram, precise_modes, triangle_blocks
+from rkhs_mercer.measure import COARSE, FINE, GRADING, Divergent, Measure, bounded, measure_on, merged
+from rkhs_mercer.rules import ball_gauss, gauss, interpolated, panel_nodes, to_legendre
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
+from rkhs_studio.progress import Progress
+
+_MAX_PANELS = 90
+#: For a kernel that holds an integral or an infinite sum.
+_MAX_SLOW_PANELS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    kernel: Node
+    measure: Measure
+    axis: Axis
+    count: int
+    trace: float
+    #: The trace beyond the ends, where those were cut from an unbounded interval.
+    left_out: float
+    is_cut: bool
+
+    @cached_property
+    def creases(self) -> Creases:
+        return creases_of(self.kernel, self.axis.low, self.axis.high)
+
+    @cached_property
+    def edges(self) -> Vector:
+        return merged(self.measure.edges, np.array(self.creases.places))
+
+
+def interval_spectra(
+    kernel: Node, density: Node, axis: Axis, count: int, progress: Progress
+) -> Iterator[Spectrum]:
+    """Answers that tend to improve."""
+    problem = _cut(kernel, density, axis, count, 1e-19)
+    for edges, modes, gaps in _float_answers(problem, progress):
+        yield _spectrum(problem, edges, modes, gaps)
+    found = modes.eigenvalues
+    if not modes.is_limited_by_rounding(gaps, count) or not is_affordable(kernel):
+        return
+    creases = problem.creases
+    is_rough = creases.curves or (creases.has_cusps and creases.on_diagonal)
+    if is_rough and len(found) == count and modes.rounding[-1] < 1e-4 * found[-1]:
+        return  # The rules in high precision follow only the diagonal, so they would do no better.
+    for _ in range(3):
+        if problem.is_cut and len(found):
+            problem = _cut(kernel, density, axis, count, min(_share_for(problem, found), 1e-19))
+        start = merged(problem.edges, edges) if creases.on_diagonal or creases.curves else problem.edges
+        for spectrum in _precise_answers(problem, start, progress):
+            yield spectrum
+            found = spectrum.eigenvalues
+            if len(found) and problem.left_out > GOAL * found[-1]:
+                break
+        else:
+            return
+
+
+def diagonal_of(kernel: Node, axis: Axis) -> Node:
+    """k(x, x). Where the formula is 0/0 on the whole diagonal, its value right next to it."""
+    diagonal = substitute(kernel, {"y1": Symbol("x1")})
+    if np.isnan(raw_values(diagonal, {"x1": panel_nodes(np.array(axis.window()), 5)})).all():
+        return substitute(kernel, {"y1": call("add", Symbol("x1"), number(1e-30))})
+    return diagonal
+
+
+def _share_for(problem: _Problem, eigenvalues: Vector) -> float:
+    """The share of the trace that may be cut off, if the eigenvalues go on falling as they have."""
+    fall = (eigenvalues[-1] / problem.trace) ** (problem.count / len(eigenvalues))
+    return max(1e-16 * float(fall), 1e-300)
+
+
+def _cut(kernel: Node, density: Node, axis: Axis, count: int, share: float) -> _Problem:
+    diagonal = call("mul", density, call("abs", diagonal_of(kernel, axis)))
+    try:
+        with blame("density"):
+            ends = [bounded(density, axis, share), bounded(diagonal, axis, share)]
+            low, high = min(end[0] for end in ends), max(end[1] for end in ends)
+            if not low < high:
+                raise InputError("The density is 0 on the whole domain.")
+            part = Axis(
+                axis.start if low == axis.low else number(low),
+                axis.stop if high == axis.high else number(high),
+            )
+            measure = measure_on(density, part)
+        with blame("kernel"):
+            trace = measure_on(diagonal, part).mass
+    except Divergent as error:
+        advice = (
+            "" if math.isfinite(axis.high - axis.low) else " Use a density that decays, such as exp(-x^2)."
+        )
+        message = f"The density, and k(x,x) times it, must have finite integrals. {error}{advice}"
+        raise InputError(message, error.parameter) from None
+    if not measure.mass > 0:
+        raise InputError("The density is 0 on the whole domain.", "density")
+    problem = _Problem(kernel, measure, part, count, trace, ends[1][2], (low, high) != (axis.low, axis.high))
+    if len(problem.edges) > _MAX_PANELS:
+        message = f"The density and the kernel's kinks need more than {_MAX_PANELS} panels on this domain."
+        raise InputError(message, "density")
+    return problem
+
+
+def _float_answers(problem: _Problem, progress: Progress) -> Iterator[tuple[Vector, Modes, Vector]]:
+    low, high = problem.axis.low, problem.axis.high
+    most = _MAX_PANELS if is_affordable(problem.kernel) else _MAX_SLOW_PANELS
+    edges = _first_edges(problem, most)
+    # Far from 0, the rounding of the nodes themselves shakes the kernel.
+    noise = EPSILON * max(min(abs(low), abs(high)) / (high - low) - 1, 0) * (low * high > 0)
+    worst, stalls = math.inf, 0
+    for step in range(14):
+        progress.update(step / 14, "Eigenvalues")
+        with blame("kernel"):
+            sharp = is_sharp(problem.kernel, edges)
+            coarse, fine = (
+                float_modes(
+                    galerkin_matrix(problem.kernel, problem.creases, edges, order, sharp),
+                    problem.measure.weights(edges, order).ravel(),
+                    problem.count,
+                    noise,
+                )
+                for order in (COARSE, FINE)
+            )
+        gaps = fine.gaps(coarse)
+        yield edges, fine, gaps
+        allowed = GOAL * fine.eigenvalues + 5 * fine.rounding
+        excess = float((gaps / allowed).max(initial=0))
+        stalls += worst / 2 < excess < 1e6
+        worst = min(worst, excess)
+        finer = _refined(problem, edges, fine, allowed, sharp)
+        if excess <= 1 or stalls > 2 or len(finer) - 1 > most:
+            return
+        edges = finer
+
+
+def _first_edges(problem: _Problem, most: int) -> Vector:
+    """About five half waves of the last eigenfunction to a panel, if they spread as the mass does."""
+    edges = problem.edges
+    masses = problem.measure.weights(edges, COARSE).sum(axis=1)
+    shares = np.sqrt(masses * np.diff(edges))
+    wanted = min((problem.count + 2) / 4.5, most - len(edges))
+    pieces = np.maximum(np.ceil(wanted * shares / shares.sum()), 1).astype(int)
+    parts = [np.linspace(a, b, n + 1)[:-1] for a, b, n in zip(edges[:-1], edges[1:], pieces, strict=True)]
+    return np.concatenate([*parts, edges[-1:]])
+
+
+def _refined(problem: _Problem, edges: Vector, modes: Modes, allowed: Vector, sharp: bool) -> Vector:
+    """Splits the panels on which an eigenfunction has degrees that the coarse order lacks."""
+    scaled = modes.values * np.sqrt(modes.weights)[:, None]
+    panels = scaled.reshape(len(edges) - 1, FINE, len(allowed)) / np.sqrt(gauss(FINE)[1])[:, None]
+    energy = ((to_legendre(FINE)[COARSE:] @ panels) ** 2).sum(axis=1)
+    excess = (energy * modes.eigenvalues / allowed).max(axis=1, initial=0)
+    is_split = excess > 0.05
+    for start, stop, _ in problem.measure.tips:
+        is_split &= (edges[:-1] < start) | (edges[1:] > stop)
+    if not is_split.any():  # Then it is the kernel that the nodes do not resolve.
+        return merged(edges, panel_nodes(edges, 1)[:, 0])
+    corners = {problem.axis.low, problem.axis.high, *problem.creases.places}
+    added: list[float] = []
+    for panel in np.flatnonzero(is_split):
+        start, stop = edges[panel : panel + 2].tolist()
+        graded = [side for side in ((start, stop), (stop, start)) if side[0] in corners]
+        if graded and (sharp or problem.creases.has_cusps):
+            levels = np.arange(1, 2 + min(int(math.log10(max(excess[panel], 1)) / 2.5), 3))
+            added += [
+                corner + (other - corner) / GRADING**level for corner, other in graded for level in levels
+            ]
+        else:
+            added.append((start + stop) / 2)
+    return merged(edges, np.array(added))
+
+
+def _precise_answers(problem: _Problem, edges: Vector, progress: Progress) -> Iterator[Spectrum]:
+    """Raises the order on fixed panels. Without a kink this is Nyström's method."""
+    has_kink = problem.creases.on_diagonal
+    panels = len(edges) - 1
+
+    def gram_at(order: int, bits: int) -> BallGram:
+        ends = problem.measure.balls_at(edges)
+        nodes = ends[:-1, None] + np.diff(ends)[:, None] * ball_gauss(order, bits)[0]
+        blocks = triangle_blocks(problem.kernel, ends, order, bits) if has_kink else ()
+        return BallGram(problem.kernel, nodes.reshape(-1, 1), blocks)
+
+    order = COARSE if has_kink else 14 + math.ceil(problem.count / math.sqrt(panels))
+    columns = math.inf if has_kink else 2 * problem.count + 20
+    earlier: Modes | None = None
+    while panels * order * min(panels * order, columns) <= MAX_ENTRIES and order <= (32 if has_kink else 400):
+        weights = problem.measure.weights(edges, order).ravel()
+        bits = earlier.bits if earlier else 0
+        modes = precise_modes(partial(gram_at, order), weights, problem.count, progress, bits)
+        if earlier:
+            gaps = modes.gaps(earlier)
+            yield _spectrum(problem, edges, modes, gaps)
+            if (gaps <= GOAL * modes.eigenvalues + modes.rounding).all():
+                return
+        earlier, order = modes, order * 4 // 3
+
+
+def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> Spectrum:
+    measure = problem.measure
+    nodes = panel_nodes(edges, len(modes.weights) // (len(edges) - 1)).ravel()
+    errors = modes.errors(gaps) + measure.doubt / measure.mass * modes.eigenvalues
+    window = problem.axis.low, problem.axis.high
+    if problem.is_cut:
+        shares = np.cumsum(modes.weights) / modes.weights.sum()
+        low, high = np.interp([1e-3, 1 - 1e-3], shares, nodes)
+        middle = np.interp([0.25, 0.75], shares, nodes)
+        reach = 4 * (middle[1] - middle[0])
+        low, high = max(low, middle[0] - reach), min(high, middle[1] + reach)
+        window = (
+            window[0] if low - window[0] < 0.05 * reach else low,
+            window[1] if window[1] - high < 0.05 * reach else high,
+        )
+
+    def rules(function: Node) -> list[tuple[Matrix, Vector]]:
+        squared = call("mul", call("pow", function, TWO), measure.density)
+        both = np.union1d(edges, measure_on(squared, problem.axis).edges)
+        order = len(nodes) // (len(edges) - 1)
+        orders = order, order + 8
+        return [(panel_nodes(both, n).reshape(-1, 1), measure.weights(both, n).ravel()) for n in orders]
+
+    kind = "Gauss–Nyström" if modes.bits > 53 and not problem.creases.on_diagonal else "Legendre–Galerkin"
+    spectrum = Spectrum(
+        modes.eigenvalues,
+        errors + problem.left_out,
+        lambda points: interpolated(edges, modes.values, points[:, 0]),
+        rules,
+        problem.trace,
+        f"{kind} on {len(nodes):,} nodes",
+        (window,),
+        modes.is_complete,
+        modes.bits,
+        modes.coordinates,
+    )
+    is_empty = modes.weights.reshape(len(edges) - 1, -1).sum(axis=1) == 0
+    is_shown = (edges[1:] > window[0]) & (edges[:-1] < window[1])
+    return replace(spectrum, has_full_support=not (is_empty & is_shown).any())

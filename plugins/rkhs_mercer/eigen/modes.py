@@ -1,0 +1,130 @@
+"""What the solvers return."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.formula.tree import Node
+
+EPSILON = float(np.finfo(float).eps)
+#: The relative error that refinement aims for.
+GOAL = 3e-13
+#: If rounding leaves a larger relative error than this, the precision is raised.
+ACCEPTED = 1e-11
+
+#: For a function, aⱼ/√λⱼ and its error.
+Coordinates = Callable[[Node], tuple[Vector, Vector]]
+
+
+@dataclass(frozen=True, eq=False)
+class Modes:
+    """The eigenpairs of a kernel under a measure on finitely many nodes."""
+
+    eigenvalues: Vector
+    rounding: Vector
+    #: The eigenfunctions at the nodes, one to a column.
+    values: Matrix
+    weights: Vector
+    #: Whether every further eigenvalue is 0.
+    is_complete: bool = False
+    bits: int = 53
+    coordinates: Coordinates | None = None
+
+    def gaps(self, other: "Modes") -> Vector:
+        """How far each eigenvalue is from the other's. One that the other lacks is wholly in doubt."""
+        padded = np.r_[other.eigenvalues, np.zeros(len(self.eigenvalues))]
+        return abs(self.eigenvalues - padded[: len(self.eigenvalues)])
+
+    def errors(self, gaps: Vector) -> Vector:
+        """The estimated errors, given the gaps to a coarser answer."""
+        # Two answers can agree by chance on one eigenvalue, but not on its neighbors too.
+        relative = np.pad(gaps / self.eigenvalues, 1, "reflect" if len(gaps) else "constant")
+        relative = np.maximum(relative[1:-1], np.minimum(relative[:-2], relative[2:]))
+        # Unless it has converged, the error may fall as slowly as 1/order, and is then three times the gap.
+        is_converged = relative * self.eigenvalues <= GOAL * self.eigenvalues + 5 * self.rounding
+        return np.asarray(np.where(is_converged, 1, 4) * relative * self.eigenvalues + self.rounding)
+
+    def is_limited_by_rounding(self, gaps: Vector, count: int) -> bool:
+        floor = np.maximum(ACCEPTED * self.eigenvalues, gaps / 4)
+        return len(self.eigenvalues) < count or bool((self.rounding > floor).any())
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The leading eigenpairs of a kernel's integral operator, largest first."""
+
+    eigenvalues: Vector
+    errors: Vector
+    #: The eigenfunctions at points that are given one to a row.
+    functions: Callable[[Matrix], Matrix]
+    #: For a function f, a coarse and a fine rule (points and weights) that integrate f·φⱼ.
+    rules: Callable[[Node], list[tuple[Matrix, Vector]]]
+    trace: float
+    method: str
+    #: The range of each coordinate that a plot should show.
+    window: tuple[tuple[float, float], ...]
+    #: Whether every further eigenvalue is 0.
+    is_complete: bool = False
+    bits: int = 53
+    coordinates: Coordinates | None = None
+    has_full_support: bool = True
+
+    def __len__(self) -> int:
+        return len(self.eigenvalues)
+
+    @property
+    def relative_errors(self) -> Vector:
+        return self.errors / self.eigenvalues
+
+    def resolved(self) -> "Spectrum":
+        """Without the eigenvalues from the first on that has not one true digit."""
+        is_lost = ~(self.errors < 0.1 * self.eigenvalues)
+        if not is_lost.any():
+            return self
+        count = int(is_lost.argmax())
+        return replace(
+            self,
+            eigenvalues=self.eigenvalues[:count],
+            errors=self.errors[:count],
+            functions=lambda points: self.functions(points)[:, :count],
+            is_complete=False,
+        )
+
+    def digits(self) -> float:
+        """The true digits of all eigenvalues together, by which two answers are compared."""
+        return float(-np.log10(self.resolved().relative_errors).sum())
+
+
+def float_modes(gram: Matrix, weights: Vector, count: int, noise: float = 0.0) -> Modes:
+    """The eigenpairs of K·diag(weights). `noise` is the relative error of K beyond its rounding."""
+    roots = np.sqrt(weights)
+    eigenvalues, vectors = _leading(roots[:, None] * gram * roots, count)
+    largest = max(eigenvalues[0], 0.0)
+    rounding = (2 * EPSILON + noise) * largest + 24 * EPSILON * abs(eigenvalues)
+    kept = np.count_nonzero(eigenvalues > 4 * rounding)
+    eigenvalues, vectors = eigenvalues[:kept], vectors[:, :kept]
+    # Where a weight is tiny, dividing by it loses more than applying the operator once does.
+    extended = gram @ (roots[:, None] * vectors) / eigenvalues
+    is_light = (weights * abs(gram.diagonal()))[:, None] * largest <= 1e-6 * eigenvalues**2
+    values = np.where(is_light, extended, vectors / np.where(roots > 0, roots, 1)[:, None])
+    return Modes(eigenvalues, rounding[:kept], values * first_signs(vectors), weights)
+
+
+def _leading(matrix: Matrix, count: int) -> tuple[Vector, Matrix]:
+    if len(matrix) > 400:
+        from scipy.linalg import eigh
+
+        wanted = min(count, len(matrix))
+        eigenvalues, vectors = eigh(matrix, subset_by_index=(len(matrix) - wanted, len(matrix) - 1))
+        if len(eigenvalues) == wanted:  # Among ties, LAPACK can return fewer.
+            return eigenvalues[::-1], vectors[:, ::-1]
+    eigenvalues, vectors = np.linalg.eigh(matrix)
+    return eigenvalues[::-1][:count], vectors[:, ::-1][:, :count]
+
+
+def first_signs(vectors: Matrix) -> Vector:
+    """The sign of each column's first lobe. That of its largest entry would flip between equal lobes."""
+    first = (abs(vectors) > 0.05 * abs(vectors).max(axis=0)).argmax(axis=0)
+    return np.where(vectors[first, np.arange(vectors.shape[1])] < 0, -1.0, 1.0)

@@ -1,0 +1,97 @@
+"""On a rectangle, a product of two kernels under a product of two densities has the products of their
+eigenpairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from flint import ctx
+
+from rkhs_mercer.ball_arrays import as_balls, ball_values, is_affordable
+from rkhs_mercer.eigen.modes import Spectrum
+from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import Box
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute, variables
+
+
+@dataclass(frozen=True)
+class Factors:
+    """Two formulas in one dimension, one for each axis, whose product is a formula on the rectangle."""
+
+    first: Node
+    second: Node
+
+
+def along(node: Node, axis: int, through: Vector) -> Node:
+    """The formula on the line through a point that is parallel to an axis, as one in x1 and y1."""
+    other = 1 - axis
+    moved: dict[str, Node] = {f"{name}{axis + 1}": Symbol(f"{name}1") for name in "xy"}
+    return substitute(node, moved | {f"{name}{other + 1}": number(float(through[other])) for name in "xy"})
+
+
+def factors_of(node: Node, domain: Box) -> Factors | None:
+    """The factors of a kernel or a density, if they reproduce it to a hundred digits at random points."""
+    if not variables(node):
+        return Factors(node, number(1))
+    x, y = domain.sample(400, seed=1), domain.sample(400, seed=2)
+    sizes = np.nan_to_num(raw_values(node, coordinates("x", x) | coordinates("y", x)), posinf=0)
+    if not (sizes.max() > 0 and is_affordable(node)):
+        return None
+    center = x[sizes.argmax()]
+    first, second = along(node, 0, center), along(node, 1, center)
+    at_center = substitute(first, {f"{name}1": number(float(center[0])) for name in "xy"})
+    factors = Factors(first, call("div", second, at_center))
+    # Pairs at every distance, so that a narrow kernel is seen where it is not 0.
+    y = x + (y - x) * np.geomspace(1e-6, 1, len(x))[:, None]
+    with ctx.workprec(400):
+        x_balls, y_balls = as_balls(x), as_balls(y)
+        whole = ball_values(node, coordinates("x", x_balls) | coordinates("y", y_balls))
+        parts = [
+            ball_values(part, {"x1": x_balls[:, axis], "y1": y_balls[:, axis]})
+            for axis, part in enumerate((factors.first, factors.second))
+        ]
+        misfits = whole - parts[0] * parts[1]
+        return factors if all(abs(misfit) < 1e-100 * sizes.max() for misfit in misfits) else None
+
+
+def tensor_rule(first: tuple[Matrix, Vector], second: tuple[Matrix, Vector]) -> tuple[Matrix, Vector]:
+    points = np.stack(np.meshgrid(first[0].ravel(), second[0].ravel(), indexing="ij"), axis=-1)
+    return points.reshape(-1, 2), np.outer(first[1], second[1]).ravel()
+
+
+def product_spectrum(first: Spectrum, second: Spectrum, count: int) -> Spectrum:
+    products = np.outer(first.eigenvalues, second.eigenvalues)
+    rows, columns = np.unravel_index(np.argsort(-products, axis=None, kind="stable")[:count], products.shape)
+    if products.size:
+        # Below these, a product with an eigenvalue that was not computed could belong in the list.
+        floors = [0 if first.is_complete else products[-1, 0], 0 if second.is_complete else products[0, -1]]
+        is_kept = products[rows, columns] >= max(*floors, 1e-305)
+        rows, columns = rows[is_kept], columns[is_kept]
+    eigenvalues = products[rows, columns]
+
+    def functions(points: Matrix) -> Matrix:
+        return np.asarray(_factor_at(first, points[:, 0], rows) * _factor_at(second, points[:, 1], columns))
+
+    def rules(function: Node) -> list[tuple[Matrix, Vector]]:
+        through = np.array([low + 0.6180339887 * (high - low) for low, high in first.window + second.window])
+        found = [factor.rules(along(function, axis, through)) for axis, factor in enumerate((first, second))]
+        return [tensor_rule(*pair) for pair in zip(*found, strict=True)]
+
+    return Spectrum(
+        eigenvalues,
+        eigenvalues * (first.relative_errors[rows] + second.relative_errors[columns]),
+        functions,
+        rules,
+        first.trace * second.trace,
+        "a product of two problems on intervals",
+        first.window + second.window,
+        first.is_complete and second.is_complete and len(eigenvalues) == products.size,
+        max(first.bits, second.bits),
+        has_full_support=first.has_full_support and second.has_full_support,
+    )
+
+
+def _factor_at(factor: Spectrum, places: Vector, indices: Array) -> Matrix:
+    distinct, back = np.unique(places, return_inverse=True)
+    return factor.functions(distinct[:, None])[:, indices][back]

@@ -1,0 +1,191 @@
+"""The eigenproblem on a rectangle, for a kernel or a density that is no product."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from rkhs_mercer.ball_arrays import as_balls, is_affordable
+from rkhs_mercer.eigen.finite import density_at
+from rkhs_mercer.eigen.modes import GOAL, Modes, Spectrum, float_modes
+from rkhs_mercer.eigen.precise import BallGram, precise_modes
+from rkhs_mercer.eigen.product import along, tensor_rule
+from rkhs_mercer.measure import inside
+from rkhs_mercer.rules import gauss, interpolated, legendre, legendre_at_nodes, panel_nodes
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import Axis, Box
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.tree import Node, call, number, switches, variables
+from rkhs_studio.kernels.gram import Gram
+from rkhs_studio.numerics.smoothness import breakpoints
+from rkhs_studio.numerics.threads import strips
+from rkhs_studio.progress import Progress
+
+_SMOOTH_ORDERS = (9, 12, 16, 21, 28, 37, 48)
+_KINKED_ORDERS = (6, 9, 12, 16, 21)
+_MAX_NODES = 2400
+
+Edges = tuple[Vector, Vector]
+
+
+def rectangle_spectra(
+    kernel: Node, density: Node, domain: Box, count: int, progress: Progress
+) -> Iterator[Spectrum]:
+    """Answers from ever more nodes, until two agree."""
+    if any(math.isinf(axis.high - axis.low) for axis in domain.axes):
+        message = (
+            "On an unbounded box, the kernel and the density must each be a product over the coordinates."
+        )
+        raise InputError(message, "domain")
+    has_kink = _has_kink(kernel, domain)
+    edges = _edges([] if has_kink else [kernel, density], domain)
+    panels = (len(edges[0]) - 1) * (len(edges[1]) - 1)
+    orders = [n for n in (_KINKED_ORDERS if has_kink else _SMOOTH_ORDERS) if panels * n**2 <= _MAX_NODES]
+    orders = orders if is_affordable(kernel) else orders[:2]
+    if len(orders) < 2:
+        raise InputError("The kernel and the density have too many kinks on this rectangle.", "density")
+    offset = max(min(abs(axis.low), abs(axis.high)) / (axis.high - axis.low) for axis in domain.axes)
+    earlier: Modes | None = None
+    is_precise = False
+    while orders:
+        order = orders[0]
+        progress.update(order / orders[-1], "Eigenvalues")
+        points, weights = _rule(density, edges, order)
+        with blame("kernel"):
+            if is_precise:
+                bits = earlier.bits if earlier else 0
+                modes = precise_modes(partial(_ball_gram, kernel, points), weights, count, progress, bits)
+            else:
+                gram = (
+                    _galerkin_matrix(kernel, domain, order, progress)
+                    if has_kink
+                    else Gram(kernel, points).dense()
+                )
+                modes = float_modes(gram, weights, count, float(np.spacing(offset)))
+        if earlier:
+            gaps = modes.gaps(earlier)
+            yield _spectrum(kernel, density, edges, order, modes, gaps, has_kink)
+            if (gaps <= GOAL * modes.eigenvalues + 5 * modes.rounding).all():
+                if (
+                    is_precise
+                    or has_kink
+                    or not is_affordable(kernel)
+                    or not modes.is_limited_by_rounding(gaps, count)
+                ):
+                    return
+                earlier, is_precise, orders = (
+                    None,
+                    True,
+                    orders if len(orders) > 1 else [order * 3 // 4, order],
+                )
+                continue
+        earlier, orders = modes, orders[1:]
+
+
+def _ball_gram(kernel: Node, points: Matrix, _: int) -> BallGram:
+    return BallGram(kernel, as_balls(points))
+
+
+def _has_kink(kernel: Node, domain: Box) -> bool:
+    x, y = domain.sample(200, seed=1), domain.sample(200, seed=2)
+    for switch in switches(kernel):
+        if {name[0] for name in variables(switch)} == {"x", "y"}:
+            on, off = (raw_values(switch, coordinates("x", x) | coordinates("y", other)) for other in (x, y))
+            if (on == 0).all() or min(on.min(), off.min()) < 0 < max(on.max(), off.max()):
+                return True
+    return False
+
+
+def _edges(formulas: list[Node], domain: Box) -> Edges:
+    """The ends of each axis, and the lines across it on which a formula has a kink."""
+    found = []
+    for index, axis in enumerate(domain.axes):
+        lines = [s for node in formulas for s in switches(node) if variables(s) == {f"x{index + 1}"}]
+        places = [
+            breakpoints(call("abs", along(line, index, np.zeros(2))), axis.low, axis.high) for line in lines
+        ]
+        found.append(np.r_[axis.low, inside(np.concatenate([[], *places]), axis.low, axis.high), axis.high])
+    return found[0], found[1]
+
+
+def _rule(density: Node, edges: Edges, order: int) -> tuple[Matrix, Vector]:
+    first, second = (
+        (panel_nodes(part, order), np.outer(np.diff(part), gauss(order)[1]).ravel()) for part in edges
+    )
+    points, weights = tensor_rule(first, second)
+    return points, weights * density_at(density, points)
+
+
+def _galerkin_matrix(kernel: Node, domain: Box, order: int, progress: Progress) -> Matrix:
+    """The kernel's projection onto polynomials, at the nodes.
+
+    The outer integral runs over the offset x − y, on triangles with a corner at 0 and sides along the axes
+    and the diagonals. In coordinates that start at that corner, ‖x−y‖ and |xᵢ−yᵢ| are smooth.
+    """
+    (radii, radial), (slopes, angular) = gauss(2 * order + 4), gauss(order + 4)
+    longer, shorter = np.repeat(radii, len(slopes)), np.outer(radii, slopes).ravel()
+    offset_weights = np.outer(radial * radii, angular).ravel()
+    shares, weights = gauss(order + 2)
+    moments = np.zeros((order**2, order**2))
+
+    def pairs(offsets: Vector, axis: int) -> tuple[Matrix, Matrix, Matrix]:
+        lengths = 1 - abs(offsets)[:, None]
+        y = np.maximum(-offsets, 0)[:, None] + lengths * shares
+        x = y + offsets[:, None]
+        products = (legendre(x, order) * (lengths * weights)[..., None])[..., None] * legendre(y, order)[
+            ..., None, :
+        ]
+        low, high = domain.axes[axis].low, domain.axes[axis].high
+        return low + (high - low) * x, low + (high - low) * y, products.reshape(len(x), len(shares), -1)
+
+    # The offsets with x1 < y1 give the transpose.
+    for first, second in ((longer, shorter), (shorter, longer), (longer, -shorter), (shorter, -longer)):
+        for part in strips(len(first), 96):
+            progress.update(order / _KINKED_ORDERS[-1], "Eigenvalues")
+            (x1, y1, along_first), (x2, y2, along_second) = pairs(first[part], 0), pairs(second[part], 1)
+            at = {"x1": x1[:, :, None], "y1": y1[:, :, None], "x2": x2[:, None, :], "y2": y2[:, None, :]}
+            inner = (finite_values(kernel, at) * offset_weights[part, None, None]) @ along_second
+            moments += along_first.reshape(-1, order**2).T @ inner.reshape(-1, order**2)
+    half = moments.reshape((order,) * 4).transpose(0, 2, 1, 3).reshape(order**2, -1)
+    basis = np.kron(legendre_at_nodes(order), legendre_at_nodes(order))
+    return np.asarray(basis @ (half + half.T) @ basis.T)
+
+
+def _spectrum(
+    kernel: Node, density: Node, edges: Edges, order: int, modes: Modes, gaps: Vector, has_kink: bool
+) -> Spectrum:
+    sizes = [order * (len(part) - 1) for part in edges]
+    grid = modes.values.reshape(*sizes, len(gaps))
+
+    def functions(points: Matrix) -> Matrix:
+        first, second = (interpolated(edges[i], np.eye(sizes[i]), points[:, i]) for i in range(2))
+        return np.asarray(sum(first[:, i, None] * (second @ grid[i]) for i in range(sizes[0])))
+
+    def rules(function: Node) -> list[tuple[Matrix, Vector]]:
+        return [_rule(density, _with_kinks(edges, function, density), n) for n in (order + 12, order + 29)]
+
+    points, weights = _rule(density, _with_kinks(edges, density), 64)
+    return Spectrum(
+        modes.eigenvalues,
+        modes.errors(gaps),
+        functions,
+        rules,
+        float(finite_values(kernel, coordinates("x", points) | coordinates("y", points)) @ weights),
+        f"{'Legendre–Galerkin' if has_kink else 'Gauss–Nyström'} on {sizes[0]} × {sizes[1]} nodes",
+        tuple((float(part[0]), float(part[-1])) for part in edges),
+        modes.is_complete,
+        modes.bits,
+        modes.coordinates,
+        bool(modes.weights.all()),
+    )
+
+
+def _with_kinks(edges: Edges, *formulas: Node) -> Edges:
+    box = Box(tuple(Axis(number(float(part[0])), number(float(part[-1]))) for part in edges))
+    more = _edges(list(formulas), box)
+    first, second = (np.union1d(a, b if len(b) < 12 else []) for a, b in zip(edges, more, strict=True))
+    return first, second

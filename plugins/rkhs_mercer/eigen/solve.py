@@ -1,0 +1,114 @@
+"""Picks the solver for a domain, and remembers its answers."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from rkhs_mercer.eigen.finite import finite_spectra
+from rkhs_mercer.eigen.interval import interval_spectra
+from rkhs_mercer.eigen.modes import Spectrum
+from rkhs_mercer.eigen.product import factors_of, product_spectrum
+from rkhs_mercer.eigen.rectangle import rectangle_spectra
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.tree import PI, TWO, ZERO, Node, Symbol, call, substitute
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.numerics.threads import single_blas_thread
+from rkhs_studio.progress import Progress
+
+_REMEMBERED = 12
+_ANGLES = Box((Axis(ZERO, call("mul", TWO, PI)),))
+_ON_CIRCLE = {
+    f"{name}{i}": call(wave, Symbol(f"{name}1")) for name in "xy" for i, wave in ((1, "cos"), (2, "sin"))
+}
+
+
+@dataclass(frozen=True)
+class Operator:
+    """g ↦ ∫k(·, y) g(y) w(y) dy on a domain. The unit circle of the plane is given by its angles."""
+
+    kernel: Node
+    density: Node
+    domain: Box | FiniteSet
+    is_by_angle: bool = False
+
+    @classmethod
+    def of(cls, kernel: Kernel, density: Formula, domain: Domain) -> "Operator":
+        is_circle = isinstance(domain, Round) and domain.is_sphere and domain.size == 2
+        is_box = isinstance(domain, Box) and domain.has_interior and domain.dimension <= 2
+        if not (is_circle or is_box or isinstance(domain, FiniteSet)):
+            raise InputError(
+                "The domain must be an interval, the circle, a box in two dimensions or a finite set of at "
+                f"most 5,000 points, not {domain}.",
+                "domain",
+            )
+        with blame("kernel"):
+            k = kernel.scalar(domain.dimension)
+        with blame("density"):
+            w = density.scalar(domain.dimension)
+        if isinstance(domain, Box | FiniteSet):
+            return cls(k, w, domain)
+        return cls(substitute(k, _ON_CIRCLE), substitute(w, _ON_CIRCLE), _ANGLES, is_by_angle=True)
+
+    def tree_of(self, function: Formula) -> Node:
+        """A function on the domain, in the operator's coordinates."""
+        if self.is_by_angle:
+            return substitute(function.scalar(2), _ON_CIRCLE)
+        return function.scalar(self.domain.dimension)
+
+
+#: The best answer to each recent problem, and whether it is the last.
+_answers: OrderedDict[tuple[Operator, int], tuple[Spectrum, bool]] = OrderedDict()
+
+
+def spectrum_of(
+    operator: Operator, count: int, progress: Progress, offer: Callable[[Spectrum], None]
+) -> Spectrum:
+    """The leading eigenpairs that can be resolved. Each answer on the way is offered first.
+
+    An unfinished answer is remembered too: the window ends a refinement whenever a slider moves.
+    """
+    key = operator, count
+    best, is_final = _answers.get(key, (None, False))
+    if best is not None:
+        _answers.move_to_end(key)
+        if is_final:
+            return best
+        offer(best)
+    with single_blas_thread():
+        for found in solutions(operator, count, progress):
+            found = found.resolved()
+            if best is None or found.is_complete or found.digits() > best.digits():
+                best = found
+                _answers[key] = best, False
+                while len(_answers) > _REMEMBERED:
+                    _answers.popitem(last=False)
+                if len(best):
+                    offer(best)
+    assert best is not None
+    _answers[key] = best, True
+    return best
+
+
+def solutions(operator: Operator, count: int, progress: Progress) -> Iterator[Spectrum]:
+    kernel, density, domain = operator.kernel, operator.density, operator.domain
+    if isinstance(domain, FiniteSet):
+        yield from finite_spectra(kernel, density, domain, count, progress)
+    elif domain.dimension == 1:
+        yield from interval_spectra(kernel, density, domain.axes[0], count, progress)
+    elif (kernels := factors_of(kernel, domain)) and (densities := factors_of(density, domain)):
+        first = interval_spectra(kernels.first, densities.first, domain.axes[0], count, progress)
+        second = interval_spectra(kernels.second, densities.second, domain.axes[1], count, progress)
+        factors = [next(first).resolved(), next(second).resolved()]
+        yield (found := product_spectrum(factors[0], factors[1], count))
+        for index, answers in enumerate((first, second)):
+            while len(found) < count or found.relative_errors.max() > 1e-11:
+                if (better := next(answers, None)) is None:
+                    break
+                factors[index] = max(
+                    better.resolved(), factors[index], key=lambda f: (f.is_complete, f.digits())
+                )
+                yield (found := product_spectrum(factors[0], factors[1], count))
+    else:
+        yield from rectangle_spectra(kernel, density, domain, count, progress)

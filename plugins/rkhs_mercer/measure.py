@@ -1,0 +1,234 @@
+"""Panels on which Gauss rules integrate a density w ≥ 0, whatever its kinks, spikes and singularities."""
+
+import math
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from flint import arb, ctx
+
+from rkhs_mercer.ball_arrays import as_balls, ball_values, is_affordable, midpoints
+from rkhs_mercer.places import exact_zero
+from rkhs_mercer.rules import ball_gauss, gauss, panel_nodes
+from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.limits import can_cancel
+from rkhs_studio.formula.tree import Node, switches, variables
+from rkhs_studio.numerics.smoothness import _inner_parts, breakpoints, zeros
+
+#: Two orders of Gauss rule, whose difference estimates the error.
+COARSE, FINE = 18, 24
+#: The ratio of neighboring panels that shrink towards a singularity.
+GRADING = 6.0
+_BITS = 320
+_MAX_ANCHORS = 200
+_MAX_PANELS = 4000
+
+
+class Divergent(InputError):
+    """An integral is infinite, or converges too slowly to be computed."""
+
+
+@dataclass(eq=False)
+class Measure:
+    """w(x)dx between the first and the last of the `edges`. `doubt` estimates the error of `mass`."""
+
+    density: Node
+    edges: Vector
+    #: Edges that stand for a number which is no float, such as 2π. At a singularity the difference matters.
+    exact: dict[float, Node] = field(default_factory=dict)
+    #: The ends and the mass of each tiny panel that touches a singularity.
+    tips: list[tuple[float, float, float]] = field(default_factory=list)
+    mass: float = 0.0
+    doubt: float = 0.0
+
+    def weights(self, edges: Vector, order: int) -> Matrix:
+        """The weights of `panel_nodes(edges, order)`, for edges that include the measure's own."""
+        weights = self.panel_weights(edges[:-1], edges[1:], order)
+        for start, stop, mass in self.tips:
+            inside = (edges[:-1] >= start) & (edges[1:] <= stop)
+            if weights[inside].sum() > 0:
+                weights[inside] *= mass / weights[inside].sum()
+        return weights
+
+    def balls_at(self, edges: Vector) -> Array:
+        return np.array([balls.ball(self.exact[x]) if x in self.exact else arb(x) for x in edges.tolist()])
+
+    def panel_weights(self, starts: Vector, stops: Vector, order: int) -> Matrix:
+        shares, weights = gauss(order)
+        widths = stops - starts
+        nodes = starts[:, None] + widths[:, None] * shares
+        values = raw_values(self.density, {"x1": nodes})
+        # On a narrow panel the rounding of a node moves a steep density, and sums in a quotient cancel.
+        with np.errstate(invalid="ignore"):
+            is_steep = np.ptp(values, axis=1) * abs(starts) > 100 * abs(values).max(axis=1) * widths
+        is_narrow = widths < 1e-3 * (self.edges[-1] - self.edges[0])
+        redo = is_steep | (is_narrow & can_cancel(self.density)) | ~np.isfinite(values).all(axis=1)
+        if redo.any() and is_affordable(self.density):
+            with ctx.workprec(_BITS):
+                first = self.balls_at(starts[redo])
+                lengths = self.balls_at(stops[redo]) - first
+                places = first[:, None] + lengths[:, None] * ball_gauss(order, _BITS)[0]
+                values[redo] = midpoints(ball_values(self.density, {"x1": places}))
+                widths[redo] = midpoints(lengths)
+        if not np.isfinite(values).all():
+            place = nodes[~np.isfinite(values)][0]
+            kind = InputError if np.isnan(values).any() else Divergent
+            raise kind(f"The formula has no finite value at x = {place:.6g}.")
+        if values.min() < -1e-14 * abs(values).max():
+            raise InputError(
+                f"A density cannot be negative, as it is at x = {nodes.flat[values.argmin()]:.6g}."
+            )
+        return np.maximum(values, 0) * widths[:, None] * weights
+
+
+@lru_cache(maxsize=64)
+def measure_on(density: Node, axis: Axis) -> Measure:
+    """The measure on a bounded interval."""
+    low, high = axis.low, axis.high
+    measure = Measure(density, np.array([low, high]), {low: axis.start, high: axis.stop})
+    if variables(density):
+        breaks = inside(np.array(breakpoints(density, low, high)), low, high)
+        if len(breaks) > _MAX_ANCHORS:
+            raise InputError(f"The formula has more than {_MAX_ANCHORS} kinks or jumps on this domain.")
+        found = {place: exact_zero(switches(density), place) for place in breaks.tolist()}
+        measure.exact |= {place: node for place, node in found.items() if node}
+        _grade(measure, merged(np.r_[low, breaks, high], _hiding_places(density, low, high)))
+        _bisect(measure)
+    measure.mass = float(measure.weights(measure.edges, FINE).sum())
+    return measure
+
+
+def inside(places: Vector, low: float, high: float) -> Vector:
+    """The places that differ from the ends, and from each other, by more than rounding."""
+    return merged(np.array([low, high]), places[(places > low) & (places < high)])[1:-1]
+
+
+def merged(edges: Vector, more: Vector) -> Vector:
+    """The edges, with each further place that is not within rounding of one."""
+    for place in np.unique(more):
+        if abs(edges - place).min() > 1e-14 * abs(place):
+            edges = np.sort(np.r_[edges, place])
+    return edges
+
+
+def _hiding_places(density: Node, low: float, high: float) -> Vector:
+    """Where a spike could sit between the nodes of any rule."""
+    found = [zeros(part, low, high) for part in dict.fromkeys(_inner_parts(density)) if variables(part)]
+    return np.concatenate([[], *(places for places in found if len(places) <= 8)])
+
+
+def _grade(measure: Measure, anchors: Vector) -> None:
+    """Adds panels that shrink towards each anchor, until one rule does for what is left."""
+    sides = [side for pair in pairwise(anchors.tolist()) for side in (pair, pair[::-1])]
+    ladders = [_ladder(measure, anchor, other) for anchor, other in sides]
+    total = sum(masses[0] for _, masses, _, _ in ladders) / 2
+    edges = [anchors]
+    for (anchor, _), (rungs, masses, misfits, doubt) in zip(sides, ladders, strict=True):
+        if doubt > 1e-3 * total:
+            raise Divergent(f"The integral diverges at x = {anchor:.6g}, or converges too slowly there.")
+        is_regular = misfits <= 1e-15 * total + 4e-15 * masses
+        # A tip has the right mass in slightly wrong places, so its error is its mass times its width.
+        levels = np.arange(len(rungs)) - np.argmax(masses <= masses[0] / 2)
+        is_small = masses * GRADING**-levels <= 1e-16 * total
+        stops = np.flatnonzero(is_regular | (is_small & (levels > 8)))
+        depth = stops[0] if len(stops) else len(rungs) - 1
+        edges.append(rungs[1 : depth + 1])
+        if not is_regular[depth]:
+            start, stop = sorted((anchor, float(rungs[depth])))
+            measure.tips.append((start, stop, float(masses[depth])))
+            measure.doubt += doubt
+    measure.edges = np.unique(np.concatenate(edges))
+
+
+def _ladder(measure: Measure, anchor: float, other: float) -> tuple[Vector, Vector, Vector, float]:
+    """Rungs that approach the anchor, the mass between each and the anchor, the error of a single rule for
+    that mass, and the doubt about the mass beyond the last rung."""
+    nearest = 1e-13 * abs(anchor) or 1e-24 * min(abs(other), 1)
+    count = min(max(int(math.log(abs(other - anchor) / nearest, GRADING)), 1), 120)
+    rungs = np.r_[other, anchor + (other - anchor) * GRADING ** -np.arange(1, count + 1)]
+
+    def between(first: Vector, second: Vector, order: int) -> Vector:
+        starts, stops = np.minimum(first, second), np.maximum(first, second)
+        return np.asarray(measure.panel_weights(starts, stops, order).sum(axis=1))
+
+    single = between(rungs, np.full(len(rungs), anchor), COARSE)
+    steps = between(rungs[1:], rungs[:-1], COARSE)
+    last, doubt = float(single[-1]), 0.0
+    if abs(single[-2] - steps[-1] - last) > 1e-16 * steps.sum():
+        last, doubt = _power_law_mass(measure, anchor, float(rungs[-1]), last)
+    masses = np.cumsum(np.r_[last, steps[::-1]])[::-1]
+    return rungs, masses, abs(single - masses), doubt
+
+
+def _power_law_mass(measure: Measure, anchor: float, edge: float, guess: float) -> tuple[float, float]:
+    """The mass between the anchor and a very near edge, where w is close to c·dᵖ, and its error."""
+    if not is_affordable(measure.density):
+        return guess, guess
+    with ctx.workprec(_BITS):
+        start, stop = measure.balls_at(np.array([anchor, edge]))
+        distances = (stop - start) * as_balls([1, 1 / 2, 1 / 4])
+        values = ball_values(measure.density, {"x1": start + distances})
+        if not all(value > 0 for value in values):
+            return guess, guess
+        near, nearer = (float(1 + (a / b).log() / arb(2).log()) for a, b in pairwise(values))
+        if min(near, nearer) < 1e-9:
+            raise Divergent(f"The integral diverges at x = {anchor:.6g}.")
+        mass = float(abs(distances[0]) * values[0]) / near
+    return mass, 4 * mass * abs(near - nearer) / near**2
+
+
+def _bisect(measure: Measure) -> None:
+    tips = [start for start, _, _ in measure.tips]
+    for _ in range(50):
+        edges = measure.edges
+        coarse, fine = (measure.weights(edges, order).sum(axis=1) for order in (COARSE, FINE))
+        misfits = abs(coarse - fine)
+        is_split = (misfits > 1e-15 * fine.sum() + 2e-14 * fine) & ~np.isin(edges[:-1], tips)
+        if not is_split.any() or len(edges) > _MAX_PANELS:
+            break
+        measure.edges = np.unique(np.r_[edges, panel_nodes(edges, 1)[is_split, 0]])
+    measure.doubt += float(misfits.sum())
+
+
+def bounded(integrand: Node, axis: Axis, share: float) -> tuple[float, float, float]:
+    """Finite ends outside which at most this share of the integral lies, and the integral out there."""
+    if math.isfinite(axis.high - axis.low):
+        return axis.low, axis.high, 0.0
+    low, high = max(axis.low, min(axis.high, 0) - 1e9), min(axis.high, max(axis.low, 0) + 1e9)
+    anchors = [end for end in (axis.low, axis.high) if math.isfinite(end)]
+    for reach in (1e9, 1e3):
+        window = max(low, min(high, 0) - reach), min(high, max(low, 0) + reach)
+        anchors += [*_hiding_places(integrand, *window), *breakpoints(integrand, *window)[:_MAX_ANCHORS]]
+    distances = 2 ** np.arange(-40, 200, 0.25)
+    sides = [(min(anchors, default=0.0), -1, axis.low), (max(anchors, default=0.0), 1, axis.high)]
+    tails = [
+        _tail(integrand, anchor, way * distances) if math.isinf(end) else None for anchor, way, end in sides
+    ]
+    total = sum(tail[0] for tail in tails if tail is not None)
+    ends, left_out = [], 0.0
+    for (anchor, way, end), tail in zip(sides, tails, strict=True):
+        if tail is None:
+            ends.append(end)
+            continue
+        if not (math.isfinite(total) and tail[-1] <= 1e-18 * total):
+            raise Divergent("The integral over this unbounded domain diverges, or converges too slowly.")
+        cut = min(np.count_nonzero(tail > share * total), len(tail) - 1)
+        ends.append(float(anchor + way * distances[cut]) if tail[0] else anchor)
+        left_out += float(tail[cut])
+    return ends[0], ends[1], left_out
+
+
+def _tail(integrand: Node, anchor: float, offsets: Vector) -> Vector:
+    """Roughly, and rather too much: the integral beyond each of these geometrically spaced offsets."""
+    values = raw_values(integrand, {"x1": anchor + offsets})
+    if (overflows := ~np.isfinite(values)).any() and is_affordable(integrand):
+        with ctx.workprec(_BITS):
+            places = as_balls(offsets[overflows]) + anchor
+            values[overflows] = midpoints(ball_values(integrand, {"x1": places}))
+    with np.errstate(over="ignore"):
+        return np.cumsum((abs(values * offsets) / 5)[::-1])[::-1]

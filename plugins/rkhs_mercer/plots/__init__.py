@@ -1,0 +1,1 @@
+"""What each experiment draws, as marks."""
