@@ -1,0 +1,14 @@
+"""Kernel PCA on a user's table: embedding, classification and denoising."""
+
+from rkhs_studio.plugin.hooks import Entry, Topic, hookimpl
+
+
+@hookimpl
+def rkhs_topic() -> Topic:
+    return Topic(
+        "kpca",
+        "Kernel PCA",
+        "The directions of greatest variance in a kernel's feature space, on your own table.",
+        (Entry("embed", "Embed", "rkhs_kpca.experiments.embed:Embed", "rkhs_kpca.views:EmbedView"),),
+        order=60,
+    )

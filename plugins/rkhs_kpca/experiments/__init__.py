@@ -1,0 +1,1 @@
+"""The parameters of each experiment, and its calls into the mathematics."""

@@ -1,0 +1,188 @@
+"""What the three experiments have in common: reading the rows, fitting, and saying how that went."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rkhs_kpca.pca.components import Components
+from rkhs_kpca.pca.fitting import Settings, canonical_order, fit
+from rkhs_kpca.pca.space import centered
+from rkhs_kpca.recent import Recent, fingerprint
+from rkhs_studio.arrays import Indices, Matrix
+from rkhs_studio.data.features import Features
+from rkhs_studio.data.layout import Options
+from rkhs_studio.data.reading import read_table
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.coordinates import COORDINATE
+from rkhs_studio.formula.tree import variables
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.status import require_psd_on
+from rkhs_studio.plugin.experiment import DataKernel, param
+from rkhs_studio.plugin.tabular import UsesColumns
+from rkhs_studio.progress import Progress
+
+MAX_COMPONENTS = 2000
+#: A quick picture is of this many rows.
+QUICK_ROWS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`kernel` has its width, and `status` says how it is known to be PSD."""
+
+    kernel: Kernel
+    status: str
+    components: Components
+
+
+_MODELS: Recent[Model] = Recent(2)
+
+
+class UsesKernel(UsesColumns):
+    kernel: DataKernel = param(
+        "gaussian()", "A PSD kernel. A width that is left out is chosen from the data."
+    )
+
+    def rows(
+        self, required: Mapping[str, Any] | None = None, optional: Mapping[str, Any] | None = None
+    ) -> Features:
+        """The rows as points. A constant column that nobody asked for does not get to change the result."""
+        features = self.features(self.kernel, required, optional)
+        if len(features.rows) < 2:
+            raise InputError(
+                f"{features.table.name} has one usable row: variance needs two distinct ones.", "data"
+            )
+        constant = _constant_columns(features)
+        if not constant or len(constant) == len(features.columns) or self._names_coordinates():
+            return features
+        is_kept = [name not in constant for name in features.columns]
+        if not _columns_matter(self.kernel, features.points, is_kept):
+            return features
+        said = f"{', '.join(constant[:8])} {'is' if len(constant) == 1 else 'are'} constant"
+        if self.columns:
+            return replace(
+                features, warnings=[*features.warnings, f"{said}, which changes this kernel's result."]
+            )
+        return replace(
+            features,
+            columns=[name for name in features.columns if name not in constant],
+            raw=features.raw[:, is_kept],
+            points=features.points[:, is_kept],
+            shift=features.shift[is_kept],
+            spread=features.spread[is_kept],
+            unused=features.unused | dict.fromkeys(constant, "constant"),
+            warnings=[*features.warnings, f"{said}, and left out."],
+        )
+
+    def _names_coordinates(self) -> bool:
+        return any(map(COORDINATE.fullmatch, variables(self.kernel.formula.tree)))
+
+    def new_rows(self, features: Features, source: Any) -> Features | None:
+        if source is None:
+            return None
+        with blame("new_data"):
+            try:
+                table = read_table(source)
+                new = features.matching(table)
+            except InputError as error:  # It may need the same help to be read as the training file did.
+                new = _with_same_options(features, source, Options.among(dict(self)), error)
+        labels = {key: new.table.find(column.name) for key, column in features.extras.items()}
+        found = {key: column for key, column in labels.items() if column and new.table.has_header}
+        warnings = [warning for warning in new.warnings if not warning.startswith("Columns left out")]
+        return replace(new, extras=found, warnings=warnings)
+
+
+def _with_same_options(features: Features, source: Any, options: Options, error: InputError) -> Features:
+    try:
+        return features.matching(read_table(source, options))
+    except InputError:
+        raise InputError(str(error), "new_data") from None
+
+
+def _constant_columns(features: Features) -> list[str]:
+    raw = features.raw
+    suspects = np.flatnonzero((raw[:: 1 + len(raw) // 64] == raw[0]).all(axis=0))
+    return [features.columns[j] for j in suspects if (raw[:, j] == raw[0, j]).all()]
+
+
+def _columns_matter(kernel: Kernel, points: Matrix, is_kept: list[bool]) -> bool:
+    """Whether the centered Gram matrix of a few rows changes once only the kept columns are left."""
+    few = points[:: 1 + len(points) // 16]
+    few = few if np.ptp(few, axis=0).any() else np.array([points.min(axis=0), points.max(axis=0)])
+    kernel = replace(kernel, width=float(np.ptp(few, axis=0).max()))
+    if kernel.gram(few).is_linear:
+        return False
+    with blame("kernel"):
+        before, after = (centered(kernel.gram(part, None, True).dense()) for part in (few, few[:, is_kept]))
+    return bool(abs(before - after).max() > 1e-9 * abs(after).max())
+
+
+def widened(kernel: Kernel, points: Matrix, factor: float) -> Kernel:
+    """The kernel with `factor` times the median distance for any width that it lacks."""
+    fitted = kernel.fitted(points)
+    return fitted if fitted.width is None else replace(fitted, width=factor * fitted.width)
+
+
+def model_of(kernel: Kernel, factor: float, points: Matrix, settings: Settings, progress: Progress) -> Model:
+    def make() -> Model:
+        fitted = widened(kernel, points, factor)
+        with blame("kernel"):
+            status = require_psd_on(fitted, points)
+        return Model(fitted, status, fit(fitted, points, settings, progress))
+
+    return _MODELS.get((kernel, factor, settings, fingerprint(points)), make)
+
+
+def some_rows(features: Features, count: int, seed: int = 0) -> Indices:
+    """At most `count` of the rows, the same ones in whatever order they came."""
+    order = canonical_order(features.raw, seed)
+    return order[np.linspace(0, len(order) - 1, min(count, len(order))).astype(np.intp)]
+
+
+def part_of(features: Features, rows: Indices) -> Features:
+    return replace(features, rows=features.rows[rows], raw=features.raw[rows], points=features.points[rows])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def model_values(features: Features, model: Model) -> dict[str, Any]:
+    width = {} if model.kernel.width is None else {"width": model.kernel.width}
+    return {
+        "rows": len(features.rows),
+        "columns": features.columns,
+        "scaled": features.is_scaled,
+        **width,
+        "kernel_status": model.status,
+    }
+
+
+def model_warnings(components: Components, wanted: int, tolerance: float) -> list[str]:
+    """What a reader should know before trusting the components."""
+    warnings = []
+    if components.count < wanted:
+        warnings.append(
+            f"Only {counted(components.count, 'component')} of the {wanted:,} asked for: "
+            "the Gram matrix has no more eigenvalues that can be told from 0."
+        )
+    if components.error > tolerance:
+        warnings.append(
+            f"The tolerance of {tolerance:g} was not met: the eigenvalues' relative error is estimated at "
+            f"{components.error:.1e}. Fewer components or another width may do better."
+        )
+    values = np.r_[components.values, components.following]
+    is_tied = -np.diff(values) <= 1e-9 * components.values
+    if is_tied.any():
+        first = int(is_tied.argmax())
+        last = first + int(np.r_[is_tied[first:], False].argmin())
+        warnings.append(
+            f"The eigenvalues of PC{first + 1} {'and' if last == first + 1 else 'to'} PC{last + 1} are tied, "
+            "so those axes are arbitrary: any rotation of them is as good."
+        )
+    rows = len(components.scores)
+    if rows >= 10 and components.values[0] < 1.2 * components.trace / (rows - 1):
+        warnings.append("This kernel finds hardly any two rows alike. Widen it, or standardize the columns.")
+    return warnings

@@ -1,0 +1,52 @@
+"""Why α is not unique: a vector of ker K can be added to it, and nothing changes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rkhs_kpca.pca.components import Components
+from rkhs_kpca.pca.space import centered
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.numerics.eigen import with_fixed_signs
+
+
+@dataclass(frozen=True, eq=False)
+class NullSpace:
+    """For the Gram matrix K of a few rows: the first α, and a `vector` of ker K that is just as long."""
+
+    gram: Matrix
+    alpha: Vector
+    vector: Vector
+    dimension: int
+
+    def table(self, multiple: float) -> dict[str, list[str] | Vector]:
+        """What α and α + multiple·z each give, worked out from K."""
+        both = np.array([self.alpha, self.alpha + multiple * self.vector])
+        scores = both @ self.gram
+        return {
+            "coefficients": ["α", f"α + {multiple:g}·z"],
+            "length": np.linalg.norm(both, axis=1),
+            "norm_squared": np.einsum("ij,ij->i", both, scores),
+            "variance": np.square(scores).mean(axis=1),
+            "score_change": abs(scores - scores[0]).max(axis=1),
+        }
+
+
+def gram_matrix(components: Components, points: Matrix) -> Matrix:
+    """K itself, for a few rows: centered if the components are."""
+    space = components.space
+    gram = space.gram(space.moved(points)).dense()
+    return centered(gram) if space.center else gram
+
+
+def null_space(gram: Matrix) -> NullSpace | None:
+    """None if K is 0. Eigenvalues at the level of rounding count as 0."""
+    values, vectors = np.linalg.eigh(gram)
+    if values[-1] <= 1e-290:
+        return None
+    alpha = with_fixed_signs(vectors[:, -1:])[:, 0] / np.sqrt(values[-1])
+    basis = vectors[:, values <= max(1e-15 * values[-1], -2 * values[0])]
+    vector = basis @ (basis.T @ np.random.default_rng(0).normal(1, 1, len(gram)))
+    if basis.size:
+        vector *= np.linalg.norm(alpha) / np.linalg.norm(vector)
+    return NullSpace(gram, alpha, vector, basis.shape[1])

@@ -1,0 +1,1 @@
+"""Kernel PCA itself. `fitting.fit` chooses among the methods."""

@@ -1,0 +1,81 @@
+"""The outcome of kernel PCA, whichever method found it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rkhs_kpca.pca.space import Space
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.numerics.eigen import with_fixed_signs
+from rkhs_studio.progress import SILENT, Progress
+
+#: An eigenvalue below this many times the noise cannot be told from 0.
+_MARGIN = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    """Direction j is Σᵢ weights[i, j]·φ(anchorsᵢ), and the features' mean is Σᵢ mean[i]·φ(anchorsᵢ).
+
+    `values` are eigenvalues of the centered Gram matrix, `errors` how far each may be off, and `trace` the
+    sum of them all. `scores` are the coordinates of the rows that were fitted.
+    """
+
+    space: Space
+    method: str
+    anchors: Matrix
+    weights: Matrix
+    mean: Vector
+    offsets: Vector
+    values: Vector
+    errors: Vector
+    trace: float
+    scores: Matrix
+    #: The first eigenvalue that was left out, or 0 if none is known.
+    following: float = 0
+
+    @property
+    def count(self) -> int:
+        return len(self.values)
+
+    @property
+    def error(self) -> float:
+        """The largest relative error of an eigenvalue."""
+        return float((self.errors / self.values).max())
+
+    @property
+    def alpha(self) -> Matrix:
+        """Each direction as a combination of the rows' centered features: v/√λ, so that αᵀKα = 1."""
+        return self.scores / self.values
+
+    def project(self, points: Matrix, progress: Progress = SILENT) -> Matrix:
+        """The coordinates of any points, centered with the training mean."""
+        gram = self.space.gram(self.space.moved(points), self.anchors)
+        scores = gram.times(self.weights, progress, "Scores")
+        scores -= self.offsets
+        return scores
+
+    def with_signs_from(self, scores: Matrix) -> "Components":
+        """With the signs that these scores, of rows in a canonical order, fix."""
+        scores = scores / np.sqrt(self.values)
+        signs = np.where(np.einsum("ij,ij->j", with_fixed_signs(scores), scores) < 0, -1.0, 1.0)
+        return replace(
+            self, weights=self.weights * signs, offsets=self.offsets * signs, scores=self.scores * signs
+        )
+
+
+def resolved(values: Vector, noise: float, lowest: float = 0) -> int:
+    """How many of the eigenvalues stand clear of rounding. The others are dropped, never divided by."""
+    floor = _MARGIN * noise
+    if lowest < -max(1000 * floor, 1e-9 * values.max(initial=0)):
+        raise InputError(
+            "The kernel is not positive semidefinite on these rows: their Gram matrix is indefinite.",
+            "kernel",
+        )
+    if not (count := int((values > max(floor, 1e-290)).sum())):
+        raise InputError(
+            "There is no variance to explain: up to rounding, this kernel takes all rows for the same point.",
+            "kernel",
+        )
+    return count

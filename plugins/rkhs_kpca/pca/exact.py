@@ -1,0 +1,115 @@
+"""Kernel PCA with every entry of the Gram matrix."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rkhs_kpca.pca.components import Components, resolved
+from rkhs_kpca.pca.space import Space, centered
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.numerics.eigen import Eigenpairs, dense_eigenpairs, leading_eigenpairs
+from rkhs_studio.numerics.memory import fits_in_memory, require_memory
+from rkhs_studio.progress import SILENT, Progress
+
+#: Up to so many rows the matrix is decomposed whole; then one triangle is held; then none of it.
+_DENSE_ROWS, _HELD_ROWS, MAX_ROWS = 250, 25_000, 100_000
+
+
+class _Centered:
+    """Products with CGC. The first one also finds G's row means, in the same pass over G."""
+
+    def __init__(self, times: Callable[[Matrix], Matrix]) -> None:
+        self._times = times
+        self.means: Vector = np.empty(0)
+
+    def __call__(self, block: Matrix) -> Matrix:
+        block = block - block.mean(axis=0)
+        if len(self.means):
+            product = self._times(block)
+        else:
+            product = self._times(np.column_stack([block, np.full(len(block), 1 / len(block))]))
+            product, self.means = product[:, :-1], product[:, -1]
+        return np.asarray(product - product.mean(axis=0))
+
+
+def exact_components(
+    space: Space,
+    points: Matrix,
+    count: int,
+    tolerance: float,
+    start: Matrix | None = None,
+    progress: Progress = SILENT,
+) -> Components:
+    """`start` holds guesses at the eigenvectors."""
+    size = len(points)
+    if size > MAX_ROWS:
+        raise InputError(f"The exact method takes up to {MAX_ROWS:,} rows, not {size:,}.", "method")
+    gram = space.gram(points)
+    diagonal = gram.diagonal()
+    noise = space.noise(diagonal)
+    if size <= max(_DENSE_ROWS, 12 * count):
+        require_memory(40 * size**2, f"Finding {count:,} components of {size:,} rows")
+        matrix = gram.dense(progress=progress)
+        means = matrix.mean(axis=1)
+        pairs = dense_eigenpairs(centered(matrix) if space.center else matrix, count + 1)
+        errors = np.zeros(len(pairs.values))
+    else:
+        require_memory(16 * size * max(600, 6 * count), f"Finding {count:,} components of {size:,} rows")
+        if size <= _HELD_ROWS and fits_in_memory(4.4 * size**2):
+            times = gram.triangle(progress).times
+        else:
+            times = lambda block: gram.times(block, progress, "Eigenvectors")  # noqa: E731
+        centered_times = _Centered(times)
+        product = centered_times if space.center else times
+        pairs, errors = _lanczos(product, size, count, tolerance, noise, start, progress)
+        means = centered_times.means
+    kept = resolved(pairs.values[:count], noise, pairs.lowest)
+    values, vectors = pairs.values[:kept], pairs.vectors[:, :kept]
+    if space.center:
+        vectors = vectors - vectors.mean(axis=0)
+    else:
+        means = np.zeros(size)
+    weights = vectors / np.sqrt(values)
+    return Components(
+        space,
+        "exact",
+        points,
+        weights,
+        np.full(size, space.center / size),
+        means @ weights,
+        values,
+        errors[:kept] + noise,
+        float(diagonal.sum() - means.sum()),
+        weights * values,
+        float(pairs.values[kept]) if kept < len(pairs.values) else 0,
+    )
+
+
+def _lanczos(
+    times: Callable[[Matrix], Matrix],
+    size: int,
+    count: int,
+    tolerance: float,
+    noise: float,
+    start: Matrix | None,
+    progress: Progress,
+) -> tuple[Eigenpairs, Vector]:
+    """The eigenpairs, with one more to give the last its gap, and the error of each eigenvalue.
+
+    An eigenvalue has twice the digits of its vector, so on a large matrix a looser residual is tried first.
+    """
+    for residual in (tolerance,) if size <= 1000 else (tolerance**0.7, tolerance):
+        pairs = leading_eigenpairs(times, size, count + 1, residual, noise, start=start, progress=progress)
+        errors = _eigenvalue_errors(pairs)
+        if (errors <= tolerance * abs(pairs.values) + 100 * noise)[:count].all():
+            break
+        start = pairs.vectors
+    return pairs, errors
+
+
+def _eigenvalue_errors(pairs: Eigenpairs) -> Vector:
+    """The residual r, or where the eigenvalue stands apart from its neighbors, r² over the gap."""
+    steps = -np.diff(pairs.values) - pairs.residuals[1:] - pairs.residuals[:-1]
+    gaps = np.minimum(np.r_[np.inf, steps], np.r_[steps, 0])
+    return np.asarray(pairs.residuals * (pairs.residuals / np.maximum(gaps, pairs.residuals + 1e-300)))

@@ -1,0 +1,65 @@
+"""Kernel PCA for the kernel b·x·y, which is ordinary PCA and needs no Gram matrix."""
+
+import numpy as np
+
+from rkhs_kpca.pca.components import Components, resolved
+from rkhs_kpca.pca.space import EPSILON, Space
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.shape import DOT, slope, with_products
+from rkhs_studio.numerics.memory import require_memory
+
+#: With more columns and more rows than this, Lanczos on the Gram matrix is the cheaper.
+_MAX_SIDE = 2000
+
+
+def linear_factor(kernel: Kernel, points: Matrix, center: bool) -> float | None:
+    """b, if the kernel is b·x·y, or that plus a constant which centering removes, and this method suits."""
+    tree = with_products(kernel.scalar(points.shape[1]), points.shape[1])
+    factor = slope(tree, DOT, with_constant=center)
+    return factor if factor and factor > 0 and min(points.shape) <= _MAX_SIDE else None
+
+
+def linear_components(kernel: Kernel, factor: float, points: Matrix, count: int, center: bool) -> Components:
+    require_memory(24 * points.size, f"PCA of {len(points):,} rows")
+    origin = points[0] + (points - points[0]).mean(axis=0) if center else None
+    space = Space(kernel, center, origin, center, 0)
+    moved = space.moved(points)
+    leftover = moved.mean(axis=0) * center  # The mean of data far from 0 is itself rounded.
+    moved = moved - leftover
+    with np.errstate(over="ignore"):
+        diagonal = factor * np.einsum("ij,ij->i", moved, moved)
+    noise = space.noise(diagonal)
+    squares, axes, is_by_svd = _principal_axes(moved, count)
+    values = factor * squares
+    # A singular value is off by the rounding of the data, which is relative to their size before centering.
+    blur = EPSILON * np.sqrt(factor) * np.linalg.norm(points)
+    kept = resolved(values[:count], 10 * blur**2 + (0 if is_by_svd else noise))
+    axes, root = axes[:kept], np.sqrt(factor)
+    return Components(
+        space,
+        "exact",
+        axes,
+        np.eye(kept) / root,
+        np.zeros(kept),
+        root * axes @ leftover,
+        values[:kept],
+        4 * EPSILON * np.sqrt(diagonal.sum() * values[:kept]) if is_by_svd else np.full(kept, noise),
+        float(diagonal.sum()),
+        moved @ (root * axes.T),
+        float(values[kept]) if kept < len(values) else 0,
+    )
+
+
+def _principal_axes(moved: Matrix, count: int) -> tuple[Vector, Matrix, bool]:
+    """Squared singular values, their axes as rows, and whether it took an SVD.
+
+    The covariance is quicker, but it squares the condition: it does only while no wanted value is small.
+    """
+    if len(moved) >= moved.shape[1]:
+        squares, axes = np.linalg.eigh(moved.T @ moved)
+        if squares[::-1][:count].min() > 1e-4 * squares[-1]:
+            return squares[::-1], axes.T[::-1], False
+        moved = np.linalg.qr(moved, mode="r")
+    _, singular, axes = np.linalg.svd(moved, full_matrices=False)
+    return singular**2, axes, True

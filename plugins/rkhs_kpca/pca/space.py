@@ -1,0 +1,103 @@
+"""A kernel's feature space, set up so that centering loses as few digits as it can."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.tree import Call, Node, variables
+from rkhs_studio.kernels.gram import Gram
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.shape import DOT, SQUARED_DISTANCE, slope, with_products
+
+EPSILON = float(np.finfo(float).eps)
+#: A kernel is nearly constant if centering leaves less than this share of its size.
+_FLAT = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Points are measured from `origin`, and with `less_constant` kernel values from a constant.
+
+    Centering removes both, so neither changes the answer. `rounding` is the error of one kernel value.
+    """
+
+    kernel: Kernel
+    center: bool
+    origin: Vector | None
+    less_constant: bool
+    rounding: float
+
+    def moved(self, points: Matrix) -> Matrix:
+        return points if self.origin is None else points - self.origin
+
+    def gram(self, rows: Matrix, columns: Matrix | None = None) -> Gram:
+        """Of points that are `moved` already."""
+        return self.kernel.gram(rows, columns, self.less_constant)
+
+    def noise(self, diagonal: Vector) -> float:
+        """How far rounding can move an eigenvalue of the Gram matrix with this diagonal."""
+        with np.errstate(over="ignore"):
+            trace = float(abs(diagonal).sum())
+        if not trace + len(diagonal) * self.rounding / EPSILON < 1e140:
+            raise InputError(
+                "The kernel's values on these rows are too large to work with. Set scale to standard.",
+                "kernel",
+            )
+        return EPSILON * trace + len(diagonal) * self.rounding
+
+
+def space_for(kernel: Kernel, sample: Matrix, center: bool) -> Space:
+    """The set-up that suits the data of which these few rows are typical."""
+    terms = _terms(with_products(kernel.scalar(sample.shape[1]), sample.shape[1]))
+    linear = [term for term in terms if slope(term, DOT, with_constant=True)]
+    radial = [term for term in terms if variables(term) <= {SQUARED_DISTANCE.name}]
+    ignores_shift = center and linear and len(linear) + len(radial) == len(terms)
+    space = Space(kernel, center, np.median(sample, axis=0) if ignores_shift else None, False, 0)
+    sample = space.moved(sample)
+    block = space.gram(sample).dense()
+    size = float(abs(block).mean())
+    if not center or abs(centered(block)).mean() > _FLAT * size:
+        return replace(space, rounding=EPSILON * size)
+    space = replace(space, less_constant=True)
+    block = space.gram(sample).dense()
+    rounding = max(EPSILON * float(abs(block).mean()), min(_cancelled(space, sample, block), EPSILON * size))
+    return replace(space, rounding=rounding)
+
+
+def centered(gram: Matrix) -> Matrix:
+    """CGC, with C = I − 11ᵀ/n."""
+    half = gram - gram.mean(axis=0)
+    return np.asarray(half - half.mean(axis=1, keepdims=True))
+
+
+def _terms(tree: Node) -> list[Node]:
+    if isinstance(tree, Call) and tree.name == "add":
+        return [term for part in tree.args for term in _terms(part)]
+    return [tree]
+
+
+def _cancelled(space: Space, sample: Matrix, block: Matrix) -> float:
+    """The error of a few differences between kernel values, measured against ball arithmetic.
+
+    Not every formula can have its constant taken out without cancelling, and the rest is then noisy.
+    """
+    from flint import ctx
+
+    from rkhs_studio.formula.balls import ball
+
+    tree = space.kernel.scalar(sample.shape[1])
+    rows = np.unique(np.linspace(0, len(sample) - 1, 7).astype(int))
+    with ctx.workprec(400):
+        exact = [ball(tree, _pair(sample[0], sample[row])) for row in rows]
+        errors = [
+            float(value - exact[0]) - (block[0, row] - block[0, 0])
+            for row, value in zip(rows, exact, strict=True)
+        ]
+    return float(np.nan_to_num(np.abs(errors), nan=np.inf).max())
+
+
+def _pair(x: Vector, y: Vector) -> dict[str, float]:
+    return {name: float(value) for name, value in (coordinates("x", x) | coordinates("y", y)).items()}

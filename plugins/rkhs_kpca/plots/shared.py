@@ -1,0 +1,62 @@
+"""What the plots of several experiments share: colored rows, and grids over a plane."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rkhs_kpca.labels import is_a_scale
+from rkhs_studio.arrays import Array, Indices, Matrix, Vector
+from rkhs_studio.plugin.marks import Mark, Points, Range
+
+#: Plots beside the main one show no more rows than this.
+SIDE_ROWS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Coloring:
+    """One value for each row, or None for a single color."""
+
+    name: str = ""
+    values: Array | None = None
+
+    def points(self, x: Vector, y: Vector, rows: Indices | None = None, size: float = 7) -> list[Mark]:
+        """x and y belong to the given rows, or to all."""
+        values = self.values if self.values is None or rows is None else self.values[rows]
+        rows = np.arange(len(x)) if rows is None else rows
+        if values is None:
+            return [Points(x, y, size=size, rows=rows, color=0)]
+        is_known = np.ones(len(x), bool) if values.dtype == object else np.isfinite(values)
+        marks: list[Mark] = []
+        if not is_known.all():
+            lacks = ~is_known
+            marks.append(
+                Points(x[lacks], y[lacks], size=size, rows=rows[lacks], label="(missing)", color="muted")
+            )
+            x, y, rows, values = x[is_known], y[is_known], rows[is_known], values[is_known]
+        if len(x):
+            look: dict[str, Any] = (
+                {"values": values, "label": self.name} if is_a_scale(values) else {"groups": values}
+            )
+            marks.append(Points(x, y, size=size, rows=rows, **look))
+        return marks
+
+
+def padded(values: Vector, share: float = 0.12) -> Range:
+    low, high = float(values.min()), float(values.max())
+    margin = share * (high - low) or abs(high) / 2 or 1
+    return low - margin, high + margin
+
+
+def grid(x: Range, y: Range, side: int) -> Matrix:
+    """The points of a square grid, one to a row, in the order of an `Image`'s values."""
+    across, up = np.meshgrid(np.linspace(*x, side), np.linspace(*y, side))
+    return np.column_stack([across.ravel(), up.ravel()])
+
+
+def short(name: str, most: int = 28) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def sample_note(shown: int, total: int) -> str:
+    return f"A sample of {shown:,} of the {total:,} rows." if shown < total else ""

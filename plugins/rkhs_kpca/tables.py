@@ -1,0 +1,76 @@
+"""Tables that hold the user's columns beside the studio's."""
+
+import csv
+import io
+from collections.abc import Mapping
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+
+from rkhs_studio.arrays import Array, Matrix
+from rkhs_studio.data.features import Features
+from rkhs_studio.plugin.primitives import MAX_GROUPS, distinct
+from rkhs_studio.plugin.table import TableSource
+
+_MOST_PAINTED = 3000
+
+
+def numbered(stem: str, matrix: Matrix) -> dict[str, Array]:
+    """The matrix's columns as PC1, PC2, …. They are copies: the matrix may be kept for the next result."""
+    return {f"{stem}{j + 1}": column for j, column in enumerate(np.array(matrix.T, order="C"))}
+
+
+def beside(features: Features, fixed: Mapping[str, Any]) -> dict[str, Any]:
+    """Each row's identifier and label, then the `fixed` columns, whose names scripts rely on.
+
+    A column of the user's that has one of those names gives way: "PC1" becomes "PC1 (data)".
+    """
+    identifiers = features.identifiers()
+    theirs = list(identifiers.items())
+    extras = {id(column): key for key, column in features.extras.items()}
+    for key in extras.values():
+        column = features.extras[key]
+        if not (column.is_identifier and column.name in identifiers):
+            theirs.append((column.name, features.values(key)))
+    columns: dict[str, Any] = {}
+    for name, values in theirs:
+        columns[free_name(name, {**columns, **fixed}, "data")] = values
+    return columns | dict(fixed)
+
+
+def free_name(name: str, taken: Mapping[str, Any], remark: str) -> str:
+    while name in taken:
+        name = f"{name} ({remark})"
+    return name
+
+
+def left_out(features: Features, new: Features | None = None) -> dict[str, TableSource]:
+    """The table of what was not used, if anything was left out but a label."""
+
+    def table() -> dict[str, list[str]]:
+        found = features.left_out()
+        if new is not None:
+            theirs, columns = new.left_out(), len(new.unused)
+            found["what"] += [f"new data, {what}" for what in theirs["what"][columns:]]
+            found["why"] += theirs["why"][columns:]
+        return found
+
+    roles = {f"the {key}" for key in features.extras}
+    lacks_rows = any(len(part.rows) < len(part.table.lines) for part in (features, new) if part)
+    return {"left_out": table} if lacks_rows or set(features.unused.values()) - roles else {}
+
+
+def painted(features: Features, key: str = "") -> dict[str, str]:
+    """An offer of rows in a plane as text to paint on. Their classes become those of the brushes."""
+    if len(features.columns) != 2 or len(features.rows) > _MOST_PAINTED:
+        return {}
+    header, rows = list(features.columns), features.raw.tolist()
+    if key:
+        names, places = distinct(features.values(key) if key in features.extras else np.zeros(len(rows)))
+        places = places if len(names) <= MAX_GROUPS else 0 * places
+        header.append(free_name("class", dict.fromkeys(header), "painted"))
+        rows = [[*row, ascii_uppercase[place]] for row, place in zip(rows, places, strict=True)]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header, *rows])
+    return {"painted": text.getvalue()}
