@@ -13,3 +13,28 @@ settings.load_profile("seeded")
 def private_settings(tmp_path_factory, monkeypatch):
     """No test reads or changes the user's own settings."""
     monkeypatch.setenv("RKHS_STUDIO_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def studio(qtbot):
+    """The real window with its workers. `show_experiment` opens one, and `settle` waits for its result."""
+    from rkhs_studio.gui.settings import Settings
+    from rkhs_studio.gui.window import StudioWindow
+
+    window = StudioWindow(Settings())
+
+    def settle():
+        qtbot.waitUntil(lambda: window.is_settled, timeout=90_000)
+        return window.runner.result
+
+    def show(experiment, **parameters):
+        window.work.open(experiment, parameters)
+        return settle()
+
+    window.settle, window.show_experiment = settle, show
+    window.resize(1366, 768)
+    window.show()
+    yield window
+    window.shut_down()
+    window.hide()
+    window.deleteLater()

@@ -3,11 +3,9 @@
 from pathlib import Path
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.gui.launch import Start, launch
+from rkhs_studio.gui.launch import launch
+from rkhs_studio.gui.start import FOR_DATA, Start
 from rkhs_studio.plugin.registry import registry
-
-#: A data file opens in this experiment.
-FOR_DATA = "kpca.embed"
 
 
 def open_command(what: str | None, flags: list[str], screenshot: Path | None) -> int:

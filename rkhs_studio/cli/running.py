@@ -10,10 +10,10 @@ from typing import Any
 from rkhs_studio.cli.flags import parameters_from
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.bundle import checked_formats, export_result
+from rkhs_studio.export.contents import SUFFIX, Workspace
 from rkhs_studio.export.escaping import shown
 from rkhs_studio.export.look import Look
-from rkhs_studio.export.stored_data import MissingFile
-from rkhs_studio.export.workspace import SUFFIX, Workspace, load_workspace, save_workspace
+from rkhs_studio.export.workspace import load_workspace, save_workspace
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.running import compute
 from rkhs_studio.plugin.table import Table
@@ -50,8 +50,6 @@ def run_command(arguments: argparse.Namespace, flags: list[str]) -> None:
         if name is None:
             raise InputError(f"{arguments.what} has no open experiment.")
     parameters = workspace.experiments.get(name, {}) | parameters_from(name, flags)
-    if any(isinstance(value, MissingFile) for value in parameters.values()):
-        raise InputError(workspace.problems[name])
     formats, look = checked_formats(arguments.formats), Look.of(arguments.size, arguments.dpi)
     bar, written = _Bar(), []
     try:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rkhs_studio.data.frames import read_array
-from rkhs_studio.data.held import HeldFile
+from rkhs_studio.data.held import HeldFile, MissingFile
 from rkhs_studio.data.layout import Options
 from rkhs_studio.data.samples import PREFIX, sample_text
 from rkhs_studio.data.table import DataTable
@@ -33,6 +33,8 @@ def file_of(source: object) -> Path | None:
 
 def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None = None) -> DataTable:
     """`most_rows` stops early, for a preview. A file that has not changed is not read again."""
+    if isinstance(source, MissingFile):
+        raise InputError(f"The data file {source.path} {source.state}. Choose the file again to use it.")
     path = file_of(source)
     if isinstance(source, str) and source.startswith(PREFIX):
         return _read_text(source, sample_text(source.removeprefix(PREFIX)), _DEFAULTS, most_rows)

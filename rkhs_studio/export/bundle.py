@@ -7,9 +7,10 @@ from pathlib import Path
 
 from rkhs_studio.errors import InputError, did_you_mean
 from rkhs_studio.export.atomic import replacing, write
+from rkhs_studio.export.contents import Workspace
 from rkhs_studio.export.look import FIGURE_FORMATS, FORMATS, TABLE_FORMATS, Look
 from rkhs_studio.export.tables import write_table
-from rkhs_studio.export.workspace import Workspace, save_workspace
+from rkhs_studio.export.workspace import save_workspace
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.table import Table

@@ -1,6 +1,5 @@
 """How a workspace holds data: inside it when pasted, painted or small, and otherwise as a path and a checksum."""
 
-import csv
 import hashlib
 import io
 import os
@@ -12,22 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from rkhs_studio.data.held import HeldFile
+from rkhs_studio.data.held import HeldFile, MissingFile
 from rkhs_studio.data.reading import file_of, read_table
+from rkhs_studio.data.writing import as_csv
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.atomic import replacing
-from rkhs_studio.export.escaping import shown
 from rkhs_studio.plugin.result import plain
 from rkhs_studio.plugin.running import describe
 
 #: Files up to this many bytes are copied into the workspace.
 SMALL = 256_000
-
-
-class MissingFile(str):
-    """The path of a file that has moved or changed, with the checksum that the workspace knew it by."""
-
-    checksum = ""
 
 
 @lru_cache(maxsize=16)
@@ -42,13 +35,19 @@ def checksum(path: Path) -> str:
 
 
 def stored(experiment: str, parameters: Mapping[str, Any], workspace: Path) -> dict[str, Any]:
-    """The parameters as JSON. A large array is written to a file beside the workspace."""
-    data = {parameter.name for parameter in describe(experiment).parameters if parameter.kind == "data"}
+    """Every parameter, defaults too, as JSON. A large array is written to a file beside the workspace."""
+    try:
+        description = describe(experiment)
+    except InputError:  # Its plugin is off or broken: what was set is kept all the same.
+        defaults, data = {}, {"data", "new_data"}
+    else:
+        defaults = description.defaults
+        data = {parameter.name for parameter in description.parameters if parameter.kind == "data"}
     return {
         name: _stored_data(value, workspace, f"{experiment}.{name}")
         if name in data
         else plain(_listed(value))
-        for name, value in parameters.items()
+        for name, value in (defaults | dict(parameters)).items()
     }
 
 
@@ -62,7 +61,7 @@ def _stored_data(value: Any, workspace: Path, key: str) -> Any:
             return {"name": value.name, "text": value.content.decode()}
         except UnicodeDecodeError:
             return {"name": value.name, "base64": b64encode(value.content).decode()}
-    if (path := file_of(value)) is None:
+    if (path := value.path if isinstance(value, MissingFile) else file_of(value)) is None:
         return value if value is None or isinstance(value, str) else _stored_array(value, workspace, key)
     known = value.checksum if isinstance(value, MissingFile) else ""
     try:
@@ -85,20 +84,7 @@ def _stored_array(value: Any, workspace: Path, key: str) -> Any:
         np.save(binary := io.BytesIO(), value)
         held = HeldFile(f"{key}.npy", binary.getvalue())
     else:
-        table = read_table(value)
-        first = next(iter(table.columns.values()))
-        header = [
-            "" if column is first and column.is_identifier and name == "row" else name
-            for name, column in table.columns.items()
-        ]
-        columns = [
-            [repr(cell) if isinstance(cell, float) else shown(cell) for cell in column.values.tolist()]
-            for column in table.columns.values()
-        ]
-        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
-            [header, *zip(*columns, strict=True)]
-        )
-        held = HeldFile(f"{key}.csv", text.getvalue().encode())
+        held = HeldFile(f"{key}.csv", as_csv(read_table(value)).encode())
     if len(held.content) <= SMALL:
         return _stored_data(held, workspace, key)
     with replacing(path := workspace.with_name(f"{workspace.stem}.{held.name}")) as file:
@@ -106,27 +92,28 @@ def _stored_array(value: Any, workspace: Path, key: str) -> Any:
     return _stored_data(path, workspace, key)
 
 
-def restored(parameters: Mapping[str, Any], workspace: Path) -> tuple[dict[str, Any], list[str]]:
-    """The parameters as an experiment takes them, and what is wrong with any of their files."""
-    found, problems = dict(parameters), []
-    for name, value in parameters.items():
-        match value:
-            case {"name": str(title), "text": str(text)}:
-                found[name] = HeldFile(title, text.encode())
-            case {"name": str(title), "base64": str(packed)}:
-                found[name] = HeldFile(title, b64decode(packed, validate=True))
-            case {"path": str(relative), "sha256": str(known)}:
-                path = Path(os.path.normpath(workspace.resolve().parent / relative))
-                found[name] = str(path)
-                if not path.is_file() or (known and checksum(path) != known):
-                    state = (
-                        "has changed since the workspace was saved"
-                        if path.is_file()
-                        else "has moved or is missing"
-                    )
-                    problems.append(f"The data file {path} {state}. Choose the file again as '{name}'.")
-                    found[name] = missing = MissingFile(path)
-                    missing.checksum = known
-            case dict():
-                raise ValueError(f"the data of '{name}' is damaged")
-    return found, problems
+def restored(parameters: Mapping[str, Any], workspace: Path) -> dict[str, Any]:
+    """The parameters as an experiment takes them."""
+    return {
+        name: _restored_data(value, workspace) if isinstance(value, dict) else value
+        for name, value in parameters.items()
+    }
+
+
+def _restored_data(value: dict[str, Any], workspace: Path) -> HeldFile | MissingFile | str:
+    match value:
+        case {"name": str(name), "text": str(text)}:
+            return HeldFile(name, text.encode())
+        case {"name": str(name), "base64": str(packed)}:
+            return HeldFile(name, b64decode(packed, validate=True))
+        case {"path": str(relative), "sha256": str(known)}:
+            path = Path(os.path.normpath(workspace.resolve().parent / relative))
+            if not path.is_file():
+                return MissingFile(path, known, "has moved or is missing")
+            is_same = not known or checksum(path) == known
+            return (
+                str(path)
+                if is_same
+                else MissingFile(path, known, "has changed since the workspace was saved")
+            )
+    raise ValueError("its data is damaged")

@@ -1,36 +1,24 @@
-"""The `.rkhs` workspace: readable JSON with the parameters of every open experiment, the layout and the data."""
+"""The `.rkhs` file: readable JSON with the parameters of every open experiment, the layout and the data."""
 
 import json
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.atomic import write
+from rkhs_studio.export.contents import Workspace
 from rkhs_studio.export.stored_data import restored, stored
 from rkhs_studio.plugin.registry import registry
 
-FORMAT, VERSION, SUFFIX = "rkhs-studio workspace", 1, ".rkhs"
+FORMAT, VERSION = "rkhs-studio workspace", 1
 MAX_SIZE = 200e6
 _MAX_NESTING = 12
-
-
-@dataclass
-class Workspace:
-    """`problems` says, for an experiment, which of its data files has moved or changed."""
-
-    experiments: dict[str, dict[str, Any]] = field(default_factory=dict)
-    current: str | None = None
-    layout: dict[str, str] = field(default_factory=dict)
-    problems: dict[str, str] = field(default_factory=dict)
-    #: Experiments that this installation cannot run, exactly as they were read, to be written back.
-    foreign: dict[str, Any] = field(default_factory=dict)
 
 
 def save_workspace(workspace: Workspace, path: Path) -> Path:
     experiments = {name: stored(name, parameters, path) for name, parameters in workspace.experiments.items()}
     content = {"format": FORMAT, "version": VERSION, "current": workspace.current}
-    content |= {"experiments": workspace.foreign | experiments, "layout": workspace.layout}  # type: ignore[dict-item]
+    content |= {"experiments": workspace.foreign | experiments, "layout": workspace.layout}
     text = json.dumps(content, indent=2, ensure_ascii=False)
     if len(text.encode()) > MAX_SIZE:
         raise InputError(f"The pasted data is above {MAX_SIZE / 1e6:g} MB. Save it as a file, and open that.")
@@ -49,9 +37,7 @@ def load_workspace(path: Path) -> Workspace:
             if name not in registry().entries:
                 workspace.foreign[name] = parameters
                 continue
-            workspace.experiments[name], problems = restored(parameters, path)
-            if problems:
-                workspace.problems[name] = " ".join(problems)
+            workspace.experiments[name] = restored(parameters, path)
     except (OSError, ValueError, RecursionError) as error:
         cause = getattr(error, "strerror", None) or error
         cause = f"it is damaged at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else cause
@@ -71,7 +57,7 @@ def _checked(content: Any) -> dict[str, Any]:
             f"it was saved by a newer version of RKHS Studio, in format {content['version']}. "
             "Update the studio to open it; the file has not been changed"
         )
-    level = [content]
+    level: list[Any] = [content]
     for _ in range(_MAX_NESTING):
         level = [
             item

@@ -43,8 +43,8 @@ class Palette:
             np.uint8
         )
 
-    def shaded(self, values: Floats, scale: str, levels: tuple[float, float]) -> Array:
-        """An RGBA color for each value. NaN is clear."""
+    def shaded(self, values: Floats, scale: str, levels: tuple[float, float], steps: int = 256) -> Array:
+        """An RGBA color for each value, among so many steps of the scale. NaN is clear."""
         known = np.where(np.isnan(values), levels[0], values)
         if scale == "classes":
             colors = np.array([_rgba(color, 56) for color in self.series], np.uint8)[
@@ -52,7 +52,7 @@ class Palette:
             ]
         else:
             share = np.clip((known - levels[0]) / (levels[1] - levels[0]), 0, 1)
-            colors = self.scale(scale)[(share * 255).astype(np.uint8)]
+            colors = self.scale(scale)[(np.rint(share * (steps - 1)) * (255 / (steps - 1))).astype(np.uint8)]
         colors[np.isnan(values)] = 0
         return np.asarray(colors)
 

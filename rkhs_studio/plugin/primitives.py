@@ -233,3 +233,37 @@ def legend_corner(plot: Plot, share: Range) -> tuple[tuple[bool, bool], int]:
                     (((1 - x if right else x) < share[0]) & ((1 - y if top else y) < share[1])).sum()
                 )
     return min(hidden.items(), key=lambda pair: pair[1])
+
+
+def value_at(plot: Plot, x: float, y: float) -> list[tuple[str, float]]:
+    """The name and value of each image at a place."""
+    found = []
+    for image in (mark for mark in plot.marks if isinstance(mark, Image) and mark.colors != "classes"):
+        values, (left, right, bottom, top) = floats(image.values), extent(image)
+        up, across = (y - bottom) / (top - bottom), (x - left) / (right - left)
+        if 0 <= up < 1 and 0 <= across < 1:
+            found.append(
+                (image.label or "value", float(values[int(up * len(values)), int(across * values.shape[1])]))
+            )
+    return found
+
+
+def compared(plot: Plot, pinned: Plot) -> Plot:
+    """The plot over a faint copy of an earlier one with the same axes. Both are reduced."""
+    if (plot.log_x, plot.log_y) != (pinned.log_x, pinned.log_y):
+        return plot
+    faint: list[Mark] = []
+    for mark in pinned.marks:
+        title = "" if faint else "pinned"
+        if isinstance(mark, Curve):
+            faint.append(replace(mark, style="dashed", width=1.2, opacity=0.6, label=title))
+        elif isinstance(mark, Points | Bars):
+            y = mark.height if isinstance(mark, Bars) else mark.y
+            faint.append(Points(mark.x, y, "ring", 5, color="muted", label=title))
+    if not faint:
+        return plot
+    x, y = (
+        floats([own, other])
+        for own, other in ((plot.x_range, pinned.x_range), (plot.y_range, pinned.y_range))
+    )
+    return replace(plot, marks=[*plot.marks, *faint], x_range=(x.min(), x.max()), y_range=(y.min(), y.max()))

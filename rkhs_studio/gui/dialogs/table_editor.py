@@ -1,0 +1,32 @@
+"""A table to type, paste or edit as text."""
+
+from typing import Any
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from rkhs_studio.gui.dialogs.base import Dialog
+from rkhs_studio.gui.widgets import label
+from rkhs_studio.gui.worker.client import Worker
+
+
+class TableEditor(Dialog):
+    def __init__(self, parent: QWidget, source: Any, assistant: Worker) -> None:
+        super().__init__(parent, "Type or edit a table", "Use this table")
+        self.editor = QPlainTextEdit(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap, tabChangesFocus=True)
+        self.editor.setAccessibleName("Table text")
+        self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        hint = "One row to a line, with commas, tabs or spaces between the cells. No file is changed."
+        self.lay_out(label(hint, "muted", wraps=True), self.editor)
+        self.resize(560, 420)
+        if isinstance(source, str) and "\n" in source:
+            self.editor.setPlainText(source)
+        elif source:
+            assistant.submit("source_text", source, owner=self, done=self._fill)
+
+    def _fill(self, text: str) -> None:
+        if not self.editor.toPlainText():
+            self.editor.setPlainText(text)
+
+    def text(self) -> str:
+        return self.editor.toPlainText().rstrip("\n") + "\n"

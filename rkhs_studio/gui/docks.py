@@ -1,0 +1,82 @@
+"""Where the panels are: the usual layout, the user's own, and the bare one of a presentation."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QDockWidget, QWidget
+
+if TYPE_CHECKING:
+    from rkhs_studio.gui.window import StudioWindow
+
+_Area = Qt.DockWidgetArea
+
+
+class Docks:
+    def __init__(self, window: "StudioWindow", panels: Mapping[str, QWidget]) -> None:
+        self._window = window
+        self._before_presenting: tuple[QByteArray, Qt.WindowState] | None = None
+        self.by_title: dict[str, QDockWidget] = {}
+        for title, panel in panels.items():
+            self.by_title[title] = dock = QDockWidget(title, window, objectName=title)
+            dock.setWidget(panel)
+        window.setAnimated(False)
+        window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
+        window.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
+
+    def reset(self) -> None:
+        window = self._window
+        topics, parameters, tables, notes = self.by_title.values()
+        areas = (
+            _Area.LeftDockWidgetArea,
+            _Area.LeftDockWidgetArea,
+            _Area.BottomDockWidgetArea,
+            _Area.RightDockWidgetArea,
+        )
+        for dock, area in zip(self.by_title.values(), areas, strict=True):
+            dock.setFloating(False)
+            window.addDockWidget(area, dock)
+            dock.show()
+        window.resizeDocks(
+            [parameters, notes], [262, max(290, window.width() // 5)], Qt.Orientation.Horizontal
+        )
+        window.resizeDocks(
+            [topics, parameters, tables], [270, window.height() - 330, 160], Qt.Orientation.Vertical
+        )
+        window.stage.use_layouts({})
+
+    def layout(self) -> dict[str, str]:
+        state = self._before_presenting[0] if self._before_presenting else self._window.saveState()
+        return self._window.stage.layouts() | {"window": bytes(state.toBase64().data()).decode()}
+
+    def restore(self, layout: Mapping[str, str]) -> None:
+        if "window" in layout and not self._before_presenting:
+            self._window.restoreState(QByteArray.fromBase64(layout["window"].encode()))
+            self._window.stage.use_layouts({key: state for key, state in layout.items() if ":" in key})
+
+    def focus(self, title: str) -> None:
+        dock = self.by_title[title]
+        dock.show()
+        dock.raise_()
+        if panel := dock.widget():
+            panel.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def present(self, is_on: bool) -> None:
+        """Large text, and only the plots and the sliders."""
+        window = self._window
+        if is_on == (self._before_presenting is not None):
+            return
+        window.menuBar().setVisible(not is_on)
+        if self._before_presenting:
+            (state, shape), self._before_presenting = self._before_presenting, None
+            window.theme.set(is_large=False)
+            window.setWindowState(shape)
+            window.restoreState(state)
+            return
+        self._before_presenting = window.saveState(), window.windowState()
+        for title, dock in self.by_title.items():
+            dock.setVisible(title == "Parameters")
+        window.theme.set(is_large=True)
+        window.showFullScreen()
+        window.resizeDocks([self.by_title["Parameters"]], [340], Qt.Orientation.Horizontal)
+        window.status.say("Press F5 or Esc to leave the presentation.")

@@ -1,0 +1,164 @@
+"""Export and the clipboard, from the window. A worker of its own does the writing."""
+
+import copy
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.export.look import Look
+from rkhs_studio.export.tables import delimited
+from rkhs_studio.gui.dialogs.export import ExportDialog, Order
+from rkhs_studio.gui.widgets import message_box, tell
+from rkhs_studio.plugin.parameters import Description
+from rkhs_studio.plugin.table import Table
+
+if TYPE_CHECKING:
+    from rkhs_studio.gui.window import StudioWindow
+
+_CELLS_AT_ONCE = 10_000
+_MOST_COPIED = 2_000_000
+
+
+def file_to_save(parent: Any, title: str, suggestion: Path) -> Path | None:
+    """Asks for a file with the suggestion's ending. The dialog asks before it replaces one."""
+    ending = suggestion.suffix.removeprefix(".")
+    dialog = QFileDialog(parent, title, str(suggestion), f"{ending.upper()} (*.{ending})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(ending)
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+
+class Exporting:
+    """What is exported is what the window shows: with its zoom, and with a pinned result."""
+
+    def __init__(self, window: "StudioWindow") -> None:
+        self._window = window
+
+    def open_dialog(self, kind: str = "", name: str = "") -> ExportDialog | None:
+        window = self._window
+        if not (window.board and (result := window.runner.result)):
+            return None
+        plots = {key: window.board.as_shown(key) for key in window.board.plots}
+        dialog = ExportDialog(
+            window, plots, window.tables.tables, list(result.documents), window.form.sweeps(), window.exporter
+        )
+        dialog.choose(kind or "plot", name or (window.board.foremost() if plots else ""))
+        dialog.accepted.connect(lambda: self._ask_where(dialog.order()))
+        dialog.open()
+        return dialog
+
+    def _ask_where(self, order: Order) -> None:
+        window = self._window
+        folder = Path(window.settings.text("export_folder") or Path.cwd())
+        path = self._ask_folder(folder) if order.kind == "everything" else None
+        if order.kind != "everything":
+            path = file_to_save(
+                window, "Export", folder / f"{order.name.removesuffix('.' + order.format)}.{order.format}"
+            )
+        if path:
+            window.settings.set(export_folder=str(path.parent))
+            self.write(order, path)
+
+    def _ask_folder(self, start: Path) -> Path | None:
+        """Everything goes into a new folder within the chosen one, so that no file is replaced."""
+        if not (
+            chosen := QFileDialog.getExistingDirectory(
+                self._window, "Export into a new folder within", str(start)
+            )
+        ):
+            return None
+        stem = (self._window.work.current or "").replace(".", "-")
+        return next(
+            path
+            for k in count(1)
+            if not (path := Path(chosen) / (stem if k == 1 else f"{stem}-{k}")).exists()
+        )
+
+    def write(self, order: Order, path: Path) -> None:
+        window = self._window
+        assert window.board and window.runner.result
+        result = copy.copy(window.runner.result)
+        result.plots = {name: window.board.as_shown(name) for name in window.board.plots}
+        task: tuple[Any, ...]
+        if order.sweep:
+            sweep, parameters = order.sweep, window.runner.parameters
+            frames = [
+                (f"{sweep.name} = {value:g}", parameters | dict(sweep.edits(value))) for value in order.values
+            ]
+            task = "export_sweep", result.experiment, frames, order.name, path, order.look
+        elif order.kind == "everything":
+            task = "export_all", result, path, order.format.split(","), order.look
+        elif order.kind == "report":
+            task = "export_report", result, path, order.look
+        elif order.kind == "document":
+            task = "export_document", result.documents[order.name], path
+        else:
+            task = (
+                "export_one",
+                (result.plots if order.kind == "plot" else window.tables.tables)[order.name],
+                path,
+                order.look,
+            )
+        self._submit(
+            *task,
+            done=lambda paths: window.status.say(
+                f"Wrote {path}" + f" ({len(paths)} files)" * (len(paths) > 1)
+            ),
+        )
+
+    def may_interrupt(self) -> bool:
+        if not self._window.exporter.is_busy:
+            return True
+        box = message_box(
+            self._window, "An export is still being written. Quit anyway?", QMessageBox.Icon.Question
+        )
+        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+        return box.exec() == QMessageBox.StandardButton.Yes
+
+    def _submit(self, task: str, *arguments: Any, done: Callable[[Any], object]) -> None:
+        self._window.exporter.submit(
+            task, *arguments, done=done, failed=lambda error: tell(self._window, str(error))
+        )
+
+    def _copy_text(self, text: str, what: str) -> None:
+        QApplication.clipboard().setText(text)
+        self._window.status.say(f"Copied {what}.")
+
+    def copy_plot(self, name: str = "") -> None:
+        def done(content: bytes) -> None:
+            QApplication.clipboard().setImage(QImage.fromData(content))
+            self._window.status.say("Copied the plot.")
+
+        if (board := self._window.board) and board.plots:
+            self._submit(
+                "picture",
+                board.as_shown(name or board.foremost()),
+                Look(is_dark=self._window.theme.is_dark),
+                done=done,
+            )
+
+    def copy_table(self, table: Table) -> None:
+        cells, what = table.row_count * len(table), f"{table.row_count:,} row{'s' * (table.row_count != 1)}"
+        if cells > _MOST_COPIED:
+            tell(
+                self._window, f"The clipboard takes up to {_MOST_COPIED:,} cells. Export this table instead."
+            )
+        elif cells > _CELLS_AT_ONCE:
+            self._submit("table_text", table, done=lambda text: self._copy_text(text, what))
+        elif cells:
+            header, *rows = delimited(table, "\t")
+            self._copy_text(rows[0].rstrip("\r\n") if cells == 1 else "".join([header, *rows]), what)
+
+    def copy_code(self, write: Callable[[Description, dict[str, Any]], str]) -> None:
+        if description := self._window.runner.description:
+            try:
+                self._copy_text(
+                    write(description, self._window.runner.parameters), "the code that reproduces this result"
+                )
+            except InputError as error:
+                tell(self._window, str(error))

@@ -1,0 +1,1 @@
+"""The Parameters panel, made from an experiment's declaration."""

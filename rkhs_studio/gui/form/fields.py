@@ -1,0 +1,199 @@
+"""The fields for numbers, choices, flags and plain text, and what all fields share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QSizePolicy, QWidget
+
+from rkhs_studio.export.escaping import shown
+from rkhs_studio.gui.form.slider import Scale, Slider
+from rkhs_studio.gui.theme import Theme
+from rkhs_studio.gui.widgets import Choice, column, label, row, tip, without_shortcut
+from rkhs_studio.gui.worker.client import Worker
+from rkhs_studio.plugin.parameters import Parameter
+
+_POINTER_ROOM = 14
+
+
+@dataclass(frozen=True)
+class Context:
+    theme: Theme
+    #: The worker for small jobs, such as typesetting.
+    assistant: Worker
+    #: Whether the last edit has been answered.
+    is_ready: Callable[[], bool]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A slider, and the parameters that each of its values stands for."""
+
+    name: str
+    scale: Scale
+    edits: Callable[[float], Mapping[str, Any]]
+
+
+class Field(QWidget):
+    #: New values, and the gesture that they belong to.
+    edited = Signal(object, object)
+
+    def __init__(self, parameter: Parameter, context: Context) -> None:
+        super().__init__()
+        self.parameter, self.context = parameter, context
+        self.title = label(parameter.label)
+        self.pointer, self.message = label(role="error"), label(role="error", wraps=True)
+        self.pointer.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        for part in (self.pointer, self.message):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setToolTip(tip(parameter.help))
+
+    def lay_out(self, *parts: QWidget | QLayout) -> None:
+        self.setLayout(column(*parts, self.pointer, self.message))
+        self.show_error("")
+
+    def set(self, value: Any, gesture: object = None) -> None:
+        self.edited.emit({self.parameter.name: value}, gesture)
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def sweeps(self) -> list[Sweep]:
+        return []
+
+    def show_error(self, text: str) -> None:
+        """An error in a formula has two lines: the formula, and a caret under the place with the message."""
+        formula, _, rest = text.partition("\n")
+        place = len(rest) - len(rest.lstrip(" "))
+        has_caret, start = rest[place : place + 2] == "^ ", max(0, place - _POINTER_ROOM)
+        self.pointer.setText(f"{formula[start:]}\n{rest[start : place + 1]}")
+        self.pointer.setVisible(has_caret)
+        self.message.setText(rest[place + 2 :] if has_caret else text)
+        self.message.setVisible(bool(text))
+
+
+class Line(QLineEdit):
+    """What is typed counts after a short pause, or at once with Enter."""
+
+    entered = Signal(str, object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)
+        self.setMaxLength(100_000)
+        self.pause = QTimer(self, singleShot=True, interval=400)
+        self._gesture, self._shown = object(), ""
+        self.textEdited.connect(lambda: self.pause.start())
+        self.pause.timeout.connect(self._enter)
+        self.editingFinished.connect(self._finish)
+
+    def show_text(self, text: str) -> None:
+        if text != self._shown:
+            self._shown = text
+            if not self.pause.isActive() and text != self.text():
+                self.setText(text)
+                self.setCursorPosition(0)
+
+    def _enter(self) -> None:
+        self.pause.stop()
+        if self.text() != self._shown:
+            self._shown = self.text()
+            self.entered.emit(self.text(), self._gesture)
+
+    def _finish(self) -> None:
+        self._enter()
+        self._gesture = object()
+
+
+class TextField(Field):
+    def __init__(self, parameter: Parameter, context: Context) -> None:
+        super().__init__(parameter, context)
+        self.line = Line(parameter.label)
+        self.line.entered.connect(self.set)
+        self.lay_out(self.title, self.line)
+
+    def show_value(self, value: Any) -> None:
+        self.line.show_text(shown(value, 15))
+
+
+class NumberField(Field):
+    """The number is typed as text, so that 1e-12 and "auto" are both at home."""
+
+    def __init__(self, parameter: Parameter, context: Context) -> None:
+        super().__init__(parameter, context)
+        self.line = Line(parameter.label)
+        self.line.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.line.setFixedWidth(int(84 * context.theme.zoom))
+        self.line.setPlaceholderText("not set" if parameter.is_optional else "")
+        self.line.entered.connect(lambda text, gesture: self.set(self._read(text), gesture))
+        self.slider: Slider | None = None
+        if parameter.slider:
+            scale = Scale(*parameter.slider, parameter.log, parameter.kind == "integer")
+            self.slider = Slider(parameter.label, scale, context.is_ready)
+            self.slider.moved.connect(self.set)
+        self.lay_out(row(self.title, None, self.line), *([self.slider] if self.slider else []))
+
+    def _read(self, text: str) -> Any:
+        try:
+            value = float(text.replace("−", "-"))
+        except ValueError:
+            return text.strip() or None if self.parameter.is_optional else text.strip()
+        return (
+            int(value)
+            if value.is_integer() and abs(value) < 1e15
+            else value
+            if abs(value) < float("inf")
+            else text
+        )
+
+    def show_value(self, value: Any) -> None:
+        number = self._read(shown(value, 17))
+        if number != self._read(self.line.text()) or not self.line.hasFocus():
+            self.line.show_text(shown(value, 15))
+        if self.slider and isinstance(number, int | float):
+            self.slider.show_value(number)
+
+    def sweeps(self) -> list[Sweep]:
+        name = self.parameter.name
+        return (
+            [Sweep(self.parameter.label, self.slider.scale, lambda value: {name: value})]
+            if self.slider
+            else []
+        )
+
+
+class ChoiceField(Field):
+    def __init__(self, parameter: Parameter, context: Context) -> None:
+        super().__init__(parameter, context)
+        self.choice = Choice(parameter.label)
+        self.choice.activated.connect(lambda: self.set(self.choice.currentData()))
+        self.offer(parameter.choices)
+        self.lay_out(row(self.title, self.choice))
+
+    def offer(self, options: Any) -> None:
+        self.choice.clear()
+        if self.parameter.is_optional:
+            self.choice.addItem("(not set)", None)
+        for option in options:
+            self.choice.addItem(str(option), option)
+
+    def show_value(self, value: Any) -> None:
+        value = value if value is None or isinstance(value, str | int) else "(values)"
+        if value not in (None, "") and self.choice.findData(value) < 0:
+            self.choice.addItem(str(value), value)
+        self.choice.setCurrentIndex(max(0, self.choice.findData(value)))
+
+
+class FlagField(Field):
+    def __init__(self, parameter: Parameter, context: Context) -> None:
+        super().__init__(parameter, context)
+        self.box = QCheckBox(without_shortcut(parameter.label))
+        self.box.setAccessibleName(parameter.label)
+        self.box.clicked.connect(lambda: self.set(self.box.isChecked()))
+        self.lay_out(self.box)
+
+    def show_value(self, value: Any) -> None:
+        self.box.setChecked(bool(value))

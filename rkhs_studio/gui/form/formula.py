@@ -1,0 +1,193 @@
+"""The field for a formula or a domain: typeset, with names to complete and a slider for each constant."""
+
+import re
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtGui import QKeyEvent, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QCompleter, QLabel, QSizePolicy, QWidget
+
+from rkhs_studio.export.typeset import Typeset
+from rkhs_studio.formula.names import FUNCTIONS, KERNELS
+from rkhs_studio.formula.sliders import Setting, settings
+from rkhs_studio.gui.form.fields import Context, Field, Line, Sweep
+from rkhs_studio.gui.form.slider import Scale, Slider
+from rkhs_studio.gui.mathtext import formula_image
+from rkhs_studio.gui.widgets import column, label, row
+from rkhs_studio.plugin.parameters import Parameter
+
+_DOMAINS = [
+    "[0,1]",
+    "[-1,1]",
+    "[0,2*pi]",
+    "[0,inf)",
+    "R",
+    "R^2",
+    "[-1,1]^2",
+    "{-1,0,1}",
+    "{1..20}",
+    "Z",
+    "ball(2)",
+    "sphere(3)",
+]
+_MOST_SLIDERS = 8
+
+
+def _completions(parameter: Parameter) -> list[str]:
+    if parameter.kind == "domain":
+        return _DOMAINS
+    kernels = [
+        f"{name}({', '.join(f'{key}={1 if value is None else value:g}' for key, value in kernel.parameters.items())})"
+        for name, kernel in KERNELS.items()
+    ]
+    return kernels * (parameter.kind == "kernel") + [
+        f"{name}(" for name in FUNCTIONS if name != "matern_profile"
+    ]
+
+
+def _scale_around(setting: Setting) -> Scale:
+    size = abs(setting.value) or 0.5
+    if setting.is_whole:
+        return Scale(0, max(10, 2 * size), is_whole=True)
+    if setting.value > 0 and any(setting.name in kernel.positive for kernel in KERNELS.values()):
+        return Scale(size / 10, size * 10, is_log=True)
+    return Scale(-2 * size * (setting.value <= 0), 2 * size * (setting.value >= 0))
+
+
+class _CompletingLine(Line):
+    def __init__(self, parameter: Parameter) -> None:
+        super().__init__(parameter.label)
+        self._word = re.compile(r".*" if parameter.kind == "domain" else r"[A-Za-z_]{2,}$|^$")
+        self.names = QCompleter(self)
+        self.names.setModel(QStringListModel(_completions(parameter), self))
+        self.names.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.names.setWidget(self)
+        self.names.activated.connect(self._complete)
+        self.textEdited.connect(self._suggest)
+
+    def _suggest(self) -> None:
+        typed = self._word.search(self.text()[: self.cursorPosition()])
+        self.names.setCompletionPrefix(typed[0] if typed else "\n")
+        if self.names.completionCount() and self.names.currentCompletion() != self.names.completionPrefix():
+            self.names.complete()
+        elif popup := self.names.popup():
+            popup.hide()
+
+    def _complete(self, text: str) -> None:
+        length = len(self.names.completionPrefix())
+        self.setSelection(self.cursorPosition() - length, length)
+        self.insert(text)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup = self.names.popup()
+        is_choosing = popup is not None and popup.isVisible() and popup.currentIndex().isValid()
+        if is_choosing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab):
+            event.ignore()  # The list takes it.
+        else:
+            super().keyPressEvent(event)
+
+
+class _Constant(QWidget):
+    def __init__(self, setting: Setting, context: Context) -> None:
+        super().__init__()
+        self.name, self._value = setting.name, label()
+        self._value.setMinimumWidth(int(92 * context.theme.zoom))
+        self.slider = Slider(setting.name, _scale_around(setting), context.is_ready)
+        self.setLayout(row(self._value, self.slider))
+
+    def show_setting(self, setting: Setting) -> None:
+        """The slider is centered anew on a value that was typed outside its range."""
+        scale = self.slider.scale
+        if not self.slider.is_held and (
+            not scale.low <= setting.value <= scale.high or scale.is_whole > setting.is_whole
+        ):
+            self.slider.set_scale(_scale_around(setting))
+        self._value.setText(f"{setting.name} = {setting.value:g}")
+        self.slider.show_value(setting.value)
+
+
+class FormulaField(Field):
+    def __init__(self, parameter: Parameter, context: Context) -> None:
+        super().__init__(parameter, context)
+        self.line, self.picture = _CompletingLine(parameter), QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.constants: list[_Constant] = []
+        self._text: str | None = None
+        self._typeset: Typeset | None = None
+        self._sliders = column()
+        self.line.entered.connect(self.set)
+        context.theme.changed.connect(self._draw)
+        if parameter.kind == "domain":
+            self.lay_out(row(self.title, self.line), self.picture)
+        else:
+            self.lay_out(self.title, self.line, self.picture, self._sliders)
+        self.line.setVisible(not context.theme.is_large)
+        self.picture.hide()
+
+    def show_value(self, value: Any) -> None:
+        text = "" if value is None else str(value)
+        if text == self._text:
+            return
+        self._text = text
+        self.line.show_text(text)
+        found = [setting for setting in settings(text) if abs(setting.value) < 1e300][:_MOST_SLIDERS]
+        if [setting.name for setting in found] != [constant.name for constant in self.constants]:
+            for constant in self.constants:
+                constant.hide()
+                constant.deleteLater()
+            self.constants = [_Constant(setting, self.context) for setting in found]
+            for index, constant in enumerate(self.constants):
+                self._sliders.addWidget(constant)
+                constant.slider.moved.connect(partial(self._slid, index))
+        for constant, setting in zip(self.constants, found, strict=True):
+            constant.show_setting(setting)
+        self.context.assistant.submit(
+            "typeset_parameter",
+            self.parameter,
+            text,
+            key=self,
+            owner=self,
+            done=self._show_typeset,
+            failed=lambda _: self._show_typeset(None),
+        )
+
+    def _with(self, index: int, value: float) -> dict[str, str]:
+        text = self._text or ""
+        return {self.parameter.name: settings(text)[index].changed(text, value)}
+
+    def _slid(self, index: int, value: float, gesture: object) -> None:
+        self.edited.emit(self._with(index, value), gesture)
+
+    def sweeps(self) -> list[Sweep]:
+        return [
+            Sweep(constant.name, constant.slider.scale, partial(self._with, i))
+            for i, constant in enumerate(self.constants)
+        ]
+
+    def _show_typeset(self, formula: Typeset | None) -> None:
+        self._typeset = formula
+        self._draw()
+
+    def _draw(self) -> None:
+        theme = self.context.theme
+        self.picture.setVisible(
+            self._typeset is not None and (self.parameter.kind != "domain" or theme.is_large)
+        )
+        if self._typeset:
+            image = formula_image(
+                self._typeset,
+                theme.font(1.1),
+                theme.colors.ink,
+                self.devicePixelRatioF(),
+                self.width() - 4,
+                False,
+            )
+            self.picture.setPixmap(QPixmap.fromImage(image))
+            self.picture.setFixedHeight(
+                round(max(self._typeset.height * theme.zoom, image.deviceIndependentSize().height())) + 8
+            )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._draw()

@@ -1,0 +1,167 @@
+"""The form: a field for each declared parameter."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
+
+from rkhs_studio.data.layout import Options
+from rkhs_studio.errors import InputError
+from rkhs_studio.gui.dialogs.preview import PreviewDialog
+from rkhs_studio.gui.form.data import ColumnField, ColumnsField, DataField
+from rkhs_studio.gui.form.fields import ChoiceField, Context, Field, FlagField, NumberField, Sweep, TextField
+from rkhs_studio.gui.form.formula import FormulaField
+from rkhs_studio.gui.widgets import column, flat_button, menu_button, row, without_shortcut
+from rkhs_studio.gui.worker.messages import Preview
+from rkhs_studio.plugin.parameters import Description
+from rkhs_studio.plugin.result import Result
+
+_FIELDS: dict[str, type[Field]] = {
+    "function": FormulaField,
+    "formula": FormulaField,
+    "kernel": FormulaField,
+    "domain": FormulaField,
+    "data": DataField,
+    "columns": ColumnsField,
+    "column": ColumnField,
+    "integer": NumberField,
+    "number": NumberField,
+    "choice": ChoiceField,
+    "flag": FlagField,
+    "text": TextField,
+}
+#: The preview edits these, in place of fields of their own.
+READING = tuple(field.name for field in fields(Options))
+
+
+def with_new_table(description: Description, source: object) -> dict[str, Any]:
+    """The edit that sets `data`, and clears all that was said about the table before it."""
+    stale = {
+        parameter.name: None if parameter.is_optional else parameter.default
+        for parameter in description.parameters
+        if parameter.kind in ("data", "columns", "column") or parameter.name in READING
+    }
+    return stale | {"data": source}
+
+
+class Form(QScrollArea):
+    edited = Signal(object, object)
+    example_chosen = Signal(str)
+    reset_wanted = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName("Parameters")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.fields: dict[str, Field] = {}
+        self._context = context
+        self._description: Description | None = None
+        self._values: Mapping[str, Any] = {}
+        self._previewed: object = None
+        self._error: InputError | None = None
+        self._is_large = context.theme.is_large
+
+    def show_state(
+        self,
+        description: Description | None,
+        values: Mapping[str, Any],
+        error: InputError | None,
+        result: Result | None,
+    ) -> None:
+        if description is not self._description or self._is_large != self._context.theme.is_large:
+            self._build(description)
+        self._values, self._error = values, error
+        for name, field in self.fields.items():
+            field.show_value(values[name])
+            field.show_error(str(error) if error and error.parameter == name else "")
+            if isinstance(field, ColumnsField) and field.is_automatic:
+                field.show_used(list(result.values.get("columns", ())) if result and not error else [])
+        self._show_relevant()
+        self._list_columns()
+
+    def sweeps(self) -> list[Sweep]:
+        return [sweep for field in self.fields.values() if not field.isHidden() for sweep in field.sweeps()]
+
+    def _build(self, description: Description | None) -> None:
+        self._description, self._previewed, self._is_large = description, None, self._context.theme.is_large
+        parameters = description.parameters if description else ()
+        has_data = any(parameter.name == "data" for parameter in parameters)
+        self.fields = {
+            parameter.name: _FIELDS[parameter.kind](parameter, self._context)
+            for parameter in parameters
+            if not (has_data and parameter.name in READING)
+        }
+        for field in self.fields.values():
+            field.edited.connect(self.edited)
+            if isinstance(field, DataField):
+                field.replaced.connect(self._replace_table)
+                field.preview_wanted.connect(self.open_preview)
+        body = QWidget()
+        menu = QMenu(body)
+        for title in description.examples if description else ():
+            menu.addAction(without_shortcut(title), partial(self.example_chosen.emit, title))
+        examples = menu_button("Examples", menu)
+        reset = flat_button("Reset", self.reset_wanted.emit, "Reset the parameters")
+        self.more = flat_button("More settings", self._show_relevant)
+        self.more.setCheckable(True)
+        usual, advanced = (
+            [field for field in self.fields.values() if field.parameter.advanced == kind]
+            for kind in (False, True)
+        )
+        body.setLayout(
+            column(row(examples, None, reset), *usual, row(self.more, None), *advanced, None, margin=8, gap=6)
+        )
+        examples.setVisible(not menu.isEmpty())
+        reset.setVisible(bool(parameters) and not self._is_large)
+        self.more.setVisible(bool(advanced) and not self._is_large)
+        if old := self.takeWidget():
+            old.deleteLater()  # One of its buttons may be what led here.
+        self.setWidget(body)
+
+    def _show_relevant(self) -> None:
+        for name, field in self.fields.items():
+            parameter = field.parameter
+            is_relevant = all(
+                self._values.get(key) in options for key, options in parameter.shown_when.items()
+            )
+            is_wanted = not parameter.advanced or self.more.isChecked()
+            if self._is_large:
+                is_wanted = not parameter.advanced and (
+                    isinstance(field, FormulaField) or bool(field.sweeps())
+                )
+            field.setVisible(
+                (is_relevant and is_wanted) or (self._error is not None and self._error.parameter == name)
+            )
+
+    def _replace_table(self, name: str, source: object) -> None:
+        assert self._description
+        self.edited.emit(
+            with_new_table(self._description, source) if name == "data" else {name: source}, None
+        )
+
+    def _reading(self) -> dict[str, Any]:
+        return {name: self._values[name] for name in READING if name in self._values}
+
+    def open_preview(self) -> PreviewDialog:
+        dialog = PreviewDialog(self, self._values["data"], self._reading(), self._context.assistant)
+        dialog.accepted.connect(lambda: self.edited.emit(dialog.options(), None))
+        dialog.open()
+        return dialog
+
+    def _list_columns(self) -> None:
+        pickers = [field for field in self.fields.values() if isinstance(field, ColumnField | ColumnsField)]
+        wanted = self._values.get("data"), self._reading()
+        if not pickers or wanted == self._previewed:
+            return
+
+        def show(preview: Preview | None) -> None:
+            for picker in pickers:
+                picker.show_columns(preview)
+
+        self._previewed = wanted
+        self._context.assistant.submit(
+            "preview", *wanted, key="columns", owner=pickers[0], done=show, failed=lambda _: show(None)
+        )

@@ -1,0 +1,135 @@
+"""A slider over real or whole numbers, evenly or by ratios, with a Play button."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QWheelEvent
+from PySide6.QtWidgets import QSlider, QWidget
+
+from rkhs_studio.gui.widgets import flat_button, row
+
+_STEPS = 400
+_FRAMES = 50
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    is_log: bool = False
+    is_whole: bool = False
+
+    @property
+    def steps(self) -> int:
+        return (
+            max(1, int(self.high - self.low))
+            if self.is_whole and not self.is_log and self.high - self.low < 10_000
+            else _STEPS
+        )
+
+    @property
+    def _shift(self) -> float:
+        """A log scale that starts at 0 or below is taken from a little further down."""
+        return 0 if self.low > 0 else (1 if self.is_whole else (self.high - self.low) / 1e4) - self.low
+
+    def value(self, share: float) -> float:
+        """A short number at that share of the way."""
+        if not 0 < share < 1:
+            value = self.high if share >= 1 else self.low
+        elif self.is_log:
+            start, stop = self.low + self._shift, self.high + self._shift
+            value = float(f"{start * (stop / start) ** share - self._shift:.3g}")
+        else:
+            value = round(
+                self.low + share * (self.high - self.low), 3 - math.ceil(math.log10(self.high - self.low))
+            )
+        return round(value) if self.is_whole else min(max(value, self.low), self.high)
+
+    def share(self, value: float) -> float:
+        measure: Callable[[float], float] = (lambda at: math.log(at + self._shift)) if self.is_log else float
+        length = measure(self.high) - measure(self.low)
+        return (measure(min(max(value, self.low), self.high)) - measure(self.low)) / length if length else 0
+
+
+class _Track(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """The wheel scrolls the form, unless the slider has the focus."""
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+
+class Slider(QWidget):
+    """Play takes a step whenever `is_ready` says that the last one has been shown."""
+
+    #: The value, and the gesture that it belongs to.
+    moved = Signal(object, object)
+    released = Signal()
+
+    def __init__(self, name: str, scale: Scale, is_ready: Callable[[], bool]) -> None:
+        super().__init__()
+        self.name, self._is_ready, self._gesture = name, is_ready, object()
+        self._value: float | None = None
+        self.track = _Track(Qt.Orientation.Horizontal)
+        self.track.setAccessibleName(f"{name} slider")
+        self.track.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.play = flat_button("▶", self._toggle, f"Play {name}")
+        self.play.setCheckable(True)
+        self.setLayout(row(self.track, self.play, gap=2))
+        self._clock = QTimer(self, interval=110)
+        self._clock.timeout.connect(self._advance)
+        self.set_scale(scale)
+        self.track.valueChanged.connect(self._slid)
+        self.track.sliderPressed.connect(self._begin)
+        self.track.sliderReleased.connect(self.released)
+        self.released.connect(self._begin)
+
+    @property
+    def is_held(self) -> bool:
+        return self.track.isSliderDown() or self._clock.isActive()
+
+    def set_scale(self, scale: Scale) -> None:
+        self.scale, self._value = scale, None
+        self.track.blockSignals(True)
+        self.track.setRange(0, scale.steps)
+        self.track.setSingleStep(max(1, scale.steps // 100) if scale.steps == _STEPS else 1)
+        self.track.setPageStep(max(1, scale.steps // 10))
+        self.track.blockSignals(False)
+
+    def show_value(self, value: float) -> None:
+        if value != self._value and math.isfinite(value):
+            self._value = value
+            self.track.blockSignals(True)
+            self.track.setValue(round(self.scale.share(value) * self.scale.steps))
+            self.track.blockSignals(False)
+
+    def _begin(self) -> None:
+        self._gesture = object()
+        self._clock.stop()
+        self.play.setChecked(False)
+
+    def _slid(self, step: int) -> None:
+        if (value := self.scale.value(step / self.scale.steps)) != self._value:
+            self._value = value
+            self.moved.emit(value, self._gesture)
+
+    def _toggle(self) -> None:
+        if not self.play.isChecked():
+            self._begin()
+            return
+        self._gesture = object()
+        self._clock.start(max(110, 3000 // self.scale.steps))
+        if self.track.value() == self.track.maximum():
+            self.track.setValue(0)
+
+    def _advance(self) -> None:
+        if self.track.value() == self.track.maximum():
+            self._begin()
+        elif self._is_ready():
+            self.track.setValue(self.track.value() + max(1, self.scale.steps // _FRAMES))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._begin()

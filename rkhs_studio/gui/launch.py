@@ -1,0 +1,61 @@
+"""Starts the window. The worker starts first, so that its imports overlap with the window's."""
+
+import gc
+import os
+import signal
+import sys
+from typing import Any
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.gui.start import WELCOME, Start
+from rkhs_studio.gui.system import prepare_display
+from rkhs_studio.gui.worker.process import Process
+from rkhs_studio.plugin.registry import choose_plugins, registry
+
+
+def launch(start: Start) -> int:
+    prepare_display(can_do_without=start.screenshot is not None)
+    from rkhs_studio.gui.settings import Settings
+
+    settings = Settings(is_kept=start.screenshot is None)
+    if off := settings.words("plugins_off"):
+        choose_plugins(registry().choice[0], off)
+    process = Process(start.experiment or settings.text("experiment") or WELCOME)
+
+    from PySide6.QtCore import QTimer, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    qInstallMessageHandler(_fail_in_words)
+    application = QApplication.instance() or QApplication(["rkhs-studio"])
+    qInstallMessageHandler(None)
+    application.setApplicationName("RKHS Studio")
+    from rkhs_studio.gui.window import StudioWindow
+
+    window = StudioWindow(settings, process)
+    window.begin(start)
+    window.show()
+    gc.freeze()  # What is imported stays, and a full collection over it would stall the window.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if start.screenshot is None:
+        return application.exec()
+
+    def quit_when_drawn() -> None:
+        if window.is_settled:
+            application.exit()
+
+    watch = QTimer(interval=50)
+    watch.timeout.connect(quit_when_drawn)
+    watch.start()
+    application.exec()
+    window.save_screenshot(start.screenshot)
+    window.shut_down()
+    if error := window.runner.error or window.files.error:
+        raise InputError(str(error), error.parameter)
+    return 0
+
+
+def _fail_in_words(kind: Any, _: Any, message: str) -> None:
+    if kind.name == "QtFatalMsg":
+        print("rkhs-studio: error: Qt cannot open a window on this display.", file=sys.stderr, flush=True)
+        os._exit(2)
+    print(message, file=sys.stderr)

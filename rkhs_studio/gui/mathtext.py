@@ -1,0 +1,32 @@
+"""Typeset formulas as images: sharp on any screen, in the text's color, and on its baseline."""
+
+import math
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from rkhs_studio.export.typeset import EM, Typeset
+
+
+def formula_image(
+    formula: Typeset, font: QFont, color: str, pixel_ratio: float, most_width: float, is_inline: bool = True
+) -> QImage:
+    """Qt centers an inline image a quarter of an x above the baseline, so it is padded evenly about there."""
+    scale = min(1.2 * QFontInfo(font).pixelSize() / EM, most_width / max(formula.width, 1))
+    above = formula.ascent * scale - QFontMetricsF(font).xHeight() / 4
+    half = max(above, formula.height * scale - above) if is_inline else formula.height * scale / 2
+    width, height = math.ceil(formula.width * scale), math.ceil(2 * half)
+    image = QImage(
+        max(1, round(width * pixel_ratio)),
+        max(1, round(height * pixel_ratio)),
+        QImage.Format.Format_ARGB32_Premultiplied,
+    )
+    image.setDevicePixelRatio(pixel_ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        place = QRectF(
+            0, height / 2 - above if is_inline else 0, formula.width * scale, formula.height * scale
+        )
+        QSvgRenderer(formula.svg.replace("currentColor", color).encode()).render(painter, place)
+    return image

@@ -1,0 +1,203 @@
+"""The menus, the shortcuts, and the buttons beside the tabs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QCursor, QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox, QToolButton
+
+from rkhs_studio import __version__
+from rkhs_studio.export.code import as_command, as_python
+from rkhs_studio.formula.names import FUNCTIONS, KERNELS
+from rkhs_studio.gui.form.data import pasted_table
+from rkhs_studio.gui.widgets import flat_button, menu_button, tell, without_shortcut
+from rkhs_studio.plugin.registry import registry
+
+if TYPE_CHECKING:
+    from rkhs_studio.gui.window import StudioWindow
+
+_Key = QKeySequence.StandardKey
+
+
+class Menus:
+    """`commands` holds each action under its text, without the mnemonic's & and a closing ellipsis."""
+
+    def __init__(self, window: "StudioWindow") -> None:
+        self._window = window
+        self.commands: dict[str, QAction] = {}
+        self._send = QMenu("&Send", window)
+        self._send.aboutToShow.connect(lambda: window.sending.fill_menu(self._send))
+        bar = window.menuBar()
+        self._file(bar.addMenu("&File"))
+        self._edit(bar.addMenu("&Edit"))
+        self._view(bar.addMenu("&View"))
+        self._topics(bar.addMenu("&Topics"))
+        self._help(bar.addMenu("&Help"))
+        window.stage.buttons.addWidget(self._button("Pin", "Pin this result"))
+        window.stage.buttons.addWidget(menu_button("Send", self._send))
+        window.stage.buttons.addWidget(self._button("Export…", "Export"))
+        window.stage.buttons.addWidget(self._button("Present", "Presentation mode"))
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        act: Callable[..., object],
+        keys: str | _Key = "",
+        is_switch: bool = False,
+    ) -> QAction:
+        action = QAction(text, self._window, checkable=is_switch)
+        action.setShortcuts(
+            QKeySequence.keyBindings(keys) if isinstance(keys, _Key) else QKeySequence.listFromString(keys)
+        )
+        action.triggered.connect(lambda: act(action.isChecked()) if is_switch else act())
+        menu.addAction(action)
+        self._window.addAction(action)  # So that its shortcut works while the menus are hidden.
+        self.commands[text.replace("&", "").removesuffix("…")] = action
+        return action
+
+    def _button(self, text: str, command: str) -> QToolButton:
+        action = self.commands[command]
+        button = flat_button(text, action.trigger, command)
+        button.setCheckable(action.isCheckable())
+        action.toggled.connect(button.setChecked)
+        action.enabledChanged.connect(button.setEnabled)
+        return button
+
+    def _file(self, menu: QMenu) -> None:
+        window, add = self._window, partial(self._add, menu)
+        add("&New", window.files.new, _Key.New)
+        add("&Open…", window.files.ask_open, _Key.Open)
+        recent = menu.addMenu("Open &recent")
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        menu.addSeparator()
+        add("&Save", window.files.save, _Key.Save)
+        add("Save &as…", window.files.save_as, "Ctrl+Shift+S")
+        add("&Export…", window.exporting.open_dialog, "Ctrl+E")
+        menu.addSeparator()
+        add("&Plugins…", window.open_plugins)
+        add("&Quit", window.close, "Ctrl+Q")
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self._window.files.recent():
+            menu.addAction(without_shortcut(str(path)), partial(self._window.files.open, path))
+        if menu.isEmpty():
+            menu.addAction("No recent files").setEnabled(False)
+
+    def _edit(self, menu: QMenu) -> None:
+        window, add, history = self._window, partial(self._add, menu), self._window.work.history
+        for action, changed in (
+            (add("&Undo", history.undo, _Key.Undo), history.canUndoChanged),
+            (add("&Redo", history.redo, "Ctrl+Shift+Z; Ctrl+Y"), history.canRedoChanged),
+        ):
+            action.setEnabled(False)
+            changed.connect(action.setEnabled)
+        menu.addSeparator()
+        add("&Copy plot", window.exporting.copy_plot, _Key.Copy)
+        add("Copy &table", window.tables.copy, "Ctrl+Shift+C")
+        add("Copy as P&ython", lambda: window.exporting.copy_code(as_python))
+        add("Copy as co&mmand", lambda: window.exporting.copy_code(as_command))
+        add(
+            "&Paste a table",
+            lambda: (source := pasted_table()) and window.sending.open_table(source),
+            _Key.Paste,
+        )
+        menu.addSeparator()
+        add("Reset the p&arameters", window.reset_parameters)
+        add("Compute a&gain", window.runner.recompute, "Ctrl+R")
+        add("Cance&l", window.stop, "Esc")
+
+    def _view(self, menu: QMenu) -> None:
+        window, add = self._window, partial(self._add, menu)
+        for dock in window.docks.by_title.values():
+            menu.addAction(dock.toggleViewAction())
+        go = menu.addMenu("&Go to")
+        for number, title in enumerate(window.docks.by_title, 1):
+            self._add(go, f"Go to {title}", partial(window.docks.focus, title), f"Ctrl+{number}")
+        self._add(go, "Go to the next plot", window.next_plot, "F6")
+        add("Reset the &layout", window.docks.reset)
+        add("Reset the &zoom", lambda: window.board and window.board.reset_zoom(), "Ctrl+0")
+        menu.addSeparator()
+        add("P&in this result", window.runner.pin, "Ctrl+Shift+P", is_switch=True)
+        add("&Dark theme", window.set_dark, "Ctrl+Shift+D", is_switch=True).setChecked(window.theme.is_dark)
+        add("P&resentation mode", window.docks.present, "F5", is_switch=True)
+
+    def _topics(self, menu: QMenu) -> None:
+        window, add = self._window, partial(self._add, menu)
+        add("&Find an experiment or example…", window.sending.open_palette, "Ctrl+K")
+        menu.addMenu(self._send)
+        add("&Next experiment", partial(window.cycle, 1), "Ctrl+PgDown; Ctrl+Tab")
+        add("&Previous experiment", partial(window.cycle, -1), "Ctrl+PgUp; Ctrl+Shift+Backtab")
+        add(
+            "&Close this experiment",
+            lambda: window.work.current and window.work.close(window.work.current),
+            "Ctrl+W",
+        )
+        menu.addSeparator()
+        parts: list[QMenu] = []
+
+        def list_topics() -> None:
+            while parts:
+                parts.pop().deleteLater()
+            for topic in registry().topics.values():
+                parts.append(menu.addMenu(without_shortcut(topic.title)))
+                for entry in topic.experiments:
+                    parts[-1].addAction(
+                        without_shortcut(entry.title), partial(window.work.open, f"{topic.name}.{entry.name}")
+                    )
+
+        menu.aboutToShow.connect(list_topics)
+
+    def _help(self, menu: QMenu) -> None:
+        def show(write: Callable[[], str]) -> Callable[[], None]:
+            return lambda: tell(self._window, write(), QMessageBox.Icon.NoIcon)
+
+        self._add(menu, "&Formulas", show(_formula_help), _Key.HelpContents)
+        self._add(menu, "&Keyboard and mouse", show(self._key_help))
+        self._add(
+            menu,
+            "&About",
+            show(
+                lambda: (
+                    f"RKHS Studio {__version__}\n\nA workbench for kernel methods, on your own formulas and files."
+                )
+            ),
+        )
+
+    def _key_help(self) -> str:
+        native = QKeySequence.SequenceFormat.NativeText
+        keys = [
+            f"{action.shortcut().toString(native)}\t{name}"
+            for name, action in self.commands.items()
+            if not action.shortcut().isEmpty()
+        ]
+        return "\n".join([_PLOT_HELP, "", *keys])
+
+    def show_for_plot(self, name: str) -> None:
+        window, menu = self._window, QMenu(self._window)
+        menu.addAction("Copy this plot", lambda: window.exporting.copy_plot(name))
+        menu.addAction("Export this plot…", lambda: window.exporting.open_dialog("plot", name))
+        menu.addAction(self.commands["Reset the zoom"])
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(QCursor.pos())
+
+
+_PLOT_HELP = (
+    "In a plot, drag a handle to change it, drag elsewhere to pan, scroll to zoom, and double-click to reset. "
+    "With the keys: Space chooses a handle, the arrows move it, + and − zoom, and 0 resets."
+)
+
+
+def _formula_help() -> str:
+    kernels = ", ".join(f"{name}({', '.join(kernel.parameters)})" for name, kernel in KERNELS.items())
+    return (
+        "Type a function of x, or a kernel of x and y, as you would write it: 2x² − |x|, exp(-|x-y|^a); a=1.5. "
+        "Each constant after a semicolon gets a slider.\n\n"
+        "In several dimensions use x1, x2, y1, …, dot(x,y) and norm(x-y). In a kernel, r is the distance.\n\n"
+        f"Functions: {', '.join(FUNCTIONS)}.\n\n"
+        "where(test, a, b), sum(term, m, first, last), integral(term, t, from, to); an upper end may be inf.\n\n"
+        f"Kernels: {kernels}.\n\n"
+        "Domains: [0,1], (0,inf), R^2, [0,1]x[0,2], {-1,0,1}, {(0,0),(1,0)}, {1..20}, Z, ball(2), sphere(3)."
+    )

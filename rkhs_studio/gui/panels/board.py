@@ -1,0 +1,224 @@
+"""An experiment's plots, each in a dock of its own, arranged as its view asks."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QToolTip, QWidget
+
+from rkhs_studio.arrays import Indices
+from rkhs_studio.export.escaping import shown
+from rkhs_studio.gui.plotting.axes import number_text
+from rkhs_studio.gui.plotting.widget import PlotWidget
+from rkhs_studio.gui.theme import Theme
+from rkhs_studio.gui.view import View
+from rkhs_studio.gui.widgets import tip, without_shortcut
+from rkhs_studio.plugin.marks import Plot
+from rkhs_studio.plugin.primitives import compared, value_at
+from rkhs_studio.plugin.result import Result
+
+_AREA = Qt.DockWidgetArea.LeftDockWidgetArea
+_FEATURES = (
+    QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetFloatable
+)
+
+
+class Board(QMainWindow):
+    """A plot is drawn only while it can be seen. `layouts` remembers the user's arrangements."""
+
+    edited = Signal(object, object)
+    selected = Signal(str, object)
+    read_out = Signal(str)
+    menu_wanted = Signal(str)
+
+    def __init__(self, name: str, view: type[View], theme: Theme, layouts: dict[str, str]) -> None:
+        super().__init__()
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self.setDockNestingEnabled(True)
+        self.setAnimated(False)
+        self.setTabPosition(_AREA, QTabWidget.TabPosition.South)
+        self.view = view(lambda values: self.edited.emit(dict(values), None))
+        self.docks: dict[str, QDockWidget] = {}
+        self.plots: dict[str, Plot] = {}
+        self._name, self._theme, self._layouts = name, theme, layouts
+        self._widgets: dict[str, PlotWidget] = {}
+        self._visible: set[str] = set()
+        self._shown: tuple[Result, Result | None] | None = None
+        self._arranged: tuple[str, ...] = ()
+        self._selection: tuple[str, Indices] = "", np.zeros(0, np.intp)
+
+    def show_result(self, result: Result, pinned: Result | None, is_partial: bool = False) -> None:
+        """A quick result may lack plots that its refinement brings: they keep their place meanwhile."""
+        if (result, pinned) == self._shown:
+            return
+        self._shown = result, pinned
+        kept = {
+            name: replace(plot, note="Updating…")
+            for name, plot in self.plots.items()
+            if is_partial and name not in result.plots
+        }
+        old = pinned.plots if pinned and pinned is not result else {}
+        self.plots = {
+            name: compared(plot, old[name]) if name in old else plot for name, plot in result.plots.items()
+        } | kept
+        self.view.result = result
+        self._selection = "", np.zeros(0, np.intp)
+        for name, plot in self.plots.items():
+            dock = self.docks.get(name) or self._dock(name)
+            if dock.windowTitle() != (title := without_shortcut(plot.title)):
+                dock.setWindowTitle(title)
+                dock.setAccessibleName(plot.title)
+        if set(self.plots) != set(self._arranged):
+            self.remember_layout()
+            self.arrange()
+        for name in self._visible & set(self.plots):
+            self.plot(name)
+        self.view.refresh()
+
+    def plot(self, name: str) -> PlotWidget:
+        """The plot's widget, up to date."""
+        is_new = name not in self._widgets
+        if is_new:
+            self._widgets[name] = widget = PlotWidget(self._theme)
+            self.docks[name].setWidget(widget)
+            widget.edited.connect(self.edited)
+            widget.selected.connect(lambda rows: self.selected.emit(self.plots[name].table, rows))
+            widget.hovered.connect(partial(self._hovered, name))
+            widget.left.connect(lambda: self.read_out.emit(""))
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+            widget.customContextMenuRequested.connect(lambda _: self.menu_wanted.emit(name))
+        widget = self._widgets[name]
+        if widget.plot is not self.plots[name]:
+            widget.show_plot(self.plots[name])
+            if self.plots[name].table == self._selection[0]:
+                widget.show_selection(self._selection[1])
+        if is_new:
+            self.view.attach(name, widget)
+        return widget
+
+    def as_shown(self, name: str) -> Plot:
+        return self.plot(name).as_shown() if name in self._widgets else self.plots[name]
+
+    def foremost(self) -> str:
+        """The plot with the focus, or else the first one in sight."""
+        in_sight = [name for name in self.plots if name in self._visible] or list(self.plots)
+        return next(
+            (name for name in in_sight if name in self._widgets and self._widgets[name].hasFocus()),
+            in_sight[0],
+        )
+
+    def bring_forward(self, name: str) -> None:
+        self.docks[name].raise_()
+        self.plot(name).setFocus()
+
+    def show_selection(self, table: str, rows: Indices) -> None:
+        self._selection = table, rows
+        for name, widget in self._widgets.items():
+            if name in self.plots and self.plots[name].table == table:
+                widget.show_selection(rows)
+
+    def reset_zoom(self) -> None:
+        for widget in self._widgets.values():
+            widget.reset_zoom()
+
+    def show_floating(self, is_shown: bool) -> None:
+        """A plot in a window of its own comes and goes with its experiment."""
+        for name in self.plots:
+            if self.docks[name].isFloating():
+                self.docks[name].setVisible(is_shown)
+
+    def _dock(self, name: str) -> QDockWidget:
+        self.docks[name] = dock = QDockWidget(self, objectName=name, features=_FEATURES)
+        dock.setWidget(QWidget())
+        dock.visibilityChanged.connect(partial(self._came_into_sight, name))
+        return dock
+
+    def _came_into_sight(self, name: str, is_visible: bool) -> None:
+        self._visible = self._visible | {name} if is_visible else self._visible - {name}
+        if is_visible:  # Each in its own turn of the event loop, and only if it is still in sight then.
+            QTimer.singleShot(0, self, self._draw_one)
+
+    @property
+    def undrawn(self) -> list[str]:
+        return [
+            name
+            for name, plot in self.plots.items()
+            if name in self._visible and getattr(self._widgets.get(name), "plot", None) is not plot
+        ]
+
+    def _draw_one(self) -> None:
+        if waiting := self.undrawn:
+            self.plot(waiting[0])
+            self.view.refresh()
+            QTimer.singleShot(1, self, self._draw_one)
+
+    def _key(self) -> str:
+        return f"{self._name}:{','.join(sorted(self._arranged))}"
+
+    def remember_layout(self) -> None:
+        if self._arranged:
+            self._layouts[self._key()] = bytes(self.saveState().toBase64().data()).decode()
+
+    def _cells(self) -> list[list[list[str]]]:
+        rows = [
+            [[cell] if isinstance(cell, str) else list(cell) for cell in row] for row in self.view.arrangement
+        ]
+        rows = [[[name for name in cell if name in self.plots] for cell in row] for row in rows]
+        rows = [cells for row in rows if (cells := [cell for cell in row if cell])]
+        rest = [name for name in self.plots if not any(name in cell for row in rows for cell in row)]
+        if not rows:
+            return [[cell for cell in (rest[:1], rest[1:]) if cell]] if rest else []
+        rows[-1][-1] += rest
+        return rows
+
+    def arrange(self) -> None:
+        for dock in self.docks.values():
+            dock.setFloating(False)
+            self.removeDockWidget(dock)
+        self._arranged, self._visible = tuple(self.plots), set()
+        rows = [[[self.docks[name] for name in cell] for cell in row] for row in self._cells()]
+        for cells in rows:
+            self.addDockWidget(_AREA, cells[0][0], Qt.Orientation.Vertical)
+        for cells in rows:
+            for before, cell in zip(cells, cells[1:], strict=False):
+                self.splitDockWidget(before[0], cell[0], Qt.Orientation.Horizontal)
+        for first, *others in (cell for cells in rows for cell in cells):
+            for dock in others:
+                self.tabifyDockWidget(first, dock)
+            for dock in (first, *others):
+                dock.show()
+            first.raise_()
+        self.resizeDocks([cells[0][0] for cells in rows], [1000] * len(rows), Qt.Orientation.Vertical)
+        for cells in rows:
+            self.resizeDocks([cell[0] for cell in cells], [1000] * len(cells), Qt.Orientation.Horizontal)
+        if state := self._layouts.get(self._key()):
+            self.restoreState(QByteArray.fromBase64(state.encode()))
+        for tabs in self.findChildren(QTabBar):
+            tabs.setAccessibleName("More plots")
+            tabs.setElideMode(Qt.TextElideMode.ElideRight)
+            tabs.setDrawBase(False)
+
+    def createPopupMenu(self) -> QMenu:
+        return None  # type: ignore[return-value]
+
+    def _hovered(self, name: str, x: float, y: float) -> None:
+        plot, widget = self.plots[name], self._widgets[name]
+        places: list[tuple[str, Any]] = [(plot.x, x), (plot.y, y), *value_at(plot, x, y)]
+        self.read_out.emit(",   ".join(f"{title} = {number_text(value, 5)}" for title, value in places))
+        row = widget.row_at(x, y)
+        table: Mapping[str, Any] = (
+            self.view.result.tables.get(plot.table or "", {}) if self.view.result else {}
+        )
+        if row is None or not all(row < len(column) for column in table.values()):
+            QToolTip.hideText()
+        else:
+            QToolTip.showText(
+                QCursor.pos(),
+                tip("\n".join(f"{key}: {shown(table[key][row])}" for key in list(table)[:10])),
+                widget,
+            )

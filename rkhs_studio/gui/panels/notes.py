@@ -1,0 +1,151 @@
+"""The Notes panel: the result's derivation, the theory, examples to load and questions to try."""
+
+import re
+from html import escape
+from typing import Any
+
+from PySide6.QtCore import QTimer, QUrl, Signal
+from PySide6.QtGui import QResizeEvent, QTextDocument
+from PySide6.QtWidgets import QTextBrowser
+
+from rkhs_studio.export.typeset import Typeset
+from rkhs_studio.gui.mathtext import formula_image
+from rkhs_studio.gui.theme import Theme
+from rkhs_studio.gui.worker.client import Worker
+from rkhs_studio.gui.worker.messages import Notes, Page
+from rkhs_studio.plugin.parameters import Description
+from rkhs_studio.plugin.result import Step
+
+_INDENT = 20
+_MARGIN = 10
+
+
+class NotesPanel(QTextBrowser):
+    example_chosen = Signal(str)
+
+    def __init__(self, theme: Theme, worker: Worker) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName("Notes")
+        self._theme, self._worker = theme, worker
+        self._description: Description | None = None
+        self._notes: dict[str, Notes] = {}
+        self._steps: list[Step] = []
+        self._derivation = Page()
+        self._revealed: set[str] = set()
+        self._formulas: dict[str, Typeset] = {}
+        self._images: dict[str, Any] = {}
+        # Laying a page out again waits for a pause, so that it never slows a drag.
+        self.pause = QTimer(self, singleShot=True, interval=150)
+        self.pause.timeout.connect(self._render)
+        self.anchorClicked.connect(self._follow)
+        theme.changed.connect(self._redraw_formulas)
+
+    def show_experiment(self, description: Description | None) -> None:
+        if description is self._description:
+            return
+        self._description, self._revealed, self._steps, self._derivation = description, set(), [], Page()
+        if description and description.name not in self._notes:
+            self._worker.submit(
+                "notes",
+                description.notes,
+                key=self,
+                owner=self,
+                done=lambda notes: self._got_notes(description, notes),
+            )
+        self.verticalScrollBar().setValue(0)
+        self.pause.start(0)
+
+    def show_derivation(self, steps: list[Step]) -> None:
+        if steps != self._steps:
+            self._steps = steps
+            self._worker.submit(
+                "derivation",
+                steps,
+                key="derivation",
+                owner=self,
+                done=lambda page: self._got_steps(steps, page),
+            )
+
+    def _got_notes(self, description: Description, notes: Notes) -> None:
+        self._notes[description.name] = notes
+        self.pause.start(0)
+
+    def _got_steps(self, steps: list[Step], page: Page) -> None:
+        if steps is self._steps:
+            self._derivation = page
+            self.pause.start(150)
+
+    def _follow(self, link: QUrl) -> None:
+        if link.scheme() == "example" and self._description:
+            self.example_chosen.emit(list(self._description.examples)[int(link.path())])
+        elif link.scheme() == "reveal":
+            self._revealed ^= {link.path()}
+            self._render()
+
+    def _folded(self, key: str, title: str, page: Page) -> str:
+        is_open = key in self._revealed
+        return f'<p><a href="reveal:{key}">{"▾" if is_open else "▸"} {title}</a></p>' + (
+            self._use(page) if is_open else ""
+        )
+
+    def _use(self, page: Page) -> str:
+        self._formulas |= page.formulas
+        return re.sub(r"<(/?)h2>", r"<\1h3>", page.html.replace("h3>", "h4>"))
+
+    def _html(self, description: Description) -> str:
+        notes = self._notes.get(description.name, Notes())
+        parts = [f"<h2>{escape(description.title)}</h2><p>{escape(description.summary)}</p>"]
+        parts.append(self._folded("basics", "What is an RKHS?", notes.basics))
+        if self._steps and self._derivation.html:
+            parts.append("<h3>Derivation of this result</h3>" + self._use(self._derivation))
+        parts.append(self._use(notes.body))
+        if description.examples:
+            links = (
+                f'<li><a href="example:{i}">{escape(title)}</a></li>'
+                for i, title in enumerate(description.examples)
+            )
+            parts.append(f"<h3>Examples</h3><ul>{''.join(links)}</ul>")
+        parts.append("<h3>Questions</h3>" * bool(notes.questions))
+        parts += [
+            self._use(question) + self._folded(str(i), "Answer", answer)
+            for i, (question, answer) in enumerate(notes.questions)
+        ]
+        return "".join(parts)
+
+    def _render(self) -> None:
+        place, self._formulas = self.verticalScrollBar().value(), {}
+        html = self._html(self._description) if self._description else ""
+        self._images = {
+            key: self._images.get(key) or self._image(formula) for key, formula in self._formulas.items()
+        }
+        document = self.document()
+        document.clear()
+        document.setIndentWidth(_INDENT)
+        document.setDocumentMargin(_MARGIN)
+        accent = self._theme.colors.series[0]
+        document.setDefaultStyleSheet(
+            f"a {{ color: {accent}; text-decoration: none }} p, li {{ margin: 5px 0 }} td, th {{ padding: 2px 5px }}"
+        )
+        self.setHtml(html)
+        self.verticalScrollBar().setValue(place)
+
+    def _image(self, formula: Typeset) -> Any:
+        room = max(self.width() - 2 * _MARGIN - _INDENT - 22, 80)
+        return formula_image(
+            formula, self._theme.font(), self._theme.colors.ink, self.devicePixelRatioF(), room
+        )
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Only formulas are loaded: a page names no file and no address."""
+        is_image = kind == QTextDocument.ResourceType.ImageResource.value
+        return self._images.get(QUrl(name).toString()) if is_image else None
+
+    def _redraw_formulas(self) -> None:
+        self._images = {}
+        self.pause.start(100)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.width() != self.property("drawn_width"):
+            self.setProperty("drawn_width", self.width())
+            self._redraw_formulas()

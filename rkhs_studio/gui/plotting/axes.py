@@ -1,0 +1,131 @@
+"""An axis with round ticks, on a linear or a log scale. On a log axis, the view holds logarithms."""
+
+import math
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
+
+from rkhs_studio.arrays import Floats
+from rkhs_studio.gui.theme import Theme
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _round_step(least: float) -> float:
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+
+
+def _multiples(low: float, high: float, step: float) -> list[float]:
+    return [step * k for k in range(math.ceil(low / step), math.floor(high / step) + 1)][:50]
+
+
+def number_text(value: float, digits: int = 4) -> str:
+    mantissa, _, exponent = f"{value + 0:.{digits}g}".partition("e")
+    if exponent:
+        mantissa = f"{mantissa}×".removeprefix("1×") + "10" + str(int(exponent)).translate(_RAISED)
+    return mantissa.replace("-", "−")
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    def __init__(self, side: str, theme: Theme) -> None:
+        self.title, self.is_log, self._theme = "", False, theme
+        self._named: Mapping[float, str] | None = None
+        self._label = ""
+        super().__init__(side)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(hideOverlappingLabels=False)
+        self.restyle()
+
+    def restyle(self) -> None:
+        self.setPen(self._theme.colors.muted)
+        self.setTickPen(self._theme.colors.grid)
+        self.setTextPen(self._theme.colors.ink)
+        self.setTickFont(self._theme.font(0.92))
+        self.label.setFont(self._theme.font())
+        self._label = ""
+        self._fit_title()
+
+    def describe(self, title: str, is_log: bool, named: Mapping[float, str] | None) -> None:
+        if (title, is_log, named) != (self.title, self.is_log, self._named):
+            self.title, self.is_log, self._named, self.picture = title, is_log, named, None
+            self._fit_title()
+            self.update()
+
+    def to_view(self, values: Any) -> Floats:
+        values = np.asarray(values, dtype=float)
+        with np.errstate(all="ignore"):
+            return np.log10(values) if self.is_log else values
+
+    def to_data(self, place: float) -> float:
+        return float(10 ** min(place, 308)) if self.is_log else place
+
+    def resizeEvent(self, event: Any = None) -> None:
+        if event is not None:
+            self._fit_title()
+        super().resizeEvent(event)
+
+    def _fit_title(self) -> None:
+        room = self.size().height() if self.orientation == "left" else self.size().width()
+        text = QFontMetrics(self._theme.font()).elidedText(
+            self.title, Qt.TextElideMode.ElideRight, int(room) + 16
+        )
+        if text != self._label and self.label:
+            self._label = text
+            self.setLabel(escape(text), color=self._theme.colors.ink)
+
+    def _ticks(self, low: float, high: float, size: float) -> dict[float, str]:
+        low, high = sorted((low, high))
+        metrics = QFontMetrics(self._theme.font(0.92))
+        if self._named is not None:
+            shown = {
+                float(self.to_view(at)): text
+                for at, text in self._named.items()
+                if low <= self.to_view(at) <= high
+            }
+            each = 1 + int(
+                len(shown) * metrics.height() * (1.1 if self.orientation == "left" else 2) / max(size, 1)
+            )
+            room = (
+                9 * metrics.height() if self.orientation == "left" else size * each / max(len(shown), 1) - 4
+            )
+            return {
+                at: metrics.elidedText(shown[at], Qt.TextElideMode.ElideRight, int(room))
+                for at in list(shown)[::each]
+            }
+        count = max(2.5, size / (metrics.height() * (2.2 if self.orientation == "left" else 3.6)))
+        if not 0 < high - low < math.inf:
+            return {}
+        if self.is_log and high - low > 0.9:
+            places = _multiples(low, high, max(1, _round_step((high - low) / count)))
+            if 3 * (high - low) < count or len(places) < 2:
+                places = [k + math.log10(m) for k in range(math.floor(low), math.ceil(high)) for m in (1, 3)]
+            return {at: number_text(self.to_data(at), 3) for at in places if low <= at <= high}
+        low, high = self.to_data(low), self.to_data(high)
+        for _ in range(3):  # Long numbers need more room.
+            step = _round_step(max(high - low, 1e-300) / count)
+            digits = math.floor(math.log10(max(-low, high, step))) - math.floor(math.log10(step)) + 1
+            ticks = {
+                float(self.to_view(at)): number_text(at, min(max(digits, 5), 17))
+                for at in _multiples(low, high, step)
+            }
+            if (
+                self.orientation == "left"
+                or len(ticks) < 3
+                or len(ticks) * (8 + max(map(metrics.horizontalAdvance, ticks.values()))) < size
+            ):
+                break
+            count /= 1.6
+        return ticks
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        self._texts = self._ticks(low, high, size)
+        return [(1, list(self._texts))]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [self._texts[value] for value in values]

@@ -1,0 +1,76 @@
+"""Many points, drawn as one raster that is made anew for each zoom."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from rkhs_studio.gui.plotting.axes import Axis
+from rkhs_studio.plugin.marks import Points
+from rkhs_studio.plugin.palette import Palette
+from rkhs_studio.plugin.primitives import floats, levels
+
+_CHUNK = 32_768
+_SHADES = 128
+
+
+class Cloud(pg.GraphicsObject):  # type: ignore[misc]
+    def __init__(self, marks: Sequence[Points], x: Axis, y: Axis, palette: Palette, size: float) -> None:
+        super().__init__()
+        self._size, self._drawn_for = size, ()
+        self._parts = [(x.to_view(mark.x), y.to_view(mark.y), mark.values) for mark in marks]
+        self._levels = [levels(floats(mark.values)) if mark.values is not None else (0, 1) for mark in marks]
+        solid = [(*bytes.fromhex(palette.color(mark.color)[1:]), 255) for mark in marks]
+        table = np.array([(0, 0, 0, 0), *palette.scale("sequential")[:: 256 // _SHADES], *solid], np.uint8)
+        self._colors = table.view(np.uint32)[:, 0]
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.viewRect() or QRectF())
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        box, ratio = self.getViewBox(), painter.device().devicePixelRatioF()
+        wanted = box.viewRect(), max(1, int(box.width() * ratio)), max(1, int(box.height() * ratio))
+        if wanted != self._drawn_for:
+            self._drawn_for, self._pixels = wanted, self._raster(*wanted, self._size * ratio)  # type: ignore[assignment]
+        height, width = self._pixels.shape
+        painter.drawImage(
+            wanted[0], QImage(self._pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
+        )
+
+    def _raster(self, view: QRectF, width: int, height: int, size: float) -> Any:
+        """The groups take turns in slices, so that none lies wholly on top of another."""
+        grid = np.zeros((height + 2) * (width + 2), np.uint8)
+        turns = max(8, max(len(x) for x, _, _ in self._parts) // _CHUNK)
+        for turn in range(turns):
+            for index, ((x, y, values), (low, high)) in enumerate(
+                zip(self._parts, self._levels, strict=True)
+            ):
+                part = slice(len(x) * turn // turns, len(x) * (turn + 1) // turns)
+                cells = _cells(y[part], view.top(), view.height(), height) * (width + 2)
+                cells += _cells(x[part], view.left(), view.width(), width)
+                shade = (
+                    None
+                    if values is None
+                    else _cells(floats(values)[part], low, (high - low) * 1.001, _SHADES)
+                )
+                grid[cells] = 1 + _SHADES + index if shade is None else shade
+        dots = grid.reshape(height + 2, width + 2)[1:-1, 1:-1]
+        grown, reach = dots.copy(), int(size / 2)
+        padded = np.pad(dots, reach)
+        for i, j in np.ndindex(2 * reach + 1, 2 * reach + 1):
+            if (i - reach) ** 2 + (j - reach) ** 2 <= size**2 / 4:
+                np.copyto(grown, padded[i : i + height, j : j + width], where=grown == 0)
+        return self._colors[grown]
+
+
+def _cells(values: Any, start: float, length: float, count: int) -> Any:
+    """The cell from 1 to `count` that each value falls in. 0 and count + 1 take what lies outside."""
+    places = (values - start) * (count / length) + 1
+    return np.fmin(np.fmax(places, 0, out=places), count + 1, out=places).astype(np.intp)

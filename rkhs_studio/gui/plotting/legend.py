@@ -1,0 +1,128 @@
+"""A plot's note, legend and color bar, in a strip above it, where they hide nothing."""
+
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from rkhs_studio.gui.plotting.axes import number_text
+from rkhs_studio.gui.plotting.items import SYMBOLS, color_of, pen_of
+from rkhs_studio.gui.theme import Theme
+from rkhs_studio.gui.widgets import tip
+from rkhs_studio.plugin.marks import Bars, Handle, Image, Mark, Plot, Points, Range, Region
+from rkhs_studio.plugin.primitives import floats, levels
+
+_MARGIN = 8
+_MOST_LINES = 4
+
+
+class Legend(QWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme, self._note = theme, ""
+        self._entries: list[tuple[Mark, str, Range | None]] = []
+        self._places: list[QRect] = []
+        self._note_place = QRect()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def describe(self, plot: Plot) -> None:
+        self._note, self._entries = plot.note, []
+        for mark in plot.marks:
+            if isinstance(mark, Image):
+                self._entries += [(mark, mark.label, mark.levels)] * (mark.colors != "classes")
+            elif isinstance(mark, Points) and mark.values is not None:
+                self._entries.append((mark, mark.label, levels(floats(mark.values))))
+            elif mark.label:
+                self._entries.append((mark, mark.label, None))
+        self.setToolTip(tip("\n".join([plot.note, *(text for _, text, _ in self._entries)]).strip()))
+        self._lay_out()
+        self.update()
+
+    def _metrics(self) -> QFontMetrics:
+        return QFontMetrics(self._theme.font(0.92))
+
+    def _lay_out(self) -> None:
+        metrics, room = self._metrics(), max(self.width() - 2 * _MARGIN, 40)
+        line = metrics.height() + 1
+        needed = metrics.boundingRect(QRect(0, 0, room, 0), Qt.TextFlag.TextWordWrap, self._note).height()
+        self._note_place = QRect(_MARGIN, 0, room, min(needed, 3 * line) if self._note else 0)
+        for most in (room, room // 2, room // 3, room // 4):  # Long entries are shortened until all fit.
+            x, y, self._places = 0, 0, []
+            for _, text, limits in self._entries:
+                extra = (
+                    4 * line + metrics.horizontalAdvance(" ".join(number_text(end, 3) for end in limits))
+                    if limits
+                    else line
+                )
+                width = min(metrics.horizontalAdvance(text) + extra + 18, room if limits else most)
+                x, y = (0, y + line) if x and x + width > room else (x, y)
+                self._places.append(QRect(_MARGIN + x, self._note_place.height() + y, width, line))
+                x += width
+            if y < _MOST_LINES * line:
+                break
+        self.setFixedHeight(self._places[-1].bottom() + 1 if self._places else self._note_place.height())
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(self._theme.font(0.92))
+            painter.setPen(QColor(self._theme.colors.muted))
+            painter.drawText(self._note_place, Qt.TextFlag.TextWordWrap, self._note)
+            for (mark, text, limits), place in zip(self._entries, self._places, strict=True):
+                if limits:
+                    self._color_bar(painter, getattr(mark, "colors", "sequential"), text, limits, place)
+                else:
+                    self._swatch(
+                        painter, mark, QRectF(place.x(), place.y(), place.height() + 2, place.height())
+                    )
+                    self._text(painter, text, place.adjusted(place.height() + 6, 0, -4, 0))
+
+    def _text(self, painter: QPainter, text: str, place: QRect) -> int:
+        """Returns where the text ends."""
+        text = self._metrics().elidedText(text, Qt.TextElideMode.ElideRight, place.width())
+        painter.setPen(QColor(self._theme.colors.ink))
+        painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, text)
+        return place.x() + self._metrics().horizontalAdvance(text)
+
+    def _color_bar(self, painter: QPainter, scale: str, text: str, limits: Range, place: QRect) -> None:
+        low, high = (number_text(end, 3) for end in limits)
+        length = 4 * place.height() - 4
+        start = self._text(
+            painter,
+            text,
+            place.adjusted(0, 0, -length - self._metrics().horizontalAdvance(low + high) - 16, 0),
+        )
+        start = self._text(painter, low, QRect(start + 7, place.y(), place.width(), place.height())) + 3
+        colors = self._theme.colors.scale(scale).tobytes()
+        painter.drawImage(
+            QRect(start, place.y() + 3, length, place.height() - 6),
+            QImage(colors, 256, 1, QImage.Format.Format_RGBA8888),
+        )
+        self._text(painter, high, QRect(start + length + 3, place.y(), place.width(), place.height()))
+
+    def _swatch(self, painter: QPainter, mark: Mark, place: QRectF) -> None:
+        color, middle = color_of(mark, self._theme), place.center()
+        if isinstance(mark, Region | Bars):
+            painter.fillRect(place.adjusted(2, 3, -2, -3), color)
+        elif isinstance(mark, Points) or (isinstance(mark, Handle) and None not in (mark.x, mark.y)):
+            symbol = getattr(mark, "symbol", "circle")
+            pen, brush = (
+                (pg.mkPen(color, width=1.4), pg.mkBrush(None))
+                if symbol == "ring"
+                else (pg.mkPen(None), color)
+            )
+            painter.save()
+            painter.translate(middle)
+            pg.graphicsItems.ScatterPlotItem.drawSymbol(
+                painter, SYMBOLS[symbol], 0.62 * place.height(), pen, brush
+            )
+            painter.restore()
+        else:
+            painter.setPen(pen_of(mark, self._theme))
+            painter.drawLine(QLineF(place.left() + 1, middle.y(), place.right() - 1, middle.y()))

@@ -1,0 +1,262 @@
+"""The plot widget. It draws marks, and gives every plot the same zoom, readout, selection and theme."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from rkhs_studio.arrays import Indices
+from rkhs_studio.gui.plotting import picking
+from rkhs_studio.gui.plotting.axes import Axis
+from rkhs_studio.gui.plotting.box import Box
+from rkhs_studio.gui.plotting.handles import Handles
+from rkhs_studio.gui.plotting.items import items_of
+from rkhs_studio.gui.plotting.legend import Legend
+from rkhs_studio.gui.theme import Theme
+from rkhs_studio.gui.widgets import column, flat_button, row
+from rkhs_studio.plugin.marks import Handle, Image, Mark, Plot
+from rkhs_studio.plugin.primitives import reduced
+
+Stroke = Callable[[list[float], list[float]], object]
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+_KEYS = "Space chooses a handle, and the arrow keys move it or the view. Plus and minus zoom; 0 resets."
+
+
+class PlotWidget(QWidget):
+    #: Places are in data coordinates.
+    hovered = Signal(float, float)
+    clicked = Signal(float, float)
+    left = Signal()
+    #: New parameter values from a handle, and the gesture that they belong to.
+    edited = Signal(object, object)
+    #: The rows of the plot's table that the user picked.
+    selected = Signal(object)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.plot: Plot | None = None
+        self.is_zoomed = False
+        self._theme = theme
+        self._overlay: Sequence[Mark] = ()
+        self._items: dict[str, list[Any]] = {"marks": [], "overlay": [], "selection": []}
+        self._tools: dict[QToolButton, Stroke] = {}
+        self._lasso: QToolButton | None = None
+        self.box, self.x_axis, self.y_axis = Box(), Axis("bottom", theme), Axis("left", theme)
+        self.canvas = pg.PlotWidget(
+            viewBox=self.box, axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False
+        )
+        self.canvas.hideButtons()
+        self.canvas.getPlotItem().layout.setContentsMargins(4, 8, 16, 2)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.setMinimumSize(120, 80)
+        self.handles = Handles(
+            self.box, self.x_axis, self.y_axis, theme, self.edited.emit, self._fit_unless_zoomed
+        )
+        self._legend = Legend(theme)
+        self._reset = flat_button("Reset zoom", self.reset_zoom)
+        self._reset.setParent(self.canvas)
+        self._reset.hide()
+        self._buttons = row(None, gap=0)
+        self.setLayout(column(self._buttons, self._legend, self.canvas, margin=1, gap=0))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleDescription(_KEYS)
+        self.box.sigRangeChangedManually.connect(self._zoomed)
+        self.box.double_clicked.connect(self.reset_zoom)
+        self.box.clicked.connect(self._clicked)
+        self.box.stroked.connect(self._stroked)
+        self.canvas.scene().sigMouseMoved.connect(self._moved)
+        theme.changed.connect(self._restyle)
+        self._restyle()
+
+    def add_action(self, title: str, callback: Callable[[], object]) -> QToolButton:
+        """Adds a button above the plot."""
+        button = flat_button(title, callback)
+        self._buttons.insertWidget(self._buttons.count() - 1, button)
+        return button
+
+    def add_tool(self, title: str, on_stroke: Stroke) -> QToolButton:
+        """Adds a tool. While it is on, a click or a drag ends in `on_stroke(xs, ys)`."""
+        button = self.add_action(title, lambda: self._choose_tool(button))
+        button.setCheckable(True)
+        self._tools[button] = on_stroke
+        return button
+
+    def set_overlay(self, marks: Sequence[Mark]) -> None:
+        """Draws more marks, until the next result."""
+        if self.plot:
+            self._overlay = reduced(replace(self.plot, marks=marks)).marks
+            self._draw("overlay", self._overlay, 500)
+
+    def show_plot(self, plot: Plot) -> None:
+        before, self.plot = self.plot, plot
+        if before and (before.x, before.y, before.log_x, before.log_y) != (
+            plot.x,
+            plot.y,
+            plot.log_x,
+            plot.log_y,
+        ):
+            self.is_zoomed = False
+        self.setAccessibleName(plot.title)
+        self.x_axis.describe(plot.x, plot.log_x, plot.x_ticks)
+        self.y_axis.describe(plot.y, plot.log_y, plot.y_ticks)
+        for axis in (self.x_axis, self.y_axis):
+            if axis.grid != (grid := False if any(isinstance(mark, Image) for mark in plot.marks) else 255):
+                axis.setGrid(grid)
+        self.box.invertY(plot.flip_y)
+        self.box.setAspectLocked(plot.equal_aspect)
+        self._legend.describe(plot)
+        self._draw("marks", plot.marks, 0)
+        self._draw("selection", (), 600)
+        self.set_overlay(())
+        self.handles.show([mark for mark in plot.marks if isinstance(mark, Handle)])
+        if self._lasso is None and picking.has_rows(plot):
+            self._lasso = self.add_tool("Select", self._select)
+        self._fit_unless_zoomed()
+
+    def show_selection(self, rows: Indices) -> None:
+        if self.plot and picking.has_rows(self.plot):
+            self._draw("selection", [picking.rings(self.plot, rows)] if len(rows) else [], 600)
+
+    def as_shown(self) -> Plot:
+        """The plot with its overlay and its zoom, for export."""
+        assert self.plot
+        plot = replace(self.plot, marks=[*self.plot.marks, *self._overlay])
+        if not self.is_zoomed:
+            return plot
+        (left, right), (bottom, top) = self.box.viewRange()
+        x, y = self.x_axis.to_data, self.y_axis.to_data
+        return replace(plot, x_range=(x(left), x(right)), y_range=(y(bottom), y(top)))
+
+    def pixel_size(self, x: float, y: float) -> tuple[float, float]:
+        """The width and height of a pixel at a place, in data units."""
+        width, height = (
+            abs(axis.to_data(float(axis.to_view(at)) + pixel) - at) or 1e-300
+            for axis, at, pixel in zip(
+                (self.x_axis, self.y_axis), (x, y), self.box.viewPixelSize(), strict=True
+            )
+        )
+        return width, height
+
+    def row_at(self, x: float, y: float) -> int | None:
+        return (
+            picking.row_near(self.plot, x, y, *self.pixel_size(x, y))
+            if self.plot and self.plot.table
+            else None
+        )
+
+    def reset_zoom(self) -> None:
+        self.is_zoomed = False
+        self._fit()
+
+    def _fit_unless_zoomed(self) -> None:
+        """The view also holds still under a handle or a tool."""
+        if not (self.is_zoomed or self.handles.is_dragging or self.box.takes_strokes):
+            self._fit()
+
+    def _fit(self) -> None:
+        self._reset.hide()
+        if self.plot:
+            x, y = self.x_axis.to_view(self.plot.x_range), self.y_axis.to_view(self.plot.y_range)
+            if np.isfinite([x, y]).all():
+                self.box.setRange(xRange=x.tolist(), yRange=y.tolist(), padding=0)
+
+    def _zoomed(self) -> None:
+        self.is_zoomed = True
+        self._reset.adjustSize()
+        self._reset.move(self.canvas.width() - self._reset.width() - 18, 10)
+        self._reset.show()
+
+    def _draw(self, layer: str, marks: Sequence[Mark], depth: int) -> None:
+        assert self.plot
+        for item in self._items[layer]:
+            self.box.removeItem(item)
+        self._items[layer] = list(
+            items_of(replace(self.plot, marks=marks), self.x_axis, self.y_axis, self._theme)
+        )
+        for index, item in enumerate(self._items[layer]):
+            item.setZValue(depth + index / 100)
+            self.box.addItem(item, ignoreBounds=True)
+
+    def _restyle(self) -> None:
+        self.canvas.setBackground(self._theme.colors.paper)
+        self.box.trace.setPen(self._theme.colors.ink, width=1.5)
+        for axis in (self.x_axis, self.y_axis):
+            axis.restyle()
+            axis.setZValue(-1000)
+        if self.plot:
+            self.show_plot(self.plot)
+
+    def _choose_tool(self, chosen: QToolButton | None) -> None:
+        for button in self._tools:
+            button.setChecked(button is chosen and button.isChecked())
+        self.box.takes_strokes = any(button.isChecked() for button in self._tools)
+        self.box.setCursor(
+            Qt.CursorShape.CrossCursor if self.box.takes_strokes else Qt.CursorShape.ArrowCursor
+        )
+        self._fit_unless_zoomed()
+
+    def _in_data(self, place: Any) -> tuple[float, float]:
+        return self.x_axis.to_data(place.x()), self.y_axis.to_data(place.y())
+
+    def _stroked(self, path: list[Any]) -> None:
+        xs, ys = map(list, zip(*map(self._in_data, path), strict=True))
+        next(stroke for button, stroke in self._tools.items() if button.isChecked())(xs, ys)
+
+    def _select(self, xs: list[float], ys: list[float]) -> None:
+        if self.plot and len(xs) > 1:
+            self.selected.emit(picking.rows_within(self.plot, xs, ys))
+        elif self.plot and self.plot.table:
+            self.selected.emit(
+                np.array([] if (found := self.row_at(xs[0], ys[0])) is None else [found], np.intp)
+            )
+
+    def _clicked(self, place: Any) -> None:
+        x, y = self._in_data(place)
+        self._select([x], [y])
+        self.clicked.emit(x, y)
+
+    def _moved(self, scene_place: Any) -> None:
+        if self.box.sceneBoundingRect().contains(scene_place):
+            self.hovered.emit(*self._in_data(self.box.mapSceneToView(scene_place)))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.left.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self._theme.colors.paper))
+            if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+                painter.setPen(QColor(self._theme.colors.series[0]))
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        across, up = _ARROWS.get(Qt.Key(event.key()), (0, 0))
+        up *= -1 if self.box.yInverted() else 1
+        if (across or up) and self.handles.chosen is not None:
+            self.handles.nudge(across / 50, up / 50)
+        elif across or up:
+            self.box.translateBy(
+                x=across * self.box.viewRect().width() / 10, y=up * self.box.viewRect().height() / 10
+            )
+            self._zoomed()
+        elif event.text() in ("+", "=", "-"):
+            self.box.scaleBy([1.25 if event.text() == "-" else 0.8] * 2)
+            self._zoomed()
+        elif event.text() == "0":
+            self.reset_zoom()
+        elif event.text() == " ":
+            self.handles.choose_next()
+        elif event.key() == Qt.Key.Key_Escape:
+            self._choose_tool(None)
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,163 @@
+"""Passes a kernel, a function or a table from one experiment to another, and finds any of them by name."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QMenu
+from shiboken6 import isValid
+
+from rkhs_studio.gui.dialogs.palette import Palette
+from rkhs_studio.gui.form.panel import READING, with_new_table
+from rkhs_studio.gui.start import FOR_DATA
+from rkhs_studio.gui.widgets import tell, without_shortcut
+from rkhs_studio.plugin.parameters import Description, Parameter
+from rkhs_studio.plugin.registry import registry
+
+if TYPE_CHECKING:
+    from rkhs_studio.gui.window import StudioWindow
+
+_SENT = ("kernel", "function", "data")
+
+
+def _first(description: Description, kind: str) -> Parameter | None:
+    return next((parameter for parameter in description.parameters if parameter.kind == kind), None)
+
+
+def _takes_any_table(description: Description) -> bool:
+    """One with a kernel but no choice of columns is about a few points to drag, not about a user's table."""
+    return _first(description, "data") is not None and (
+        _first(description, "columns") is not None or not _first(description, "kernel")
+    )
+
+
+def full_title(name: str) -> str:
+    return f"{registry().topics[name.partition('.')[0]].title}: {registry().entry(name).title}"
+
+
+class Sending:
+    def __init__(self, window: "StudioWindow") -> None:
+        self._window, self._has_catalog = window, False
+
+    def forget_catalog(self) -> None:
+        self._has_catalog = False
+
+    def with_catalog(self, then: Callable[[], object] = lambda: None) -> None:
+        """Calls `then` once every experiment is described."""
+
+        def done(descriptions: dict[str, Description]) -> None:
+            self._window.runner.descriptions = descriptions | self._window.runner.descriptions
+            self._has_catalog = True
+            then()
+
+        if self._has_catalog:
+            then()
+        else:
+            self._window.assistant.submit("catalog", done=done)
+
+    def _described(self) -> list[Description]:
+        known = self._window.runner.descriptions
+        return [known[name] for name in registry().entries if name in known]
+
+    def _offered(self, kind: str) -> Any:
+        runner = self._window.runner
+        if runner.result and not runner.error and kind in runner.result.offers:
+            return runner.result.offers[kind]
+        source = _first(runner.description, kind) if runner.description else None
+        return runner.parameters[source.name] if source else None
+
+    def _targets(self) -> list[tuple[str, str]]:
+        others = [other for other in self._described() if other.name != self._window.work.current]
+        return [
+            (kind, other.name)
+            for kind in _SENT
+            if self._offered(kind)
+            for other in others
+            if _first(other, kind)
+        ]
+
+    def fill_menu(self, menu: QMenu) -> None:
+        def fill() -> None:
+            menu.clear()
+            targets = self._targets()
+            for kind in dict.fromkeys(kind for kind, _ in targets):
+                part = menu.addMenu(f"The {kind} to")
+                for name in [name for sent, name in targets if sent == kind]:
+                    part.addAction(without_shortcut(full_title(name)), partial(self.send, kind, name))
+            if not targets:
+                menu.addAction("Nothing to send" if self._has_catalog else "Loading…").setEnabled(False)
+
+        fill()
+        if not self._has_catalog:
+            self.with_catalog(fill)
+
+    def send(self, kind: str, name: str) -> None:
+        """A formula takes its domain along, and a table its columns and the way it is read."""
+        window = self._window
+        target, own = window.runner.descriptions[name], window.runner.parameters
+        if not (receiver := _first(target, kind)):
+            return
+        values = {receiver.name: self._offered(kind)}
+        if kind == "data":
+            values = with_new_table(target, values[receiver.name])
+            if values["data"] == own.get("data"):
+                values |= {key: own[key] for key in (*READING, "columns") if key in own and key in values}
+                labels = [_first(side, "column") for side in (window.runner.description, target) if side]
+                values |= {labels[1].name: own[labels[0].name]} if labels[0] and labels[1] else {}
+        place, domain = _first(target, "domain"), self._offered("domain")
+        if kind == "data" or not (place and domain):
+            window.work.edit(values, name=name)
+            return
+
+        def arrive(fitted: str) -> None:
+            window.work.edit(values | {place.name: fitted}, name=name)
+            if fitted != domain:
+                window.status.say(
+                    f"This experiment works on a closed, bounded domain: {domain} became {fitted}."
+                )
+
+        window.assistant.submit(
+            "bounded_domain", domain, place.default, done=arrive, failed=lambda _: arrive(domain)
+        )
+
+    def open_table(self, source: str) -> None:
+        window = self._window
+        current = window.runner.description
+        if current and _takes_any_table(current):
+            window.work.edit(with_new_table(current, source))
+        elif FOR_DATA not in registry().entries:
+            tell(window, "Open an experiment that takes a table first.")
+        elif target := window.runner.descriptions.get(FOR_DATA):
+            window.work.edit(with_new_table(target, source), name=FOR_DATA)
+        else:
+            window.work.replace(FOR_DATA, {"data": source}, "data")
+
+    def load_example(self, name: str, title: str) -> None:
+        self._window.work.replace(
+            name, dict(self._window.runner.descriptions[name].examples[title]), "example"
+        )
+        if self._window.board:
+            self._window.board.reset_zoom()
+
+    def open_palette(self) -> Palette:
+        palette = Palette(self._window, self._commands())
+        self.with_catalog(lambda: palette.offer(self._commands()) if isValid(palette) else None)
+        palette.open()
+        return palette
+
+    def _commands(self) -> dict[str, Callable[[], object]]:
+        commands: dict[str, Callable[[], object]] = {
+            f"{full_title(name)}  ({name})": partial(self._window.work.open, name)
+            for name in registry().entries
+        }
+        for description in self._described():
+            for title in description.examples:
+                commands[f"Example: {title}  ({description.name})"] = partial(
+                    self.load_example, description.name, title
+                )
+        commands |= {
+            f"Send the {kind} to {full_title(name)}": partial(self.send, kind, name)
+            for kind, name in self._targets()
+        }
+        actions = [action for action in self._window.commands.values() if action.isEnabled()]
+        return commands | {f"Command: {action.text().replace('&', '')}": action.trigger for action in actions}

@@ -1,0 +1,16 @@
+"""What the window opens with."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+#: The first launch shows this experiment, and a data file opens in that one.
+WELCOME, FOR_DATA = "psd.gram", "kpca.embed"
+
+
+@dataclass
+class Start:
+    experiment: str | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    workspace: Path | None = None
+    screenshot: Path | None = None

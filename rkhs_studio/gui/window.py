@@ -1,0 +1,247 @@
+"""The main window. It joins the work, the workers and the panels."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QByteArray, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+from rkhs_studio.arrays import Indices
+from rkhs_studio.export.atomic import write
+from rkhs_studio.gui.dialogs.plugins import PluginsDialog
+from rkhs_studio.gui.docks import Docks
+from rkhs_studio.gui.exporting import Exporting
+from rkhs_studio.gui.files import Files
+from rkhs_studio.gui.form.data import dropped_file
+from rkhs_studio.gui.form.fields import Context
+from rkhs_studio.gui.form.panel import Form
+from rkhs_studio.gui.menus import Menus
+from rkhs_studio.gui.panels.board import Board
+from rkhs_studio.gui.panels.notes import NotesPanel
+from rkhs_studio.gui.panels.stage import Stage
+from rkhs_studio.gui.panels.status import StatusBar
+from rkhs_studio.gui.panels.tables import TablesPanel
+from rkhs_studio.gui.panels.topics import TopicTree
+from rkhs_studio.gui.runner import Runner
+from rkhs_studio.gui.sending import Sending
+from rkhs_studio.gui.settings import Settings
+from rkhs_studio.gui.start import WELCOME, Start
+from rkhs_studio.gui.theme import Theme, application_icon, system_is_dark
+from rkhs_studio.gui.work import Work
+from rkhs_studio.gui.worker.client import Worker
+from rkhs_studio.gui.worker.process import Process
+from rkhs_studio.plugin.registry import choose_plugins, registry
+
+
+class StudioWindow(QMainWindow):
+    """Three workers serve it: one computes, one typesets, previews and saves, and one exports."""
+
+    def __init__(self, settings: Settings, process: Process | None = None) -> None:
+        super().__init__()
+        self.settings = settings
+        self.theme = Theme(self, {"dark": True, "light": False}.get(settings.text("theme"), system_is_dark()))
+        self.computer, self.assistant, self.exporter = Worker(self, True, process), Worker(self), Worker(self)
+        self.work = Work(self)
+        self.runner = Runner(self.work, self.computer)
+        self.topics, self.tables, self.notes = (
+            TopicTree(),
+            TablesPanel(),
+            NotesPanel(self.theme, self.assistant),
+        )
+        self.form = Form(Context(self.theme, self.assistant, self._has_shown_a_result))
+        self.stage, self.status = Stage(self.work, self.theme), StatusBar(self.computer, self.exporter)
+        self.docks = Docks(
+            self, {"Topics": self.topics, "Parameters": self.form, "Tables": self.tables, "Notes": self.notes}
+        )
+        self.files, self.exporting, self.sending = Files(self), Exporting(self), Sending(self)
+        self.menus = Menus(self)
+        self.commands = self.menus.commands
+        self._in_tables: object = None
+        self._in_topics: str | None = None
+        self.setCentralWidget(self.stage)
+        self.setStatusBar(self.status)
+        self.setWindowIcon(application_icon())
+        self.setAcceptDrops(True)
+        self._connect()
+        self.resize(1366, 768)
+        if settings.is_kept:
+            self.resize(self.size().boundedTo(self.screen().availableSize()))
+            self.restoreGeometry(QByteArray.fromBase64(settings.text("geometry").encode()))
+        self.docks.reset()
+        self.docks.restore(settings.texts("layout") if settings.is_kept else {})
+
+    def _connect(self) -> None:
+        self.runner.changed.connect(self._refresh)
+        self.theme.changed.connect(self._refresh)
+        self.topics.chosen.connect(self.work.open)
+        self.topics.failure_chosen.connect(self.open_plugins)
+        self.form.edited.connect(self.work.edit)
+        self.form.reset_wanted.connect(self.reset_parameters)
+        for chosen in (self.form.example_chosen, self.notes.example_chosen):
+            chosen.connect(lambda title: self.sending.load_example(self.work.current or "", title))
+        self.tables.selected.connect(
+            lambda table, rows: self.board and self.board.show_selection(table, rows)
+        )
+        self.tables.copy_wanted.connect(self.exporting.copy_table)
+        self.tables.export_wanted.connect(lambda name: self.exporting.open_dialog("table", name))
+        self.stage.board_made.connect(self._connect_board)
+        self.status.computing.cancelled.connect(self.runner.cancel)
+        self.status.exporting.cancelled.connect(self.exporter.cancel)
+
+    def _connect_board(self, board: Board) -> None:
+        def select(table: str, rows: Indices) -> None:
+            self.tables.mark(table, rows)
+            board.show_selection(table, rows)
+
+        board.edited.connect(self.work.edit)
+        board.selected.connect(select)
+        board.read_out.connect(self.status.readout.setText)
+        board.menu_wanted.connect(self.menus.show_for_plot)
+
+    def begin(self, start: Start) -> None:
+        if start.workspace:
+            self.files.open(start.workspace, then=lambda: self.work.edit(start.parameters))
+        elif start.experiment:
+            registry().entry(start.experiment)
+            self.work.open(start.experiment, start.parameters)
+        elif not (self.settings.is_kept and self.files.recover()):
+            self.open_usual()
+        if self.settings.is_kept:
+            QTimer.singleShot(2500, self, self.sending.with_catalog)
+
+    def open_usual(self) -> None:
+        """The experiment that was last in front, or a first one."""
+        offered = registry().entries
+        for name in [
+            name for name in (self.settings.text("experiment"), WELCOME, *offered) if name in offered
+        ][:1]:
+            self.work.open(name)
+
+    @property
+    def board(self) -> Board | None:
+        return self.stage.board
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether all that was asked is computed, typeset and drawn."""
+        is_drawing = self.notes.pause.isActive() or bool(self.board and self.board.undrawn)
+        return not (self.computer.is_busy or self.assistant.is_busy or self.exporter.is_busy or is_drawing)
+
+    def _has_shown_a_result(self) -> bool:
+        return not self.computer.is_busy or self.runner.outcome.is_partial
+
+    def _refresh(self) -> None:
+        runner, outcome = self.runner, self.runner.outcome
+        result, error = outcome.result, outcome.error
+        self.stage.follow_work()
+        if self._in_topics != self.work.current:
+            self._in_topics = self.work.current
+            self.topics.mark(self.work.current)
+        self.form.show_state(runner.description, runner.parameters, error, result)
+        if self.board:
+            self.board.view.parameters = runner.parameters
+            if result:
+                self.board.show_result(result, outcome.pinned, outcome.is_partial)
+        if self._in_tables != (result, outcome.pinned):
+            self._in_tables = result, outcome.pinned
+            self.tables.show_result(result, outcome.pinned)
+        self.notes.show_experiment(runner.description)
+        self.notes.show_derivation(result.derivation if result else [])
+        problem = (
+            "Cancelled. Change a parameter, or press Ctrl+R to compute again." if outcome.is_cancelled else ""
+        )
+        if error:
+            field = self.form.fields.get(error.parameter or "")
+            problem = (
+                f"{field.parameter.label}: {field.message.text()}" if field else str(error).split("^ ")[-1]
+            )
+        state = (
+            "Out of date"
+            if problem
+            else "Computing…"
+            if not result
+            else "Refining…"
+            if outcome.is_partial
+            else ""
+        )
+        self.stage.verdict.show_result(result, outcome.pinned, state, problem)
+        self.commands["Pin this result"].setChecked(outcome.pinned is not None)
+        for name in ("Pin this result", "Export", "Copy plot", "Copy table"):
+            self.commands[name].setEnabled(result is not None)
+
+    def reset_parameters(self) -> None:
+        if self.work.current:
+            self.work.replace(self.work.current, {}, "reset")
+
+    def stop(self) -> None:
+        """Esc leaves a presentation, and otherwise cancels the computation."""
+        if self.commands["Presentation mode"].isChecked():
+            self.commands["Presentation mode"].trigger()
+        else:
+            self.runner.cancel()
+
+    def cycle(self, step: int) -> None:
+        if self.work.current:
+            opened = self.work.opened
+            self.work.open(opened[(opened.index(self.work.current) + step) % len(opened)])
+
+    def next_plot(self) -> None:
+        if self.board and (names := list(self.board.plots)):
+            name = self.board.foremost()
+            self.board.bring_forward(
+                names[(names.index(name) + self.board.plot(name).hasFocus()) % len(names)]
+            )
+
+    def set_dark(self, is_dark: bool) -> None:
+        self.theme.set(is_dark=is_dark)
+        self.settings.set(theme="dark" if is_dark else "light")
+
+    def open_plugins(self) -> PluginsDialog:
+        dialog = PluginsDialog(self)
+        dialog.accepted.connect(lambda: self._turn_off(dialog.turned_off()))
+        dialog.open()
+        return dialog
+
+    def _turn_off(self, names: list[str]) -> None:
+        self.settings.set(plugins_off=names)
+        choose_plugins(registry().choice[0], names)
+        self.computer.cancel()
+        self.assistant.renew()
+        self.exporter.renew()
+        self.runner.forget()
+        self.sending.forget_catalog()
+        self.topics.fill()
+        self._in_topics = None
+        self.work.keep_open(registry().entries)
+
+    def save_screenshot(self, path: Path) -> None:
+        self.grab()  # Axes settle their widths as they are first painted.
+        QApplication.processEvents()
+        self.grab().save(content := QBuffer(), "PNG")
+        write(path, bytes(content.data().data()))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(dropped_file(event.mimeData()) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := dropped_file(event.mimeData()):
+            event.accept()
+            QTimer.singleShot(0, self, lambda: self.files.open(path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not (self.files.may_discard() and self.exporting.may_interrupt()):
+            event.ignore()
+            return
+        geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+        self.settings.set(
+            layout=self.docks.layout(),
+            experiment=self.work.current or "",
+            geometry=geometry * (not self.theme.is_large),
+        )
+        self.shut_down()
+        self.files.drop_draft()
+
+    def shut_down(self) -> None:
+        self.files.autosave.stop()
+        for worker in (self.computer, self.assistant, self.exporter):
+            worker.cancel()

@@ -1,0 +1,102 @@
+"""The user's work: which experiments are open, their parameters, and the history of changes."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from rkhs_studio.export.contents import Workspace
+
+Parameters = dict[str, Any]
+
+
+class Work(QObject):
+    """A closed experiment keeps its parameters. Only those that were set are held here."""
+
+    #: The current experiment, its parameters, or the list of open ones is different.
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history = QUndoStack(self, undoLimit=500)
+        self.parameters: dict[str, Parameters] = {}
+        self.opened: list[str] = []
+        self.current: str | None = None
+        self._foreign: dict[str, Any] = {}
+
+    def open(self, name: str, parameters: Parameters | None = None) -> None:
+        """Brings an experiment to the front. Given parameters replace its own, outside the history."""
+        self.parameters[name] = self.parameters.get(name, {}) if parameters is None else parameters
+        self.opened += [name] * (name not in self.opened)
+        self.current = name
+        self.changed.emit()
+
+    def close(self, name: str) -> None:
+        place = self.opened.index(name)
+        del self.opened[place]
+        if self.current == name:
+            self.current = self.opened[min(place, len(self.opened) - 1)] if self.opened else None
+        self.changed.emit()
+
+    def keep_open(self, offered: Collection[str]) -> None:
+        """Closes the experiments that are no longer on offer."""
+        self.opened = [name for name in self.opened if name in offered]
+        self.current = self.current if self.current in self.opened else next(iter(self.opened), None)
+        is_saved = self.history.isClean()
+        self.history.clear()  # Undo would open them again.
+        if not is_saved:
+            self.history.resetClean()
+        self.changed.emit()
+
+    def edit(self, values: Mapping[str, Any], gesture: object = None, name: str | None = None) -> None:
+        """Sets some parameters. Edits of one gesture, such as a drag, are undone as one."""
+        if name := name or self.current:
+            title = ", ".join(values).replace("_", " ") if len(values) < 3 else "parameters"
+            self.replace(name, self.parameters.get(name, {}) | dict(values), title, gesture)
+
+    def replace(self, name: str, parameters: Parameters, title: str, gesture: object = None) -> None:
+        if parameters != self.parameters.get(name, {}):
+            self.history.push(_Change(self, name, parameters, title, gesture))
+        elif name != self.current:
+            self.open(name)
+
+    def as_workspace(self, layout: Mapping[str, str]) -> Workspace:
+        closed = [
+            name for name, parameters in self.parameters.items() if parameters and name not in self.opened
+        ]
+        experiments = {name: self.parameters[name] for name in [*self.opened, *closed]}
+        return Workspace(experiments, self.current, {**layout, "closed": " ".join(closed)}, self._foreign)
+
+    def take(self, workspace: Workspace) -> None:
+        self.parameters, self._foreign = dict(workspace.experiments), workspace.foreign
+        self.opened = [
+            name for name in self.parameters if name not in workspace.layout.get("closed", "").split()
+        ]
+        self.current = (
+            workspace.current if workspace.current in self.opened else next(iter(self.opened), None)
+        )
+        self.history.clear()
+        self.changed.emit()
+
+
+class _Change(QUndoCommand):
+    def __init__(self, work: Work, name: str, after: Parameters, title: str, gesture: object) -> None:
+        super().__init__(title)
+        self._work, self._name, self._gesture = work, name, gesture
+        self._before, self._after = work.parameters.get(name, {}), after
+
+    def redo(self) -> None:
+        self._work.open(self._name, self._after)
+
+    def undo(self) -> None:
+        self._work.open(self._name, self._before)
+
+    def id(self) -> int:
+        return -1 if self._gesture is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Change) or other._gesture is not self._gesture or other._name != self._name:
+            return False
+        self._after = other._after
+        return True

@@ -1,0 +1,1 @@
+"""The processes that do the work, so that the window never waits."""

@@ -1,0 +1,160 @@
+"""The window's end of a worker: a queue in which a newer request replaces an older one with the same key."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from shiboken6 import isValid
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.gui.worker.process import Process, receive, send
+
+#: A superseded task that does not stop by itself within this time is ended by force.
+_PATIENCE_MS = 2500
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+@dataclass
+class _Request:
+    task: str
+    arguments: tuple[Any, ...]
+    key: object
+    owner: QObject | None
+    listeners: dict[str, Callable[..., object]] = field(default_factory=dict)
+
+    def tell(self, kind: str, *content: object) -> None:
+        if self.owner is None or isValid(self.owner):
+            self.listeners.get(kind, _ignore)(*content)
+
+
+class Worker(QObject):
+    """With `is_impatient`, a running task is cut short when a newer one with its key is waiting."""
+
+    busy_changed = Signal(bool)
+    progressed = Signal(float, str)
+    _arrived = Signal(object, object)
+
+    def __init__(self, parent: QObject, is_impatient: bool = False, process: Process | None = None) -> None:
+        super().__init__(parent)
+        self.process: Process | None = None
+        self._is_impatient, self._has_started = is_impatient, False
+        self._running: _Request | None = None
+        self._waiting: list[_Request] = []
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._give_up)
+        self._arrived.connect(self._handle)
+        if process:
+            self._adopt(process)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._running is not None
+
+    def submit(
+        self,
+        task: str,
+        *arguments: Any,
+        key: object = None,
+        owner: QObject | None = None,
+        **listeners: Callable[..., object],
+    ) -> None:
+        """Runs a function of `tasks`. The listeners are `done`, `failed` and whatever else the task tells.
+
+        None is called once `owner` is gone.
+        """
+        self._waiting = [request for request in self._waiting if key is None or request.key != key]
+        self._waiting.append(_Request(task, arguments, key, owner, listeners))
+        if self._running is None:
+            self._next()
+            self.busy_changed.emit(True)
+        elif self._is_impatient and self.process and self._running.key == key:
+            self.process.is_superseded.value = 1
+            if self._has_started and not self._patience.isActive():
+                self._patience.start()
+
+    def cancel(self) -> None:
+        """Kills the process, and forgets all that was asked."""
+        requests = [*([self._running] if self._running else []), *self._waiting]
+        self._waiting = []
+        self._end_process()
+        self._next()
+        for request in requests:
+            request.tell("cancelled")
+
+    def renew(self) -> None:
+        """Has a new process take over, once what was asked is done."""
+        self.submit("nothing", done=lambda _: self._end_process() if self._running is None else self.renew())
+
+    def warm_up(self, experiment: str | None = None) -> None:
+        if self.process is None:
+            self._adopt(Process(experiment))
+
+    def _adopt(self, process: Process) -> None:
+        self.process = process
+        threading.Thread(target=self._listen, args=(process,), daemon=True).start()
+
+    def _listen(self, process: Process) -> None:
+        with suppress(RuntimeError):  # The window may be gone.
+            try:
+                while True:
+                    self._arrived.emit(process, receive(process.connection))
+            except Exception as error:
+                self._arrived.emit(
+                    process, ("died", "" if isinstance(error, EOFError | OSError) else f" ({error!r})")
+                )
+
+    def _end_process(self) -> None:
+        if self.process:
+            self.process.handle.kill()
+        self.process = None
+
+    def _give_up(self) -> None:
+        self._end_process()
+        self._next()
+
+    def _next(self) -> None:
+        self._patience.stop()
+        self._running, self._has_started = self._waiting.pop(0) if self._waiting else None, False
+        if self._running is None:
+            self.busy_changed.emit(False)
+            return
+        self.warm_up()
+        assert self.process
+        self.process.is_superseded.value = 0
+        message = self._running.task, self._running.arguments
+        threading.Thread(target=self._post, args=(self.process, message), daemon=True).start()
+
+    @staticmethod
+    def _post(process: Process, message: object) -> None:
+        with suppress(OSError):  # The listener reports a dead process.
+            send(process.connection, message)
+
+    def _handle(self, process: Process, message: tuple[Any, ...]) -> None:
+        kind, *content = message
+        if process is not self.process:
+            return
+        if kind == "died":
+            self._end_process()
+            text = f"The worker process stopped{content[0]}, perhaps for lack of memory. A new one takes its place."
+            kind, content = "failed", [text, None]
+        if (request := self._running) is None:
+            return
+        if kind == "started":
+            self._has_started = True
+        elif kind == "progress":
+            self.progressed.emit(*content)
+        elif kind in ("done", "failed", "dropped"):
+            self._running = None
+            if self._waiting:  # The worker goes on while the window draws.
+                self._next()
+            request.tell(kind, *([InputError(*content)] if kind == "failed" else content))
+            if self._running is None:
+                self._next()
+        else:
+            request.tell(kind, *content)

@@ -1,0 +1,32 @@
+"""Answers that workers send to the window."""
+
+from dataclasses import dataclass, field
+
+from rkhs_studio.export.typeset import Typeset
+from rkhs_studio.plugin.table import Table
+
+
+@dataclass(frozen=True)
+class Page:
+    """HTML, and the formulas that its images name."""
+
+    html: str = ""
+    formulas: dict[str, Typeset] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Notes:
+    basics: Page = field(default_factory=Page)
+    body: Page = field(default_factory=Page)
+    questions: list[tuple[Page, Page]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The first rows of a table, what each column holds, and how it was read."""
+
+    rows: Table
+    kinds: dict[str, str]
+    how: str
+    remarks: list[str]
+    sheets: tuple[str, ...]

@@ -1,0 +1,105 @@
+"""A worker process and the pipe to it. There is no Qt here, so one can start before the window does."""
+
+import multiprocessing
+import pickle
+import signal
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.plugin.registry import choose_plugins, registry
+from rkhs_studio.progress import Progress
+
+#: A task that a newer one is waiting for may take this long to reach its first result.
+_GRACE_SECONDS = 1.0
+_REPORT_SECONDS = 0.05
+
+
+def send(connection: Any, message: object) -> None:
+    """Large arrays travel beside the pickle, so that neither side stalls to copy them."""
+    buffers: list[pickle.PickleBuffer] = []
+
+    def set_aside(buffer: pickle.PickleBuffer) -> bool:
+        if is_large := buffer.raw().nbytes > 1 << 20:
+            buffers.append(buffer)
+        return not is_large
+
+    head = pickle.dumps(message, protocol=5, buffer_callback=set_aside)
+    connection.send((head, len(buffers)))
+    for buffer in buffers:
+        connection.send_bytes(buffer.raw())
+
+
+def receive(connection: Any) -> Any:
+    head, count = connection.recv()
+    return pickle.loads(head, buffers=[connection.recv_bytes() for _ in range(count)])
+
+
+class Process:
+    """`prepare` names an experiment to import while nothing else is asked."""
+
+    def __init__(self, prepare: str | None = None) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, other_end = context.Pipe()
+        self.is_superseded = context.RawValue("b", 0)
+        arguments = other_end, self.is_superseded, registry().choice, prepare
+        self.handle = context.Process(target=_serve, args=arguments, daemon=True)
+        self.handle.start()
+        other_end.close()
+
+
+class _Dropped(BaseException):
+    """Ends a task whose answer is no longer wanted."""
+
+
+class Reporter(Progress):
+    def __init__(self, connection: Any, is_superseded: Any) -> None:
+        self._connection, self._is_superseded = connection, is_superseded
+        self._started = self._reported = time.monotonic()
+        self._has_result = False
+        self.finish: Callable[[Any], Any] = lambda result: result
+
+    def tell(self, kind: str, *content: object) -> None:
+        send(self._connection, (kind, *content))
+
+    def update(self, share: float, doing: str = "") -> None:
+        now = time.monotonic()
+        if self._is_superseded.value and (self._has_result or now - self._started > _GRACE_SECONDS):
+            raise _Dropped
+        if now - self._reported > _REPORT_SECONDS:
+            self._reported = now
+            self.tell("progress", float(share), doing)
+
+    def partial(self, make: Callable[[], Any]) -> None:
+        self.tell("partial", self.finish(make()))
+        self._has_result = True
+        self.update(0)
+
+
+def _serve(
+    connection: Any, is_superseded: Any, plugins: tuple[bool, tuple[str, ...]], prepare: str | None
+) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    choose_plugins(*plugins)
+    tasks = import_module("rkhs_studio.gui.worker.tasks")
+    if prepare:
+        with suppress(InputError):
+            tasks.describe(prepare)
+    with suppress(EOFError, OSError):
+        while True:
+            name, arguments = receive(connection)
+            reporter = Reporter(connection, is_superseded)
+            reporter.tell("started")
+            try:
+                reporter.tell("done", getattr(tasks, name)(reporter, *arguments))
+            except _Dropped:
+                reporter.tell("dropped")
+            except InputError as error:
+                reporter.tell("failed", str(error), error.parameter)
+            except Exception as error:
+                traceback.print_exc()
+                reporter.tell("failed", f"This is a fault in the studio or a plugin: {error!r}", None)

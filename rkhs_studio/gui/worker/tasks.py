@@ -1,0 +1,180 @@
+"""What the window asks of its workers. Each task takes a reporter first."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.export.contents import Workspace
+from rkhs_studio.export.look import Look
+from rkhs_studio.export.typeset import Typeset, page_html, steps_html, typeset
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.formula.domains import Box
+from rkhs_studio.gui.worker.messages import Notes, Page, Preview
+from rkhs_studio.gui.worker.process import Reporter
+from rkhs_studio.plugin.marks import Plot
+from rkhs_studio.plugin.parameters import Description, Parameter
+from rkhs_studio.plugin.registry import registry
+from rkhs_studio.plugin.result import Result, Step
+from rkhs_studio.plugin.running import compute, describe, signed
+from rkhs_studio.plugin.table import Table
+
+_PREVIEW_ROWS = 200
+
+
+def calculate(reporter: Reporter, name: str, parameters: dict[str, Any], is_described: bool) -> Result:
+    if not is_described:
+        reporter.tell("described", describe(name))
+    reporter.finish = lambda result: signed(result, name, parameters)
+    return compute(name, parameters, reporter)
+
+
+def nothing(_: Reporter) -> None:
+    pass
+
+
+def catalog(_: Reporter) -> dict[str, Description]:
+    """Every experiment that loads."""
+    found = {}
+    for name in registry().entries:
+        with suppress(InputError):
+            found[name] = describe(name)
+    return found
+
+
+def typeset_parameter(_: Reporter, parameter: Parameter, text: str) -> Typeset | None:
+    if parameter.kind == "domain":
+        return typeset(parse_domain(text).latex)
+    latex = Formula(text, parameter.variables).latex
+    heading = {"kernel": "k(x,y) = ", "function": "f(x) = "}.get(parameter.kind, "")
+    return typeset(heading + latex, True) if len(latex) < 1500 else None
+
+
+def _page(write: Any, content: Any) -> Page:
+    formulas: dict[str, Typeset] = {}
+
+    def image(latex: str, is_display: bool) -> str:
+        if (found := typeset(latex, is_display)) is None:
+            return f"<code>{escape(latex)}</code>"
+        key = f"math:{hash((latex, is_display)) % 2**64}"
+        formulas[key] = found
+        tag = f'<img src="{key}" style="vertical-align: middle">'
+        return f'<p align="center">{tag}</p>' if is_display else tag
+
+    return Page(write(content, image), formulas)
+
+
+def notes(_: Reporter, markdown: str) -> Notes:
+    """The notes, with the answer under each question set apart."""
+    body, _heading, asked = markdown.partition("\n## Questions")
+    pairs = [part.partition("\n")[::2] for part in asked.split("\n### ")[1:]]
+    basics = (files("rkhs_studio_assets") / "notes" / "rkhs.md").read_text("utf-8")
+    questions = [(_page(page_html, question), _page(page_html, answer)) for question, answer in pairs]
+    return Notes(_page(page_html, basics), _page(page_html, body), questions)
+
+
+def derivation(_: Reporter, steps: list[Step]) -> Page:
+    return _page(steps_html, steps)
+
+
+def preview(_: Reporter, source: Any, parameters: dict[str, Any]) -> Preview:
+    from rkhs_studio.data.layout import Options
+    from rkhs_studio.data.reading import read_table
+
+    options = Options.among({key: value for key, value in parameters.items() if value not in (None, "")})
+    table = read_table(source, replace(options, skip_rows=int(options.skip_rows or 0)), _PREVIEW_ROWS)
+    kinds = {
+        name: "identifier" if column.is_identifier else "text" if column.numbers is None else "number"
+        for name, column in table.columns.items()
+    }
+    rows = Table({name: column.values[:_PREVIEW_ROWS] for name, column in table.columns.items()})
+    remarks = [remark for column in table.columns.values() if (remark := column.fault or column.remark)]
+    return Preview(rows, kinds, table.how, [*table.notes, *remarks], table.sheets)
+
+
+def source_text(_: Reporter, source: Any) -> str:
+    """A sample or a small file as text to edit, or nothing."""
+    from rkhs_studio.data.reading import read_table
+    from rkhs_studio.data.writing import as_csv
+
+    table = read_table(source, most_rows=5001)
+    return as_csv(table) if len(table.lines) <= 5000 else ""
+
+
+def bounded_domain(_: Reporter, text: str, other: str) -> str:
+    """The domain, or a closed box within it for an experiment whose own domain, `other`, is compact."""
+    domain = parse_domain(text)
+    if domain.is_compact or not parse_domain(other).is_compact:
+        return text
+    if not isinstance(domain, Box):
+        side = 1 / math.ceil(domain.dimension**0.5 + 0.01)
+        return f"[-{side:.3g},{side:.3g}]^{domain.dimension}"
+    sides = []
+    for axis, (low, high) in zip(domain.axes, domain.window(), strict=True):
+        inset = (high - low) / 20
+        low += inset * (math.isfinite(axis.low) and not axis.has_start)
+        high -= inset * (math.isfinite(axis.high) and not axis.has_stop)
+        sides.append(f"{{{low:g}..{high:g}}}" if axis.is_whole else f"[{low:g},{high:g}]")
+    return "x".join(sides)
+
+
+def save(_: Reporter, workspace: Workspace, path: Path) -> Path:
+    from rkhs_studio.export.workspace import save_workspace
+
+    return save_workspace(workspace, path)
+
+
+def load(_: Reporter, path: Path) -> Workspace:
+    from rkhs_studio.export.workspace import load_workspace
+
+    return load_workspace(path)
+
+
+def picture(_: Reporter, plot: Plot, look: Look) -> bytes:
+    from rkhs_studio.export.figures import figure_bytes
+
+    return figure_bytes(plot, "png", look)
+
+
+def table_text(_: Reporter, table: Table) -> str:
+    from rkhs_studio.export.tables import delimited
+
+    return "".join(delimited(table, "\t"))
+
+
+def export_one(_: Reporter, item: Plot | Table, path: Path, look: Look) -> list[Path]:
+    from rkhs_studio.export.bundle import export_item
+
+    return [export_item(item, path, look)]
+
+
+def export_all(
+    reporter: Reporter, result: Result, folder: Path, formats: list[str], look: Look
+) -> list[Path]:
+    from rkhs_studio.export.bundle import export_result
+
+    return export_result(result, folder, formats, look, progress=reporter)
+
+
+def export_report(_: Reporter, result: Result, path: Path, look: Look) -> list[Path]:
+    from rkhs_studio.export.atomic import write
+    from rkhs_studio.export.report import report
+
+    return [write(path, report(result, look))]
+
+
+def export_document(_: Reporter, text: str, path: Path) -> list[Path]:
+    from rkhs_studio.export.atomic import write
+
+    return [write(path, text)]
+
+
+def export_sweep(reporter: Reporter, name: str, frames: Any, plot: str, path: Path, look: Look) -> list[Path]:
+    from rkhs_studio.export.animation import write_sweep
+
+    return [write_sweep(name, frames, plot, path, look, reporter)]
