@@ -9,6 +9,17 @@ def rkhs_topic() -> Topic:
         "kpca",
         "Kernel PCA",
         "The directions of greatest variance in a kernel's feature space, on your own table.",
-        (Entry("embed", "Embed", "rkhs_kpca.experiments.embed:Embed", "rkhs_kpca.views:EmbedView"),),
+        (
+            Entry("embed", "Embed", "rkhs_kpca.experiments.embed:Embed", "rkhs_kpca.views:EmbedView"),
+            Entry(
+                "classify",
+                "Classify",
+                "rkhs_kpca.experiments.classify:Classify",
+                "rkhs_kpca.views:ClassifyView",
+            ),
+            Entry(
+                "denoise", "Denoise", "rkhs_kpca.experiments.denoise:Denoise", "rkhs_kpca.views:DenoiseView"
+            ),
+        ),
         order=60,
     )

@@ -1,6 +1,8 @@
 """Which column names the rows' classes, when the user has not said."""
 
 import re
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +11,17 @@ from rkhs_studio.data.table import Column, DataTable
 from rkhs_studio.plugin.primitives import MAX_GROUPS
 
 _CLASS_HEADING = re.compile(
-    r"(?i)(?:.*[ _.-])?(?:class|label|target|species|variety|cultivar|diagnosis|outcome|category|group|type|cluster)"
+    r"(?i)(?:.*[ _.-])?(?:class|label|target|species|variety|cultivar|diagnosis|outcome"
+    r"|category|group|type|cluster)"
     r"(?:e?s)?(?:[ _.-]name)?"
 )
 #: So many rows are enough to see what kind of column it is.
 _LOOKED_AT = 5000
 
 
-def class_column(table: DataTable, most: int = MAX_GROUPS, numbers_too: bool = False) -> str | None:
+def class_column(
+    table: DataTable, most: int = MAX_GROUPS, numbers_too: bool = False, besides: Collection[str] = ()
+) -> str | None:
     """The column that best serves as a label: text with a few values that repeat.
 
     A heading such as "class" or "species" counts first, then few gaps, then the later place. With
@@ -25,7 +30,7 @@ def class_column(table: DataTable, most: int = MAX_GROUPS, numbers_too: bool = F
     ranks = {}
     for place, column in enumerate(table.columns.values()):
         is_text = column.numbers is None
-        if column.is_identifier or column.fault or not (is_text or numbers_too):
+        if column.is_identifier or column.fault or column.name in besides or not (is_text or numbers_too):
             continue
         if (filled := _filled_share(column, most)) >= 0.5:
             ranks[column.name] = bool(_CLASS_HEADING.fullmatch(column.name)), is_text, round(filled, 1), place
@@ -42,7 +47,9 @@ def _filled_share(column: Column, most: int) -> float:
     else:
         values = column.values[~column.is_missing]
         classes = len(set(values.tolist()))
-    return len(values) / len(column.is_missing) if 2 <= classes <= min(most, 0.67 * len(values)) else 0
+    is_named = column.numbers is None and _CLASS_HEADING.fullmatch(column.name)
+    are_classes = classes <= most and (is_named or 2 <= classes <= 0.67 * len(values))
+    return len(values) / len(column.is_missing) if are_classes else 0
 
 
 def is_whole(values: Array) -> bool:
@@ -57,3 +64,7 @@ def is_a_scale(values: Array) -> bool:
     if len(np.unique(known[:_LOOKED_AT])) > MAX_GROUPS or (count := len(np.unique(known))) > MAX_GROUPS:
         return True
     return not is_whole(known) and count > len(known) / 2
+
+
+def class_name(value: Any) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)

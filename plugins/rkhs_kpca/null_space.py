@@ -8,6 +8,7 @@ from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.space import centered
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.numerics.eigen import with_fixed_signs
+from rkhs_studio.numerics.threads import single_blas_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,8 @@ def gram_matrix(components: Components, points: Matrix) -> Matrix:
 
 def null_space(gram: Matrix) -> NullSpace | None:
     """None if K is 0. Eigenvalues at the level of rounding count as 0."""
-    values, vectors = np.linalg.eigh(gram)
+    with single_blas_thread():
+        values, vectors = np.linalg.eigh(gram)
     if values[-1] <= 1e-290:
         return None
     alpha = with_fixed_signs(vectors[:, -1:])[:, 0] / np.sqrt(values[-1])

@@ -3,14 +3,15 @@
 import csv
 import io
 from collections.abc import Mapping
-from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
 
+from rkhs_kpca.labels import class_name, is_a_scale
+from rkhs_kpca.pca.components import Components
 from rkhs_studio.arrays import Array, Matrix
+from rkhs_studio.data.cells import reading
 from rkhs_studio.data.features import Features
-from rkhs_studio.plugin.primitives import MAX_GROUPS, distinct
 from rkhs_studio.plugin.table import TableSource
 
 _MOST_PAINTED = 3000
@@ -62,15 +63,35 @@ def left_out(features: Features, new: Features | None = None) -> dict[str, Table
 
 
 def painted(features: Features, key: str = "") -> dict[str, str]:
-    """An offer of rows in a plane as text to paint on. Their classes become those of the brushes."""
+    """An offer of rows in a plane as text to paint on."""
     if len(features.columns) != 2 or len(features.rows) > _MOST_PAINTED:
         return {}
     header, rows = list(features.columns), features.raw.tolist()
     if key:
-        names, places = distinct(features.values(key) if key in features.extras else np.zeros(len(rows)))
-        places = places if len(names) <= MAX_GROUPS else 0 * places
+        values = features.values(key) if key in features.extras else None
+        if values is None or is_a_scale(values):
+            values = np.full(len(rows), "A")
         header.append(free_name("class", dict.fromkeys(header), "painted"))
-        rows = [[*row, ascii_uppercase[place]] for row, place in zip(rows, places, strict=True)]
+        rows = [[*row, _as_class(value)] for row, value in zip(rows, values.tolist(), strict=True)]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([header, *rows])
     return {"painted": text.getvalue()}
+
+
+def spectrum_table(found: Components) -> dict[str, Any]:
+    ratios = np.minimum(found.values / found.trace, 1)
+    return {
+        "component": np.arange(1, found.count + 1),
+        "eigenvalue": found.values.copy(),
+        "variance": found.values / len(found.scores),
+        "ratio": ratios,
+        "cumulative": np.minimum(np.cumsum(ratios), 1),
+        "error": found.errors.copy(),
+    }
+
+
+def _as_class(value: Any) -> str:
+    """As text: once painted, a column of numbers would be taken for a feature."""
+    if isinstance(value, str) and reading(value) == (None, None):
+        return value
+    return f"class {class_name(value)}"

@@ -1,7 +1,44 @@
 """How the plots are arranged, and where points can be painted."""
 
+from typing import Any, ClassVar
+
+from rkhs_studio.gui.painting import PointPainter
+from rkhs_studio.gui.plotting.widget import PlotWidget
 from rkhs_studio.gui.view import View
 
+#: Painted points are a plain table of their own, which settings for the last file would not fit.
+_AFRESH = {"columns": None, "label": None, "sheet": None, "skip_rows": None}
+_AFRESH_READING = dict.fromkeys(("separator", "decimal", "header"), "auto")
 
-class EmbedView(View):
-    arrangement = (("scores", "input"), (("spectrum", "alpha"), ("linear", "gram")))
+
+class _Painted(View):
+    """The plot of the input plane can be painted on."""
+
+    canvas: ClassVar[str]
+    classes: ClassVar[tuple[str, ...]] = ("A", "B", "C")
+    also: ClassVar[dict[str, Any]] = {}
+
+    def attach(self, name: str, plot: PlotWidget) -> None:
+        if name == self.canvas:
+            also = _AFRESH | _AFRESH_READING | self.also
+            self.painter = PointPainter(self, plot, self._points, self.classes, also)
+
+    def _points(self) -> str | None:
+        return self.result.offers.get("painted") if self.result else None
+
+
+class EmbedView(_Painted):
+    arrangement = (("scores", ("linear", "gram")), ("input", ("spectrum", "alpha")))
+    canvas = "input"
+    also: ClassVar[dict[str, Any]] = {"color": None}
+
+
+class ClassifyView(_Painted):
+    arrangement = (("regions", "scores"), ("accuracy", "confusion"))
+    canvas = "regions"
+
+
+class DenoiseView(_Painted):
+    arrangement = (("denoised", ("linear", "spectrum", "moved")),)
+    canvas = "denoised"
+    classes = ()

@@ -14,17 +14,18 @@ from rkhs_kpca.experiments.shared import (
     UsesKernel,
     counted,
     model_of,
-    model_values,
     model_warnings,
     part_of,
+    row_values,
     some_rows,
+    unused_factor,
 )
 from rkhs_kpca.labels import class_column
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Method, Settings, default_tolerance
 from rkhs_kpca.plots.embed import Embedding, embedding_plots
 from rkhs_kpca.plots.shared import SIDE_ROWS, Coloring
-from rkhs_kpca.tables import beside, left_out, numbered, painted
+from rkhs_kpca.tables import beside, left_out, numbered, painted, spectrum_table
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.data.features import Features, select
 from rkhs_studio.errors import InputError, blame
@@ -41,9 +42,13 @@ class Embed(UsesKernel):
     """The rows of a table in the directions of greatest variance in a kernel's feature space."""
 
     width_factor: float = param(
-        1.0, "A width that the kernel leaves out is this many times the median distance between rows.",
-        ge=1e-6, le=1e9, slider=(0.03, 10), log=True,
-    )  # fmt: skip
+        1.0,
+        "A width that the kernel leaves out is this many times the median distance between rows.",
+        ge=1e-6,
+        le=1e9,
+        slider=(0.03, 10),
+        log=True,
+    )
     label: Column | None = param(
         None,
         "The column that colors the rows, and is no feature; by default a text column with a few values.",
@@ -117,7 +122,7 @@ class Embed(UsesKernel):
             Verdict("sample", "numerical", text),
             tables={
                 "scores": beside(few, numbered("PC", model.components.scores)),
-                "spectrum": _spectrum(model.components),
+                "spectrum": spectrum_table(model.components),
             },
             plots=lambda: embedding_plots(shown, self.gram == "centered", self.null_multiple),
             warnings=features.warnings,
@@ -138,7 +143,7 @@ class Embed(UsesKernel):
         shown = cache(lambda: self._shown(features, found, typed_probe, new, new_scores))
         tables: dict[str, TableSource] = {
             "scores": lambda: beside(features, numbered("PC", found.scores)),
-            "spectrum": _spectrum(found),
+            "spectrum": spectrum_table(found),
         }
         if new is not None and new_scores is not None:
             tables["projected"] = lambda: beside(new, numbered("PC", new_scores))
@@ -146,9 +151,13 @@ class Embed(UsesKernel):
         tables["null_space"] = lambda: _null_table(shown(), self.null_multiple)
         values: dict[str, Any] = {
             "components": found.count,
-            "explained": min(1, found.values.sum() / found.trace),
+            "explained": found.explained,
         }
-        values |= {"method": found.method, "error": found.error, **model_values(features, model)}
+        values |= {
+            "method": found.method,
+            "error": found.error,
+            **row_values(features, model.kernel, model.status),
+        }
         if key := _color_key(features):
             values["colored_by"] = features.extras[key].name
         if len(typed_probe):
@@ -162,6 +171,7 @@ class Embed(UsesKernel):
             warnings=[
                 *features.warnings,
                 *(new.warnings if new else ()),
+                *unused_factor(self.kernel, self.width_factor),
                 *model_warnings(found, self.components, tolerance),
                 *self._pair(found.count)[1],
             ],
@@ -216,18 +226,6 @@ def _numbers(text: str, most: int) -> Vector:
     return numbers
 
 
-def _spectrum(found: Components) -> dict[str, Any]:
-    ratios = np.minimum(found.values / found.trace, 1)
-    return {
-        "component": np.arange(1, found.count + 1),
-        "eigenvalue": found.values.copy(),
-        "variance": found.values / len(found.scores),
-        "ratio": ratios,
-        "cumulative": np.minimum(np.cumsum(ratios), 1),
-        "error": found.errors.copy(),
-    }
-
-
 def _null_table(shown: Embedding, multiple: float) -> dict[str, Any]:
     if shown.null_space is None:
         return {"coefficients": []}
@@ -235,9 +233,8 @@ def _null_table(shown: Embedding, multiple: float) -> dict[str, Any]:
 
 
 def _verdict(found: Components, rows: int, tolerance: float) -> Verdict:
-    share = min(1, found.values.sum() / found.trace)
     what = "variance" if found.space.center else "uncentered second moment"
-    text = f"{counted(found.count, 'component')} explain{'s' * (found.count == 1)} {share:.1%} of the {what}"
+    text = f"{counted(found.count, 'component')} explain{'s' * (found.count == 1)} {found.explained:.1%} of the {what}"
     text += f" of {rows:,} rows in feature space"
     if found.method != "exact" or found.error > tolerance:
         text += f" ({found.method.replace('_', '-')}, eigenvalues to about {found.error:.0e})"

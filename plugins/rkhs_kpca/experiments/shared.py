@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from rkhs_kpca.pca.components import Components
-from rkhs_kpca.pca.fitting import Settings, canonical_order, fit
+from rkhs_kpca.pca.fitting import Settings, canonical_order, fit, widened
 from rkhs_kpca.pca.space import centered
 from rkhs_kpca.recent import Recent, fingerprint
 from rkhs_studio.arrays import Indices, Matrix
@@ -22,6 +23,8 @@ from rkhs_studio.kernels.status import require_psd_on
 from rkhs_studio.plugin.experiment import DataKernel, param
 from rkhs_studio.plugin.tabular import UsesColumns
 from rkhs_studio.progress import Progress
+
+WidthFactor = Annotated[float, Field(ge=1e-6, le=1e9)] | Literal["auto"]
 
 MAX_COMPONENTS = 2000
 #: A quick picture is of this many rows.
@@ -119,15 +122,9 @@ def _columns_matter(kernel: Kernel, points: Matrix, is_kept: list[bool]) -> bool
     return bool(abs(before - after).max() > 1e-9 * abs(after).max())
 
 
-def widened(kernel: Kernel, points: Matrix, factor: float) -> Kernel:
-    """The kernel with `factor` times the median distance for any width that it lacks."""
-    fitted = kernel.fitted(points)
-    return fitted if fitted.width is None else replace(fitted, width=factor * fitted.width)
-
-
 def model_of(kernel: Kernel, factor: float, points: Matrix, settings: Settings, progress: Progress) -> Model:
     def make() -> Model:
-        fitted = widened(kernel, points, factor)
+        fitted = widened(kernel.fitted(points), factor)
         with blame("kernel"):
             status = require_psd_on(fitted, points)
         return Model(fitted, status, fit(fitted, points, settings, progress))
@@ -149,18 +146,20 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def model_values(features: Features, model: Model) -> dict[str, Any]:
-    width = {} if model.kernel.width is None else {"width": model.kernel.width}
-    return {
-        "rows": len(features.rows),
-        "columns": features.columns,
-        "scaled": features.is_scaled,
-        **width,
-        "kernel_status": model.status,
-    }
+def row_values(features: Features, kernel: Kernel, status: str) -> dict[str, Any]:
+    width = {} if kernel.width is None else {"width": kernel.width}
+    used = {"rows": len(features.rows), "columns": features.columns, "scaled": features.is_scaled}
+    return used | width | {"kernel_status": status}
 
 
-def model_warnings(components: Components, wanted: int, tolerance: float) -> list[str]:
+def unused_factor(kernel: Kernel, factor: float | str) -> list[str]:
+    is_unused = factor not in (1, "auto") and not kernel.needs_width
+    return ["The width factor has no effect: this kernel leaves no width to the studio."] * is_unused
+
+
+def model_warnings(
+    components: Components, wanted: int, tolerance: float, shows_axes: bool = True
+) -> list[str]:
     """What a reader should know before trusting the components."""
     warnings = []
     if components.count < wanted:
@@ -175,6 +174,7 @@ def model_warnings(components: Components, wanted: int, tolerance: float) -> lis
         )
     values = np.r_[components.values, components.following]
     is_tied = -np.diff(values) <= 1e-9 * components.values
+    is_tied[:-1] &= shows_axes  # Otherwise only a tie at the cut matters.
     if is_tied.any():
         first = int(is_tied.argmax())
         last = first + int(np.r_[is_tied[first:], False].argmin())

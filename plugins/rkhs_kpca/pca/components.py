@@ -45,6 +45,11 @@ class Components:
         return float((self.errors / self.values).max())
 
     @property
+    def explained(self) -> float:
+        """The share of the variance in these components."""
+        return min(1.0, float(self.values.sum()) / self.trace)
+
+    @property
     def alpha(self) -> Matrix:
         """Each direction as a combination of the rows' centered features: v/√λ, so that αᵀKα = 1."""
         return self.scores / self.values

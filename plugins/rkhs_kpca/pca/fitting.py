@@ -15,6 +15,7 @@ from rkhs_studio.arrays import Array, Indices, Matrix
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.numerics.sampling import row_keys
+from rkhs_studio.numerics.threads import single_blas_thread
 from rkhs_studio.progress import SILENT, Progress
 
 Method = Literal["auto", "exact", "low_rank", "streamed"]
@@ -61,7 +62,7 @@ def fit(kernel: Kernel, points: Matrix, settings: Settings, progress: Progress =
         raise InputError("All rows are identical, so there is no variance to explain.", "data")
     settings = replace(settings, count=min(settings.count, len(points)))
     order = canonical_order(points, settings.seed)
-    with blame("kernel"):
+    with blame("kernel"), single_blas_thread():
         return _by_best_method(kernel, points, order, settings, progress)
 
 
@@ -105,3 +106,8 @@ def _in_memory(
         if found and (is_forced or found.error <= tolerance or _is_at_noise(found)):
             return found
     return exact_components(space, points, count, tolerance, start, progress)
+
+
+def widened(kernel: Kernel, factor: float) -> Kernel:
+    """A fitted kernel with `factor` times the width that the studio chose for it, if it chose one."""
+    return kernel if kernel.width is None else replace(kernel, width=factor * kernel.width)

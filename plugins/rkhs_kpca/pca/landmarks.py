@@ -10,6 +10,7 @@ from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.numerics.eigen import leading_eigenpairs
 from rkhs_studio.numerics.lowrank import pivoted_cholesky
 from rkhs_studio.numerics.memory import require_memory
+from rkhs_studio.numerics.threads import CORES, in_parallel, strips
 from rkhs_studio.progress import Progress
 
 
@@ -34,7 +35,7 @@ class Basis:
         return _pinned_diagonal(self.space, points, self.anchors[-1:])
 
     def components(self, moments: "Moments", count: int, method: str) -> tuple[Components, Matrix]:
-        """PCA of the rows' coordinates, as yet without scores, and its axes. The errors are the trace bound."""
+        """PCA of the coordinates, as yet without scores, and its axes. The errors are the trace bound."""
         mean = moments.total / moments.size * self.space.center
         scatter = moments.products - moments.size * np.outer(mean, mean)
         if not len(scatter):
@@ -73,7 +74,8 @@ class Moments:
 
     @classmethod
     def of(cls, space: Space, coordinates: Matrix, lengths: Vector) -> "Moments":
-        products = coordinates.T @ coordinates
+        parts = strips(len(lengths), max(1024, -(-len(lengths) // CORES)))
+        products = np.sum(in_parallel(lambda part: coordinates[part].T @ coordinates[part], parts), axis=0)
         return cls(
             len(lengths), coordinates.sum(axis=0), products, float(lengths.sum()), space.noise(lengths)
         )

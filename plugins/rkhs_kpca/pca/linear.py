@@ -63,3 +63,10 @@ def _principal_axes(moved: Matrix, count: int) -> tuple[Vector, Matrix, bool]:
         moved = np.linalg.qr(moved, mode="r")
     _, singular, axes = np.linalg.svd(moved, full_matrices=False)
     return singular**2, axes, True
+
+
+def reconstruction(points: Matrix, count: int) -> Matrix:
+    """The points as linear PCA with so many components leaves them."""
+    mean = points.mean(axis=0)
+    axes = _principal_axes(points - mean, max(count, 1))[1][:count]
+    return np.asarray(mean + (points - mean) @ axes.T @ axes)

@@ -9,12 +9,12 @@ import numpy as np
 from rkhs_kpca.null_space import NullSpace, gram_matrix, null_space
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Settings, fit
-from rkhs_kpca.plots.shared import SIDE_ROWS, Coloring, grid, padded, sample_note, short
+from rkhs_kpca.plots.shared import SIDE_ROWS, Coloring, grid, padded, sample_note, short, spectrum_plot
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.data.features import Features
 from rkhs_studio.errors import InputError
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.plugin.marks import Bars, Contours, Curve, Handle, Image, Mark, Plot, Points, Range, X, Y
+from rkhs_studio.plugin.marks import Contours, Curve, Handle, Image, Mark, Plot, Points, Range, X, Y
 from rkhs_studio.plugin.primitives import distinct
 
 #: The Gram matrix is shown, and its null space found, for at most this many rows.
@@ -57,7 +57,7 @@ class Embedding:
 def embedding_plots(shown: Embedding, is_centered: bool, multiple: float) -> Iterator[Plot]:
     yield _scores(shown)
     yield _input_line(shown) if len(shown.features.columns) == 1 else _input_plane(shown)
-    yield _spectrum(shown.components)
+    yield spectrum_plot(shown.components)
     yield from _linear(shown)
     yield _gram(shown, is_centered)
     if shown.null_space:
@@ -112,30 +112,14 @@ def _linear(shown: Embedding) -> Iterator[Plot]:
         linear = fit(Kernel("linear()"), points[rows], Settings(max(*shown.pair, 1) + 1, 1e-6))
     except InputError:  # The sampled rows are all the same.
         return
-    marks = shown.coloring.points(*_plane(shown, linear, linear.scores, shown.features.raw[rows]), rows)
+    # An axis points the way of its kernel twin, so that the two pictures can be compared.
+    scores, twins = linear.scores.copy(), min(linear.count, shown.components.count)
+    agreement = np.einsum("ij,ij->j", scores[:, :twins], shown.components.scores[rows, :twins])
+    scores[:, :twins] *= np.where(agreement < 0, -1, 1)
+    marks = shown.coloring.points(*_plane(shown, linear, scores, shown.features.raw[rows]), rows)
     x, y = _axes(shown, linear)
     note = sample_note(len(rows), len(points))
     yield Plot("linear", "Linear PCA", x=x, y=y, marks=marks, table="scores", note=note)
-
-
-def _spectrum(components: Components) -> Plot:
-    places = np.arange(1, components.count + 1)
-    shares = 100 * components.values / components.trace
-    marks = [
-        Bars(places, shares, label="each", color=0),
-        Curve(places, np.cumsum(shares), label="together", color=1),
-        Points(places, np.cumsum(shares), size=5, rows=places - 1, color=1),
-    ]
-    ticks = {float(place): str(place) for place in places[:: 1 + components.count // 13]}
-    return Plot(
-        "spectrum",
-        "Spectrum",
-        x="component",
-        y="variance explained (%)",
-        marks=marks,
-        x_ticks=ticks,
-        table="spectrum",
-    )
 
 
 def _slice(shown: Embedding, columns: list[int], places: Matrix) -> Matrix | None:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from rkhs_kpca.labels import is_a_scale
+from rkhs_kpca.pca.components import Components
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
-from rkhs_studio.plugin.marks import Mark, Points, Range
+from rkhs_studio.plugin.marks import Bars, Curve, Mark, Plot, Points, Range
 
 #: Plots beside the main one show no more rows than this.
 SIDE_ROWS = 5000
@@ -60,3 +61,23 @@ def short(name: str, most: int = 28) -> str:
 
 def sample_note(shown: int, total: int) -> str:
     return f"A sample of {shown:,} of the {total:,} rows." if shown < total else ""
+
+
+def spectrum_plot(components: Components) -> Plot:
+    places = np.arange(1, components.count + 1)
+    shares = 100 * components.values / components.trace
+    marks = [
+        Bars(places, shares, label="each", color=0),
+        Curve(places, np.cumsum(shares), label="together", color=1),
+        Points(places, np.cumsum(shares), size=5, rows=places - 1, color=1),
+    ]
+    ticks = {float(place): str(place) for place in places[:: 1 + components.count // 13]}
+    return Plot(
+        "spectrum",
+        "Spectrum",
+        x="component",
+        y="variance explained (%)",
+        marks=marks,
+        x_ticks=ticks,
+        table="spectrum",
+    )
