@@ -5,13 +5,14 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_MARKS = """na n/a n.a. n.a nan -nan null none nil missing ? ?? - -- --- – — . .. ... * ** *** **** ***** <na> nd
-            n.d. \\n #n/a #na #null! #div/0! #value! #num! #ref! #name? #nv k.a. unknown"""
+_MARKS = """na n/a n.a. n.a nan -nan null none nil missing ? ?? - -- --- – — . .. ... * ** *** **** *****
+    <na> nd n.d. \\n #n/a #na #null! #div/0! #value! #num! #ref! #name? #nv k.a. unknown"""
 MISSING = frozenset(["", *_MARKS.split()])
 
 _CURRENCY = r"(?:[$€£¥₹]|US\$|USD|EUR|GBP|CHF)"
 _NUMBER = re.compile(
-    rf"""(?P<open>\()?(?P<sign>[-+−–]?)\s?{_CURRENCY}?\s?(?P<inner>[-−]?)(?P<digits>[.,]?[0-9][0-9.,'’ \xa0\u202f]*?)
+    rf"""(?P<open>\()?(?P<sign>[-+−–]?)\s?{_CURRENCY}?\s?(?P<inner>[-−]?)
+         (?P<digits>[.,]?[0-9][0-9.,'’ \xa0\u202f]*?)
          (?:[eEdD](?P<exponent>[-+−]?[0-9]+))?(?P<after>-?)\s?(?P<percent>%)?{_CURRENCY}?(?(open)\))""",
     re.VERBOSE,
 )

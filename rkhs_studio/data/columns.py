@@ -64,7 +64,8 @@ class Converter:
         elif mark is None and (
             unsure := [cell for cell, (point, comma) in readings.items() if point != comma and "," in cell]
         ):
-            fault = f"{at(unsure[0])} may have a decimal comma or a thousands separator. Set decimal to comma or point."
+            fault = f"{at(unsure[0])} may have a decimal comma or a thousands separator. "
+            fault += "Set decimal to comma or point."
         if fault:
             return Column(name, None, cells, is_identifier, fault)
         return Column(

@@ -72,7 +72,8 @@ class Features:
             ]
             if len(names) != len(self.columns):
                 raise InputError(
-                    f"{table.name} has no header, and {len(names)} numeric columns for {', '.join(self.columns)}."
+                    f"{table.name} has no header, and {len(names)} numeric columns "
+                    f"for {', '.join(self.columns)}."
                 )
         found = select(table, names, False, {}, {})
         points = self.scaled(found.raw) if self.is_scaled else found.raw
@@ -113,7 +114,8 @@ def select(
             warnings.append(f"Columns left out: {_some(passed)}.")
         if not names:
             raise InputError(
-                f"{table.name} has no numeric column to use. It has: {_some([f'{n} ({why})' for n, why in unused.items()])}."
+                f"{table.name} has no numeric column to use. "
+                f"It has: {_some([f'{n} ({why})' for n, why in unused.items()])}."
             )
     if len(set(names)) < len(names):
         raise InputError("A column is named twice.", "columns")
@@ -124,7 +126,7 @@ def select(
     if not np.isfinite(raw).all():
         for row, j in np.argwhere(np.isinf(raw))[:1]:
             raise InputError(f"{table.place(row)}, column '{names[j]}': the value is infinite.")
-        lacks = np.isnan(raw).any(axis=1)
+        lacks |= np.isnan(raw).any(axis=1)
     for key in required.keys() & extras.keys():
         lacks |= extras[key].is_missing
     if lacks.all():
@@ -135,7 +137,8 @@ def select(
     if lacks.any():
         count, lines = int(lacks.sum()), _some(table.lines[lacks].tolist())
         warnings.append(
-            f"{count:,} row{'s' * (count > 1)} of {table.name} left out for missing values: {table.unit} {lines}."
+            f"{count:,} row{'s' * (count > 1)} of {table.name} left out for missing values: "
+            f"{table.unit} {lines}."
         )
         raw = raw[~lacks]
     shift, spread = standardization(raw) if standardize else (np.zeros(len(names)), np.ones(len(names)))

@@ -14,7 +14,7 @@ def column_of(name: str, values: Any, source: str, is_identifier: bool = False) 
     if getattr(getattr(values, "dtype", None), "kind", "") in ("i", "u", "f") and hasattr(values, "to_numpy"):
         values = values.to_numpy(dtype=float, na_value=np.nan)
     if np.ma.isMaskedArray(values):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     values = np.asarray(values)
     if values.dtype.kind == "c":
         raise InputError(f"Column '{name}' has complex numbers.")

@@ -40,7 +40,7 @@ class Column:
 
     @cached_property
     def values(self) -> Array:
-        """For labels and identifiers: whole numbers as integers, other numbers, or text with "" for missing."""
+        """For labels and identifiers: integers, other numbers, or text with "" for missing."""
         if self.cells is not None and (self.numbers is None or any(map(_is_a_code, self.cells[:1000]))):
             # Among words, "None" or "unknown" is a class like any other.
             blank = {

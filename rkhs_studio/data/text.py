@@ -2,6 +2,7 @@
 
 import io
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -65,6 +66,7 @@ def _regular(name: str, text: str, head: list[Record], layout: Layout, options: 
     starts = [probe.column("", cells, False) for cells in zip(*first_rows, strict=True)]
     as_text = [j for j, start in enumerate(starts) if start.values.dtype == object]
     marks = [form for mark in MISSING for form in {mark, mark.upper(), mark.capitalize()}] + ["NaN"]
+    missing: Any = {j: marks for j in range(layout.width) if j not in as_text}
     try:
         frame = pd.read_csv(
             io.BytesIO(body.encode()),
@@ -72,7 +74,7 @@ def _regular(name: str, text: str, head: list[Record], layout: Layout, options: 
             decimal="," if decimal == "comma" and sign != "," else ".",
             header=None,
             dtype=dict.fromkeys(as_text, object),
-            na_values={j: marks for j in range(layout.width) if j not in as_text},
+            na_values=missing,
             keep_default_na=False,
             skipinitialspace=True,
             float_precision="round_trip",

@@ -13,7 +13,8 @@ from rkhs_studio.plugin.result import Result, brief
 from rkhs_studio.plugin.table import Table
 
 _STYLE = """
-body { font: 16px/1.55 system-ui, sans-serif; color: #1d2430; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.55 system-ui, sans-serif; color: #1d2430 }
+body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2rem; border-bottom: 1px solid #d9dee6 }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .8rem; text-align: left; border-bottom: 1px solid #e9ecf1; white-space: pre-wrap }
@@ -23,7 +24,7 @@ th, td { padding: .2rem .8rem; text-align: left; border-bottom: 1px solid #e9ecf
 
 
 def web_page(title: str, body: str) -> str:
-    """A page in the studio's style, which loads nothing from elsewhere. `title` is text and `body` is HTML."""
+    """A styled page that loads nothing from elsewhere. `title` is text and `body` is HTML."""
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -53,7 +54,8 @@ def report_body(result: Result, most_rows: int, look: Look | None = None) -> str
     for plot in result.plots.values():
         picture = b64encode(figure_bytes(plot, "svg", look or Look())).decode()
         parts.append(
-            f'<img alt="{escape(plot.title)}" style="width:30rem;max-width:100%" src="data:image/svg+xml;base64,{picture}">'
+            f'<img alt="{escape(plot.title)}" style="width:30rem;max-width:100%" '
+            f'src="data:image/svg+xml;base64,{picture}">'
         )
     parts.append("<h2>Tables</h2>")
     parts += [f"<h3>{escape(name)}</h3>{as_html(table, most_rows)}" for name, table in result.tables.items()]

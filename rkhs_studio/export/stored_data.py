@@ -1,4 +1,4 @@
-"""How a workspace holds data: inside it when pasted, painted or small, and otherwise as a path and a checksum."""
+"""A workspace's data: inside it when pasted, painted or small, and otherwise a path and a checksum."""
 
 import hashlib
 import io

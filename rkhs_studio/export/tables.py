@@ -109,10 +109,11 @@ def as_html(table: Table, most: int, most_columns: int = 40) -> str:
 
     body = "".join(row("td", cells) for rows in _rows(part, lambda value: shown(value, 10)) for cells in rows)
     is_cut = table.row_count > most or len(table) > most_columns
-    remark = f"<p><small>The first {part.row_count:,} of {table.row_count:,} rows, and {len(part)} of {len(table):,} columns.</small></p>"
+    remark = f"<p><small>The first {part.row_count:,} of {table.row_count:,} rows, "
+    remark += f"and {len(part)} of {len(table):,} columns.</small></p>"
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto"><table>{row("th", part)}{body}</table></div>'
-        + remark * is_cut
+        '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
+        f"<table>{row('th', part)}{body}</table></div>" + remark * is_cut
     )
 
 

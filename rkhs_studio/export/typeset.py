@@ -65,7 +65,8 @@ def sentence_latex(text: str) -> str:
 
 def steps_html(steps: Sequence[Step], math: MathWriter = inline_svg) -> str:
     items = (
-        f"<li><b>{escape(step.rule)}.</b> {sentence_html(step.text, math)}{math(step.formula, True) if step.formula else ''}</li>"
+        f"<li><b>{escape(step.rule)}.</b> {sentence_html(step.text, math)}"
+        f"{math(step.formula, True) if step.formula else ''}</li>"
         for step in steps
     )
     return f"<ol>{''.join(items)}</ol>"

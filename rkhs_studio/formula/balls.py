@@ -132,11 +132,11 @@ def _power(base: Value, exponent: Value, is_nonnegative: bool) -> Value:
         return fmpq(1)
     if base == 0:
         return fmpq(0) if exponent > 0 else arb.nan()
-    if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q <= 12:
-        if abs(exponent.p) * base.height_bits() <= _MAX_EXACT_BITS and (is_whole or base > 0):
-            root = base if is_whole else fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))
-            if root ** int(exponent.q) == base:
-                return root ** int(exponent.p)
+    is_rational = isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q <= 12
+    if is_rational and abs(exponent.p) * base.height_bits() <= _MAX_EXACT_BITS and (is_whole or base > 0):
+        root = base if is_whole else fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))
+        if root ** int(exponent.q) == base:
+            return root ** int(exponent.p)
     if sign(base) is None:  # flint gives NaN for any power of a ball that holds 0.
         if not (exponent > 0 and (is_whole or is_nonnegative)):
             return arb.nan()

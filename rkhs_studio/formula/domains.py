@@ -91,7 +91,8 @@ class Axis:
         ends = [latex(self.start)] * self.has_start + [r"\dots"] + [latex(self.stop)] * self.has_stop
         if self.is_whole:
             return rf"\{{{', '.join(ends)}\}}"
-        return rf"\left{'(['[self.has_start]} {latex(self.start)}, {latex(self.stop)} \right{')]'[self.has_stop]}"
+        left, right = "(["[self.has_start], ")]"[self.has_stop]
+        return rf"\left{left} {latex(self.start)}, {latex(self.stop)} \right{right}"
 
     def contains(self, value: Fraction) -> bool:
         def is_ordered(left: Node, right: Node, may_touch: bool) -> bool:

@@ -67,11 +67,9 @@ class Envelopes:
             case Call("exp", (inner,)):
                 if line := self._slope(inner):
                     return Envelope(line[0].exp(), arb(0), line[1])
-                if upper and (quotient := self.of(inner, upper=False)) and bounds(inner, self.box).high <= 0:
-                    if quotient.power >= 1 and quotient.rate >= 0:  # As in exp(−m²).
-                        return Envelope(
-                            arb(1), arb(0), -quotient.size * arb(self.start) ** (quotient.power - 1)
-                        )
+                least = self.of(inner, upper=False) if upper and bounds(inner, self.box).high <= 0 else None
+                if least and least.power >= 1 and least.rate >= 0:  # As in exp(−m²).
+                    return Envelope(arb(1), arb(0), -least.size * arb(self.start) ** (least.power - 1))
             case Call("gamma", (inner,)) if not upper and (line := self._slope(inner)):
                 at_start = line[0] + line[1] * self.start
                 if at_start > 0 and line[1] > 0:  # log Γ is convex, so it lies above its tangent.

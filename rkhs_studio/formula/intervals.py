@@ -112,6 +112,9 @@ def bounds(node: Node, box: Mapping[str, Span]) -> Span:
             return _hull([Fraction(getattr(operator, name)(side, 0)) for side in signs])
         case Call("mul", args) if regrouped := _power_times_log(args, box):
             return regrouped
+        case Call("pow", (base, exponent)) if variables(exponent) and bounds(base, box).low == 0:
+            # As x^x is, near 0. The bounds of exp(0·∞) take in the values 0 and 1 at 0 itself.
+            return bounds(call("exp", call("mul", exponent, call("log", base))), box)
         case Call("div", (top, bottom)):
             below = bounds(bottom, box)
             limit = _zero_over_zero(top, bottom, box) if below.low <= 0 <= below.high else None

@@ -68,7 +68,7 @@ def expression(text: str, raw: list[Token], symbols: Collection[str], end: int) 
     """The tree of one expression, from the raw tokens of a stretch of `text` that stops at `end`."""
     prepared = tokens(text, raw, symbols)
     try:
-        parsed = _lark().parse(prepared)  # type: ignore[arg-type]
+        parsed = _lark().parse(prepared)
     except UnexpectedToken as error:
         if error.token.type == "$END":
             raise error_at(text, end, "A value is missing here.") from None

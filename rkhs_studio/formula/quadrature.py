@@ -26,7 +26,7 @@ def float_integral(node: Bound, values: Mapping[str, Any], evaluate: Evaluate) -
         rows = slice(start, start + _POINTS_AT_ONCE)
         at = {name: value[rows, None] for name, value in flat.items()}
         low, high = np.minimum(first[rows], last[rows]), np.maximum(first[rows], last[rows])
-        cuts = _cuts(node, at, low, high, evaluate)
+        cuts = smooth_pieces(node, at, low, high, evaluate)
         left, right = cuts[:, :-1], cuts[:, 1:]
         is_sliver = right - left < 8 * np.spacing(abs(left))
         right = np.where(is_sliver, left, right)
@@ -45,7 +45,9 @@ def _between(low: Floats, high: Floats, share: Floats) -> Floats:
     return np.where(np.isfinite(high - low), low + share * (high - low), stretched)
 
 
-def _cuts(node: Bound, at: Mapping[str, Matrix], low: Vector, high: Vector, evaluate: Evaluate) -> Matrix:
+def smooth_pieces(
+    node: Bound, at: Mapping[str, Matrix], low: Vector, high: Vector, evaluate: Evaluate
+) -> Matrix:
     """For each point, the ends and the places between them where the integrand is not smooth, in order."""
     cuts = [low[:, None], high[:, None]]
     grid = _between(low[:, None], high[:, None], np.linspace(0, 1, 129))

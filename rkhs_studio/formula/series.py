@@ -10,7 +10,7 @@ from flint import arb, arb_series, ctx, fmpq
 
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.balls import Point
-from rkhs_studio.formula.tree import COMPARISONS, Bound, Call, Node, Symbol, minus, variables
+from rkhs_studio.formula.tree import COMPARISONS, Bound, Call, Node, Symbol, minus, substitute, variables
 
 _MAX_TERMS = 2000
 
@@ -102,6 +102,8 @@ class _Expansion:
                 return self._constant(balls.evaluate(node, self.point))
             case Bound("sum"):
                 return self._sum(node)
+            case Bound(_, term, index, first, last) if variables(term).isdisjoint(self.direction):
+                return self._growth(term, index, last) - self._growth(term, index, first) + self._area(node)
             case Call("where", (test, yes, no)):
                 truth = self.of(test)
                 if truth.length() == 0 and _is_piecewise_constant(test):
@@ -117,6 +119,15 @@ class _Expansion:
             case Call(name, args):
                 return self._call(name, [self.of(arg) for arg in args])
         raise _NotSmooth
+
+    def _area(self, node: Bound) -> arb:
+        return arb(balls.evaluate(node, self.point))
+
+    def _growth(self, term: Node, index: str, end: Node) -> arb_series:
+        """How much an integral gains as one of its ends moves."""
+        if variables(end).isdisjoint(self.direction):
+            return self._constant(0)
+        return (self.of(substitute(term, {index: end})) * self.of(end).derivative()).integral()
 
     def _sum(self, node: Bound) -> arb_series:
         ends = (node.first, node.last)

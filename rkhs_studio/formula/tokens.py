@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 _COORDINATE = re.compile(r"([a-z])_?([1-9][0-9]{0,5})")
 _ENDS_A_VALUE = ("NUMBER", "SYMBOL", "_CLOSE", "_BAR_CLOSE", "_BANG")
 _STARTS_A_VALUE = ("NUMBER", "SYMBOL", "FUNCTION", "KERNEL", "_OPEN", "_ROOT")
+_MAX_NAME = 64
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -99,14 +100,15 @@ class _Namer:
                 example = f"{function.value}(x) or {function.value}(x)^2"
                 raise error_at(self.text, place, f"'{name}' needs parentheses, as in {example}.")
             return [function]
+        if len(name) > _MAX_NAME:
+            raise error_at(self.text, place, f"This name is too long: the limit is {_MAX_NAME} letters.")
         pieces: dict[int, list[Token]] = {len(name): []}  # How to read the name from each letter on.
         for start in reversed(range(len(name))):
+            for stop in sorted(pieces):  # The longest name wins, and a function over any.
+                if stop > start and (symbol := self._symbol(name[start:stop])):
+                    pieces[start] = [token("SYMBOL", symbol, place + start), *pieces[stop]]
             if is_called and (last := self._function(name[start:], place + start)):
                 pieces[start] = [last]
-            for stop in sorted(pieces):
-                if stop > start and (symbol := self._symbol(name[start:stop])):
-                    if not (pieces.get(start) and pieces[start][0].type != "SYMBOL"):
-                        pieces[start] = [token("SYMBOL", symbol, place + start), *pieces[stop]]
         if 0 not in pieces:
             raise error_at(self.text, place, self._unknown(name, is_called))
         return pieces[0]

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import lru_cache
 
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
@@ -31,6 +32,16 @@ class Call:
     name: str
     args: tuple[Node, ...]
     at: int = field(default=0, compare=False, repr=False)
+    _hash: int | None = field(default=None, init=False, compare=False, repr=False)
+
+    def __hash__(self) -> int:
+        """Trees are the keys of many caches, so each part works out its hash once."""
+        if self._hash is None:
+            object.__setattr__(self, "_hash", hash((self.name, self.args)))
+        return self._hash or 0
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Call, (self.name, self.args, self.at)  # Another process hashes text differently.
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +117,7 @@ def walk(node: Node) -> Iterator[Node]:
         waiting.extend(children(current))
 
 
+@lru_cache(maxsize=1 << 15)
 def variables(node: Node) -> frozenset[str]:
     """The names that the node's value depends on."""
     match node:

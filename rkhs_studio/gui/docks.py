@@ -18,7 +18,8 @@ class Docks:
         self._before_presenting: tuple[QByteArray, Qt.WindowState] | None = None
         self.by_title: dict[str, QDockWidget] = {}
         for title, panel in panels.items():
-            self.by_title[title] = dock = QDockWidget(title, window, objectName=title)
+            self.by_title[title] = dock = QDockWidget(title, window)
+            dock.setObjectName(title)
             dock.setWidget(panel)
         window.setAnimated(False)
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
@@ -41,7 +42,7 @@ class Docks:
             [parameters, notes], [262, max(290, window.width() // 5)], Qt.Orientation.Horizontal
         )
         window.resizeDocks(
-            [topics, parameters, tables], [270, window.height() - 330, 160], Qt.Orientation.Vertical
+            [topics, parameters, tables], [262, window.height() - 322, 128], Qt.Orientation.Vertical
         )
         window.stage.use_layouts({})
 

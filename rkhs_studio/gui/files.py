@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -74,13 +75,11 @@ class Files:
         """Opens the newest draft that no living window holds, and takes it over."""
         for draft in sorted(self._folder.glob(f"*{SUFFIX}"), key=os.path.getmtime, reverse=True):
             if (lock := _lock_of(draft)).tryLock(0):
-                self._load(
-                    draft, lambda workspace, draft=draft, lock=lock: self._recovered(workspace, draft, lock)
-                )  # type: ignore[misc]
+                self._load(draft, partial(self._recovered, draft, lock))
                 return True
         return False
 
-    def _recovered(self, workspace: Workspace, draft: Path, lock: QLockFile) -> None:
+    def _recovered(self, draft: Path, lock: QLockFile, workspace: Workspace) -> None:
         self._take(workspace, None)
         self._draft, self._lock = draft, lock
         self._window.work.history.resetClean()

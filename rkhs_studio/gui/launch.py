@@ -27,7 +27,6 @@ def launch(start: Start) -> int:
 
     qInstallMessageHandler(_fail_in_words)
     application = QApplication.instance() or QApplication(["rkhs-studio"])
-    qInstallMessageHandler(None)
     application.setApplicationName("RKHS Studio")
     from rkhs_studio.gui.window import StudioWindow
 
@@ -56,6 +55,7 @@ def launch(start: Start) -> int:
 
 def _fail_in_words(kind: Any, _: Any, message: str) -> None:
     if kind.name == "QtFatalMsg":
-        print("rkhs-studio: error: Qt cannot open a window on this display.", file=sys.stderr, flush=True)
+        print("rkhs-studio: error: Qt cannot go on: ", message.partition(".")[0], file=sys.stderr, flush=True)
         os._exit(2)
-    print(message, file=sys.stderr)
+    if "This plugin does not support" not in message:  # The offscreen platform says so at every turn.
+        print(message, file=sys.stderr)

@@ -101,7 +101,7 @@ class Menus:
         add("Copy as co&mmand", lambda: window.exporting.copy_code(as_command))
         add(
             "&Paste a table",
-            lambda: (source := pasted_table()) and window.sending.open_table(source),
+            lambda: window.sending.open_table(source) if (source := pasted_table()) else None,
             _Key.Paste,
         )
         menu.addSeparator()
@@ -118,7 +118,7 @@ class Menus:
             self._add(go, f"Go to {title}", partial(window.docks.focus, title), f"Ctrl+{number}")
         self._add(go, "Go to the next plot", window.next_plot, "F6")
         add("Reset the &layout", window.docks.reset)
-        add("Reset the &zoom", lambda: window.board and window.board.reset_zoom(), "Ctrl+0")
+        add("Reset the &zoom", lambda: window.board.reset_zoom() if window.board else None, "Ctrl+0")
         menu.addSeparator()
         add("P&in this result", window.runner.pin, "Ctrl+Shift+P", is_switch=True)
         add("&Dark theme", window.set_dark, "Ctrl+Shift+D", is_switch=True).setChecked(window.theme.is_dark)
@@ -132,7 +132,7 @@ class Menus:
         add("&Previous experiment", partial(window.cycle, -1), "Ctrl+PgUp; Ctrl+Shift+Backtab")
         add(
             "&Close this experiment",
-            lambda: window.work.current and window.work.close(window.work.current),
+            lambda: window.work.close(window.work.current) if window.work.current else None,
             "Ctrl+W",
         )
         menu.addSeparator()
@@ -159,11 +159,7 @@ class Menus:
         self._add(
             menu,
             "&About",
-            show(
-                lambda: (
-                    f"RKHS Studio {__version__}\n\nA workbench for kernel methods, on your own formulas and files."
-                )
-            ),
+            show(lambda: f"RKHS Studio {__version__}\n\nA workbench for kernel methods."),
         )
 
     def _key_help(self) -> str:
@@ -185,19 +181,22 @@ class Menus:
 
 
 _PLOT_HELP = (
-    "In a plot, drag a handle to change it, drag elsewhere to pan, scroll to zoom, and double-click to reset. "
-    "With the keys: Space chooses a handle, the arrows move it, + and − zoom, and 0 resets."
+    "In a plot, drag a handle to change it, drag elsewhere to pan, scroll to zoom, "
+    "and double-click to reset. With the keys: Space chooses a handle, the arrows move it, "
+    "+ and − zoom, and 0 resets."
 )
 
 
 def _formula_help() -> str:
     kernels = ", ".join(f"{name}({', '.join(kernel.parameters)})" for name, kernel in KERNELS.items())
     return (
-        "Type a function of x, or a kernel of x and y, as you would write it: 2x² − |x|, exp(-|x-y|^a); a=1.5. "
+        "Type a function of x, or a kernel of x and y, as you would write it: "
+        "2x² − |x|, exp(-|x-y|^a); a=1.5. "
         "Each constant after a semicolon gets a slider.\n\n"
         "In several dimensions use x1, x2, y1, …, dot(x,y) and norm(x-y). In a kernel, r is the distance.\n\n"
         f"Functions: {', '.join(FUNCTIONS)}.\n\n"
-        "where(test, a, b), sum(term, m, first, last), integral(term, t, from, to); an upper end may be inf.\n\n"
+        "where(test, a, b), sum(term, m, first, last), integral(term, t, from, to); "
+        "an upper end may be inf.\n\n"
         f"Kernels: {kernels}.\n\n"
         "Domains: [0,1], (0,inf), R^2, [0,1]x[0,2], {-1,0,1}, {(0,0),(1,0)}, {1..20}, Z, ball(2), sphere(3)."
     )

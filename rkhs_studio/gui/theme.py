@@ -13,27 +13,34 @@ _SHEET = """
 QMainWindow::separator {{ background: {panel}; width: 5px; height: 5px }}
 QMainWindow::separator:hover {{ background: {line} }}
 QDockWidget {{ font-weight: 600 }}
-QDockWidget::title {{ background: {panel}; padding: 4px 6px }}
+QDockWidget::title {{ background: {panel}; padding: 3px 6px }}
+QHeaderView {{ background: {paper} }}
 Board QDockWidget::title {{ background: {paper} }}
 QTreeView, QTableView, QTextBrowser, QScrollArea {{ border: none }}
 QTreeView::item {{ padding: 2px 0 }}
 QTableView {{ gridline-color: {grid} }}
-QHeaderView::section {{ background: {paper}; color: {muted}; border: none; border-bottom: 1px solid {line}; padding: 2px 8px }}
-QLineEdit, QPlainTextEdit {{ border: 1px solid {line}; border-radius: 4px; padding: 2px 4px; background: {paper} }}
+QHeaderView::section {{ background: {paper}; color: {muted};
+    border: none; border-bottom: 1px solid {line}; padding: 2px 8px }}
+QLineEdit, QPlainTextEdit {{ border: 1px solid {line}; border-radius: 4px; padding: 2px 4px;
+    background: {paper} }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent} }}
-QTabBar::tab {{ background: transparent; color: {muted}; padding: 4px 8px; border: none; border-bottom: 2px solid transparent }}
+QTabBar::tab {{ background: transparent; color: {muted}; padding: 3px 8px;
+    border: none; border-bottom: 2px solid transparent }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent} }}
 QTabBar::tab:hover, QTabBar::tab:focus {{ color: {accent} }}
-QToolButton[flat="true"] {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 6px; color: {accent} }}
+QToolButton[flat="true"] {{ border: 1px solid transparent; border-radius: 4px; padding: 1px 5px;
+    color: {accent} }}
 QToolButton[flat="true"]:hover, QToolButton[flat="true"]:focus {{ border-color: {accent} }}
 QToolButton[flat="true"]:checked {{ background: {accent}; color: {paper} }}
 QToolButton[flat="true"]:disabled {{ color: {muted} }}
 QToolButton[flat="true"]::menu-indicator {{ image: none }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line} }}
 QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent} }}
-QSlider::handle:horizontal {{ width: 10px; margin: -5px 0; border-radius: 7px; background: {paper}; border: 2px solid {accent} }}
+QSlider::handle:horizontal {{ width: 10px; margin: -5px 0; border-radius: 7px;
+    background: {paper}; border: 2px solid {accent} }}
 QSlider::handle:horizontal:focus {{ background: {accent} }}
 QLabel[role="error"] {{ color: {error} }}
+QLabel[role="title"] {{ font-weight: 600; padding: 0 4px }}
 QLabel[role="muted"] {{ color: {muted} }}
 QLabel[role="basis"] {{ border: 1px solid {line}; border-radius: 9px; padding: 1px 8px; font-weight: 600 }}
 VerdictBar {{ background: {paper}; border-radius: 6px }}

@@ -53,6 +53,7 @@ class StudioWindow(QMainWindow):
         self.docks = Docks(
             self, {"Topics": self.topics, "Parameters": self.form, "Tables": self.tables, "Notes": self.notes}
         )
+        self.docks.by_title["Tables"].setTitleBarWidget(self.tables.heading)
         self.files, self.exporting, self.sending = Files(self), Exporting(self), Sending(self)
         self.menus = Menus(self)
         self.commands = self.menus.commands
@@ -80,7 +81,7 @@ class StudioWindow(QMainWindow):
         for chosen in (self.form.example_chosen, self.notes.example_chosen):
             chosen.connect(lambda title: self.sending.load_example(self.work.current or "", title))
         self.tables.selected.connect(
-            lambda table, rows: self.board and self.board.show_selection(table, rows)
+            lambda table, rows: self.board.show_selection(table, rows) if self.board else None
         )
         self.tables.copy_wanted.connect(self.exporting.copy_table)
         self.tables.export_wanted.connect(lambda name: self.exporting.open_dialog("table", name))

@@ -43,7 +43,7 @@ class ChebyshevSeries:
 
     def standard(self, x: ArrayLike) -> Floats:
         """t for x."""
-        return (np.asarray(x, dtype=float) - (self.low + self.high) / 2) / ((self.high - self.low) / 2)
+        return np.asarray(np.subtract(x, (self.low + self.high) / 2) / ((self.high - self.low) / 2), float)
 
     def __call__(self, x: ArrayLike) -> Floats:
         """The values on the interval, at a cost for each point that does not grow with the degree."""

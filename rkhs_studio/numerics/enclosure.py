@@ -105,12 +105,9 @@ def proved_upper(
         with ctx.workprec(160):
             wide = taylor(node, variable, Span(low, high).ball(), _ORDER + 1)
             remainder = abs(wide[-1]).upper() * half**_ORDER if wide else arb.nan()
-            if (
-                not remainder < slack
-                and (values := bounds(node, {variable: Span(low, high)}).ball()).is_finite()
-            ):
-                if not remainder < values.rad():
-                    return values.mid() - local.truncate(_ORDER), values.rad() + rest
+            values = arb.nan() if remainder < slack else bounds(node, {variable: Span(low, high)}).ball()
+            if values.is_finite() and not remainder < values.rad():
+                return values.mid() - local.truncate(_ORDER), values.rad() + rest
             if not (exact := taylor(node, variable, middle, _ORDER) if wide else None):
                 return arb_poly([]), arb.nan()
             return arb_poly([c * half**k for k, c in enumerate(exact)]) - local.truncate(

@@ -74,7 +74,9 @@ def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> 
         ways = [way for way, has_room in ((-1, place > low), (1, place < high)) if has_room]
         with ctx.workprec(400):
             # Where the place is only a float near the true one, the probes must stay outside that doubt.
-            is_exact = any(balls.evaluate(switch, {variable: center}) == 0 for switch in switches(node))
+            is_exact = any(
+                abs(arb(balls.evaluate(switch, {variable: center}))) < 1e-100 for switch in switches(node)
+            )
             near = fmpq(1, 10**60) if is_exact else balls.to_value(1e-13 * max(abs(place), high - low))
             far = near * (10**30 if is_exact else 10**5)
             inner, outer = (
@@ -108,7 +110,7 @@ def require_continuous(node: Node, low: float, high: float, consequence: str, va
         raise InputError(f"The function is not finite at {where}: it is unbounded there, so not continuous.")
 
 
-def _inner_parts(node: Node) -> list[Node]:
+def inner_parts(node: Node) -> list[Node]:
     """Parts whose zeros are where a spike can hide: what is squared or put into a function."""
     if isinstance(node, Bound) or not variables(node):
         return []
@@ -117,7 +119,7 @@ def _inner_parts(node: Node) -> list[Node]:
         if isinstance(node, Call) and node.name in ("pow", "exp", "tanh", "atan", "cosh", "erf")
         else []
     )
-    return own + [part for child in children(node) for part in _inner_parts(child)]
+    return own + [part for child in children(node) for part in inner_parts(child)]
 
 
 @lru_cache(maxsize=64)
@@ -131,7 +133,7 @@ def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") ->
         return finite_values(node, {variable: x})
 
     suspects = [
-        zeros(part, low, high, variable) for part in dict.fromkeys(_inner_parts(node)) if variables(part)
+        zeros(part, low, high, variable) for part in dict.fromkeys(inner_parts(node)) if variables(part)
     ]
     grid = np.unique(
         np.concatenate([np.linspace(low, high, 513), breakpoints(node, low, high, variable), *suspects])

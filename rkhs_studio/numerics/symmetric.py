@@ -31,7 +31,7 @@ class SymmetricTiles:
         in_parallel(lambda run: [fill(*tile) for tile in self.tiles[run]], runs, progress, "Gram matrix")
 
     def times(self, vectors: Matrix) -> Matrix:
-        """The product with a vector or a block of them. Each tile is read from memory once, and used twice."""
+        """The product with a vector or a block of them. Each tile is read once, and used twice."""
 
         def share(run: slice) -> Matrix:
             product = np.zeros(vectors.shape)

@@ -66,7 +66,7 @@ def from_text(parse: Callable[[str], object]) -> PlainValidator:
 
 
 class Experiment(BaseModel):
-    """Subclass this: fields made with `param`, a docstring whose first line says what it does, and `compute`."""
+    """Subclass this, with a docstring that says what it does, fields made by `param`, and `compute`."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True

@@ -80,7 +80,7 @@ class Bars(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Image(Mark):
-    """`values[i, j]` lies at the i-th y and the j-th x; `x` and `y` are those of the first and last cell centers.
+    """`values[i, j]` lies at the i-th y and the j-th x. `x` and `y` give the outer cells' centers.
 
     `label` names the color bar. "diverging" is centered on 0. With "classes", a value is a place in the
     palette, drawn pale: the i-th of the sorted `groups` of `Points` has place i. NaN is left blank.

@@ -53,7 +53,7 @@ def reduced(plot: Plot) -> Plot:
     places = (place for place in count() if place not in taken)
     marks: list[Mark] = []
     hidden = 0
-    for mark in (simple for mark in plot.marks for simple in _simple(mark)):
+    for mark in (simple for given in plot.marks for simple in _simple(given)):
         if mark.color is None:
             is_colored = isinstance(mark, Curve | Points | Bars | Region | Band)
             mark = replace(

@@ -74,13 +74,8 @@ class ExportDialog(Dialog):
         self.what.addItems(list(self._items.values()))
         self.size_name.addItems([*_SIZE_NAMES.values(), "Other"])
         self.slider.addItems([sweep.name for sweep in sweeps])
-        self.inches = [
-            QDoubleSpinBox(minimum=1, maximum=50, suffix=" in", singleStep=0.5, keyboardTracking=False)
-            for _ in range(2)
-        ]
-        self.dpi = QSpinBox(
-            minimum=30, maximum=2400, value=200, suffix=" dpi", singleStep=50, keyboardTracking=False
-        )
+        self.inches = [QDoubleSpinBox(minimum=1, maximum=50, suffix=" in", singleStep=0.5) for _ in range(2)]
+        self.dpi = QSpinBox(minimum=30, maximum=2400, value=200, suffix=" dpi", singleStep=50)
         self.frames, self.dark = QSpinBox(minimum=2, maximum=200, value=24), QCheckBox("Dark background")
         self.remark = label(role="muted", wraps=True)
         self._form = QFormLayout()
@@ -122,10 +117,11 @@ class ExportDialog(Dialog):
 
     def order(self) -> Order:
         kind, name = list(self._items)[self.what.currentIndex()]
-        size = [*_SIZE_NAMES, (self.inches[0].value(), self.inches[1].value())][self.size_name.currentIndex()]
+        index, inches = self.size_name.currentIndex(), (self.inches[0].value(), self.inches[1].value())
+        size = list(_SIZE_NAMES)[index] if index < len(_SIZE_NAMES) else inches
         order = Order(
             kind, name, self.format.currentText(), Look.of(size, self.dpi.value(), self.dark.isChecked())
-        )  # type: ignore[arg-type]
+        )
         if order.format != "gif":
             return order
         sweep, count = self._sweeps[self.slider.currentIndex()], self.frames.value()

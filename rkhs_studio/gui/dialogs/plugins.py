@@ -11,7 +11,9 @@ from rkhs_studio.plugin.registry import registry
 class PluginsDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Plugins", "Apply")
-        self.list = QTreeWidget(rootIsDecorated=False, wordWrap=True)
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
+        self.list.setWordWrap(True)
         self.list.setAccessibleName("Plugins")
         self.list.setHeaderLabels(["Plugin", "Package", "State"])
         self.items: dict[str, QTreeWidgetItem] = {}

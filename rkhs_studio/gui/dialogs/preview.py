@@ -30,7 +30,8 @@ class PreviewDialog(Dialog):
             choice.addItems(list(dict.fromkeys(["auto", *_CHOICES[name], str(options.get(name) or "auto")])))
             choice.setCurrentText(str(options.get(name) or "auto"))
             choice.activated.connect(self.reread)
-        self.skip = QSpinBox(maximum=1_000_000, specialValueText="auto", keyboardTracking=False)
+        self.skip = QSpinBox(maximum=1_000_000)
+        self.skip.setSpecialValueText("auto")
         self.skip.setAccessibleName("Lines to skip")
         self.skip.setValue(
             int(skipped) if (skipped := str(options.get("skip_rows"))).isdecimal() and len(skipped) < 8 else 0

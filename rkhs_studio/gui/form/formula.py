@@ -37,10 +37,10 @@ _MOST_SLIDERS = 8
 def _completions(parameter: Parameter) -> list[str]:
     if parameter.kind == "domain":
         return _DOMAINS
-    kernels = [
-        f"{name}({', '.join(f'{key}={1 if value is None else value:g}' for key, value in kernel.parameters.items())})"
-        for name, kernel in KERNELS.items()
-    ]
+    kernels = []
+    for name, kernel in KERNELS.items():
+        arguments = (f"{key}={1 if value is None else value:g}" for key, value in kernel.parameters.items())
+        kernels.append(f"{name}({', '.join(arguments)})")
     return kernels * (parameter.kind == "kernel") + [
         f"{name}(" for name in FUNCTIONS if name != "matern_profile"
     ]

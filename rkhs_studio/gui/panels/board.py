@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,7 @@ class Board(QMainWindow):
         self._visible: set[str] = set()
         self._shown: tuple[Result, Result | None] | None = None
         self._arranged: tuple[str, ...] = ()
+        self._even: list[list[list[QDockWidget]]] = []
         self._selection: tuple[str, Indices] = "", np.zeros(0, np.intp)
 
     def show_result(self, result: Result, pinned: Result | None, is_partial: bool = False) -> None:
@@ -133,7 +135,8 @@ class Board(QMainWindow):
                 self.docks[name].setVisible(is_shown)
 
     def _dock(self, name: str) -> QDockWidget:
-        self.docks[name] = dock = QDockWidget(self, objectName=name, features=_FEATURES)
+        self.docks[name] = dock = QDockWidget(self, features=_FEATURES)
+        dock.setObjectName(name)
         dock.setWidget(QWidget())
         dock.visibilityChanged.connect(partial(self._came_into_sight, name))
         return dock
@@ -185,7 +188,7 @@ class Board(QMainWindow):
         for cells in rows:
             self.addDockWidget(_AREA, cells[0][0], Qt.Orientation.Vertical)
         for cells in rows:
-            for before, cell in zip(cells, cells[1:], strict=False):
+            for before, cell in pairwise(cells):
                 self.splitDockWidget(before[0], cell[0], Qt.Orientation.Horizontal)
         for first, *others in (cell for cells in rows for cell in cells):
             for dock in others:
@@ -193,15 +196,26 @@ class Board(QMainWindow):
             for dock in (first, *others):
                 dock.show()
             first.raise_()
-        self.resizeDocks([cells[0][0] for cells in rows], [1000] * len(rows), Qt.Orientation.Vertical)
-        for cells in rows:
-            self.resizeDocks([cell[0] for cell in cells], [1000] * len(cells), Qt.Orientation.Horizontal)
         if state := self._layouts.get(self._key()):
             self.restoreState(QByteArray.fromBase64(state.encode()))
+        self._even = [] if state else rows
+        self._share_evenly()
+        QTimer.singleShot(0, self, self._share_evenly)
         for tabs in self.findChildren(QTabBar):
             tabs.setAccessibleName("More plots")
             tabs.setElideMode(Qt.TextElideMode.ElideRight)
             tabs.setDrawBase(False)
+
+    def _share_evenly(self) -> None:
+        """Qt takes sizes only for docks that it has laid out."""
+        fronts = [
+            [next((dock for dock in cell if dock.x() >= 0), cell[0]) for cell in cells]
+            for cells in self._even
+        ]
+        for docks in fronts:
+            self.resizeDocks(docks, [self.width() // len(docks)] * len(docks), Qt.Orientation.Horizontal)
+        if docks := [dock for docks in fronts for dock in docks]:
+            self.resizeDocks(docks, [self.height() // len(fronts)] * len(docks), Qt.Orientation.Vertical)
 
     def createPopupMenu(self) -> QMenu:
         return None  # type: ignore[return-value]

@@ -169,15 +169,19 @@ class Grid(QTableView):
             width = min(max(measure(name) + 16, measure(max(texts, key=len, default=""))) + 22, 620)
             self.setColumnWidth(j, width if is_new else max(width, self.columnWidth(j)))
 
+    def _ranges(self) -> list[Any]:
+        selection = self.selectionModel().selection()
+        return [selection.at(i) for i in range(selection.count())]
+
     def selected_rows(self) -> Indices:
-        ranges = [np.arange(part.top(), part.bottom() + 1) for part in self.selectionModel().selection()]
+        ranges = [np.arange(part.top(), part.bottom() + 1) for part in self._ranges()]
         places = ranges[0] if len(ranges) == 1 else np.unique(np.concatenate([np.zeros(0, np.intp), *ranges]))
         return places if self.cells.order is None else self.cells.order[places]
 
     def chosen(self) -> Table:
         """The selected cells, else the rows picked in a plot, else the whole table, in the order shown."""
         table, order, marked = self.cells.table, self.cells.order, self.cells.marked
-        if parts := list(self.selectionModel().selection()):
+        if parts := self._ranges():
             columns = sorted({j for part in parts for j in range(part.left(), part.right() + 1)})
             return Table({self.cells.names[j]: table[self.cells.names[j]] for j in columns}).take(
                 self.selected_rows()

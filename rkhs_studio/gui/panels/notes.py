@@ -124,7 +124,8 @@ class NotesPanel(QTextBrowser):
         document.setDocumentMargin(_MARGIN)
         accent = self._theme.colors.series[0]
         document.setDefaultStyleSheet(
-            f"a {{ color: {accent}; text-decoration: none }} p, li {{ margin: 5px 0 }} td, th {{ padding: 2px 5px }}"
+            f"a {{ color: {accent}; text-decoration: none }}"
+            "p, li { margin: 5px 0 } td, th { padding: 2px 5px }"
         )
         self.setHtml(html)
         self.verticalScrollBar().setValue(place)

@@ -32,6 +32,7 @@ class Stage(QWidget):
         self._nothing = label("Choose an experiment under Topics, or drop a table here.", "muted")
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack.addWidget(self._nothing)
+        self._stack.setMinimumSize(240, 160)  # Or the window would grow while docks are being arranged.
         layout = column(row(self.tabs, None, self.buttons), self.verdict, gap=4)
         layout.addWidget(self._stack, 1)
         self.setLayout(layout)

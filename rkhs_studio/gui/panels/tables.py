@@ -33,7 +33,11 @@ class TablesPanel(QWidget):
         self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
         copy = flat_button("Copy", self.copy, "Copy the selection, or the whole table")
         export = flat_button("Export…", lambda: self.export_wanted.emit(self.current), "Export this table")
-        self.setLayout(column(row(self.tabs, None, self._count, copy, export), self.grid, gap=0))
+        #: It stands in for the dock's title bar, which saves a line for the plots.
+        self.heading = QWidget()
+        self.heading.setLayout(row(label("Tables", "title"), self.tabs, None, self._count, copy, export))
+        self.setLayout(column(self.grid))
+        self.setFocusProxy(self.grid)
         self.tabs.currentChanged.connect(self._show_current)
         self.grid.selectionModel().selectionChanged.connect(self._selection_changed)
         self.grid.installEventFilter(self)

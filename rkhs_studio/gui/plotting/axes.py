@@ -60,7 +60,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def to_view(self, values: Any) -> Floats:
         values = np.asarray(values, dtype=float)
         with np.errstate(all="ignore"):
-            return np.log10(values) if self.is_log else values
+            return np.asarray(np.log10(values) if self.is_log else values)
 
     def to_data(self, place: float) -> float:
         return float(10 ** min(place, 308)) if self.is_log else place

@@ -20,7 +20,8 @@ _SHADES = 128
 class Cloud(pg.GraphicsObject):  # type: ignore[misc]
     def __init__(self, marks: Sequence[Points], x: Axis, y: Axis, palette: Palette, size: float) -> None:
         super().__init__()
-        self._size, self._drawn_for = size, ()
+        self._size = size
+        self._drawn_for: object = None
         self._parts = [(x.to_view(mark.x), y.to_view(mark.y), mark.values) for mark in marks]
         self._levels = [levels(floats(mark.values)) if mark.values is not None else (0, 1) for mark in marks]
         solid = [(*bytes.fromhex(palette.color(mark.color)[1:]), 255) for mark in marks]
@@ -38,7 +39,7 @@ class Cloud(pg.GraphicsObject):  # type: ignore[misc]
         box, ratio = self.getViewBox(), painter.device().devicePixelRatioF()
         wanted = box.viewRect(), max(1, int(box.width() * ratio)), max(1, int(box.height() * ratio))
         if wanted != self._drawn_for:
-            self._drawn_for, self._pixels = wanted, self._raster(*wanted, self._size * ratio)  # type: ignore[assignment]
+            self._drawn_for, self._pixels = wanted, self._raster(*wanted, self._size * ratio)
         height, width = self._pixels.shape
         painter.drawImage(
             wanted[0], QImage(self._pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)

@@ -62,7 +62,7 @@ class Handles:
         colors = self._theme.colors
         color = colors.color(mark.color)
         if isinstance(item, pg.InfiniteLine):
-            item.setPen(color, width=(3.5 if is_chosen else 1.5) * self._theme.zoom)
+            item.setPen(color, width=(3 if is_chosen else 1) * self._theme.zoom)
             item.setHoverPen(color, width=3.5)
         else:
             item.setPen(colors.ink if is_chosen else colors.paper, width=2)

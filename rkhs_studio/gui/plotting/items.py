@@ -86,9 +86,9 @@ def items_of(plot: Plot, x: Axis, y: Axis, theme: Theme) -> Iterator[Any]:
                 values = floats(mark.values)
                 values = values[:: 1 + len(values) // _MOST_PIXELS, :: 1 + values.shape[1] // _MOST_PIXELS]
                 pixels = theme.colors.shaded(values, mark.colors, mark.levels or (0, 1))
-                left, right, bottom, top = map(np.float64, extent(mark))
+                x0, x1, y0, y1 = extent(mark)
                 image = pg.ImageItem(pixels, axisOrder="row-major", levels=None, autoLevels=False)
-                image.setRect(QRectF(float(left), float(bottom), float(right - left), float(top - bottom)))
+                image.setRect(QRectF(x0, y0, x1 - x0, y1 - y0))
                 yield image
             case Rule():
                 place = float(y.to_view(mark.y) if mark.x is None else x.to_view(mark.x))

@@ -24,6 +24,7 @@ class Legend(QWidget):
         self._places: list[QRect] = []
         self._note_place = QRect()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(0)
 
     def describe(self, plot: Plot) -> None:
         self._note, self._entries = plot.note, []

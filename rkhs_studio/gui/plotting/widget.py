@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
 
 from rkhs_studio.arrays import Indices
 from rkhs_studio.gui.plotting import picking
@@ -56,9 +56,9 @@ class PlotWidget(QWidget):
             viewBox=self.box, axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False
         )
         self.canvas.hideButtons()
-        self.canvas.getPlotItem().layout.setContentsMargins(4, 8, 16, 2)
+        self.canvas.getPlotItem().layout.setContentsMargins(4, 7, 16, 0)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.canvas.setMinimumSize(120, 80)
+        self.canvas.setMinimumSize(120, 60)
         self.handles = Handles(
             self.box, self.x_axis, self.y_axis, theme, self.edited.emit, self._fit_unless_zoomed
         )
@@ -67,7 +67,9 @@ class PlotWidget(QWidget):
         self._reset.setParent(self.canvas)
         self._reset.hide()
         self._buttons = row(None, gap=0)
-        self.setLayout(column(self._buttons, self._legend, self.canvas, margin=1, gap=0))
+        self._top = row(self._legend, self._buttons, gap=0)
+        self._top.setStretch(0, 1)
+        self.setLayout(column(self._top, self.canvas, margin=1, gap=0))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleDescription(_KEYS)
         self.box.sigRangeChangedManually.connect(self._zoomed)
@@ -82,6 +84,8 @@ class PlotWidget(QWidget):
         """Adds a button above the plot."""
         button = flat_button(title, callback)
         self._buttons.insertWidget(self._buttons.count() - 1, button)
+        if self._buttons.count() > 3:  # Too many to share a line with the legend.
+            self._top.setDirection(QBoxLayout.Direction.BottomToTop)
         return button
 
     def add_tool(self, title: str, on_stroke: Stroke) -> QToolButton:

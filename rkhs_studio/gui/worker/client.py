@@ -141,7 +141,8 @@ class Worker(QObject):
             return
         if kind == "died":
             self._end_process()
-            text = f"The worker process stopped{content[0]}, perhaps for lack of memory. A new one takes its place."
+            text = f"The worker process stopped{content[0]}, perhaps for lack of memory. "
+            text += "A new one takes its place."
             kind, content = "failed", [text, None]
         if (request := self._running) is None:
             return
