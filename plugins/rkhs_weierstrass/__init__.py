@@ -14,6 +14,11 @@ def rkhs_topic() -> Topic:
         "weierstrass",
         "Weierstrass",
         "Polynomials and neural networks come as close as you like to any continuous function.",
-        (_entry("bernstein", "Bernstein's proof"), _entry("minimax", "Best polynomial")),
+        (
+            _entry("bernstein", "Bernstein's proof"),
+            _entry("minimax", "Best polynomial"),
+            _entry("network", "Neural network"),
+            _entry("compare", "Compare methods"),
+        ),
         order=50,
     )

@@ -1,16 +1,17 @@
 """Piecewise-linear functions with few corners."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Indices, Vector
 
 
-def corners(x: Vector, y: Vector, tolerance: float, most: int) -> Indices:
+def corners(x: Vector, y: Vector, tolerance: float, most: int, required: ArrayLike = ()) -> Indices:
     """At most `most` of the points, whose chords stay within the tolerance of all the others if they can.
 
     Every chord that misses is split where it misses most, the worst first (Ramer, Douglas and Peucker).
     """
-    kept = np.array([0, len(x) - 1])
+    kept = np.union1d([0, len(x) - 1], np.asarray(required, dtype=int))
     while len(kept) < most:
         misses = abs(y - np.interp(x, x[kept], y[kept]))
         worst = np.maximum.reduceat(misses, kept[:-1])

@@ -36,3 +36,17 @@ class BernsteinView(DrawingView):
 
 class MinimaxView(DrawingView):
     arrangement = (("approximation", "coefficients"), ("error",))
+
+
+class NetworkView(DrawingView):
+    arrangement = (
+        ("approximation", ("neurons", "monomials")),
+        ("error", ("budget", "weights", "steps")),
+    )
+
+
+class CompareView(DrawingView):
+    arrangement = (
+        ("errors", ("approximation", "residuals")),
+        ("bernstein_basis", "chebyshev_basis", "neurons_basis", "gaussian_basis"),
+    )

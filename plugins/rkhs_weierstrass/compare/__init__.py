@@ -1,0 +1,1 @@
+"""Five ways to approximate a function, with the same number of terms."""

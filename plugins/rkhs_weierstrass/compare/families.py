@@ -1,0 +1,115 @@
+"""Each family's approximation with a given number of terms, and its basis functions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
+from rkhs_studio.numerics.peaks import Curve, peaks
+from rkhs_weierstrass.bernstein.polynomial import bernstein, binomial_weights
+from rkhs_weierstrass.minimax.bounds import best_polynomial
+from rkhs_weierstrass.network.activations import parse_activation
+from rkhs_weierstrass.network.squares import damped_solution
+from rkhs_weierstrass.target import Target
+
+#: A basis: its functions' values, with a row for each x.
+Basis = Callable[[Vector], Matrix]
+
+#: The widths that are tried, in units of the distance between centers.
+_SIGMOID_WIDTHS = (0.3, 0.6, 1.1, 2.0)
+_GAUSSIAN_WIDTHS = (0.7, 1.2, 2.0, 3.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Approximation:
+    function: Curve
+    basis: Basis
+    error: float
+
+
+def _measured(target: Target, terms: int, function: Curve, basis: Basis) -> Approximation:
+    heights = peaks(lambda x: target(x) - function(x), resolving_points(target, terms), most=20, rounds=4)[1]
+    return Approximation(function, basis, float(abs(heights).max()))
+
+
+def resolving_points(target: Target, terms: int) -> Vector:
+    return np.union1d(target.grid, chebyshev_points(8 * terms, target.low, target.high))
+
+
+def _bernstein(target: Target, terms: int) -> Approximation:
+    def basis(x: Vector) -> Matrix:
+        shares = np.clip((x - target.low) / target.length, 0, 1)
+        return np.array([binomial_weights(terms - 1, share, np.arange(terms)) for share in shares.tolist()])
+
+    polynomial = bernstein(target, terms - 1)
+    return Approximation(polynomial.series, basis, polynomial.error)
+
+
+def _chebyshev_basis(polynomial: ChebyshevSeries) -> Basis:
+    return lambda x: np.polynomial.chebyshev.chebvander(
+        polynomial.standard(x), len(polynomial.coefficients) - 1
+    )
+
+
+def _chebyshev(target: Target, terms: int) -> Approximation:
+    polynomial = ChebyshevSeries.interpolating(target, terms - 1, target.low, target.high)
+    return _measured(target, terms, polynomial, _chebyshev_basis(polynomial))
+
+
+def _minimax(target: Target, terms: int) -> Approximation:
+    best = best_polynomial(target, terms - 1)
+    return Approximation(best.polynomial, _chebyshev_basis(best.polynomial), best.error)
+
+
+def _best_fit(target: Target, terms: int, bases: list[Basis]) -> Approximation:
+    """Least squares in each basis, at Chebyshev points, which keep it honest near the ends."""
+    points = chebyshev_points(4 * terms + 120, target.low, target.high)
+    values, fits = target(points), []
+    for basis in bases:
+        matrix = basis(points)
+        weights = damped_solution(matrix, values)
+        fits.append((abs(matrix @ weights - values).max(), basis, weights))
+    _, basis, weights = min(fits, key=lambda fit: fit[0])
+    return _measured(target, terms, lambda x: basis(x) @ weights, basis)
+
+
+def _neurons(target: Target, terms: int) -> Approximation:
+    """A constant, and sigmoids at the middles of equal cells."""
+    spacing = target.length / (terms - 1)
+    centers = target.place((np.arange(terms - 1) + 0.5) / (terms - 1))
+    sigmoid = parse_activation("sigmoid").apply
+
+    def basis(width: float) -> Basis:
+        return lambda x: np.column_stack([np.ones(len(x)), sigmoid((x[:, None] - centers) / width)])
+
+    return _best_fit(target, terms, [basis(width * spacing) for width in _SIGMOID_WIDTHS])
+
+
+def _gaussian(target: Target, terms: int) -> Approximation:
+    """Sections of the Gaussian kernel, at even steps from end to end."""
+    spacing = target.length / (terms - 1)
+    centers = target.place(np.linspace(0, 1, terms))
+
+    def basis(sigma: float) -> Basis:
+        return lambda x: np.exp(-np.square((x[:, None] - centers) / sigma) / 2)
+
+    return _best_fit(target, terms, [basis(width * spacing) for width in _GAUSSIAN_WIDTHS])
+
+
+_BUILDERS = {
+    "bernstein": _bernstein,
+    "chebyshev": _chebyshev,
+    "minimax": _minimax,
+    "neurons": _neurons,
+    "gaussian": _gaussian,
+}
+#: Each family's column, and its name for a reader.
+FAMILIES = dict(zip(_BUILDERS, ("Bernstein", "Chebyshev", "minimax", "neurons", "Gaussians"), strict=True))
+
+
+@lru_cache(maxsize=256)
+def approximations(target: Target, terms: int) -> dict[str, Approximation]:
+    return {name: build(target, terms) for name, build in _BUILDERS.items()}

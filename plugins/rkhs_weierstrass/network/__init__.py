@@ -1,0 +1,1 @@
+"""Networks with one hidden layer, constructed rather than trained."""

@@ -1,0 +1,112 @@
+"""N(x) = offset + Σ αᵢ σ(βᵢx + γᵢ), and how far it is from a function when computed in floats."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.numerics.chebyshev import chebyshev_points
+from rkhs_studio.numerics.peaks import peaks
+from rkhs_studio.numerics.threads import strips
+from rkhs_weierstrass.network.activations import Activation
+from rkhs_weierstrass.target import EPS, Target
+
+_BLOCK = 128
+_FEW_NEURONS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    activation: Activation
+    alpha: Vector
+    beta: Vector
+    gamma: Vector
+    offset: float = 0.0
+
+    @classmethod
+    def constant(cls, activation: Activation, value: float) -> "Network":
+        return cls(activation, np.zeros(0), np.zeros(0), np.zeros(0), value)
+
+    def __len__(self) -> int:
+        return len(self.alpha)
+
+    def __call__(self, x: Vector) -> Vector:
+        values = np.empty(len(x))
+        order = np.argsort(x, kind="stable")
+        for block in strips(len(x), max(_BLOCK, 2**15 // (len(self) + 1))):
+            places = x[order[block]]
+            part = self.without_idle(places[0], places[-1]) if len(self) > _FEW_NEURONS else self
+            values[order[block]] = part.offset + part.outputs(places) @ part.alpha
+        return values
+
+    def outputs(self, x: Vector) -> Matrix:
+        """σ(βᵢx + γᵢ), with a row for each x."""
+        return self.activation.apply(x[:, None] * self.beta + self.gamma)
+
+    def only(self, chosen: Floats) -> "Network":
+        return replace(self, alpha=self.alpha[chosen], beta=self.beta[chosen], gamma=self.gamma[chosen])
+
+    def without_idle(self, low: float, high: float, tolerance: float = 0) -> "Network":
+        """The same network on [low, high], to within the tolerance, with level neurons moved into the offset.
+
+        The standard activations are monotone, so the two ends tell how much a neuron moves.
+        """
+        if self.activation.kind == "other":
+            return self
+        first, last = self.outputs(np.array([low, high])) * self.alpha
+        allowed = max(tolerance, 1e-3 * EPS * (abs(first).sum() + abs(self.offset))) / max(len(self), 1)
+        is_idle = abs(last - first) <= allowed
+        return replace(self.only(~is_idle), offset=self.offset + float(first[is_idle].sum()))
+
+    def resolving_points(self, low: float, high: float) -> Vector:
+        """The places where neurons turn, points between those, and more towards the ends."""
+        turns = np.array(self.activation.kinks or (0.0,))[:8, None]
+        moving = self.only(self.beta != 0)
+        centers = ((turns - moving.gamma) / moving.beta).ravel()
+        knots = np.union1d(centers[(low < centers) & (centers < high)], chebyshev_points(257, low, high))
+        return np.r_[(knots[:-1, None] + np.diff(knots)[:, None] * np.arange(4) / 4).ravel(), high]
+
+    def rounding(self, x: Vector) -> float:
+        """Room for the ways in which float evaluations differ: by their σ, and by the order of the sum."""
+        if not len(self):
+            return 0.0
+        products = x[:, None] * self.beta
+        arguments = products + self.gamma
+        outputs = self.activation.apply(arguments)
+        # A rounding of the argument is too small for floats to follow, so a larger one is scaled down.
+        nudged = self.activation.apply(arguments + 1024 * EPS * (abs(products) + abs(arguments)))
+        from_arguments = np.hypot.reduce(abs(nudged - outputs) / 1024 * abs(self.alpha), axis=1)
+        # Each addition rounds a partial sum, which is at most the sum of all the terms of one sign.
+        terms = outputs * self.alpha
+        sums = np.maximum(np.maximum(terms, 0).sum(axis=1), np.maximum(-terms, 0).sum(axis=1))
+        from_sum = EPS * (sums + abs(self.offset)) * (2 + np.sqrt(len(self)) / 3)
+        return float((from_arguments + from_sum).max())
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """`residuals` is f − N on the `grid`. `seen` is its largest size anywhere, near `place`."""
+
+    network: Network
+    grid: Vector
+    residuals: Vector
+    seen: float
+    place: float
+    rounding: float
+
+    @property
+    def error(self) -> float:
+        return self.seen + self.rounding
+
+
+def measure(target: Target, network: Network, more: Vector | None = None) -> Measured:
+    """The error of a network in floats. `more` are further points that resolve it."""
+    points = [target.grid, network.resolving_points(target.low, target.high), [] if more is None else more]
+    grid = np.unique(np.clip(np.concatenate(points), target.low, target.high))
+    residuals = target(grid) - network(grid)
+    if not np.isfinite(residuals).all():
+        return Measured(network, grid, residuals, np.inf, target.low, 0.0)
+    places, heights = peaks(lambda x: target(x) - network(x), grid, residuals, most=40, rounds=4)
+    worst = abs(heights).argmax()
+    rounding = network.rounding(np.r_[grid[:: 1 + len(grid) // 100], grid[-1]])
+    return Measured(network, grid, residuals, float(abs(heights[worst])), float(places[worst]), rounding)

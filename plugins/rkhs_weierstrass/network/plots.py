@@ -1,0 +1,157 @@
+"""What a network draws."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rkhs_studio.arrays import Vector
+from rkhs_studio.plugin.marks import Band, Bars, Curve, Mark, Plot, Points, Rule
+from rkhs_weierstrass.display import bundle, function_plot, outline
+from rkhs_weierstrass.network.construction import Construction
+from rkhs_weierstrass.network.model import Network
+from rkhs_weierstrass.network.monomials import STEPS
+from rkhs_weierstrass.target import EPS, Target
+
+_MOST_NEURONS = 60
+_MOST_LABELS = 4
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def plots(target: Target, built: Construction, epsilon: float, floor: float | None) -> Iterator[Plot]:
+    measured = built.measured
+    x, y = outline(measured.grid, target(measured.grid))
+    marks: list[Mark] = [
+        Curve(
+            *outline(measured.grid, target(measured.grid) - measured.residuals), "dashed", label="N", color=0
+        )
+    ]
+    if epsilon < 2 * np.ptp(y):
+        marks.insert(0, Band(x, y - epsilon, y + epsilon, 0.15, label="f ± ε", color="muted"))
+    yield function_plot(target, f"Sum of {len(measured.network):,} neurons", marks, measured.grid)
+    yield _error(built, epsilon, floor)
+    yield _neurons(target, measured.network)
+    yield _budget(target, built)
+    if built.monomials:
+        yield _monomials(target, built)
+        yield _steps(built)
+    if measured.network.alpha.any():
+        yield _weights(built)
+
+
+def _error(built: Construction, epsilon: float, floor: float | None) -> Plot:
+    measured = built.measured
+    marks: list[Mark] = [Curve(*outline(measured.grid, measured.residuals), width=1.5, color=0)]
+    if epsilon < 30 * built.error or not built.error:
+        marks += [Rule(y=epsilon, label="± ε"), Rule(y=-epsilon)]
+    if floor:
+        marks += [
+            Rule(y=floor, style="dotted", label="error floor", color=1),
+            Rule(y=-floor, style="dotted", color=1),
+        ]
+    return Plot("error", f"Error, at most {built.error:.3g}", x="x", y="f(x) − N(x)", marks=marks)
+
+
+def _neurons(target: Target, network: Network) -> Plot:
+    """Each neuron's share of the sum. Their constant parts would hide their shapes, so those are left out."""
+    shown = network.only(
+        np.unique(np.linspace(0, len(network) - 1, min(len(network), _MOST_NEURONS)).round().astype(int))
+    )
+    even = target.place(np.linspace(0, 1, 61))
+    curves = []
+    for alpha, beta, gamma in zip(shown.alpha, shown.beta, shown.gamma, strict=True):
+        turning = (np.linspace(-6, 6, 25) - gamma) / beta if beta else []
+        x = np.union1d(even, np.clip(turning, target.low, target.high))
+        outputs = network.activation.apply(beta * np.r_[x, target.middle] + gamma)
+        curves.append((x, alpha * (outputs[:-1] - outputs[-1])))
+    marks = [Curve(*bundle(curves or [(even, 0 * even)]), width=1, opacity=0.8, color=2)]
+    note = f"{len(shown)} of {len(network):,} are shown." if len(shown) < len(network) else ""
+    return Plot(
+        "neurons", "Neurons, shifted to 0 at the middle", x="x", y="α σ(βx + γ)", marks=marks, note=note
+    )
+
+
+def _power_name(power: int) -> str:
+    return "t" if power == 1 else "t" + str(power).translate(_RAISED)
+
+
+def _budget(target: Target, built: Construction) -> Plot:
+    places = np.arange(len(built.budget))
+    least = EPS * target.size / 10 or EPS
+    allowed, spent = np.maximum([(part.allowed, part.spent) for part in built.budget], least).T
+    names = [part.name.partition(" of ")[0] for part in built.budget]
+    if built.method == "proof":
+        names = ["P", *(_power_name(made.power) for _, made in built.monomials)]
+    marks = [
+        Bars(places - 0.2, allowed, 0.38, label="allowed", color="muted"),
+        Bars(places + 0.2, spent, 0.38, label="spent", color=0),
+    ]
+    sizes = np.r_[allowed, spent]
+    return Plot(
+        "budget",
+        "Error budget",
+        x="part",
+        y="error",
+        marks=marks,
+        log_y=True,
+        x_ticks=dict(enumerate(names)),
+        y_range=(sizes.min() / 10, sizes.max() * 10),
+    )
+
+
+def _labelled_powers(built: Construction) -> dict[int, int]:
+    """Colors for a few powers, from the lowest to the highest. A legend has no room for the rest."""
+    powers = [made.power for _, made in built.monomials]
+    chosen = np.unique(np.linspace(0, len(powers) - 1, _MOST_LABELS).round().astype(int))
+    return {powers[index]: color for color, index in enumerate(chosen)}
+
+
+def _power_curve(x: Vector, y: Vector, power: int, colors: dict[int, int]) -> Curve:
+    if power in colors:
+        return Curve(x, y, label=_power_name(power), color=colors[power])
+    return Curve(x, y, width=1, opacity=0.6, color="muted")
+
+
+def _monomials(target: Target, built: Construction) -> Plot:
+    shares, colors = np.linspace(0, 1, 161), _labelled_powers(built)
+    x, t = target.place(shares), 2 * shares - 1
+    marks = [_power_curve(x, made.network(x), made.power, colors) for _, made in built.monomials]
+    exact = bundle((x, t**made.power) for _, made in built.monomials)
+    marks.append(Curve(*exact, "dotted", 1, label="exact", color="ink"))
+    return Plot("monomials", "Each power from its neurons", x="x", y="tᵏ, for t from −1 to 1", marks=marks)
+
+
+def _steps(built: Construction) -> Plot:
+    """The dilemma of the proof: a smaller h makes the quotient better, and its rounding worse."""
+    colors, powers = _labelled_powers(built), [made for _, made in built.monomials]
+    marks: list[Mark] = [
+        _power_curve(STEPS, np.where(made.errors < 10, made.errors, np.nan), made.power, colors)
+        for made in powers
+    ]
+    marks.append(Points([made.step for made in powers], [made.error for made in powers], color="ink"))
+    marks.append(Rule(y=powers[0].budget, label="budget"))
+    return Plot(
+        "steps",
+        "Small steps drown in rounding",
+        x="step h",
+        y="error of tᵏ",
+        marks=marks,
+        log_x=True,
+        log_y=True,
+    )
+
+
+def _weights(built: Construction) -> Plot:
+    sizes = abs(built.measured.network.alpha)
+    rows = np.flatnonzero(sizes)
+    places, axis = rows + 1, "neuron"
+    if built.monomials:
+        places, axis = neuron_powers(built)[rows], "power k"
+    marks = [Points(places, sizes[rows], size=6, rows=rows, color=0)]
+    title = f"Weights, up to {sizes.max():.2g}"
+    return Plot("weights", title, x=axis, y="|α|", marks=marks, log_y=True, table="neurons")
+
+
+def neuron_powers(built: Construction) -> Vector:
+    """The power that each neuron of the proof's network helps to make."""
+    powers = [made.power for _, made in built.monomials]
+    return np.repeat(powers, np.add(powers, 1))
