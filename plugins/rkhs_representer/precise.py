@@ -1,4 +1,4 @@
-"""Ridge and interpolation in as many digits as they need. The data count as the decimals that they print as."""
+"""Ridge and interpolation in as many digits as they need. The data count as the decimals that they show."""
 
 import math
 from collections.abc import Callable

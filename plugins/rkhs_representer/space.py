@@ -64,7 +64,7 @@ class Space:
 
     @cached_property
     def origin(self) -> Vector:
-        """With an intercept, a linear kernel gives the same fit about any origin: the mean loses no digits."""
+        """With an intercept, a linear kernel fits alike about any origin, and the mean loses no digits."""
         if self.has_intercept and self.is_linear:
             return np.asarray(self.points.mean(axis=0))
         return np.zeros(self.raw.shape[1])

@@ -13,7 +13,7 @@ _MOST_COLUMNS = 20
 def side_by_side(
     features: Features, answers: Mapping[str, Array], rows: Indices | None = None
 ) -> dict[str, Array]:
-    """The rows' identifiers and inputs, then the answers. A user's column gives way to an answer of its name."""
+    """The rows' identifiers and inputs, then the answers. An input with an answer's name is renamed."""
     given = features.identifiers()
     if len(features.columns) <= _MOST_COLUMNS:
         given |= dict(zip(features.columns, features.raw.T, strict=True))

@@ -15,7 +15,7 @@ _USUAL_NAMES = ("target", "label", "class", "species", "response", "outcome")
 
 @dataclass(frozen=True)
 class Targets:
-    """`columns` has the numbers, or ±1 for each class against the rest. Two classes need only the second's."""
+    """`columns` has the numbers, or ±1 for each class against the rest. Two classes need only one."""
 
     name: str
     observed: Array
@@ -69,6 +69,10 @@ def as_classes(name: str, observed: Array) -> Targets:
     )
 
 
+def _has_usual_name(column: Column) -> bool:
+    return column.name.casefold() in _USUAL_NAMES
+
+
 def likely_target(table: DataTable, inputs: list[str], wants_classes: bool | None) -> str | None:
     """A column with a name such as `class`, or else the last one that suits the loss."""
 
@@ -78,9 +82,9 @@ def likely_target(table: DataTable, inputs: list[str], wants_classes: bool | Non
         if column.numbers is not None and not wants_classes:
             return True
         labels = column.values[~column.is_missing]
-        most = min(MAX_CLASSES, max(2, len(labels) // 2))
+        most = MAX_CLASSES if _has_usual_name(column) else min(MAX_CLASSES, max(2, len(labels) // 2))
         return wants_classes is not False and not column.fault and len(set(labels.tolist())) <= most
 
     from_last = list(reversed(table.columns.values()))
-    ordered = sorted(from_last, key=lambda column: column.name.casefold() not in _USUAL_NAMES)
+    ordered = sorted(from_last, key=lambda column: not _has_usual_name(column))
     return next((column.name for column in ordered if suits(column)), None)

@@ -59,8 +59,8 @@ def require_interpolation(truth: Matrix, fitted: Matrix, row_name: RowNamer) -> 
     if misses(truth, fitted).any():
         errors = abs(truth - fitted).max(axis=1)
         raise InputError(
-            "No function of this kernel interpolates these data: the Gram matrix is singular, and the closest "
-            f"function misses {row_name(int(errors.argmax()))} by {errors.max():.3g}. "
+            "No function of this kernel interpolates these data: the Gram matrix is singular, and the "
+            f"closest function misses {row_name(int(errors.argmax()))} by {errors.max():.3g}. "
             "Use the squared loss or a richer kernel.",
             "kernel",
         )

@@ -16,7 +16,7 @@ from rkhs_studio.progress import Progress
 
 _SAMPLE, _OUTLYING = 16_000, 2000
 _STRIP, _BAND = 512, 128
-#: The share of the Gram matrix's trace that the landmarks aim to leave out, and the share that earns a warning.
+#: Shares of the Gram matrix's trace that the landmarks leave out: the aim, and what earns a warning.
 _AIM, _COARSE = 1e-12, 1e-5
 
 

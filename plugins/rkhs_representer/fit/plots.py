@@ -102,9 +102,9 @@ class FitPictures:
             marks.append(
                 Points(new[:, 0], self._values(new)[:, 0], "diamond", 9, label="predictions", color=2)
             )
-        height = targets.name if targets.classes is None else "f(x)"
+        name, height = ("fit", targets.name) if targets.classes is None else ("decision", "f(x)")
         return Plot(
-            "fit", "The fit", x=cut.labels[0], y=height, marks=marks, table="fitted", note=self._note()
+            name, "The fit", x=cut.labels[0], y=height, marks=marks, table="fitted", note=self._note()
         )
 
     def _map(self) -> Plot:
@@ -133,9 +133,9 @@ class FitPictures:
                 marks.append(Contours(layers[0], across, up, [-1, 1], "dashed"))
             marks.append(Points(x[rows], y[rows], rows=rows, size=6, groups=targets.observed[rows]))
         marks += self._support(x, y)
-        title = "The fit" if targets.classes is None else "Decision regions"
+        name, title = ("surface", "The fit") if targets.classes is None else ("regions", "Decision regions")
         note = self._note("" if cut.is_whole else "A slice; the points are projected onto it.")
-        return Plot("fit", title, x=cut.labels[0], y=cut.labels[1], marks=marks, table="fitted", note=note)
+        return Plot(name, title, x=cut.labels[0], y=cut.labels[1], marks=marks, table="fitted", note=note)
 
     def _agreement(self) -> Plot:
         model, rows = self.model, self.shown
@@ -147,7 +147,13 @@ class FitPictures:
             *self._support(observed, fitted),
         ]
         return Plot(
-            "fit", "The fit", x=model.targets.name, y="fitted", marks=marks, table="fitted", note=self._note()
+            "agreement",
+            "The fit",
+            x=model.targets.name,
+            y="fitted",
+            marks=marks,
+            table="fitted",
+            note=self._note(),
         )
 
     def _sections(self) -> Plot:

@@ -1,6 +1,6 @@
 """The dual of a fit as a quadratic program, for libsvm or Clarabel.
 
-The duals are a = 2λc. They maximize Σ dual(yᵢ, aᵢ) − aᵀKa/4λ within a box, with Σa = 0 if there is an intercept.
+The duals a = 2λc maximize Σ dual(yᵢ, aᵢ) − aᵀKa/4λ within a box, with Σa = 0 if there is an intercept.
 """
 
 import warnings

@@ -106,13 +106,13 @@ class Report:
             found.append("There are too few rows for cross-validation, so the regularization is a guess.")
         if model.validation and model.validation.wants_less and model.validation.score < 0.99:
             found.append(
-                "The least regularization that was tried did best. A narrower kernel or scaled columns may help."
+                "The least regularization tried did best. A narrower kernel or scaled columns may help."
             )
         if model.solution.bits > 53:
             found.append(
-                f"The Gram matrix is singular or too ill-conditioned for floats, so this used {model.solution.bits} "
-                "bits and took the data as exact. The fit may hang on their last digits, and the rounded "
-                "coefficients in the table may not reproduce it."
+                "The Gram matrix is singular or too ill-conditioned for floats, so this used "
+                f"{model.solution.bits} bits and took the data as exact. The fit may hang on their last "
+                "digits, and the rounded coefficients in the table may not reproduce it."
             )
         return found
 

@@ -1,0 +1,83 @@
+"""The set of minimizers as points, curves and regions in the plane."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+
+from rkhs_representer.objective.landscape import Landscape
+from rkhs_representer.objective.search import Findings, Section
+from rkhs_studio.arrays import Matrix, Vector
+
+
+@dataclass(frozen=True)
+class MinimizerSet:
+    """Curves and outlines have one vertex w to a row. `samples` are some members, with what each lies on."""
+
+    points: list[Vector] = field(default_factory=list)
+    curves: list[Matrix] = field(default_factory=list)
+    regions: list[Matrix] = field(default_factory=list)
+    samples: list[tuple[Vector, str, bool]] = field(default_factory=list)
+
+    @property
+    def shape(self) -> str:
+        if self.regions or self.curves:
+            return "region" if self.regions else "line" if all(map(_is_straight, self.curves)) else "curve"
+        return {0: "empty", 1: "point"}.get(len(self.points), "points")
+
+    @property
+    def is_in_span(self) -> bool:
+        return all(is_in_span for _, _, is_in_span in self.samples)
+
+
+def _is_straight(curve: Matrix) -> bool:
+    sizes = np.linalg.svd(curve - curve[0], compute_uv=False)
+    return bool(sizes[1] <= 1e-6 * sizes[0])
+
+
+def traced(landscape: Landscape, findings: Findings, reach: float) -> MinimizerSet:
+    """Joins neighboring sections that have equally many pieces. An infinite piece is cut off at `reach`."""
+    found = MinimizerSet()
+    limit = reach / float(np.hypot(*landscape.basis[1]))
+    for sheet in findings.sheets:
+        for section in sheet:
+            found.samples.extend(_samples(landscape, section, is_alone=len(sheet) == 1))
+        runs = [list(run) for _, run in groupby(sheet, lambda section: len(section.pieces))]
+        for i, run in enumerate(runs):
+            # Where branches meet, as at the ends of a circle, each goes on to the meeting point.
+            before = [s for r in runs[max(i - 1, 0) : i] for s in r[-1:] if _is_meeting(s, run[0])]
+            after = [s for r in runs[i + 1 : i + 2] for s in r[:1] if _is_meeting(s, run[0])]
+            for k in range(len(run[0].pieces)):
+                joined = before + run + after
+                a = np.array([section.a for section in joined])
+                ends = np.array([sorted(s.pieces)[min(k, len(s.pieces) - 1)] for s in joined])
+                low, high = np.clip(ends, -limit, limit).T
+                _add(found, landscape.weights(a, low), landscape.weights(a, high), is_alone=len(sheet) == 1)
+    found.samples.sort(key=lambda sample: (round(float(np.hypot(*sample[0])), 6), *(-sample[0])))
+    return found
+
+
+def _is_meeting(section: Section, other: Section) -> bool:
+    return len(section.pieces) == 1 and len(other.pieces) > 1
+
+
+def _add(found: MinimizerSet, lower: Matrix, upper: Matrix, is_alone: bool) -> None:
+    is_thin = np.array_equal(lower, upper)
+    if len(lower) > 1:
+        (found.curves if is_thin else found.regions).append(lower if is_thin else np.r_[lower, upper[::-1]])
+    elif not is_thin:
+        found.curves.append(np.r_[lower, upper])
+    elif is_alone or not found.curves:
+        found.points.append(lower[0])
+
+
+def _samples(landscape: Landscape, section: Section, is_alone: bool) -> list[tuple[Vector, str, bool]]:
+    found = []
+    for low, high in section.pieces:
+        nearest = float(np.clip(0, low, high))
+        places = {nearest, low if low > -np.inf else nearest - 1, high if high < np.inf else nearest + 1}
+        kind = ("isolated", "on a curve", "in a region")[(low < high) + (not is_alone)]
+        for b in sorted(places):
+            is_in_span = landscape.rank == 2 or (b == 0 and (landscape.rank == 1 or section.a == 0))
+            found.append((landscape.weights(section.a, b), kind, is_in_span))
+    return found

@@ -1,0 +1,171 @@
+"""The pictures of an objective: its landscape, the checklist, the penalty and two cuts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rkhs_representer.objective.landscape import Landscape
+from rkhs_representer.objective.minimizers import MinimizerSet, traced
+from rkhs_representer.objective.search import Findings
+from rkhs_representer.objective.theorems import CONCLUSIONS, HYPOTHESES, Theorems
+from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.plugin.marks import Contours, Curve, Handle, Label, Mark, Plot, Points, Region, Rule, X, Y
+
+_SIDE = 121
+
+
+def _broken(curves: list[Matrix]) -> Matrix:
+    """The curves as one, with NaN between them, and with x and y as its rows."""
+    return np.vstack([part for curve in curves for part in (curve, np.full((1, 2), np.nan))]).T
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(abs(values) < 1e300, values, np.nan)
+
+
+@dataclass(frozen=True)
+class ObjectivePictures:
+    """Before the search has ended, `findings` is None."""
+
+    landscape: Landscape
+    theorems: Theorems
+    findings: Findings | None
+    w: Vector
+
+    def plots(self) -> Iterator[Plot]:
+        yield self._plane()
+        yield self._checklist()
+        yield self._penalty()
+        yield self._cuts()
+
+    @cached_property
+    def radius(self) -> float:
+        """Half the window's width: round, and enough for the nearest minimizers or steps of an escape."""
+        sizes = [2.0 * min(self.landscape.stretch, 1)]
+        if self.findings:
+            nearest = traced(self.landscape, self.findings, 1e100)
+            sizes += [abs(point).max() for point, _, _ in nearest.samples[:1]]
+            sizes += [abs(point).max() for point in sorted(nearest.points, key=np.linalg.norm)[:4]]
+            sizes += [abs(point).max() for point in self.findings.escape[:4]]
+        return float(f"{1.5 * max(sizes):.2g}")
+
+    @cached_property
+    def _step(self) -> float:
+        return float(10 ** np.floor(np.log10(self.radius) - 2))
+
+    def _plane(self) -> Plot:
+        landscape, w = self.landscape, self.w
+        window = -self.radius, self.radius
+        # The plot is rarely square, so the contours go on beyond the window.
+        wide = -2 * self.radius, 2 * self.radius
+        axis = np.linspace(*wide, _SIDE)
+        heights = _finite(landscape.at(np.stack(np.meshgrid(axis, axis), -1)))
+        inner = heights[_SIDE // 4 : -_SIDE // 4, _SIDE // 4 : -_SIDE // 4]
+        marks: list[Mark] = []
+        if np.isfinite(inner).any():
+            levels = np.unique(np.nanquantile(inner, np.linspace(0.1, 0.97, 9) ** 2))
+            marks.append(Contours(heights, wide, wide, levels.tolist()))
+        if landscape.rank == 1:
+            line = np.outer([-3, 3], landscape.basis[0]) * self.radius / landscape.stretch
+            marks.append(Curve(*line.T, label="S", color=0))
+        marks.append(Points(*landscape.points.T, "plus", 9, color=0, label="points xᵢ"))
+        marks += self._minimizers()
+        s = landscape.projection(w)
+        if landscape.rank < 2:
+            marks.append(Curve([w[0], s[0]], [w[1], s[1]], "dashed", 1.5, color="ink"))
+            marks += [Points([s[0]], [s[1]], "square", color="ink"), Label(s[0], s[1], "s", "below")]
+        marks += [Label(w[0], w[1], "w"), Handle(w[0], w[1], {"w1": X, "w2": Y}, step=self._step)]
+        at_w, at_s = landscape.at(np.array([w, s]))
+        note = f"J(w) = {at_w:.4g}" + (
+            f", J(s) = {at_s:.4g}" if landscape.rank < 2 else ". S is the whole plane."
+        )
+        return Plot(
+            "landscape",
+            "Level curves of J",
+            x="w₁",
+            y="w₂",
+            marks=marks,
+            equal_aspect=True,
+            x_range=window,
+            y_range=window,
+            note=note,
+        )
+
+    def _minimizers(self) -> list[Mark]:
+        if not self.findings:
+            return []
+        if len(escape := self.findings.escape):
+            shown = escape[: max(2, int((abs(escape).max(axis=1) <= self.radius).sum()))]
+            path = Curve(*shown.T, width=2.5, arrow=True, label="escaping sequence", color=1)
+            return [path, Points(*shown[:-1].T, color=1)]
+        found: MinimizerSet = traced(self.landscape, self.findings, 4 * self.radius)
+        labels = iter(["minimizers"])
+        marks: list[Mark] = [
+            Region(*outline.T, 0.3, label=next(labels, ""), color=1) for outline in found.regions
+        ]
+        if found.curves:
+            marks.append(Curve(*_broken(found.curves), width=4, label=next(labels, ""), color=1))
+        if found.points:
+            marks.append(Points(*np.array(found.points).T, "star", 14, label=next(labels, ""), color=1))
+        return marks
+
+    def _checklist(self) -> Plot:
+        signs = {True: ("✓", 2), False: ("✗", 1), None: ("?", "muted")}
+        rows = [(*signs[self.theorems.findings[key].holds], text) for key, text in HYPOTHESES.items()]
+        for key, (text, _) in CONCLUSIONS.items():
+            rows.append(
+                ("⇒", 2, text) if getattr(self.theorems, key) else ("–", "muted", f"{text}: not implied")
+            )
+        heights = -(np.arange(len(rows)) + 0.6 * (np.arange(len(rows)) >= len(HYPOTHESES)))
+        marks: list[Mark] = [Rule(y=0.2 - len(HYPOTHESES), style="solid")]
+        for (sign, color, text), height in zip(rows, heights, strict=True):
+            marks.append(Points([0], [height], "square", color=color))
+            marks.append(
+                Label(0.02, height, f"{sign} {text}", "right", color="muted" if sign == "–" else "ink")
+            )
+        return Plot(
+            "checklist",
+            "What the theorems give",
+            x="✓ true   ✗ false   ? unknown",
+            y="conclusions · hypotheses",
+            marks=marks,
+            x_range=(-0.05, 1),
+            y_range=(heights[-1] - 0.7, 0.7),
+            x_ticks={},
+            y_ticks={},
+        )
+
+    def _penalty(self) -> Plot:
+        penalty, s = self.landscape.penalty, self.landscape.projection(self.w)
+        norms = np.hypot(*np.array([self.w, s]).T)
+        radii = np.linspace(0, max(1.2 * self.radius, norms[0]), 300)
+        values = _finite(penalty(norms) + penalty.constant)
+        marks = [
+            Curve(radii, _finite(penalty(radii) + penalty.constant), color=0),
+            Points(norms[:1], values[:1], size=9, label="‖w‖", color=1),
+            Points(norms[1:], values[1:], "square", label="‖s‖", color="ink"),
+        ]
+        return Plot("penalty", "The penalty", x="r", y="g(r)", marks=marks)
+
+    def _cuts(self) -> Plot:
+        """J along S through the origin, and across S through w."""
+        landscape = self.landscape
+        along = landscape.basis[0] / landscape.stretch
+        across = np.array([-along[1], along[0]])
+        t = np.linspace(-self.radius, self.radius, 301)
+        first = landscape.at(np.outer(t, along))
+        second = landscape.at((self.w @ along) * along + np.outer(t, across))
+        names = (
+            ("along S", "across S, through w")
+            if landscape.rank == 1
+            else ("along a line", "across it, through w")
+        )
+        marks: list[Mark] = [
+            Curve(t, _finite(first), label=names[0]),
+            Curve(t, _finite(second), label=names[1]),
+        ]
+        if self.findings and np.isfinite(self.findings.infimum):
+            marks.append(Rule(y=self.findings.infimum, label="infimum"))
+        return Plot("cuts", "J along two lines", x="signed distance", y="J", marks=marks)

@@ -1,0 +1,166 @@
+"""The result for an objective, with what the theorems give kept apart from what the search found."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rkhs_representer.objective.minimizers import MinimizerSet, traced
+from rkhs_representer.objective.plots import ObjectivePictures
+from rkhs_representer.objective.search import Findings
+from rkhs_representer.objective.theorems import CONCLUSIONS, HYPOTHESES, Theorems
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.plugin.result import Result, Step, Verdict
+
+_STATUS = {True: "true", False: "false", None: "unknown"}
+_ARGUMENTS = {
+    "same_infimum": r"$g$ is nondecreasing and $\|s\| \le \|w\|$, so $J(s) \le J(w)$ for every $w$.",
+    "in_span": r"$g$ is strictly increasing, so $J(s) < J(w)$ unless $w = s$.",
+    "exists": r"$J$ is continuous and tends to infinity with $\|w\|$, so it attains its infimum.",
+    "at_most_one": r"$\Psi$ is convex and $g(\|w\|)$ is strictly convex, so $J$ is strictly convex.",
+}
+
+
+def checklist_values(theorems: Theorems) -> dict[str, bool | None]:
+    return {key: finding.holds for key, finding in theorems.findings.items()}
+
+
+def hypotheses_table(theorems: Theorems) -> dict[str, list[str]]:
+    findings = [theorems.findings[key] for key in HYPOTHESES]
+    return {
+        "hypothesis": list(HYPOTHESES.values()),
+        "status": [_STATUS[finding.holds] for finding in findings],
+        "reason": [finding.reason for finding in findings],
+    }
+
+
+def conclusions_table(
+    theorems: Theorems, found: dict[str, bool | None] | None = None
+) -> dict[str, list[str]]:
+    answers = {True: "yes", False: "no", None: "undecided"}
+    return {
+        "conclusion": [text for text, _ in CONCLUSIONS.values()],
+        "theorem": ["proved" if getattr(theorems, key) else "not implied" for key in CONCLUSIONS],
+        "search": [answers[(found or {}).get(key)] for key in CONCLUSIONS],
+        "needs": [needs for _, needs in CONCLUSIONS.values()],
+    }
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    theorems: Theorems
+    findings: Findings
+    minimizers: MinimizerSet
+
+    @property
+    def is_attained(self) -> bool:
+        return bool(self.findings.sheets)
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the search cannot be trusted, since it is in doubt or at odds with a theorem."""
+        return self.findings.is_doubtful or self.is_lost
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether J still falls where the search ends, though a theorem says that it stops."""
+        if self.findings.infimum == -np.inf and self.theorems.is_bounded_below:
+            return True
+        return self.theorems.exists and not self.is_attained
+
+    @property
+    def has_same_infimum(self) -> bool:
+        infimum, on_span = self.findings.infimum, self.findings.span_infimum
+        return bool(np.isclose(infimum, on_span, rtol=1e-11, atol=1e-14 if infimum == 0 else 0))
+
+    def found(self) -> dict[str, bool | None]:
+        if self.has_failed:
+            return {}
+        return {
+            "same_infimum": self.has_same_infimum,
+            "in_span": self.minimizers.is_in_span,
+            "exists": self.is_attained,
+            "at_most_one": self.minimizers.shape in ("empty", "point"),
+        }
+
+    def verdict(self) -> Verdict:
+        theorems, minimizers, infimum = self.theorems, self.minimizers, self.findings.infimum
+        if theorems.exists and theorems.at_most_one:
+            return Verdict("unique", "proof", "J has exactly one minimizer, and it lies in S.", "yes")
+        if self.has_failed:
+            why = "ends at a jump of J" if self.findings.is_doubtful else "does not reach far enough"
+            return Verdict("undecided", "numerical", f"Undecided: the search {why}.", "open")
+        if not self.is_attained:
+            text = f"J has no minimizer: it approaches its infimum {infimum:.8g} and never reaches it."
+            return Verdict(
+                "not_attained", "numerical", text if infimum > -np.inf else "J is unbounded below.", "no"
+            )
+        count = len(minimizers.points)
+        if minimizers.shape == "point":
+            where = "lies in S" if minimizers.is_in_span else "lies outside S"
+            return Verdict("unique", "numerical", f"J has one minimizer, and it {where}.", "yes")
+        many = {"points": f"{count} minimizers" if count < 20 else "many isolated minimizers"}
+        what = many.get(minimizers.shape, f"a whole {minimizers.shape} of minimizers")
+        if minimizers.is_in_span:
+            return Verdict("several", "numerical", f"J has {what}, all in S.")
+        if any(is_in_span for _, _, is_in_span in minimizers.samples):
+            return Verdict("several", "numerical", f"J has {what}: some lie in S, and others do not.")
+        return Verdict("several", "numerical", f"J has {what}, and none lies in S.", "no")
+
+
+def result_of(pictures: ObjectivePictures, loss: Formula, penalty: Formula) -> Result:
+    landscape, theorems, findings = pictures.landscape, pictures.theorems, pictures.findings
+    assert findings is not None
+    outcome = _Outcome(theorems, findings, traced(landscape, findings, 4 * pictures.radius))
+    samples = outcome.minimizers.samples
+    at_w, at_s = landscape.at(np.array([pictures.w, landscape.projection(pictures.w)]))
+    is_lost = outcome.is_lost
+    values: dict[str, Any] = {
+        "infimum": None if is_lost else findings.infimum,
+        "span_infimum": None if is_lost else findings.span_infimum,
+        "all_in_span": outcome.minimizers.is_in_span if outcome.is_attained else theorems.in_span or None,
+        "shape": None if is_lost else outcome.minimizers.shape,
+        "span_dimension": landscape.rank,
+        "objective_at_w": at_w,
+        "objective_at_projection": at_s,
+    }
+    tables: dict[str, Any] = {
+        "hypotheses": hypotheses_table(theorems),
+        "conclusions": conclusions_table(theorems, outcome.found()),
+        "minimizers": {
+            "w1": [w[0] for w, _, _ in samples],
+            "w2": [w[1] for w, _, _ in samples],
+            "lies": [kind for _, kind, _ in samples],
+            "in_span": [is_in_span for _, _, is_in_span in samples],
+        },
+    }
+    if len(escape := findings.escape):
+        tables["escape"] = {"w1": escape[:, 0], "w2": escape[:, 1], "objective": landscape.at(escape)}
+    return Result(
+        outcome.verdict(),
+        values=values | checklist_values(theorems),
+        tables=tables,
+        plots=pictures.plots,
+        warnings=["The least values of J lie beyond the reach of the search."] * is_lost,
+        derivation=_derivation(outcome, loss, penalty, landscape.reach),
+    )
+
+
+def _derivation(outcome: _Outcome, loss: Formula, penalty: Formula, reach: float) -> list[Step]:
+    findings = outcome.findings
+    steps = [
+        Step("The loss", r"It sees only the values $u_i = w \cdot x_i$.", rf"\Psi = {loss.latex}"),
+        Step("The penalty", r"It sees only the norm $r = \|w\|$.", f"g = {penalty.latex}"),
+    ]
+    steps += [
+        Step(f"Theorem: {text[0].lower()}{text[1:]}", _ARGUMENTS[key])
+        for key, (text, _) in CONCLUSIONS.items()
+        if getattr(outcome.theorems, key)
+    ]
+    if not outcome.has_failed:
+        text = (
+            f"Over values up to {reach:.0e} in size, the infimum is {findings.infimum:.10g} on the plane and "
+            f"{findings.span_infimum:.10g} on $S$. This is evidence, not proof."
+        )
+        steps.append(Step("Search", text))
+    return steps

@@ -1,0 +1,47 @@
+"""Ball arithmetic sharpens what floats found: a limit at infinity, and the place of a smooth minimum."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from flint import arb, ctx
+
+from rkhs_representer.objective.line import Minima
+from rkhs_representer.objective.terms import BITS
+
+BallFunction = Callable[[arb], arb]
+
+
+def with_far_limit(found: Minima, function: BallFunction) -> Minima:
+    """Balls reach far enough to settle a limit as slow as 1/log x, or a descent as slow as −log log x."""
+    if found.pieces or not found.is_far:
+        return found
+    near, far = (function(float(np.sign(found.escape[-1])) * arb(2) ** 2**power) for power in (40, 60))
+    if far < near - 1:
+        return replace(found, value=-np.inf)
+    if abs(far - near) < 1e-10 and (found.value == -np.inf or far < found.value + 1e-3):
+        return replace(found, value=0.0 if abs(far) < 1e-15 else float(far))
+    return found
+
+
+def sharpened(found: Minima, function: BallFunction) -> Minima:
+    """Values in floats place a smooth minimum to only half their digits."""
+    if not 0 < len(found.pieces) <= 8 or any(low < high for low, high in found.pieces):
+        return found
+    with ctx.workprec(BITS):
+        places = [_by_newton(place, function) for place, _ in found.pieces]
+        value = min(float(function(arb(place))) for place in places)
+    is_same = abs(value - found.value) <= 1e-9 * (1 + abs(value))
+    return replace(found, value=value if is_same else found.value, pieces=[(at, at) for at in places])
+
+
+def _by_newton(place: float, function: BallFunction) -> float:
+    """A step is taken only if it is small and certainly leads down."""
+    for _ in range(3):
+        x, h = arb(place), arb(abs(place)) * 2.0**-100
+        left, here, right = function(x - h), function(x), function(x + h)
+        better = float(x - h * (right - left) / (2 * (left - 2 * here + right)))
+        if not (abs(better - place) <= 0.01 * abs(place) and function(arb(better)) < here):
+            break
+        place = better
+    return place

@@ -1,0 +1,202 @@
+"""Why the representer theorem holds."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+
+from rkhs_representer.calculus.hypotheses import monotonicity
+from rkhs_representer.losses import FOR_CLASSES, Loss
+from rkhs_representer.projection.plots import ProjectionPictures, round_step
+from rkhs_representer.projection.split import Function, Split, split
+from rkhs_representer.slices import safe_margin, through_inputs
+from rkhs_representer.space import Space
+from rkhs_representer.tables import as_csv, side_by_side
+from rkhs_representer.targets import Targets, as_classes, as_numbers, likely_target
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.data.features import Features
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.kernels.status import require_psd_on
+from rkhs_studio.plugin.experiment import AnyDomain, DataKernel, formula_in, param
+from rkhs_studio.plugin.marks import Range
+from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.tabular import Column, Data, UsesColumns
+from rkhs_studio.progress import Progress
+
+MAX_ROWS, MAX_KNOTS = 300, 40
+#: Where the knots start, as shares of the window, and their heights, as shares of the targets' range.
+_PLACES, _HEIGHTS = np.array([0.03, 0.22, 0.42, 0.6, 0.78, 0.97]), np.array([0.9, 0.1, 1.2, -0.1, 1.1, 0.2])
+
+
+class Projection(UsesColumns):
+    """Split a function into its part s in the span of the data's sections, and a rest r that no loss sees."""
+
+    data: Data = param("x,y\n1,0.8\n2.2,-0.4\n3.9,1\n5,0.1\n", "The inputs and targets: up to 300 rows.")
+    target: Column | None = param(None, "The column of targets; by default the last.", advanced=True)
+    kernel: DataKernel = param("gaussian(sigma=0.6)", "Any PSD kernel.")
+    remainder: float = param(1.0, "The factor on r.", ge=-100, le=100, slider=(-2, 2))
+    loss: Literal["squared", "epsilon", "huber", "quantile", "hinge", "logistic"] = param(
+        "squared", "What an error costs. Hinge and logistic take the targets' signs as classes."
+    )
+    penalty: Annotated[Formula, *formula_in("r")] = param("c*r^2; c=0.1", "g, in the norm r = ‖f‖.")
+    knots: AnyDomain | None = param(
+        None, "The points that shape f, as in {(0,1),(2,-1)}; by default six across the data.", advanced=True
+    )
+    epsilon: float = param(
+        0.1, "The loss's threshold.", gt=0, slider=(0.01, 2), shown_when={"loss": ("epsilon", "huber")}
+    )
+    quantile: float = param(
+        0.5, "The loss's quantile.", gt=0, lt=1, slider=(0.02, 0.98), shown_when={"loss": ("quantile",)}
+    )
+
+    examples: ClassVar[dict[str, dict[str, Any]]] = {
+        "Brownian motion: s is a broken line": {"kernel": "brownian()"},
+        "A rough kernel": {"kernel": "laplace(sigma=1)", "loss": "epsilon"},
+        "Three features leave no room for r": {"kernel": "polynomial(degree=2)"},
+        "Where the penalty is level, r is free": {"penalty": "min(r,1)"},
+        "A falling penalty rewards r": {"penalty": "(r-c)^2; c=4"},
+    }
+
+    def compute(self, progress: Progress) -> Result:
+        features, targets = self._data()
+        with blame("kernel"):
+            space = Space.of(self.kernel, features, has_intercept=False)
+            require_psd_on(space.kernel, space.points)
+            cut = through_inputs(space, features.columns, 1)
+            window = cut.extent(0, safe_margin(space, cut, 0.25) or safe_margin(space, cut, 0.05))
+            knots = self._knots(window, targets)
+            anchors = Space(
+                space.kernel, cut.at(knots[:, :1]), space.shift, space.spread, has_intercept=False
+            )
+            status = require_psd_on(space.kernel, np.r_[space.points, anchors.points])
+            parts = split(Function.through(anchors, knots[:, 1]), space, progress)
+        window = min(window[0], knots[:, 0].min()), max(window[1], knots[:, 0].max())
+        loss, y = Loss(self.loss, self.epsilon, self.quantile), targets.columns[:, -1]
+        y = np.where(y > 0, 1.0, -1.0) if self.loss in FOR_CLASSES else y
+        at_inputs = parts.function(space.raw)[:, 0]
+        rest = self.remainder * (at_inputs - parts.values)
+        losses = [float(loss.values(y, parts.values + part).sum()) for part in (rest, 0)]
+
+        def penalties(t: Vector) -> Vector:
+            with blame("penalty"):
+                return self.penalty(np.sqrt(parts.part.norm_squared + t**2 * parts.rest_squared))
+
+        factors = np.array([self.remainder, 0])
+        costs, norms = penalties(factors), np.sqrt(parts.part.norm_squared + factors**2 * parts.rest_squared)
+        # The plot's range is tried now, so that a penalty without a value there is refused at its field.
+        penalties(np.linspace(0, max(2.0, abs(self.remainder)), 101))
+        rest_norm = abs(self.remainder) * np.sqrt(parts.rest_squared)
+        pictures = ProjectionPictures(
+            parts, cut, window, targets, knots, self.remainder, lambda t: losses[1] + penalties(t)
+        )
+        columns = {"target": y, "f": parts.values + rest, "s": parts.values, "r": rest}
+        is_paintable = cut.is_whole and targets.classes is None
+        return Result(
+            self._verdict(rest_norm, costs, status),
+            values={
+                "objective": losses[0] + costs[0],
+                "projected_objective": losses[1] + costs[1],
+                "norm": norms[0],
+                "span_norm": norms[1],
+                "remainder_norm": rest_norm,
+                "largest_remainder": abs(rest).max(),
+                "rows": len(space),
+                "kernel_status": status,
+            },
+            tables={
+                "comparison": {
+                    "function": ["f", "s"],
+                    "loss": losses,
+                    "norm": norms,
+                    "penalty": costs,
+                    "objective": losses + costs,
+                },
+                "inputs": side_by_side(features, columns),
+                "coefficients": side_by_side(
+                    features, {"coefficient": parts.part.coefficients[:, 0]}, parts.part.rows
+                ),
+            },
+            plots=pictures.plots,
+            warnings=features.warnings,
+            derivation=_derivation(parts, rest_norm),
+            offers={
+                "painted": as_csv([*features.columns, targets.name], [space.raw[:, 0], targets.columns[:, 0]])
+            }
+            if is_paintable
+            else {},
+        )
+
+    def _data(self) -> tuple[Features, Targets]:
+        """A table with one column has inputs alone, and its targets are 0."""
+        table, target = self.table(), self.target
+        if target is None and sum(not column.is_identifier for column in table.columns.values()) > 1:
+            target = likely_target(table, self.features(self.kernel).columns if self.columns else [], None)
+        features = self.features(self.kernel, {"target": target})
+        if (size := len(features.rows)) > MAX_ROWS:
+            raise InputError(f"The limit here is {MAX_ROWS} rows, and there are {size:,}.", "data")
+        if target is None:
+            return features, as_numbers("target", np.zeros(size))
+        column = features.extras["target"]
+        if column.numbers is not None:
+            return features, as_numbers(column.name, features.values("target"))
+        coded = as_classes(column.name, features.values("target"))
+        return features, Targets(coded.name, coded.observed, coded.columns[:, -1:], coded.classes)
+
+    def _knots(self, window: Range, targets: Targets) -> Matrix:
+        """Each knot's place along the plot's axis, and its height."""
+        if self.knots is None:
+            low, width, y = window[0], window[1] - window[0], targets.columns
+            places = low + width * _PLACES
+            heights = y.min() + (np.ptp(y) or 1) * _HEIGHTS
+            digits = [-int(np.log10(round_step(size))) for size in (width, np.ptp(heights))]
+            return np.c_[places.round(digits[0]), heights.round(digits[1])]
+        knots = self.knots
+        if not (isinstance(knots, FiniteSet) and knots.dimension == 2 and len(knots.exact) <= MAX_KNOTS):
+            raise InputError(
+                f"Give up to {MAX_KNOTS} knots, each a place and a height: {{(0,1),(2,-1)}}.", "knots"
+            )
+        if abs(knots.points).max() > 1e100:
+            raise InputError("A knot is too far out: the limit is 1e100.", "knots")
+        return knots.points
+
+    def _verdict(self, rest_norm: float, costs: Vector, status: str) -> Verdict:
+        nondecreasing, increasing = monotonicity(self.penalty.scalar())
+        if rest_norm == 0:
+            return Verdict("in_span", "numerical", "f lies in S already: r = 0, so J(f) = J(s).")
+        if nondecreasing.holds and status.endswith("(proved)"):
+            why = "r changes no fitted value and adds to the norm"
+            if not increasing.holds and costs[0] == costs[1]:
+                why = "r changes no fitted value, and here the penalty charges nothing for its norm"
+            return Verdict("no_worse", "proof", f"J(s) ≤ J(f): {why}.", "yes")
+        if costs[1] <= costs[0]:
+            return Verdict(
+                "no_worse", "numerical", "J(s) ≤ J(f) for this f, though no theorem was shown to apply."
+            )
+        return Verdict("worse", "numerical", "J(s) > J(f): this penalty rewards the norm that r adds.", "no")
+
+
+def _derivation(parts: Split, rest_norm: float) -> list[Step]:
+    squares = parts.part.norm_squared, rest_norm**2
+    return [
+        Step(
+            "Project",
+            r"Solve $Kc = (f(x_i))_i$ for the part of $f$ in $S$.",
+            r"s = \sum_i c_i\, k(\cdot, x_i)",
+        ),
+        Step(
+            "Reproduce",
+            r"The rest is orthogonal to every section.",
+            r"r(x_i) = \langle r, k(\cdot, x_i) \rangle = 0",
+        ),
+        Step(
+            "Pythagoras",
+            f"Here {sum(squares):.5g} = {squares[0]:.5g} + {squares[1]:.5g}.",
+            r"\|f\|^2 = \|s\|^2 + \|r\|^2",
+        ),
+        Step(
+            "Compare",
+            "The losses are equal, so only the penalties differ.",
+            r"J(f) - J(s) = g(\|f\|) - g(\|s\|)",
+        ),
+    ]

@@ -1,0 +1,59 @@
+"""How the topic's plots are arranged, and what the mouse does in them."""
+
+from typing import TYPE_CHECKING
+
+from rkhs_studio.gui.painting import PointPainter
+from rkhs_studio.gui.view import View
+
+if TYPE_CHECKING:
+    from rkhs_studio.gui.plotting.widget import PlotWidget
+
+#: Painted points bring their own columns.
+_AS_PAINTED = {"target": None, "columns": None}
+
+
+class _PaintedView(View):
+    def points(self) -> str | None:
+        return self.result.offers.get("painted") if self.result else None
+
+
+class ProjectionView(_PaintedView):
+    arrangement = (("functions", "triangle"), ("rest", "objective"))
+
+    def attach(self, name: str, plot: "PlotWidget") -> None:
+        if name == "functions":
+            PointPainter(self, plot, self.points, also=_AS_PAINTED)
+            plot.add_action("Reset f", lambda: self.edit({"knots": None, "remainder": 1.0}))
+
+
+class ObjectiveView(View):
+    arrangement = (("landscape", ("checklist", "cuts", "penalty")),)
+
+    def attach(self, name: str, plot: "PlotWidget") -> None:
+        if name == "landscape":
+            plot.add_action("Move w to a minimizer", self.move_to_next_minimizer)
+
+    def move_to_next_minimizer(self) -> None:
+        """Each use goes on to the next row of the minimizers or, if there are none, of the escaping sequence."""
+        tables = self.result.tables if self.result else None
+        if tables is None or "minimizers" not in tables:
+            return
+        table = tables["escape" if "escape" in tables else "minimizers"]
+        places = list(zip(table["w1"].tolist(), table["w2"].tolist(), strict=True))
+        here = self.parameters.get("w1"), self.parameters.get("w2")
+        if places:
+            w1, w2 = places[(places.index(here) + 1) % len(places) if here in places else 0]
+            self.edit({"w1": w1, "w2": w2})
+
+
+class FitView(_PaintedView):
+    arrangement = (
+        (("fit", "regions", "surface", "agreement", "decision"), "sections"),
+        (("errors", "coefficients"), "validation"),
+    )
+
+    def attach(self, name: str, plot: "PlotWidget") -> None:
+        if name in ("fit", "regions"):
+            PointPainter(self, plot, self.points, ("A", "B", "C") if name == "regions" else (), _AS_PAINTED)
+        elif name == "sections":
+            plot.add_action("Cross-validate λ", lambda: self.edit({"regularization": "auto"}))
