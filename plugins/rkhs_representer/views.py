@@ -34,7 +34,7 @@ class ObjectiveView(View):
             plot.add_action("Move w to a minimizer", self.move_to_next_minimizer)
 
     def move_to_next_minimizer(self) -> None:
-        """Each use goes on to the next row of the minimizers or, if there are none, of the escaping sequence."""
+        """Each use goes on to the next minimizer or, if there is none, along the escaping sequence."""
         tables = self.result.tables if self.result else None
         if tables is None or "minimizers" not in tables:
             return

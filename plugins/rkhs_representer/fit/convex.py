@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rkhs_representer.fit.newton import by_newton
+from rkhs_representer.fit.polish import polished
 from rkhs_representer.fit.programs import (
     Problem,
     by_clarabel,
     by_libsvm,
     libsvm_may_stop_early,
-    polished,
     suits_libsvm,
 )
 from rkhs_representer.losses import FOR_CLASSES, Loss

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rkhs_representer.fit.training import Model
+from rkhs_representer.fit.training import Model, has_quick_validation
 from rkhs_representer.fit.validation import Validation
 from rkhs_studio.arrays import Indices
 from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Rule, X
@@ -44,15 +44,18 @@ def coefficient_plot(model: Model) -> Plot:
     return Plot("coefficients", "Coefficients", x="row", y="cᵢ", marks=marks, table="coefficients", note=note)
 
 
-def validation_plot(validation: Validation, score_name: str) -> Plot:
-    penalties, scores = validation.penalties, validation.scores
+def validation_plot(validation: Validation, model: Model) -> Plot:
+    penalties, scores, score_name = validation.penalties, validation.scores, model.targets.score_name
     if np.isnan(scores).all():
         scores, score_name = validation.losses, "loss"
     marks: list[Mark] = [
         Curve(penalties, scores, color=0),
-        Points([validation.penalty], [scores[validation.best]], "diamond", 10, label="chosen", color=1),
-        Handle(x=validation.penalty, sets={"regularization": X}, x_range=(penalties[0], penalties[-1])),
+        Points([validation.penalty], [scores[validation.best]], "diamond", 10, label="best", color=1),
     ]
+    if has_quick_validation(model):
+        marks.append(
+            Handle(x=model.penalty, sets={"regularization": X}, x_range=(penalties[0], penalties[-1]))
+        )
     # Where too little regularization overfits, R² has no lower bound.
     window = (-0.2, 1.05) if scores.min() < -0.2 < scores.max() else None
     return Plot(

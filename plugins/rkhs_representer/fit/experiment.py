@@ -105,8 +105,8 @@ class Fit(UsesColumns):
         if self.target is not None:
             return self.target
         inputs = self.features(self.kernel).columns if self.columns else []
-        wants_classes = {"auto": None} | dict.fromkeys(FOR_CLASSES, True)
-        if name := likely_target(self.table(), inputs, wants_classes.get(self.loss, False)):
+        wants_classes = dict.fromkeys(FOR_CLASSES, True) | dict.fromkeys(FOR_NUMBERS, False)
+        if name := likely_target(self.table(), inputs, wants_classes.get(self.loss)):
             return name
         raise InputError(f"No column suits the {self.loss} loss as a target. Name one.", "target")
 

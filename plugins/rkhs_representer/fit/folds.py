@@ -1,11 +1,13 @@
 """The regularization of the other losses, by five-fold cross-validation."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from rkhs_representer.fit.convex import Candidate, ConvexFit, assessed, is_trivial, row_limit
 from rkhs_representer.fit.newton import by_newton
+from rkhs_representer.fit.polish import polished
 from rkhs_representer.fit.programs import Problem, by_clarabel, by_libsvm, libsvm_may_stop_early, suits_libsvm
 from rkhs_representer.fit.validation import Validation, judged
 from rkhs_representer.losses import Loss
@@ -18,8 +20,10 @@ from rkhs_studio.progress import SILENT, Progress
 
 FOLDS = 5
 _DECADES = 10
-#: Up to so many rows, Clarabel takes over a fold on which libsvm is slow.
+#: Up to so many rows, Clarabel is quick enough for a fold.
 _SMALL = 400
+#: The gap, as a share of the objective, that a fold's fit may have.
+_ENOUGH = 0.02
 
 
 def typical_penalties(fit: ConvexFit) -> Vector:
@@ -84,19 +88,28 @@ class _Fold:
         penalty /= self.scale
         for k, earlier in enumerate(self.problems):
             self.problems[k] = problem = replace(earlier, penalty=penalty)
-            if not is_trivial(problem):
-                duals = self._duals(problem, self.fits[k], penalty / earlier.penalty)
+            if is_trivial(problem):
+                continue
+            for duals in _attempts(problem, self.fits[k], penalty / earlier.penalty):
                 self.fits[k] = assessed(problem, duals, "")
-                self.is_reliable &= self.fits[k].is_within(0.2, problem)
+                if self.fits[k].is_within(_ENOUGH, problem):
+                    break
+            else:
+                self.is_reliable = False
         return np.column_stack([self.across @ fit.duals / (2 * penalty) + fit.offset for fit in self.fits])
 
-    def _duals(self, problem: Problem, before: Candidate, shrinkage: float) -> Vector:
-        size = len(problem.y)
-        if not problem.loss.is_piecewise_linear:
-            return by_newton(problem, shrinkage * before.duals, before.offset, 1e-5, SILENT)
-        if suits_libsvm(problem.loss, problem.has_intercept):
-            duals, is_done = by_libsvm(problem, 1e-3, 50 * size + 5000)
-            if is_done or size > _SMALL:
-                self.is_reliable &= is_done
-                return duals
-        return by_clarabel(problem, 1e-8)
+
+def _attempts(problem: Problem, before: Candidate, shrinkage: float) -> Iterator[Vector]:
+    """Duals from the quickest route to the surest. `before` is the fit at the last penalty."""
+    size = len(problem.y)
+    if not problem.loss.is_piecewise_linear:
+        yield (duals := by_newton(problem, shrinkage * before.duals, before.offset, 1e-5, SILENT))
+        yield by_newton(problem, duals, assessed(problem, duals, "").offset, 1e-13, SILENT)
+        return
+    if suits_libsvm(problem.loss, problem.has_intercept):
+        yield (duals := by_libsvm(problem, 1e-3, 10 * size + 1000)[0])
+        yield polished(problem, duals)
+    if before.duals.any():
+        yield polished(problem, before.duals)
+    if size <= _SMALL:
+        yield polished(problem, by_clarabel(problem, 1e-9))

@@ -18,6 +18,8 @@ _SAMPLE, _OUTLYING = 16_000, 2000
 _STRIP, _BAND = 512, 128
 #: Shares of the Gram matrix's trace that the landmarks leave out: the aim, and what earns a warning.
 _AIM, _COARSE = 1e-12, 1e-5
+#: A trace that is left out does no harm below this share of the penalty.
+_SHARE_OF_PENALTY = 1e-3
 
 
 def solve_on_landmarks(
@@ -26,7 +28,7 @@ def solve_on_landmarks(
     """With no penalty given, the exact leave-one-out errors at a sample of the rows choose it."""
     truth, size = targets.columns, len(space)
     sample = sample_rows(space.points, _SAMPLE, seed)
-    landmarks, feature_map = _landmarks(space, sample, most, seed, progress)
+    landmarks, feature_map = _landmarks(space, sample, penalty or 0, most, seed, progress)
     sampled = space.kernel.gram(space.points[sample], space.points[landmarks]).times(feature_map)
     offsets, guess = space.offsets(truth), space.offsets(sampled)
     moments = _moments(space, landmarks, feature_map, guess, truth - offsets, progress)
@@ -65,7 +67,7 @@ def solve_on_landmarks(
         f"The fit uses the sections at {rank} landmarks, which leave out {left_out / trace:.2%} of the Gram "
         "matrix's trace. It is the best function in their span; more landmarks may give a better one."
     )
-    warnings = (warning,) if left_out > _COARSE * trace else ()
+    warnings = (warning,) if left_out > max(_COARSE * trace, 0.01 * penalty) else ()
     method = f"{rank} landmarks"
     solution = Solution(
         coefficients, intercepts, fitted, norm_squared, gap, predict, method, landmarks, warnings=warnings
@@ -74,14 +76,15 @@ def solve_on_landmarks(
 
 
 def _landmarks(
-    space: Space, sample: Indices, most: int, seed: int, progress: Progress
+    space: Space, sample: Indices, penalty: float, most: int, seed: int, progress: Progress
 ) -> tuple[Indices, Matrix]:
     """Pivots among the sample and the outermost rows, which a sample misses and a factor fits worst."""
     distances = np.square(space.points - space.points[sample].mean(axis=0)).sum(axis=1)
     outermost = np.argpartition(distances, -_OUTLYING)[-_OUTLYING:]
     candidates = np.r_[sample, outermost[np.argsort(distances[outermost])]]
     points = space.points[candidates]
-    target = _AIM * float(space.kernel.diagonal(points).sum())
+    floor = _AIM * float(space.kernel.diagonal(points).sum())
+    target = max(floor, _SHARE_OF_PENALTY * penalty * len(sample) / len(space))
     found = low_rank(space.kernel, points, target, most, seed=seed, progress=progress)
     if not len(found.pivots):
         raise InputError("The kernel is 0 on these data.", "kernel")

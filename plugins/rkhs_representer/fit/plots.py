@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from rkhs_representer.fit.diagnostics import coefficient_plot, error_plot, validation_plot
-from rkhs_representer.fit.training import Model
+from rkhs_representer.fit.training import Model, quick_validation
 from rkhs_representer.slices import Slice, safe_margin, through_inputs, where_defined
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.numerics.sampling import sample_rows
@@ -37,8 +37,8 @@ class FitPictures:
             yield error_plot(model, self.shown)
             yield coefficient_plot(model)
         yield self._sections()
-        if model.validation:
-            yield validation_plot(model.validation, model.targets.score_name)
+        if validation := model.validation or quick_validation(model):
+            yield validation_plot(validation, model)
 
     @cached_property
     def shown(self) -> Indices:
@@ -54,7 +54,7 @@ class FitPictures:
         """At how many places the function can be had quickly."""
         solution = self.model.solution
         count = max(1, int(solution.coefficients.any(axis=1).sum()))
-        return 40_000_000 // count if solution.bits == 53 else 30_000 // count
+        return 40_000_000 // count if solution.bits == 53 else 20_000 // len(self.centers)
 
     @cached_property
     def _line(self) -> tuple[Slice, Vector, Matrix]:
@@ -170,17 +170,23 @@ class FitPictures:
             return space.kernel.gram(space.scaled(raw), centers).dense() * weights[largest]
 
         terms = where_defined(terms_at, cut.at(few[:, None]), len(largest))
+        # Terms that nearly cancel would flatten their sum, so they are drawn smaller.
+        excess = np.nan_to_num(abs(terms).max() / (np.ptp(values[:, -1]) or np.inf))
+        divisor = 10 ** np.round(np.log10(excess)) if excess > 10 else 1
+        terms /= divisor
         marks: list[Mark] = []
-        for color, (side, label) in enumerate(((1, "terms with cᵢ > 0"), (-1, "terms with cᵢ < 0"))):
+        for color, (side, label) in enumerate(((1, "cᵢ > 0"), (-1, "cᵢ < 0"))):
             if len(chosen := terms.T[side * weights[largest] > 0]):
                 broken = np.c_[chosen, np.full(len(chosen), np.nan)].ravel()
                 x = np.tile(np.r_[few, np.nan], len(chosen))
                 marks.append(Curve(x, broken, width=1, opacity=0.45, label=label, color=2 * color))
-        marks.append(Curve(places, values[:, -1], label="their sum" + " + b" * space.has_intercept, color=1))
+        marks.append(Curve(places, values[:, -1], label="sum" + " + b" * space.has_intercept, color=1))
         if np.isnan(values).all():
             marks.append(Points(cut.inputs[self.shown, 0], solution.fitted[self.shown, -1], color=1))
         notes = [f"The {len(largest)} largest of {count:,}."] * int(count > len(largest))
-        if targets.classes is not None:
-            notes.append(f"Positive means {targets.classes[-1]}.")
+        if divisor > 1:
+            notes.append(f"Terms are divided by {divisor:,g}.")
+        if targets.classes is not None and len(targets.classes) > 2:
+            notes.append(f"For {targets.classes[-1]}.")
         title = "f as a sum of sections"
         return Plot("sections", title, x=cut.labels[0], y="cᵢ k(x, xᵢ)", marks=marks, note=" ".join(notes))

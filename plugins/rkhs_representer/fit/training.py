@@ -22,7 +22,7 @@ from rkhs_studio.progress import SILENT, Progress
 
 #: Fewer rows than this cannot be cross-validated.
 LEAST_ROWS = 3
-_PREVIEW_ROWS = 300
+_PREVIEW_ROWS, _QUICK_ROWS = 300, 500
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,21 @@ class Model:
             return self.solution.norm_squared
         total = float(self.loss.values(self.targets.columns, self.solution.fitted).sum())
         return total + self.penalty * self.solution.norm_squared if self.penalty else total
+
+
+def has_quick_validation(model: Model) -> bool:
+    """Whether the validation curve costs so little that it can be drawn for any penalty."""
+    return (
+        model.loss.name == "squared" and model.penalty > 0 and LEAST_ROWS <= len(model.space) <= _QUICK_ROWS
+    )
+
+
+def quick_validation(model: Model) -> Validation | None:
+    if not has_quick_validation(model):
+        return None
+    if model.space.is_linear and (linear := LinearRidge(model.space, model.targets)).has_features:
+        return linear.solve(None)[1]
+    return leave_one_out(model.space, model.targets, SILENT)
 
 
 @dataclass(frozen=True)

@@ -33,11 +33,12 @@ class Objective(Experiment):
     w1: float = param(
         1.6,
         "The first coordinate of a w to compare with its projection.",
+        label="w₁",
         slider=(-3, 3),
         ge=-1e100,
         le=1e100,
     )
-    w2: float = param(1.2, "Its second coordinate.", slider=(-3, 3), ge=-1e100, le=1e100)
+    w2: float = param(1.2, "Its second coordinate.", label="w₂", slider=(-3, 3), ge=-1e100, le=1e100)
 
     examples: ClassVar[dict[str, dict[str, Any]]] = {
         "The minimizer is in S": {"loss": "(u-2)^2"},

@@ -110,7 +110,7 @@ class _Survey:
         return self._at_jumps(pieces) if may_jump else Minima(self.value, pieces)
 
     def _has_ever_deeper_wells(self, distance: float) -> bool:
-        """Whether the nearest low place, at this distance, is only the last that floats or the grid can see."""
+        """Whether the nearest low place, at this distance, is only the last that the search can see."""
         x, y = self.x, self.y
         if np.count_nonzero((y[1:-1] < y[:-2]) & (y[1:-1] < y[2:])) < 20:
             return False

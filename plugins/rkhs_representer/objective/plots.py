@@ -128,7 +128,7 @@ class ObjectivePictures:
         return Plot(
             "checklist",
             "What the theorems give",
-            x="✓ true   ✗ false   ? unknown",
+            x="✓ true,  ✗ false,  ? unknown",
             y="conclusions · hypotheses",
             marks=marks,
             x_range=(-0.05, 1),

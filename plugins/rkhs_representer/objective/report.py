@@ -14,7 +14,7 @@ from rkhs_studio.plugin.result import Result, Step, Verdict
 
 _STATUS = {True: "true", False: "false", None: "unknown"}
 _ARGUMENTS = {
-    "same_infimum": r"$g$ is nondecreasing and $\|s\| \le \|w\|$, so $J(s) \le J(w)$ for every $w$.",
+    "same_infimum": r"$g$ is nondecreasing and $\|s\| \le \|w\|$, so every $w$ has $J(s) \le J(w)$.",
     "in_span": r"$g$ is strictly increasing, so $J(s) < J(w)$ unless $w = s$.",
     "exists": r"$J$ is continuous and tends to infinity with $\|w\|$, so it attains its infimum.",
     "at_most_one": r"$\Psi$ is convex and $g(\|w\|)$ is strictly convex, so $J$ is strictly convex.",
@@ -153,7 +153,7 @@ def _derivation(outcome: _Outcome, loss: Formula, penalty: Formula, reach: float
         Step("The penalty", r"It sees only the norm $r = \|w\|$.", f"g = {penalty.latex}"),
     ]
     steps += [
-        Step(f"Theorem: {text[0].lower()}{text[1:]}", _ARGUMENTS[key])
+        Step(text, _ARGUMENTS[key])
         for key, (text, _) in CONCLUSIONS.items()
         if getattr(outcome.theorems, key)
     ]

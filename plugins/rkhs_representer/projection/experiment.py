@@ -35,7 +35,7 @@ class Projection(UsesColumns):
     data: Data = param("x,y\n1,0.8\n2.2,-0.4\n3.9,1\n5,0.1\n", "The inputs and targets: up to 300 rows.")
     target: Column | None = param(None, "The column of targets; by default the last.", advanced=True)
     kernel: DataKernel = param("gaussian(sigma=0.6)", "Any PSD kernel.")
-    remainder: float = param(1.0, "The factor on r.", ge=-100, le=100, slider=(-2, 2))
+    remainder: float = param(1.0, "The factor on r.", label="Factor on r", ge=-100, le=100, slider=(-2, 2))
     loss: Literal["squared", "epsilon", "huber", "quantile", "hinge", "logistic"] = param(
         "squared", "What an error costs. Hinge and logistic take the targets' signs as classes."
     )
