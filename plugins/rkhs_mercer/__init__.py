@@ -16,6 +16,18 @@ def rkhs_topic() -> Topic:
                 "rkhs_mercer.experiments.spectrum:MercerSpectrum",
                 "rkhs_mercer.views:SpectrumView",
             ),
+            Entry(
+                "norm",
+                "Norm and membership",
+                "rkhs_mercer.experiments.norm:MercerNorm",
+                "rkhs_mercer.views:NormView",
+            ),
+            Entry(
+                "series",
+                "Series on the circle",
+                "rkhs_mercer.experiments.series:MercerSeries",
+                "rkhs_mercer.views:SeriesView",
+            ),
         ),
         order=30,
     )

@@ -129,6 +129,7 @@ class Canvas:
 
 
 def _image(values: Matrix, x: tuple[float, float], y: tuple[float, float], label: str) -> Image:
+    values = np.where(abs(values) > 1e-13 * abs(values).max(), values, 0)
     has_both_signs = values.min() < -0.05 * abs(values).max()
     return Image(values, x, y, colors="diverging" if has_both_signs else "sequential", label=label)
 

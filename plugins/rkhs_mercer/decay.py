@@ -62,14 +62,15 @@ def trend_of(terms: Vector) -> Trend:
     blocks = np.array([terms[count // 2 ** (k + 1) : count // 2**k].sum() for k in (2, 1, 0)])
     if terms[count * 3 // 4 :].sum() <= 1e-13 * terms.sum():
         return Trend("converges", 0.0, 0.0)
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
         earlier, ratio = (blocks[1:] / blocks[:-1]).tolist()
         # The last block in two halves, on the same scale: terms that have only begun to fall show here.
         middle = round(count / math.sqrt(2))
-        recent = float(terms[middle:].sum() / terms[count // 2 : middle].sum()) ** 2
-    if ratio < _CONVERGING and recent < 1 and not _CONVERGING < ratio * ratio / earlier > 4 * ratio:
+        recent = float((terms[middle:].sum() / terms[count // 2 : middle].sum()) ** 2)
+    is_slowing = ratio > 4 * earlier and ratio * ratio > _CONVERGING * earlier
+    if ratio < _CONVERGING and recent < 1 and not is_slowing:
         shrink = ratio if recent > ratio / 4 else recent
-        return Trend("converges", ratio, float(blocks[2] * min(shrink / (1 - ratio), ratio / (1 - ratio))))
+        return Trend("converges", ratio, float(blocks[2] * shrink / (1 - ratio)))
     if ratio > _DIVERGING and recent > 0.6:
         return Trend("diverges", ratio)
     return Trend("unclear", ratio)

@@ -11,14 +11,15 @@ from flint import arb, ctx
 from rkhs_mercer.ball_arrays import as_balls, ball_values, is_affordable, midpoints
 from rkhs_mercer.places import exact_zero
 from rkhs_mercer.rules import ball_gauss, gauss, panel_nodes
+from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import can_cancel
-from rkhs_studio.formula.tree import Node, switches, variables
-from rkhs_studio.numerics.smoothness import _inner_parts, breakpoints, zeros
+from rkhs_studio.formula.tree import Node, number, switches, variables
+from rkhs_studio.numerics.smoothness import breakpoints, inner_parts, zeros
 
 #: Two orders of Gauss rule, whose difference estimates the error.
 COARSE, FINE = 18, 24
@@ -77,8 +78,8 @@ class Measure:
                 widths[redo] = midpoints(lengths)
         if not np.isfinite(values).all():
             place = nodes[~np.isfinite(values)][0]
-            kind = InputError if np.isnan(values).any() else Divergent
-            raise kind(f"The formula has no finite value at x = {place:.6g}.")
+            fault = "has no finite value" if np.isnan(values).any() else "is too large to integrate in floats"
+            raise InputError(f"The formula {fault} at x = {place:.6g}.")
         if values.min() < -1e-14 * abs(values).max():
             raise InputError(
                 f"A density cannot be negative, as it is at x = {nodes.flat[values.argmin()]:.6g}."
@@ -97,10 +98,26 @@ def measure_on(density: Node, axis: Axis) -> Measure:
             raise InputError(f"The formula has more than {_MAX_ANCHORS} kinks or jumps on this domain.")
         found = {place: exact_zero(switches(density), place) for place in breaks.tolist()}
         measure.exact |= {place: node for place, node in found.items() if node}
-        _grade(measure, merged(np.r_[low, breaks, high], _hiding_places(density, low, high)))
+        _grade(measure, merged(np.r_[low, breaks, high], hiding_places(density, low, high)))
         _bisect(measure)
     measure.mass = float(measure.weights(measure.edges, FINE).sum())
     return measure
+
+
+@lru_cache(maxsize=64)
+def integral(integrand: Node, axis: Axis) -> tuple[float, float]:
+    """The integral of a nonnegative formula over an interval, bounded or not, and its error."""
+    low, high, left_out = bounded(integrand, axis, 1e-18)
+    if not low < high:
+        return 0.0, 0.0
+    measure = measure_on(integrand, cut_to(axis, low, high))
+    return measure.mass, measure.doubt + left_out + 1e-14 * measure.mass
+
+
+def cut_to(axis: Axis, low: float, high: float) -> Axis:
+    return Axis(
+        axis.start if low == axis.low else number(low), axis.stop if high == axis.high else number(high)
+    )
 
 
 def inside(places: Vector, low: float, high: float) -> Vector:
@@ -116,9 +133,9 @@ def merged(edges: Vector, more: Vector) -> Vector:
     return edges
 
 
-def _hiding_places(density: Node, low: float, high: float) -> Vector:
+def hiding_places(density: Node, low: float, high: float) -> Vector:
     """Where a spike could sit between the nodes of any rule."""
-    found = [zeros(part, low, high) for part in dict.fromkeys(_inner_parts(density)) if variables(part)]
+    found = [zeros(part, low, high) for part in dict.fromkeys(inner_parts(density)) if variables(part)]
     return np.concatenate([[], *(places for places in found if len(places) <= 8)])
 
 
@@ -179,7 +196,11 @@ def _power_law_mass(measure: Measure, anchor: float, edge: float, guess: float) 
         if min(near, nearer) < 1e-9:
             raise Divergent(f"The integral diverges at x = {anchor:.6g}.")
         mass = float(abs(distances[0]) * values[0]) / near
-    return mass, 4 * mass * abs(near - nearer) / near**2
+        doubt = 4 * mass * abs(near - nearer) / near**2
+        if anchor == 0 and abs(near - nearer) > 1e-9:  # Next to 0, balls can follow a logarithm all the way.
+            found = over_scales(lambda x: arb(balls.evaluate(measure.density, {"x1": x})), stop, -1)
+            return found if found[1] < doubt else (mass, doubt)
+    return mass, doubt
 
 
 def _bisect(measure: Measure) -> None:
@@ -203,7 +224,8 @@ def bounded(integrand: Node, axis: Axis, share: float) -> tuple[float, float, fl
     anchors = [end for end in (axis.low, axis.high) if math.isfinite(end)]
     for reach in (1e9, 1e3):
         window = max(low, min(high, 0) - reach), min(high, max(low, 0) + reach)
-        anchors += [*_hiding_places(integrand, *window), *breakpoints(integrand, *window)[:_MAX_ANCHORS]]
+        places = np.r_[hiding_places(integrand, *window), breakpoints(integrand, *window)[:_MAX_ANCHORS]]
+        anchors += inside(places, *window).tolist()
     distances = 2 ** np.arange(-40, 200, 0.25)
     sides = [(min(anchors, default=0.0), -1, axis.low), (max(anchors, default=0.0), 1, axis.high)]
     tails = [

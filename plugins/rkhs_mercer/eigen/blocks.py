@@ -14,7 +14,7 @@ from rkhs_mercer.rules import Rule, gauss, legendre, legendre_at_nodes, panel_no
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.quadrature import _cuts
+from rkhs_studio.formula.quadrature import smooth_pieces
 from rkhs_studio.formula.tree import (
     ZERO,
     Bound,
@@ -196,10 +196,10 @@ def _split_moments(
     ]
     outer = Bound("integral", call("add", *sides), "x1", ZERO, ZERO)
     at = {"s": bottom[:, None], "t": top[:, None]}
-    pair, x, x_weights = _composite(_cuts(outer, at, edges[rows], edges[rows + 1], raw_values), rule)
+    pair, x, x_weights = _composite(smooth_pieces(outer, at, edges[rows], edges[rows + 1], raw_values), rule)
     pair, x, x_weights = np.repeat(pair, x.shape[1]), x.ravel(), x_weights.ravel()
     inner = Bound("integral", folded, "y1", ZERO, ZERO)
-    y_cuts = _cuts(inner, {"x1": x[:, None]}, bottom[pair], np.minimum(top[pair], x), raw_values)
+    y_cuts = smooth_pieces(inner, {"x1": x[:, None]}, bottom[pair], np.minimum(top[pair], x), raw_values)
     for block, (row, column) in enumerate(zip(rows, columns, strict=True)):
         here = pair == block
         line, y, y_weights = _composite(y_cuts[here], rule)

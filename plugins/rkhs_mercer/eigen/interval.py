@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -11,10 +11,11 @@ from rkhs_mercer.ball_arrays import is_affordable
 from rkhs_mercer.eigen.blocks import Creases, creases_of, galerkin_matrix, is_sharp
 from rkhs_mercer.eigen.modes import EPSILON, GOAL, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import MAX_ENTRIES, BallGram, precise_modes, triangle_blocks
-from rkhs_mercer.measure import COARSE, FINE, GRADING, Divergent, Measure, bounded, measure_on, merged
+from rkhs_mercer.measure import COARSE, FINE, GRADING, Divergent, Measure, bounded, cut_to, measure_on, merged
 from rkhs_mercer.rules import ball_gauss, gauss, interpolated, panel_nodes, to_legendre
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
@@ -94,10 +95,7 @@ def _cut(kernel: Node, density: Node, axis: Axis, count: int, share: float) -> _
             low, high = min(end[0] for end in ends), max(end[1] for end in ends)
             if not low < high:
                 raise InputError("The density is 0 on the whole domain.")
-            part = Axis(
-                axis.start if low == axis.low else number(low),
-                axis.stop if high == axis.high else number(high),
-            )
+            part = cut_to(axis, low, high)
             measure = measure_on(density, part)
         with blame("kernel"):
             trace = measure_on(diagonal, part).mass
@@ -235,7 +233,7 @@ def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> S
         return [(panel_nodes(both, n).reshape(-1, 1), measure.weights(both, n).ravel()) for n in orders]
 
     kind = "Gauss–Nyström" if modes.bits > 53 and not problem.creases.on_diagonal else "Legendre–Galerkin"
-    spectrum = Spectrum(
+    return Spectrum(
         modes.eigenvalues,
         errors + problem.left_out,
         lambda points: interpolated(edges, modes.values, points[:, 0]),
@@ -246,7 +244,12 @@ def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> S
         modes.is_complete,
         modes.bits,
         modes.coordinates,
+        _has_full_support(measure),
     )
-    is_empty = modes.weights.reshape(len(edges) - 1, -1).sum(axis=1) == 0
-    is_shown = (edges[1:] > window[0]) & (edges[:-1] < window[1])
-    return replace(spectrum, has_full_support=not (is_empty & is_shown).any())
+
+
+def _has_full_support(measure: Measure) -> bool:
+    """Balls tell a density that is 0 from one that underflows."""
+    is_empty = measure.weights(measure.edges, COARSE).sum(axis=1) == 0
+    middles = panel_nodes(measure.edges, 1)[is_empty, 0]
+    return not any(balls.ball(measure.density, {"x1": x}) == 0 for x in middles.tolist())

@@ -46,8 +46,8 @@ class Modes:
         is_converged = relative * self.eigenvalues <= GOAL * self.eigenvalues + 5 * self.rounding
         return np.asarray(np.where(is_converged, 1, 4) * relative * self.eigenvalues + self.rounding)
 
-    def is_limited_by_rounding(self, gaps: Vector, count: int) -> bool:
-        floor = np.maximum(ACCEPTED * self.eigenvalues, gaps / 4)
+    def is_limited_by_rounding(self, gaps: Vector, count: int, accepted: float = ACCEPTED) -> bool:
+        floor = np.maximum(accepted * self.eigenvalues, gaps / 4)
         return len(self.eigenvalues) < count or bool((self.rounding > floor).any())
 
 

@@ -28,6 +28,8 @@ from rkhs_studio.progress import Progress
 _SMOOTH_ORDERS = (9, 12, 16, 21, 28, 37, 48)
 _KINKED_ORDERS = (6, 9, 12, 16, 21)
 _MAX_NODES = 2400
+#: High precision is costly in two dimensions, so it waits until rounding leaves fewer digits.
+_ACCEPTED = 1e-8
 
 Edges = tuple[Vector, Vector]
 
@@ -70,18 +72,10 @@ def rectangle_spectra(
             gaps = modes.gaps(earlier)
             yield _spectrum(kernel, density, edges, order, modes, gaps, has_kink)
             if (gaps <= GOAL * modes.eigenvalues + 5 * modes.rounding).all():
-                if (
-                    is_precise
-                    or has_kink
-                    or not is_affordable(kernel)
-                    or not modes.is_limited_by_rounding(gaps, count)
-                ):
+                can_improve = not (is_precise or has_kink) and is_affordable(kernel)
+                if not (can_improve and modes.is_limited_by_rounding(gaps, count, _ACCEPTED)):
                     return
-                earlier, is_precise, orders = (
-                    None,
-                    True,
-                    orders if len(orders) > 1 else [order * 3 // 4, order],
-                )
+                earlier, is_precise, orders = None, True, [order * 3 // 4, *orders]
                 continue
         earlier, orders = modes, orders[1:]
 

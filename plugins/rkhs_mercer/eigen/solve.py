@@ -51,6 +51,11 @@ class Operator:
             return cls(k, w, domain)
         return cls(substitute(k, _ON_CIRCLE), substitute(w, _ON_CIRCLE), _ANGLES, is_by_angle=True)
 
+    @property
+    def axis(self) -> Axis | None:
+        """The domain, if it is an interval."""
+        return self.domain.axes[0] if isinstance(self.domain, Box) and self.domain.dimension == 1 else None
+
     def tree_of(self, function: Formula) -> Node:
         """A function on the domain, in the operator's coordinates."""
         if self.is_by_angle:

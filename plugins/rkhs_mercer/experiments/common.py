@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Callable
+from typing import Annotated
 
 import numpy as np
 
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator, spectrum_of
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import Formula, coordinates
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.tree import COMPARISONS, Call, number, substitute, walk
 from rkhs_studio.numerics.smoothness import discontinuity
+from rkhs_studio.plugin.experiment import formula_in
 from rkhs_studio.progress import Progress
 
 MAX_COUNT = 200
+Density = Annotated[Formula, *formula_in("x")]
 
 
 def resolved_spectrum(

@@ -10,6 +10,7 @@ from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator
 from rkhs_mercer.experiments.common import (
     MAX_COUNT,
+    Density,
     broken_conditions,
     resolved_spectrum,
     rounded,
@@ -18,7 +19,7 @@ from rkhs_mercer.experiments.common import (
 from rkhs_mercer.plots.spectrum import spectrum_plots
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.kernels.status import require_psd
-from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, Function, param
+from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.progress import Progress
 
@@ -30,7 +31,7 @@ class MercerSpectrum(Experiment):
     domain: AnyDomain = param(
         "[0,1]", "An interval (bounded or not), the circle, a box in two dimensions, or a finite set."
     )
-    density: Function = param(
+    density: Density = param(
         "1", "The density of the measure, which is not normalized. On a finite set, the weights."
     )
     count: int = param(20, "How many eigenvalues to find.", ge=1, le=MAX_COUNT, slider=(1, 60))
@@ -130,7 +131,7 @@ class MercerSpectrum(Experiment):
         return [
             Step(
                 "Eigenproblem",
-                f"On ${self.domain.latex}$, with $w = {self.density.latex}$:",
+                f"On ${self.domain.latex}$, with $w = {self.density.latex}$, an eigenpair solves this.",
                 rf"{applied} = \lambda\,\varphi(x)",
             ),
             Step("Method", f"Solved by {spectrum.method}, {precision}. Each error is {source}."),

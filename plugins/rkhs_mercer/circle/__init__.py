@@ -1,0 +1,1 @@
+"""A kernel and a function on the circle, given by their Fourier coefficients."""

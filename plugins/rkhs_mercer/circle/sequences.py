@@ -1,0 +1,159 @@
+"""Formulas in the index m, which the trees here call x1."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+import numpy as np
+from flint import arb, ctx, fmpq
+
+from rkhs_mercer.measure import hiding_places
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.tree import (
+    PI,
+    Call,
+    Node,
+    Symbol,
+    call,
+    number,
+    rebuild,
+    substitute,
+    switches,
+    variables,
+    walk,
+)
+from rkhs_studio.kernels.algebra.form import variable
+from rkhs_studio.kernels.algebra.limits import Intractable
+from rkhs_studio.kernels.algebra.normal import normal
+from rkhs_studio.kernels.algebra.writing import to_tree
+from rkhs_studio.numerics.smoothness import zeros
+
+BITS = 256
+#: So many terms are always looked at one by one.
+FIRST = 64
+MAX_HEAD = 20_000
+_MAX_PERIOD = 24
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """On the m that leave the remainder r, the formula is `classes[r]`, which is free of (−1)ᵐ and the like."""
+
+    classes: tuple[Node, ...]
+    #: Single terms that follow another formula.
+    changed: tuple[tuple[int, Node], ...] = ()
+
+    def at(self, m: int) -> Node:
+        return self._changed.get(m) or self.classes[m % len(self.classes)]
+
+    @cached_property
+    def _changed(self) -> dict[int, Node]:
+        return dict(self.changed)
+
+    def value(self, m: int) -> balls.Value:
+        """The term: exact if it is rational, and a ball otherwise."""
+        return _value(self.at(m), m)
+
+    def values(self, count: int) -> list[balls.Value]:
+        return [self.value(m) for m in range(1, count + 1)]
+
+
+@lru_cache(maxsize=8192)
+def _value(node: Node, m: int) -> balls.Value:
+    with ctx.workprec(BITS):
+        found = balls.evaluate(node, {"x1": fmpq(m)})
+        if not balls.is_finite(found):
+            found = balls.ball(node, {"x1": m})
+    if not balls.is_finite(found):
+        raise InputError(f"The formula has no finite value at m = {m}.")
+    if isinstance(found, arb) and found.contains(0):
+        try:
+            return found if normal(substitute(node, {"x1": number(m)})) else fmpq(0)
+        except Intractable:
+            pass
+    return found
+
+
+@lru_cache(maxsize=64)
+def sequence_of(formula: Formula) -> Sequence:
+    tree = _with_cosines(substitute(formula.scalar(), {"m": Symbol("x1")}))
+    periods = {part: period for part in walk(tree) if (period := _period(part))}
+    period = math.lcm(*periods.values())
+    if period > _MAX_PERIOD:
+        return Sequence((tree,))
+
+    def fixed(node: Node, remainder: int) -> Node:
+        if node not in periods:
+            return rebuild(node, lambda child: fixed(child, remainder))
+        assert isinstance(node, Call)
+        at = {"x1": number(remainder)}
+        if node.name == "floor":
+            return call("add", node.args[0], substitute(call("add", node, call("neg", node.args[0])), at))
+        return to_tree(normal(substitute(node, at)))
+
+    return Sequence(tuple(fixed(tree, remainder) for remainder in range(period)))
+
+
+def _with_cosines(node: Node) -> Node:
+    """A negative number to a whole power n is its size to that power, times cos πn."""
+    node = rebuild(node, _with_cosines)
+    match node:
+        case Call("pow", (base, exponent)) if (
+            variables(exponent) and not variables(base) and balls.ball(base) < 0
+        ):
+            line = _line(exponent)
+            if line and all(part.denominator == 1 for part in line):
+                return call(
+                    "mul", call("pow", call("neg", base), exponent), call("cos", call("mul", PI, exponent))
+                )
+    return node
+
+
+def _line(node: Node) -> tuple[Fraction, Fraction] | None:
+    """a and b, if the node is a + b·m with both rational."""
+    slope = _slope(node)
+    start = balls.exact(node, {"x1": 0}) if slope else None
+    return (start, slope) if slope and start is not None else None
+
+
+def _slope(node: Node) -> Fraction | None:
+    try:
+        form = normal(node)
+        slope = form.terms.get(variable("x1").ordered[0][0])
+        return slope if slope and not (form - variable("x1") * slope).variables else None
+    except Intractable:
+        return None
+
+
+def _period(node: Node) -> int | None:
+    match node:
+        case Call("sin" | "cos", (angle,)) if slope := _slope(call("div", angle, PI)):
+            return (slope / 2).denominator
+        case Call("floor", (inner,)) if slope := _slope(inner):
+            return slope.denominator
+    return None
+
+
+@lru_cache(maxsize=64)
+def settled_after(*sequences: Sequence) -> int:
+    """An index beyond which the formulas take no other branch and hide no spike, as far as a scan shows."""
+    places = [0.0]
+    for tree in {tree for sequence in sequences for tree in sequence.classes}:
+        for reach in (1e3, 1e6, 1e15):
+            found = [hiding_places(tree, 1, reach), *(zeros(switch, 1, reach) for switch in _branches(tree))]
+            places += [place for part in found if len(part) <= 8 for place in part[part < reach].tolist()]
+    return max(FIRST, 2 * math.ceil(np.max(places)))
+
+
+def _branches(tree: Node) -> list[Node]:
+    """Switches that are free of exponentials, whose underflow would pass for a zero."""
+
+    def is_steep(node: Node) -> bool:
+        return isinstance(node, Call) and (
+            node.name in ("exp", "gamma") or (node.name == "pow" and bool(variables(node.args[1])))
+        )
+
+    return [switch for switch in switches(tree) if not any(map(is_steep, walk(switch)))]

@@ -1,0 +1,136 @@
+"""A function in a kernel's eigenfunctions, and what the first terms suggest about its norm."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from rkhs_mercer.decay import trend_of
+from rkhs_mercer.eigen.modes import Spectrum
+from rkhs_mercer.eigen.solve import Operator
+from rkhs_mercer.finding import Finding
+from rkhs_mercer.measure import Divergent, integral
+from rkhs_studio.arrays import Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.tree import TWO, Node, call
+from rkhs_studio.numerics.threads import strips
+from rkhs_studio.plugin.result import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """f = Σ aⱼφⱼ + a remainder, over the terms for which aⱼ²/λⱼ could be resolved."""
+
+    #: The aⱼ. One that does not stand out from its error is 0.
+    coefficients: Vector
+    #: The aⱼ²/λⱼ.
+    terms: Vector
+    #: Their sum, with each error taken against it.
+    lower_bound: float
+    l2_squared: float
+    #: The squared L² norm of the remainder, or 0 if that is lost in rounding.
+    remainder: float
+    #: Whether the remainder is orthogonal to every eigenfunction.
+    is_complete: bool
+    last_eigenvalue: float
+
+
+@lru_cache(maxsize=16)
+def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expansion:
+    try:
+        rules = spectrum.rules(function)
+        squared = call("mul", call("pow", function, TWO), operator.density)
+        whole = integral(squared, operator.axis)[0] if operator.axis else None
+    except Divergent as error:
+        raise InputError(f"The function must have a finite L² norm, as every member has. {error}") from None
+    found = []
+    for points, weights in rules:
+        values = finite_values(function, coordinates("x", points))
+        parts = strips(len(points), 20_000)
+        found.append(sum((values * weights)[part] @ spectrum.functions(points[part]) for part in parts))
+    coarse, fine = np.array(found)
+    with np.errstate(over="ignore"):
+        l2_squared = float(values**2 @ weights) if whole is None else whole
+    if not math.isfinite(l2_squared):
+        raise InputError("The function is too large: its square overflows.")
+
+    roots = np.sqrt(spectrum.eigenvalues)
+    # An eigenfunction's error lies mostly along its neighbors.
+    nearby = np.convolve(np.r_[abs(fine), 0], np.ones(5))[2 : 2 + len(fine)]
+    rounding = (2e-14 if spectrum.bits == 53 else 2e-13) * math.sqrt(l2_squared)
+    errors = (3 * abs(fine - coarse) + rounding + spectrum.relative_errors * nearby) / roots
+    scaled, errors = _sharpened(function, spectrum, fine / roots, errors)
+    scaled = np.where(abs(scaled) > errors, scaled, 0)
+    is_lost = errors > 1e-2 * math.sqrt(np.sum(np.maximum(abs(scaled) - errors, 0) ** 2) or np.inf)
+    count = int(is_lost.argmax()) if is_lost.any() else len(scaled)
+    least = np.maximum(abs(scaled) - errors, 0) ** 2 * (1 - spectrum.relative_errors)
+
+    residual = values - np.concatenate(
+        [spectrum.functions(points[part])[:, :count] @ fine[:count] for part in parts]
+    )
+    remainder = float(residual**2 @ weights)
+    return Expansion(
+        (scaled * roots)[:count],
+        scaled[:count] ** 2,
+        float(least[:count].sum()),
+        l2_squared,
+        remainder if remainder > (1e-24 if spectrum.is_complete else 1e-14) * l2_squared else 0.0,
+        spectrum.is_complete and count == len(spectrum),
+        float(spectrum.eigenvalues[count - 1]) if count else math.inf,
+    )
+
+
+def _sharpened(function: Node, spectrum: Spectrum, scaled: Vector, errors: Vector) -> tuple[Vector, Vector]:
+    """aⱼ/√λⱼ from interpolation in high precision, where that is the more accurate and agrees with quadrature."""
+    if not spectrum.coordinates:
+        return scaled, errors
+    precise, doubts = (part[: len(scaled)] for part in spectrum.coordinates(function))
+    is_better = doubts < errors
+    if (abs(precise - scaled)[is_better] > 10 * errors[is_better]).any():
+        return scaled, errors
+    return np.where(is_better, precise, scaled), np.where(is_better, doubts, errors)
+
+
+def null_part(expansion: Expansion) -> float | None:
+    """The squared L² norm of f's part in the null space, where the expansion shows it."""
+    if expansion.is_complete or not expansion.remainder:
+        return expansion.remainder
+    squares = expansion.coefficients**2
+    has_ended = len(squares) >= 8 and squares[len(squares) // 2 :].sum() < 1e-2 * expansion.remainder
+    return expansion.remainder if has_ended else None
+
+
+def trend_finding(expansion: Expansion) -> Finding:
+    """No finite part of the series decides, so these findings are at most likely."""
+    count, total = len(expansion.terms), float(expansion.terms.sum())
+    if expansion.is_complete:
+        step = Step("Finite rank", "The rank and the part in the null space were found numerically.")
+        if expansion.remainder:
+            return Finding("likely_not_member", "it has a part in the null space", steps=(step,))
+        return Finding(
+            "likely_member", "it lies in the span of the eigenfunctions", total, 1e-12 * total, steps=(step,)
+        )
+    if null_part(expansion):
+        reason = f"the first {count} terms have died out, and still miss a part of it"
+        return Finding("likely_not_member", reason, steps=(Step("Remainder", "A member equals its series."),))
+    trend = trend_of(expansion.terms)
+    text = "No exact rule applies. No finite part of the series decides, so this is a trend and no more."
+    if math.isfinite(trend.ratio):
+        text += f" The last dyadic block of $a_j^2/\\lambda_j$ is {trend.ratio:.3g} times the one before."
+    steps = (Step("Trend", text),)
+    if trend.direction == "diverges":
+        return Finding(
+            "likely_not_member", f"the sum is still growing after {count} terms", math.inf, steps=steps
+        )
+    # Every later eigenvalue is smaller than the last, so the remainder adds at least this to the norm.
+    least_tail = expansion.remainder / expansion.last_eigenvalue
+    if trend.direction == "converges" and least_tail <= 3 * trend.tail + 1e-9 * total:
+        tail = max(trend.tail, least_tail)
+        reason = f"the sum settles over its first {count} terms"
+        return Finding(
+            "likely_member", reason, total + tail, tail / 2 + 2 * (total - expansion.lower_bound), steps=steps
+        )
+    return Finding("undecided", f"no exact rule applies, and {count} terms show no clear trend", steps=steps)

@@ -1,0 +1,51 @@
+"""The plots of a kernel and a function that are given by their Fourier coefficients."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from rkhs_studio.arrays import Vector
+from rkhs_studio.plugin.marks import Band, Bars, Curve, Handle, Mark, Plot, Y
+
+_ANGLES = np.linspace(-np.pi, np.pi, 513)
+_TICKS = {-np.pi: "−π", -np.pi / 2: "−π/2", 0.0: "0", np.pi / 2: "π/2", np.pi: "π"}
+_BARS = 12
+
+
+def cosine_series(coefficients: Vector) -> Vector:
+    """Σ cₘ cos mx, from m = 1, at the angles of the plots."""
+    return np.cos(np.outer(_ANGLES, np.arange(1, len(coefficients) + 1))) @ coefficients
+
+
+def bar_plot(coefficients: Vector, eigenvalues: Vector, bars: Mapping[int, str]) -> Plot:
+    m, heights = np.arange(1, _BARS + 1), coefficients[:_BARS]
+    marks: list[Mark] = [Bars(m, heights, label="aₘ", color=0)]
+    marks.append(Curve(m, np.sqrt(eigenvalues[:_BARS]), style="dashed", label="√λₘ", color=1))
+    for index, height in zip(m.tolist(), heights.tolist(), strict=True):
+        text = ", ".join(f"{place}: {value}" for place, value in sorted({**bars, index: Y}.items()))
+        marks.append(Handle(index, height, {"bars": text}))
+    reach = 1.15 * (max(abs(heights).max(), np.sqrt(eigenvalues[:_BARS].max())) or 1)
+    low = min(1.15 * heights.min(), -0.3 * reach)
+    return Plot("bars", "Coefficients: drag a bar", x="m", y="aₘ", marks=marks, y_range=(low, reach))
+
+
+def curve_plots(
+    constant: float, eigenvalues: Vector, coefficients: Vector, terms: int, reach: float | None
+) -> Iterator[Plot]:
+    """`reach` bounds the distance from the partial series to f."""
+    whole = f"{len(coefficients)} terms"
+    partial = np.sqrt(2) * cosine_series(coefficients[:terms])
+    few = f"{terms} term{'s' * (terms > 1)}"
+    marks: list[Mark] = (
+        []
+        if reach is None
+        else [Band(_ANGLES, partial - reach, partial + reach, label="tail bound", color=0)]
+    )
+    marks.append(Curve(_ANGLES, np.sqrt(2) * cosine_series(coefficients), label=f"f, {whole}", color="ink"))
+    marks.append(Curve(_ANGLES, partial, label=few, color=0))
+    yield Plot("function", "The function", x="x", y="f(x)", marks=marks, x_ticks=_TICKS)
+    marks = [
+        Curve(_ANGLES, constant + 2 * cosine_series(eigenvalues), label=f"k, {whole}", color="ink"),
+        Curve(_ANGLES, constant + 2 * cosine_series(eigenvalues[:terms]), label=few, color=1),
+    ]
+    yield Plot("kernel", "The kernel", x="x − y", y="k(x, y)", marks=marks, x_ticks=_TICKS)

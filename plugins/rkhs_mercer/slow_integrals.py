@@ -1,0 +1,42 @@
+"""Integrals whose tails lie far beyond the range of floats, such as that of 1/(x·log²x)."""
+
+import math
+from collections.abc import Callable
+
+from flint import arb
+
+_STEP = 1 / 8
+_FIRST, _LAST = -4.0, 100.0
+
+
+def over_scales(integrand: Callable[[arb], arb], start: arb, way: int) -> tuple[float, float]:
+    """The integral of a nonnegative function between `start` and infinity (way 1) or 0 (way −1), and its
+    error. Both are NaN where it fails. The precision must be at least 256 bits.
+
+    With x = start·exp(±u) and u = exp(s − e⁻ˢ), a power of x falls off doubly exponentially in s, and a power
+    of log x geometrically, so that the last two nodes tell the rest.
+    """
+    parts: list[arb] = []
+    total = arb(0)
+    for count in range(round((_LAST - _FIRST) / _STEP)):
+        s = arb(_FIRST + count * _STEP)
+        u = (s - (-s).exp()).exp()
+        x = (start * (way * u).exp()).mid()
+        part = integrand(x) * abs(x) * u * (1 + (-s).exp()) * _STEP
+        if not (part.is_finite() and part.rad() <= 1e-18 * (total + abs(part.mid()))):
+            break
+        parts.append(part.mid())
+        total += parts[-1]
+        if s > 0 and parts[-1] <= 1e-18 * total:
+            return float(total), _halving_error(parts, total)
+    if len(parts) < 3 or not 0 < parts[-1] < parts[-2] < parts[-3]:
+        return math.nan, math.nan
+    rest, other = (parts[-1] * b / (a - b) for a, b in (parts[-2:], parts[-3:-1]))
+    return float(total + rest), float(100 * abs(rest - other)) + 1e-13 * float(total + rest)
+
+
+def _halving_error(parts: list[arb], total: arb) -> float:
+    """Twice the nodes give nearly twice the digits."""
+    if not total > 0:
+        return 0.0
+    return float(abs(2 * sum(parts[::2]) / total - 1)) ** 1.5 * float(total)
