@@ -5,24 +5,22 @@ from functools import lru_cache, reduce
 from flint import fmpq_mat
 
 from rkhs_representer.calculus.signs import (
-    ANY,
     LINE,
     NONNEGATIVE,
     NONPOSITIVE,
     POSITIVE,
     ZERO_SIGN,
     Level,
-    Signs,
     is_regular,
     negated,
     plus,
     signs,
-    signs_by_cells,
     slope,
     times,
 )
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import ONE, TWO, Call, Node, Symbol, call, variables
+from rkhs_studio.kernels.algebra.signs import ANY, Signs
 
 AFFINE, CONVEX, CONCAVE = ZERO_SIGN, NONNEGATIVE, NONPOSITIVE
 
@@ -109,7 +107,7 @@ def _of_second_derivatives(node: Node) -> Signs:
             if (second := first and slope(first, other)) is None:
                 return ANY
             if len(names) == 1:
-                return signs_by_cells(second, LINE)
+                return signs(second, LINE) if is_regular(second, LINE, Level.DEFINED) else ANY
             if variables(second) or (entry := balls.exact(second)) is None:
                 return ANY
             hessian.append(balls.to_value(entry))

@@ -92,8 +92,10 @@ def outgrows_lines(penalty: Node) -> bool:
     """Whether g(r)/r is shown to tend to infinity."""
     if not is_regular(penalty, HALF_LINE, Level.CONTINUOUS):
         return False
+    if divergence(call("div", penalty, R)) == 1:
+        return True
     rate = slope(penalty, "r")
-    return divergence(call("div", penalty, R)) == 1 or (rate is not None and divergence(rate) == 1)
+    return rate is not None and is_regular(rate, HALF_LINE.interior, Level.DEFINED) and divergence(rate) == 1
 
 
 @lru_cache(maxsize=64)

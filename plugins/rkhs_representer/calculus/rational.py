@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from flint import arb, fmpq_poly
+from flint import fmpq_poly
 
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import Call, Node, Symbol, variables
@@ -23,17 +23,13 @@ class Ratio:
     def __mul__(self, other: "Ratio") -> "Ratio":
         return _reduced(self.top * other.top, self.bottom * other.bottom)
 
-    def real_zeros_and_poles(self) -> list[tuple[arb, int]]:
-        """A ball around each, with its multiplicity. One at 0 is exact."""
-        roots = (self.top * self.bottom).numer().complex_roots()
-        return [(root.real, multiplicity) for root, multiplicity in roots if root.imag == 0]
-
     def rational_zeros(self) -> list[Fraction] | None:
         """All real zeros, or None unless they are finitely many and rational."""
         if self.top == 0:
             return None
         found = [balls.to_fraction(root) for root, _ in self.top.roots()]
-        return found if len(found) == len(Ratio(self.top, fmpq_poly(1)).real_zeros_and_poles()) else None
+        real = [root for root, _ in self.top.numer().complex_roots() if root.imag.contains(0)]
+        return found if len(found) == len(real) else None
 
     def at_infinity(self) -> int:
         """1 or −1 if it tends to that infinity as its variable grows, and 0 if it stays bounded."""

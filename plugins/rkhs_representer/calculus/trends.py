@@ -6,7 +6,6 @@ from functools import lru_cache, reduce
 
 from rkhs_representer.calculus.rational import as_ratio
 from rkhs_representer.calculus.signs import (
-    ANY,
     HALF_LINE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -14,18 +13,17 @@ from rkhs_representer.calculus.signs import (
     ZERO_SIGN,
     Level,
     Range,
-    Signs,
     is_regular,
     negated,
     plus,
     signs,
-    signs_by_cells,
     slope,
     times,
 )
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, call, minus, variables
+from rkhs_studio.kernels.algebra.signs import ANY, Signs
 
 _RISING = ("exp", "expm1", "log", "log1p", "sqrt", "tanh", "atan", "erf", "sinh")
 _UNBOUNDED = ("exp", "expm1", "log", "log1p", "sqrt", "sinh", "floor")
@@ -34,7 +32,9 @@ _TAIL = Span(Fraction(10**9), math.inf)
 
 def integrated(node: Node, rate: Node, where: Range) -> Signs:
     """The signs of the integrals of a derivative of the formula over intervals of the range."""
-    found = signs_by_cells(rate, where.interior)
+    if not is_regular(rate, where.interior, Level.DEFINED):
+        return ANY
+    found = signs(rate, where.interior)
     (name,) = variables(node)
     # The zeros of an analytic function are isolated, unless it is 0 throughout.
     is_analytic = found in (NONNEGATIVE, NONPOSITIVE) and is_regular(node, where.interior, Level.ANALYTIC)
@@ -108,7 +108,7 @@ def divergence(node: Node) -> int | None:
     if isinstance(node, Call) and (found := _divergence_of_shape(node)) is not None:
         return found
     if is_regular(node, HALF_LINE.interior, Level.CONTINUOUS) and (rate := slope(node, *variables(node))):
-        return _side(rate) or None
+        return (_side(rate) or None) if is_regular(rate, HALF_LINE.interior, Level.DEFINED) else None
     return None
 
 

@@ -16,6 +16,7 @@ from rkhs_representer.fit.programs import (
 )
 from rkhs_representer.losses import FOR_CLASSES, Loss
 from rkhs_representer.space import Solution, Space
+from rkhs_representer.threads import threads_for
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.progress import Progress
@@ -148,7 +149,8 @@ class ConvexFit:
         problems = self.problems(penalty)
         if not 1e-100 < problems[0].penalty * problems[0].unit < 1e100:
             raise InputError("This regularization is out of all proportion to the data.", "regularization")
-        found = [_best(problem, progress) for problem in problems]
+        with threads_for(len(self.space)):
+            found = [_best(problem, progress) for problem in problems]
         objective, gap = sum(part.objective for part in found), sum(part.gap for part in found)
 
         def is_within(share: float) -> bool:

@@ -55,7 +55,7 @@ def cross_validate(space: Space, targets: Targets, loss: Loss, seed: int, progre
                 values[fold.held] = answer + fit.levels
             path.append(values)
             losses.append(float(loss.values(truth, values).mean()))
-            is_past_best = len(losses) > 4 and min(losses[-3:]) > 1.05 * min(losses)
+            is_past_best = len(losses) > 4 and min(losses[-2:]) > 1.04 * min(losses)
             if is_past_best or (len(path) > 4 and np.allclose(path[-1], path[-2], 0, 1e-3 * np.ptp(values))):
                 break
     method = f"{len(folds)}-fold cross-validation"

@@ -5,8 +5,8 @@ import numpy as np
 from rkhs_representer import precise
 from rkhs_representer.fit.iterative import solve_iteratively
 from rkhs_representer.space import Solution, Space
+from rkhs_representer.threads import threads_for
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.numerics.threads import single_blas_thread
 from rkhs_studio.progress import Progress
 
 MAX_ROWS = 20_000
@@ -17,13 +17,9 @@ _RIDGE_CONDITION, _INTERPOLATION_CONDITION = 2e12, 1e10
 
 def solve_ridge(space: Space, truth: Matrix, penalty: float, progress: Progress) -> Solution:
     """A penalty of 0 gives the function of least norm among those that fit best."""
-    if len(space) <= _DIRECT_ROWS:
-        with single_blas_thread():
-            found = solve_in_floats(space, truth, penalty, progress)
-    else:
-        found = solve_iteratively(space, truth, penalty, progress) or solve_in_floats(
-            space, truth, penalty, progress
-        )
+    found = solve_iteratively(space, truth, penalty, progress) if len(space) > _DIRECT_ROWS else None
+    with threads_for(len(space)):
+        found = found or solve_in_floats(space, truth, penalty, progress)
     if found:
         return found
     if len(space) > precise.MAX_ROWS:

@@ -5,6 +5,7 @@ import numpy as np
 from rkhs_representer.fit.validation import Spectrum, Validation
 from rkhs_representer.space import Space
 from rkhs_representer.targets import Targets
+from rkhs_representer.threads import threads_for
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.kernels.factor import low_rank
 from rkhs_studio.numerics.sampling import sample_rows
@@ -21,14 +22,14 @@ _EXACT = "exact leave-one-out"
 
 def leave_one_out(space: Space, targets: Targets, progress: Progress) -> Validation:
     truth = targets.columns
-    if len(space) <= _SMALL:
-        with single_blas_thread():
-            return _dense_spectrum(space, truth, progress).validation(targets, truth, _EXACT)
-    if spectrum := _low_rank_spectrum(space, truth, progress):
-        return spectrum.validation(targets, truth, _EXACT)
+    with single_blas_thread():
+        if len(space) > _SMALL and (spectrum := _low_rank_spectrum(space, truth, progress)):
+            return spectrum.validation(targets, truth, _EXACT)
     rows = sample_rows(space.points, DENSE_ROWS)
     method = _EXACT if len(rows) == len(space) else f"leave-one-out within a sample of {len(rows):,} rows"
-    return _dense_spectrum(space.among(rows), truth[rows], progress).validation(targets, truth[rows], method)
+    with threads_for(len(rows)):
+        spectrum = _dense_spectrum(space.among(rows), truth[rows], progress)
+        return spectrum.validation(targets, truth[rows], method)
 
 
 def spectrum_of(space: Space, truth: Matrix, values: Vector, vectors: Matrix, floor: float) -> Spectrum:

@@ -1,0 +1,154 @@
+from math import inf, pi, sqrt
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import rkhs_studio as rk
+
+PLANE = "{(1,0),(0,1)}"
+
+
+def search(loss, penalty, points="{(1,0)}", **more):
+    return rk.run("representer.objective", loss=loss, penalty=penalty, points=points, **more)
+
+
+def minimizers(result):
+    return np.c_[result.tables["minimizers"]["w1"], result.tables["minimizers"]["w2"]]
+
+
+@pytest.mark.parametrize(
+    ("loss", "penalty", "points", "infimum", "expected"),
+    [
+        ("(u-2)^2", "r^2", "{(1,0)}", 2, [(1, 0)]),
+        ("u^2-4u+4", "r*r", "{(3,4)}", 2 / 13, [(3 / 13, 4 / 13)]),
+        ("(u^2-1)^2", "r^2", "{(1,0)}", 0.75, [(sqrt(0.5), 0), (-sqrt(0.5), 0)]),
+        ("(u-1)^2", "(r-2)^2", "{(1,0)}", 0, [(1, sqrt(3)), (1, -sqrt(3))]),
+        ("(u-3)^2", "(r-1)^2", "{(1,0)}", 2, [(2, 0)]),
+        ("(u-pi)^2", "(r-pi)^2", "{(1,0)}", 0, [(pi, 0)]),
+        ("(u-1e6)^2", "r^2", "{(1,0)}", 5e11, [(5e5, 0)]),
+        ("1e-20*(u-pi)^2", "1e-20*r^2", "{(1,0)}", 5e-21 * pi**2, [(pi / 2, 0)]),
+        ("(u-50)^2", "tanh(r)", "{(1,0)}", 1, [(50, 0)]),
+        ("u", "r^2", "{(1,0)}", -0.25, [(-0.5, 0)]),
+        ("where(u>=1,u,5)", "r", "{(1,0)}", 2, [(1, 0)]),
+        ("(u-2)^2", "r^2", "{(0,0)}", 4, [(0, 0)]),
+        ("(u1-1)^2+(u2-3)^2", "r^2", "{(1,1),(2,2)}", 12 / 11, [(7 / 11, 7 / 11)]),
+        ("(u1-1)^2+abs(u2-2)", "r^2", PLANE, 2.25, [(0.5, 0.5)]),
+        ("100*(u2-u1^2)^2+(1-u1)^2", "0", PLANE, 0, [(1, 1)]),
+        ("(u1^2-1)^2+(u2-3)^2", "0", PLANE, 0, [(1, 3), (-1, 3)]),
+    ],
+)
+def test_isolated_minimizers_match_their_closed_forms(loss, penalty, points, infimum, expected):
+    found = search(loss, penalty, points)
+    assert found.verdict.code == ("unique" if len(expected) == 1 else "several")
+    assert found.values["infimum"] == pytest.approx(infimum, rel=1e-12, abs=1e-25)
+    assert_allclose(minimizers(found), expected, rtol=1e-8, atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("loss", "penalty", "points", "infimum", "shape", "all_in_span"),
+    [
+        ("(u-2)^2", "min(r^2,1)", "{(1,0)}", 1, "line", False),
+        ("(u-2)^2", "where(r<1,r^2,1)", "{(0.6,0.8)}", 1, "line", False),
+        ("abs(u-2)", "r", "{(1,0)}", 2, "line", True),
+        ("u^2*exp(-u^2)", "0", "{(1,0)}", 0, "line", False),
+        ("-exp(-(u-1000)^2)", "0", "{(1,0)}", -1, "line", False),
+        ("max(0,-u)", "(r-2)^2", "{(1,0)}", 0, "curve", False),
+        ("max(0,1-u)", "max(0,r-2)", "{(1,0)}", 0, "region", False),
+        ("max(0,1-u)^2", "0", "{(1,0)}", 0, "region", False),
+        ("(u1+u2-1)^2", "0", PLANE, 0, "line", True),
+        ("max(0,1-u1)+max(0,1-u2)", "0", PLANE, 0, "region", True),
+    ],
+)
+def test_a_continuum_has_its_shape_and_each_listed_point_is_a_minimizer(
+    loss, penalty, points, infimum, shape, all_in_span
+):
+    found = search(loss, penalty, points)
+    assert (found.verdict.code, found.values["shape"]) == ("several", shape)
+    assert (found.values["infimum"], found.values["all_in_span"]) == (pytest.approx(infimum), all_in_span)
+    for w1, w2 in minimizers(found)[::5]:
+        at_w = search(loss, penalty, points, w1=w1, w2=w2).values["objective_at_w"]
+        assert at_w == pytest.approx(infimum, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("loss", "penalty", "points", "infimum"),
+    [
+        ("exp(u)", "0", "{(1,0)}", 0),
+        ("log(1+exp(-u))+3", "0", "{(1,1)}", 3),
+        ("1/(1+u^2)", "0", "{(1,0)}", 0),
+        ("1/log(2+u^2)", "0", "{(1,0)}", 0),
+        ("sqrt(u^2+1)-u", "0", "{(1,0)}", 0),
+        ("sin(u)+1/(1+u^2)", "0", "{(1,0)}", -1),
+        ("(u-2)^2", "exp(-r)", "{(1,0)}", 0),
+        ("(u-2)^2", "floor(r)", "{(1,0)}", 1),
+        ("where(u>1,u,5)", "r", "{(1,0)}", 2),
+        ("-2u", "r", "{(1,0)}", -inf),
+        ("-log(1+u^2)", "0", "{(1,0)}", -inf),
+        ("-exp(u)", "r^2", "{(1,0)}", -inf),
+        ("u*sin(u)", "0", "{(1,0)}", -inf),
+        ("(u-2)^2", "-r", "{(1,0)}", -inf),
+        ("(u1-1)^2+exp(u2)", "0", PLANE, 0),
+        ("u1^2+(u1*u2-1)^2", "0", PLANE, 0),
+        ("u1*u2", "0", PLANE, -inf),
+    ],
+)
+def test_an_infimum_that_is_not_attained_has_a_falling_sequence(loss, penalty, points, infimum):
+    found = search(loss, penalty, points)
+    assert (found.verdict.code, len(minimizers(found))) == ("not_attained", 0)
+    assert found.values["infimum"] == pytest.approx(infimum, abs=1e-8)
+    heights = found.tables["escape"]["objective"]
+    assert (np.diff(heights) <= 0).all()
+    assert heights[0] > heights[-1] >= infimum
+
+
+def test_a_falling_penalty_makes_the_span_miss_the_infimum():
+    found = search("(u-1)^2", "(r-2)^2")
+    assert (found.values["span_infimum"], found.values["all_in_span"]) == (pytest.approx(0.5), False)
+    assert list(found.tables["conclusions"]["theorem"]) == [
+        "not implied",
+        "not implied",
+        "proved",
+        "not implied",
+    ]
+    assert list(found.tables["conclusions"]["search"]) == ["no", "no", "yes", "no"]
+
+
+def test_only_a_theorem_makes_the_verdict_a_proof():
+    assert search("abs(u-2)", "r^2").verdict.basis == "proof"
+    assert search("(u-2)^2", "r").verdict.basis == "numerical"
+
+
+def test_a_minimum_at_an_irrational_jump_is_left_undecided():
+    assert search("where(u^2>2,u^2,5)", "r").verdict.code == "undecided"
+
+
+@settings(max_examples=12)
+@given(st.integers(1, 4), st.integers(0, 1000))
+def test_a_squared_loss_gives_ridge_regression(count, seed):
+    random = np.random.default_rng(seed)
+    points = np.unique(random.integers(-4, 5, (count, 2)), axis=0)
+    targets = random.integers(-5, 6, len(points))
+    loss = "+".join(f"(u{i + 1}-({y}))^2" for i, y in enumerate(targets))
+    found = search(loss, "r^2/2", "{" + ",".join(f"({x},{y})" for x, y in points) + "}")
+    expected = np.linalg.solve(points.T @ points + np.eye(2) / 2, points.T @ targets)
+    assert_allclose(minimizers(found), [expected], atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "field", "words"),
+    [
+        ({"loss": "log(u)"}, "loss", "no finite value"),
+        ({"loss": "1/(u-pi)"}, "loss", "u = 3.14159"),
+        ({"penalty": "1/r"}, "penalty", "r = 0"),
+        ({"loss": "u1+u2"}, "loss", "uses u2"),
+        ({"points": "[0,1]^2"}, "points", "points of the plane"),
+        ({"points": "{1,2}"}, "points", "points of the plane"),
+    ],
+)
+def test_bad_input_is_refused_at_its_field(parameters, field, words):
+    with pytest.raises(rk.InputError, match=words) as refusal:
+        rk.run("representer.objective", **parameters)
+    assert refusal.value.parameter == field
