@@ -52,6 +52,10 @@ def count_text(count: float) -> str:
     return f"{count:,.0f}" if count < 1e12 else f"{count:.2e}"
 
 
+def neuron_count(count: int) -> str:
+    return "1 neuron" if count == 1 else f"{count:,} neurons"
+
+
 def tex(value: float, digits: int = 4) -> str:
     """A number in LaTeX. An integer keeps all its digits."""
     if isinstance(value, int):

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from flint import ctx
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import Box
-from rkhs_studio.formula.intervals import Span
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.numerics.peaks import peaks
@@ -18,6 +20,7 @@ from rkhs_studio.numerics.smoothness import breakpoints, discontinuity, require_
 
 EPS = float(np.finfo(float).eps)
 _LARGEST = 1e100
+_SMALLEST = 1e-250
 _SHORTEST_SHARE = 1e-10
 
 
@@ -28,8 +31,9 @@ class Target:
     node: Node
     low: float
     high: float
-    #: Exact bounds on the interval, for proofs.
-    span: Span
+    #: For proofs, as an end such as π is no fraction: exact intervals just inside and just around this one.
+    inner: Span
+    outer: Span
     #: Points that resolve f, with its kinks and spikes among them, and its values there.
     grid: Vector
     values: Vector
@@ -50,7 +54,7 @@ class Target:
 
     @property
     def kinks(self) -> tuple[float, ...]:
-        return breakpoints(self.node, self.low, self.high)
+        return breakpoints(self.node, self.low, self.high, "x1")
 
     @cached_property
     def turning_points(self) -> Vector:
@@ -64,6 +68,17 @@ class Target:
     def size(self) -> float:
         """M = max|f|."""
         return float(abs(self(self.turning_points)).max())
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """A caution for results that rest on sampling, if f still moves between the points of its grid."""
+        middles = self(self.grid[:-1] + np.diff(self.grid) / 2)
+        misfits = abs(middles - (self.values[:-1] + self.values[1:]) / 2)
+        # A jump or a cusp leaves a few such cells, however fine the grid is.
+        rough = np.count_nonzero(misfits > 0.003 * np.ptp(self.values) + 1e3 * EPS * abs(self.values).max())
+        if rough <= 10 + 4 * len(self.kinks):
+            return ()
+        return (f"f oscillates faster than {len(self.grid):,} samples resolve, so errors may be larger.",)
 
     def place(self, share: ArrayLike) -> Floats:
         """The point that lies this share of the way along the interval."""
@@ -79,18 +94,16 @@ def bounded_target(function: Formula, domain: Box) -> Target:
 
 def continuous_target(function: Formula, domain: Box, approximants: str) -> Target:
     """The function on the interval. A jump is refused, with the reason why the approximants must miss it."""
-    target = bounded_target(function, domain)
     reason = (
         f"{approximants} are continuous, and so is every uniform limit of them: each one misses by at least "
         "half the jump. Choose an interval without the jump, or bridge it with a steep ramp."
     )
     with blame("function"):
-        require_continuous(target.node, target.low, target.high, reason)
-    return target
+        require_continuous(function.scalar(1), *_checked_ends(domain), reason)
+    return bounded_target(function, domain)
 
 
-@lru_cache(maxsize=16)
-def _target(node: Node, domain: Box) -> Target:
+def _checked_ends(domain: Box) -> tuple[float, float]:
     low, high = domain.ends
     reach = max(abs(low), abs(high))
     if reach > _LARGEST or high - low < 1 / _LARGEST:
@@ -101,10 +114,30 @@ def _target(node: Node, domain: Box) -> Target:
             f"{_SHORTEST_SHARE:g} of the size of its ends. Shift it towards 0.",
             "domain",
         )
-    found = discontinuity(node, low, high)
+    return low, high
+
+
+@lru_cache(maxsize=16)
+def _target(node: Node, domain: Box) -> Target:
+    low, high = _checked_ends(domain)
+    with ctx.workprec(200):
+        start, stop = bounds(domain.axes[0].start, {}), bounds(domain.axes[0].stop, {})
+    inner, outer = Span(start.high, stop.low), Span(start.low, stop.high)
+    low, high = _usable_end(node, low, start, high), _usable_end(node, high, stop, low)
+    found = discontinuity(node, low, high, "x1")
     if found and not found.is_jump:
         require_continuous(node, low, high, "")
     grid, values = resolving_grid(node, low, high)
     if abs(values).max() > _LARGEST:
         raise InputError("The function is too large: its values must lie within ±1e100. Scale it down.")
-    return Target(node, low, high, domain.spans()[0], grid, values, found.place if found else None)
+    if 0 < abs(values).max() < _SMALLEST:
+        raise InputError("The function is too small for floats: it stays within ±1e-250. Scale it up.")
+    return Target(node, low, high, inner, outer, grid, values, found.place if found else None)
+
+
+def _usable_end(node: Node, end: float, exact: Span, other: float) -> float:
+    """The float for an end such as √2 may lie just outside the interval, where f need have no value."""
+    if exact.low == exact.high:
+        return end
+    inward = end + (np.nextafter(end, other) - end) * np.arange(4)
+    return float(inward[np.isfinite(raw_values(node, {"x1": inward})).argmax()])

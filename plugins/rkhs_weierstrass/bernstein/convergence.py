@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 
 from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, bernstein_error, sampled_error
-from rkhs_weierstrass.target import Target
+from rkhs_weierstrass.target import EPS, Target
 
 _LEAST_TOP = 4096
-_TRIED_IN_TURN = 3
+_FIRST_TRIED = 8
 
 
 def ladder(top: int) -> list[int]:
@@ -18,33 +18,39 @@ def ladder(top: int) -> list[int]:
     return degrees
 
 
+def rounding(target: Target) -> float:
+    """An error that floats cannot tell from 0."""
+    return 16 * EPS * target.size
+
+
 def enough_degree(target: Target, epsilon: float, before_step: Callable[[], None]) -> int | None:
     """A degree whose error is at most ε while that of the one before is not, or None if the limit is too low.
 
     The error need not fall at every step, so a lucky lower degree may do too. It falls about like a power
     of n, so secants on log axes home in on the crossing; if they are slow to, bisection takes over.
     """
-    allowed = epsilon * (1 + 1e-12)  # An error of exactly ε is enough, however it rounds.
+    allowed = max(
+        epsilon * (1 + 1e-12), rounding(target)
+    )  # An error of exactly ε is enough, however it rounds.
 
     def error(degree: int) -> float:
         before_step()
         return sampled_error(target, degree)
 
     def is_enough(degree: int) -> bool:
-        if not epsilon / 2 < error(degree) <= allowed:
+        if not allowed / 2 < error(degree) <= allowed:
             return error(degree) <= allowed
         return bernstein_error(target, degree) <= allowed
 
     def crossing(first: int, second: int) -> float:
-        fall = math.log(error(first) / max(error(second), 1e-3 * epsilon))
+        fall = math.log(error(first) / max(error(second), 1e-3 * allowed))
         if fall <= 0:
             return math.inf
-        return first * math.exp(min(math.log(error(first) / epsilon) / fall * math.log(second / first), 50))
+        return first * math.exp(min(math.log(error(first) / allowed) / fall * math.log(second / first), 50))
 
-    for degree in range(1, _TRIED_IN_TURN):
-        if is_enough(degree):
-            return degree
-    low, high = _TRIED_IN_TURN - 1, 16
+    low, high = _FIRST_TRIED, 4 * _FIRST_TRIED
+    if is_enough(low):
+        return next(degree for degree in range(1, low + 1) if is_enough(degree))
     while not is_enough(high):
         if high == MAX_DEGREE:
             return None

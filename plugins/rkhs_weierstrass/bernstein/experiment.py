@@ -8,7 +8,7 @@ from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.bernstein.convergence import enough_degree
+from rkhs_weierstrass.bernstein.convergence import enough_degree, rounding
 from rkhs_weierstrass.bernstein.modulus import best_bound, modulus_of, proof_degree
 from rkhs_weierstrass.bernstein.plots import growth, plots
 from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, bernstein
@@ -61,6 +61,10 @@ class Bernstein(Experiment):
         probe = probe_at(target, polynomial, x, delta)
         means = running_means(polynomial, probe.share, self.draws, self.seed)
         asked, share = proof_degree(target, self.epsilon)
+        if 0 < share < modulus_of(target).shares[0] and math.isfinite(asked):
+            warnings.append("The proof's δ is finer than floats resolve, so its degree is extrapolated.")
+        if self.epsilon < rounding(target):
+            warnings.append("ε is below the rounding of f, so an error of that size counts as enough.")
         study = Study(target, polynomial, probe, means, bound, self.epsilon, asked, share * target.length)
 
         def before_step() -> None:
@@ -106,7 +110,7 @@ def _result(study: Study, warnings: list[str]) -> Result:
         values=values,
         tables=_tables(study),
         plots=lambda: plots(study),
-        warnings=warnings,
+        warnings=[*study.target.warnings, *warnings],
         derivation=_derivation(study),
     )
 
@@ -117,7 +121,9 @@ def _verdict(study: Study) -> Verdict:
     if jump is not None:
         text = f"{found}; f jumps at x = {jump:.10g}, so no polynomial comes closer than half that jump."
         return Verdict("discontinuous", "numerical", text, "no")
-    asked = f"degree {count_text(study.proof_degree)}" if math.isfinite(study.proof_degree) else "over 1e200"
+    asked = f"degree {count_text(study.proof_degree)}"
+    if math.isinf(study.proof_degree):
+        asked = "a degree too large to find"
     text = f"{found} (bound {study.bound:.3g}); for ε = {study.epsilon:.3g} the proof asks for {asked}"
     if study.enough_degree:
         text += f", where {study.enough_degree:,} is enough"

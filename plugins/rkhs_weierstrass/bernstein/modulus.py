@@ -114,6 +114,11 @@ class Modulus:
 modulus_of = lru_cache(maxsize=8)(Modulus)
 
 
+@lru_cache(maxsize=256)
+def omega(target: Target, share: float) -> float:
+    return modulus_of(target).at(share)
+
+
 def far_bound(size: float, degree: ArrayLike, share: ArrayLike) -> Floats:
     """M/(2nδ²): what Chebyshev's inequality allows the nodes that are at least δ from x."""
     return np.asarray(size / (2 * np.asarray(degree, dtype=float) * np.square(share)))
@@ -132,8 +137,8 @@ def best_bound(target: Target, degree: int) -> tuple[float, float]:
     """The least of ω(δ) + M/(2nδ²) over δ ≤ 1, and that δ."""
     modulus = modulus_of(target)
 
-    def total(share: float, rounds: int = 0) -> float:
-        return modulus.at(share, rounds) + float(far_bound(target.size, degree, share))
+    def total(share: float) -> float:
+        return modulus.at(share, rounds=0) + float(far_bound(target.size, degree, share))
 
     shares = _FINE_SHARES[::-1]
     best = float(shares[(modulus.estimate(shares) + far_bound(target.size, degree, shares)).argmin()])
@@ -142,7 +147,7 @@ def best_bound(target: Target, degree: int) -> tuple[float, float]:
         if (bend := before - 2 * here + after) > 0:
             vertex = min(best * _STEP ** float(np.clip((before - after) / (2 * bend), -4, 4)), 1.0)
             best = vertex if total(vertex) < here else best
-    return total(best, rounds=3), best
+    return omega(target, best) + float(far_bound(target.size, degree, best)), best
 
 
 @lru_cache(maxsize=256)

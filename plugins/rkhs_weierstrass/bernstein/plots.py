@@ -36,7 +36,12 @@ def growth(study: Study) -> dict[str, Array]:
     degree = study.polynomial.degree
     rungs = ladder(max(degree, study.enough_degree or 1)) if study.is_complete else [1, 16]
     degrees = np.array(sorted({*rungs, degree, study.enough_degree or 1}))
-    errors = np.array([bernstein_error(study.target, int(rung)) for rung in degrees])
+    errors = np.array(
+        [
+            study.polynomial.error if n == degree else bernstein_error(study.target, n)
+            for n in degrees.tolist()
+        ]
+    )
     return {"degree": degrees, "error": errors, "bound": estimated_bounds(study.target, degrees)}
 
 
@@ -62,7 +67,7 @@ def _approximation(study: Study, values: Vector) -> Plot:
         nodes = target.place(np.arange(polynomial.degree + 1) / polynomial.degree)
         marks.append(Points(nodes, polynomial.samples, size=5, label="f at the nodes", color="muted"))
     marks += [Points([study.probe.x], [study.probe.mean], color=0), _x_handle(study)]
-    return function_plot(target, f"Bernstein polynomial, n = {polynomial.degree:,}", marks)
+    return function_plot(target, f"Bₙf for n = {polynomial.degree:,}", marks)
 
 
 def _error(study: Study) -> Plot:
@@ -74,7 +79,7 @@ def _error(study: Study) -> Plot:
         Points(worst, polynomial.residual(worst), label="largest", color=1),
         _x_handle(study),
     ]
-    return Plot("error", f"Error, at most {polynomial.error:.3g}", x="x", y="f(x) − Bₙf(x)", marks=marks)
+    return Plot("error", f"Error, up to {polynomial.error:.3g}", x="x", y="f(x) − Bₙf(x)", marks=marks)
 
 
 def _basis(study: Study, values: Vector) -> Plot:
@@ -90,14 +95,15 @@ def _basis(study: Study, values: Vector) -> Plot:
     if is_whole:
         marks.append(Curve(*outline(polynomial.grid, values), label="their sum, Bₙf", color=0))
     note = "" if is_whole else f"{len(shown)} of {degree + 1:,} are shown."
-    return Plot("basis", "Weighted basis functions", x="x", y="f(k/n) bₖ(x)", marks=marks, note=note)
+    return Plot("basis", "Weighted basis", x="x", y="f(k/n) bₖ(x)", marks=marks, note=note)
 
 
 def _binomial(study: Study) -> Plot:
     target, probe = study.target, study.probe
     is_visible = probe.probabilities > 1e-6 * probe.probabilities.max()
     marks: list[Mark] = [_window(study, 0, probe.probabilities.max())]
-    for name, color, side in (("near: within δ", _NEAR, probe.is_near), ("far", _FAR, ~probe.is_near)):
+    far = f"far: probability {probe.probabilities[~probe.is_near].sum():.2g}"
+    for name, color, side in (("near", _NEAR, probe.is_near), (far, _FAR, ~probe.is_near)):
         if is_visible.sum() <= _MOST_BARS:
             width = 0.8 * target.length / study.polynomial.degree
             nodes, heights = probe.nodes[side & is_visible], probe.probabilities[side & is_visible]
@@ -111,12 +117,11 @@ def _binomial(study: Study) -> Plot:
     margin = target.length * max(0.03, 0.5 / study.polynomial.degree)
     return Plot(
         "binomial",
-        f"Distribution of X/n at x = {probe.x:.6g}",
-        x="node",
+        "Binomial X/n",
+        x=f"node, for x = {probe.x:.10g}",
         y="probability",
         marks=[*marks, _x_handle(study)],
         x_range=(target.low - margin, target.high + margin),
-        note=f"Far nodes have probability {probe.probabilities[~probe.is_near].sum():.2g}.",
     )
 
 
@@ -134,7 +139,7 @@ def _split(study: Study) -> Plot:
     ]
     return Plot(
         "split",
-        "Near and far parts of the error",
+        "Near and far",
         x=f"nodes, for δ = {probe.delta:.3g}",
         y="Σ |f(k/n) − f(x)| bₖ(x)",
         marks=[*bars, *labels],
@@ -153,7 +158,7 @@ def _simulation(study: Study) -> Plot:
         Rule(y=float(study.target([probe.x])[0]), label="f(x)", color="ink"),
         Curve(draws, study.running_means[draws - 1], label="mean so far", color=1),
     ]
-    return Plot("simulation", "Simulating E f(X/n)", x="draws", y="mean of f(X/n)", marks=marks, log_x=True)
+    return Plot("simulation", "Simulation", x="draws", y="mean of f(X/n)", marks=marks, log_x=True)
 
 
 def _growth(study: Study) -> Plot:
@@ -178,7 +183,7 @@ def _growth(study: Study) -> Plot:
         Handle(y=study.epsilon, sets={"epsilon": Y}),
         Label(top, study.epsilon, "ε"),
     ]
-    title = "True error and the proof's bound"
+    title = "Error and bound"
     return Plot("growth", title, x="degree n", y="largest error", marks=marks, log_x=True, log_y=True)
 
 

@@ -112,7 +112,7 @@ class BernsteinPolynomial:
 
     @cached_property
     def _worst(self) -> tuple[float, float]:
-        places, heights = peaks(self.residual, self.grid, self.residuals, most=30, rounds=5)
+        places, heights = peaks(self.residual, self.grid, self.residuals, most=30, rounds=4)
         worst = abs(heights).argmax()
         return float(abs(heights[worst])), float(places[worst])
 

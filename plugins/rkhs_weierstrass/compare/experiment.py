@@ -56,6 +56,7 @@ class Compare(Experiment):
             values=here,
             tables={"errors": errors},
             plots=lambda: plots(target, self.terms, errors),
+            warnings=target.warnings,
         )
 
     def _verdict(self, target: Target, errors: dict[str, float]) -> Verdict:

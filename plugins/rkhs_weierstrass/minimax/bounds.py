@@ -51,16 +51,17 @@ def proved_bracket(target: Target, found: Bracket, progress: Progress) -> Bracke
     best, grid = found.best, found.grid
     degree = len(best.polynomial.coefficients) - 1
     for remaining in reversed(range(_MOST_EXCHANGES)):
-        enclosure = proved_upper(target.node, target.span, best.polynomial, best.rounding, progress=progress)
-        seen = abs(target([enclosure.place]) - best.polynomial([enclosure.place]))[0]
+        enclosure = proved_upper(target.node, target.outer, best.polynomial, best.rounding, progress=progress)
+        place = min(max(enclosure.place, target.low), target.high)
+        seen = abs(target([place]) - best.polynomial([place]))[0]
         if not remaining or seen <= best.error * (1 + 1e-9) + 4 * best.rounding:
             break
-        grid = np.union1d(grid, _around(target, enclosure.place))
+        grid = np.union1d(grid, _around(target, place))
         best = minimax(target, grid, degree, progress)
     error = max(best.error, enclosure.attained)
     if math.isinf(enclosure.upper):
         return Bracket(best, grid, error, numerical_bracket(best, grid).lower, error + best.rounding)
-    lower = proved_lower(target.node, target.span, best.polynomial, best.alternation)
+    lower = proved_lower(target.node, target.inner, best.polynomial, best.alternation)
     return Bracket(
         best, grid, min(max(error, lower), enclosure.upper), lower, enclosure.upper, is_proved=True
     )
@@ -69,4 +70,4 @@ def proved_bracket(target: Target, found: Bracket, progress: Progress) -> Bracke
 def _around(target: Target, place: float) -> Vector:
     """Points that close in on a place from both sides, and so resolve a spike of any width."""
     offsets = target.length * 2.0 ** np.arange(-52, -7, 0.5)
-    return np.clip(place + np.r_[-offsets, 0, offsets], target.low, target.high)
+    return np.asarray(np.clip(place + np.r_[-offsets, 0, offsets], target.low, target.high))

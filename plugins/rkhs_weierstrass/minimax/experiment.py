@@ -72,7 +72,7 @@ def _result(target: Target, bracket: Bracket, warnings: list[str]) -> Result:
             "curve": lambda: curve_table(target, "polynomial", best.polynomial, best.alternation),
         },
         plots=lambda: plots(target, bracket),
-        warnings=warnings,
+        warnings=warnings if bracket.is_proved else [*target.warnings, *warnings],
         derivation=_derivation(bracket),
     )
 
@@ -109,8 +109,8 @@ def _derivation(bracket: Bracket) -> list[Step]:
     steps = [Step("Upper bound", how, rf"E_{{{degree}}} \le {tex(upper, 10)}")]
     if lower:
         why = (
-            f"In {arithmetic}, $f - p$ alternates in sign at {degree + 2} points. "
-            "No polynomial of this degree does better at all of them."
+            f"No polynomial of this degree is closer to $f$ at all {degree + 2} points of the alternation, "
+            f"as their errors show in {arithmetic}."
         )
         steps.insert(0, Step("Lower bound", why, rf"E_{{{degree}}} \ge {tex(lower, 10)}"))
     return steps

@@ -38,8 +38,9 @@ def plots(target: Target, bracket: Bracket) -> Iterator[Plot]:
             color=1,
         ),
     ]
-    note = f"It alternates at {count:,} points." if count == degree + 2 and bracket.lower else ""
-    title = f"Error, at most {bracket.error:.4g}"
+    is_alternating = (np.diff(np.sign(best.residuals)) != 0).all()
+    note = f"It alternates at {count:,} points." if bracket.lower and is_alternating else ""
+    title = f"Error, up to {bracket.error:.4g}"
     yield Plot("error", title, x="x", y="f(x) − p(x)", marks=marks, table="alternation", note=note)
     yield _coefficients(bracket)
 

@@ -13,8 +13,11 @@ from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Bound, Node, walk
+from rkhs_studio.kernels.algebra.limits import Intractable
+from rkhs_studio.kernels.algebra.normal import normal
+from rkhs_studio.kernels.algebra.polynomial import is_polynomial
 from rkhs_studio.numerics.smoothness import breakpoints, require_continuous
-from rkhs_weierstrass.network.degree import polynomial_degree
+from rkhs_weierstrass.minimax.bounds import MAX_PROVED_DEGREE
 
 Kind = Literal["sigmoid", "tanh", "relu", "softplus", "other"]
 
@@ -24,7 +27,7 @@ _CHECKED = 12.0
 
 def _sigmoid(z: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-z))
+        return np.asarray(1 / (1 + np.exp(-z)))
 
 
 _NAMED: dict[Kind, tuple[str, Callable[[Floats], Floats]]] = {
@@ -98,4 +101,16 @@ def _typed(text: str, node: Node) -> Activation:
     for kind, (_, standard) in _NAMED.items():
         if np.allclose(typed, standard(np.r_[probes, far]), rtol=1e-14, atol=1e-15):
             return Activation(text, node, apply, kind, kinks)
-    return Activation(text, node, apply, "other", kinks, polynomial_degree(node))
+    return Activation(text, node, apply, "other", kinks, _polynomial_degree(node))
+
+
+def _polynomial_degree(node: Node) -> int | None:
+    """The degree, however the polynomial is spelled. None for anything else, or a degree beyond proof."""
+    try:
+        form = normal(node)
+    except Intractable:
+        return None
+    if not is_polynomial(form):
+        return None
+    degree = max((int(power) for term in form.terms for part, power in term if part.variables), default=0)
+    return degree if degree <= MAX_PROVED_DEGREE else None

@@ -9,6 +9,7 @@ from rkhs_weierstrass.network.model import Measured
 from rkhs_weierstrass.network.monomials import Monomial
 
 Method = Literal["proof", "stable", "fit"]
+ROUNDING = "floats give out"
 
 
 class Part(NamedTuple):

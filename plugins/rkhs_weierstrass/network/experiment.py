@@ -10,7 +10,7 @@ from rkhs_studio.plugin.experiment import Experiment, Function, Interval, Shown,
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.display import curve_table, tex
+from rkhs_weierstrass.display import curve_table, neuron_count, tex
 from rkhs_weierstrass.minimax.bounds import best_polynomial
 from rkhs_weierstrass.network.activations import Activation, parse_activation
 from rkhs_weierstrass.network.construction import Construction, first_to_meet
@@ -98,7 +98,7 @@ class Network(Experiment):
         count, goal = len(built.measured.network), f"ε = {self.epsilon:.3g}"
         network = f"The method '{built.method}' reaches an error of {built.error:.3g}"
         if built.error <= self.epsilon:
-            text = f"{network} with {count:,} neuron{'s' * (count != 1)}, within {goal}."
+            text = f"{network} with {neuron_count(count)}, within {goal}."
             return Verdict("met", "numerical", text, "yes")
         if floor and floor.error > self.epsilon:
             text = (
@@ -133,6 +133,7 @@ class Network(Experiment):
             values=values,
             tables=_tables(target, built),
             plots=lambda: plots(target, built, self.epsilon, floor.error if floor else None),
+            warnings=target.warnings,
             derivation=steps,
         )
 
@@ -141,7 +142,9 @@ def _floor(target: Target, activation: Activation) -> Floor | None:
     if activation.degree is None:
         return None
     best = best_polynomial(target, activation.degree)
-    return Floor(activation.degree, proved_lower(target.node, target.span, best.polynomial, best.alternation))
+    return Floor(
+        activation.degree, proved_lower(target.node, target.inner, best.polynomial, best.alternation)
+    )
 
 
 def _tables(target: Target, built: Construction) -> dict[str, TableSource]:

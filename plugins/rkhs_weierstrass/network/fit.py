@@ -12,7 +12,7 @@ from rkhs_studio.progress import Progress
 from rkhs_weierstrass.display import tex
 from rkhs_weierstrass.minimax.bounds import best_polynomial
 from rkhs_weierstrass.network.activations import Activation
-from rkhs_weierstrass.network.construction import Construction, Part
+from rkhs_weierstrass.network.construction import ROUNDING, Construction, Part
 from rkhs_weierstrass.network.mesh import chord_knots, digits_wanted, graded_centers
 from rkhs_weierstrass.network.model import Network, measure
 from rkhs_weierstrass.network.squares import fitted
@@ -41,10 +41,7 @@ def fitted_networks(
             Step("Outer weights", r"$N$ is linear in the $\alpha_i$, so one linear system gives them."),
             Step("Error", "It is measured over the whole interval.", rf"\max|f - N| = {tex(measured.seen)}"),
         ]
-        is_rounding = measured.error < max(10 * measured.rounding, 100 * EPS * target.size)
-        obstacle = (
-            "floats give out" if is_rounding else "no arrangement within the limit on neurons came closer"
-        )
+        obstacle = ROUNDING if measured.is_rounding else "nothing within the limit on neurons came closer"
         yield Construction("fit", measured, budget, steps, obstacle)
         progress.update(count / (count + 3), "Fitting more neurons")
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.numerics.peaks import peaks
 from rkhs_studio.numerics.threads import strips
@@ -43,7 +44,7 @@ class Network:
         """σ(βᵢx + γᵢ), with a row for each x."""
         return self.activation.apply(x[:, None] * self.beta + self.gamma)
 
-    def only(self, chosen: Floats) -> "Network":
+    def only(self, chosen: Array) -> "Network":
         return replace(self, alpha=self.alpha[chosen], beta=self.beta[chosen], gamma=self.gamma[chosen])
 
     def without_idle(self, low: float, high: float, tolerance: float = 0) -> "Network":
@@ -64,7 +65,7 @@ class Network:
         moving = self.only(self.beta != 0)
         centers = ((turns - moving.gamma) / moving.beta).ravel()
         knots = np.union1d(centers[(low < centers) & (centers < high)], chebyshev_points(257, low, high))
-        return np.r_[(knots[:-1, None] + np.diff(knots)[:, None] * np.arange(4) / 4).ravel(), high]
+        return np.append(knots[:-1, None] + np.diff(knots)[:, None] * np.arange(4) / 4, high)
 
     def rounding(self, x: Vector) -> float:
         """Room for the ways in which float evaluations differ: by their σ, and by the order of the sum."""
@@ -98,11 +99,16 @@ class Measured:
     def error(self) -> float:
         return self.seen + self.rounding
 
+    @property
+    def is_rounding(self) -> bool:
+        """Whether the error is so near the network's own rounding that no better construction would help."""
+        return self.seen < 10 * self.rounding
 
-def measure(target: Target, network: Network, more: Vector | None = None) -> Measured:
+
+def measure(target: Target, network: Network, more: ArrayLike = ()) -> Measured:
     """The error of a network in floats. `more` are further points that resolve it."""
-    points = [target.grid, network.resolving_points(target.low, target.high), [] if more is None else more]
-    grid = np.unique(np.clip(np.concatenate(points), target.low, target.high))
+    points = np.r_[target.grid, network.resolving_points(target.low, target.high), more]
+    grid = np.unique(np.clip(points, target.low, target.high))
     residuals = target(grid) - network(grid)
     if not np.isfinite(residuals).all():
         return Measured(network, grid, residuals, np.inf, target.low, 0.0)

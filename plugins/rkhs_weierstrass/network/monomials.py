@@ -20,7 +20,7 @@ MAX_POWER = 20
 #: Below 0 the sigmoid is small, and so is its rounding.
 _BIASES = tuple(-n / 16 for n in range(1, 49))
 STEPS = 2.0 ** np.arange(1, -24, -0.25)
-_PROBES = np.array([-1, -0.85, -0.6, 0, 0.6, 0.85, 1])
+_PROBES = np.linspace(-1, 1, 13)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,8 @@ def _errors(activation: Activation, power: int, biases: tuple[float, ...], reach
     with np.errstate(all="ignore"):
         scales = 1 / (derivatives[:, None] * STEPS**power)
         misses = abs(outputs @ weights * scales[..., None] - _PROBES**power).max(axis=2)
-        return np.nan_to_num(misses + EPS * noise * abs(scales), nan=np.inf, posinf=np.inf)
+        errors = misses + EPS * noise * abs(scales)
+    return np.where(np.isnan(errors), np.inf, errors)
 
 
 def monomial(

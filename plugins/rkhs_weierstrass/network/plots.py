@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rkhs_studio.arrays import Vector
+from rkhs_studio.arrays import Indices, Vector
 from rkhs_studio.plugin.marks import Band, Bars, Curve, Mark, Plot, Points, Rule
-from rkhs_weierstrass.display import bundle, function_plot, outline
+from rkhs_weierstrass.display import bundle, function_plot, neuron_count, outline
 from rkhs_weierstrass.network.construction import Construction
 from rkhs_weierstrass.network.model import Network
 from rkhs_weierstrass.network.monomials import STEPS
@@ -27,7 +27,7 @@ def plots(target: Target, built: Construction, epsilon: float, floor: float | No
     ]
     if epsilon < 2 * np.ptp(y):
         marks.insert(0, Band(x, y - epsilon, y + epsilon, 0.15, label="f ± ε", color="muted"))
-    yield function_plot(target, f"Sum of {len(measured.network):,} neurons", marks, measured.grid)
+    yield function_plot(target, f"Sum of {neuron_count(len(measured.network))}", marks, measured.grid)
     yield _error(built, epsilon, floor)
     yield _neurons(target, measured.network)
     yield _budget(target, built)
@@ -48,7 +48,7 @@ def _error(built: Construction, epsilon: float, floor: float | None) -> Plot:
             Rule(y=floor, style="dotted", label="error floor", color=1),
             Rule(y=-floor, style="dotted", color=1),
         ]
-    return Plot("error", f"Error, at most {built.error:.3g}", x="x", y="f(x) − N(x)", marks=marks)
+    return Plot("error", f"Error, up to {built.error:.3g}", x="x", y="f(x) − N(x)", marks=marks)
 
 
 def _neurons(target: Target, network: Network) -> Plot:
@@ -65,9 +65,7 @@ def _neurons(target: Target, network: Network) -> Plot:
         curves.append((x, alpha * (outputs[:-1] - outputs[-1])))
     marks = [Curve(*bundle(curves or [(even, 0 * even)]), width=1, opacity=0.8, color=2)]
     note = f"{len(shown)} of {len(network):,} are shown." if len(shown) < len(network) else ""
-    return Plot(
-        "neurons", "Neurons, shifted to 0 at the middle", x="x", y="α σ(βx + γ)", marks=marks, note=note
-    )
+    return Plot("neurons", "Neurons", x="x", y="α σ(βx + γ) + const.", marks=marks, note=note)
 
 
 def _power_name(power: int) -> str:
@@ -117,7 +115,7 @@ def _monomials(target: Target, built: Construction) -> Plot:
     marks = [_power_curve(x, made.network(x), made.power, colors) for _, made in built.monomials]
     exact = bundle((x, t**made.power) for _, made in built.monomials)
     marks.append(Curve(*exact, "dotted", 1, label="exact", color="ink"))
-    return Plot("monomials", "Each power from its neurons", x="x", y="tᵏ, for t from −1 to 1", marks=marks)
+    return Plot("monomials", "Powers from neurons", x="x", y="tᵏ, for t from −1 to 1", marks=marks)
 
 
 def _steps(built: Construction) -> Plot:
@@ -131,7 +129,7 @@ def _steps(built: Construction) -> Plot:
     marks.append(Rule(y=powers[0].budget, label="budget"))
     return Plot(
         "steps",
-        "Small steps drown in rounding",
+        "Step size",
         x="step h",
         y="error of tᵏ",
         marks=marks,
@@ -147,11 +145,10 @@ def _weights(built: Construction) -> Plot:
     if built.monomials:
         places, axis = neuron_powers(built)[rows], "power k"
     marks = [Points(places, sizes[rows], size=6, rows=rows, color=0)]
-    title = f"Weights, up to {sizes.max():.2g}"
-    return Plot("weights", title, x=axis, y="|α|", marks=marks, log_y=True, table="neurons")
+    return Plot("weights", "Weights", x=axis, y="|α|", marks=marks, log_y=True, table="neurons")
 
 
-def neuron_powers(built: Construction) -> Vector:
+def neuron_powers(built: Construction) -> Indices:
     """The power that each neuron of the proof's network helps to make."""
     powers = [made.power for _, made in built.monomials]
     return np.repeat(powers, np.add(powers, 1))

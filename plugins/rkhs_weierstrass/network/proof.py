@@ -40,7 +40,7 @@ def proof_networks(
 
     def terms(degree: int, allowed: float) -> Terms:
         powers = _in_powers(target, degree)[0]
-        budget = allowed / (2 * abs(powers).sum()) if powers.any() else allowed
+        budget = allowed / (2 * float(abs(powers).sum())) if powers.any() else allowed
         ends = target.low, target.high
         return [
             (float(a), monomial(activation, k, budget, ends, bias)) for k, a in enumerate(powers) if k and a
@@ -66,11 +66,7 @@ def proof_networks(
 
 
 def _assembled(
-    target: Target,
-    activation: Activation,
-    epsilon: float,
-    degree: int,
-    terms: Terms,
+    target: Target, activation: Activation, epsilon: float, degree: int, terms: Terms
 ) -> Construction:
     powers, miss = _in_powers(target, degree)
     network = Network(
@@ -107,8 +103,9 @@ def _assembled(
         ),
         Step(
             "Triangle inequality",
-            "The parts of the budget add up to an estimate of the error.",
-            rf"{tex(miss)} + {tex(sum(part.spent for part in budget[1:]))}",
+            f"The polynomial and the powers together allow for ${tex(sum(part.spent for part in budget))}$. "
+            "Measured in floats, with room for rounding:",
+            rf"\max|f - N| = {tex(measured.error)}",
         ),
     ]
     return Construction("proof", measured, budget, steps, obstacle, terms)

@@ -22,8 +22,8 @@ def damped_solution(basis: Matrix, values: Vector, tolerance: float = 0) -> Vect
     system = np.zeros((rows + columns, columns + 1), order="F")
     system[:rows, :-1], system[:rows, -1] = basis / scales, values / size
     np.fill_diagonal(system[rows:], max(2 * EPS, 1e-4 * tolerance) * np.sqrt(rows))
-    triangle = np.linalg.qr(system, mode="r")
-    return np.linalg.solve(triangle[:columns, :columns], triangle[:columns, -1]) * size / scales
+    triangle = np.asarray(np.linalg.qr(system, mode="r"))
+    return np.asarray(np.linalg.solve(triangle[:columns, :columns], triangle[:columns, -1]) * size / scales)
 
 
 def fitted(function: Curve, neurons: Network, points: Vector, tolerance: float = 0) -> Network:
@@ -33,5 +33,5 @@ def fitted(function: Curve, neurons: Network, points: Vector, tolerance: float =
     basis = np.column_stack([np.ones(len(points)), outputs[:, is_usable]])
     values = function(points)
     level = (values.min() + values.max()) / 2
-    weights = damped_solution(basis, values - level, min(tolerance / (np.ptp(values) or 1), 1e-2))
+    weights = damped_solution(basis, values - level, min(tolerance / float(np.ptp(values) or 1), 1e-2))
     return replace(neurons.only(is_usable), alpha=weights[1:], offset=float(weights[0] + level))

@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.display import tex
 from rkhs_weierstrass.network.activations import Activation
-from rkhs_weierstrass.network.construction import Construction, Part
+from rkhs_weierstrass.network.construction import ROUNDING, Construction, Part
 from rkhs_weierstrass.network.model import Network, measure
 from rkhs_weierstrass.target import EPS, Target
 
@@ -67,30 +68,38 @@ def _network(
     return replace(network, offset=float(np.median(polynomial(points) - network(points))))
 
 
+class _Plan(NamedTuple):
+    """A sharpness, the degree that suits it, and a high and a low estimate of the error that they give."""
+
+    sharpness: float
+    degree: int
+    expected: float
+    least: float
+
+
+def _plan(target: Target, activation: Activation, epsilon: float, sharpness: float) -> _Plan:
+    coefficients, (most, least) = _expansion(target)
+    expected = most + _amplified(coefficients, activation, sharpness)
+    is_enough = expected <= epsilon / 2
+    degree = int(is_enough.argmax() if is_enough.any() else expected.argmin())
+    return _Plan(sharpness, degree, float(expected[degree]), float(least[degree]))
+
+
 def stable_networks(
     target: Target, activation: Activation, epsilon: float, progress: Progress
 ) -> Iterator[Construction]:
     """Raises the sharpness w until the polynomial that ε needs can be reproduced."""
-    coefficients, (most, least) = _expansion(target)
-    plans = []
-    for sharpness in _SHARPNESSES.tolist():
-        amplified = _amplified(coefficients, activation, sharpness)
-        expected = most + amplified
-        is_enough = expected <= epsilon / 2
-        degree = int(is_enough.argmax() if is_enough.any() else expected.argmin())
-        plans.append((float(expected[degree]), float(least[degree]), sharpness, degree))
-    best = min(plans)[0]
-    # Past the first plan that is about as good as any, more neurons only add rounding.
-    last = next(
-        i
-        for i, plan in enumerate(plans)
-        if plan[0] <= max(1.05 * best, best + EPS * target.size, epsilon / 2)
-    )
-    hopeful = [plan for plan in plans[:last] if plan[1] <= epsilon and plan[0] <= 8 * epsilon]
-    for index, (_, _, sharpness, degree) in enumerate([*hopeful, *plans[last : last + 3]]):
-        progress.update(index / (len(hopeful) + 3), "Raising the sharpness")
-        polynomial = ChebyshevSeries(coefficients[: degree + 1], target.low, target.high)
-        yield _constructed(target, activation, epsilon, polynomial, sharpness)
+    plans = [_plan(target, activation, epsilon, sharpness) for sharpness in _SHARPNESSES.tolist()]
+    # Soon after the first plan that is about as good as any, more neurons only add rounding.
+    best = min(plan.expected for plan in plans)
+    good = max(1.05 * best, best + EPS * target.size, epsilon / 2)
+    first_good = next(index for index, plan in enumerate(plans) if plan.expected <= good)
+    tried = [plan for plan in plans[:first_good] if plan.least <= epsilon and plan.expected <= 8 * epsilon]
+    tried += plans[first_good : first_good + 3]
+    for index, plan in enumerate(tried):
+        progress.update(index / len(tried), "Raising the sharpness")
+        polynomial = ChebyshevSeries(_expansion(target)[0][: plan.degree + 1], target.low, target.high)
+        yield _constructed(target, activation, epsilon, polynomial, plan.sharpness)
 
 
 def _constructed(
@@ -123,4 +132,4 @@ def _constructed(
         Step("Sum", "They reproduce the polynomial.", rf"\max|P - N| = {tex(imitation)}"),
     ]
     obstacle = "f needs a polynomial of higher degree than this method's neurons can reproduce"
-    return Construction("stable", measured, budget, steps, obstacle)
+    return Construction("stable", measured, budget, steps, ROUNDING if measured.is_rounding else obstacle)

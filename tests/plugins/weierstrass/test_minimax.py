@@ -1,0 +1,134 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.polynomial import chebyshev
+from numpy.testing import assert_allclose
+from scipy.optimize import linprog
+
+import rkhs_studio as rk
+
+_SLOPE = math.e - 1
+
+
+def run(function, degree, domain="[-1,1]", **more):
+    return rk.run("weierstrass.minimax", function=function, domain=domain, degree=degree, **more)
+
+
+def pole_error(pole, degree):
+    """Chebyshev's closed form for 1/(x − a) on [−1, 1]."""
+    return (pole - math.sqrt(pole**2 - 1)) ** degree / (pole**2 - 1)
+
+
+@pytest.mark.parametrize(
+    ("function", "domain", "degree", "expected"),
+    [
+        ("abs(x)", "[-1,1]", 0, 1 / 2),
+        ("abs(x)", "[-1,1]", 2, 1 / 8),
+        ("abs(x)", "[-1,1]", 3, 1 / 8),
+        ("sqrt(x)", "[0,1]", 1, 1 / 8),
+        ("sqrt(1-x^2)", "[-1,1]", 2, 1 / 8),
+        ("x^9", "[-1,1]", 8, 2**-8),
+        ("exp(x)", "[0,1]", 1, (1 - _SLOPE + _SLOPE * math.log(_SLOPE)) / 2),
+        ("x*log(x)", "[0,1]", 1, 1 / (2 * math.e)),
+        ("x^x", "[0,1]", 0, (1 - math.exp(-1 / math.e)) / 2),
+        ("1/(x-1.25)", "[-1,1]", 12, pole_error(1.25, 12)),
+        ("1/(x-1.01)", "[-1,1]", 60, pole_error(1.01, 60)),
+        ("sin(x)", "[0,pi]", 1, 1 / 2),
+        ("abs(x-1.7e9)", "[1.7e9-4,1.7e9+4]", 2, 1 / 2),
+        ("1e-200*abs(x)", "[-1,1]", 2, 1e-200 / 8),
+        ("cos(30*acos(x))", "[-1,1]", 29, 1),
+    ],
+)
+def test_proved_bounds_enclose_the_closed_form(function, domain, degree, expected):
+    result = run(function, degree, domain)
+    lower, error, upper = (result.values[name] for name in ("lower", "error", "upper"))
+    assert (result.verdict.code, result.verdict.basis) == ("best", "proof")
+    assert lower <= expected * (1 + 1e-13) and expected * (1 - 1e-13) <= upper
+    assert lower <= error <= upper <= lower * (1 + 1e-8)
+
+
+def test_the_tables_hold_the_polynomial_and_its_equioscillation():
+    result = run("abs(x-3)", 2, "[2,4]")
+    # x² + 1/8 is the best parabola for |x|.
+    assert_allclose(result.tables["coefficients"]["coefficient"], [5 / 8, 0, 1 / 2], atol=1e-12)
+    errors = result.tables["alternation"]["error"]
+    assert len(errors) == 4
+    assert_allclose(errors[1:] * errors[:-1], -1 / 64)
+
+
+@settings(max_examples=12)
+@given(st.integers(-90, 90), st.integers(1, 6), st.integers(0, 9))
+def test_a_linear_program_on_a_grid_agrees(percent, frequency, degree):
+    kink = percent / 100
+    x = np.union1d(chebyshev.chebpts2(800), [kink])
+    values, basis, ones = (
+        abs(x - kink) + np.sin(frequency * x),
+        chebyshev.chebvander(x, degree),
+        x[:, None] ** 0,
+    )
+    on_grid = linprog(
+        np.eye(degree + 2)[-1],
+        np.block([[basis, -ones], [-basis, -ones]]),
+        np.r_[values, -values],
+        bounds=(None, None),
+    ).fun
+    found = run(f"abs(x-({kink})) + sin({frequency}x)", degree).values
+    assert on_grid - 1e-7 <= found["upper"]
+    assert found["error"] == pytest.approx(on_grid, rel=1e-3)
+
+
+@pytest.mark.parametrize(("function", "degree"), [("0", 3), ("x^3 - x", 3), ("x^3 - x", 40), ("exp(x)", 30)])
+def test_an_exact_fit_is_called_one(function, degree):
+    result = run(function, degree)
+    assert result.verdict.code == "exact"
+    assert result.values["upper"] < 1e-13
+
+
+@pytest.mark.parametrize(
+    ("function", "domain", "degree"),
+    [
+        ("sin(100x)", "[-1,1]", 50),
+        ("x + sin(300x)", "[-1,1]", 40),
+        ("sin(x)^2 + sin(x^2)", "[0,15]", 70),
+        ("sin(3000x)", "[-1,1]", 500),
+    ],
+)
+def test_wild_oscillation_leaves_its_amplitude(function, domain, degree):
+    """The wave alternates between ±1 more often than the degree can follow."""
+    values = run(function, degree, domain).values
+    assert [values["lower"], values["upper"]] == pytest.approx([1, 1], rel=1e-6)
+
+
+def test_a_spike_cannot_hide():
+    values = run("x + exp(-(1e6*(x-0.3137))^2)", 1, "[0,1]").values
+    assert [values["lower"], values["upper"]] == pytest.approx([0.5, 0.5], rel=1e-8)
+
+
+def test_a_spike_that_only_the_proof_finds_joins_the_exchange():
+    # Two spikes too close together for a scan to tell apart: one is 1 high, and the other is 1 deep.
+    twins = "(20000x - 6275) * exp(-(1e12*(x-0.3137)*(x-0.3138))^2)"
+    assert run(twins, 2, "[0,1]", prove=False).values["error"] < 0.6
+    values = run(twins, 2, "[0,1]").values
+    assert [values["lower"], values["upper"]] == pytest.approx([1, 1], rel=1e-3)
+
+
+def test_a_high_degree_is_numerical_and_tends_to_bernsteins_constant():
+    result = run("abs(x)", 600)
+    assert 600 * result.values["error"] == pytest.approx(0.2801694990, rel=1e-5)
+    assert result.verdict.basis == "numerical"
+    assert "not proved" in result.warnings[0]
+
+
+def test_the_verdict_rounds_its_bounds_outward():
+    result = run("abs(x)", 10)
+    *_, lower, _, upper = result.verdict.text.rstrip(".").split()
+    assert float(lower) <= result.values["lower"] <= result.values["upper"] <= float(upper)
+
+
+@pytest.mark.parametrize("function", ["sign(x)", "floor(x/2+0.2)", "where(x>0.3, x, x+1e-6)", "abs(x)/x"])
+def test_a_jump_gets_an_explanation(function):
+    with pytest.raises(rk.InputError, match=r"jumps at x = .* half the jump"):
+        run(function, 5)
