@@ -11,7 +11,10 @@ from rkhs_studio.data.features import Features
 from rkhs_studio.errors import InputError
 from rkhs_studio.kernels.gram import Gram
 from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.numerics.threads import in_parallel, strips
 from rkhs_studio.progress import SILENT, Progress
+
+_STRIP_ENTRIES = 100_000
 
 #: From points in the data's own units, one to a row, to a column of values for each function.
 Predictor = Callable[[Matrix], Matrix]
@@ -76,20 +79,33 @@ class Space:
             return self.kernel.gram(inputs, less_constant=self.has_intercept)
         return self.kernel.gram(self.scaled(raw) - self.origin, inputs, less_constant=self.has_intercept)
 
+    def sections(self, raw: Matrix) -> Matrix:
+        """The value of each input's section at these points."""
+        return self.kernel.gram(self.scaled(raw), self.points).dense()
+
     def centered_gram(self, progress: Progress = SILENT) -> CenteredGram:
         matrix = self.gram().dense(progress=progress)
-        size = len(matrix) * float(max(matrix.max(), -matrix.min())) or 1.0
+        parts = strips(len(matrix), max(1, _STRIP_ENTRIES // len(matrix)))
+        means = np.zeros(len(matrix))
+
+        def survey(rows: slice) -> float:
+            if self.has_intercept:
+                means[rows] = matrix[rows].mean(axis=1)
+            return float(max(matrix[rows].max(), -matrix[rows].min()))
+
+        def center(rows: slice) -> None:
+            matrix[rows] -= means[rows, None]
+            matrix[rows] -= means - means.mean()
+
+        size = len(matrix) * max(in_parallel(survey, parts)) or 1.0
         if not 1e-150 < size < 1e150:
             raise InputError(
                 f"The kernel's values on these data are about {size / len(matrix):.0e}, which is too extreme "
                 "to compute with. Scale the columns.",
                 "kernel",
             )
-        if not self.has_intercept:
-            return CenteredGram(matrix, np.zeros(len(matrix)), size)
-        means = matrix.mean(axis=0)
-        matrix -= means[:, None]
-        matrix -= means - means.mean()
+        if self.has_intercept:
+            in_parallel(center, parts)
         return CenteredGram(matrix, means, size)
 
     def offsets(self, targets: Matrix) -> Vector:

@@ -1,5 +1,6 @@
 """How the topic's plots are arranged, and what the mouse does in them."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rkhs_studio.gui.painting import PointPainter
@@ -13,6 +14,13 @@ _AS_PAINTED = {"target": None, "columns": None}
 
 
 class _PaintedView(View):
+    def add_painter(self, name: str, plot: "PlotWidget", classes: tuple[str, ...] = ()) -> None:
+        self.painters[name] = PointPainter(self, plot, self.points, classes, _AS_PAINTED)
+
+    @cached_property
+    def painters(self) -> dict[str, PointPainter]:
+        return {}
+
     def points(self) -> str | None:
         return self.result.offers.get("painted") if self.result else None
 
@@ -22,7 +30,7 @@ class ProjectionView(_PaintedView):
 
     def attach(self, name: str, plot: "PlotWidget") -> None:
         if name == "functions":
-            PointPainter(self, plot, self.points, also=_AS_PAINTED)
+            self.add_painter(name, plot)
             plot.add_action("Reset f", lambda: self.edit({"knots": None, "remainder": 1.0}))
 
 
@@ -54,6 +62,6 @@ class FitView(_PaintedView):
 
     def attach(self, name: str, plot: "PlotWidget") -> None:
         if name in ("fit", "regions"):
-            PointPainter(self, plot, self.points, ("A", "B", "C") if name == "regions" else (), _AS_PAINTED)
+            self.add_painter(name, plot, ("A", "B", "C") if name == "regions" else ())
         elif name == "sections":
             plot.add_action("Cross-validate λ", lambda: self.edit({"regularization": "auto"}))

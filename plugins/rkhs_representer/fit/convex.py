@@ -116,7 +116,7 @@ def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
 
 
 def _best(problem: Problem, progress: Progress) -> Candidate:
-    tried = []
+    tried: list[Candidate] = []
     for candidate in _candidates(problem, progress):
         if candidate.is_within(_AIM, problem) and (tried or not candidate.gap):
             return candidate

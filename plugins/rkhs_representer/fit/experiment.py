@@ -68,7 +68,7 @@ class Fit(UsesColumns):
         "Two spirals": {"data": "sample:spirals", "kernel": "gaussian(sigma=0.15)", "regularization": 0.05},
         "A tube that costs nothing": {"loss": "epsilon", "epsilon": 0.3, "kernel": "gaussian(sigma=0.8)"},
         "Huber's loss resists outliers": {"data": _OUTLIERS, "loss": "huber"},
-        "The upper decile": {"loss": "quantile", "quantile": 0.9, "regularization": 0.01},
+        "The upper decile": {"loss": "quantile", "quantile": 0.9, "regularization": 1e-4},
         "Interpolation by a broken line": {"loss": "interpolate", "kernel": "laplace(sigma=100)"},
         "Interpolation beyond floats": {
             "data": _CLOSE_POINTS,

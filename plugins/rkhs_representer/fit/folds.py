@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def cross_validate(space: Space, targets: Targets, loss: Loss, seed: int, progre
     with libsvm_may_stop_early(), single_blas_thread():
         for step, penalty in enumerate(penalties):
             progress.update(step / len(penalties), "Cross-validation")
-            answers = in_parallel(lambda fold: fold.predictions(penalty), folds)  # noqa: B023
+            answers = in_parallel(partial(_Fold.predictions, penalty=penalty), folds)
             if path and not all(fold.is_reliable for fold in folds):
                 break
             values = np.empty(truth.shape)

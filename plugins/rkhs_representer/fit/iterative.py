@@ -1,6 +1,7 @@
 """Ridge on thousands of rows, by conjugate gradients with a low-rank factor as the preconditioner."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def solve_iteratively(space: Space, truth: Matrix, penalty: float, progress: Pro
     method = f"conjugate gradients, preconditioned at rank {len(sketch.pivots)}"
     if is_enough:
         method = f"a factor of rank {len(sketch.pivots)}"
-        times: Operator = lambda block: sketch.factor.T @ (sketch.factor @ block)  # noqa: E731
+        times: Operator = partial(_low_rank_product, sketch.factor)
     else:
         tiles = space.kernel.gram(space.points).triangle(progress)
         times = tiles.times
@@ -70,6 +71,10 @@ def solve_iteratively(space: Space, truth: Matrix, penalty: float, progress: Pro
         space.predictor(coefficients, offsets + level),
         method,
     )
+
+
+def _low_rank_product(factor: Matrix, block: Matrix) -> Matrix:
+    return factor.T @ (factor @ block)
 
 
 def _low_rank_inverse(sketch: LowRank, penalty: float) -> Operator:

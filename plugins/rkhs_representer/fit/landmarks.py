@@ -57,7 +57,7 @@ def solve_on_landmarks(
 
     def predict(raw: Matrix) -> Matrix:
         gram = space.kernel.gram(space.scaled(raw), space.points[landmarks])
-        return gram.times(coefficients, progress if len(raw) == size else Progress()) + intercepts
+        return np.asarray(gram.times(coefficients) + intercepts)
 
     fitted, norm_squared = predict(space.raw), float(np.vdot(weights, weights))
     # K is at most the landmarks' matrix plus left_out·I, so the true minimum is at least J·λ/(λ + left_out).

@@ -27,7 +27,7 @@ class LinearRidge:
 
     def features(self, raw: Matrix) -> Matrix:
         linear = np.sqrt(self.slope) * (self.space.scaled(raw) - self.space.origin)
-        return np.c_[linear, np.full(len(raw), np.sqrt(self.constant))] if self.constant else linear
+        return np.column_stack([linear] + [np.full(len(raw), np.sqrt(self.constant))] * (self.constant > 0))
 
     def solve(self, penalty: float | None) -> tuple[Solution, Validation | None]:
         """With no penalty given, leave-one-out chooses it."""
@@ -53,7 +53,7 @@ class LinearRidge:
         weights = right.T @ (singular[:, None] * shrunk)
 
         def predict(raw: Matrix) -> Matrix:
-            return (self.features(raw) - means) @ weights + spectrum.offsets
+            return np.asarray((self.features(raw) - means) @ weights + spectrum.offsets)
 
         fitted = predict(space.raw)
         # The gradient's length in the inverse Hessian's metric is the gap of a quadratic.

@@ -34,11 +34,8 @@ def by_newton(problem: Problem, start: Vector, offset: float, tolerance: float, 
         objective = loss.values(y, values + offset).sum() + duals @ values / 2
         decrement = -(slopes @ (moved + rise) + duals @ moved)
         is_last = decrement <= tolerance * objective
-        share = (
-            1.0
-            if is_last
-            else _best_share(problem, values + offset, moved + rise, duals @ moved, change @ moved)
-        )
+        slope, curvature = float(duals @ moved), float(change @ moved)
+        share = 1.0 if is_last else _best_share(problem, values + offset, moved + rise, slope, curvature)
         duals += share * change
         values += share * moved
         offset += share * rise

@@ -61,7 +61,9 @@ class FitPictures:
         """A line through the inputs, places on it, and the functions' values there."""
         space = self.model.space
         cut = through_inputs(space, self.columns, 1)
-        places = np.linspace(*cut.extent(0, safe_margin(space, cut, 0.05)), min(max(self._budget, 80), 400))
+        # Just outside the data, an ill-conditioned fit would dwarf the rest of the picture.
+        margin = safe_margin(space, cut, 0.05 if self.model.solution.bits == 53 else 0.002)
+        places = np.linspace(*cut.extent(0, margin), min(max(self._budget, 80), 400))
         if cut.is_whole and len(space) <= 400:  # A rough or narrow kernel has its corners at the inputs.
             places = np.union1d(places, cut.inputs[:, 0])
         return cut, places, self._values(cut.at(places[:, None]))
@@ -163,13 +165,10 @@ class FitPictures:
         weights = solution.coefficients[:, -1]
         count = np.count_nonzero(weights)
         largest = np.argsort(-abs(weights), kind="stable")[: min(max(count, 1), _MOST_SECTIONS)]
-        centers = space.points[self.centers[largest]]
+        sections = space.among(self.centers[largest]).sections
         few = np.linspace(places[0], places[-1], 120)
 
-        def terms_at(raw: Matrix) -> Matrix:
-            return space.kernel.gram(space.scaled(raw), centers).dense() * weights[largest]
-
-        terms = where_defined(terms_at, cut.at(few[:, None]), len(largest))
+        terms = where_defined(sections, cut.at(few[:, None]), len(largest)) * weights[largest]
         # Terms that nearly cancel would flatten their sum, so they are drawn smaller.
         excess = np.nan_to_num(abs(terms).max() / (np.ptp(values[:, -1]) or np.inf))
         divisor = 10 ** np.round(np.log10(excess)) if excess > 10 else 1

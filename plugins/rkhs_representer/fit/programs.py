@@ -25,7 +25,9 @@ class Problem:
     has_intercept: bool
 
     def values(self, duals: Vector) -> Vector:
-        return self.gram @ duals / (2 * self.penalty)
+        used = np.flatnonzero(duals)
+        product = duals[used] @ self.gram[used] if 8 * len(used) < len(duals) else self.gram @ duals
+        return np.asarray(product / (2 * self.penalty))
 
     @property
     def unit(self) -> float:

@@ -7,6 +7,7 @@ from rkhs_representer.fit.iterative import solve_iteratively
 from rkhs_representer.space import Solution, Space
 from rkhs_representer.threads import threads_for
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.numerics.memory import require_memory
 from rkhs_studio.progress import Progress
 
 MAX_ROWS = 20_000
@@ -31,6 +32,7 @@ def solve_in_floats(space: Space, truth: Matrix, penalty: float, progress: Progr
     """By Cholesky's factorization, or None if the system is too ill-conditioned for floats."""
     from scipy.linalg.lapack import dpocon, dpotrf, dpotrs
 
+    require_memory(16 * len(space) ** 2, f"Factoring a Gram matrix of {len(space):,} rows")
     gram = space.centered_gram(progress)
     # The constant vector is in a centered matrix's null space, and no coefficients point that way.
     system = gram.matrix + space.has_intercept * gram.size / len(space)

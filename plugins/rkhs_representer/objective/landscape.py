@@ -42,7 +42,7 @@ class Landscape:
         if self.rank == 2:
             return np.linalg.inv(self._leading).T
         x, y = self._leading[0] if self.rank else (1.0, 0.0)
-        return np.array([[x, y] / np.float64(x * x + y * y), [-y, x] / np.hypot(x, y)])
+        return np.array([np.array([x, y]) / (x * x + y * y), np.array([-y, x]) / np.hypot(x, y)])
 
     @cached_property
     def rates(self) -> Matrix:
@@ -64,7 +64,7 @@ class Landscape:
 
     def weights(self, a: Floats | float, b: Floats | float) -> Floats:
         """w, with its coordinates along the last axis."""
-        return np.multiply.outer(a, self.basis[0]) + np.multiply.outer(b, self.basis[1]) + 0.0
+        return np.asarray(np.multiply.outer(a, self.basis[0]) + np.multiply.outer(b, self.basis[1]) + 0.0)
 
     def loss_on_line(self, a: Floats) -> Floats:
         return self.loss(*(rate * a for rate in self.rates[:, 0]))
@@ -134,6 +134,6 @@ class Landscape:
         decades = np.log10(self.reach / least)
         ratios = np.geomspace(least, self.reach, int(min(decades, 30) * per_decade))
         around = [size + np.arange(-20, 21) / 4 for size in numbers[-8:] if is_fine and size > 5]
-        middle = np.arange(10, 100, 0.2718) if is_fine else []
+        middle = np.arange(10, 100, 0.2718 if is_fine else 100)
         half = np.concatenate([near, ratios, numbers, middle, 2.0 ** np.arange(7), *around])
-        return np.unique(np.r_[-half, half]) + 0.0
+        return np.asarray(np.unique(np.r_[-half, half]) + 0.0)

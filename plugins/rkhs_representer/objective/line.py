@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.arrays import Floats, Indices, Vector
 
 Function = Callable[[Floats], Floats]
 Piece = tuple[float, float]
 
 MOST_PIECES = 40
 _STEPS = np.linspace(0, 1, 33)
-_MOST_WELLS = 200
+_MOST_WELLS, _MOST_COSTLY_WELLS = 200, 16
 #: The three values of δ, in units of the rounding error.
 _LEVELS = np.array([1e7, 1e4, 10])
 #: Edges that settle move by less than this share of their last move. It covers minima up to order 13.
@@ -62,22 +62,22 @@ def sampled(function: Function, grid: Vector, most: int = _MOST_WELLS) -> tuple[
     return x, np.r_[y, values][firsts]
 
 
-def minimize(
-    function: Function, grid: Vector, may_jump: bool, blur: float = 0, most: int = _MOST_WELLS
-) -> Minima:
-    """`blur` is an error in the values beyond their own rounding, for each unit of 1 + |x|."""
+def minimize(function: Function, grid: Vector, may_jump: bool, source: float = 0) -> Minima:
+    """If the values come from a search themselves, `source` is the range of the function searched."""
     with np.errstate(all="ignore"):
-        return _Survey(function, *sampled(function, grid, most), blur).minima(may_jump)
+        x, y = sampled(function, grid, _MOST_COSTLY_WELLS if source else _MOST_WELLS)
+        return _Survey(function, x, y, source).minima(may_jump)
 
 
 class _Survey:
-    def __init__(self, function: Function, x: Vector, y: Vector, blur: float) -> None:
+    def __init__(self, function: Function, x: Vector, y: Vector, source: float) -> None:
         self.function, self.x, self.y = function, x, y
         self.best = int(np.lexsort((abs(x), y))[0])
         self.value = float(y[self.best])
         finite = y[np.isfinite(y)]
-        self.unit = min(1.0, float(np.ptp(finite))) if len(finite) else 1.0
-        self.blur = blur * self.unit
+        self.unit = min(1.0, max(float(np.ptp(finite)), source)) if len(finite) else 1.0
+        #: The error of a searched value beyond its own rounding, for each unit of 1 + |x|.
+        self.blur = 1e-14 * self.unit if source else 0.0
         self.slack = float(self._noise(x[[self.best]])[0]) + 1e-15 * abs(self.value)
         self.levels = self.value + _LEVELS * max(self.slack, 1e-14 * self.unit, self.blur)
 
@@ -97,14 +97,15 @@ class _Survey:
         close = np.flatnonzero(~is_low & (y <= self.value + 1e-6 * self.unit + 1e-12 * abs(self.value)))
         if len(close):
             is_low[close] = y[close] <= self.value + self.slack + self._noise(x[close])
-        changes = np.flatnonzero(np.diff(np.r_[False, is_low, False])).reshape(-1, 2) - [0, 1]
+        changes = np.flatnonzero(np.diff(np.r_[False, is_low, False])).reshape(-1, 2)
+        changes[:, 1] -= 1
         distances = np.maximum(np.maximum(x[changes[:, 0]], -x[changes[:, 1]]), 0)
         order = np.argsort(distances, kind="stable")[:MOST_PIECES]
         runs = changes[order[distances[order] <= 1e6 * max(distances.min(), 1)]]
-        if self._has_ever_deeper_wells(distances.min()):
-            runs = runs[:0]
-        edges = self._edges(runs) if len(runs) else []
-        pieces = [piece for run, ends in zip(runs, edges, strict=True) if (piece := self._piece(run, ends))]
+        pieces = []
+        if not self._has_ever_deeper_wells(distances.min()):
+            found = map(self._piece, runs, self._edges(runs))
+            pieces = [piece for piece in found if piece]
         if not pieces:
             return Minima(self._limit(), escape=self._escape(x[self.best]))
         return self._at_jumps(pieces) if may_jump else Minima(self.value, pieces)
@@ -117,7 +118,7 @@ class _Survey:
         first, second, third = (abs(x[y <= level]).min() for level in self.levels)
         return bool(distance >= third > 3 * second > 9 * first > 9 or distance > max(abs(x).max() / 100, 1e3))
 
-    def _edges(self, runs: Floats) -> Floats:
+    def _edges(self, runs: Indices) -> Floats:
         """For each run of low places, each side and each level, where the function rises past the level."""
         x, count = self.x, len(self.x)
         outside = np.empty((len(runs), 2, len(self.levels)), int)
@@ -134,7 +135,7 @@ class _Survey:
             outer = inner + width / 32
         return np.where((outside < 0) | (outside == count), way * np.inf, inner)
 
-    def _piece(self, run: Floats, edges: Floats) -> Piece | None:
+    def _piece(self, run: Indices, edges: Floats) -> Piece | None:
         """A plateau or a point, or None if the run is an asymptote."""
         first, last = int(run[0]), int(run[1])
         start, stop = self.x[first], self.x[last]

@@ -11,14 +11,28 @@ from rkhs_representer.objective.minimizers import MinimizerSet, traced
 from rkhs_representer.objective.search import Findings
 from rkhs_representer.objective.theorems import CONCLUSIONS, HYPOTHESES, Theorems
 from rkhs_studio.arrays import Floats, Matrix, Vector
-from rkhs_studio.plugin.marks import Contours, Curve, Handle, Label, Mark, Plot, Points, Region, Rule, X, Y
+from rkhs_studio.plugin.marks import (
+    Color,
+    Contours,
+    Curve,
+    Handle,
+    Label,
+    Mark,
+    Plot,
+    Points,
+    Region,
+    Rule,
+    X,
+    Y,
+)
 
 _SIDE = 121
 
 
-def _broken(curves: list[Matrix]) -> Matrix:
-    """The curves as one, with NaN between them, and with x and y as its rows."""
-    return np.vstack([part for curve in curves for part in (curve, np.full((1, 2), np.nan))]).T
+def _xy(*paths: Matrix) -> tuple[Vector, Vector]:
+    """The coordinates of paths that have one vertex to a row, with NaN between the paths."""
+    joined = np.vstack([part for path in paths for part in (path, np.full((1, 2), np.nan))][:-1])
+    return joined[:, 0], joined[:, 1]
 
 
 def _finite(values: Floats) -> Floats:
@@ -69,8 +83,8 @@ class ObjectivePictures:
             marks.append(Contours(heights, wide, wide, levels.tolist()))
         if landscape.rank == 1:
             line = np.outer([-3, 3], landscape.basis[0]) * self.radius / landscape.stretch
-            marks.append(Curve(*line.T, label="S", color=0))
-        marks.append(Points(*landscape.points.T, "plus", 9, color=0, label="points xᵢ"))
+            marks.append(Curve(*_xy(line), label="S", color=0))
+        marks.append(Points(*_xy(landscape.points), "plus", 9, color=0, label="points xᵢ"))
         marks += self._minimizers()
         s = landscape.projection(w)
         if landscape.rank < 2:
@@ -98,21 +112,21 @@ class ObjectivePictures:
             return []
         if len(escape := self.findings.escape):
             shown = escape[: max(2, int((abs(escape).max(axis=1) <= self.radius).sum()))]
-            path = Curve(*shown.T, width=2.5, arrow=True, label="escaping sequence", color=1)
-            return [path, Points(*shown[:-1].T, color=1)]
+            path = Curve(*_xy(shown), width=2.5, arrow=True, label="escaping sequence", color=1)
+            return [path, Points(*_xy(shown[:-1]), color=1)]
         found: MinimizerSet = traced(self.landscape, self.findings, 4 * self.radius)
         labels = iter(["minimizers"])
         marks: list[Mark] = [
-            Region(*outline.T, 0.3, label=next(labels, ""), color=1) for outline in found.regions
+            Region(*_xy(outline), 0.3, label=next(labels, ""), color=1) for outline in found.regions
         ]
         if found.curves:
-            marks.append(Curve(*_broken(found.curves), width=4, label=next(labels, ""), color=1))
+            marks.append(Curve(*_xy(*found.curves), width=4, label=next(labels, ""), color=1))
         if found.points:
-            marks.append(Points(*np.array(found.points).T, "star", 14, label=next(labels, ""), color=1))
+            marks.append(Points(*_xy(np.array(found.points)), "star", 14, label=next(labels, ""), color=1))
         return marks
 
     def _checklist(self) -> Plot:
-        signs = {True: ("✓", 2), False: ("✗", 1), None: ("?", "muted")}
+        signs: dict[bool | None, tuple[str, Color]] = {True: ("✓", 2), False: ("✗", 1), None: ("?", "muted")}
         rows = [(*signs[self.theorems.findings[key].holds], text) for key, text in HYPOTHESES.items()]
         for key, (text, _) in CONCLUSIONS.items():
             rows.append(

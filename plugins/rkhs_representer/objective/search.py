@@ -63,7 +63,8 @@ class Search:
         if landscape.rank == 2:
             # b reaches much farther than a, so that a valley is followed to its end.
             grid = self.coarse[abs(self.coarse) <= max(np.sqrt(landscape.reach), 30)]
-            return minimize(self._least_over_b, grid, self.may_jump, blur=1e-14, most=16), None
+            values = landscape.varying(grid[::8, None], grid[::8]).clip(-1e100, 1e100)
+            return minimize(self._least_over_b, grid, self.may_jump, float(np.ptp(values)) or 1.0), None
 
         def on_span(a: Floats) -> Floats:
             return landscape.varying(a, np.zeros(()))
@@ -117,9 +118,9 @@ class Search:
         found = minimize(lambda b: landscape.penalty(np.hypot(length, b)), grid, self.may_jump)
         found = with_far_limit(found, lambda b: landscape.penalty.ball(abs(b)))
         # A rounding error in a moves a minimizer off S by its square root.
-        pieces = [
-            (0.0, 0.0) if max(-low, high) < 1e-4 * length else (low, high) for low, high in found.pieces
-        ]
+        is_as_good = on_span - found.value <= 1e-15 * (abs(loss) + abs(on_span))
+        near = (1e-3 if is_as_good else 1e-6) * length
+        pieces = [(0.0, 0.0) if max(-low, high) < near else (low, high) for low, high in found.pieces]
         return replace(found, value=loss + found.value, pieces=sorted(set(pieces)))
 
     def _is_valley_end(self, inner: Minima) -> bool:

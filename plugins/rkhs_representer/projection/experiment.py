@@ -8,7 +8,7 @@ from rkhs_representer.calculus.hypotheses import monotonicity
 from rkhs_representer.losses import FOR_CLASSES, Loss
 from rkhs_representer.projection.plots import ProjectionPictures, round_step
 from rkhs_representer.projection.split import Function, Split, split
-from rkhs_representer.slices import safe_margin, through_inputs
+from rkhs_representer.slices import safe_margin, through_inputs, where_defined
 from rkhs_representer.space import Space
 from rkhs_representer.tables import as_csv, side_by_side
 from rkhs_representer.targets import Targets, as_classes, as_numbers, likely_target
@@ -66,6 +66,8 @@ class Projection(UsesColumns):
             cut = through_inputs(space, features.columns, 1)
             window = cut.extent(0, safe_margin(space, cut, 0.25) or safe_margin(space, cut, 0.05))
             knots = self._knots(window, targets)
+            if self.knots is None and np.isnan(where_defined(space.sections, cut.at(knots[:, :1]))).any():
+                knots[:, 0] = knots[:, 0].round()  # A kernel such as gcd takes only whole numbers.
             anchors = Space(
                 space.kernel, cut.at(knots[:, :1]), space.shift, space.spread, has_intercept=False
             )
@@ -150,7 +152,7 @@ class Projection(UsesColumns):
             places = low + width * _PLACES
             heights = y.min() + (np.ptp(y) or 1) * _HEIGHTS
             digits = [-int(np.log10(round_step(size))) for size in (width, np.ptp(heights))]
-            return np.c_[places.round(digits[0]), heights.round(digits[1])]
+            return np.column_stack([places.round(digits[0]), heights.round(digits[1])])
         knots = self.knots
         if not (isinstance(knots, FiniteSet) and knots.dimension == 2 and len(knots.exact) <= MAX_KNOTS):
             raise InputError(
@@ -163,15 +165,18 @@ class Projection(UsesColumns):
     def _verdict(self, rest_norm: float, costs: Vector, status: str) -> Verdict:
         nondecreasing, increasing = monotonicity(self.penalty.scalar())
         if rest_norm == 0:
-            return Verdict("in_span", "numerical", "f lies in S already: r = 0, so J(f) = J(s).")
-        if nondecreasing.holds and status.endswith("(proved)"):
+            return Verdict(
+                "in_span", "numerical", "f lies in S already: r = 0 up to rounding, so J(f) = J(s)."
+            )
+        if nondecreasing.holds:
             why = "r changes no fitted value and adds to the norm"
             if not increasing.holds and costs[0] == costs[1]:
                 why = "r changes no fitted value, and here the penalty charges nothing for its norm"
-            return Verdict("no_worse", "proof", f"J(s) ≤ J(f): {why}.", "yes")
+            is_psd = status.endswith("(proved)")
+            return Verdict("no_worse", "proof" if is_psd else "numerical", f"J(s) ≤ J(f): {why}.", "yes")
         if costs[1] <= costs[0]:
             return Verdict(
-                "no_worse", "numerical", "J(s) ≤ J(f) for this f, though no theorem was shown to apply."
+                "no_worse", "numerical", "J(s) ≤ J(f) for this f, though g is not shown to be nondecreasing."
             )
         return Verdict("worse", "numerical", "J(s) > J(f): this penalty rewards the norm that r adds.", "no")
 

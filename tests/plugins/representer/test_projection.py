@@ -88,3 +88,10 @@ def test_projecting_never_raises_the_objective(kernel, penalty, loss, dimension,
 def test_too_many_rows_are_refused():
     with pytest.raises(rk.InputError, match="300 rows"):
         project(data="sample:swiss_roll")
+
+
+def test_a_kernel_on_whole_numbers_gets_whole_knots():
+    found = project(data="x,y\n1,0\n4,1\n6,2\n12,0\n", kernel="gcd(x,y)")
+    assert found.values["remainder_norm"] > 0
+    assert found.values["largest_remainder"] < 1e-12
+    assert set(found.plots) == {"functions", "rest", "triangle", "objective"}
