@@ -102,7 +102,7 @@ def _decays(monomial: Monomial, index: str, region: Region) -> bool:
     exponent = _by_power(exponent_of(moving), index)
     if exponent is None:
         return False
-    ratio, factorials = exponential(exponent.pop(1, ZERO), region), Fraction(0)
+    rate, ratio, factorials = exponent.pop(1, ZERO), ONE, Fraction(0)
     degree: Rational = 0
     has_gamma = False
     for part, p in moving:
@@ -125,6 +125,7 @@ def _decays(monomial: Monomial, index: str, region: Region) -> bool:
         return is_falling
     if has_gamma:
         return factorials < 0
-    if is_positive(ONE - ratio, region):
+    margin = -rate if ratio == ONE else ONE - ratio * exponential(rate, region)
+    if is_positive(margin, region):
         return True
-    return is_nonnegative(ONE - ratio, region) and (is_falling or (leading <= 0 and degree < -1))
+    return is_nonnegative(margin, region) and (is_falling or (leading <= 0 and degree < -1))

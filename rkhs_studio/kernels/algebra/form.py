@@ -254,6 +254,10 @@ def _wave_product(first: Atom, second: Atom) -> Form:
 
 def wave(name: str, angle: Form) -> Form:
     """The sine or cosine, with its argument's sign fixed and quarter turns taken out."""
+    if name == "cos" and len(angle.terms) == 1:
+        monomial, value = angle.ordered[0]
+        bare = (part.args[0] if part.name == "abs" and p == 1 else term([(part, p)]) for part, p in monomial)
+        angle = product(bare) * value
     turns = angle.terms.get(PI.ordered[0][0], Fraction(0))
     rest, way = angle - PI * turns, 1
     if rest and rest.ordered[0][1] < 0:

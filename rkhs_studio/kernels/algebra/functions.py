@@ -156,10 +156,6 @@ def _zero(form: Form, region: Region) -> Form:
 def _wave(name: str, angle: Form, region: Region) -> Form:
     if name == "sin" and angle and is_whole(angle * term([(PI.atoms[0], -1)]), region):
         return ZERO
-    if name == "cos" and len(angle.terms) == 1:
-        monomial, value = angle.ordered[0]
-        bare = (part.args[0] if part.name == "abs" and p == 1 else term([(part, p)]) for part, p in monomial)
-        angle = product(bare) * value
     found = wave(name, angle)
     if found.atoms and found.atoms[0].name in ("sin", "cos"):
         inner = found.atoms[0].args[0].as_atom

@@ -136,7 +136,7 @@ def _bound(node: Bound, region: Region) -> Form:
     index = ("m" if node.kind == "sum" else "t") + "_" + str(depth) + "'"
     inside = region.with_axis(index, index_axis(node.kind, first, last, region))
     found = normal(substitute(node.term, {node.variable: Symbol(index)}), inside)
-    return applied(node.kind, found, first, last, variable(index))
+    return applied(node.kind, found, first, last, variable(index)) if found else found
 
 
 def _on_sphere(form: Form, region: Region) -> Form:

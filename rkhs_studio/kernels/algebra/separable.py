@@ -34,9 +34,14 @@ def by_side(monomial: Monomial) -> dict[str, Monomial]:
     return {key: tuple(f for f in monomial if sides(f[0]) == key) for key in ("", "x", "y", "xy")}
 
 
+def on_side(form: Form, key: str) -> Form:
+    """The sum of the terms that depend on just these points."""
+    return total(part for part in form.summands() if sides(part) == key)
+
+
 def additive(form: Form) -> tuple[Form, Form] | None:
     """u and v, if the form is u(x) + v(y). Its constant goes to u."""
-    on_y = total(part for part in form.summands() if sides(part) == "y")
+    on_y = on_side(form, "y")
     return (form - on_y, on_y) if "y" not in sides(form - on_y) else None
 
 

@@ -8,8 +8,9 @@ from flint import arb, ctx, fmpq
 
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.balls import Value
-from rkhs_studio.kernels.witness.text import plain
+from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.witness.text import plain
 
 Point = tuple[Node, ...]
 
@@ -45,6 +46,11 @@ class Asymmetry:
 
 def point_text(point: Point) -> str:
     parts = [plain(node) for node in point[:6]] + ["…"] * (len(point) > 6)
+    return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
+
+
+def point_latex(point: Point) -> str:
+    parts = [latex(node) for node in point[:6]] + [r"\dots"] * (len(point) > 6)
     return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
 
 

@@ -1,7 +1,10 @@
 """Tries sets of points until one refutes the kernel or the time is spent. Finding none proves nothing."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from rkhs_studio.formula.domains import Domain, FiniteSet
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.algebra.limits import OutOfTime, time_limit
 from rkhs_studio.kernels.witness.candidates import PointSet, large_sets, simple_points, small_lattices
 from rkhs_studio.kernels.witness.certificate import (
     Asymmetry,
@@ -20,10 +24,12 @@ from rkhs_studio.kernels.witness.certificate import (
     certified_asymmetry,
     rational,
 )
+from rkhs_studio.kernels.witness.precise import exact_inertia
 from rkhs_studio.kernels.witness.shrink import guesses
 from rkhs_studio.progress import SILENT, Progress
 
 Refutation = Witness | Asymmetry
+_MAX_PRECISE = 48
 
 
 @dataclass
@@ -35,21 +41,29 @@ class Search:
     progress: Progress = SILENT
     sets: int = 0
     largest: int = 0
+    was_precise: bool = False
 
-    def among_simple_points(self) -> Refutation | None:
-        """Raises `InputError` if the kernel has no value at a pair of them."""
+    @cached_property
+    def _among_simple_points(self) -> Refutation | None:
         return self._attempt(simple_points(self.domain), must_be_defined=True)
+
+    def at_a_glance(self) -> Refutation | None:
+        """Tries a few small sets. Raises `InputError` if the kernel has no value at two simple points."""
+        found = self._among_simple_points
+        for points in islice(small_lattices(self.domain), 1, 10, 4):
+            found = found or self._attempt(points)
+        return found
 
     def run(self, seconds: float) -> Refutation | None:
         """The smallest witness among the small sets, or else the first among the large ones."""
-        start = time.process_time()
+        start = time.thread_time()
 
-        def is_over(share: float = 1) -> bool:
-            spent = (time.process_time() - start) / seconds
+        def is_over() -> bool:
+            spent = (time.thread_time() - start) / seconds
             self.progress.update(min(spent, 1), "Searching for a counterexample")
-            return spent > share
+            return spent > 1
 
-        best, patience = self.among_simple_points(), 24
+        best, patience = self._among_simple_points, 24
         for points in small_lattices(self.domain):
             patience -= best is not None
             if isinstance(best, Asymmetry) or (best and _cost(best) <= (3, 3)) or not patience or is_over():
@@ -57,11 +71,29 @@ class Search:
             found = self._attempt(points)
             if isinstance(found, Asymmetry) or (found and (not best or _cost(found) < _cost(best))):
                 best = found
-        for points in large_sets(self.domain):
+        for turn, points in enumerate(large_sets(self.domain)):
             if best or is_over():
                 break
-            best = self._attempt(points)
+            best = self._attempt(points) or (
+                self._in_high_precision(seconds / 3) if turn == self._turn else None
+            )
         return best
+
+    @property
+    def _turn(self) -> int:
+        """High precision has its turn after so many large sets."""
+        return 0 if isinstance(self.domain, FiniteSet) or self.domain.dimension == 1 else 12
+
+    def _in_high_precision(self, seconds: float) -> Refutation | None:
+        sets = [simple_points(self.domain), *islice(small_lattices(self.domain), 0, 12, 4)]
+        with suppress(OutOfTime), time_limit(seconds):
+            for points in [*sets, *islice(large_sets(self.domain), 1, 8, 3)]:
+                exact = [points.exact(i) for i in range(min(len(points), _MAX_PRECISE))]
+                found = exact_inertia(self.tree, exact, precisions=(512,))[1] if exact else None
+                self.was_precise = True
+                if found and self._is_inside(found):
+                    return found
+        return None
 
     def _attempt(self, points: PointSet, must_be_defined: bool = False) -> Refutation | None:
         if not len(points):
