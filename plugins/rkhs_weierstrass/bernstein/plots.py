@@ -102,7 +102,8 @@ def _binomial(study: Study) -> Plot:
     target, probe = study.target, study.probe
     is_visible = probe.probabilities > 1e-6 * probe.probabilities.max()
     marks: list[Mark] = [_window(study, 0, probe.probabilities.max())]
-    far = f"far: probability {probe.probabilities[~probe.is_near].sum():.2g}"
+    chance = probe.probabilities[~probe.is_near].sum()
+    far = f"far: probability {chance:.2g}" if chance > 1e-15 else "far"
     for name, color, side in (("near", _NEAR, probe.is_near), (far, _FAR, ~probe.is_near)):
         if is_visible.sum() <= _MOST_BARS:
             width = 0.8 * target.length / study.polynomial.degree
@@ -114,15 +115,17 @@ def _binomial(study: Study) -> Plot:
             marks.append(Band(probe.nodes[::every], 0, heights[::every], 0.9, label=name, color=color))
     if is_visible.sum() > _MOST_BARS:
         marks.append(Curve(*outline(probe.nodes, probe.probabilities), width=1, color=_NEAR))
-    margin = target.length * max(0.03, 0.5 / study.polynomial.degree)
-    return Plot(
-        "binomial",
-        "Binomial X/n",
-        x=f"node, for x = {probe.x:.10g}",
-        y="probability",
-        marks=[*marks, _x_handle(study)],
-        x_range=(target.low - margin, target.high + margin),
-    )
+    shown = probe.nodes[is_visible]
+    left, right = min(shown[0], probe.x - 1.3 * probe.delta), max(shown[-1], probe.x + 1.3 * probe.delta)
+    if right - left < target.length / 4:
+        # A sliver would show nothing, so the view follows x. A handle would then slide away from the mouse.
+        marks.append(Rule(x=probe.x, style="solid", color="ink"))
+    else:
+        margin = target.length * max(0.03, 0.5 / study.polynomial.degree)
+        left, right = target.low - margin, target.high + margin
+        marks.append(_x_handle(study))
+    axis = f"node, for x = {probe.x:.10g}"
+    return Plot("binomial", "Binomial X/n", x=axis, y="probability", marks=marks, x_range=(left, right))
 
 
 def _split(study: Study) -> Plot:

@@ -35,7 +35,8 @@ def fitted_networks(
     tolerance = max(epsilon, 256 * EPS * target.size)
     for count, (network, how) in enumerate(_attempts(target, activation, tolerance)):
         measured = measure(target, network)
-        budget = [Part("fit", epsilon / 2, measured.seen), Part("rounding", epsilon / 2, measured.rounding)]
+        spare = min(measured.rounding, epsilon / 2)
+        budget = [Part("fit", epsilon - spare, measured.seen), Part("rounding", spare, measured.rounding)]
         steps = [
             Step("Neurons", f"{len(network):,} neurons are fixed in advance: {how}."),
             Step("Outer weights", r"$N$ is linear in the $\alpha_i$, so one linear system gives them."),
