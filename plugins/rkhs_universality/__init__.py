@@ -3,6 +3,7 @@
 from rkhs_studio.plugin.hooks import Entry, Topic, hookimpl
 
 _TITLES = {
+    "check": "Is it universal?",
     "approximate": "Best approximation",
     "gaussian": "The Gaussian proof",
     "features": "Gaussian features",

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from flint import ctx
 
-from rkhs_studio.arrays import Array
+from rkhs_studio.arrays import Array, Vector
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import SILENT, Progress
-from rkhs_universality.precise import ball_gram, enclosed
+from rkhs_universality.precise import as_matrix, ball_gram, enclosed, rounded
 
 _PRECISIONS = (256, 768, 2304, 6912)
 _LEAST_CORRECT_BITS = 90
@@ -30,6 +30,15 @@ class Factor:
     @property
     def upper(self) -> Array:
         return np.triu(self.rows[:, self.pivots])
+
+    def relation(self) -> tuple[list[int], Vector]:
+        """The pivots and one point more, with weights under which their sections add up to 0."""
+        other = min(set(range(self.rows.shape[1])) - set(self.pivots))
+        if not self.rank:
+            return [other], np.ones(1)
+        with ctx.workprec(self.bits):
+            shares = as_matrix(self.upper).solve(as_matrix(self.rows[:, [other]]), algorithm="approx")
+        return [*self.pivots, other], np.r_[-rounded(shares)[:, 0], 1]
 
     def leading(self, share: float) -> "Factor":
         """The part whose pivots are at least this share of the first."""

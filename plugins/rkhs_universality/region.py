@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import product
 
@@ -10,10 +11,25 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula, coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
 from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import PI, TWO, ZERO, Node, Symbol, call, number, substitute
+from rkhs_studio.formula.tree import (
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    Bound,
+    Node,
+    Number,
+    Symbol,
+    call,
+    minus,
+    number,
+    substitute,
+    walk,
+)
 
 #: A function of points, which are given one to a row.
 Field = Callable[[Matrix], Vector]
@@ -30,10 +46,11 @@ _FULL_TURN = Axis(ZERO, call("mul", TWO, PI))
 
 @dataclass(frozen=True)
 class Region:
-    """A sphere is a box of angles, and `chart` gives a point of it from them."""
+    """A sphere is a box of angles, and `chart` gives a point of it from them. So it is with a path."""
 
     shape: Box | FiniteSet
     chart: tuple[Node, ...] = ()
+    names: tuple[str, ...] = ()
 
     @property
     def dimension(self) -> int:
@@ -43,14 +60,19 @@ class Region:
     def is_finite(self) -> bool:
         return isinstance(self.shape, FiniteSet)
 
+    @property
+    def is_round(self) -> bool:
+        """Whether the ends of the first axis are one place."""
+        return bool(self.chart) and isinstance(self.shape, Box) and self.shape.axes[0] == _FULL_TURN
+
     @cached_property
     def window(self) -> list[tuple[float, float]]:
         return self.shape.window()
 
     @property
     def labels(self) -> list[str]:
-        if self.chart:
-            return ["angle"] if self.dimension == 1 else ["longitude", "polar angle"]
+        if self.names:
+            return list(self.names)
         return ["x"] if self.dimension == 1 else [f"x{i + 1}" for i in range(self.dimension)]
 
     def pulled_back(self, node: Node) -> Node:
@@ -83,6 +105,14 @@ def kernel_matrix(kernel: Node, rows: Matrix, columns: Matrix) -> Matrix:
 def lattice(axes: list[Vector]) -> Matrix:
     """Every point with a coordinate from each axis. The last coordinate changes fastest."""
     return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
+
+
+def between(axis: Axis, share: Fraction) -> Node:
+    """A point of the axis, about so far along it."""
+    if axis.is_whole:
+        return number(round(axis.low + share * (axis.high - axis.low)))
+    place = call("add", axis.start, call("mul", Number(share), minus(axis.stop, axis.start)))
+    return place if (exact := balls.exact(place)) is None else Number(exact)
 
 
 def as_finite_set(domain: Domain) -> FiniteSet | None:
@@ -118,11 +148,60 @@ def region_of(domain: Domain) -> Region:
             return Region(domain)
         circle = call("cos", _FIRST), call("sin", _FIRST)
         if isinstance(domain, Round) and domain.size == 2:
-            return Region(Box((_FULL_TURN,)), circle)
+            return Region(Box((_FULL_TURN,)), circle, ("angle",))
         if isinstance(domain, Round) and domain.size == 3:
             ring = (call("mul", part, call("sin", _SECOND)) for part in circle)
-            return Region(Box((_FULL_TURN, Axis(ZERO, PI))), (*ring, call("cos", _SECOND)))
+            return Region(
+                Box((_FULL_TURN, Axis(ZERO, PI))), (*ring, call("cos", _SECOND)), ("longitude", "polar angle")
+            )
         raise InputError(
             f"The domain must be an interval, a box or a sphere in at most three dimensions, "
             f"or a finite set, not {domain}."
         )
+
+
+def path_through(domain: Domain) -> Region:
+    """One coordinate's worth of an infinite domain: a diagonal of a box, or half of a great circle."""
+    if isinstance(domain, Round):
+        if domain.size == 2 and domain.is_sphere:
+            return region_of(domain)
+        if not domain.is_sphere:
+            return Region(
+                Box((Axis(number(-0.99), number(0.99)),)), (_FIRST, *[ZERO] * (domain.size - 1)), ("x1",)
+            )
+        arc = (call("cos", _FIRST), call("sin", _FIRST), *[ZERO] * (domain.size - 2))
+        return Region(Box((Axis(ZERO, PI),)), arc, ("angle along a great circle",))
+    assert isinstance(domain, Box)
+    axes = [axis if axis.has_start and axis.has_stop else _inside(axis) for axis in domain.axes]
+    if len(axes) == 1:
+        return Region(Box((replace(axes[0], is_whole=False),)))
+    diagonal = (
+        axis.start
+        if axis.is_whole
+        else call("add", axis.start, call("mul", _FIRST, minus(axis.stop, axis.start)))
+        for axis in axes
+    )
+    return Region(Box((Axis(ZERO, ONE),)), tuple(diagonal), ("share of the diagonal",))
+
+
+def _inside(axis: Axis) -> Axis:
+    low, high = axis.window()
+    margin = 0 if axis.is_whole else (high - low) / 100
+    return Axis(
+        number(low + margin * (not axis.has_start)),
+        number(high - margin * (not axis.has_stop)),
+        is_whole=axis.is_whole,
+    )
+
+
+def widest_view(domain: Domain) -> Region:
+    """The whole domain if numerical work can cover it, and otherwise a path through it."""
+    try:
+        return region_of(domain)
+    except InputError:
+        return path_through(domain)
+
+
+def has_series(node: Node) -> bool:
+    """Whether the tree holds a sum or an integral, which makes each of its values costly."""
+    return any(isinstance(part, Bound) for part in walk(node))

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class CheckView(View):
-    arrangement = ((("target", "features", "approximation"), ("kernel", "determinant", "errors")),)
+    arrangement = ((("target", "approximation"), ("features", "kernel")),)
 
 
 class ApproximateView(View):

@@ -8,14 +8,13 @@ import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import Axis, FiniteSet
+from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import finite_values, simplest
-from rkhs_studio.formula.tree import Node, Number, call, minus
+from rkhs_studio.formula.tree import Node, Number
 from rkhs_studio.numerics.lowrank import pivoted_cholesky
 from rkhs_universality.mesh import Mesh
-from rkhs_universality.region import Region, kernel_matrix
+from rkhs_universality.region import Region, between, kernel_matrix
 
 
 def spread_centers(region: Region, count: int) -> FiniteSet:
@@ -24,14 +23,14 @@ def spread_centers(region: Region, count: int) -> FiniteSet:
     if isinstance(shape, FiniteSet):
         first = shape.points.sum(axis=1).argmin()
         return FiniteSet(tuple(shape.exact[i] for i in _farthest(shape.points, [int(first)], count)))
-    if count < 2**dimension and not region.chart:
+    if count < 2**dimension and not region.is_round:
         raise InputError(
             f"The centers include the corners, so there must be {2**dimension} or more.", "centers"
         )
     side = round(count ** (1 / dimension))
-    if region.chart and dimension == 1:
+    if region.is_round and dimension == 1:
         shares = [(Fraction(i, count),) for i in range(count)]
-    elif side**dimension == count and not region.chart:
+    elif side**dimension == count and not region.is_round:
         shares = list(product((Fraction(i, side - 1) for i in range(side)), repeat=dimension))
     else:
         steps = 2 ** math.ceil(math.log2(2 * side))
@@ -39,13 +38,8 @@ def spread_centers(region: Region, count: int) -> FiniteSet:
         low, high = np.array(region.window).T
         points = region.placed(low + np.array(shares, dtype=float) * (high - low))
         corners = [i for i, share in enumerate(shares) if set(share) <= {0, 1}]
-        shares = [shares[i] for i in _farthest(points, corners[:1] if region.chart else corners, count)]
-    return FiniteSet(tuple(tuple(map(_along, shape.axes, share)) for share in shares))
-
-
-def _along(axis: Axis, share: Fraction) -> Node:
-    place = call("add", axis.start, call("mul", Number(share), minus(axis.stop, axis.start)))
-    return place if (exact := balls.exact(place)) is None else Number(exact)
+        shares = [shares[i] for i in _farthest(points, corners[:1] if region.is_round else corners, count)]
+    return FiniteSet(tuple(tuple(map(between, shape.axes, share)) for share in shares))
 
 
 def _farthest(points: Matrix, first: list[int], count: int) -> list[int]:

@@ -1,8 +1,175 @@
 """Kernels whose RKHS has a finite dimension."""
 
-from rkhs_studio.formula.domains import Domain
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+from flint import ctx
+
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.domains import Domain, Round
+from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, substitute, variables
+from rkhs_studio.kernels.algebra.form import Form
+from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
+from rkhs_studio.kernels.algebra.normal import normal
+from rkhs_studio.kernels.algebra.polynomial import is_polynomial
+from rkhs_studio.kernels.algebra.region import region_of
+from rkhs_studio.kernels.algebra.separable import separated, squares
+from rkhs_studio.kernels.algebra.signs import is_positive
+from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.shape import DOT, with_products
+from rkhs_universality.check.rules.parts import points_in
+
+_MAX_DEGREE = 2000
+_MAX_EXPANDED = 120
+_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class FiniteRank:
+    """The dimension is at most `bound`, and with `is_exact` equal to it.
+
+    `squares` has weights w and functions g with k = Σ w·g(x)g(y), where those were found. `degree` is that
+    of the sections, if they are polynomials.
+    """
+
+    bound: int
+    is_exact: bool
+    reason: str
+    squares: tuple[tuple[Form, Form], ...] | None = None
+    degree: int | None = None
 
 
 def dimension_bound(kernel: Kernel, domain: Domain) -> int | None:
+    found = finite_rank(kernel.scalar(domain.dimension), domain)
+    return None if found is None else found.bound
+
+
+@lru_cache(maxsize=64)
+def finite_rank(node: Node, domain: Domain) -> FiniteRank | None:
+    by_degree = _in_dot_product(node, domain)
+    if by_degree and by_degree.bound > _MAX_EXPANDED:
+        return by_degree
+    bound = rank_bound(node)
+    try:
+        with time_limit(_SECONDS):
+            if found := _expanded(node, domain):
+                return found
+    except (Intractable, OutOfTime):
+        pass
+    if by_degree or bound is None:
+        return by_degree
+    reason = f"Multiplied out, the kernel is a sum of at most {bound:,} products $f(x)g(y)$."
+    return FiniteRank(bound, False, reason, degree=_degree(node, "x"))
+
+
+def _keeps_polynomials_apart(domain: Domain) -> bool:
+    """Whether distinct monomials of the normal form are independent on the domain."""
+    return domain.has_interior or (isinstance(domain, Round) and domain.size > 1)
+
+
+def _expanded(node: Node, domain: Domain) -> FiniteRank | None:
+    region = region_of(domain)
+    form = normal(node, region)
+    if (expansion := separated(form, region)) is None:
+        return None
+    degree = _degree(to_tree(form), "x") if is_polynomial(form) else None
+    if (found := squares(expansion, region)) is None:
+        size = len(expansion.features)
+        return FiniteRank(
+            size, False, f"Each section is a combination of the same {size} functions.", None, degree
+        )
+    is_exact = (
+        degree is not None
+        and _keeps_polynomials_apart(domain)
+        and all(is_positive(w, region) for w, _ in found)
+    )
+    reason = (
+        rf"The kernel is a sum of {len(found)} product{'s' * (len(found) != 1)} $\varphi_j(x)\varphi_j(y)$."
+    )
+    found.sort(key=lambda square: _degree(to_tree(square[1]), "x") or 0)
+    return FiniteRank(
+        len(found), is_exact, reason + " These polynomials are independent." * is_exact, tuple(found), degree
+    )
+
+
+def _in_dot_product(node: Node, domain: Domain) -> FiniteRank | None:
+    """Counts the features of a polynomial in x·y, without listing them."""
+    size, profile = domain.dimension, with_products(node, domain.dimension)
+    degree = _degree(profile, DOT.name) if variables(profile) == {DOT.name} else None
+    if degree is None or degree > _MAX_DEGREE:
+        return None
+    with ctx.workprec(256):
+        coefficients = taylor(profile, DOT.name, 0, degree + 1)
+    if coefficients is None:
+        return None
+    powers = [n for n, value in enumerate(coefficients) if not value.is_zero()]
+    is_exact = _keeps_polynomials_apart(domain) and all(coefficients[n] > 0 for n in powers)
+    reason = r"The kernel is a polynomial in $x \cdot y$, and its power $n$ has $\binom{d+n-1}{n}$ monomials as features."
+    if isinstance(domain, Round) and domain.is_sphere:
+        powers = [max(some) for parity in (0, 1) if (some := [n for n in powers if n % 2 == parity])]
+        reason += " On the sphere, the highest power of each parity holds the lower ones."
+    return FiniteRank(sum(math.comb(size + n - 1, n) for n in powers), is_exact, reason, degree=degree)
+
+
+def _whole_power(exponent: Node) -> int | None:
+    value = None if variables(exponent) else balls.exact(exponent)
+    return int(value) if value is not None and value.denominator == 1 and 0 <= value <= 10**6 else None
+
+
+def _degree(node: Node, prefix: str) -> int | None:
+    """A bound on the degree in the variables whose names start so, if the tree is a polynomial in them."""
+    match node:
+        case _ if not any(name.startswith(prefix) for name in variables(node)):
+            return 0
+        case Symbol():
+            return 1
+        case Call("add" | "neg" | "mul" as name, args):
+            degrees = [found for arg in args if (found := _degree(arg, prefix)) is not None]
+            return (sum if name == "mul" else max)(degrees) if len(degrees) == len(args) else None
+        case Call("div", (top, bottom)) if not variables(bottom):
+            return _degree(top, prefix)
+        case Call("pow", (base, exponent)):
+            inner, count = _degree(base, prefix), _whole_power(exponent)
+            return None if inner is None or count is None else inner * count
     return None
+
+
+def rank_bound(node: Node) -> int | None:
+    """How many products f(x)g(y) the tree has at most, if its shape alone shows that they are finitely many."""
+    match node:
+        case _ if points_in(node) != "xy":
+            return 1
+        case Call("add" | "neg" | "mul" as name, args):
+            bounds = [found for arg in args if (found := rank_bound(arg)) is not None]
+            return (math.prod if name == "mul" else sum)(bounds) if len(bounds) == len(args) else None
+        case Call("div", (top, bottom)) if points_in(bottom) != "xy":
+            return rank_bound(top)
+        case Call("pow", (base, exponent)):
+            inner, count = rank_bound(base), _whole_power(exponent)
+            is_small = inner is not None and count is not None and min(inner, count) <= _MAX_DEGREE
+            return math.comb(inner + count - 1, count) if is_small and inner and count is not None else None
+        case Call("sin" | "cos", (angle,)):
+            return 2 if _is_additive(angle) else None
+        case Bound("sum", summand, index, first, last) if not variables(first) | variables(last):
+            low, high = balls.exact(first), balls.exact(last)
+            if low is not None and high is not None and high - low <= _MAX_DEGREE:
+                indices = (Number(low + i) for i in range(math.floor(high - low) + 1))
+                each = [rank_bound(substitute(summand, {index: m})) for m in indices]
+                return None if None in each else sum(filter(None, each))
+    return None
+
+
+def _is_additive(node: Node) -> bool:
+    """Whether the tree is u(x) + v(y)."""
+    match node:
+        case _ if points_in(node) != "xy":
+            return True
+        case Call("add" | "neg", args):
+            return all(map(_is_additive, args))
+        case Call("mul" | "div" as name, args):
+            moving = [arg for arg in args if variables(arg)]
+            return len(moving) == 1 and (name == "mul" or moving[0] == args[0]) and _is_additive(moving[0])
+    return False

@@ -1,0 +1,75 @@
+"""A target that the RKHS cannot reach, and the error below which no function of it can go."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.domains import Domain
+from rkhs_universality.check.finding import Obstruction
+from rkhs_universality.region import Field
+
+#: A floor should be at least this share of the target's size, so that a plot can show it.
+_VISIBLE = 0.1
+_MOST_TENTS_WRITTEN = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Floor:
+    """Every function of the RKHS is at least `height` from the target, at one of the obstruction's points.
+
+    `text` is the target's formula, unless that would be too long.
+    """
+
+    target: Field
+    text: str | None
+    height: float
+
+
+def floor_of(obstruction: Obstruction, domain: Domain) -> Floor:
+    """The simplest target with a floor that shows."""
+    points, shares = obstruction.points, obstruction.shares
+    for text in _targets(obstruction, domain):
+        values = (formula := Formula(text)).at(points)
+        if (height := abs(float(shares @ values))) > _VISIBLE * abs(values).max():
+            return Floor(formula.at, text, height)
+    return _tents(points, np.sign(shares))
+
+
+def _targets(obstruction: Obstruction, domain: Domain) -> Iterator[str]:
+    yield "1"
+    points, window = obstruction.points, domain.window()
+    moving = np.flatnonzero(np.ptp(points, axis=0))[:6].tolist()
+    names = ["x"] if domain.dimension == 1 else [f"x{i + 1}" for i in range(domain.dimension)]
+    if abs(points).max() < 1e30:
+        yield from (names[i] for i in moving)
+        yield from (f"{names[i]}^2" for i in moving)
+        for size in (2, 3, 4):
+            yield from ("*".join(names[i] for i in some) for some in islice(combinations(moving, size), 15))
+        yield from (f"{names[i]}^{power}" for power in (3, 4) for i in moving[:1])
+    for i in moving[:1]:
+        middle, half = (window[i][0] + window[i][1]) / 2, (window[i][1] - window[i][0]) / 2
+        standard = names[i] if (middle, half) == (0, 1) else f"({names[i]}-({middle!r}))/{half!r}"
+        for count in (len(points) - 1, len(points) // 2):
+            yield f"cos({count}*acos(max(-1, min(1, {standard}))))"
+
+
+def _tents(points: Matrix, signs: Vector) -> Floor:
+    """A peak of height 1 at each point, with the sign of its weight. The floor is then 1."""
+    gaps = np.linalg.norm(points[:, None] - points, axis=2)
+    radii = np.where(gaps > 0, gaps, np.inf).min(axis=1)
+
+    def target(places: Matrix) -> Vector:
+        distances = np.linalg.norm(places[:, None] - points, axis=2)
+        return np.asarray(np.maximum(0, 1 - distances / radii) @ signs)
+
+    parts = []
+    for point, radius, sign in zip(points.tolist(), radii.tolist(), signs, strict=True):
+        squares = "+".join(f"(x{i + 1}-({value!r}))^2" for i, value in enumerate(point))
+        parts.append(f"{'+' if sign > 0 else '-'}max(0, 1-sqrt({squares})/{radius!r})")
+    return Floor(
+        target, "".join(parts).removeprefix("+") if points.size <= _MOST_TENTS_WRITTEN else None, 1.0
+    )

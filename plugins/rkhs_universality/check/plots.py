@@ -1,0 +1,149 @@
+"""What a verdict looks like: a target out of reach, approximations that close in, or the features."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import Domain, FiniteSet
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.tree import Node, Symbol, call, minus, number
+from rkhs_studio.numerics.chebyshev import chebyshev_points
+from rkhs_studio.plugin.marks import Curve, Image, Mark, Plot, Points
+from rkhs_universality.approximate.study import study_of
+from rkhs_universality.check.finding import FeatureMatrix, Finding, Obstruction
+from rkhs_universality.check.floor import Floor
+from rkhs_universality.drawing import picture, trace
+from rkhs_universality.region import (
+    Region,
+    as_finite_set,
+    has_series,
+    kernel_matrix,
+    path_through,
+    widest_view,
+)
+
+_COUNTS = (3, 5, 9)
+_MOST_SHOWN = 200
+
+
+def check_plots(kernel: Node, domain: Domain, finding: Finding, floor: Floor | None) -> Iterator[Plot]:
+    points = as_finite_set(domain) if domain.is_compact else None
+    if finding.obstruction and floor:
+        yield _target_plot(domain, finding.obstruction, floor)
+    elif finding.is_sound and points is None:
+        yield from _closing_in(kernel, path_through(domain))
+    if finding.features:
+        yield _feature_plot(finding.features)
+    yield _kernel_plot(kernel, domain, points)
+
+
+def _target_plot(domain: Domain, obstruction: Obstruction, floor: Floor) -> Plot:
+    """The nearest values that a function of the RKHS could have at the points are a floor's height away."""
+    points, view = obstruction.points, widest_view(domain)
+    values = floor.target(points)
+    nearest = values - floor.height * np.sign(obstruction.shares) * np.sign(obstruction.shares @ values)
+    title, note = "A target out of reach", f"No error is below {floor.height:.4g}"
+    label = f"f = {floor.text}" if floor.text and len(floor.text) <= 20 else "target f"
+    rows = np.arange(len(points))
+    if domain.dimension == 1:
+        x, axis = points[:, 0], "x"
+        grid = view.shape.points[:, 0] if isinstance(view.shape, FiniteSet) else _grid(view, x)
+        marks: list[Mark] = [trace(view, grid, floor.target(grid[:, None]), label, "ink")]
+    elif obstruction.along is not None:
+        path, x = path_through(domain), obstruction.along
+        grid, axis = _grid(path, x), path.labels[0]
+        marks = [Curve(grid, floor.target(path.placed(grid[:, None])), label=label, color="ink")]
+    elif view.dimension == domain.dimension == 2:
+        dots = [Points(*points.T, "ring", 13, rows=rows, label="tied together", color="ink")]
+        plot = picture(
+            "target", title, view, floor.target, label, marks=dots, is_signed=True, table="witness"
+        )
+        return replace(plot, note=note)
+    else:
+        x, axis = rows + 1.0, "row of the witness table"
+        marks = [Points(x, values, label=label, color="ink")]
+    gaps = np.column_stack([values, nearest, np.full(len(x), np.nan)]).ravel()
+    marks.append(Curve(np.repeat(x, 3), gaps, "dotted", label="the floor", color=1))
+    marks.append(Points(x, nearest, "diamond", 9, rows=rows, label="the best h can do", color=1))
+    return Plot("target", title, x=axis, y="value", marks=marks, note=note, table="witness")
+
+
+def _grid(path: Region, places: Vector) -> Vector:
+    return np.union1d(chebyshev_points(min(401 + 6 * len(places), 3000), *path.window[0]), places)
+
+
+def _closing_in(kernel: Node, path: Region) -> Iterator[Plot]:
+    """Best approximations to a corner on ever more centers. They illustrate a verdict, and prove nothing."""
+    low, high = path.window[0]
+    target = call(
+        "abs", call("div", minus(Symbol("x1"), number(low / 2 + high / 2)), number(high / 2 - low / 2))
+    )
+    marks: list[Mark] = []
+    errors = []
+    try:
+        for color, count in enumerate(_COUNTS):
+            study = study_of(path.pulled_back(kernel), target, path, count, None)
+            problem, fit = study.prepared()[1], study.fit(None, is_rough=True)
+            x = problem.mesh.points[:, 0]
+            marks = marks or [Curve(x, problem.values, label="a target", color="ink")]
+            marks.append(
+                Curve(x, problem.sampled @ fit.combination, "dashed", label=f"{count} centers", color=color)
+            )
+            errors.append(fit.error)
+    except InputError:
+        return
+    note = "Largest errors: " + ", ".join(f"{error:.2g}" for error in errors)
+    yield Plot("approximation", "Closing in on a target", x=path.labels[0], y="value", marks=marks, note=note)
+
+
+def _feature_plot(features: FeatureMatrix) -> Plot:
+    rows, columns = features.values.shape
+    image = Image(features.values, (1, columns), (1, rows), "diverging", label="value")
+    is_named = columns <= 8 and all(len(name) <= 40 // columns for name in features.names)
+    names = dict(enumerate(features.names, 1)) if is_named else _numbered(columns)
+    return Plot(
+        "features", "The feature matrix", x="feature", y="point", marks=[image], flip_y=True,
+        x_ticks=names, y_ticks=_point_ticks(features.points),
+        note="" if features.determinant is None else f"Determinant {features.determinant:.6g}",
+    )  # fmt: skip
+
+
+def _numbered(count: int) -> dict[float, str] | None:
+    return {i: str(i) for i in range(1, count + 1)} if count <= 12 else None
+
+
+def _point_ticks(points: Matrix) -> dict[float, str] | None:
+    if points.shape[1] > 1 or len(points) > 12:
+        return _numbered(len(points))
+    return {i: f"{value:.4g}" for i, value in enumerate(points[:, 0], 1)}
+
+
+def _kernel_plot(kernel: Node, domain: Domain, points: FiniteSet | None) -> Plot:
+    """It is drawn for any kernel, so a place without a value is left blank."""
+    if points is None:
+        path = path_through(domain)
+        ends, labels, ticks = path.window[0], ("x", "y") if not path.chart else path.labels * 2, None
+        places = path.placed(np.linspace(*ends, 41 if has_series(kernel) else 101)[:, None])
+    else:
+        places = points.points[:_MOST_SHOWN]
+        ends, labels, ticks = (1, len(places)), ("point", "point"), _point_ticks(places)
+    values = raw_values(kernel, coordinates("x", places[None]) | coordinates("y", places[:, None]))
+    values = np.where(np.isfinite(values), values, np.nan)
+    if np.isnan(values).all():
+        values = kernel_matrix(kernel, places[:1], places[:1])
+    image = Image(values, ends, ends, "diverging" if np.nanmin(values) < 0 else "sequential", label="k(x, y)")
+    title = "The kernel" if points is None else "The Gram matrix"
+    return Plot(
+        "kernel",
+        title,
+        x=labels[0],
+        y=labels[1],
+        marks=[image],
+        x_ticks=ticks,
+        y_ticks=ticks,
+        flip_y=points is not None,
+    )

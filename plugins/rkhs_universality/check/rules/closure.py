@@ -1,0 +1,169 @@
+"""Sums, products and changes of variable, and the order in which the rules are tried."""
+
+import math
+from collections.abc import Iterator
+
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, variables
+from rkhs_studio.kernels.algebra.factoring import factors
+from rkhs_studio.kernels.algebra.form import Form, term
+from rkhs_studio.kernels.algebra.limits import Intractable, check_time
+from rkhs_studio.kernels.algebra.normal import normal, on_diagonal, substituted
+from rkhs_studio.kernels.algebra.ranges import range_of
+from rkhs_studio.kernels.algebra.region import ANYWHERE, Region, interval
+from rkhs_studio.kernels.algebra.separable import by_side
+from rkhs_studio.kernels.algebra.signs import is_positive, side
+from rkhs_studio.kernels.algebra.writing import to_tree
+from rkhs_studio.plugin.result import Step
+from rkhs_universality.check.continuous import is_continuous_on
+from rkhs_universality.check.finite_rank import rank_bound
+from rkhs_universality.check.rules.divisible import exponential_rule
+from rkhs_universality.check.rules.injective import tell_points_apart
+from rkhs_universality.check.rules.kinked import kink_rule
+from rkhs_universality.check.rules.mixtures import mixture_rule
+from rkhs_universality.check.rules.parts import changes_of_variable, is_psd, points_in, terms, tree_factors
+from rkhs_universality.check.rules.series import dot_product_rule, series_of_kernel_rule
+from rkhs_universality.check.rules.sight import Ask, Sight, listed
+from rkhs_universality.check.rules.stationary import stationary_rule
+
+_MAX_TERMS = 16
+_MAX_QUESTIONS = 150
+
+
+def sight_of(node: Node, region: Region) -> Sight | None:
+    """The most that the rules show the kernel to see. Anything but None also proves it continuous and PSD."""
+    answers: dict[tuple[Node, Region], Sight | None] = {}
+
+    def ask(part: Node, where: Region) -> Sight | None:
+        if (part, where) not in answers:
+            answers[part, where] = None  # A rewritten kernel can lead back to itself.
+            if len(answers) <= _MAX_QUESTIONS:
+                answers[part, where] = _best_sight(part, where, ask)
+        return answers[part, where]
+
+    return ask(node, region)
+
+
+def _best_sight(node: Node, region: Region, ask: Ask) -> Sight | None:
+    check_time()
+    if not is_continuous_on(node, region):
+        return None
+    best = None
+    for rule in _RULES if rank_bound(node) is None else ():
+        try:
+            found = rule(node, region, ask)
+            if found and found.seen and tell_points_apart(found.seen, region):
+                return found
+        except Intractable:
+            continue
+        if found and (best is None or len(set(found.seen)) > len(set(best.seen))):
+            best = found
+    try:
+        if (
+            best is None
+            and is_positive(on_diagonal(normal(node, region), region), region)
+            and is_psd(node, region)
+        ):
+            return Sight((), ())
+    except Intractable:
+        return None
+    return best
+
+
+def _sum_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+    parts, best = terms(node), None
+    for i, part in enumerate(parts if 1 < len(parts) <= _MAX_TERMS else ()):
+        sight = ask(part, region)
+        if sight and sight.seen and is_psd(call("add", *parts[:i], *parts[i + 1 :]), region):
+            sight = sight.then(
+                "Sum", "The other terms are a continuous PSD kernel, and adding one loses nothing."
+            )
+            if tell_points_apart(sight.seen, region):
+                return sight
+            best = best or sight
+    return best
+
+
+def _product_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+    parts = tree_factors(node)
+    mixed = [part for part in parts if points_in(part) == "xy"]
+    plain = [part for part in parts if points_in(part) != "xy" and part != ONE]
+    if len(mixed) + bool(plain) < 2:
+        return None
+    sights = {part: ask(part, region) for part in mixed}
+    # Factors that are no kernels by themselves may be one together.
+    rest = plain + [part for part in mixed if sights[part] is None]
+    found = [sight for sight in sights.values() if sight and sight.seen]
+    if not found or (rest and (together := ask(call("mul", *rest), region)) is None):
+        return None
+    found += [together] if rest and together else []
+    seen = tuple(dict.fromkeys(form for sight in found for form in sight.seen))
+    text = (
+        "Each factor is a continuous PSD kernel with a positive diagonal, and the RKHS of the product holds "
+        f"the products of their functions. So it reaches every continuous function of {listed(seen, region)}."
+    )
+    return Sight(seen, (*(step for sight in found for step in sight.steps), Step("Product", text)))
+
+
+def _power_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+    if isinstance(node, Call) and node.name == "pow" and not variables(node.args[1]):
+        count = balls.exact(node.args[1])
+        if count and count > 0 and count.denominator == 1 and (sight := ask(node.args[0], region)):
+            return sight.then("Power", "A whole power is a product of the kernel with itself.")
+    return None
+
+
+def _change_of_variable_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+    for outer, inner in changes_of_variable(node):
+        if inner == Symbol("x1") or not is_continuous_on(inner, region):
+            continue
+        form = normal(inner, region)
+        low, high = range_of(form, region).span
+        if -math.inf < low < high < math.inf:
+            line = ANYWHERE.with_line(interval(low, high))
+            if (sight := ask(outer, line)) and sight.seen:
+                seen = tuple(substituted(part, {"x1": form}, region) for part in sight.seen)
+                text = f"That holds on an interval that has every value of {listed((form,), region)}: put it for $x$."
+                return Sight(seen, sight.steps).then("Change of variable", text)
+    return None
+
+
+def _rewriting_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+    """The same questions, of the kernel multiplied out and of it factored."""
+    for other in _spellings(normal(node, region), region):
+        if other != node and (sight := ask(other, region)) and sight.seen:
+            return sight
+    return None
+
+
+def _spellings(form: Form, region: Region) -> Iterator[Node]:
+    if not form or len(form.terms) > 4 * _MAX_TERMS:
+        return
+    number, monomial, sums = factors(form, completely=True)
+    parts = []
+    for part, count in sums:
+        way = side(on_diagonal(part, region), region) or 1
+        number *= way**count
+        parts += [to_tree(part * way)] * count
+    # The exponentials stay together, since their logarithms are conditionally negative only as a sum.
+    alone = [factor for factor in by_side(monomial)["xy"] if factor[0].name != "exp"]
+    rest = term([factor for factor in monomial if factor not in alone], number)
+    yield call(
+        "mul", *parts, *(to_tree(term([factor])) for factor in alone), *[to_tree(rest)] * (rest.rational != 1)
+    )
+    yield to_tree(form)
+
+
+_RULES = (
+    exponential_rule,
+    _product_rule,
+    _sum_rule,
+    _power_rule,
+    mixture_rule,
+    kink_rule,
+    dot_product_rule,
+    stationary_rule,
+    _change_of_variable_rule,
+    series_of_kernel_rule,
+    _rewriting_rule,
+)

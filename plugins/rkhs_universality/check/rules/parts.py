@@ -1,0 +1,87 @@
+"""Ways to take a kernel's tree apart."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, children, rebuild, substitute, variables
+from rkhs_studio.kernels.algebra.factoring import is_identical
+from rkhs_studio.kernels.algebra.form import ZERO, Form, Monomial, term
+from rkhs_studio.kernels.algebra.profiles import T
+from rkhs_studio.kernels.algebra.region import Region, side_of
+from rkhs_studio.kernels.rules.claim import Prover
+from rkhs_studio.kernels.rules.prover import _NEGATIVE, _POSITIVE
+from rkhs_studio.kernels.rules.screening import is_plainly_indefinite
+from rkhs_studio.kernels.rules.trees import TreeProver
+
+
+@lru_cache(maxsize=1024)
+def is_psd(node: Node, region: Region) -> bool:
+    """True proves that the tree has a value or a limit throughout the region, and is PSD there."""
+    return TreeProver(Prover(_POSITIVE, _NEGATIVE, is_plainly_indefinite)).psd(node, region) is not None
+
+
+def points_in(node: Node) -> str:
+    """Which points the tree depends on: "", "x", "y" or "xy"."""
+    return "".join(sorted({side_of(name) for name in variables(node)}))
+
+
+def as_function_of_x(node: Node) -> Node:
+    return substitute(node, {name: Symbol(f"x{name[1:]}") for name in variables(node) if side_of(name)})
+
+
+def _replaced(node: Node, change: Callable[[Node], Node | None]) -> Node:
+    found = change(node)
+    return rebuild(node, lambda child: _replaced(child, change)) if found is None else found
+
+
+def _parts(node: Node) -> Iterator[Node]:
+    """The parts that hold a coordinate and no index of a sum, the largest first."""
+    waiting = [node]
+    for part in waiting:
+        waiting += children(part)
+        if variables(part) and all(map(side_of, variables(part))):
+            yield part
+
+
+def outer_functions(node: Node) -> Iterator[tuple[Node, Node]]:
+    """Each way to write the kernel as f(s(x, y)): the tree f in the variable `T`, and s."""
+    for inner in dict.fromkeys(_parts(node)):
+        if inner != node and points_in(inner) == "xy":
+            outer = _replaced(node, {inner: Symbol(T)}.get)
+            if variables(outer) == {T}:
+                yield outer, inner
+
+
+def changes_of_variable(node: Node) -> Iterator[tuple[Node, Node]]:
+    """Each way to write the kernel as k(u(x), u(y)) for a real u: the tree k in x1 and y1, and u."""
+    for inner in dict.fromkeys(_parts(node)):
+        if points_in(inner) == "x":
+            other = substitute(inner, {name: Symbol(f"y{name[1:]}") for name in variables(inner)})
+            outer = _replaced(node, {inner: Symbol("u'"), other: Symbol("v'")}.get)
+            if variables(outer) == {"u'", "v'"}:
+                yield substitute(outer, {"u'": Symbol("x1"), "v'": Symbol("y1")}), inner
+
+
+def tree_factors(node: Node) -> list[Node]:
+    """Factors whose product is the tree. What stands below a line is a factor with the power −1."""
+    match node:
+        case Call("mul", args):
+            return [factor for arg in args for factor in tree_factors(arg)]
+        case Call("div", (top, bottom)):
+            return [*tree_factors(top), *(call("div", ONE, factor) for factor in tree_factors(bottom))]
+    return [node]
+
+
+def terms(node: Node) -> list[Node]:
+    if isinstance(node, Call) and node.name == "add":
+        return [part for arg in node.args for part in terms(arg)]
+    return [node]
+
+
+def coefficients_of(form: Form) -> dict[Monomial, Form]:
+    """The constant that goes with each product of functions."""
+    row: dict[Monomial, Form] = {}
+    for monomial, value in form.terms.items():
+        moving = tuple(factor for factor in monomial if factor[0].variables)
+        row[moving] = row.get(moving, ZERO) + term([f for f in monomial if not f[0].variables], value)
+    return {moving: entry for moving, entry in row.items() if not is_identical(entry, ZERO)}

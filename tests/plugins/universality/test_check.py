@@ -1,0 +1,312 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import rkhs_studio as rk
+from rkhs_studio.formula.core import Formula
+
+
+def checked(kernel, domain):
+    return rk.run("universality.check", kernel=kernel, domain=domain)
+
+
+def cases(text):
+    return [tuple(part.strip() for part in line.split("  on ")) for line in text.strip().splitlines()]
+
+
+UNIVERSAL = cases("""
+gaussian(sigma=1e-3)  on [-1,1]^2
+gaussian(sigma=1e6)  on [1e9,1e9+1]
+gaussian()  on [0,1]^7
+exp(-x^2)*exp(2xy)*exp(-y^2)  on [-3,3]
+2^(-(x-y)^2)  on [0,1]
+exp(-(x1-y1)^2-3*(x2-y2)^2-(x1-y1)*(x2-y2))  on [0,1]^2
+exp(-abs(x1-y1)-abs(x2-y2))  on [0,1]^2
+laplace()  on [0,1]^3
+exp(-abs(x-y)^1.5)  on [-2,2]
+1/(1+norm(x-y)^2)  on [0,1]^2
+1/sqrt(1+abs(x-y))  on [0,5]
+rational_quadratic(alpha=0.3)  on [0,1]^3
+matern(nu=1.5)  on [0,1]^2
+matern(nu=2.5, sigma=0.3)  on [0,1]
+matern(nu=0.8)  on [0,1]^2
+(1+sqrt(3)*abs(x-y))*exp(-sqrt(3)*abs(y-x))  on [0,1]
+(1+abs(log(x)-log(y)))*exp(-abs(log(x)-log(y)))  on [1,2]
+wendland(sigma=0.5)  on [0,1]^2
+max(0,1-abs(x-y))  on [0,3]
+1-abs(x-y)  on [0,1.5]
+sinc(x-y)  on [0,20]
+sin(3*(x-y))/(x-y)  on [0,1]
+sinc(norm(x-y))  on [0,1]^2
+1/cosh(x-y)  on [0,1]
+exp(x*y)  on [-1,1]
+exp(dot(x,y))  on sphere(3)
+gaussian()  on sphere(2)
+1/(2-dot(x,y))  on sphere(3)
+1/(1-x*y)  on [-0.9,0.9]
+(1-dot(x,y))^(-1/2)  on [-0.5,0.5]^2
+1-log(1-x*y)  on [-0.5,0.5]
+exp(x*y)-x*y  on [-1,1]
+exp(x*y)-1  on [1,2]
+cosh(x*y)  on [0,1]
+cosh(dot(x,y))  on [0,1]^2
+sinh(x*y)  on [1,2]
+1+sinh(x*y)  on [0,1]
+cosh(x*y)+sinh(x*y)  on [-1,1]
+1/(1-x^2*y^2)  on [0,0.5]
+exp(x^3*y^3)  on [-1,1]
+1/(x+y)  on [1,2]
+min(x,y)  on [1,2]
+1+min(x,y)  on [0,1]
+(x+y-abs(x-y))/2  on [1,2]
+where(x<y,x,y)  on [1,2]
+min(exp(x),exp(y))  on [-1,1]
+min(x,y)/max(x,y)  on [1,3]
+1/max(x,y)  on [1,3]
+bridge()  on [0.1,0.9]
+bridge()+1+x*y  on [0,1]
+brownian()  on [1,2]^2
+(1+min(x1,y1))*(1+min(x2,y2))  on [0,1]^2
+1+x*y+min(x,y)^2*(3*max(x,y)-min(x,y))/6  on [0,1]
+periodic(period=1)  on [0,0.99]
+periodic(period=2)  on [0,1]^2
+exp(cos(x-y))  on [0,6]
+15/(17-8*cos(x-y))  on [0,pi]
+periodic(period=2)*periodic(period=3)  on [0,5]
+gaussian()*periodic(period=1)  on [0,5]
+gaussian()*cos(5*(x-y))  on [0,5]
+gaussian()+linear()  on [-1,1]^2
+gaussian()+min(x,y)-x*y  on [0,1]
+gaussian()*(1+x*y)^2  on [-1,1]
+x*y*gaussian()  on [1,2]
+gaussian()^3/7  on [0,1]
+exp(gaussian())  on [0,1]
+cosh(gaussian())  on [0,1]
+exp(min(x,y))  on [0,1]
+exp(-(x^2-y^2)^2)  on [0,2]
+exp(-(sin(x)-sin(y))^2)  on [-1,1.5]
+exp(-(x1+x2-y1-y2)^2-(x1-y1)^2)  on [0,1]^2
+sum((x*y)^m/gamma(m+1),m,0,inf)  on [-1,1]
+sum(cos(m*(x-y))/2^m,m,1,inf)  on [0,3]
+integral(exp(-t*(x-y)^2),t,1,2)  on [0,1]
+gaussian()  on {0..3}x[0,1]
+""")
+
+INFINITE_BUT_NOT_UNIVERSAL = cases("""
+min(x,y)  on [0,1]
+bridge()  on [0.5,1]
+brownian()+1  on [0,1]^2
+1-abs(x-y)  on [0,2]
+cosh(x*y)  on [-1,1]
+cosh(x*y)  on [-0.001,1]
+cosh(dot(x,y))  on sphere(3)
+sinh(x*y)  on [0,1]
+1+sinh(x*y)  on [-1,1]
+exp(x*y)-1  on [-1,2]
+x*y*gaussian()  on [-1,2]
+(x^2-2)*(y^2-2)*gaussian()  on [0,3]
+sin(x)*sin(y)*gaussian()  on [1,4]
+periodic(period=1)  on [0,1]
+periodic(period=0.37)  on [0.1,2]
+periodic(period=1)  on [0,0.5]x[0,1.5]
+periodic(period=2)*periodic(period=3)  on [0,6]
+exp(cos(x-y))  on [0,2*pi]
+15/(17-8*cos(x-y))  on [1,8]
+exp(-(x^2-y^2)^2)  on [-0.3,2]
+exp(-(sin(x)-sin(y))^2)  on [0,2]
+exp(-(x*exp(-x)-y*exp(-y))^2)  on [0,3]
+exp(-(x1-y1)^2)  on [0,1]^2
+exp(-(x1-y1)^2-(x2-y2)^2)  on sphere(3)
+exp(-(x1+2*x2-y1-2*y2)^2)  on [0,1]^2
+exp(-(norm(x)-norm(y))^2)  on [1,2]^2
+exp(-(x1-y1)^2)+exp(-(x2-y2)^2)  on [0,1]^2
+exp(dot(x,y)^2)  on [-1,1]^2
+sum(cos(m*(x-y))/2^m,m,1,inf)  on [0,2*pi]
+""")
+
+FINITE = cases("""
+0  on [0,1]  on 0
+3  on [0,1]  on 1
+1+x*y  on [-1,1]  on 2
+(x*y+1)*(1+y*x)  on [5,6]  on 3
+(1+x*y)^200  on [-1,1]  on 201
+(1+dot(x,y))^12  on [-1,1]^3  on 455
+polynomial(degree=4, c=0)  on [1,2]^3  on 15
+polynomial(degree=10)  on [0,1]^10  on 184756
+(1+x1*y1)^3  on [0,1]^2  on 4
+(1+x1*y1)*(1+x2*y2)  on [0,1]^2  on 4
+(1+dot(x,y))^2  on sphere(2)  on 5
+(1+dot(x,y))^3  on sphere(3)  on 16
+(1+dot(x,y))^20  on sphere(3)  on 441
+dot(x,y)^2+1  on sphere(3)  on 6
+(x+x^2)*(y+y^2)+pi  on [0,1]  on 2
+cos(x-y)  on [0,1]  on 2
+cos(x-y)^2  on [0,2*pi]  on 3
+(1+cos(x-y))^3  on [0,1]  on 7
+cos(x1-y1)*cos(x2-y2)  on [0,1]^2  on 4
+sin(x)*sin(y)+cos(x)*cos(y)+1  on [0,9]  on 3
+exp(x+y)+abs(x*y)  on [-1,1]  on 2
+cosh(x+y)  on [0,1]  on 2
+sum(cos(m*(x-y)),m,0,5)  on [0,1]  on 11
+""")
+
+
+def assert_witness_holds(found, kernel):
+    """The weights annihilate the sections, and give the floor that is claimed."""
+    witness = found.tables["witness"]
+    points = np.column_stack([column for name, column in witness.items() if name.startswith("x")])
+    gram, weights = rk.Kernel(kernel, width=1)(points), witness["weight"]
+    assert abs(weights).sum() == pytest.approx(1)
+    assert abs(gram @ weights).max() <= 1e-10 * max(abs(gram).max(), 1e-3)
+    target = Formula(found.values["target"]).at(points) if found.values["target"] else witness["target"]
+    assert abs(weights @ target) == pytest.approx(found.values["error_floor"])
+    assert found.values["error_floor"] > 0
+
+
+@pytest.mark.parametrize(("kernel", "domain"), UNIVERSAL)
+def test_universal_kernels_are_proved_so(kernel, domain):
+    found = checked(kernel, domain)
+    assert (found.verdict.code, found.verdict.basis, found.values["dimension"]) == (
+        "universal",
+        "proof",
+        math.inf,
+    )
+
+
+@pytest.mark.parametrize(("kernel", "domain"), INFINITE_BUT_NOT_UNIVERSAL)
+def test_dependent_sections_are_found(kernel, domain):
+    found = checked(kernel, domain)
+    assert (found.verdict.code, found.verdict.basis, found.values["dimension"]) == (
+        "not_universal",
+        "proof",
+        math.inf,
+    )
+    assert_witness_holds(found, kernel)
+
+
+@pytest.mark.parametrize(("kernel", "domain", "dimension"), FINITE)
+def test_finite_dimensions(kernel, domain, dimension):
+    found = checked(kernel, domain)
+    assert (found.verdict.code, found.verdict.basis, found.values["dimension"]) == (
+        "not_universal",
+        "proof",
+        int(dimension),
+    )
+    assert_witness_holds(found, kernel)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain"),
+    cases("""
+sinc(norm(x-y))  on [0,1]^3
+exp(-(x1+sqrt(2)*x2-y1-sqrt(2)*y2)^2)  on [0,1]^2
+periodic(period=1)  on [0,1.0000000000000000001]
+exp(-(x^2-y^2)^2)  on [-1e-30,1]
+exp(-(x^3-1e-12*x-y^3+1e-12*y)^2)  on [-1,1]
+exp(-(max(x,0.001)-max(y,0.001))^2)  on [0,1]
+exp(-(tan(x)-tan(y))^2)  on [0,4]
+cosh(x*y)+x*y+(x*y)^3  on [-1,1]
+sum((x*y)^(m^2)/2^m,m,0,inf)  on [0,1]
+exp(x1*y1)+exp(x2*y2)+x1*x2*y1*y2  on [0,1]^2
+gaussian()-1e-9  on [0,1]
+exp(-abs(x-y)^2.0001)  on [0,1]
+gaussian()+1e-20*(x==y)  on [0,1]
+"""),
+)
+def test_near_misses_are_never_called_universal(kernel, domain):
+    assert checked(kernel, domain).verdict.code != "universal"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain"),
+    cases("""
+periodic(period=1)  on [0,0.99999999999999999]
+min(x,y)  on [1e-30,1]
+cosh(x*y)+1e-30*sinh(x*y)  on [-1,1]
+1+x*y+1e-40*gaussian()  on [-1,1]
+"""),
+)
+def test_what_floats_cannot_see_still_counts(kernel, domain):
+    assert checked(kernel, domain).verdict.code == "universal"
+
+
+def test_a_parabola_is_half_a_unit_from_every_line():
+    found = checked("1+x*y", "[-1,1]")
+    assert (found.values["target"], found.values["error_floor"]) == ("x^2", pytest.approx(0.5))
+
+
+def test_three_points_show_their_features_and_determinant():
+    found = checked("(1+x*y)^2", "{-1,0,1}")
+    assert (found.verdict.code, found.values["rank"]) == ("universal", 3)
+    assert found.values["determinant"] == pytest.approx(2 * math.sqrt(2))
+    columns = list(found.tables["features"].values())[1:]
+    assert_allclose(columns, [[1, 1, 1], [-math.sqrt(2), 0, math.sqrt(2)], [1, 0, 1]])
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "size", "rank"),
+    [
+        ("(1+x*y)^2", "{-1,0,1,2}", 4, 3),
+        ("gaussian(sigma=100)", "{1..30}", 30, 30),
+        ("gaussian(sigma=100)", "{1..2000}", 2000, 2000),
+        ("(1+x*y)^3", "{1..1000}", 1000, 4),
+        ("gaussian()", "{0,1e-40}", 2, 2),
+        ("min(x,y)", "{0,1,2}", 3, 2),
+        ("x==y", "{1,2,3}", 3, 3),
+        ("cos(x-y)", "{0,pi}", 2, 1),
+        ("cosh(x*y)", "{-2,-1,0,1,2}", 5, 3),
+        ("periodic(period=3)", "{0..7}", 8, 3),
+        ("1+dot(x,y)", "{(0,0),(1,1),(2,2)}", 3, 2),
+        ("1+dot(x,y)", "{(0,0),(1,sqrt(2)),(sqrt(2),2)}", 3, 2),
+        ("exp(x1*y1)+exp(x2*y2)", "{(0,0),(0,1),(1,0),(1,1)}", 4, 3),
+        ("x*y", "{0}", 1, 0),
+    ],
+)
+def test_the_rank_on_a_finite_set_is_exact(kernel, domain, size, rank):
+    found = checked(kernel, domain)
+    assert (found.verdict.code, found.verdict.basis) == (
+        "universal" if rank == size else "not_universal",
+        "proof",
+    )
+    assert found.values["dimension"] == rank
+
+
+@settings(max_examples=15)
+@given(st.sets(st.tuples(st.integers(-2, 2), st.integers(-2, 2)), min_size=1, max_size=7))
+def test_the_rank_of_a_quadratic_kernel_is_that_of_its_monomials(points):
+    found = checked("(1+dot(x,y))^2", "{" + ",".join(map(str, sorted(points))) + "}")
+    monomials = [[1, a, b, a * a, a * b, b * b] for a, b in points]
+    assert found.values["dimension"] == np.linalg.matrix_rank(monomials)
+
+
+@settings(max_examples=12)
+@given(st.integers(1, 30), st.integers(-20, 20), st.integers(1, 30))
+def test_a_periodic_kernel_is_universal_exactly_on_less_than_a_period(period, start, length):
+    found = checked(f"periodic(period={period}/10)", f"[{start}/10,{start + length}/10]")
+    assert found.verdict.code == ("universal" if length < period else "not_universal")
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "words"),
+    [
+        ("gaussian()", "R", "not compact"),
+        ("gaussian()", "(0,1]", "not compact"),
+        ("gaussian()", "ball(2)", "not compact"),
+        ("gaussian()", "Z", "not compact"),
+        ("x==y", "[0,1]", "not continuous"),
+        ("sign(x)*sign(y)+gaussian()", "[-1,1]", "not continuous"),
+        ("1/(x+y)", "[0,1]", "not continuous"),
+        ("abs(x-y)", "[0,1]", "not positive semidefinite"),
+        ("sigmoid()", "{-3,0,3}", "not positive semidefinite"),
+        ("exp(x-y)", "[0,1]", "not symmetric"),
+    ],
+)
+def test_a_question_without_meaning_is_explained(kernel, domain, words):
+    found = checked(kernel, domain)
+    assert found.verdict.code == "undecided"
+    assert words in found.verdict.text
+    assert list(found.plots) == ["kernel"]

@@ -1,0 +1,66 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rkhs_studio as rk
+from rkhs_studio.plugin.marks import Curve, Handle
+
+
+def bounded(**parameters):
+    return rk.run("universality.continuity", **parameters)
+
+
+@given(st.floats(0, 1), st.floats(0, 1), st.integers(0, 99))
+def test_brownian_functions_move_by_at_most_a_square_root(x, y, seed):
+    found = bounded(kernel="min(x,y)", domain="[0,1]", x=round(x, 6), y=round(y, 6), seed=seed, norm=3)
+    bound = 3 * math.sqrt(abs(round(x, 6) - round(y, 6)))
+    assert found.values["bound"] == pytest.approx(bound)
+    assert found.values["difference"] <= bound * (1 + 1e-9)
+    assert -np.diff(found.tables["points"]["extremal"])[0] == pytest.approx(bound)
+
+
+def test_the_function_drawn_has_the_norm_asked_for():
+    marks = bounded(kernel="min(x,y)", domain="[0,1]", norm=2).plots["function"].marks
+    curve = next(mark for mark in marks if isinstance(mark, Curve))
+    assert (np.diff(curve.y) ** 2 / np.diff(curve.x)).sum() == pytest.approx(4, 1e-6)
+
+
+def test_close_points_do_not_cancel():
+    assert bounded(kernel="gaussian(sigma=2)", x=0, y=1e-12).values["distance"] == pytest.approx(
+        5e-13, 1e-9, 0
+    )
+
+
+def test_points_a_period_apart_have_no_distance():
+    assert bounded(kernel="periodic(period=1)", x=-0.7, y=0.3).values["bound"] == 0
+
+
+def test_a_drag_in_the_plane_moves_its_point():
+    given = {"kernel": "linear()", "domain": "[0,5]^2", "x": "(0,0)"}
+    handles = [mark for mark in bounded(**given).plots["function"].marks if isinstance(mark, Handle)]
+    assert bounded(**given, **handles[1].edits(3, 4)).values["distance"] == pytest.approx(5)
+
+
+def test_a_point_outside_is_brought_in_with_a_warning():
+    found = bounded(kernel="linear()", domain="[0,1]", x=0, y=7)
+    assert found.values["distance"] == 1
+    assert "outside" in found.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words", "parameter"),
+    [
+        ({"kernel": "abs(x-y)"}, "not positive semidefinite", "kernel"),
+        ({"kernel": "sign(x)*sign(y)"}, "not continuous", "kernel"),
+        ({"domain": "(0,1)"}, "not compact", "domain"),
+        ({"x": "1,2"}, "1 coordinate", "x"),
+        ({"y": "here"}, "A point is", "y"),
+    ],
+)
+def test_bad_input_is_refused_at_its_field(parameters, words, parameter):
+    with pytest.raises(rk.InputError, match=words) as refusal:
+        bounded(**parameters)
+    assert refusal.value.parameter == parameter
