@@ -15,15 +15,16 @@ from rkhs_studio.progress import SILENT, Progress
 #: What is tried, in the order of preference among equals.
 WIDTH_FACTORS = (1.0, 0.5, 0.25, 0.125)
 NEIGHBORS = (15, 9, 5, 3, 1)
-_COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+#: Once a width has this many times the least loss, no narrower one is tried.
+_CLEARLY_WORSE = 1.3
 #: Settings are tuned on no more rows than this.
 _TUNING_ROWS = 1000
-TOLERANCE = 1e-5
+TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What may be tried. `components` is the user's number, or None to tune it."""
+    """What may be tried. `components` is the user's number, or None to choose it from the `ladder`."""
 
     kernel: Kernel
     standardize: bool
@@ -31,16 +32,17 @@ class Plan:
     components: int | None
     neighbors: tuple[int, ...]
     seed: int
+    ladder: tuple[int, ...] = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 
     def counts(self, dimension: int) -> list[int]:
         """The numbers of components on the accuracy curve."""
-        usual = [count for count in _COUNTS if count <= max(32, 2 * dimension)]
+        usual = [count for count in self.ladder if count <= max(32, 2 * dimension)]
         return sorted({*usual, self.components or 1})
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """`neighbors` has the best size of vote for each number of components, and `count` is the number chosen."""
+    """`neighbors` has the best size of vote for each number of components, of which `count` was chosen."""
 
     shift: Vector
     spread: Vector
@@ -102,13 +104,15 @@ def train(
     counts = plan.counts(points.shape[1])
     settings = Settings(counts[-1], TOLERANCE, seed=plan.seed)
     usual = plan.kernel.fitted(points)
-    trials = []
+    trials: list[tuple[float, float, int, dict[int, tuple[float, int]], Components]] = []
     for factor in plan.width_factors:
         progress.update(len(trials) / len(plan.width_factors), "Tuning")
         found = fit(widened(usual, factor), few, settings)
         votes = _best_votes(found, truth, counts, plan.neighbors, points.shape[1])
         count = plan.components or min(counts, key=lambda count: votes[count][0])
-        trials.append((votes[count][0], factor, count, votes, found))
+        trials.append((loss := votes[count][0], factor, count, votes, found))
+        if loss == 0 or loss > _CLEARLY_WORSE * min(trial[0] for trial in trials):
+            break
     _, factor, count, votes, found = min(trials, key=lambda trial: trial[0])
     if len(few) < len(points):
         wanted = settings if with_curve else replace(settings, count=max(count, 2))
@@ -137,4 +141,4 @@ def _best_vote(points: Matrix, truth: Indices, sizes: tuple[int, ...], dimension
 
 def _rounded(scores: Matrix, components: Components) -> Matrix:
     """Without the last digits, so that equal rows are exactly tied, and rounding picks no neighbor."""
-    return (scores / np.sqrt(components.values[0])).astype(np.float32).astype(float)
+    return np.asarray(scores / np.sqrt(components.values[0]), np.float32).astype(float)

@@ -4,13 +4,14 @@ import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.kernels.distances import SquaredDistances
-from rkhs_studio.numerics.threads import CORES, in_parallel, strips
+from rkhs_studio.numerics.threads import CORES, in_parallel, single_blas_thread, strips
 from rkhs_studio.progress import SILENT, Progress
 
 #: A tree beats comparing all pairs if there are this many, and the points fill no more dimensions than that.
 _TREE_PAIRS, _TREE_DIMENSION = 200_000, 6
 
 
+@single_blas_thread()
 def nearest(known: Matrix, asked: Matrix, count: int, dimension: int, progress: Progress = SILENT) -> Indices:
     """For each asked point the `count` nearest known ones, nearest first.
 
@@ -41,23 +42,20 @@ def nearest(known: Matrix, asked: Matrix, count: int, dimension: int, progress: 
 
 def nearest_others(points: Matrix, count: int, dimension: int) -> Indices:
     """For each point the nearest ones but itself."""
-    found = nearest(points, points, count + 1, dimension)
+    found: Indices = nearest(points, points, count + 1, dimension)
     is_self = found == np.arange(len(points))[:, None]
     is_self[~is_self.any(axis=1), -1] = True  # Among many equal points, one can miss itself.
-    return found[~is_self].reshape(len(points), -1)
+    return np.reshape(found[~is_self], (len(points), -1))
 
 
 def vote(ballots: Indices) -> tuple[Indices, Vector]:
-    """Each row's most frequent class, and its share. Ballots come nearest first, and a tie goes to the nearer."""
+    """Each row's most frequent class, and its share. Ballots come nearest first; a tie goes to the nearer."""
     rows, count = ballots.shape
     winners, shares = np.empty(rows, np.intp), np.empty(rows)
-    classes = int(ballots.max()) + 1
-    for strip in strips(rows, max(1, 10**6 // max(classes, count))):
-        part = ballots[strip]
-        places = np.arange(len(part))
-        tally = np.bincount((places[:, None] * classes + part).ravel(), minlength=len(part) * classes)
-        support = np.take_along_axis(tally.reshape(-1, classes), part, axis=1)
-        winners[strip], shares[strip] = part[places, support.argmax(axis=1)], support.max(axis=1) / count
+    for strip in strips(rows, max(1, 10**6 // max(int(ballots.max()), count))):
+        support = _support(ballots[strip])
+        best = np.arange(len(support)), support.argmax(axis=1)
+        winners[strip], shares[strip] = ballots[strip][best], support[best] / count
     return winners, shares
 
 
@@ -66,9 +64,14 @@ def vote_loss(ballots: Indices, truth: Indices) -> float:
 
     The error rate alone moves in steps of one row, so among many settings its least value is mostly luck.
     """
-    count, classes = ballots.shape[1], int(max(ballots.max(), truth.max())) + 1
-    places = np.arange(len(truth))
-    tally = np.bincount((places[:, None] * classes + ballots).ravel(), minlength=len(truth) * classes)
-    misses = tally.reshape(-1, classes) / count
-    misses[places, truth] -= 1
-    return float(np.mean(vote(ballots)[0] != truth) + np.square(misses).sum() / len(truth))
+    rows, count = ballots.shape
+    support, is_right = _support(ballots), ballots == truth[:, None]
+    misses = rows - np.count_nonzero(is_right[np.arange(rows), support.argmax(axis=1)])
+    brier = support.sum() / count**2 - 2 * np.count_nonzero(is_right) / count + rows
+    return round(float((misses + brier) / rows), 12)
+
+
+def _support(ballots: Indices) -> Indices:
+    """For each ballot, how many in its row are for the same class."""
+    keys = np.arange(len(ballots))[:, None] * (ballots.max() + 1) + ballots
+    return np.asarray(np.bincount(keys.ravel())[keys])

@@ -23,7 +23,7 @@ from rkhs_studio.kernels.shape import DOT, SQUARED_DISTANCE, less_its_constant, 
 from rkhs_studio.numerics.threads import in_parallel, single_blas_thread, strips
 from rkhs_studio.progress import SILENT, Progress
 
-_KEPT = 0.9
+_KEPT = 0.88
 _MAX_STEPS = 150
 #: A row is at rest once its step is below this share of the data's radius.
 _AT_REST = 1e-6
@@ -94,8 +94,8 @@ def denoising_factor(kernel: Kernel, sample: Matrix, count: int) -> float:
     """
 
     def kept(factor: float) -> float:
-        values = np.linalg.eigvalsh(centered(widened(kernel, factor).gram(sample, None, True).dense()))
-        return float(values[-count:].sum() / values.sum()) if values.sum() > 0 else 0
+        values = np.linalg.eigvalsh(centered(widened(kernel, factor).gram(sample).dense()))
+        return float(values[-count:].sum() / values.sum()) if values[-1] > 0 else 0
 
     with single_blas_thread():
         if 4 * count > len(sample) or kept(1) <= _KEPT or kept(1 / 32) > _KEPT:
@@ -104,7 +104,7 @@ def denoising_factor(kernel: Kernel, sample: Matrix, count: int) -> float:
         for _ in range(5):
             middle = (low + high) / 2
             low, high = (low, middle) if kept(2**middle) > _KEPT else (middle, high)
-    return float(2**high)
+    return float(2 ** ((low + high) / 2))
 
 
 def pre_images(components: Components, points: Matrix, progress: Progress = SILENT) -> tuple[Matrix, int]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from rkhs_kpca.classifier import Classifier, Plan, train
 from rkhs_kpca.neighbors import nearest_others, vote
-from rkhs_kpca.pca.fitting import canonical_order
+from rkhs_kpca.pca.order import canonical_order
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.progress import Progress
@@ -40,7 +40,7 @@ class Validation:
 
     @property
     def standard_error(self) -> float:
-        """As for independent rows, with Agresti and Coull's two added hits and misses, so that it is never 0."""
+        """As for independent rows. Two hits and two misses are added, so that it is never 0."""
         size = len(self.truth) + 4
         share = (self.accuracy * len(self.truth) + 2) / size
         return float(np.sqrt(share * (1 - share) / size))

@@ -130,7 +130,7 @@ class Classify(UsesKernel):
             tables["predictions"] = beside(new, {"prediction": shown.names[predicted], "share": shares})
             values |= _new_accuracy(new, shown.names[predicted])
         return Result(
-            _verdict(validation, majority, label.name, is_chosen=self.label is None),
+            _verdict(validation, majority, label.name),
             values=values | row_values(features, trained.components.space.kernel, status),
             tables=tables | left_out(features, new),
             plots=lambda: classification_plots(shown, majority),
@@ -187,11 +187,9 @@ def _quick(
     """One width, a few rows and no folds."""
     verdict = Verdict("sample", "numerical", "A first picture, while cross-validation runs.")
     few = slice(_QUICK_ROWS)
-    plan = replace(
-        plan,
-        width_factors=plan.width_factors[:2][-1:],
-        neighbors=(5,) if len(plan.neighbors) > 1 else plan.neighbors,
-    )
+    second_width = plan.width_factors[:2][-1:]
+    neighbors = (5,) if plan.neighbors == NEIGHBORS else plan.neighbors
+    plan = replace(plan, width_factors=second_width, neighbors=neighbors, ladder=(1, 2, 4, 8, 16, 32))
     try:
         trained = train(plan, raw[few], classes[few], True)
     except InputError:  # What holds for these few rows need not hold for all.
@@ -243,10 +241,10 @@ def _new_accuracy(new: Features, predicted: Array) -> dict[str, float]:
     return {"new_accuracy": float(np.mean([class_name(own) == class_name(found) for own, found in pairs]))}
 
 
-def _verdict(validation: Validation, majority: float, label: str, is_chosen: bool) -> Verdict:
+def _verdict(validation: Validation, majority: float, label: str) -> Verdict:
     text = (
-        f"'{label}'{' (chosen as the label)' * is_chosen} is predicted for {validation.accuracy:.1%} of held-out "
-        f"rows, against {validation.baseline_accuracy:.1%} by plain kNN and {majority:.1%} by the majority class."
+        f"'{label}' is predicted for {validation.accuracy:.1%} of held-out rows, "
+        f"against {validation.baseline_accuracy:.1%} by plain kNN and {majority:.1%} by the majority class."
     )
     if validation.accuracy > majority + 2 * validation.standard_error:
         return Verdict("above_majority", "numerical", text)

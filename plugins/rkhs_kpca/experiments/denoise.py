@@ -1,5 +1,6 @@
 """Denoising: project on the leading components, and map back to input space."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -18,8 +19,9 @@ from rkhs_kpca.experiments.shared import (
     unused_factor,
 )
 from rkhs_kpca.labels import class_column
-from rkhs_kpca.pca.fitting import Settings, canonical_order, default_tolerance
+from rkhs_kpca.pca.fitting import Settings, default_tolerance
 from rkhs_kpca.pca.linear import reconstruction
+from rkhs_kpca.pca.order import canonical_order
 from rkhs_kpca.plots.denoise import denoising_plots, linear_count
 from rkhs_kpca.plots.shared import SIDE_ROWS
 from rkhs_kpca.preimage import denoising_factor, pre_images
@@ -28,6 +30,7 @@ from rkhs_studio.arrays import Matrix
 from rkhs_studio.data.features import Features, standardization
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.plugin.experiment import param
+from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.tabular import Column
 from rkhs_studio.progress import Progress
@@ -41,7 +44,7 @@ class Denoise(UsesKernel):
     width_factor: WidthFactor = param(
         "auto",
         "A width that the kernel leaves out is this many times the median distance. auto narrows it until "
-        "the components leave out a tenth of the variance.",
+        "the components leave out an eighth of the variance.",
         slider=(0.03, 10),
         log=True,
     )
@@ -118,15 +121,15 @@ class Denoise(UsesKernel):
             "moved": _rms(denoised - features.raw),
         }
         text = (
-            f"{counted(found.count, 'component')} keep{'s' * (found.count == 1)} {found.explained:.1%} of the "
-            f"variance in feature space, and the rows moved by {values['moved']:.3g} (root mean square)."
+            f"With {counted(found.count, 'component')}, which is {found.explained:.1%} of the variance in "
+            f"feature space, the rows moved by {values['moved']:.3g} (root mean square)."
         )
         if self.noise:
             before, after = _rms(features.raw - clean.raw), _rms(denoised - clean.raw)
             values |= {"error_before": before, "error_after": after}
             text = (
-                f"With {counted(found.count, 'component')}, the distance from the rows as they were before the "
-                f"noise went from {before:.3g} to {after:.3g} (root mean square)."
+                f"With {counted(found.count, 'component')}, the distance from the rows without the "
+                f"added noise went from {before:.3g} to {after:.3g} (root mean square)."
             )
         warnings = [*features.warnings, *unused_factor(self.kernel, self.width_factor)]
         warnings += model_warnings(found, self.components, max(tolerance, 1e-4), shows_axes=False)
@@ -139,10 +142,10 @@ class Denoise(UsesKernel):
             columns = dict(zip(features.columns, denoised.T, strict=True))
             columns = beside(features, columns)
             return columns | {
-                free_name("moved", columns, "distance"): np.linalg.norm(denoised - features.raw, axis=1)
+                free_name("moved", columns, "distance"): np.hypot.reduce(abs(denoised - features.raw), axis=1)
             }
 
-        def plots() -> Any:
+        def plots() -> Iterator[Plot]:
             rows = some_rows(features, SIDE_ROWS, self.seed)
             linear = reconstruction(features.points[rows], linear_count(found, features))
             return denoising_plots(features, found, denoised, features.shift + linear * features.spread, rows)

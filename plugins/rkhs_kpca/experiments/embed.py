@@ -51,7 +51,7 @@ class Embed(UsesKernel):
     )
     label: Column | None = param(
         None,
-        "The column that colors the rows, and is no feature; by default a text column with a few values.",
+        "The column that colors the rows, and is no feature; by default one with a few words.",
     )
     color: Column | None = param(None, "Any column to color the rows by instead. A feature stays a feature.")
     components: int = param(8, "How many components to find.", ge=1, le=MAX_COMPONENTS, slider=(1, 30))
@@ -62,17 +62,24 @@ class Embed(UsesKernel):
     new_data: Data | None = param(None, "More rows to project, matched to the columns by name.")
     center: bool = param(True, "Whether to center the features. Without that it is not PCA.", advanced=True)
     probe: str | None = param(
-        None, "A point to project, as numbers in the data's units. Columns left off take their median.",
+        None,
+        "A point to project, as numbers in the data's units. Columns left off take their median.",
         advanced=True,
-    )  # fmt: skip
+        of_data=True,
+    )
     gram: Literal["centered", "raw"] = param("centered", "Which Gram matrix to show.", advanced=True)
     null_multiple: float = param(
         1.0, "How much of a vector z with Kz = 0 to add to α.", ge=-100, le=100, slider=(-3, 3), advanced=True
     )
     tolerance: float | None = param(
-        None, "The relative error allowed in the eigenvalues: 1e-10 by default, and 1e-6 above 20,000 rows.",
-        gt=0, lt=1, slider=(1e-12, 1e-1), log=True, advanced=True,
-    )  # fmt: skip
+        None,
+        "The relative error allowed in the eigenvalues: 1e-10 by default, and 1e-6 above 20,000 rows.",
+        gt=0,
+        lt=1,
+        slider=(1e-12, 1e-1),
+        log=True,
+        advanced=True,
+    )
     method: Method = param("auto", "How to compute. auto takes the cheapest way.", advanced=True)
 
     examples: ClassVar[dict[str, dict[str, Any]]] = {
@@ -86,7 +93,7 @@ class Embed(UsesKernel):
         "Swiss roll": {"data": "sample:swiss_roll", "kernel": "gaussian(sigma=5)", "y_component": 3},
         "The linear kernel is PCA": {"data": "sample:iris", "kernel": "linear()", "components": 4},
         "Without centering, PC1 is the mean": {"data": "sample:iris", "center": False},
-        "Three points by hand": {"data": "x\n-1\n0\n1\n", "kernel": "polynomial(degree=2, c=1)", "components": 2},
+        "Three points by hand": {"data": "x\n-1\n0\n1\n", "kernel": "(1 + x*y)^2", "components": 2},
         "Too narrow a kernel": {"kernel": "gaussian(sigma=0.001)"},
     }  # fmt: skip
 
@@ -234,11 +241,13 @@ def _null_table(shown: Embedding, multiple: float) -> dict[str, Any]:
 
 def _verdict(found: Components, rows: int, tolerance: float) -> Verdict:
     what = "variance" if found.space.center else "uncentered second moment"
-    text = f"{counted(found.count, 'component')} explain{'s' * (found.count == 1)} {found.explained:.1%} of the {what}"
-    text += f" of {rows:,} rows in feature space"
-    if found.method != "exact" or found.error > tolerance:
+    text = f"{counted(found.count, 'component')} explain{'s' * (found.count == 1)} {found.explained:.1%}"
+    text += f" of the {what} of {rows:,} rows in feature space"
+    # Rounding always costs small eigenvalues some digits, which is worth a warning and no more.
+    is_missed = found.error > (max(tolerance, 1e-6) if found.is_at_rounding else tolerance)
+    if found.method != "exact" or is_missed:
         text += f" ({found.method.replace('_', '-')}, eigenvalues to about {found.error:.0e})"
-    if found.error > tolerance:
+    if is_missed:
         return Verdict("tolerance_not_met", "numerical", f"{text}.", "open")
     return Verdict("embedded", "numerical", f"{text}.")
 
@@ -248,8 +257,8 @@ def _derivation(found: Components) -> list[Step]:
     first, variance = (latex(number(float(f"{found.values[0] / rows:.5g}"))) for rows in (1, size))
     how = {
         "exact": "No entry of $K$ was left out.",
-        "low_rank": f"{len(found.anchors):,} landmark rows stand in for all; the trace left over bounds the error.",
-        "streamed": f"The rows streamed past {len(found.anchors):,} landmarks; other rows gave the error.",
+        "low_rank": f"{len(found.anchors):,} landmarks stand for all rows. The trace left bounds the error.",
+        "streamed": f"The rows streamed past {len(found.anchors):,} landmarks.",
     }[found.method]
     return [
         Step(

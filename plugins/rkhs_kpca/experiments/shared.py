@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from rkhs_kpca.pca.components import Components
-from rkhs_kpca.pca.fitting import Settings, canonical_order, fit, widened
+from rkhs_kpca.pca.fitting import Settings, fit, widened
+from rkhs_kpca.pca.order import canonical_order, evenly
 from rkhs_kpca.pca.space import centered
 from rkhs_kpca.recent import Recent, fingerprint
 from rkhs_studio.arrays import Indices, Matrix
@@ -19,6 +20,7 @@ from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.coordinates import COORDINATE
 from rkhs_studio.formula.tree import variables
 from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.shape import DOT, SQUARED_DISTANCE, with_products
 from rkhs_studio.kernels.status import require_psd_on
 from rkhs_studio.plugin.experiment import DataKernel, param
 from rkhs_studio.plugin.tabular import UsesColumns
@@ -57,6 +59,8 @@ class UsesKernel(UsesColumns):
             raise InputError(
                 f"{features.table.name} has one usable row: variance needs two distinct ones.", "data"
             )
+        if max(features.points.max(), -features.points.min()) > 1e150:
+            raise InputError("These values are too large to be squared. Set scale to standard.", "scale")
         constant = _constant_columns(features)
         if not constant or len(constant) == len(features.columns) or self._names_coordinates():
             return features
@@ -112,6 +116,12 @@ def _constant_columns(features: Features) -> list[str]:
 
 def _columns_matter(kernel: Kernel, points: Matrix, is_kept: list[bool]) -> bool:
     """Whether the centered Gram matrix of a few rows changes once only the kept columns are left."""
+    dimension = points.shape[1]
+    if kernel.formula.inlined(dimension) == kernel.formula.inlined(sum(is_kept)):
+        uses = variables(with_products(kernel.scalar(dimension), dimension))
+        are_zero = not points[0, np.logical_not(is_kept)].any()
+        if uses <= {SQUARED_DISTANCE.name} or (are_zero and uses <= {SQUARED_DISTANCE.name, DOT.name}):
+            return False
     few = points[:: 1 + len(points) // 16]
     few = few if np.ptp(few, axis=0).any() else np.array([points.min(axis=0), points.max(axis=0)])
     kernel = replace(kernel, width=float(np.ptp(few, axis=0).max()))
@@ -134,8 +144,7 @@ def model_of(kernel: Kernel, factor: float, points: Matrix, settings: Settings, 
 
 def some_rows(features: Features, count: int, seed: int = 0) -> Indices:
     """At most `count` of the rows, the same ones in whatever order they came."""
-    order = canonical_order(features.raw, seed)
-    return order[np.linspace(0, len(order) - 1, min(count, len(order))).astype(np.intp)]
+    return evenly(canonical_order(features.raw, seed), count)
 
 
 def part_of(features: Features, rows: Indices) -> Features:
@@ -167,7 +176,13 @@ def model_warnings(
             f"Only {counted(components.count, 'component')} of the {wanted:,} asked for: "
             "the Gram matrix has no more eigenvalues that can be told from 0."
         )
-    if components.error > tolerance:
+    if components.error > tolerance and components.is_at_rounding:
+        first = int((components.errors > tolerance * components.values).argmax())
+        warnings.append(
+            f"From PC{first + 1} on, rounding keeps the eigenvalues from the tolerance of {tolerance:g}: "
+            f"their relative error may reach {components.error:.1e}."
+        )
+    elif components.error > tolerance:
         warnings.append(
             f"The tolerance of {tolerance:g} was not met: the eigenvalues' relative error is estimated at "
             f"{components.error:.1e}. Fewer components or another width may do better."

@@ -11,7 +11,9 @@ from rkhs_studio.numerics.eigen import with_fixed_signs
 from rkhs_studio.progress import SILENT, Progress
 
 #: An eigenvalue below this many times the noise cannot be told from 0.
-_MARGIN = 20
+_MARGIN = 10
+#: Below this, the squares that an eigensolver takes would underflow.
+_LEAST = 1e-130
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,11 @@ class Components:
         return float((self.errors / self.values).max())
 
     @property
+    def is_at_rounding(self) -> bool:
+        """Whether rounding sets the errors, so that no method would do much better."""
+        return bool(self.errors.max() < 1e-13 * self.trace + 100 * len(self.scores) * self.space.rounding)
+
+    @property
     def explained(self) -> float:
         """The share of the variance in these components."""
         return min(1.0, float(self.values.sum()) / self.trace)
@@ -61,13 +68,19 @@ class Components:
         scores -= self.offsets
         return scores
 
-    def with_signs_from(self, scores: Matrix) -> "Components":
-        """With the signs that these scores, of rows in a canonical order, fix."""
+    def signs(self, scores: Matrix) -> Vector:
+        """The sign for each direction that these scores, of rows in a canonical order, fix."""
         scores = scores / np.sqrt(self.values)
-        signs = np.where(np.einsum("ij,ij->j", with_fixed_signs(scores), scores) < 0, -1.0, 1.0)
+        return np.where(np.einsum("ij,ij->j", with_fixed_signs(scores), scores) < 0, -1.0, 1.0)
+
+    def flipped(self, signs: Vector) -> "Components":
         return replace(
             self, weights=self.weights * signs, offsets=self.offsets * signs, scores=self.scores * signs
         )
+
+
+class NoVariance(InputError):
+    """The rows are one point in feature space."""
 
 
 def resolved(values: Vector, noise: float, lowest: float = 0) -> int:
@@ -78,9 +91,10 @@ def resolved(values: Vector, noise: float, lowest: float = 0) -> int:
             "The kernel is not positive semidefinite on these rows: their Gram matrix is indefinite.",
             "kernel",
         )
-    if not (count := int((values > max(floor, 1e-290)).sum())):
-        raise InputError(
-            "There is no variance to explain: up to rounding, this kernel takes all rows for the same point.",
+    if not (count := int((values > max(floor, _LEAST)).sum())):
+        raise NoVariance(
+            "There is no variance to explain: up to rounding, this kernel takes all rows for the same point. "
+            "Another width, or standardized columns, may help.",
             "kernel",
         )
     return count

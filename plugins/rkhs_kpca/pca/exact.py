@@ -1,11 +1,12 @@
 """Kernel PCA with every entry of the Gram matrix."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from rkhs_kpca.pca.components import Components, resolved
-from rkhs_kpca.pca.space import Space, centered
+from rkhs_kpca.pca.space import EPSILON, Space, centered
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.numerics.eigen import Eigenpairs, dense_eigenpairs, leading_eigenpairs
@@ -48,7 +49,8 @@ def exact_components(
     gram = space.gram(points)
     diagonal = gram.diagonal()
     noise = space.noise(diagonal)
-    if size <= max(_DENSE_ROWS, 12 * count):
+    means: Vector
+    if size <= max(_DENSE_ROWS, 16 * count):
         require_memory(40 * size**2, f"Finding {count:,} components of {size:,} rows")
         matrix = gram.dense(progress=progress)
         means = matrix.mean(axis=1)
@@ -56,14 +58,16 @@ def exact_components(
         errors = np.zeros(len(pairs.values))
     else:
         require_memory(16 * size * max(600, 6 * count), f"Finding {count:,} components of {size:,} rows")
+        times: Callable[[Matrix], Matrix]
         if size <= _HELD_ROWS and fits_in_memory(4.4 * size**2):
             times = gram.triangle(progress).times
         else:
-            times = lambda block: gram.times(block, progress, "Eigenvectors")  # noqa: E731
+            times = partial(gram.times, progress=progress, doing="Eigenvectors")
         centered_times = _Centered(times)
         product = centered_times if space.center else times
         pairs, errors = _lanczos(product, size, count, tolerance, noise, start, progress)
         means = centered_times.means
+    noise = max(noise, 2 * EPSILON * (abs(pairs.values[0]) + abs(means).sum()))
     kept = resolved(pairs.values[:count], noise, pairs.lowest)
     values, vectors = pairs.values[:kept], pairs.vectors[:, :kept]
     if space.center:

@@ -9,12 +9,12 @@ from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.exact import exact_components
 from rkhs_kpca.pca.linear import linear_components, linear_factor
 from rkhs_kpca.pca.lowrank import low_rank_components
+from rkhs_kpca.pca.order import canonical_order
 from rkhs_kpca.pca.space import Space, space_for
 from rkhs_kpca.pca.streamed import streamed_components
-from rkhs_studio.arrays import Array, Indices, Matrix
+from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.numerics.sampling import row_keys
 from rkhs_studio.numerics.threads import single_blas_thread
 from rkhs_studio.progress import SILENT, Progress
 
@@ -43,19 +43,6 @@ def default_tolerance(rows: int) -> float:
     return 1e-6 if rows > STREAMED_ROWS else 1e-10
 
 
-def canonical_order(points: Matrix, seed: int = 0, last_resort: Array | None = None) -> Indices:
-    """A pseudo-random order that depends on the rows' values alone. `last_resort` orders equal rows."""
-    keys = row_keys(points, seed)
-    order = np.argsort(keys)
-    is_repeated = np.diff(keys[order]) == 0
-    if is_repeated.any():
-        is_tied = np.r_[is_repeated, False] | np.r_[False, is_repeated]
-        tied = order[is_tied]
-        final = () if last_resort is None else (last_resort[tied],)
-        order[is_tied] = tied[np.lexsort((*final, *points[tied].T, keys[tied]))]
-    return order
-
-
 def fit(kernel: Kernel, points: Matrix, settings: Settings, progress: Progress = SILENT) -> Components:
     """The leading components, for a PSD kernel that has its width."""
     if settings.center and (points[-1] == points[0]).all() and (points == points[0]).all():
@@ -72,24 +59,19 @@ def _by_best_method(
     size, count, tolerance, method = len(points), settings.count, settings.tolerance, settings.method
     if method in ("auto", "exact") and (factor := linear_factor(kernel, points, settings.center)):
         found = linear_components(kernel, factor, points, count, settings.center)
-        return found.with_signs_from(found.scores[order[:: 1 + size // STREAMED_ROWS]])
+        return found.flipped(found.signs(found.scores[order[:: 1 + size // STREAMED_ROWS]]))
     space = space_for(kernel, points[order[:: 1 + size // 48]], settings.center)
     points, start = space.moved(points), None
     if (method == "auto" and size > STREAMED_ROWS) or (method == "streamed" and size >= _FEWEST_STREAMED):
         found = streamed_components(space, points, order, count, tolerance, settings.seed, progress)
-        if method == "streamed" or found.error <= tolerance or size > _FINISHED_ROWS or _is_at_noise(found):
+        if method == "streamed" or found.error <= tolerance or size > _FINISHED_ROWS or found.is_at_rounding:
             return found
         start, method = found.scores[order], "exact"
     found = _in_memory(space, points[order], replace(settings, method=method), start, progress)
-    found = found.with_signs_from(found.scores)
+    found = found.flipped(found.signs(found.scores))
     scores = np.empty_like(found.scores)
     scores[order] = found.scores
     return replace(found, scores=scores)
-
-
-def _is_at_noise(found: Components) -> bool:
-    """Whether rounding sets the errors, so that no method would do much better."""
-    return bool(found.errors.max() < 1e-12 * found.trace + 100 * len(found.scores) * found.space.rounding)
 
 
 def _in_memory(
@@ -103,7 +85,7 @@ def _in_memory(
         found = low_rank_components(
             space, points, count, tolerance, max_rank, not is_forced, settings.seed, progress
         )
-        if found and (is_forced or found.error <= tolerance or _is_at_noise(found)):
+        if found and (is_forced or found.error <= tolerance or found.is_at_rounding):
             return found
     return exact_components(space, points, count, tolerance, start, progress)
 

@@ -60,7 +60,7 @@ def _principal_axes(moved: Matrix, count: int) -> tuple[Vector, Matrix, bool]:
         squares, axes = np.linalg.eigh(moved.T @ moved)
         if squares[::-1][:count].min() > 1e-4 * squares[-1]:
             return squares[::-1], axes.T[::-1], False
-        moved = np.linalg.qr(moved, mode="r")
+        moved = np.asarray(np.linalg.qr(moved, mode="r"))
     _, singular, axes = np.linalg.svd(moved, full_matrices=False)
     return singular**2, axes, True
 

@@ -5,10 +5,13 @@ What the factor leaves out is PSD, so its trace bounds the error of every eigenv
 
 from dataclasses import replace
 
-from rkhs_kpca.pca.components import Components
-from rkhs_kpca.pca.landmarks import Moments, find_landmarks
+import numpy as np
+
+from rkhs_kpca.pca.components import Components, resolved
+from rkhs_kpca.pca.landmarks import find_landmarks, scatter
 from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.numerics.eigen import leading_eigenpairs
 from rkhs_studio.progress import Progress
 
 
@@ -26,8 +29,13 @@ def low_rank_components(
     landmarks = find_landmarks(space, points, count, tolerance / 2, max_rank, give_up_early, seed, progress)
     if landmarks is None:
         return None
-    basis, coordinates, lengths = landmarks
-    moments = Moments.of(space, coordinates, lengths)
-    found, axes = basis.components(moments, count, "low_rank")
-    scores = coordinates @ axes
-    return replace(found, scores=scores - space.center * scores.mean(axis=0))
+    coordinates, lengths = landmarks.coordinates, float(landmarks.lengths.sum())
+    products, mean = scatter(coordinates, space.center)
+    pairs = leading_eigenpairs(products.__matmul__, len(products), count + 1, 1e-13)
+    noise = space.noise(landmarks.lengths)
+    axes = pairs.vectors[:, : resolved(pairs.values[:count], noise)]
+    found = landmarks.basis.components("low_rank", pairs.values, axes, mean, len(points), lengths)
+    left_out = max(found.trace - np.trace(products), 0)
+    return replace(
+        found, errors=found.errors + left_out + noise, scores=(axes.T @ coordinates.T).T - mean @ axes
+    )

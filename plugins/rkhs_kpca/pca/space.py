@@ -46,7 +46,7 @@ class Space:
                 "The kernel's values on these rows are too large to work with. Set scale to standard.",
                 "kernel",
             )
-        return EPSILON * trace + len(diagonal) * self.rounding
+        return 2 * (EPSILON * trace + len(diagonal) * self.rounding)
 
 
 def space_for(kernel: Kernel, sample: Matrix, center: bool) -> Space:
@@ -90,7 +90,7 @@ def _cancelled(space: Space, sample: Matrix, block: Matrix) -> float:
 
     tree = space.kernel.scalar(sample.shape[1])
     rows = np.unique(np.linspace(0, len(sample) - 1, 7).astype(int))
-    with ctx.workprec(400):
+    with ctx.workprec(600):
         exact = [ball(tree, _pair(sample[0], sample[row])) for row in rows]
         errors = [
             float(value - exact[0]) - (block[0, row] - block[0, 0])

@@ -1,132 +1,156 @@
 """Kernel PCA of more rows than any factor could hold.
 
-1. A sample gives landmarks, and in their span a trial subspace that holds the leading directions.
-2. On other rows, PCA within that subspace is compared with exact kernel PCA. Their difference estimates
-   the error, on the high side, because chance covariances shrink as rows grow many. If it is too large,
-   the subspace is widened.
-3. All rows stream past the landmarks, and give their covariance within the subspace. Rows that the subspace
-   fits worse than any sampled row add a bound of their own to the error, or join the sample if they matter.
+1. A sample gives landmarks. On other rows, PCA in the landmarks' span is compared with exact kernel PCA.
+   The difference estimates the error, and landmarks are added while it is too large.
+2. All rows stream past the landmarks, usually twice, for PCA in that span.
+3. A sample can miss rows that matter. So the rows that fit worst have their part in the error worked out,
+   and if it is large they join the sample, and the work starts again.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from rkhs_kpca.pca.components import Components
+from rkhs_kpca.pca.components import Components, NoVariance, resolved
 from rkhs_kpca.pca.exact import exact_components
-from rkhs_kpca.pca.landmarks import Basis, Moments, find_landmarks
+from rkhs_kpca.pca.landmarks import Basis, Landmarks, find_landmarks, scatter, squared_lengths_from
+from rkhs_kpca.pca.order import evenly
+from rkhs_kpca.pca.passes import Guide, Pass, one_pass
 from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.numerics.memory import require_memory
-from rkhs_studio.numerics.threads import CORES, in_parallel, strips
-from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.numerics.threads import in_parallel, strips
+from rkhs_studio.progress import Progress
 
-_CHECK_ROWS, _SAMPLE_ROWS, _STRAY_ROWS = 2000, 12_000, 2000
-_MAX_LANDMARKS, _MAX_DIRECTIONS = 1500, 300
+_SAMPLE_ROWS, _CHECK_ROWS, _STRAY_ROWS = 10_000, 2000, 600
+_MAX_LANDMARKS, _MAX_PASSES, _MAX_RESTARTS = 1500, 6, 2
+#: The check rows are few, so what they show is multiplied by this.
+_CAUTION = 2
+#: With more coordinates than this along the trial axes, the scores take a pass of their own.
+_MOST_KEPT = 30e6
 
 
 def streamed_components(
     space: Space, points: Matrix, order: Indices, count: int, tolerance: float, seed: int, progress: Progress
 ) -> Components:
     """`order` is the rows' canonical order, from which the samples are taken."""
-    require_memory(8 * len(points) * (count + 6), f"The scores of {len(points):,} rows")
-    held = max(_CHECK_ROWS, 4 * count)
-    taken = order[np.linspace(0, len(order) - 1, min(len(order), _SAMPLE_ROWS + held)).astype(np.intp)]
-    is_held = np.zeros(len(taken), bool)
-    is_held[np.linspace(0, len(taken) - 1, min(held, len(taken) // 2)).astype(np.intp)] = True
-    sample, check = points[taken[~is_held]], points[taken[is_held]]
-    for _ in range(3):
-        basis, shares, worst = _trial_subspace(space, sample, check, count, tolerance, seed, progress)
-        moments, unexplained = _stream(basis, points, progress)
-        found, _ = basis.components(moments, count, "streamed")
-        strays = np.flatnonzero(unexplained > 2 * worst + 100 * moments.noise / len(points))
-        stray_errors = _stray_errors(found, basis, points[strays], unexplained[strays])
-        sampled_errors = found.values * np.r_[shares, np.full(count, shares.max())][: found.count]
-        lacks_components = found.count < count and unexplained[strays].sum() > 100 * moments.noise
-        if (
-            not lacks_components
-            and (stray_errors <= np.maximum(tolerance * found.values / 2, sampled_errors)).all()
-        ):
+    size = len(points)
+    require_memory(8 * (size * (count + 6) + _MOST_KEPT), f"Finding {count:,} scores for {size:,} rows")
+    sample, check = (points[rows] for rows in _samples(order, max(_CHECK_ROWS, 4 * count)))
+    exact, typical = _exact_eigenvalues(space, check, count, tolerance), len(sample)
+    if not len(exact) or (sample == sample[0]).all():
+        sample = np.vstack(
+            [sample, points[_worst_rows(squared_lengths_from(space, points, sample[:1]), order)]]
+        )
+    for restarts_left in range(_MAX_RESTARTS, -1, -1):
+        landmarks, shares = _checked_landmarks(space, sample, check, exact, count, tolerance, seed, progress)
+        basis, guide = landmarks.basis, _guide(landmarks, typical, size, count)
+        lengths = basis.squared_lengths(points)
+        noise = 2 * space.noise(lengths)
+        kept = np.empty((size, guide.size + 1)) if size * guide.size <= _MOST_KEPT else None
+        last = one_pass(basis, guide, guide.vectors[:, : guide.size], points, lengths, kept, progress)
+        strays = points[_worst_rows(last.unexplained, order)]
+        values = np.r_[np.maximum(last.values, 0), np.zeros(count)][:count]
+        stray_errors = _stray_errors(basis, last, values, strays, noise)
+        allowed = np.maximum(tolerance / 2, shares) * values + 100 * noise
+        if (stray_errors <= allowed).all() or not restarts_left:
             break
-        sample = np.vstack([sample, points[strays[np.argsort(-unexplained[strays])[:_STRAY_ROWS]]]])
-    errors = np.minimum(found.errors, sampled_errors + stray_errors + moments.noise)
-    found = replace(found, errors=errors, space=replace(space, origin=None))
-    found = found.with_signs_from(found.project(sample))
-    return replace(found, scores=found.project(points, progress), space=space)
+        sample = np.vstack([sample, strays])
+    # Another pass is worth its cost while it can meet the tolerance, or much lower the error.
+    room = np.maximum((tolerance - shares) * values - stray_errors, allowed / 8)
+    for _ in range(_MAX_PASSES - 1):
+        if (_CAUTION * last.gains[:count] <= room[: len(last.gains)]).all():
+            break
+        last = one_pass(basis, guide, last.next_trial, points, lengths, kept, progress)
+    rank = resolved(last.values[:count], noise)
+    found = basis.components("streamed", last.values, last.axes[:, :rank], last.mean, size, lengths.sum())
+    errors = shares[:rank] * found.values + stray_errors[:rank] + _CAUTION * last.gains[:rank] + noise
+    return _with_scores(replace(found, errors=errors), points, sample, last, kept, progress)
 
 
-def _trial_subspace(
-    space: Space, sample: Matrix, check: Matrix, count: int, tolerance: float, seed: int, progress: Progress
-) -> tuple[Basis, Vector, float]:
-    """The subspace, each eigenvalue's relative error on the check rows, and the most it misses of a sampled row."""
-    exact = _eigenvalues(space, check, count, tolerance / 10)
+def _samples(order: Indices, checked: int) -> tuple[Indices, Indices]:
+    """Rows to choose landmarks among, and others to check them on."""
+    taken = evenly(order, _SAMPLE_ROWS + checked)
+    is_checked = np.zeros(len(taken), bool)
+    is_checked[evenly(np.arange(len(taken)), min(checked, len(taken) // 2))] = True
+    return taken[~is_checked], taken[is_checked]
+
+
+def _exact_eigenvalues(space: Space, points: Matrix, count: int, tolerance: float) -> Vector:
+    try:
+        return exact_components(space, points, count, tolerance / 10).values
+    except NoVariance:  # Rows that differ can be too rare for a sample to have one.
+        return np.empty(0)
+
+
+def _checked_landmarks(
+    space: Space,
+    sample: Matrix,
+    check: Matrix,
+    exact: Vector,
+    count: int,
+    tolerance: float,
+    seed: int,
+    progress: Progress,
+) -> tuple[Landmarks, Vector]:
+    """The landmarks, and the relative error that they cause in each eigenvalue of the check rows."""
     most = max(_MAX_LANDMARKS, 3 * count)
     # The trace that is left out spreads over many directions, so it may far exceed the error allowed.
-    share = min(100 * tolerance, 1e-2)
+    share = min(40 * tolerance, 1e-2)
     for _ in range(5):
         landmarks = find_landmarks(space, sample, count, share, most, False, seed, progress)
         assert landmarks is not None
-        basis, coordinates, lengths = landmarks
-        directions = _leading_directions(Moments.of(space, coordinates, lengths), count, share)
-        basis = basis.within(directions)
-        moments, unexplained = _stream(basis, check, SILENT)
-        mean = moments.total * space.center / len(check)
-        within = np.linalg.eigvalsh(moments.products - len(check) * np.outer(mean, mean))[::-1]
-        missed = exact - np.r_[within, np.zeros(count)][: len(exact)]
-        shares = np.maximum(abs(missed) - 10 * moments.noise, 0) / np.maximum(exact, 1e-300)
-        if shares.max() <= tolerance / 2 or len(basis.anchors) >= most:
+        within = np.linalg.eigvalsh(scatter(landmarks.basis.coordinates(check), space.center)[0])[::-1]
+        missed = abs(exact - np.r_[within, np.zeros(count)][: len(exact)])
+        noise = space.noise(landmarks.basis.squared_lengths(check))
+        shares = _CAUTION * np.maximum(missed - 10 * noise, 0) / exact
+        if (worst := shares.max(initial=0)) <= 0.7 * tolerance or len(within) >= most:
             break
-        share *= min(0.1, tolerance / shares.max() / 4)
-    left = lengths - np.square(coordinates @ directions).sum(axis=1)
-    return basis, shares, float(max(np.quantile(left, 0.9995), unexplained.max(), 0))
+        share *= min(0.3, tolerance / worst / 3)
+    # Close eigenvalues trade places between a sample and all rows, so each takes on its neighbors' error.
+    is_close = abs(np.log(exact[:, None] / exact)) < 0.5
+    shares = (is_close * shares).max(axis=1, initial=0)
+    assert landmarks is not None
+    return landmarks, np.r_[shares, np.full(count - len(shares), worst)]
 
 
-def _eigenvalues(space: Space, points: Matrix, count: int, tolerance: float) -> Vector:
-    if not np.ptp(points, axis=0).any():
-        return np.zeros(1)
-    return exact_components(space, points, count, tolerance).values
+def _guide(landmarks: Landmarks, typical: int, size: int, count: int) -> Guide:
+    """The sample's first `typical` rows stand for all. Those that joined it later stand for themselves."""
+    products, mean = scatter(landmarks.coordinates[:typical], landmarks.basis.space.center)
+    strays = landmarks.coordinates[typical:] - mean
+    return Guide.of(products * (size / typical) + strays.T @ strays, mean, count)
 
 
-def _leading_directions(moments: Moments, count: int, share: float) -> Matrix:
-    """So many that what they leave out is comparable to what the landmarks do. They include the mean."""
-    values, vectors = np.linalg.eigh(moments.products)
-    tails = np.cumsum(values)[::-1]
-    last = values[::-1][: count + 1].min(initial=np.inf)
-    allowed = max(share * last, (moments.trace - values.sum()) / 2)
-    wanted = np.clip((tails > allowed).sum(), 2 * count + 4, max(_MAX_DIRECTIONS, 2 * count + 4))
-    return np.ascontiguousarray(vectors[:, ::-1][:, :wanted])
+def _worst_rows(unexplained: Vector, order: Indices) -> Indices:
+    """Ties go by the canonical order, and rounding makes no difference."""
+    rounded = (unexplained / (abs(unexplained).max() or 1)).astype(np.float32)
+    least = np.partition(rounded, -(count := min(_STRAY_ROWS, len(order))))[-count]
+    candidates: Indices = order[(rounded >= least)[order]]
+    return candidates[np.sort(np.argsort(-rounded[candidates], kind="stable")[:count])]
 
 
-def _stream(basis: Basis, points: Matrix, progress: Progress) -> tuple[Moments, Vector]:
-    """The moments of the rows' coordinates, and how much of each row's squared length they leave out."""
-    lengths = basis.squared_lengths(points)
-    unexplained = lengths.copy()
-    step = max(128, 80_000 // len(basis.anchors))
+def _stray_errors(basis: Basis, last: Pass, values: Vector, strays: Matrix, noise: float) -> Vector:
+    """How far the eigenvalues rise once these rows get back the parts of their features that were lost.
 
-    def sums(run: slice) -> tuple[Vector, Matrix]:
-        gram = basis.space.gram(points[run], basis.anchors)
-        coordinates = np.empty((run.stop - run.start, len(basis.base)))
-        for strip in strips(len(coordinates), step):
-            np.matmul(gram.tile(strip), basis.mix, out=coordinates[strip])
-        if basis.space.less_constant:
-            coordinates -= basis.base
-        unexplained[run] -= np.einsum("ij,ij->i", coordinates, coordinates)
-        return np.ones(len(coordinates)) @ coordinates, coordinates.T @ coordinates
-
-    runs = strips(len(points), min(8192, -(-len(points) // CORES)))
-    totals, products = zip(*in_parallel(sums, runs, progress, "Streaming the rows"), strict=True)
-    noise = 4 * basis.space.noise(lengths)
-    return Moments(len(points), sum(totals), sum(products), float(lengths.sum()), noise), unexplained
-
-
-def _stray_errors(found: Components, basis: Basis, strays: Matrix, unexplained: Vector) -> Vector:
-    """How far the eigenvalues can rise once these rows get back the parts of their features that were lost.
-
-    Those parts have a Gram matrix E with the diagonal `unexplained`, so vᵀEv ≤ (Σ|vᵢ|√Eᵢᵢ)² and ‖E‖ ≤ tr E.
+    Those parts have a Gram matrix E. To first order λ gains vᵀEv, unless E alone rivals λ.
     """
-    if not len(strays):
-        return np.zeros(found.count)
-    scores = basis.space.gram(strays, basis.anchors).times(found.weights) - found.offsets
-    first_order = (np.sqrt(unexplained) @ abs(scores)) ** 2 / found.values
-    trace = unexplained.sum()
-    return np.where(trace < found.values / 2, np.minimum(2 * first_order, trace), trace)
+    remainder = basis.remainder(strays)
+    scores = (basis.coordinates(strays) - last.mean) @ last.axes[:, : len(values)]
+    products = np.r_[np.einsum("ij,ij->j", scores, remainder @ scores), np.zeros(len(values))][: len(values)]
+    norm = np.linalg.norm(remainder)
+    return np.where(norm < values / 2, 2 * abs(products) / np.maximum(values, noise), norm)
+
+
+def _with_scores(
+    found: Components, points: Matrix, sample: Matrix, last: Pass, kept: Matrix | None, progress: Progress
+) -> Components:
+    """With the signs that the sample fixes."""
+    unmoved = replace(found, space=replace(found.space, origin=None))
+    signs = found.signs(unmoved.project(sample))
+    if kept is None:
+        return replace(found.flipped(signs), scores=unmoved.flipped(signs).project(points, progress))
+    to_scores, scores = (last.to_scores[:, : found.count] * signs).T, np.empty((found.count, len(points)))
+    in_parallel(
+        lambda run: np.matmul(to_scores, kept[run].T, out=scores[:, run]), strips(len(points), 16_384)
+    )
+    return replace(found.flipped(signs), scores=scores.T)

@@ -141,15 +141,16 @@ def _accuracy(shown: Classification, majority: float) -> Plot:
 def _confusion(shown: Classification) -> Plot:
     size = len(shown.names)
     counts = shown.validation.confusion(size)
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     ends = 0, size - 1
-    # Rows that are right are blue and wrong ones orange, both pale enough to write on.
-    signed = np.sqrt(shares) * np.where(np.eye(size), -1, 1)
-    marks: list[Mark] = [Image(signed, ends, ends, "diverging", (-2, 2))]
+    marks: list[Mark]
     if size <= 12:
-        marks += [
-            Label(j, i, str(counts[i, j]), "center")
-            for i, j in np.argwhere((counts > 0) | (size <= 5)).tolist()
+        marks = [Image(np.where(counts > 0, 1 - np.eye(size), np.nan), ends, ends, "classes")]
+        written = np.argwhere((counts > 0) | (size <= 5)).tolist()
+        marks += [Label(j, i, str(counts[i, j]), "center") for i, j in written]
+    else:
+        shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        marks = [
+            Image(np.where(counts > 0, shares, np.nan), ends, ends, levels=(0, 100), label="% of the class")
         ]
     step = 1 + size // 16
 

@@ -20,13 +20,11 @@ def denoising_plots(
     """`linear` is what linear PCA makes of the given rows, which are those on show."""
     yield _moves("denoised", "Denoised by kernel PCA", features, denoised[rows], rows)
     count = linear_count(components, features)
-    yield _moves(
-        "linear", f"By linear PCA with {count} component{'s' * (count != 1)}", features, linear, rows
-    )
+    yield _moves("linear", f"Linear PCA, rank {count}", features, linear, rows)
     yield spectrum_plot(components)
-    counts, edges = np.histogram(np.linalg.norm(denoised - features.raw, axis=1), 30)
+    counts, edges = np.histogram(np.hypot.reduce(abs(denoised - features.raw), axis=1), 30)
     bars = Bars((edges[1:] + edges[:-1]) / 2, counts, width=0.9 * (edges[1] - edges[0]))
-    yield Plot("moved", "How far the rows moved", x="distance", y="rows", marks=[bars])
+    yield Plot("moved", "Moves", x="distance moved", y="rows", marks=[bars])
 
 
 def linear_count(components: Components, features: Features) -> int:
@@ -37,10 +35,9 @@ def linear_count(components: Components, features: Features) -> int:
 def _moves(name: str, title: str, features: Features, after: Matrix, rows: Indices) -> Plot:
     before = features.raw[rows]
     if before.shape[1] == 1:
+        ends = [before.min(), before.max()]
         marks: list[Mark] = [
-            Curve(
-                *[[before.min(), before.max()]] * 2, style="dashed", width=1, label="unchanged", color="muted"
-            ),
+            Curve(ends, ends, "dashed", 1, label="unchanged", color="muted"),
             Points(before[:, 0], after[:, 0], size=6, rows=rows, label="rows", color=0),
         ]
         x, y = short(features.columns[0]), "denoised"

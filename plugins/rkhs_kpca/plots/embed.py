@@ -9,6 +9,7 @@ import numpy as np
 from rkhs_kpca.null_space import NullSpace, gram_matrix, null_space
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Settings, fit
+from rkhs_kpca.pca.order import evenly
 from rkhs_kpca.plots.shared import SIDE_ROWS, Coloring, grid, padded, sample_note, short, spectrum_plot
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.data.features import Features
@@ -43,7 +44,7 @@ class Embedding:
 
     @cached_property
     def gram_rows(self) -> Indices:
-        return self.sample[np.linspace(0, len(self.sample) - 1, min(GRAM_ROWS, len(self.sample))).astype(int)]
+        return evenly(self.sample, GRAM_ROWS)
 
     @cached_property
     def gram(self) -> Matrix:
