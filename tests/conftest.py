@@ -32,8 +32,9 @@ def studio(qtbot):
         return settle()
 
     window.settle, window.show_experiment = settle, show
+    window.showNormal()
     window.resize(1366, 768)
-    window.show()
+    window.docks.reset()
     yield window
     window.shut_down()
     window.hide()

@@ -26,6 +26,7 @@ def _spelling(decimal: str, other: str) -> re.Pattern[str]:
 
 
 _SPELLINGS = _spelling(".", ","), _spelling(",", ".")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN = re.compile(r"[-+]?[0-9]+")
 
 
@@ -44,6 +45,7 @@ def is_missing(cell: str) -> bool:
 def reading(cell: str) -> Reading:
     if _PLAIN.fullmatch(cell):
         return Reading(float(cell), float(cell))
+    cell = cell.translate(_FULL_WIDTH)
     cell = cell.removeprefix("'").removeprefix('="').removesuffix('"')  # How spreadsheets guard text.
     if cell.lower().lstrip("+-−") in ("inf", "infinity", "∞"):
         return Reading(*[-math.inf if cell[0] in "-−" else math.inf] * 2)

@@ -42,6 +42,8 @@ class Layout:
     names: tuple[str, ...] | None
     first_line: int
     header_line: int | None
+    #: What a user should know of a choice that could have gone another way.
+    doubt: str = ""
 
 
 def find_separator(lines: list[str], first_line: int) -> str:
@@ -113,6 +115,8 @@ def find_layout(head: list[Record], separator: str, header: str) -> Layout:
                 map(is_word, row.cells)
             )
         numbers, words = sum(map(is_number, cells)), sum(map(is_word, cells))
+        if numbers and any(_is_all_words(earlier, width) for earlier in plain if earlier.line < row.line):
+            return True  # A stray word does not make it a second header.
         return numbers > words or (numbers == words == 0 and (width == 1 or sum(map(bool, row.cells)) > 1))
 
     if numeric:
@@ -150,7 +154,13 @@ def find_layout(head: list[Record], separator: str, header: str) -> Layout:
         len(names) == width - 1
     ):  # R gives the column of row names no heading; a last, empty column has none either.
         names = ["", *names] if any(row.cells[-1] for row in full) else [*names, ""]
-    return Layout(separator, width, tuple(names[:width]), plain[start].line, above[-1].line)
+    doubt = ""
+    if header == "auto" and (
+        any(map(is_number, names)) or any(_is_all_words(row, width) for row in above[:-1])
+    ):
+        doubt = f"The names of the columns were taken to be: {', '.join(names[:6])}. "
+        doubt += "Set header or skip_rows if they are not."
+    return Layout(separator, width, tuple(names[:width]), plain[start].line, above[-1].line, doubt)
 
 
 def _is_numeric(cells: list[str]) -> bool:
@@ -165,18 +175,21 @@ def _can_head(row: Record, width: int) -> bool:
     return len(row.cells) >= width and (filled > 1 or width == 1 or (width == 2 and not row.cells[0]))
 
 
+def _is_all_words(row: Record, width: int) -> bool:
+    return (
+        len(row.cells) == width
+        and all(map(is_word, row.cells[1:] or row.cells))
+        and not is_number(row.cells[0])
+    )
+
+
 def _is_metadata(row: Record, later: list[Record], width: int) -> bool:
     """A line such as "Year,2024" above a header that is still to come."""
-    headers = [
-        other
-        for other in later[:8]
-        if len(other.cells) == width and all(map(is_word, other.cells[1:] or other.cells))
-    ]
+    is_a_pair = sum(map(bool, row.cells)) <= 2 and (is_word(row.cells[0]) or len(row.cells) != width)
     return (
-        bool(headers)
-        and width > 1
-        and (is_word(row.cells[0]) or len(row.cells) != width)
-        and sum(map(bool, row.cells)) <= 2
+        width > 1
+        and is_a_pair
+        and any(_is_all_words(other, width) and all(other.cells) for other in later[:8])
     )
 
 

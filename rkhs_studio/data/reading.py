@@ -92,8 +92,12 @@ def _read_bytes(name: str, raw: bytes, options: Options, most_rows: int | None) 
         return read_workbook(name, raw, options, most_rows)
     from charset_normalizer import from_bytes
 
-    if (decoded := from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
+    # Bytes that are valid UTF-8 are Windows-1252 too, and may look tidier so. UTF-8 is the shorter reading.
+    readings = from_bytes(
+        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=99, preemptive_behaviour=False
+    )
+    if (text := min(map(str, readings), key=len, default=None)) is None:
         raise InputError(
             "this is not a text table in UTF-8, UTF-16 or Windows-1252, a workbook or a .npy array."
         )
-    return read_text(name, str(decoded), options, most_rows)
+    return read_text(name, text, options, most_rows)

@@ -58,7 +58,7 @@ def assembled(
         for heading, column in zip(headings, columns, strict=True)
     ]
     columns = [column for column, is_empty in zip(columns, is_padding, strict=True) if not is_empty]
-    unit = _unit(layout)
+    unit, notes = _unit(layout), [layout.doubt] * bool(layout.doubt) + notes
     how = (
         []
         if unit == "row"

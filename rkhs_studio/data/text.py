@@ -20,8 +20,9 @@ _LARGE = 2_000_000
 
 
 def read_text(name: str, text: str, options: Options, most_rows: int | None = None) -> DataTable:
-    if "\0" in text[:_HEAD_SIZE]:
-        raise InputError("this is not a text table, a workbook or a .npy array.")
+    if (place := text.find("\0")) >= 0:
+        line = text.count("\n", 0, place) + 1
+        raise InputError(f"line {line}: a NUL character. Is this a text table, a workbook or a .npy array?")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     skipped = options.skip_rows or 0
@@ -77,7 +78,6 @@ def _regular(name: str, text: str, head: list[Record], layout: Layout, options: 
             na_values=missing,
             keep_default_na=False,
             skipinitialspace=True,
-            float_precision="round_trip",
             low_memory=False,
         )
     except ValueError:

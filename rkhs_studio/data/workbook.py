@@ -51,7 +51,9 @@ def _sheet(book: CalamineWorkbook, options: Options, most_rows: int | None) -> t
         raise InputError(f"it has no sheet '{options.sheet}'.{hint} It has: {', '.join(names)}.", "sheet")
     fallback: tuple[str, list[Record]] = "", []
     for name in wanted:
-        grid = book.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=most_rows)
+        grid = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False, nrows=most_rows
+        )
         rows = [Record(line, list(map(_text, cells))) for line, cells in enumerate(grid, 1)]
         rows = [row for row in rows[options.skip_rows or 0 :] if any(row.cells)]
         margin = min((next(j for j, cell in enumerate(row.cells) if cell) for row in rows), default=0)

@@ -1,6 +1,7 @@
 """Writes a formula about points as one about their coordinates: x1, x2, …, y1, …"""
 
 import re
+from functools import lru_cache
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.names import VECTORS
@@ -11,12 +12,14 @@ COORDINATE = re.compile(rf"({'|'.join(VECTORS)})([1-9]\d*)")
 
 def in_coordinates(node: Node, dimension: int, points: tuple[str, ...]) -> Node:
     """The formula with scalars alone. `points` names the variables that are points."""
-    return _Writer(dimension, points).scalar(node)
+    return _writer(dimension, points).scalar(node)
 
 
 class _Writer:
     def __init__(self, dimension: int, points: tuple[str, ...]) -> None:
         self.dimension, self.points = dimension, points
+        # While a slider moves, most of a formula stays the same, and in many dimensions it is long.
+        self.components = lru_cache(maxsize=256)(self._components)
 
     def scalar(self, node: Node) -> Node:
         found = self.components(node)
@@ -24,7 +27,7 @@ class _Writer:
             raise self._not_a_number()
         return found[0]
 
-    def components(self, node: Node) -> list[Node]:
+    def _components(self, node: Node) -> list[Node]:
         """The coordinates of a point, or the one value of a number."""
         match node:
             case Symbol(name) if name in self.points:
@@ -81,3 +84,6 @@ class _Writer:
             f"In {self.dimension} dimensions {first} is a point, not a number. Write its coordinates "
             f"{first}1, {first}2, …, or dot({first},{second}) or norm({difference})."
         )
+
+
+_writer = lru_cache(maxsize=16)(_Writer)

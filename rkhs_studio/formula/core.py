@@ -53,13 +53,14 @@ class Formula:
             if name in self.constants or self._is_variable(name) or ALIASES.get(name, name) in CONSTANTS:
                 raise error_at(text, place_of(name), f"'{name}' has a meaning already. Choose another name.")
             self.constants[name.value] = expression(text, raw, self.constants, end)
-            self._check_names(self.constants[name], set(self.constants) - {name}, is_constant=True)
         # In a kernel, r is short for the distance between x and y.
         self._shorthand = {"r": _DISTANCE} if "y" in names and "r" not in self.constants else {}
         known = {*names, *self.constants, *self._shorthand}
         self.tree = expression(text, list(scan(text, heading.end() if heading else 0, stop)), known, stop)
-        self._check_names(self.tree, known)
         _check_size(self.tree, self.constants)
+        for count, node in enumerate(self.constants.values()):
+            self._check_names(node, set(list(self.constants)[:count]), is_constant=True)
+        self._check_names(self.tree, known)
 
     def __str__(self) -> str:
         return self.text

@@ -78,7 +78,10 @@ def expression(text: str, raw: list[Token], symbols: Collection[str], end: int) 
     level = [parsed]
     for _ in range(MAX_DEPTH):
         level = [child for tree in level for child in tree.children if isinstance(child, Tree)]
-    if level:
+    # Each division in a row puts what went before one level down.
+    if level or any(
+        sum(part == "/" for part in product.children) > MAX_DEPTH for product in parsed.find_data("multiply")
+    ):
         raise InputError(f"The formula is nested too deeply: the limit is {MAX_DEPTH} levels.")
     _refuse_ambiguous_products(text, parsed, prepared)
     try:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEventLoop, QLockFile, QTimer
+from PySide6.QtCore import QEventLoop, QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from rkhs_studio.errors import InputError
@@ -23,10 +23,11 @@ _RECENT = 10
 _Button = QMessageBox.StandardButton
 
 
-class Files:
+class Files(QObject):
     """While there is unsaved work, a draft of it lies in the recovery folder, under this window's lock."""
 
     def __init__(self, window: "StudioWindow") -> None:
+        super().__init__(window)
         self._window = window
         self.path: Path | None = None
         self.error: InputError | None = None

@@ -1,11 +1,12 @@
 """What a topic's `views.py` builds on: how its plots are arranged, and what the mouse does in them."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-if TYPE_CHECKING:
-    from rkhs_studio.gui.plotting.widget import PlotWidget
-    from rkhs_studio.plugin.result import Result
+from rkhs_studio.gui.plotting.widget import PlotWidget
+from rkhs_studio.plugin.result import Result
+
+__all__ = ["PlotWidget", "View"]
 
 Cell = str | tuple[str, ...]
 
@@ -27,7 +28,7 @@ class View:
         self.parameters: Mapping[str, Any] = {}
         self.result: Result | None = None
 
-    def attach(self, name: str, plot: "PlotWidget") -> None:
+    def attach(self, name: str, plot: PlotWidget) -> None:
         """Called once for each plot, to add tools and to connect to its signals."""
 
     def refresh(self) -> None:

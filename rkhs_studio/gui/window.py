@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QByteArray, QTimer
+from PySide6.QtCore import QBuffer, QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -66,10 +66,17 @@ class StudioWindow(QMainWindow):
         self._connect()
         self.resize(1366, 768)
         if settings.is_kept:
-            self.resize(self.size().boundedTo(self.screen().availableSize()))
-            self.restoreGeometry(QByteArray.fromBase64(settings.text("geometry").encode()))
+            self._take_place()
         self.docks.reset()
         self.docks.restore(settings.texts("layout") if settings.is_kept else {})
+
+    def _take_place(self) -> None:
+        """Where it was last time, or else most of a large screen and all of a small one."""
+        if not self.restoreGeometry(QByteArray.fromBase64(self.settings.text("geometry").encode())):
+            room = self.screen().availableSize()
+            self.resize((room * 0.85).boundedTo(QSize(1700, 1000)) if room.height() > 900 else room)
+            if room.height() <= 900:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _connect(self) -> None:
         self.runner.changed.connect(self._refresh)
@@ -244,5 +251,6 @@ class StudioWindow(QMainWindow):
 
     def shut_down(self) -> None:
         self.files.autosave.stop()
+        self.work.history.blockSignals(True)  # It clears itself as it is destroyed.
         for worker in (self.computer, self.assistant, self.exporter):
             worker.cancel()

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import (
+    ONE,
     TWO,
     ZERO,
     Call,
@@ -21,9 +22,9 @@ from rkhs_studio.formula.tree import (
 SQUARED_DISTANCE, DOT = Symbol("‖x−y‖²"), Symbol("x·y")
 
 
-@lru_cache(maxsize=128)
-def with_products(node: Node, dimension: int) -> Node:
-    """The tree with `SQUARED_DISTANCE` and `DOT` wherever all of their terms are added up."""
+@lru_cache(maxsize=8)
+def _terms(dimension: int) -> dict[Node, tuple[Symbol, int]]:
+    """Each way to write a term of the two sums, with its sum and its coordinate."""
     terms: dict[Node, tuple[Symbol, int]] = {}
     for i in range(dimension):
         x, y = Symbol(f"x{i + 1}"), Symbol(f"y{i + 1}")
@@ -33,18 +34,22 @@ def with_products(node: Node, dimension: int) -> Node:
             terms[call("pow", call("abs", minus(a, b)), TWO)] = SQUARED_DISTANCE, i
             terms[call("mul", minus(a, b), minus(a, b))] = SQUARED_DISTANCE, i
 
-    def replace(part: Node) -> Node:
-        if dimension == 1 and part in terms:
-            return terms[part][0]
-        if isinstance(part, Call) and part.name == "add":
-            found = Counter(terms[term] for term in part.args if term in terms)
-            for symbol in (SQUARED_DISTANCE, DOT):
-                if all(found[symbol, i] == 1 for i in range(dimension)):
-                    rest = [term for term in part.args if terms.get(term, (None,))[0] != symbol]
-                    return call("add", symbol, *map(replace, rest))
-        return rebuild(part, replace)
+    return terms
 
-    return replace(node)
+
+@lru_cache(maxsize=1024)
+def with_products(node: Node, dimension: int) -> Node:
+    """The tree with `SQUARED_DISTANCE` and `DOT` wherever all of their terms are added up."""
+    terms = _terms(dimension)
+    if dimension == 1 and node in terms:
+        return terms[node][0]
+    if isinstance(node, Call) and node.name == "add" and len(node.args) >= dimension:
+        found = Counter(terms[term] for term in node.args if term in terms)
+        for symbol in (SQUARED_DISTANCE, DOT):
+            if all(found[symbol, i] == 1 for i in range(dimension)):
+                rest = [term for term in node.args if terms.get(term, (None,))[0] != symbol]
+                return call("add", symbol, *(with_products(term, dimension) for term in rest))
+    return rebuild(node, lambda part: with_products(part, dimension))
 
 
 def slope(node: Node, symbol: Symbol, with_constant: bool = False) -> float | None:
@@ -54,6 +59,8 @@ def slope(node: Node, symbol: Symbol, with_constant: bool = False) -> float | No
             return 1.0
         case _ if not variables(node):
             return 0.0 if with_constant else None
+        case Call("pow", (base, exponent)) if exponent == ONE:
+            return slope(base, symbol, with_constant)
         case Call("neg" | "add" as name, args):
             slopes = [found for arg in args if (found := slope(arg, symbol, with_constant)) is not None]
             return sum(slopes) * (-1 if name == "neg" else 1) if len(slopes) == len(args) else None

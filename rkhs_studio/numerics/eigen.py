@@ -9,7 +9,7 @@ from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.numerics.threads import single_blas_thread
 from rkhs_studio.progress import SILENT, Progress
 
-_MAX_BASIS = 600
+_MAX_BASIS = 400
 _MAX_STEPS = 400
 
 
@@ -46,42 +46,54 @@ def leading_eigenpairs(
 ) -> Eigenpairs:
     """Block Lanczos, until each residual is below `tolerance` times its eigenvalue, or below `noise`.
 
-    A block costs one pass over the matrix, as a single vector does, and it finds every copy of a repeated
-    eigenvalue. An eigenvalue's own error is about the square of its residual over the gap.
+    An eigenvalue's own error is about the square of its residual over the gap. A block costs one pass over
+    the matrix, as a single vector does, and it finds every copy of a repeated eigenvalue.
     """
-    width = min(size, max(count + 4, 8))
-    most = min(size, max(_MAX_BASIS, 5 * width))
-    if 4 * width >= size:
+    width = max(count + 4, 8)
+    if 6 * width >= size:
         return dense_eigenpairs(times(np.eye(size)), count)
     random = np.random.default_rng(seed)
-    basis, images = np.empty((most, size)), np.empty((most, size))  # One vector to a row.
-    projected = np.zeros((most, most))
     block = random.standard_normal((width, size))
     if start is not None:
         block[: start.shape[1]] = start.T[:width]
-    used, lowest = 0, np.inf
     with single_blas_thread():
-        for _ in range(_MAX_STEPS):
-            new = slice(used, used + width)
-            basis[new] = _orthonormal(block, basis[:used], random)
-            images[new] = times(basis[new].T).T
-            used += width
-            projected[new, :used] = images[new] @ basis[:used].T
-            values, mixes = np.linalg.eigh(projected[:used, :used])
-            lowest = min(lowest, values[0])
-            values, mixes = values[::-1], mixes.T[::-1]
-            vectors = mixes[:width] @ basis[:used]
-            block = mixes[:width] @ images[:used] - values[:width, None] * vectors
-            residuals = np.sqrt(np.einsum("ij,ij->i", block[:count], block[:count]))
-            allowed = tolerance * abs(values[:count]) + noise + 1e-14 * abs(values).max() + 1e-300
-            if (excess := (residuals / allowed).max()) <= 1:
-                break
-            progress.update(float(np.clip(1 - np.log(excess) / -np.log(tolerance), 0, 1)), "Eigenvectors")
-            if used + width > most:  # Restart from the better half.
-                kept = max(width, used // 2)
-                basis[:kept], images[:kept] = mixes[:kept] @ basis[:used], mixes[:kept] @ images[:used]
-                projected[:kept, :kept], used = np.diag(values[:kept]), kept
-    return Eigenpairs(values[:count], vectors[:count].T, residuals, float(lowest))
+        return _lanczos(times, block, count, tolerance, noise, random, progress)
+
+
+def _lanczos(
+    times: Callable[[Matrix], Matrix],
+    block: Matrix,
+    count: int,
+    tolerance: float,
+    noise: float,
+    random: np.random.Generator,
+    progress: Progress,
+) -> Eigenpairs:
+    """Vectors are rows here. Every block is made orthogonal to all before it, and a full basis restarts."""
+    width, size = block.shape
+    most = min(size - width, max(_MAX_BASIS, 5 * width))
+    basis, projected = np.empty((most, size)), np.zeros((most, most))
+    used, lowest = 0, np.inf
+    for step in range(_MAX_STEPS):
+        new = slice(used, used + width)
+        basis[new] = _orthonormal(block, basis[:used], random)
+        used += width
+        block = times(basis[new].T).T
+        projected[new, :used] = block @ basis[:used].T
+        block = block - projected[new, :used] @ basis[:used]
+        values, mixes = np.linalg.eigh(projected[:used, :used])
+        values, mixes, lowest = values[::-1], mixes.T[::-1], min(lowest, values[0])
+        # Only the last block's image leaves the basis, so it holds every residual.
+        residuals = np.sqrt(abs(((mixes[:count, new] @ (block @ block.T)) * mixes[:count, new]).sum(axis=1)))
+        allowed = tolerance * abs(values[:count]) + noise + 1e-14 * abs(values).max() + 1e-300
+        if (excess := np.log((residuals / allowed).max() + 1e-300)) <= 0 or step == _MAX_STEPS - 1:
+            break
+        progress.update(float(np.clip(1 + excess / np.log(tolerance), 0, 1)), "Eigenvectors")
+        if used + width > most:
+            kept = max(count, used // 2)
+            basis[:kept] = mixes[:kept] @ basis[:used]
+            projected[:kept, :kept], used = np.diag(values[:kept]), kept
+    return Eigenpairs(values[:count], (mixes[:count] @ basis[:used]).T, residuals, float(lowest))
 
 
 def _orthonormal(block: Matrix, basis: Matrix, random: np.random.Generator) -> Matrix:

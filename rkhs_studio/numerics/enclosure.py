@@ -11,7 +11,7 @@ from typing import Any
 from flint import arb, arb_poly, ctx
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.formula.balls import ball, sign, to_ball
+from rkhs_studio.formula.balls import ball, to_ball
 from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.series import taylor
@@ -61,14 +61,26 @@ def _rounded(value: arb, way: float) -> float:
 def proved_lower(
     node: Node, span: Span, polynomial: ChebyshevSeries, alternation: Vector, variable: str = "x1"
 ) -> float:
-    """A bound that no polynomial of this degree can beat on the span, or 0 if f − p does not alternate."""
+    """A bound that no polynomial of this degree can beat on the span, from degree + 2 points of it.
+
+    The weights of their divided difference ignore every such polynomial q, so Σ w(f − p) = Σ w(f − q),
+    which is at most Σ|w|·max|f − q|.
+    """
     with ctx.workprec(_precision(polynomial)):
         powers = _in_powers(polynomial)
         places = sorted({min(max(simplest(x), span.low), span.high) for x in alternation.tolist()})
+        # Any points will do, so one where balls find no value, as for x·sin(1/x) at 0, steps aside.
+        aside = [x + ((span.low + 2 * span.high) / 3 - x) / 2**70 for x in places]
+        places = [
+            x if ball(node, {variable: x}).is_finite() else y for x, y in zip(places, aside, strict=True)
+        ]
         errors = [ball(node, {variable: x}) - powers(_standard(polynomial, x)) for x in places]
-        if len(places) <= len(polynomial.coefficients) or any(sign(a * b) != -1 for a, b in pairwise(errors)):
+        if len(places) <= len(polynomial.coefficients):
             return 0.0
-        return min(_rounded(abs(error), -math.inf) for error in errors)
+        points = [to_ball(x) for x in places]
+        weights = [1 / math.prod(x - y for y in points if y is not x) for x in points]
+        level = sum(w * error for w, error in zip(weights, errors, strict=True)) / sum(map(abs, weights))
+        return max(_rounded(abs(level), -math.inf), 0.0)
 
 
 def proved_upper(

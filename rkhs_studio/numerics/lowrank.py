@@ -34,7 +34,15 @@ class LowRank:
 
     def feature_map(self) -> Matrix:
         """W such that k(x, pivots)·W gives the factor's column for any point x."""
-        return np.linalg.inv(np.triu(self.factor[:, self.pivots]))
+        return _upper_inverse(np.triu(self.factor[:, self.pivots]))
+
+
+def _upper_inverse(upper: Matrix) -> Matrix:
+    """By halves, in an eighth of the work of a general inverse. numpy has none for triangles."""
+    if (half := len(upper) // 2) < 32:
+        return np.linalg.inv(upper)
+    first, second = _upper_inverse(upper[:half, :half]), _upper_inverse(upper[half:, half:])
+    return np.block([[first, -first @ upper[:half, half:] @ second], [np.zeros((len(second), half)), second]])
 
 
 def pivoted_cholesky(

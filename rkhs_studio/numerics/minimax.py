@@ -1,6 +1,6 @@
 """The polynomial that is closest to a function everywhere on an interval, by the Remez exchange."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,16 +12,16 @@ from rkhs_studio.progress import SILENT, Progress
 
 _MAX_STEPS = 60
 _PATIENCE = 12
-_MAX_PROGRAMS = 25
-_MAX_PROGRAM_SIZE = 600_000
+_MAX_PROGRAMS = 15
+_MAX_PROGRAM_DEGREE = 150
 
 
 @dataclass(frozen=True)
 class BestPolynomial:
     """`error` is the largest |f − p| that was found, and `residuals` is f − p at the `alternation` points.
 
-    If the residuals alternate in sign on degree + 2 points, no polynomial does better than the smallest
-    of them (de la Vallée Poussin): that is `lower`. Otherwise `lower` is 0.
+    If they alternate in sign on degree + 2 points, no polynomial does better than the smallest of them (de la
+    Vallée Poussin), or than a certain weighted mean: one of these is `lower`. With fewer points it is 0.
     """
 
     polynomial: ChebyshevSeries
@@ -37,70 +37,143 @@ class BestPolynomial:
         return self.error - self.lower <= 1e-8 * self.error + 4 * self.rounding
 
 
+class _Search:
+    """Keeps the closest polynomial so far, and the points that give the highest lower bound."""
+
+    def __init__(self, function: Curve, grid: Vector, degree: int) -> None:
+        self.function, self.size = function, degree + 2
+        self.low, self.high = float(grid[0]), float(grid[-1])
+        self.grid = np.union1d(grid, chebyshev_points(4 * self.size + 1, self.low, self.high))
+        self.values = function(self.grid)
+        self.rounding = float(np.finfo(float).eps * abs(self.values).max() * (4 + np.sqrt(self.size)))
+        # Lopsided, or an even function would level at 0.
+        self.start = chebyshev_points(self.size + 1, self.low, self.high)[:-1]
+        # The interpolant settles exact fits, and is the answer to beat where rounding swamps the exchange.
+        self.best = self.assessed(ChebyshevSeries.interpolating(function, degree, self.low, self.high))
+
+    def error_peaks(
+        self, polynomial: ChebyshevSeries, reference: Vector, rounds: int
+    ) -> tuple[Vector, Vector]:
+        def residual(x: Vector) -> Vector:
+            return self.function(x) - polynomial(x)
+
+        between = reference[:-1, None] + np.diff(reference)[:, None] * np.linspace(0, 1, 6)[:-1]
+        more = np.r_[between.ravel(), reference[-1]]
+        places, first = np.unique(np.r_[self.grid, more], return_index=True)
+        errors = np.r_[self.values - polynomial(self.grid), residual(more)][first]
+        return peaks(residual, places, errors, most=8 * self.size + 2000, rounds=rounds)
+
+    def assessed(
+        self, polynomial: ChebyshevSeries, reference: Vector | None = None, level: float = 0, rounds: int = 7
+    ) -> BestPolynomial:
+        places, errors = self.error_peaks(polynomial, self.start if reference is None else reference, rounds)
+        chosen = _alternating(errors, self.size, level * (1 - 1e-6) - self.rounding)
+        lower = float(abs(errors[chosen]).min()) if len(chosen) == self.size else 0.0
+        error = float(abs(errors).max())
+        return BestPolynomial(polynomial, error, lower, places[chosen], errors[chosen], self.rounding)
+
+    def offer(self, coefficients: Vector) -> BestPolynomial:
+        padded = np.pad(coefficients, (0, self.size - 1 - len(coefficients)))
+        found = self.assessed(ChebyshevSeries(padded, self.low, self.high))
+        self.best = min(self.best, found, key=lambda trial: trial.error)
+        return found
+
+    def witnessed(self, places: Vector) -> BestPolynomial:
+        """The closest polynomial, with the lower bound that these points give."""
+        residuals = self.function(places) - self.best.polynomial(places)
+        lower = _level(places, residuals) if len(places) == self.size else 0.0
+        return replace(self.best, lower=lower, alternation=places, residuals=residuals)
+
+
 def minimax(function: Curve, grid: Vector, degree: int, progress: Progress = SILENT) -> BestPolynomial:
     """`grid` runs from end to end of the interval, resolves the function, and holds its kinks."""
-    low, high, size = float(grid[0]), float(grid[-1]), degree + 2
-    grid = np.union1d(grid, chebyshev_points(4 * size + 1, low, high))
-    values = function(grid)
-    rounding = float(np.finfo(float).eps * abs(values).max() * (4 + np.sqrt(size)))
-
-    def assessed(polynomial: ChebyshevSeries, reference: Vector, level: float, rounds: int) -> BestPolynomial:
-        def residual(x: Vector) -> Vector:
-            return function(x) - polynomial(x)
-
-        between = (reference[:-1, None] + np.diff(reference)[:, None] * np.linspace(0, 1, 6)[:-1]).ravel()
-        places, first = np.unique(np.r_[grid, between, reference[-1]], return_index=True)
-        errors = np.r_[values - polynomial(grid), residual(np.r_[between, reference[-1]])][first]
-        places, errors = peaks(residual, places, errors, most=8 * size + 2000, rounds=rounds)
-        chosen = _alternating(errors, size, level * (1 - 1e-6) - rounding)
-        lower = float(abs(errors[chosen]).min()) if len(chosen) == size else 0.0
-        return BestPolynomial(
-            polynomial, float(abs(errors).max()), lower, places[chosen], errors[chosen], rounding
+    search = _Search(function, grid, degree)
+    # If f is too wild to follow, a constant is closer than the interpolant, and may be best.
+    if search.best.error > np.ptp(search.values) / 2:
+        search.offer(np.array([sum(_extremes(function, search.grid, search.values)) / 2]))
+    references = _exchange(search, search.start, progress)
+    if search.best.has_converged or search.best.error < 100 * search.rounding:
+        return search.best
+    if degree <= _MAX_PROGRAM_DEGREE:
+        references += _programs(search, progress)
+        references += (
+            _exchange(search, references[-1], progress) if len(references[-1]) == search.size else []
         )
+    else:
+        search.offer(minimax(function, grid, _MAX_PROGRAM_DEGREE // 2, progress).polynomial.coefficients)
+    return max(search.best, *map(search.witnessed, references), key=lambda trial: trial.lower)
 
-    # The interpolant settles exact fits, and is the answer to beat where rounding swamps the exchange.
-    reference = chebyshev_points(size + 1, low, high)[:-1]  # Lopsided, or an even function would level at 0.
-    best = assessed(ChebyshevSeries.interpolating(function, degree, low, high), reference, 0, 7)
+
+def _exchange(search: _Search, reference: Vector, progress: Progress) -> list[Vector]:
+    """Moves the reference to the peaks of the error until they are level. Returns each reference."""
+    references = [reference]
     stalled, highest, gap = 0, 0.0, 1.0
     for step in range(_MAX_STEPS):
-        if best.error - best.lower <= 1e-12 * best.error + rounding or stalled > _PATIENCE:
+        best = search.best
+        if best.error - best.lower <= 1e-12 * best.error + search.rounding or stalled > _PATIENCE:
             break
-        polynomial, level = _levelled(function, reference, low, high)
-        is_close = (
-            gap < 1e-2 or step > 10 or stalled > 0
-        )  # Before that, rough peaks steer as well as exact ones.
-        found = assessed(polynomial, reference, level, 7 if is_close else 1)
+        try:
+            polynomial, level = _levelled(search.function, reference, search.low, search.high)
+        except np.linalg.LinAlgError:
+            break
+        # Until it is close, rough peaks steer as well as exact ones.
+        is_close = gap < 1e-2 or step > 10 or stalled > 0
+        found = search.assessed(polynomial, reference, level, 7 if is_close else 1)
         gap = 1 - found.lower / found.error if found.error else 0
         if is_close and found.error < best.error:
-            best = found
-        stalled = (
-            0
-            if level > highest * (1 + 1e-13) + rounding
-            else stalled + (4 if gap < 1e-6 or level < rounding else 1)
+            search.best = found
+        if level > highest * (1 + 1e-13) + search.rounding:
+            stalled, highest = 0, level
+        else:
+            stalled += 4 if gap < 1e-6 or level < search.rounding else 1
+        reference = (
+            found.alternation if len(found.alternation) == search.size else _swapped_in(reference, found)
         )
-        highest = max(highest, level)
-        reference = found.alternation if len(found.alternation) == size else _swapped_in(reference, found)
+        references.append(reference)
         progress.update(float(np.clip(-np.log10(max(gap, 1e-12)) / 12, 0, 1)), "Remez exchange")
-    if best.has_converged or best.error < 100 * rounding:
-        return best
+    return references
 
-    # With many more equal peaks than the reference has points, the exchange picks ill-conditioned ones.
-    # A linear program keeps them all.
+
+def _programs(search: _Search, progress: Progress) -> list[Vector]:
+    """With many more equal peaks than a reference has points, the exchange picks ill-conditioned ones.
+
+    A linear program keeps them all. Returns the points where each of its solutions alternates.
+    """
     places = np.union1d(
-        chebyshev_points(2 * size, low, high), peaks(lambda x: function(x) - values.mean(), grid)[0]
+        chebyshev_points(3 * search.size, search.low, search.high),
+        search.error_peaks(search.best.polynomial, search.start, 7)[0],
     )
-    for step in range(_MAX_PROGRAMS if size * len(places) < _MAX_PROGRAM_SIZE else 0):
-        basis = np.polynomial.chebyshev.chebvander(best.polynomial.standard(places), degree)
-        coefficients, level = closest_combination(basis, function(places))
-        polynomial = ChebyshevSeries(coefficients, low, high)
-        found = assessed(polynomial, chebyshev_points(size, low, high), 0, 7)
-        best = found if found.error < best.error else best
-        if found.error <= level * (1 + 1e-9):
-            break
-        more, errors = peaks(lambda x, p=polynomial: function(x) - p(x), grid, most=4 * size)  # type: ignore[misc]
-        places = np.union1d(places, more[abs(errors) > level])
+    references = []
+    for step in range(_MAX_PROGRAMS):
         progress.update(step / _MAX_PROGRAMS, "Linear programs")
-    return best
+        # Solving for a correction makes the program's tolerance relative to the error.
+        known = search.best.polynomial
+        basis = np.polynomial.chebyshev.chebvander(known.standard(places), search.size - 2)
+        correction, level = closest_combination(basis, search.function(places) - known(places))
+        found = search.offer(known.coefficients + correction)
+        references.append(found.alternation)
+        if search.best.error <= level * (1 + 1e-9) + search.rounding:
+            break
+        more, errors = search.error_peaks(found.polynomial, search.start, 7)
+        places = np.union1d(places, more[abs(errors) > level])
+    return references
+
+
+def _extremes(function: Curve, grid: Vector, values: Vector) -> tuple[float, float]:
+    """The least and the greatest value of the function."""
+    middle = (values.min() + values.max()) / 2
+    heights = peaks(lambda x: function(x) - middle, grid, values - middle)[1]
+    return float(middle + heights.min()), float(middle + heights.max())
+
+
+def _level(places: Vector, residuals: Vector) -> float:
+    """|Σ wᵢrᵢ| / Σ|wᵢ| for the weights of a divided difference, which ignore any polynomial of the degree."""
+    distances = abs(places[:, None] - places) / (places[-1] - places[0] or 1) + np.eye(len(places))
+    if not distances.all():
+        return 0.0
+    logs = np.log(distances).sum(axis=1)
+    weights = np.exp(logs.min() - logs)
+    return float(abs(weights * (-1.0) ** np.arange(len(places)) @ residuals) / weights.sum())
 
 
 def _levelled(function: Curve, reference: Vector, low: float, high: float) -> tuple[ChebyshevSeries, float]:

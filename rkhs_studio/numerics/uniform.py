@@ -3,33 +3,35 @@
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.errors import InputError
 
 
 def closest_combination(basis: Matrix, values: Vector) -> tuple[Vector, float]:
     """c that minimizes max|values − basis·c|, and that minimum. The basis should be well conditioned.
 
-    The program is solved for what least squares leaves, scaled to 1, so its tolerance is a relative one.
+    Where many c are best, an interior-point solver finds a central one, which stays tame between the
+    points. A simplex method finds a wild one.
     """
-    from scipy.optimize import linprog
+    import clarabel
+    from scipy import sparse
 
-    start = np.linalg.lstsq(basis, values)[0]
-    left = values - basis @ start
-    if (scale := abs(left).max()) <= 1e-15 * abs(values).max():
-        return start, float(scale)
-    ones = np.ones((len(values), 1))
-    found = linprog(
-        np.eye(1, basis.shape[1] + 1, basis.shape[1])[0],
-        A_ub=np.block([[basis, -ones], [-basis, -ones]]),
-        b_ub=np.r_[left, -left] / scale,
-        bounds=(None, None),
-        method="highs-ipm",
-        options={
-            "primal_feasibility_tolerance": 1e-10,
-            "dual_feasibility_tolerance": 1e-10,
-            "presolve": False,
-        },
+    count, size = basis.shape
+    if not (scale := float(abs(values).max())):
+        return np.zeros(size), 0.0
+    # The unknowns are c, the residuals and their bound, so that the dense basis enters only once.
+    identity, ones = sparse.identity(count), np.ones((count, 1))
+    rows = sparse.bmat([[basis, identity, None], [None, identity, -ones], [None, -identity, -ones]], "csc")
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.equilibrate_enable, settings.max_iter = False, False, 60
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
+    unknowns = size + count + 1
+    solver = clarabel.DefaultSolver(
+        sparse.csc_matrix((unknowns, unknowns)),
+        np.eye(1, unknowns, unknowns - 1)[0],
+        rows,
+        np.r_[values / scale, np.zeros(2 * count)],
+        [clarabel.ZeroConeT(count), clarabel.NonnegativeConeT(2 * count)],
+        settings,
     )
-    if found.x is None:
-        raise InputError(f"The best approximation could not be found at float precision: {found.message}")
-    return start + scale * found.x[:-1], float(scale * found.x[-1])
+    found = scale * np.array(solver.solve().x[:size])
+    error = float(abs(values - basis @ found).max())
+    return (found, error) if error < scale else (np.zeros(size), scale)

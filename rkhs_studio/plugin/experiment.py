@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 import numpy as np
@@ -39,18 +40,20 @@ def param(
     slider: tuple[float, float] | None = None,
     log: bool = False,
     advanced: bool = False,
+    of_data: bool = False,
     shown_when: dict[str, tuple[Any, ...]] | None = None,
 ) -> Any:
     """Declares a parameter. The default is what a user would type.
 
     A number with both bounds gets a slider between them, or over `slider`; `log` spaces it by ratios.
     The form folds `advanced` parameters away, and shows one with `shown_when={"loss": ("huber",)}` only then.
+    It resets one that is `of_data`, as it does the columns, when another table is chosen.
     """
     low, high = gt if ge is None else ge, lt if le is None else le
     if slider is None and low is not None and high is not None:
         slider = low, high
     hints: dict[str, Any] = {"minimum": low, "maximum": high, "slider": slider, "log": log}
-    hints |= {"advanced": advanced, "shown_when": shown_when or {}}
+    hints |= {"advanced": advanced, "of_data": of_data, "shown_when": shown_when or {}}
     return Field(default, description=help, title=label, ge=ge, gt=gt, le=le, lt=lt, json_schema_extra=hints)
 
 
@@ -94,6 +97,7 @@ class Experiment(BaseModel):
         return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
 
     @classmethod
+    @cache
     def declared(cls) -> tuple[Parameter, ...]:
         return tuple(_parameter(name, field) for name, field in cls.model_fields.items())
 

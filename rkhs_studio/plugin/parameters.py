@@ -36,6 +36,7 @@ class Parameter:
     slider: tuple[float, float] | None = None
     log: bool = False
     advanced: bool = False
+    of_data: bool = False
     shown_when: dict[str, tuple[Any, ...]] = field(default_factory=dict)
 
     @property

@@ -80,7 +80,7 @@ class Registry:
             hint = did_you_mean(name, offered) if "." in name else ""
             raise InputError(f"'{name}' is not an experiment.{hint} This topic has {', '.join(offered)}.")
         for plugin in self.plugins:
-            if plugin.name == topic:
+            if plugin.name == topic and (plugin.failure or not plugin.is_on):
                 state = f"failed to load: {plugin.failure}" if plugin.is_on else "is turned off."
                 raise InputError(f"'{name}' needs the plugin '{topic}', which {state}")
         hint = did_you_mean(name, self.entries)

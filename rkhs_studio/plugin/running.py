@@ -1,7 +1,9 @@
 """Runs an experiment by name. The window, the command line and Python all come through here."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.resources import files
+from os import PathLike
 from typing import Any
 
 from pydantic import ValidationError
@@ -33,10 +35,21 @@ def compute(name: str, parameters: Mapping[str, Any], progress: Progress = SILEN
 
 def signed(result: Result, name: str, parameters: Mapping[str, Any]) -> Result:
     """The result, marked with all that is needed to compute it again."""
-    fields = load(registry().entry(name).experiment).model_fields
     result.experiment = name
-    result.parameters = {key: parameters.get(key, field.default) for key, field in fields.items()}
+    result.parameters = {
+        parameter.name: _as_declared(parameters.get(parameter.name, parameter.default), parameter.kind)
+        for parameter in load(registry().entry(name).experiment).declared()
+    }
     return result
+
+
+def _as_declared(value: Any, kind: str) -> Any:
+    """A number that came as text, from a flag, is a number from here on. A kernel or a path is its text."""
+    if kind in ("integer", "number") and isinstance(value, str):
+        with suppress(ValueError):
+            return int(value) if value.strip().lstrip("+-").isdecimal() else float(value)
+    is_formula = kind in ("kernel", "function", "formula", "domain") and value is not None
+    return str(value) if is_formula or isinstance(value, PathLike) else value
 
 
 def describe(name: str) -> Description:

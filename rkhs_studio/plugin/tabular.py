@@ -45,16 +45,20 @@ class ReadsTable(Experiment):
 
     data: Data = param("sample:moons", "A file, sample:NAME, or the text of a table.")
     sheet: str | None = param(
-        None, "The sheet of a workbook; by default the first with a table.", advanced=True
+        None, "The sheet of a workbook; by default the first with a table.", advanced=True, of_data=True
     )
     separator: Literal["auto", "comma", "semicolon", "tab", "space", "bar"] = param(
-        "auto", "What stands between the cells.", advanced=True
+        "auto", "What stands between the cells.", advanced=True, of_data=True
     )
-    decimal: Literal["auto", "point", "comma"] = param("auto", "The decimal mark.", advanced=True)
+    decimal: Literal["auto", "point", "comma"] = param(
+        "auto", "The decimal mark.", advanced=True, of_data=True
+    )
     header: Literal["auto", "yes", "no"] = param(
-        "auto", "Whether the first row names the columns.", advanced=True
+        "auto", "Whether the first row names the columns.", advanced=True, of_data=True
     )
-    skip_rows: int | None = param(None, "How many lines stand above the table.", ge=0, advanced=True)
+    skip_rows: int | None = param(
+        None, "How many lines stand above the table.", ge=0, advanced=True, of_data=True
+    )
 
     def table(self) -> DataTable:
         with blame("data"):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QFontDatabase, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QSizePolicy, QWidget
 
 from rkhs_studio.export.escaping import shown
@@ -89,6 +89,16 @@ class Line(QLineEdit):
         self.textEdited.connect(lambda: self.pause.start())
         self.pause.timeout.connect(self._enter)
         self.editingFinished.connect(self._finish)
+
+    def event(self, event: QEvent) -> bool:
+        """A line edit would claim some of the window's shortcuts, and undo would then depend on the focus."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            belongs_to_window = event.key() in (Qt.Key.Key_E, Qt.Key.Key_K, Qt.Key.Key_Z, Qt.Key.Key_Y)
+            if belongs_to_window and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+                self._finish()
+                event.ignore()
+                return True
+        return super().event(event)
 
     def show_text(self, text: str) -> None:
         if text != self._shown:

@@ -42,7 +42,7 @@ def with_new_table(description: Description, source: object) -> dict[str, Any]:
     stale = {
         parameter.name: None if parameter.is_optional else parameter.default
         for parameter in description.parameters
-        if parameter.kind in ("data", "columns", "column") or parameter.name in READING
+        if parameter.kind in ("data", "columns", "column") or parameter.of_data
     }
     return stale | {"data": source}
 

@@ -30,7 +30,7 @@ _ROLES = {
 }
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_DIGITS = 12
+_DIGITS, _WIDEST_FLOAT = 12, "-0.000123456789012"
 _MEASURED_ROWS, _MEASURED_COLUMNS = 12, 30
 
 
@@ -60,6 +60,8 @@ class GridModel(QAbstractTableModel):
             self.endResetModel()
 
     def refresh(self) -> None:
+        if not self.table.row_count:
+            return
         self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
         self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, max(0, min(self.rowCount() - 1, 50)))
 
@@ -166,6 +168,8 @@ class Grid(QTableView):
         measure = self.fontMetrics().horizontalAdvance
         for j, name in enumerate(self.cells.names[:_MEASURED_COLUMNS]):
             texts = [self.cells.text(i, j)[:200] for i in range(min(table.row_count, _MEASURED_ROWS))]
+            if table[name].dtype.kind == "f" and any(len(text) > 8 for text in texts):
+                texts = [_WIDEST_FLOAT]  # A number that was cut short would lose its exponent.
             width = min(max(measure(name) + 16, measure(max(texts, key=len, default=""))) + 22, 620)
             self.setColumnWidth(j, width if is_new else max(width, self.columnWidth(j)))
 

@@ -47,7 +47,6 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setTickPen(self._theme.colors.grid)
         self.setTextPen(self._theme.colors.ink)
         self.setTickFont(self._theme.font(0.92))
-        self.label.setFont(self._theme.font())
         self._label = ""
         self._fit_title()
 
@@ -71,12 +70,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         super().resizeEvent(event)
 
     def _fit_title(self) -> None:
-        room = self.size().height() if self.orientation == "left" else self.size().width()
-        text = QFontMetrics(self._theme.font()).elidedText(
-            self.title, Qt.TextElideMode.ElideRight, int(room) + 16
-        )
-        if text != self._label and self.label:
+        """A long title is set smaller, and cut only if that will not do."""
+        room = int(self.size().height() if self.orientation == "left" else self.size().width()) + 24
+        needed = QFontMetrics(self._theme.font()).horizontalAdvance(self.title)
+        font = self._theme.font(max(0.75, min(1, 0.97 * room / max(needed, 1))))
+        text = QFontMetrics(font).elidedText(self.title, Qt.TextElideMode.ElideRight, room)
+        if self.label and (text != self._label or font != self.label.font()):
             self._label = text
+            self.label.setFont(font)
             self.setLabel(escape(text), color=self._theme.colors.ink)
 
     def _ticks(self, low: float, high: float, size: float) -> dict[float, str]:

@@ -27,13 +27,8 @@ SYMBOLS = {
     "ring": "o",
 }
 _STYLES = {"solid": Qt.PenStyle.SolidLine, "dashed": Qt.PenStyle.DashLine, "dotted": Qt.PenStyle.DotLine}
-_ANCHORS = {
-    "above": (0.5, 1.1),
-    "below": (0.5, -0.1),
-    "left": (1.1, 0.5),
-    "right": (-0.1, 0.5),
-    "center": (0.5, 0.5),
-}
+#: The side of a label that touches its point.
+_ANCHORS = {"above": (0.5, 1), "below": (0.5, 0), "left": (1, 0.5), "right": (0, 0.5), "center": (0.5, 0.5)}
 #: Beyond this many points in a plot, they are drawn as one raster.
 _RASTER_FROM = 4000
 _MOST_PIXELS = 1200

@@ -23,6 +23,7 @@ from rkhs_studio.plugin.marks import Handle, Image, Mark, Plot
 from rkhs_studio.plugin.primitives import reduced
 
 Stroke = Callable[[list[float], list[float]], object]
+_NO_ROWS = np.zeros(0, np.intp)
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -46,7 +47,7 @@ class PlotWidget(QWidget):
         super().__init__()
         self.plot: Plot | None = None
         self.is_zoomed = False
-        self._theme = theme
+        self._theme, self._selected = theme, _NO_ROWS
         self._overlay: Sequence[Mark] = ()
         self._items: dict[str, list[Any]] = {"marks": [], "overlay": [], "selection": []}
         self._tools: dict[QToolButton, Stroke] = {}
@@ -120,7 +121,7 @@ class PlotWidget(QWidget):
         self.box.setAspectLocked(plot.equal_aspect)
         self._legend.describe(plot)
         self._draw("marks", plot.marks, 0)
-        self._draw("selection", (), 600)
+        self.show_selection(_NO_ROWS)
         self.set_overlay(())
         self.handles.show([mark for mark in plot.marks if isinstance(mark, Handle)])
         if self._lasso is None and picking.has_rows(plot):
@@ -128,8 +129,10 @@ class PlotWidget(QWidget):
         self._fit_unless_zoomed()
 
     def show_selection(self, rows: Indices) -> None:
-        if self.plot and picking.has_rows(self.plot):
-            self._draw("selection", [picking.rings(self.plot, rows)] if len(rows) else [], 600)
+        self._selected = rows
+        if self.plot:
+            is_shown = len(rows) and picking.has_rows(self.plot)
+            self._draw("selection", [picking.rings(self.plot, rows)] if is_shown else [], 600)
 
     def as_shown(self) -> Plot:
         """The plot with its overlay and its zoom, for export."""
@@ -164,7 +167,8 @@ class PlotWidget(QWidget):
 
     def _fit_unless_zoomed(self) -> None:
         """The view also holds still under a handle or a tool."""
-        if not (self.is_zoomed or self.handles.is_dragging or self.box.takes_strokes):
+        is_painting = self.box.takes_strokes and not (self._lasso and self._lasso.isChecked())
+        if not (self.is_zoomed or self.handles.is_dragging or is_painting):
             self._fit()
 
     def _fit(self) -> None:
@@ -198,7 +202,9 @@ class PlotWidget(QWidget):
             axis.restyle()
             axis.setZValue(-1000)
         if self.plot:
+            rows = self._selected
             self.show_plot(self.plot)
+            self.show_selection(rows)
 
     def _choose_tool(self, chosen: QToolButton | None) -> None:
         for button in self._tools:

@@ -43,7 +43,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject, is_impatient: bool = False, process: Process | None = None) -> None:
         super().__init__(parent)
         self.process: Process | None = None
-        self._is_impatient, self._has_started = is_impatient, False
+        self._is_impatient, self._has_started, self._is_stale = is_impatient, False, False
         self._running: _Request | None = None
         self._waiting: list[_Request] = []
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
@@ -88,8 +88,8 @@ class Worker(QObject):
             request.tell("cancelled")
 
     def renew(self) -> None:
-        """Has a new process take over, once what was asked is done."""
-        self.submit("nothing", done=lambda _: self._end_process() if self._running is None else self.renew())
+        """Has a new process take the next task."""
+        self._is_stale = True
 
     def warm_up(self, experiment: str | None = None) -> None:
         if self.process is None:
@@ -112,7 +112,7 @@ class Worker(QObject):
     def _end_process(self) -> None:
         if self.process:
             self.process.handle.kill()
-        self.process = None
+        self.process, self._is_stale = None, False
 
     def _give_up(self) -> None:
         self._end_process()
@@ -124,6 +124,8 @@ class Worker(QObject):
         if self._running is None:
             self.busy_changed.emit(False)
             return
+        if self._is_stale:
+            self._end_process()
         self.warm_up()
         assert self.process
         self.process.is_superseded.value = 0

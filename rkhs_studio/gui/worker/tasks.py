@@ -34,10 +34,6 @@ def calculate(reporter: Reporter, name: str, parameters: dict[str, Any], is_desc
     return compute(name, parameters, reporter)
 
 
-def nothing(_: Reporter) -> None:
-    pass
-
-
 def catalog(_: Reporter) -> dict[str, Description]:
     """Every experiment that loads."""
     found = {}

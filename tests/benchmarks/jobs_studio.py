@@ -1,0 +1,61 @@
+"""The Gram matrix and the table reader."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from job import Job
+
+import rkhs_studio as rk
+
+
+def points(number):
+    return np.random.default_rng(number).normal(size=(10_000, 64))
+
+
+def peer_gram(given):
+    from sklearn.metrics.pairwise import rbf_kernel
+
+    return rbf_kernel(given, gamma=1 / 128)[::97, ::89].copy()
+
+
+def close(ours, theirs, _):
+    gap = abs(ours - theirs).max()
+    assert gap < 1e-13
+    return f"entries within {gap:.0e}"
+
+
+def large_file(number):
+    """The file is written once, and touched for each round so that it is read again."""
+    path = Path(tempfile.gettempdir()) / "rkhs-benchmark-million.csv"
+    if not path.exists():
+        values = np.random.default_rng(0).normal(size=(1_000_000, 10))
+        np.savetxt(path, values, "%.6f", ",", header=",".join("abcdefghij"), comments="")
+    path.touch()
+    return path
+
+
+def read(path):
+    from rkhs_studio.data.reading import read_table
+
+    return read_table(path).columns["j"].numbers[::997]
+
+
+def peer_read(path):
+    import pandas as pd
+
+    return pd.read_csv(path)["j"].to_numpy()[::997]
+
+
+JOBS = [
+    Job(
+        "Gram matrix, 10,000×64",
+        points,
+        lambda given: rk.Kernel("gaussian(sigma=8)")(given)[::97, ::89].copy(),
+        close,
+        "rbf_kernel",
+        peer_gram,
+        times_faster=2,
+    ),
+    Job("Read a CSV file, 1,000,000×10", large_file, read, close, "pandas.read_csv", peer_read, rounds=3),
+]

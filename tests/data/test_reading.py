@@ -1,0 +1,184 @@
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from rkhs_studio import InputError
+from rkhs_studio.data import text as text_reader
+from rkhs_studio.data.features import select
+from rkhs_studio.data.held import HeldFile
+from rkhs_studio.data.layout import Options
+from rkhs_studio.data.reading import read_table
+from rkhs_studio.data.samples import NAMES
+
+CLEAN = "length,mass,site\n1.5,2040.5,Sète\n-2.25,31,North bay\n4,18,Sète\n0.75,27,South\n"
+NUMBERS = [[1.5, 2040.5], [-2.25, 31], [4, 18], [0.75, 27]]
+LINES = CLEAN.splitlines()
+SEMICOLONS = CLEAN.replace(",", ";")
+SAVED = {
+    "clean": CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "thousands in German": SEMICOLONS.replace(".", ",").replace("2040", "2.040"),
+    "thousands in English": CLEAN.replace("2040.5", '"2,040.5"'),
+    "stated separator": "sep=;\n" + SEMICOLONS,
+    "title": "Trial 7, March\n\n" + CLEAN,
+    "padded title": "Trial 7,,\nYear,2024,\n,,\n" + CLEAN,
+    "comments": "# a, b, c\n" + CLEAN.replace("4,18", "# checked\n4,18"),
+    "units": CLEAN.replace("site\n", "site\n(mm),(g),-\n"),
+    "empty rows": CLEAN.replace("\n", "\n\n,,\n"),
+    "stray spaces": CLEAN.replace(",", " ,  "),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in LINES),
+    "row names from R": LINES[0] + "\n" + "".join(f"{i},{line}\n" for i, line in enumerate(LINES[1:])),
+    "index from pandas": "".join(f"{i or ''},{line}\n" for i, line in enumerate(LINES)),
+    "sample numbers": "".join(f"{i or 'Sample Number'},{line}\n" for i, line in enumerate(LINES)),
+    "aligned": "".join("".join(cell.ljust(12) for cell in line.split(",")) + "\n" for line in LINES),
+    "spaces and quotes": CLEAN.replace("North bay", '"North bay"').replace(",", " "),
+    "markdown": "".join(
+        f"| {line.replace(',', ' | ')} |\n" + "|---|---|---|\n" * (not i) for i, line in enumerate(LINES)
+    ),
+    "missing marks": CLEAN + "NA,3,a\n?,4,a\n5,,a\n***,#N/A,a\n",
+    "typographic minus": CLEAN.replace("-2", "−2"),
+    "header twice": CLEAN.replace("4,18", LINES[0] + "\n4,18"),
+    "footer": CLEAN + "Source: the survey\n",
+}
+
+
+def numbers(source, **options):
+    return select(read_table(source, Options(**options)), None, False, {}, {})
+
+
+@pytest.mark.parametrize("size", ["small", "large"])
+@pytest.mark.parametrize("way", SAVED)
+def test_every_ordinary_way_of_saving_gives_the_same_table(way, size, monkeypatch, tmp_path):
+    if size == "large":
+        monkeypatch.setattr(text_reader, "_LARGE", 0)
+    (path := tmp_path / "table.csv").write_bytes(SAVED[way].encode())
+    found = numbers(path)
+    assert found.columns == ["length", "mass"]
+    assert found.raw.tolist() == NUMBERS
+    assert found.table.column("site").values[found.rows].tolist() == ["Sète", "North bay", "Sète", "South"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_accents_survive_each_encoding(encoding):
+    table = read_table(HeldFile("a.csv", CLEAN.replace("length", "Février").encode(encoding)))
+    assert list(table.columns) == ["Février", "mass", "site"]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "first_row"),
+    [
+        ("1.5 20\n2 3\n4 5\n", ["x1", "x2"], [1.5, 20]),
+        ("# a b\n1.5 20\n2 3\n", ["a", "b"], [1.5, 20]),
+        ("1,2,Adelie\n3,4,Gentoo\n5,6,Gentoo\n", ["x1", "x2"], [1, 2]),
+        ("country,2019,2020\nPeru,1.5,2\nChad,3,4\n", ["2019", "2020"], [1.5, 2]),
+        (",0,1\n0,1.5,2\n1,3,4\n", ["0", "1"], [1.5, 2]),
+        ("x\n1,5\n2\n3,25\n", ["x"], [1.5]),
+        ("a,a,rate\n$5,(3),12%\n$6,4,50%\n", ["a", "a (2)", "rate"], [5, -3, 0.12]),
+        ("count,y\n1,5\n2,6\n3,7\n", ["count", "y"], [1, 5]),
+    ],
+)
+def test_headers_are_told_from_data(text, names, first_row):
+    found = numbers(text)
+    assert (found.columns, found.raw[0].tolist()) == (names, first_row)
+
+
+@pytest.mark.parametrize("size", ["small", "large"])
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a,b\n1,2\n3,4\n5,6,7\n8,9\n2,5\n", "line 4: 3 cells, where the other rows have 2"),
+        ("a,b,c\n1,2,3\n\n4,5\n6,7,8\n9,1,2\n", "line 4: 2 cells"),
+        ("a,b,c\n1,2,3\n4,5,6\n6,7,8\n9,1\n", "line 5: 2 cells"),
+        ("a,b\n1,2\n3,oops\n5,6\n7,8\n", "line 3, column 'b': 'oops' is not a number"),
+        ("a,b\nabout 1,2\n3,4\n5,6\n7,8\n", "line 2, column 'a': 'about 1'"),
+        ('a,b\n"1,234",2\n"5,678",4\n', "line 2, column 'a': '1,234' may have"),
+        ("a;b\n1,5;2\n2.5;4\n3,5;6\n", "column 'a'.*decimal"),
+        ("x\n1,5\n2,25\n", "decimal comma, or two numbers"),
+        ("a,b\n1,2\ninf,4\n", "line 3, column 'a': the value is infinite"),
+        ("a,b\n", "no rows"),
+        ("\n\n", "no table"),
+    ],
+)
+def test_what_is_ragged_or_ambiguous_is_refused_with_its_place(text, words, size, monkeypatch):
+    if size == "large":
+        monkeypatch.setattr(text_reader, "_LARGE", 0)
+    with pytest.raises(InputError, match=words):
+        numbers(HeldFile("a.csv", text.encode()))
+
+
+def test_options_overrule_the_reader():
+    assert numbers('a,b\n"1,234",2\n"5,678",4\n', decimal="comma").raw[0, 0] == 1.234
+    assert numbers('a,b\n"1,234",2\n"5,678",4\n', decimal="point").raw[0, 0] == 1234
+    assert numbers("x\n1,5\n2,25\n", decimal="comma").raw.tolist() == [[1.5], [2.25]]
+    assert numbers("1,2\n3,4\n5,6\n", header="yes").columns == ["1", "2"]
+    assert numbers("9,9\na,b\n3,4\n5,6\n", skip_rows=1).raw.tolist() == [[3, 4], [5, 6]]
+
+
+def test_a_workbook_gives_its_first_table_or_the_chosen_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["About this file"])
+    for title, factor in (("First", 1), ("Second", 2)):
+        sheet = book.create_sheet(title)
+        for row in [["A title"], [], [None, "length", "mass"], *([None, a * factor, b] for a, b in NUMBERS)]:
+            sheet.append(row)
+    book.save(path := tmp_path / "book.xlsx")
+    assert numbers(path).raw.tolist() == NUMBERS
+    assert numbers(path, sheet="Second").raw[0, 0] == 3
+    with pytest.raises(InputError, match="It has: Sheet, First, Second"):
+        numbers(path, sheet="Third")
+
+
+def test_arrays_and_frames_are_tables_too(tmp_path):
+    np.save(path := tmp_path / "a.npy", NUMBERS)
+    frame = pd.read_csv(io.StringIO(CLEAN)).set_axis([10, 20, 30, 40])
+    for source in (path, np.array(NUMBERS), NUMBERS, frame, frame.convert_dtypes()):
+        assert numbers(source).raw.tolist() == NUMBERS
+    assert_array_equal(numbers(frame).identifiers()["row"], [10, 20, 30, 40])
+    np.save(path, np.array([{}, {}]), allow_pickle=True)
+    with pytest.raises(InputError, match="cannot be read"):
+        numbers(path)
+
+
+def test_a_changed_file_is_read_again(tmp_path):
+    (path := tmp_path / "a.csv").write_text("a\n1\n2\n")
+    assert len(numbers(path).raw) == 2
+    path.write_text("a\n1\n2\n3\n")
+    assert len(numbers(path).raw) == 3
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_sample_has_numbers_and_loses_no_row(name):
+    found = numbers(f"sample:{name}")
+    assert len(found.raw) == len(found.table.lines) >= 60 and len(found.columns) >= 2
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from(list(SAVED.values())),
+    st.lists(
+        st.tuples(
+            st.integers(0, 120),
+            st.integers(0, 9),
+            st.binary(max_size=3) | st.sampled_from([b'"', b"\n", b",", b";", b"#", b"e9"]),
+        ),
+        max_size=4,
+    ),
+)
+def test_a_damaged_file_gives_a_table_or_a_message(text, damage):
+    raw = text.encode()
+    for place, length, junk in damage:
+        raw = raw[:place] + junk + raw[place + length :]
+    try:
+        assert np.isfinite(numbers(HeldFile("a.csv", raw)).raw).all()
+    except InputError as error:
+        assert "a.csv" in str(error)

@@ -1,0 +1,56 @@
+from fractions import Fraction as F
+
+import pytest
+
+from rkhs_studio import InputError
+from rkhs_studio.export.typeset import typeset
+from rkhs_studio.formula.domain_parser import parse_domain
+
+
+@pytest.mark.parametrize(
+    ("text", "inside", "outside", "is_compact"),
+    [
+        ("[0,1]", [1], [F(11, 10)], True),
+        ("(-1,1)", [0], [1], False),
+        ("[0,inf)", [10**30], [-1], False),
+        ("[0, 2π]", [F(6283185307179586, 10**15)], [F(6283185307179587, 10**15)], True),
+        ("[-1,1]^2", [1, -1], [1, 2], True),
+        ("[0,1]x[0,2]", [1, 2], [2, 1], True),
+        ("R × (0,1)", [-5, F(1, 2)], [0, 0], False),
+        ("{-1,0,1}", [-1], [F(1, 2)], True),
+        ("{(0,0),(1,0.1)}", [1, F(1, 10)], [0, F(1, 10)], True),
+        ("{1..20}", [20], [21], True),
+        ("{0,1}^3", [0, 1, 1], [0, 1, 2], True),
+        ("{0..inf}", [7], [F(1, 2)], False),
+        ("Z", [-7], [F(1, 2)], False),
+        ("ball(2)", [F(1, 2), F(1, 2)], [F(3, 5), F(4, 5)], False),
+        ("sphere(3)", [F(3, 5), F(4, 5), 0], [0, 0, 0], True),
+    ],
+)
+def test_a_domain_knows_its_points(text, inside, outside, is_compact):
+    domain = parse_domain(text)
+    assert domain.contains([F(value) for value in inside])
+    assert not domain.contains([F(value) for value in outside])
+    assert (domain.dimension, domain.is_compact, str(domain)) == (len(inside), is_compact, text)
+    assert domain.sample(2).shape == (2, len(inside))
+    assert typeset(domain.latex).width > 0
+
+
+def test_a_set_holds_each_point_once():
+    assert parse_domain("{0, 1/2, 0.5, 0}").points.tolist() == [[0], [0.5]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[1,0]", "left end"),
+        ("[0,1", "Write a domain"),
+        ("[0,x]", "no value"),
+        ("R^1000", "dimension"),
+        ("{(0,0),1}", "same number"),
+        ("{1.5..3}", "whole"),
+    ],
+)
+def test_a_bad_domain_is_explained(text, words):
+    with pytest.raises(InputError, match=words):
+        parse_domain(text)

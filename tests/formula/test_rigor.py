@@ -1,0 +1,178 @@
+"""Floats, balls, intervals, series and derivatives, each against mpmath, on random formulas."""
+
+from fractions import Fraction
+
+import mpmath as mp
+import pytest
+from flint import arb, ctx
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rkhs_studio import InputError
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.series import taylor
+
+SMOOTH = {
+    "sin({})": mp.sin,
+    "cos({})": mp.cos,
+    "atan({})": mp.atan,
+    "tanh({})": mp.tanh,
+    "erf({})": mp.erf,
+    "sinc({})": mp.sinc,
+    "exp(-({})^2)": lambda u: mp.exp(-(u**2)),
+    "log1p(({})^2)": lambda u: mp.log1p(u**2),
+    "sqrt(2+({})^2)": lambda u: mp.sqrt(2 + u**2),
+    "1/(3+cos({}))": lambda u: 1 / (3 + mp.cos(u)),
+    "cosh(sin({}))": lambda u: mp.cosh(mp.sin(u)),
+    "gamma(2+sin({}))": lambda u: mp.gamma(2 + mp.sin(u)),
+    "acos(sin({})/2)": lambda u: mp.acos(mp.sin(u) / 2),
+    "-({})^3": lambda u: -(u**3),
+}
+ROUGH = {
+    "abs({})": abs,
+    "abs({})^0.7": lambda u: abs(u) ** mp.mpf("0.7"),
+    "max(0.2,{})": lambda u: max(mp.mpf("0.2"), u),
+}
+BINARY = {"({})+({})": mp.fadd, "({})-({})": mp.fsub, "({})*({})": mp.fmul}
+
+
+def formulas(unary):
+    """Pairs of a text and the same function in mpmath."""
+
+    def apply(table):
+        return lambda key, *parts: (
+            key.format(*(text for text, _ in parts)),
+            lambda x: table[key](*(function(x) for _, function in parts)),
+        )
+
+    leaves = st.sampled_from([("x", lambda x: x), ("pi", lambda x: +mp.pi), ("0.3", lambda x: mp.mpf("0.3"))])
+    return st.recursive(
+        leaves,
+        lambda inner: (
+            st.builds(apply(unary), st.sampled_from(list(unary)), inner)
+            | st.builds(apply(BINARY), st.sampled_from(list(BINARY)), inner, inner)
+        ),
+        max_leaves=5,
+    )
+
+
+places = st.fractions(-2, 2, max_denominator=20)
+
+
+def precise(function, x):
+    with mp.workdps(60):
+        return arb(mp.nstr(function(mp.mpf(x.numerator) / x.denominator), 50), 1e-40)
+
+
+@settings(max_examples=200)
+@given(formulas(SMOOTH | ROUGH), places, places)
+def test_balls_floats_and_bounds_hold_the_true_value(pair, x, other):
+    text, function = pair
+    node = Formula(text).scalar()
+    with ctx.workprec(120):
+        truth, found = precise(function, x), balls.ball(node, {"x1": x})
+        assert found.overlaps(truth) and found.rad() < 1e-10
+        assert Formula(text)(float(x)) == pytest.approx(float(truth), rel=1e-8, abs=1e-8)
+        assert bounds(node, {"x1": Span(min(x, other), max(x, other))}).ball().overlaps(truth)
+
+
+@settings(max_examples=80)
+@given(formulas(SMOOTH), places)
+def test_taylor_coefficients_match_numerical_derivatives(pair, x):
+    text, function = pair
+    node = Formula(text).scalar()
+    with mp.workdps(40), ctx.workprec(120):
+        expected = [float(c) for c in mp.taylor(function, mp.mpf(x.numerator) / x.denominator, 3)]
+        assert [float(c) for c in taylor(node, "x1", x, 4)] == pytest.approx(expected, rel=1e-9, abs=1e-9)
+        if "gamma" not in text:
+            assert float(balls.ball(derivative(node, "x1"), {"x1": x})) == pytest.approx(
+                expected[1], abs=1e-9
+            )
+
+
+@pytest.mark.parametrize(
+    ("text", "truth", "radius"),
+    [
+        ("sum(x^m/m!, m, 0, inf)", lambda: arb(0.5).exp(), 1e-20),
+        ("sum(m^2*x^m, m, 1, inf)", lambda: arb(6), 1e-20),
+        ("sum(x/m^2, m, 1, inf)", lambda: arb.pi() ** 2 / 12, 1e-2),
+        ("integral(t*exp(-x*t), t, 0, inf)", lambda: arb(4), 1e-20),
+        ("integral(exp(-t^2), t, -inf, inf)", lambda: arb.pi().sqrt(), 1e-20),
+        ("integral(abs(t-x/3), t, 0, pi)", lambda: ((arb.pi() - arb(1) / 6) ** 2 + arb(1) / 36) / 2, 1e-20),
+        ("sin(x-1/2)/(x-1/2)", lambda: arb(1), 1e-20),
+    ],
+)
+def test_sums_integrals_and_limits_are_enclosed(text, truth, radius):
+    with ctx.workprec(100):
+        found = balls.ball(Formula(text).scalar(), {"x1": Fraction(1, 2)})
+        assert found.overlaps(truth()) and found.rad() < radius
+
+
+@pytest.mark.parametrize(
+    "text", ["sum(x/m, m, 1, inf)", "integral(x/t, t, 1, inf)", "1/(x-1/2)", "abs(x-1/2)/(x-1/2)"]
+)
+def test_what_has_no_value_has_no_ball(text):
+    assert not balls.ball(Formula(text).scalar(), {"x1": Fraction(1, 2)}).is_finite()
+
+
+def test_numbers_mean_their_exact_decimal_value():
+    assert balls.exact(Formula("0.1 + 0.2 - 0.3 + sqrt(9/4)").scalar()) == Fraction(3, 2)
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *[
+                    "x",
+                    "y",
+                    "1",
+                    "0",
+                    "9e9",
+                    ".5",
+                    "+",
+                    "-",
+                    "*",
+                    "/",
+                    "^",
+                    "(",
+                    ")",
+                    "|",
+                    ",",
+                    ";",
+                    "=",
+                    "<",
+                    "!",
+                    "²",
+                    "[",
+                    "]",
+                    "{",
+                    "}",
+                    "a",
+                ],
+                "sum(",
+                "sin(",
+                "inf",
+                "..",
+                "R",
+                " ",
+            ]
+        ),
+        max_size=12,
+    )
+)
+def test_any_text_gives_a_value_or_a_message(pieces):
+    text = "".join(pieces)
+    for read in (
+        lambda: Formula(text)([-1.0, 0.0, 2.0]).shape == (3,),
+        lambda: parse_domain(text).dimension > 0,
+    ):
+        try:
+            assert read()
+        except InputError as error:
+            assert str(error)

@@ -1,0 +1,90 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.intervals import Span
+from rkhs_studio.numerics.chebyshev import ChebyshevSeries
+from rkhs_studio.numerics.enclosure import proved_lower, proved_upper
+from rkhs_studio.numerics.minimax import minimax
+from rkhs_studio.numerics.peaks import box_peaks, sup_norm
+from rkhs_studio.numerics.smoothness import discontinuity, resolving_grid
+
+SPAN = Span(Fraction(-1), Fraction(1))
+
+
+@pytest.mark.parametrize(
+    ("text", "degree", "error"),
+    [
+        ("x^8", 7, 2**-7),
+        ("abs(x)", 2, 1 / 8),
+        ("abs(x)", 0, 1 / 2),
+        ("1/(x-2)", 6, (2 - 3**0.5) ** 6 / 3),  # Chebyshev's closed form.
+        ("sin(60x)", 10, 1),
+    ],
+)
+def test_the_best_error_matches_its_closed_form_and_is_enclosed(text, degree, error):
+    function = Formula(text)
+    best = minimax(function, resolving_grid(function.scalar(), -1, 1)[0], degree)
+    lower = proved_lower(function.scalar(), SPAN, best.polynomial, best.alternation)
+    upper = proved_upper(function.scalar(), SPAN, best.polynomial, 1e-16).upper
+    assert best.error == pytest.approx(error, rel=1e-9)
+    assert error * (1 - 1e-8) <= lower <= error * (1 + 1e-15) and error * (1 - 1e-15) <= upper <= error * (
+        1 + 1e-8
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "largest"),
+    [
+        ("exp(-(1e7*(x-0.3137))^2)", 1),
+        ("sin(x)/x", 1),
+        ("abs(x)*log(abs(x))", 1 / np.e),
+        ("abs(x)^abs(x)", 1),
+    ],
+)
+def test_no_spike_or_singularity_hides_from_the_sup_norm(text, largest):
+    function = Formula(text)
+    assert sup_norm(function, *resolving_grid(function.scalar(), -1, 1))[0] == pytest.approx(largest)
+    upper = proved_upper(function.scalar(), SPAN, ChebyshevSeries(np.zeros(1)), 1e-12).upper
+    assert largest <= upper < largest + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "is_jump"),
+    [
+        ("sign(x-0.3)", 0.3, True),
+        ("floor(x)", 1, True),
+        ("where(x^2<0.5, 0, 1e-6)", 0.5**0.5, True),
+        ("tan(2x)", np.pi / 4, False),
+        ("1/(x-1/3)^2", 1 / 3, False),
+        ("log(abs(x-1/pi))", 1 / np.pi, False),
+    ],
+)
+def test_jumps_and_poles_are_found(text, place, is_jump):
+    found = discontinuity(Formula(text).scalar(), 0, 1)
+    assert (found.place, found.is_jump) == (pytest.approx(place), is_jump)
+
+
+@pytest.mark.parametrize(
+    "text", ["abs(x-1/pi)^0.1", "sin(x)/x", "where(x<0.5, x, 1-x)", "1/(1e-12+(x-0.4)^2)"]
+)
+def test_kinks_cusps_and_peaks_are_continuous(text):
+    assert discontinuity(Formula(text).scalar(), 0, 1) is None
+
+
+def test_a_long_chebyshev_series_matches_clenshaw():
+    coefficients = np.random.default_rng(0).normal(size=400)
+    x = np.linspace(2, 5, 1001)
+    assert_allclose(
+        ChebyshevSeries(coefficients, 2, 5)(x), np.polynomial.Chebyshev(coefficients, [2, 5])(x), atol=1e-10
+    )
+
+
+def test_a_peak_between_the_grid_points_of_a_box_is_found():
+    places, values = box_peaks(
+        lambda p: np.exp(-((p - [0.123, 0.77]) ** 2).sum(axis=1)), [np.linspace(0, 1, 9)] * 2
+    )
+    assert_allclose([*places[0], values[0]], [0.123, 0.77, 1], atol=1e-7)

@@ -1,0 +1,18 @@
+import pytest
+
+from rkhs_studio.plugin.conformance import check_experiment, check_kernel
+from rkhs_studio.plugin.registry import registry
+from rkhs_studio.plugin.running import describe
+
+
+@pytest.mark.parametrize("name", registry().entries)
+def test_each_experiment_conforms_and_teaches(name):
+    check_experiment(name)
+    description = describe(name)
+    assert description.examples
+    assert all(heading in description.notes for heading in ("## Statement", "## Questions", "\n### "))
+
+
+@pytest.mark.parametrize("name", registry().kernels)
+def test_each_named_kernel_conforms(name):
+    check_kernel(name)
