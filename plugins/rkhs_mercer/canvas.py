@@ -88,7 +88,7 @@ class Canvas:
         """Σ λⱼφⱼ(x)φⱼ(y) over the first terms, where `gram` has k."""
         features = self.features(terms)
         if self.is_plane:
-            return features @ features[len(features) // 2]
+            return np.asarray(features @ features[len(features) // 2])
         return features[self.image_rows] @ features[self.image_rows].T
 
     def features(self, terms: int) -> Matrix:

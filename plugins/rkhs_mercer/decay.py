@@ -8,7 +8,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 
-#: Dyadic blocks that shrink faster than the first ratio suggest convergence; slower than the second, divergence.
+#: Ratios of dyadic blocks below the first suggest convergence, and above the second divergence.
 _CONVERGING, _DIVERGING = 0.8, 0.93
 
 
@@ -47,7 +47,7 @@ def fitted_decay(eigenvalues: Vector) -> Decay | None:
 
 @dataclass(frozen=True)
 class Trend:
-    """`ratio` is the factor from one dyadic block of terms to the next, and `tail` the sum that it predicts."""
+    """`ratio` is the factor from one dyadic block to the next, and `tail` the sum that it predicts."""
 
     direction: Literal["converges", "diverges", "unclear"]
     ratio: float = math.nan

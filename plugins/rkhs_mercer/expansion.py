@@ -1,7 +1,7 @@
 """A function in a kernel's eigenfunctions, and what the first terms suggest about its norm."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -84,7 +84,7 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
 
 
 def _sharpened(function: Node, spectrum: Spectrum, scaled: Vector, errors: Vector) -> tuple[Vector, Vector]:
-    """aⱼ/√λⱼ from interpolation in high precision, where that is the more accurate and agrees with quadrature."""
+    """aⱼ/√λⱼ by interpolation in high precision, where that is more accurate and agrees with quadrature."""
     if not spectrum.coordinates:
         return scaled, errors
     precise, doubts = (part[: len(scaled)] for part in spectrum.coordinates(function))
@@ -103,7 +103,26 @@ def null_part(expansion: Expansion) -> float | None:
     return expansion.remainder if has_ended else None
 
 
-def trend_finding(expansion: Expansion) -> Finding:
+def weighed(by_rule: Finding | None, expansion: Expansion, has_full_support: bool) -> Finding:
+    """The finding of a rule if there is one, and otherwise that of the series."""
+    trend = _by_trend(expansion)
+    if trend.code == "likely_member" and not has_full_support:
+        trend = Finding(
+            "undecided", "no exact rule applies, and the series sees f only where the density is not 0"
+        )
+    if by_rule is None:
+        return trend
+    if by_rule.value is None:
+        if (by_rule.code, trend.code) != ("member", "likely_member"):
+            return by_rule
+        step = Step("Value", "The rule's value could not be computed, so it is extrapolated from the series.")
+        return replace(by_rule, value=trend.value, error=trend.error, steps=(*by_rule.steps, step))
+    # A numerical check can be wrong, and a partial sum above the norm shows that it is.
+    is_refuted = expansion.lower_bound > 1.001 * by_rule.value + by_rule.error
+    return trend if is_refuted and not by_rule.is_proved else by_rule
+
+
+def _by_trend(expansion: Expansion) -> Finding:
     """No finite part of the series decides, so these findings are at most likely."""
     count, total = len(expansion.terms), float(expansion.terms.sum())
     if expansion.is_complete:

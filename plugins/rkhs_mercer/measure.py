@@ -239,7 +239,7 @@ def bounded(integrand: Node, axis: Axis, share: float) -> tuple[float, float, fl
             continue
         if not (math.isfinite(total) and tail[-1] <= 1e-18 * total):
             raise Divergent("The integral over this unbounded domain diverges, or converges too slowly.")
-        cut = min(np.count_nonzero(tail > share * total), len(tail) - 1)
+        cut = min(int(np.count_nonzero(tail > share * total)), len(tail) - 1)
         ends.append(float(anchor + way * distances[cut]) if tail[0] else anchor)
         left_out += float(tail[cut])
     return ends[0], ends[1], left_out

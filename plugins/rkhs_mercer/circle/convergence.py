@@ -11,7 +11,6 @@ from rkhs_mercer.asymptotics.scales import LEVELS, LINEAR, Scale, growth, is_int
 from rkhs_mercer.asymptotics.series import Series
 from rkhs_mercer.circle.sequences import FIRST, Sequence
 from rkhs_mercer.decay import trend_of
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, rebuild, substitute, variables, walk
@@ -159,8 +158,8 @@ def _typeset(constant: Form) -> str:
 
 
 def _by_trend(terms: Sequence) -> Convergence:
-    for count in (FIRST, _SCANNED):
-        values = np.array([float(balls.to_ball(value)) for value in terms.values(count)])
+    for count in (FIRST, _SCANNED // 8 if terms.is_nested else _SCANNED):
+        values = terms.floats(count)
         if not values.max() < 1e300:
             return Convergence(
                 False, "Trend", "No test applies, but the terms outgrow floats.", is_proved=False

@@ -9,11 +9,14 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from rkhs_mercer.measure import hiding_places
+from rkhs_studio.arrays import Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import (
     PI,
+    Bound,
     Call,
     Node,
     Symbol,
@@ -40,7 +43,7 @@ _MAX_PERIOD = 24
 
 @dataclass(frozen=True)
 class Sequence:
-    """On the m that leave the remainder r, the formula is `classes[r]`, which is free of (−1)ᵐ and the like."""
+    """Where m leaves the remainder r, the term is `classes[r]`, which is free of (−1)ᵐ and the like."""
 
     classes: tuple[Node, ...]
     #: Single terms that follow another formula.
@@ -57,12 +60,35 @@ class Sequence:
         """The term: exact if it is rational, and a ball otherwise."""
         return _value(self.at(m), m)
 
+    def floats(self, count: int) -> Vector:
+        return np.array([float(balls.to_ball(value)) for value in self.values(count)])
+
+    @property
+    def is_nested(self) -> bool:
+        return any(map(is_nested, self.classes))
+
     def values(self, count: int) -> list[balls.Value]:
         return [self.value(m) for m in range(1, count + 1)]
 
 
+@lru_cache(maxsize=256)
+def is_nested(node: Node) -> bool:
+    """Whether the term holds a sum or an integral of its own. That is too slow in balls, and gets floats."""
+    return any(isinstance(part, Bound) for part in walk(node))
+
+
+@lru_cache(maxsize=256)
+def _block(node: Node, index: int) -> Vector:
+    return finite_values(
+        substitute(node, {"x1": Symbol("index")}), {"index": index * FIRST + np.arange(1, FIRST + 1)}
+    )
+
+
 @lru_cache(maxsize=8192)
 def _value(node: Node, m: int) -> balls.Value:
+    if is_nested(node):
+        value = float(_block(node, (m - 1) // FIRST)[(m - 1) % FIRST])
+        return arb(value, 1e-12 * abs(value) + 1e-300)
     with ctx.workprec(BITS):
         found = balls.evaluate(node, {"x1": fmpq(m)})
         if not balls.is_finite(found):
@@ -141,7 +167,7 @@ def _period(node: Node) -> int | None:
 def settled_after(*sequences: Sequence) -> int:
     """An index beyond which the formulas take no other branch and hide no spike, as far as a scan shows."""
     places = [0.0]
-    for tree in {tree for sequence in sequences for tree in sequence.classes}:
+    for tree in {tree for sequence in sequences for tree in sequence.classes if not is_nested(tree)}:
         for reach in (1e3, 1e6, 1e15):
             found = [hiding_places(tree, 1, reach), *(zeros(switch, 1, reach) for switch in _branches(tree))]
             places += [place for part in found if len(part) <= 8 for place in part[part < reach].tolist()]

@@ -75,7 +75,7 @@ def study_of(eigenvalues: Sequence, formula: Sequence, bars: tuple[tuple[int, No
         sizes = eigenvalues.values(checked)
         if negative := [m for m, size in enumerate(sizes, 1) if size < 0]:
             raise InputError(
-                f"The eigenvalue at m = {negative[0]} is negative, so the kernel is not positive semidefinite."
+                f"The eigenvalue at m = {negative[0]} is negative: the kernel is not positive semidefinite."
             )
         if -1 in map(eventual_sign, eigenvalues.classes):
             raise InputError(

@@ -6,6 +6,7 @@ from functools import lru_cache
 from flint import arb, ctx, fmpq
 
 from rkhs_mercer.circle.sequences import BITS, MAX_HEAD, Sequence
+from rkhs_mercer.decay import trend_of
 from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
@@ -15,10 +16,12 @@ from rkhs_studio.formula.tree import INFINITY, ONE, Bound, Node
 
 @lru_cache(maxsize=64)
 def total_of(terms: Sequence, head: int) -> tuple[float, float] | None:
-    """The sum and its estimated error, or None if three digits cannot be had. Terms up to `head` are added
+    """The sum and its estimated error, or None if it cannot be had. Terms up to `head` are added
     one by one, and the rest by the Euler–Maclaurin formula; a longer head gives the error."""
     if head > MAX_HEAD:
         return None
+    if terms.is_nested:
+        return _by_trend(terms, 4 * head)
     period = len(terms.classes)
     with ctx.workprec(BITS):
         total, added, earlier = arb(0), 0, math.nan
@@ -31,15 +34,19 @@ def total_of(terms: Sequence, head: int) -> tuple[float, float] | None:
             error, earlier = abs(value - earlier) + doubt, value
             if error <= 1e-12 * value or abs(tail) <= 1e-18 * value:
                 return value, 1e-12 * value
-    # The terms are not smooth in m. The formula language's own sum copes with oscillation.
-    if (
-        period == 1
-        and not terms.changed
-        and math.isfinite(found := float(raw_values(Bound("sum", terms.classes[0], "x1", ONE, INFINITY), {})))
-    ):
-        if found >= float(total) * (1 - 1e-10):
+    if period == 1 and not terms.changed:  # The formula language's own sum copes with oscillation.
+        found = float(raw_values(Bound("sum", terms.classes[0], "x1", ONE, INFINITY), {}))
+        if float(total) * (1 - 1e-10) <= found < math.inf:
             return found, 1e-9 * found
-    return (value, 4 * error) if error < 1e-3 * value else None
+    return (value, 4 * error) if error < 1e-3 * value else _by_trend(terms, added)
+
+
+def _by_trend(terms: Sequence, count: int) -> tuple[float, float] | None:
+    values = terms.floats(count)
+    trend = trend_of(values)
+    if trend.direction != "converges" or not trend.tail < 0.1 * values.sum():
+        return None
+    return float(values.sum()) + trend.tail, trend.tail / 2 + 1e-9 * float(values.sum())
 
 
 def _tail(term: Node, first: int, step: int, size: arb) -> tuple[float, float]:

@@ -35,7 +35,7 @@ class Modes:
     def gaps(self, other: "Modes") -> Vector:
         """How far each eigenvalue is from the other's. One that the other lacks is wholly in doubt."""
         padded = np.r_[other.eigenvalues, np.zeros(len(self.eigenvalues))]
-        return abs(self.eigenvalues - padded[: len(self.eigenvalues)])
+        return np.asarray(abs(self.eigenvalues - padded[: len(self.eigenvalues)]))
 
     def errors(self, gaps: Vector) -> Vector:
         """The estimated errors, given the gaps to a coarser answer."""

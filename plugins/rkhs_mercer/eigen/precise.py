@@ -181,7 +181,7 @@ def triangle_blocks(kernel: Node, edges: Array, order: int, bits: int) -> tuple[
 
 @lru_cache(maxsize=8)
 def _triangle(order: int, bits: int) -> tuple[Array, arb_mat, list[arb_mat]]:
-    """With x = s and y = s·t: the nodes of s and t, and the weighted polynomials in x and, for each s, in y."""
+    """With x = s and y = s·t: the nodes, and the weighted polynomials in x and, for each s, in y."""
     shares, weights = ball_gauss(order + 6, bits)
     with ctx.workprec(bits + 4 * order):
         nodes, node_weights = ball_gauss(order, bits)

@@ -9,7 +9,7 @@ import numpy as np
 from rkhs_mercer.canvas import Canvas, canvas_of
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator
-from rkhs_mercer.expansion import Expansion, expansion_of, null_part, trend_finding
+from rkhs_mercer.expansion import Expansion, expansion_of, null_part, weighed
 from rkhs_mercer.experiments.common import MAX_COUNT, Density, broken_conditions, resolved_spectrum
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.decide import exact_finding
@@ -108,17 +108,8 @@ class MercerNorm(Experiment):
         values = finite_values(function, coordinates("x", canvas.points))
         expansion = expansion_of(function, operator, canvas.spectrum)
         is_psd = prove(self.kernel, self.domain) is not None
-        finding = exact_finding(operator.kernel, operator.domain, function, is_psd)
-        # A numerical check can be wrong, and a partial sum above the norm shows that it is.
-        if finding and not finding.is_proved and finding.value is not None:
-            finding = finding if expansion.lower_bound <= 1.001 * finding.value + finding.error else None
-        if finding is None:
-            finding = trend_finding(expansion)
-            if finding.code == "likely_member" and not canvas.spectrum.has_full_support:
-                finding = Finding(
-                    "undecided",
-                    "no exact rule applies, and the series sees f only where the density is positive",
-                )
+        by_rule = exact_finding(operator.kernel, operator.domain, function, is_psd)
+        finding = weighed(by_rule, expansion, canvas.spectrum.has_full_support)
         return _Study(finding, expansion, values)
 
     def _result(self, operator: Operator, spectrum: Spectrum, status: str) -> Result:

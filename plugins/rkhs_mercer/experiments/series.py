@@ -114,7 +114,7 @@ class MercerSeries(Experiment):
 
 
 def _floats(sequence: Sequence, parameter: str) -> Vector:
-    values = np.array([float(balls.to_ball(value)) for value in sequence.values(FIRST)])
+    values = sequence.floats(FIRST)
     if abs(values).max() > 1e150:
         raise InputError(
             f"The {parameter} at m = {np.argmax(abs(values) > 1e150) + 1} is too large: the limit is 1e150.",

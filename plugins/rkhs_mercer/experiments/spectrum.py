@@ -83,8 +83,8 @@ class MercerSpectrum(Experiment):
         warnings = broken_conditions(operator, spectrum)
         if is_final and len(spectrum) < self.count and not spectrum.is_complete:
             warnings.append(
-                f"Only {len(spectrum)} of {self.count} eigenvalues are listed. The rest could not be resolved, "
-                "or are too small for a float; they need not be 0."
+                f"Only {len(spectrum)} of {self.count} eigenvalues are listed. The rest could not be "
+                "resolved, or are too small for a float; they need not be 0."
             )
 
         def eigenfunctions() -> dict[str, Any]:

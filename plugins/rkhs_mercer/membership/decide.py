@@ -9,7 +9,7 @@ import numpy as np
 from rkhs_mercer.eigen.product import along
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.derivatives import by_derivatives
-from rkhs_mercer.membership.exact import Question, at
+from rkhs_mercer.membership.exact import Question, at, spelled_out
 from rkhs_mercer.membership.finite_set import on_finite_set
 from rkhs_mercer.membership.gaussian import by_power_series
 from rkhs_mercer.membership.obstacles import by_equal_sections, by_smoothness, by_zeros
@@ -33,7 +33,7 @@ def exact_finding(kernel: Node, domain: Box | FiniteSet, function: Node, is_psd:
     """What a rule says, which does not depend on any density."""
     if isinstance(domain, FiniteSet):
         return on_finite_set(kernel, domain, function, is_psd)
-    question = Question(kernel, function, domain, is_psd)
+    question = Question(kernel, spelled_out(function), domain, is_psd)
     found = []
     for rule in _RULES:
         try:
@@ -56,7 +56,7 @@ def _by_being_zero(question: Question) -> Finding | None:
 
 
 def _by_lines(question: Question) -> Finding | None:
-    """On a rectangle: a member stays one on each line, and a product of members is one for a product kernel."""
+    """On a rectangle: a member stays one on each line, and under a product kernel norms multiply."""
     kernel, function, domain = question.kernel, question.function, question.domain
     if domain.dimension != 2:
         return None
@@ -93,7 +93,7 @@ def _by_lines(question: Question) -> Finding | None:
     value = first.value * second.value * float(share)
     step = Step(
         "Tensor product",
-        "The kernel and $f$ are both products over the coordinates, so the norms multiply. The steps for each factor follow.",
+        "The kernel and $f$ are products over the coordinates, so the norms of the two factors multiply.",
     )
     error = value * (first.error / first.value + second.error / second.value + 1e-14)
     unproved = tuple(dict.fromkeys(first.unproved + second.unproved))

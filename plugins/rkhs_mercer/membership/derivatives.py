@@ -75,7 +75,7 @@ def _conditions(space: SobolevSpace, axis: Axis) -> str:
         else f"absolutely continuous, as are its derivatives below order {space.order}"
     )
     pins = "".join(f", is 0 at {shown((_end(axis, way),))}" for way in space.pinned)
-    state = r" Here $v$ holds $f$ and those derivatives at the left end, and $\Sigma$ the kernel's mixed derivatives there."
+    state = r" At the left end, $v$ holds $f$ and those derivatives, and $\Sigma$ the mixed ones of $k$."
     return f"A member is {lower}{pins}, and makes this finite." + state * (
         space.order > 1 and bool(space.ends)
     )

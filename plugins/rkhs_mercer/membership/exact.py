@@ -1,5 +1,6 @@
 """Small steps that the rules share."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,7 +16,21 @@ from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box, value_of
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Node, Number, call, substitute, switches, variables, walk
+from rkhs_studio.formula.tree import (
+    COMPARISONS,
+    ZERO,
+    Bound,
+    Call,
+    Node,
+    Number,
+    call,
+    number,
+    rebuild,
+    substitute,
+    switches,
+    variables,
+    walk,
+)
 from rkhs_studio.kernels.algebra.form import Form
 from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.numerics.smoothness import breakpoints
@@ -52,6 +67,26 @@ def at(node: Node, x: Point | None = None, y: Point | None = None) -> Node:
     return substitute(node, values)
 
 
+def is_truth(test: Node) -> bool:
+    """Whether a test is made of comparisons, so that it changes only where they switch."""
+    match test:
+        case Call("mul" | "add", args):
+            return all(map(is_truth, args))
+    return not variables(test) or (isinstance(test, Call) and test.name in COMPARISONS)
+
+
+def spelled_out(node: Node) -> Node:
+    """The same function with short sums written out and every test a comparison, so that all breaks show."""
+    node = rebuild(node, spelled_out)
+    match node:
+        case Call("where", (test, yes, no)) if not is_truth(test):
+            return call("where", call("ne", test, ZERO), yes, no)
+        case Bound("sum", term, index, Number(first), Number(last)) if first % 1 == 0 and last - first < 30:
+            indices = range(int(first), math.floor(last) + 1)
+            return call("add", *(substitute(term, {index: number(m)}) for m in indices))
+    return node
+
+
 def value_at(node: Node, x: Point, y: Point = ()) -> arb:
     """A ball around the value, or around the limit where the formula has only that."""
     parts = {
@@ -83,7 +118,7 @@ def scanned(axis: Axis) -> tuple[float, float]:
 
 
 def special_points(node: Node, domain: Box, most: int = 40) -> list[Point]:
-    """Points of the box that a formula singles out: where it has a kink or a peak, its numbers, and the ends."""
+    """Points of the box that a formula singles out: its kinks, its peaks and its numbers, and the ends."""
     constants = [part for part in walk(node) if not variables(part)]
     constants += [call("neg", part) for part in constants] + [Number(Fraction(0))]
     places = []

@@ -11,9 +11,10 @@ import numpy as np
 from flint import ctx
 
 from rkhs_mercer.asymptotics.scales import ball_of, sign_of
-from rkhs_mercer.decay import trend_of
+from rkhs_mercer.decay import Trend, trend_of
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.exact import Question, typeset
+from rkhs_mercer.membership.fock import norm_of_exponentials
 from rkhs_mercer.membership.regularity import is_analytic
 from rkhs_mercer.membership.sobolev import X, Y
 from rkhs_studio.arrays import Vector
@@ -30,7 +31,7 @@ from rkhs_studio.kernels.algebra.region import ANYWHERE, Region, region_of
 from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 
-_LENGTHS = (96, 384, 1536)
+_TERMS = 384
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,9 @@ def by_power_series(question: Question) -> Finding | None:
         return None
     statement = Step(
         "Gaussian features",
-        rf"The kernel is $c\,e^{{sxy + u(x) + u(y)}}$ with $s = {typeset(space.rate)}$. For a member, $f e^{{-u}}$ "
-        r"equals a power series $\sum c_n x^n$ on the whole interval, and this is finite.",
+        rf"The kernel is $c\,e^{{sxy + u(x) + u(y)}}$ with $s = {typeset(space.rate)}$. "
+        r"For a member, $f e^{-u}$ equals a power series $\sum c_n x^n$ on the whole interval, "
+        "and this is finite.",
         r"\Vert f \Vert^2 = \frac{1}{c} \sum_n \frac{n!\,c_n^2}{s^n}",
     )
     region = Region({"x1": axis})
@@ -75,31 +77,30 @@ def by_power_series(question: Question) -> Finding | None:
     if _is_rational(form) and not _curvature(space.exponent) + space.rate and not is_identical(form, ZERO):
         step = Step(
             "Rational function",
-            "A member extends to an entire function. A rational function that does is a polynomial, and for those the sum diverges.",
+            "A member extends to an entire function. A rational function that does is a polynomial, "
+            "and for those the sum diverges.",
         )
         return Finding(
             "not_member", "the space holds no rational function but 0", steps=(statement, step), is_dense=True
         )
     if not is_analytic(question.function, region):
         return None
-    terms = _terms(space, question.function, sum(axis.window()) / 2, _LENGTHS[1])
-    trend = None if terms is None else trend_of(terms) if np.isfinite(terms).all() else None
-    steps = (
-        statement,
-        Step("Trend", f"No theorem settles the sum for this $f$. Its first {_LENGTHS[1]} terms were added."),
-    )
-    if terms is not None and (trend is None or trend.direction == "diverges"):
-        return Finding(
-            "likely_not_member",
-            "the sum over its Taylor coefficients keeps growing",
-            steps=steps,
-            is_dense=True,
-        )
-    if terms is not None and trend and trend.direction == "converges":
-        value = float(terms.sum()) + trend.tail
-        reason = "the sum over its Taylor coefficients settles"
-        return Finding("likely_member", reason, value, trend.tail + 1e-13 * value, steps=steps, is_dense=True)
-    return None
+    terms = _terms(space, question.function, sum(axis.window()) / 2, _TERMS)
+    return None if terms is None else _by_trend(terms, statement)
+
+
+def _by_trend(terms: Vector, statement: Step) -> Finding | None:
+    step = Step("Trend", f"No theorem settles the sum for this $f$. Its first {_TERMS} terms were added.")
+    trend = trend_of(terms) if terms.max() < 1e300 else Trend("diverges")
+    if trend.direction == "unclear":
+        return None
+    if trend.direction == "diverges":
+        reason = "the sum over its Taylor coefficients keeps growing"
+        return Finding("likely_not_member", reason, steps=(statement, step), is_dense=True)
+    value = float(terms.sum()) + trend.tail
+    error = trend.tail + 1e-13 * value
+    reason = "the sum over its Taylor coefficients settles"
+    return Finding("likely_member", reason, value, error, steps=(statement, step), is_dense=True)
 
 
 def _is_rational(form: Form) -> bool:
@@ -154,34 +155,11 @@ def _for_exponentials(
             else "its power series in the kernel's features has an infinite norm"
         )
         return Finding("not_member", reason, steps=(statement, step), is_dense=True)
-    steps = (
-        statement,
-        Step("Growth", rule + "Each has $|b| < s$, so the sum is finite. Its value comes from adding terms."),
-    )
-    tree = to_tree(total(part for _, part in groups) * exponential(space.exponent, ANYWHERE))
+    step = Step("Growth", rule + "Each has $|b| < s$, so the sum is finite, and it has a closed form.")
+    norm = norm_of_exponentials(total(part for _, part in groups), space.rate) / ball_of(space.height)
+    value = float(norm) if norm < 1e300 else None
     reason = "its power series in the kernel's features has a finite norm"
-    for length in _LENGTHS:
-        terms = _terms(space, tree, _center(groups, space), length)
-        if terms is not None and 0 < terms.sum() < np.inf:
-            trend = trend_of(terms)
-            if trend.direction == "converges" and (
-                trend.tail <= 1e-13 * terms.sum() or length == _LENGTHS[-1]
-            ):
-                value = float(terms.sum())
-                return Finding(
-                    "member", reason, value, trend.tail + 1e-13 * value, steps=steps, is_dense=True
-                )
-    return Finding("member", reason, steps=steps, is_dense=True)
-
-
-def _center(groups: list[tuple[Form, Form]], space: _Space) -> float:
-    """The middle of the peaks of f²/k(x,x), about which the fewest terms are needed."""
-    peaks = []
-    for curvature, part in groups:
-        for monomial in part.terms:
-            slope = substituted(differentiated(exponent_of(monomial), "x1"), {"x1": ZERO})
-            peaks.append(float(ball_of(slope) / ball_of(space.rate - curvature)))
-    return (min(peaks) + max(peaks)) / 2
+    return Finding("member", reason, value, 1e-15 * (value or 0), steps=(statement, step), is_dense=True)
 
 
 def _terms(space: _Space, function: Node, center: float, length: int) -> Vector | None:

@@ -43,7 +43,7 @@ def _is_zero(constant: Node) -> bool:
 
 
 def _ends(question: Question) -> list[Point]:
-    """Points on the boundary: the ends of an interval, or the corners and a few more on each side of a box."""
+    """The ends of an interval, or the corners of a box and a few more points on each side."""
     found = special_points(ONE, question.domain)
     for i, axis in enumerate(question.domain.axes if question.domain.dimension > 1 else ()):
         for end in [axis.start] * axis.has_start + [axis.stop] * axis.has_stop:

@@ -13,12 +13,11 @@ import numpy as np
 from rkhs_mercer.asymptotics.expand import Approach, is_square_integrable, limit
 from rkhs_mercer.asymptotics.scales import sign_of
 from rkhs_mercer.measure import inside
-from rkhs_mercer.membership.exact import at, scanned, shown
+from rkhs_mercer.membership.exact import at, is_truth, scanned, shown
 from rkhs_mercer.places import exact_zero
 from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.domains import Axis, value_of
 from rkhs_studio.formula.tree import (
-    COMPARISONS,
     Bound,
     Call,
     Node,
@@ -63,7 +62,7 @@ def is_analytic(node: Node, region: Region, but_for_folds: bool = False) -> bool
     if any(isinstance(part, Bound) for part in walk(node)) or not is_defined(node, region):
         return False
     for part in {part for part in walk(node) if isinstance(part, Call)}:
-        if part.name in ("gcd", "lcm") or (part.name == "where" and not _is_truth(part.args[0])):
+        if part.name in ("gcd", "lcm") or (part.name == "where" and not is_truth(part.args[0])):
             return False
         if part.name == "gamma" or (but_for_folds and part.name in ("abs", "min", "max")):
             continue
@@ -75,14 +74,6 @@ def is_analytic(node: Node, region: Region, but_for_folds: bool = False) -> bool
         if not all(is_nonzero(normal(substitute(switch, args), region), region) for switch in switches(bare)):
             return False
     return True
-
-
-def _is_truth(test: Node) -> bool:
-    """Whether a test is made of comparisons, so that it changes only where they switch."""
-    match test:
-        case Call("mul" | "add", args):
-            return all(map(_is_truth, args))
-    return not variables(test) or (isinstance(test, Call) and test.name in COMPARISONS)
 
 
 def break_places(function: Node, axis: Axis) -> list[Node]:
@@ -132,6 +123,8 @@ def value_if_any(function: Node, place: Node) -> Form | None:
 
 def jump(function: Node, left: Node | None, right: Node | None, place: Node, order: int) -> str | None:
     """What keeps a derivative from being continuous at a place, given the formulas on both sides."""
+    if not order and is_continuous(function) and is_defined(at(function, (place,)), ANYWHERE):
+        return None
     sides = [(tree, way) for tree, way in ((left, -1), (right, 1)) if tree is not None]
     limits = [limit(nth_derivative(tree, order), toward(place, way)) for tree, way in sides]
     finite = [value for value in limits if value is not None]

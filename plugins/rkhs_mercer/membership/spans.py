@@ -63,7 +63,7 @@ def by_finite_rank(question: Question) -> Finding | None:
         norm = float(sum(c * c / ball_of(weight) for c, (weight, _) in zip(solved, found, strict=True)))
     statement = Step(
         "Finite rank",
-        rf"The kernel is exactly $\sum_i w_i g_i(x) g_i(y)$, with {rank} independent $g_i$. The space is their span.",
+        rf"Exactly, $k = \sum_i w_i g_i(x) g_i(y)$ with {rank} independent $g_i$. They span the space.",
         r"\Vert \sum_i c_i g_i \Vert^2 = \sum_i c_i^2 / w_i",
     )
     span = f"the span of the kernel's {rank} feature{'s' * (rank != 1)}"
@@ -135,7 +135,7 @@ def by_sections(question: Question) -> Finding | None:
 
 
 def _interpolant(kernel: Node, function: Node, centers: list[Point]) -> tuple[dict[Point, arb], float]:
-    """The weights that are not 0 in the combination of sections that equals f at the centers, and its norm."""
+    """The nonzero weights of the combination of sections that equals f at the centers, and its norm."""
     kept: list[Point] = []
     gram: list[list[arb]] = []
     for center in centers:

@@ -21,7 +21,7 @@ def tail_band(canvas: Canvas, expansion: Expansion, norm_squared: float | None, 
     if norm_squared is None or not math.isfinite(norm_squared):
         return None
     later = max(norm_squared - expansion.terms[:terms].sum(), expansion.terms[terms:].sum())
-    return np.sqrt(later * canvas.tail(terms))
+    return np.asarray(np.sqrt(later * canvas.tail(terms)))
 
 
 def series_plot(

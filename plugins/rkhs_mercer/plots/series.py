@@ -14,7 +14,7 @@ _BARS = 12
 
 def cosine_series(coefficients: Vector) -> Vector:
     """Σ cₘ cos mx, from m = 1, at the angles of the plots."""
-    return np.cos(np.outer(_ANGLES, np.arange(1, len(coefficients) + 1))) @ coefficients
+    return np.asarray(np.cos(np.outer(_ANGLES, np.arange(1, len(coefficients) + 1))) @ coefficients)
 
 
 def bar_plot(coefficients: Vector, eigenvalues: Vector, bars: Mapping[int, str]) -> Plot:

@@ -1,0 +1,224 @@
+import mpmath as mp
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pytest import approx
+
+import rkhs_studio as rk
+
+LAPLACE, MATERN = "exp(-abs(x-y))", "matern(nu=1.5, sigma=1)"
+
+
+def norm(kernel, domain, function, count=8, **more):
+    return rk.run("mercer.norm", kernel=kernel, domain=domain, function=function, count=count, **more)
+
+
+def verdict(found):
+    return found.verdict.code, found.verdict.basis
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "function", "expected"),
+    [
+        ("min(x,y)", "[0,1]", "x^2", 4 / 3),
+        ("min(x,y)", "[0,1]", "x^0.501", 0.501**2 / 0.002),
+        ("min(x,y)", "[0,1]", "1-exp(-100000*x)", 50_000),
+        ("min(x,y)", "[0,1]", "x*log(x)", 1),
+        ("min(x,y)", "[0,1]", "abs(x-0.3)-0.3", 1),
+        ("min(x,y)", "[0,1]", "abs(sin(10*pi*x))", 50 * np.pi**2),
+        ("min(x,y)", "[0,1]", "max(0,x-0.5)^0.75", 1.125 * 0.5**0.5),
+        ("min(x,y)", "[0,1]", "exp(-1/x)", 1.25 * np.exp(-2)),
+        ("min(x,y)", "[0,1]", "sum(x^m/m, m, 1, 2)", 7 / 3),
+        ("min(x,y)", "[0,1]", "0", 0),
+        ("min(x,y)", "[0,1/e]", "sqrt(x)/log(x)", 1 / 4 + 1 / 2 + 1 / 3),
+        ("3*(x+y-abs(y-x))/2", "[1,2]", "x^2", (1 + 28 / 3) / 3),
+        ("2+where(x>y,y,x)", "[0,1]", "3+x", 9 / 2 + 1),
+        ("bridge()", "[0,1]", "sin(pi*x)", np.pi**2 / 2),
+        ("min(x,y)*(1-max(x,y))/4", "[0,1]", "x*(1-x)", 4 / 3),
+        (LAPLACE, "[0,1]", "x^2", 19 / 15),
+        ("2^(-abs(y-x))", "[0,1]", "1", 1 + np.log(2) / 2),
+        ("5*exp(-sqrt((x-y)^2)/0.3)", "[-1,2]", "abs(x)", 1.59),
+        (MATERN, "[0,1]", "x", 1 / 3 + (12 + 6 * 3**0.5 + 3) / (4 * 3**1.5)),
+        ("(1+abs(x-y))/exp(abs(x-y))", "[0,1]", "(1+abs(x-0.5))*exp(-abs(x-0.5))", 1),
+        ("matern(nu=2.5, sigma=sqrt(5))", "[0,1]", "(3+3*abs(x-0.2)+(x-0.2)^2)*exp(-abs(x-0.2))", 9),
+        ("gaussian(sigma=0.5)", "[-1,1]", "exp(-x^2)", 2 / 3**0.5),
+        ("gaussian(sigma=1)", "[-1,1]", "exp(-0.999*x^2)", (1 - 0.998**2) ** -0.5),
+        ("gaussian(sigma=1)", "[1,2]", "abs(x)^3*exp(-x^2/2)", 6),
+        ("gaussian(sigma=1)", "[-1,1]", "sin(2x)*exp(-x^2/2)", np.sinh(4)),
+        ("gaussian(sigma=1)", "[1000,1001]", "exp(-(x-1000)^2/4)", 2 / 3**0.5),
+        ("2*exp(-x^2)*exp(2*x*y)/exp(y^2)", "[0,1]", "exp(-(x-0.3)^2)", 1 / 2),
+        ("exp(x*y)", "[-1,1]", "x^3+1", 7),
+        ("1+x*y", "[-1,1]", "2+3*x", 13),
+        ("polynomial(degree=12)", "[0,1]", "x^3", 1 / 220),
+        ("2*cos(x-y)", "[0,1]", "3*sin(x)-4*cos(x)", 25 / 2),
+        ("(1+dot(x,y))^2", "[0,1]^2", "x1*x2", 1 / 2),
+        ("brownian()", "[0,1]^2", "x1^2*x2", 4 / 3),
+        ("gaussian(sigma=1)", "[0,1]^2", "3*exp(-norm(x-0.5)^2/2)", 9),
+        (
+            "rational_quadratic(alpha=1)",
+            "[0,1]",
+            "pi/(1+(x-1)^2/2) - 2/(1+x^2/2)",
+            np.pi**2 + 4 - 8 * np.pi / 3,
+        ),
+        ("gaussian(sigma=1)", "{0,1}", "x", 1 / (1 - np.exp(-1))),
+        ("linear()", "{1,2,3}", "2*x", 4),
+    ],
+)
+def test_members_are_proved_with_their_norms(kernel, domain, function, expected):
+    found = norm(kernel, domain, function)
+    assert verdict(found) == ("member", "proof")
+    assert found.values["norm_squared"] == approx(expected, rel=1e-9)
+    assert found.values["lower_bound"] <= expected
+    assert found.values["null_l2_squared"] == 0
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "function", "words"),
+    [
+        ("min(x,y)", "[0,1]", "x+1e-30", "x = 0"),
+        ("min(x,y)", "[0,1]", "sqrt(x)", "diverges at x = 0"),
+        ("min(x,y)", "[0,1]", "asin(x)", "diverges at x = 1"),
+        ("min(x,y)", "[0,1]", "x*sqrt(abs(x^2-0.5))", "diverges at x = 0.707"),
+        ("min(x,y)", "[0,0.5]", "sqrt(-x/log(x))", "diverges"),
+        ("min(x,y)", "[0,1]", "where(x<0.5, x, x+1e-20)", "jumps at x = 0.5"),
+        ("min(x,y)", "[0,1]", "where(x-0.5, x, 0)", "jumps at x = 0.5"),
+        ("min(x,y)", "[0,1]", "floor(x)", "jumps at x = 1"),
+        ("bridge()", "[0,1]", "x", "x = 1"),
+        (MATERN, "[0,1]", "abs(x-0.5)", "f′ jumps"),
+        (MATERN, "[0,1]", "x^1.5", "f″ diverges"),
+        ("gaussian(sigma=1)", "[-1,1]", "1+x^2", "no polynomial"),
+        ("gaussian(sigma=1)", "[-1,1]", "exp(-x^2)", "infinite norm"),
+        ("gaussian(sigma=1)", "[-1,1]", "exp(-x^2/2)+1e-30*sin(x)", "infinite norm"),
+        ("gaussian(sigma=1)", "[-1,1]", "1/(1+x^2)", "no rational"),
+        ("gaussian(sigma=1)", "[-1,1]", "abs(x)^3*exp(-x^2/2)", "f‴ jumps"),
+        ("gaussian(sigma=1)", "[-1,1]", "exp(-1/x^2)", "no power series"),
+        ("gaussian(sigma=1)", "[0,1]^2", "x1+x2", "on the line"),
+        ("1+x*y", "[-1,1]", "x+1e-40*exp(x)", "span"),
+        ("1+x*y", "{1,2,3}", "sin(x)", "range"),
+        ("x*y*gaussian(sigma=1)", "[-1,2]", "x+1e-9", r"k(x,x) is 0 at x = 0"),
+        ("brownian()", "[0,1]^2", "x1", "k(x,x) is 0"),
+        ("periodic(period=1)", "[0,1]", "x", "cannot tell"),
+        ("periodic(period=1)", "[0,2]", "sin(pi*x)", "cannot tell"),
+    ],
+)
+def test_non_members_are_proved_with_the_reason(kernel, domain, function, words):
+    found = norm(kernel, domain, function)
+    assert verdict(found) == ("not_member", "proof")
+    assert words in found.verdict.text
+    assert found.values["norm_squared"] == np.inf
+    assert 0 <= found.values["lower_bound"] < np.inf
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "function", "expected"),
+    [
+        ("min(x,y)", "[0,inf)", "1-exp(-x)", 1 / 2),
+        ("min(x,y)", "[0,inf)", "log(1+x)", 1),
+        ("min(x,y)", "[0,inf)", "sqrt(1+x)-1", np.inf),
+        (LAPLACE, "R", "exp(-x^2)", (np.pi / 2) ** 0.5),
+        (LAPLACE, "R", "1", np.inf),
+    ],
+)
+def test_unbounded_intervals(kernel, domain, function, expected):
+    found = norm(kernel, domain, function, density="exp(-x^2)")
+    assert found.verdict.basis == "proof"
+    assert found.values["norm_squared"] == approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "function", "code"),
+    [
+        ("min(x,y)", "integral(exp(-t^2),t,0,x)", "member"),
+        ("min(x,y)", "x*abs(cos(x)-x)^0.75", "member"),
+        ("min(x,y)", "x*sign(cos(x)-x)", "not_member"),
+        (MATERN, "abs(cos(x)-x)", "not_member"),
+    ],
+)
+def test_conditions_that_were_checked_only_numerically_are_named(kernel, function, code):
+    found = norm(kernel, "[0,1]", function)
+    assert verdict(found) == (code, "numerical")
+    assert "checked only numerically" in found.verdict.text
+
+
+@pytest.mark.parametrize("kernel", ["min(x,y,0.5)", "min(x,y)+1e-20*x*y*exp(x*y)", "min(x,y)^1.000001"])
+def test_a_kernel_that_only_resembles_a_known_one_gets_no_proof(kernel):
+    assert norm(kernel, "[0,1]", "sin(x)").verdict.basis == "numerical"
+
+
+@pytest.mark.parametrize(
+    ("power", "code"), [(0.15, "likely_not_member"), (0.33, "undecided"), (0.8, "likely_member")]
+)
+def test_a_trend_is_only_likely(power, code):
+    """For fractional Brownian motion of index 0.3, xᵃ is a member exactly when a > 0.3."""
+    assert verdict(norm("x^0.6+y^0.6-abs(x-y)^0.6", "[0,1]", f"x^{power}", count=32)) == (code, "numerical")
+
+
+def test_a_series_that_converges_to_another_function_is_not_taken_for_a_member():
+    found = norm("exp(-(abs(x)-abs(y))^2)", "[-1,1]", "exp(-x^2)+x*(x^2-1)", count=16)
+    assert found.verdict.code.endswith("not_member")
+    assert found.values["null_l2_squared"] == approx(16 / 105, rel=1e-6)
+
+
+def test_the_part_in_the_null_space():
+    found = norm("1+x*y", "[-1,1]", "x^2")
+    assert verdict(found) == ("not_member", "proof")
+    assert (found.values["l2_squared"], found.values["null_l2_squared"]) == approx((2 / 5, 8 / 45), rel=1e-12)
+    curve = found.plots["null"].marks[0]
+    assert_allclose(curve.y, curve.x**2 - 1 / 3, atol=1e-11)
+
+
+def test_coefficients_match_their_closed_form():
+    table = norm("min(x,y)", "[0,1]", "x", count=20).tables["coefficients"]
+    omega = (np.arange(20) + 0.5) * np.pi
+    assert_allclose(table["coefficient"], 2**0.5 * np.sin(omega) / omega**2, rtol=1e-9)
+    assert_allclose(table["norm_sum"], np.cumsum(2 / omega**2), rtol=1e-9)
+
+
+def test_terms_far_below_float_rounding_are_right():
+    """Noise divided by such eigenvalues would swamp the sum."""
+    found = norm("gaussian(sigma=1)", "[-1,1]", "exp(-x^2/4)", count=32)
+    sums = found.tables["coefficients"]["norm_sum"]
+    assert found.tables["coefficients"]["eigenvalue"][-1] < 1e-50
+    assert sums[-1] == approx(2 / 3**0.5, rel=1e-9)
+    assert 1e-9 < 2 / 3**0.5 - sums[19] < 1e-5
+
+
+@settings(max_examples=10)
+@given(st.sampled_from(["1", "1+9*x^2", "1/sqrt(x)", "abs(x-0.4)"]), st.integers(1, 8), st.integers(1, 9))
+def test_the_band_holds_f_and_the_density_leaves_the_norm_alone(density, truncation, frequency):
+    found = norm(LAPLACE, "[0,1]", f"cos({frequency}*x)", density=density, truncation=truncation)
+    energy = mp.quad(lambda x: (frequency * mp.sin(frequency * x)) ** 2 + mp.cos(frequency * x) ** 2, [0, 1])
+    assert found.values["norm_squared"] == approx(float(1 + mp.cos(frequency) ** 2 + energy) / 2, rel=1e-11)
+    assert found.values["lower_bound"] <= found.values["norm_squared"]
+    table = found.tables["series"]
+    assert np.all(abs(table["f"] - table["partial_series"]) <= table["tail_bound"])
+
+
+def test_equal_size_with_very_different_norms():
+    values = norm("min(x,y)", "[0,1]", "sin(pi*x/2)", compare="sin(11.5*pi*x)").values
+    assert (values["l2_squared"], values["compare_l2_squared"]) == approx((0.5, 0.5))
+    assert values["compare_norm_squared"] / values["norm_squared"] == approx(23**2)
+    assert (values["compare_verdict"], values["compare_basis"]) == ("member", "proof")
+
+
+def test_a_large_finite_set():
+    found = norm("min(x,y)", "{1..300}", "x^2")
+    assert found.values["norm_squared"] == approx(np.sum(np.diff(np.arange(301) ** 2) ** 2), rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("given", "parameter", "words"),
+    [
+        ({"function": "1/x"}, "function", "x = 0"),
+        ({"function": "1/(x-0.31371)"}, "function", "x = 0.31371"),
+        ({"function": "x2"}, "function", "does not exist"),
+        ({"compare": "log(x-3)"}, "compare", "no finite value"),
+        ({"kernel": "-min(x,y)"}, "kernel", "positive semidefinite"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(given, parameter, words):
+    with pytest.raises(rk.InputError, match=words) as refusal:
+        rk.run("mercer.norm", **given)
+    assert refusal.value.parameter == parameter
