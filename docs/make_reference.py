@@ -36,7 +36,7 @@ def reference() -> str:
     lines = [
         "# Parameter reference\n",
         "`make_reference.py` writes this page from the declarations. The parameter `new_data` is the flag",
-        "`--new-data`. The values and tables listed are those of the default input; other inputs can add more.\n",
+        "`--new-data`. The values, tables and plots listed are those of the default input.\n",
         "## Reading a table\n\nEvery experiment that reads a file also takes these.\n",
         _HEADING,
         *map(_row, _READING),

@@ -19,7 +19,7 @@ from rkhs_studio.formula.tree import Node
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.progress import SILENT, Progress
 
-_ORDER = 14
+_ORDER = 20
 _HALVES = arb_poly([-0.5, 0.5]), arb_poly([0.5, 0.5])
 
 
@@ -34,7 +34,7 @@ class Enclosure:
 
 def _precision(polynomial: ChebyshevSeries) -> int:
     """In powers of x, the coefficients grow by up to 1.3 bits a degree, and by more far from 0."""
-    return 160 + 3 * len(polynomial.coefficients)
+    return 128 + 2 * len(polynomial.coefficients)
 
 
 def _in_powers(polynomial: ChebyshevSeries) -> arb_poly:
@@ -139,19 +139,36 @@ def proved_upper(
             for ends, half in zip(pairwise((low, (low + high) / 2, high)), _HALVES, strict=True):
                 heapq.heappush(pieces, piece(*ends, model(half) if doubt < allowed / 4 else None, doubt))
             if step % 32 == 0:
-                progress.update(
-                    min(1.0, step / (14 * len(polynomial.coefficients) + 100)), "Proving the bound"
-                )
+                progress.update(min(1.0, step / (4 * len(polynomial.coefficients) + 50)), "Proving the bound")
     return Enclosure(-pieces[0][0], attained, place)
 
 
 def _largest(model: arb_poly) -> tuple[arb, arb, float]:
     """An upper bound for |model| on [−1, 1], a value that it reaches, and where."""
-    c0, c1, c2 = (model[k].mid() for k in range(3))
-    rest = sum((model[k].rad() for k in range(3)), arb(0)) + sum(map(abs, model.coeffs()[3:]), arb(0))
-    candidates = [(abs(c0 + c1 * s + c2), s) for s in (-1.0, 1.0)]
-    if c2 != 0 and not abs(c1) > 2 * abs(c2):
-        candidates.append((abs(c0 - c1 * c1 / (4 * c2)), max(-1.0, min(1.0, float(-c1 / (2 * c2))))))
-    top = max(value.upper() for value, _ in candidates)
-    at = max(candidates, key=lambda pair: float(pair[0]))[1]
-    return top + rest, abs(model(arb(at))), at
+    slope = model.derivative()
+    bend = slope.derivative()
+    ends = [(abs(model(arb(s))), s) for s in (-1.0, 1.0)]
+    if _least(slope) > 0:
+        return _highest(ends)
+    if (curvature := _least(bend)) > 0:
+        # Between the ends lies one extremum at most. From any s, the model gets no further than a parabola.
+        s = 0.0
+        for _ in range(3):
+            s = max(-1.0, min(1.0, s - float(slope(arb(s)) / bend(arb(s)))))
+        top, reached, at = _highest([*ends, (abs(model(arb(s))), s)])
+        rise = slope(arb(s))
+        is_beyond = abs(s) == 1 and rise * bend[0] * s < 0
+        return top if is_beyond else top + rise * rise / (2 * curvature), reached, at
+    _, reached, at = _highest([*ends, (abs(model[0]), 0.0)])
+    return sum(map(abs, model.coeffs()), arb(0)), reached, at
+
+
+def _least(polynomial: arb_poly) -> arb:
+    """A lower bound for |polynomial| on [−1, 1]."""
+    return (abs(polynomial[0]) - sum(map(abs, polynomial.coeffs()[1:]), arb(0))).lower()
+
+
+def _highest(candidates: list[tuple[arb, float]]) -> tuple[arb, arb, float]:
+    """An upper bound for all the values, the largest of them, and its place."""
+    reached, at = max(candidates, key=lambda pair: float(pair[0]))
+    return max(value.upper() for value, _ in candidates), reached, at

@@ -29,7 +29,7 @@ def zeros(node: Node, low: float, high: float, variable: str = "x1") -> Vector:
     size = np.where(np.isfinite(values), abs(values), np.inf)
     before, after = np.r_[np.inf, size[:-1]], np.r_[size[1:], np.inf]
     is_dip = (size <= before) & (size <= after) & (size < np.maximum(before, after))
-    is_dip[:-1] |= (values[:-1] * values[1:] < 0) & ~is_dip[1:]
+    is_dip[:-1] |= (np.sign(values[:-1]) * np.sign(values[1:]) < 0) & ~is_dip[1:]
     dips = np.flatnonzero(is_dip)
     exact, dips = grid[dips[size[dips] == 0]], dips[size[dips] > 0]
     left, right = grid[np.maximum(dips - 1, 0)], grid[np.minimum(dips + 1, _SCAN - 1)]

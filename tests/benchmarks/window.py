@@ -252,7 +252,8 @@ def report(only):
             frame.to_csv(Path(folder) / "million.csv", index=False)
             found, memory = in_fresh_process(million_rows)
             print(
-                f"\n| A million rows ({memory / 1e9:.2f} GB held by window and workers) | Time | Longest stall |\n|---|---:|---:|"
+                f"\n| A million rows ({memory / 1e9:.2f} GB in all processes) "
+                "| Time | Longest stall |\n|---|---:|---:|"
             )
             for title, (seconds, stall) in found.items():
                 print(f"| {title} | {duration(seconds)} | {duration(stall)} |")

@@ -131,6 +131,6 @@ def test_selection_is_linked_between_plot_and_table(studio):
         scores["PC1"][7]
     ]
     studio.tables.grid.selectRow(9)
-    assert plot._items["selection"][0].getData()[0].tolist() == [scores["PC1"][9]]
+    assert plot.rings.marks[0].x.tolist() == [scores["PC1"][9]]
     plot.hovered.emit(0.25, 0.5)
     assert "= 0.25" in studio.status.readout.text()

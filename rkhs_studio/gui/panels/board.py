@@ -50,6 +50,8 @@ class Board(QMainWindow):
         self._visible: set[str] = set()
         self._shown: tuple[Result, Result | None] | None = None
         self._arranged: tuple[str, ...] = ()
+        self._drawing = QTimer(self, singleShot=True, interval=1)
+        self._drawing.timeout.connect(self._draw_one)
         self._even: list[list[list[QDockWidget]]] = []
         self._selection: tuple[str, Indices] = "", np.zeros(0, np.intp)
 
@@ -77,8 +79,10 @@ class Board(QMainWindow):
         if set(self.plots) != set(self._arranged):
             self.remember_layout()
             self.arrange()
-        for name in self._visible & set(self.plots):
+        for name in self._visible & set(self.plots) & set(self._widgets):
             self.plot(name)
+        if self.undrawn:
+            self._drawing.start()
         self.view.refresh()
 
     def plot(self, name: str) -> PlotWidget:
@@ -144,7 +148,7 @@ class Board(QMainWindow):
     def _came_into_sight(self, name: str, is_visible: bool) -> None:
         self._visible = self._visible | {name} if is_visible else self._visible - {name}
         if is_visible:  # Each in its own turn of the event loop, and only if it is still in sight then.
-            QTimer.singleShot(0, self, self._draw_one)
+            self._drawing.start()
 
     @property
     def undrawn(self) -> list[str]:
@@ -158,7 +162,7 @@ class Board(QMainWindow):
         if waiting := self.undrawn:
             self.plot(waiting[0])
             self.view.refresh()
-            QTimer.singleShot(1, self, self._draw_one)
+            self._drawing.start()
 
     def _key(self) -> str:
         return f"{self._name}:{','.join(sorted(self._arranged))}"

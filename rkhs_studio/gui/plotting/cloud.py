@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage
 
+from rkhs_studio.arrays import Array
 from rkhs_studio.gui.plotting.axes import Axis
 from rkhs_studio.plugin.marks import Points
 from rkhs_studio.plugin.palette import Palette
@@ -17,10 +16,16 @@ _CHUNK = 32_768
 _SHADES = 128
 
 
-class Cloud(pg.GraphicsObject):  # type: ignore[misc]
-    def __init__(self, marks: Sequence[Points], x: Axis, y: Axis, palette: Palette, size: float) -> None:
-        super().__init__()
-        self._size = size
+def as_image(pixels: Array) -> QImage:
+    """Rows of RGBA colors as an image of its own."""
+    height, width = pixels.shape[:2]
+    picture = QImage(pixels.tobytes(), width, height, 4 * width, QImage.Format.Format_RGBA8888)
+    return picture.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+class Cloud:
+    def __init__(self, marks: Sequence[Points], x: Axis, y: Axis, palette: Palette) -> None:
+        self.marks = marks
         self._drawn_for: object = None
         self._parts = [(x.to_view(mark.x), y.to_view(mark.y), mark.values) for mark in marks]
         self._levels = [levels(floats(mark.values)) if mark.values is not None else (0, 1) for mark in marks]
@@ -28,25 +33,16 @@ class Cloud(pg.GraphicsObject):  # type: ignore[misc]
         table = np.array([(0, 0, 0, 0), *palette.scale("sequential")[:: 256 // _SHADES], *solid], np.uint8)
         self._colors = table.view(np.uint32)[:, 0]
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(self.viewRect() or QRectF())
+    def picture(self, ranges: list[list[float]], width: float, height: float, size: float) -> QImage:
+        """The points within the view's ranges, with the first row at the lowest y."""
+        width, height = max(1, round(width)), max(1, round(height))
+        if (wanted := (*ranges[0], *ranges[1], width, height, size)) != self._drawn_for:
+            self._drawn_for, self._picture = wanted, as_image(self._raster(ranges, width, height, size))
+        return self._picture
 
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        box, ratio = self.getViewBox(), painter.device().devicePixelRatioF()
-        wanted = box.viewRect(), max(1, int(box.width() * ratio)), max(1, int(box.height() * ratio))
-        if wanted != self._drawn_for:
-            self._drawn_for, self._pixels = wanted, self._raster(*wanted, self._size * ratio)
-        height, width = self._pixels.shape
-        painter.drawImage(
-            wanted[0], QImage(self._pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
-        )
-
-    def _raster(self, view: QRectF, width: int, height: int, size: float) -> Any:
+    def _raster(self, ranges: list[list[float]], width: int, height: int, size: float) -> Any:
         """The groups take turns in slices, so that none lies wholly on top of another."""
+        (left, right), (bottom, top) = ranges
         grid = np.zeros((height + 2) * (width + 2), np.uint8)
         turns = max(8, max(len(x) for x, _, _ in self._parts) // _CHUNK)
         for turn in range(turns):
@@ -54,8 +50,8 @@ class Cloud(pg.GraphicsObject):  # type: ignore[misc]
                 zip(self._parts, self._levels, strict=True)
             ):
                 part = slice(len(x) * turn // turns, len(x) * (turn + 1) // turns)
-                cells = _cells(y[part], view.top(), view.height(), height) * (width + 2)
-                cells += _cells(x[part], view.left(), view.width(), width)
+                cells = _cells(y[part], bottom, top - bottom, height) * (width + 2)
+                cells += _cells(x[part], left, right - left, width)
                 shade = (
                     None
                     if values is None

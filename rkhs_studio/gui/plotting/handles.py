@@ -61,6 +61,9 @@ class Handles:
     def _style(self, item: Any, mark: Handle, is_chosen: bool) -> None:
         colors = self._theme.colors
         color = colors.color(mark.color)
+        if getattr(item, "look", None) == (look := (color, is_chosen, self._theme.zoom)):
+            return
+        item.look = look
         if isinstance(item, pg.InfiniteLine):
             item.setPen(color, width=(3 if is_chosen else 1) * self._theme.zoom)
             item.setHoverPen(color, width=3.5)

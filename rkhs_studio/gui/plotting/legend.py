@@ -1,12 +1,11 @@
 """A plot's note, legend and color bar, in a strip above it, where they hide nothing."""
 
-import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rkhs_studio.gui.plotting.axes import number_text
-from rkhs_studio.gui.plotting.items import SYMBOLS, color_of, pen_of
+from rkhs_studio.gui.plotting.styles import color_of, pen_of, symbol_picture
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.widgets import tip
 from rkhs_studio.plugin.marks import Bars, Handle, Image, Mark, Plot, Points, Range, Region
@@ -25,8 +24,10 @@ class Legend(QWidget):
         self._note_place = QRect()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(0)
+        theme.changed.connect(self._lay_out)
 
     def describe(self, plot: Plot) -> None:
+        before = self._look()
         self._note, self._entries = plot.note, []
         for mark in plot.marks:
             if isinstance(mark, Image):
@@ -35,9 +36,18 @@ class Legend(QWidget):
                 self._entries.append((mark, mark.label, levels(floats(mark.values))))
             elif mark.label:
                 self._entries.append((mark, mark.label, None))
+        if self._look() == before:
+            return
         self.setToolTip(tip("\n".join([plot.note, *(text for _, text, _ in self._entries)]).strip()))
         self._lay_out()
         self.update()
+
+    def _look(self) -> object:
+        looks = [
+            [getattr(mark, name, None) for name in ("color", "style", "symbol")] + rest
+            for mark, *rest in self._entries
+        ]
+        return self._note, looks
 
     def _metrics(self) -> QFontMetrics:
         return QFontMetrics(self._theme.font(0.92))
@@ -112,18 +122,14 @@ class Legend(QWidget):
         if isinstance(mark, Region | Bars):
             painter.fillRect(place.adjusted(2, 3, -2, -3), color)
         elif isinstance(mark, Points) or (isinstance(mark, Handle) and None not in (mark.x, mark.y)):
-            symbol = getattr(mark, "symbol", "circle")
-            pen, brush = (
-                (pg.mkPen(color, width=1.4), pg.mkBrush(None))
-                if symbol == "ring"
-                else (pg.mkPen(None), color)
+            look = (
+                getattr(mark, "symbol", "circle"),
+                8 * self._theme.zoom,
+                color.name(),
+                self._theme.colors.paper,
             )
-            painter.save()
-            painter.translate(middle)
-            pg.graphicsItems.ScatterPlotItem.drawSymbol(
-                painter, SYMBOLS[symbol], 0.62 * place.height(), pen, brush
-            )
-            painter.restore()
+            picture = symbol_picture(*look, self.devicePixelRatioF())
+            painter.drawPixmap(middle - QRectF(QPointF(), picture.deviceIndependentSize()).center(), picture)
         else:
             painter.setPen(pen_of(mark, self._theme))
             painter.drawLine(QLineF(place.left() + 1, middle.y(), place.right() - 1, middle.y()))

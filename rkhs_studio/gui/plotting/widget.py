@@ -15,7 +15,7 @@ from rkhs_studio.gui.plotting import picking
 from rkhs_studio.gui.plotting.axes import Axis
 from rkhs_studio.gui.plotting.box import Box
 from rkhs_studio.gui.plotting.handles import Handles
-from rkhs_studio.gui.plotting.items import items_of
+from rkhs_studio.gui.plotting.layer import Layer
 from rkhs_studio.gui.plotting.legend import Legend
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.widgets import column, flat_button, row
@@ -48,16 +48,21 @@ class PlotWidget(QWidget):
         self.plot: Plot | None = None
         self.is_zoomed = False
         self._theme, self._selected = theme, _NO_ROWS
-        self._overlay: Sequence[Mark] = ()
-        self._items: dict[str, list[Any]] = {"marks": [], "overlay": [], "selection": []}
         self._tools: dict[QToolButton, Stroke] = {}
         self._lasso: QToolButton | None = None
         self.box, self.x_axis, self.y_axis = Box(), Axis("bottom", theme), Axis("left", theme)
-        self.canvas = pg.PlotWidget(
-            viewBox=self.box, axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False
+        self.drawn, self.overlay, self.rings = (
+            Layer(self.box, self.x_axis, self.y_axis, theme) for _ in range(3)
         )
-        self.canvas.hideButtons()
-        self.canvas.getPlotItem().layout.setContentsMargins(4, 7, 16, 0)
+        self.canvas = pg.GraphicsLayoutWidget()  # A PlotItem would build menus and axes that are not used.
+        self.canvas.ci.setContentsMargins(4, 7, 16, 0)
+        self.canvas.ci.setSpacing(0)
+        for part, place in ((self.y_axis, (0, 0)), (self.box, (0, 1)), (self.x_axis, (1, 1))):
+            self.canvas.addItem(part, *place)
+        for axis in (self.x_axis, self.y_axis):
+            axis.linkToView(self.box)
+            axis.setFlag(axis.GraphicsItemFlag.ItemNegativeZStacksBehindParent)
+        self.box.childGroup.setZValue(1)  # Handles lie above the marks.
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setMinimumSize(120, 60)
         self.handles = Handles(
@@ -99,8 +104,9 @@ class PlotWidget(QWidget):
     def set_overlay(self, marks: Sequence[Mark]) -> None:
         """Draws more marks, until the next result."""
         if self.plot:
-            self._overlay = reduced(replace(self.plot, marks=marks)).marks
-            self._draw("overlay", self._overlay, 500)
+            self.overlay.show_marks(
+                self.plot, reduced(replace(self.plot, marks=marks)).marks if marks else ()
+            )
 
     def show_plot(self, plot: Plot) -> None:
         before, self.plot = self.plot, plot
@@ -117,10 +123,11 @@ class PlotWidget(QWidget):
         for axis in (self.x_axis, self.y_axis):
             if axis.grid != (grid := False if any(isinstance(mark, Image) for mark in plot.marks) else 255):
                 axis.setGrid(grid)
-        self.box.invertY(plot.flip_y)
-        self.box.setAspectLocked(plot.equal_aspect)
+        if not before or (before.flip_y, before.equal_aspect) != (plot.flip_y, plot.equal_aspect):
+            self.box.invertY(plot.flip_y)
+            self.box.setAspectLocked(plot.equal_aspect)
         self._legend.describe(plot)
-        self._draw("marks", plot.marks, 0)
+        self.drawn.show_marks(plot, plot.marks)
         self.show_selection(_NO_ROWS)
         self.set_overlay(())
         self.handles.show([mark for mark in plot.marks if isinstance(mark, Handle)])
@@ -132,12 +139,12 @@ class PlotWidget(QWidget):
         self._selected = rows
         if self.plot:
             is_shown = len(rows) and picking.has_rows(self.plot)
-            self._draw("selection", [picking.rings(self.plot, rows)] if is_shown else [], 600)
+            self.rings.show_marks(self.plot, [picking.rings(self.plot, rows)] if is_shown else [])
 
     def as_shown(self) -> Plot:
         """The plot with its overlay and its zoom, for export."""
         assert self.plot
-        plot = replace(self.plot, marks=[*self.plot.marks, *self._overlay])
+        plot = replace(self.plot, marks=[*self.plot.marks, *self.overlay.marks])
         if not self.is_zoomed:
             return plot
         (left, right), (bottom, top) = self.box.viewRange()
@@ -175,7 +182,7 @@ class PlotWidget(QWidget):
         self._reset.hide()
         if self.plot:
             x, y = self.x_axis.to_view(self.plot.x_range), self.y_axis.to_view(self.plot.y_range)
-            if np.isfinite([x, y]).all():
+            if np.isfinite([x, y]).all() and [x.tolist(), y.tolist()] != self.box.targetRange():
                 self.box.setRange(xRange=x.tolist(), yRange=y.tolist(), padding=0)
 
     def _zoomed(self) -> None:
@@ -183,17 +190,6 @@ class PlotWidget(QWidget):
         self._reset.adjustSize()
         self._reset.move(self.canvas.width() - self._reset.width() - 18, 10)
         self._reset.show()
-
-    def _draw(self, layer: str, marks: Sequence[Mark], depth: int) -> None:
-        assert self.plot
-        for item in self._items[layer]:
-            self.box.removeItem(item)
-        self._items[layer] = list(
-            items_of(replace(self.plot, marks=marks), self.x_axis, self.y_axis, self._theme)
-        )
-        for index, item in enumerate(self._items[layer]):
-            item.setZValue(depth + index / 100)
-            self.box.addItem(item, ignoreBounds=True)
 
     def _restyle(self) -> None:
         self.canvas.setBackground(self._theme.colors.paper)

@@ -98,6 +98,8 @@ def _serve(
                 reporter.tell("done", getattr(tasks, name)(reporter, *arguments))
             except _Dropped:
                 reporter.tell("dropped")
+            except BrokenPipeError:
+                return
             except InputError as error:
                 reporter.tell("failed", str(error), error.parameter)
             except Exception as error:

@@ -60,7 +60,7 @@ def _page(write: Any, content: Any) -> Page:
         key = f"math:{hash((latex, is_display)) % 2**64}"
         formulas[key] = found
         tag = f'<img src="{key}" style="vertical-align: middle">'
-        return f'<p align="center">{tag}</p>' if is_display else tag
+        return f'<p align="center">{tag}</p>' if is_display else f"\u2060{tag}\u2060"  # No break at a comma.
 
     return Page(write(content, image), formulas)
 
