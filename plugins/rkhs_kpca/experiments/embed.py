@@ -257,7 +257,7 @@ def _derivation(found: Components) -> list[Step]:
     first, variance = (latex(number(float(f"{found.values[0] / rows:.5g}"))) for rows in (1, size))
     how = {
         "exact": "No entry of $K$ was left out.",
-        "low_rank": f"{len(found.anchors):,} landmarks stand for all rows. The trace left bounds the error.",
+        "low_rank": f"{len(found.anchors):,} landmarks give a low-rank factor of $K$.",
         "streamed": f"The rows streamed past {len(found.anchors):,} landmarks.",
     }[found.method]
     return [

@@ -49,7 +49,6 @@ def exact_components(
     gram = space.gram(points)
     diagonal = gram.diagonal()
     noise = space.noise(diagonal)
-    means: Vector
     if size <= max(_DENSE_ROWS, 16 * count):
         require_memory(40 * size**2, f"Finding {count:,} components of {size:,} rows")
         matrix = gram.dense(progress=progress)
@@ -66,7 +65,7 @@ def exact_components(
         centered_times = _Centered(times)
         product = centered_times if space.center else times
         pairs, errors = _lanczos(product, size, count, tolerance, noise, start, progress)
-        means = centered_times.means
+        means = np.ravel(centered_times.means)
     noise = max(noise, 2 * EPSILON * (abs(pairs.values[0]) + abs(means).sum()))
     kept = resolved(pairs.values[:count], noise, pairs.lowest)
     values, vectors = pairs.values[:kept], pairs.vectors[:, :kept]
