@@ -25,6 +25,7 @@ _DECADES = 10
 _SMALL = 400
 #: The gap, as a share of the objective, that a fold's fit may have.
 _ENOUGH = 0.02
+_POLISH_WORK = 1e9
 
 
 def typical_penalties(fit: ConvexFit) -> Vector:
@@ -108,9 +109,9 @@ def _attempts(problem: Problem, before: Candidate, shrinkage: float) -> Iterator
         yield by_newton(problem, duals, assessed(problem, duals, "").offset, 1e-13, SILENT)
         return
     if suits_libsvm(problem.loss, problem.has_intercept):
-        yield (duals := by_libsvm(problem, 1e-3, 10 * size + 1000)[0])
-        yield polished(problem, duals)
+        yield (duals := by_libsvm(problem, 1e-2, 10 * size + 1000)[0])
+        yield polished(problem, duals, _POLISH_WORK)
     if before.duals.any():
-        yield polished(problem, before.duals)
+        yield polished(problem, before.duals, _POLISH_WORK)
     if size <= _SMALL:
         yield polished(problem, by_clarabel(problem, 1e-9))

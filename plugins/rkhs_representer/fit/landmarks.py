@@ -16,8 +16,8 @@ from rkhs_studio.progress import Progress
 
 _SAMPLE, _OUTLYING = 16_000, 2000
 _STRIP, _BAND = 512, 128
-#: Shares of the Gram matrix's trace that the landmarks leave out: the aim, and what earns a warning.
-_AIM, _COARSE = 1e-12, 1e-5
+#: The share of the Gram matrix's trace that the landmarks may leave out.
+_AIM = 1e-12
 #: A trace that is left out does no harm below this share of the penalty.
 _SHARE_OF_PENALTY = 1e-3
 
@@ -64,10 +64,10 @@ def solve_on_landmarks(
     objective = float(((truth - fitted) ** 2).sum()) + penalty * norm_squared
     gap = objective * left_out / (penalty + left_out)
     warning = (
-        f"The fit uses the sections at {rank} landmarks, which leave out {left_out / trace:.2%} of the Gram "
+        f"The fit uses the sections at {rank} landmarks, which leave out {left_out / trace:.1e} of the Gram "
         "matrix's trace. It is the best function in their span; more landmarks may give a better one."
     )
-    warnings = (warning,) if left_out > max(_COARSE * trace, 0.01 * penalty) else ()
+    warnings = (warning,) if left_out > penalty / 2 else ()
     method = f"{rank} landmarks"
     solution = Solution(
         coefficients, intercepts, fitted, norm_squared, gap, predict, method, landmarks, warnings=warnings

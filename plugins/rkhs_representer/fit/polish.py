@@ -5,13 +5,11 @@ import numpy as np
 from rkhs_representer.fit.programs import Problem
 from rkhs_studio.arrays import Indices, Vector
 
-_MAX_STEPS = 400
-#: The most arithmetic that is spent, in multiplications.
-_MAX_WORK = 2e10
+_MAX_STEPS = 1000
 
 
-def polished(problem: Problem, duals: Vector) -> Vector:
-    """Active-set steps from nearly optimal duals.
+def polished(problem: Problem, duals: Vector, most_work: float = 2e10) -> Vector:
+    """Active-set steps from nearly optimal duals, for at most about `most_work` multiplications.
 
     The row of a free dual lies on a kink of the loss. A step solves those equations, as far as the box
     allows; once they hold, the fixed dual that most wants to move is set free.
@@ -26,7 +24,7 @@ def polished(problem: Problem, duals: Vector) -> Vector:
     residuals, work = problem.y - problem.values(duals), 0.0
     for _ in range(_MAX_STEPS):
         free = np.flatnonzero(is_free)
-        if (work := work + len(free) ** 3 / 3 + 30 * size * len(free)) > _MAX_WORK:
+        if (work := work + len(free) ** 3 / 3 + 30 * size * len(free)) > most_work:
             break
         if len(free):
             change = _step(problem, free, residuals[free] - loss.tube * sides[free], duals.sum())

@@ -104,26 +104,40 @@ class Landscape:
             self.penalty.require_finite(radii[:, None])
 
     @cached_property
-    def reach(self) -> float:
-        """How far a and b are searched: well past the numbers in the formulas, while floats stay accurate."""
+    def scale(self) -> float:
+        """The largest ratio between the numbers of the problem, beyond which little is likely to happen."""
         sizes = [1, self.stretch, *self.loss.numbers(), *self.penalty.numbers()]
         sizes += abs(self.rates[self.rates != 0]).tolist()
-        ratio = max(sizes) / min(sizes)
-        wanted = min((1e6 * ratio) ** 2 if self.rank == 2 else 1e9 * ratio, 1e120)
+        return max(sizes) / min(sizes)
+
+    @property
+    def wanted_reach(self) -> float:
+        return min((1e6 * self.scale) ** 2 if self.rank == 2 else 1e9 * self.scale, 1e120)
+
+    @cached_property
+    def reach(self) -> float:
+        """How far a and b are searched: well past the numbers in the formulas, while floats stay accurate."""
         ways = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [0.7, 0.6], [-0.7, -0.6]])[
             : 6 if self.rank == 2 else 2
         ]
         reach = 100.0
-        while reach < wanted:
+        while reach < self.wanted_reach:
             far = 10 * reach if reach < 1e9 else 1e4 * reach
             places = 1.2345678 * far * ways
-            radii = np.hypot(*(places[:1] @ self.basis).T)
-            if not (
-                self.loss.is_accurate(places @ self.rates.T) and self.penalty.is_accurate(radii[:, None])
-            ):
+            if not all(self._is_accurate(a, b) for a, b in places.tolist()):
                 break
             reach = far
         return reach
+
+    def _is_accurate(self, a: float, b: float) -> bool:
+        """Whether floats give J here, or overflow where it does. Its parts may cancel, as in r − u."""
+        values, norm = self.rates @ [a, b], float(np.hypot(*self.weights(a, b)))
+        with ctx.workprec(BITS):
+            loss, penalty = self.loss.ball(*values.tolist()), self.penalty.ball(norm)
+            true, size = float(loss + penalty), float(abs(loss) + abs(penalty))
+        with np.errstate(all="ignore"):
+            found = float((self.loss(*values[:, None]) + self.penalty(np.array([norm])))[0])
+        return not np.isfinite(size) or abs(found - true) + 1e-16 * size <= 1e-10 * (1 + abs(true))
 
     def grid(self, is_fine: bool) -> Vector:
         """Places for a or b: even steps near 0 and near the formulas' numbers, and ratios elsewhere."""

@@ -16,7 +16,7 @@ Piece = tuple[float, float]
 
 MOST_PIECES = 40
 _STEPS = np.linspace(0, 1, 33)
-_MOST_WELLS, _MOST_COSTLY_WELLS = 200, 16
+_MOST_WELLS = 200
 #: The three values of δ, in units of the rounding error.
 _LEVELS = np.array([1e7, 1e4, 10])
 #: Edges that settle move by less than this share of their last move. It covers minima up to order 13.
@@ -62,10 +62,14 @@ def sampled(function: Function, grid: Vector, most: int = _MOST_WELLS) -> tuple[
     return x, np.r_[y, values][firsts]
 
 
-def minimize(function: Function, grid: Vector, may_jump: bool, source: float = 0) -> Minima:
-    """If the values come from a search themselves, `source` is the range of the function searched."""
+def minimize(
+    function: Function, grid: Vector, may_jump: bool, source: float = 0, most: int = _MOST_WELLS
+) -> Minima:
+    """For values blurred by a search or by cancellation, `source` is the range of what they come from.
+
+    At `most` so many wells are refined."""
     with np.errstate(all="ignore"):
-        x, y = sampled(function, grid, _MOST_COSTLY_WELLS if source else _MOST_WELLS)
+        x, y = sampled(function, grid, most)
         return _Survey(function, x, y, source).minima(may_jump)
 
 
@@ -76,7 +80,7 @@ class _Survey:
         self.value = float(y[self.best])
         finite = y[np.isfinite(y)]
         self.unit = min(1.0, max(float(np.ptp(finite)), source)) if len(finite) else 1.0
-        #: The error of a searched value beyond its own rounding, for each unit of 1 + |x|.
+        #: The error of a blurred value beyond its own rounding, for each unit of 1 + |x|.
         self.blur = 1e-14 * self.unit if source else 0.0
         self.slack = float(self._noise(x[[self.best]])[0]) + 1e-15 * abs(self.value)
         self.levels = self.value + _LEVELS * max(self.slack, 1e-14 * self.unit, self.blur)
@@ -86,8 +90,10 @@ class _Survey:
         values = self.function(places[:, None] * (1 + 3e-16 * np.arange(-4, 5)))
         changes = np.nan_to_num(abs(values - values[:, 4:5]), nan=np.inf)
         is_jump = changes > 1e-7 * self.unit + 1e-13 * abs(self.value)
-        extra = np.minimum(self.blur * (1 + abs(places)), 1e-9 * self.unit)
-        return np.asarray(2 * np.where(is_jump, 0, changes).max(axis=1) + extra)
+        return np.asarray(2 * np.where(is_jump, 0, changes).max(axis=1) + self._blur_at(places))
+
+    def _blur_at(self, places: Floats) -> Floats:
+        return np.asarray(np.minimum(self.blur * (1 + abs(places)), 1e-9 * self.unit))
 
     def minima(self, may_jump: bool) -> Minima:
         x, y = self.x, self.y
@@ -123,14 +129,15 @@ class _Survey:
         x, count = self.x, len(self.x)
         outside = np.empty((len(runs), 2, len(self.levels)), int)
         for k, level in enumerate(self.levels):
-            high = np.r_[-1, np.flatnonzero(self.y > level), count]
+            high = np.r_[-1, np.flatnonzero(self.y - self._blur_at(x) > level), count]
             outside[:, 0, k] = high[np.searchsorted(high, runs[:, 0], "right") - 1]
             outside[:, 1, k] = high[np.searchsorted(high, runs[:, 1])]
         way = np.array([[-1], [1]])
         inner, outer = (x.take(places, mode="clip") for places in (outside - way, outside))
         for _ in range(7):
             width = outer - inner
-            is_high = self.function(inner[..., None] + width[..., None] * _STEPS[1:]) > self.levels[:, None]
+            places = inner[..., None] + width[..., None] * _STEPS[1:]
+            is_high = self.function(places) - self._blur_at(places) > self.levels[:, None]
             inner = inner + width * _STEPS[np.where(is_high.any(axis=-1), is_high.argmax(axis=-1), 31)]
             outer = inner + width / 32
         return np.where((outside < 0) | (outside == count), way * np.inf, inner)
@@ -195,7 +202,8 @@ class _Survey:
             return self.value
         if second - third >= 0.9 * (first - second):
             return -np.inf if second - third > 1e-6 * self.unit else self.value
-        return float(third - (second - third) ** 2 / (first - 2 * second + third))
+        limit = float(third - (second - third) ** 2 / (first - 2 * second + third))
+        return limit if abs(limit) > 1e-4 * (second - third) else 0.0
 
     def _escape(self, toward: float) -> list[float]:
         """The best place in each doubling shell on that side, as long as the values fall from there on."""

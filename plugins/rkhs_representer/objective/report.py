@@ -88,7 +88,11 @@ class _Outcome:
         if theorems.exists and theorems.at_most_one:
             return Verdict("unique", "proof", "J has exactly one minimizer, and it lies in S.", "yes")
         if self.has_failed:
-            why = "ends at a jump of J" if self.findings.is_doubtful else "does not reach far enough"
+            why = (
+                "ends at a jump of J, or too far out to be trusted"
+                if self.findings.is_doubtful
+                else "does not reach far enough"
+            )
             return Verdict("undecided", "numerical", f"Undecided: the search {why}.", "open")
         if not self.is_attained:
             text = f"J has no minimizer: it approaches its infimum {infimum:.8g} and never reaches it."

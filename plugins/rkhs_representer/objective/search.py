@@ -64,12 +64,15 @@ class Search:
             # b reaches much farther than a, so that a valley is followed to its end.
             grid = self.coarse[abs(self.coarse) <= max(np.sqrt(landscape.reach), 30)]
             values = landscape.varying(grid[::8, None], grid[::8]).clip(-1e100, 1e100)
-            return minimize(self._least_over_b, grid, self.may_jump, float(np.ptp(values)) or 1.0), None
+            return minimize(
+                self._least_over_b, grid, self.may_jump, float(np.ptp(values)) or 1.0, most=16
+            ), None
 
         def on_span(a: Floats) -> Floats:
             return landscape.varying(a, np.zeros(()))
 
-        within = minimize(on_span, self.fine, self.may_jump)
+        source = 1.0 if landscape.reach < landscape.wanted_reach else 0.0
+        within = minimize(on_span, self.fine, self.may_jump, source)
         within = sharpened(with_far_limit(within, landscape.ball_on_line), landscape.ball_on_line)
         if self.theorems.same_infimum:
             return within, None
@@ -81,7 +84,7 @@ class Search:
             )
 
         span_infimum = within.value if landscape.rank else float(on_span(np.zeros(1))[0])
-        return minimize(profile, self.fine, self.may_jump), span_infimum
+        return minimize(profile, self.fine, self.may_jump, source), span_infimum
 
     def _least_penalty_beyond(self) -> Function:
         """t ↦ the infimum of g over r ≥ t, which is the least that a part outside S can make the penalty."""
@@ -121,7 +124,7 @@ class Search:
         is_as_good = on_span - found.value <= 1e-15 * (abs(loss) + abs(on_span))
         near = (1e-3 if is_as_good else 1e-6) * length
         pieces = [(0.0, 0.0) if max(-low, high) < near else (low, high) for low, high in found.pieces]
-        return replace(found, value=loss + found.value, pieces=sorted(set(pieces)))
+        return replace(found, value=loss + found.value, pieces=_symmetric(pieces))
 
     def _is_valley_end(self, inner: Minima) -> bool:
         """Whether the best b is only where a valley leaves the search, as that of u1² + (u1·u2 − 1)² does."""
@@ -177,7 +180,18 @@ class Search:
             middle = float(np.mean(kept[0][0].pieces[0]))
             kept = [[Section(kept[0][0].a, [(middle, middle)])]]
         is_doubtful = outer.is_doubtful or any(inner.is_doubtful for sheet in sheets for _, inner in sheet)
+        # So far out, a minimizer is more likely the last well that the grid resolved.
+        is_doubtful |= (
+            min(abs(sheet[0].a) for sheet in kept) > 1e5 * self.landscape.scale and len(kept[0]) == 1
+        )
         return Findings(infimum, infimum, kept, is_doubtful=is_doubtful)
+
+
+def _symmetric(pieces: list[Piece]) -> list[Piece]:
+    """The penalty cannot tell b from −b, so the pieces on one side are mirrored, in place of the other's."""
+    middle = [(-max(-low, high), max(-low, high)) for low, high in pieces if low <= 0 <= high][:1]
+    above = [piece for piece in pieces if piece[0] > 0] or [(-high, -low) for low, high in pieces if high < 0]
+    return sorted(middle + above + [(-high, -low) for low, high in above])
 
 
 def _across(piece: Piece, count: int) -> Vector:

@@ -84,14 +84,6 @@ class Term:
                 place = f"{name.removesuffix('1')} = {found.place:.10g}"
                 raise InputError(f"The formula is not finite at {place}: it is unbounded there.")
 
-    def is_accurate(self, points: Matrix) -> bool:
-        """Whether floats give the values at these points, or overflow where the values do."""
-        for point, found in zip(points, self(*points.T), strict=True):
-            true = float(self.ball(*point.tolist()))
-            if math.isfinite(true) and not abs(found - true) <= 1e-9 * (1 + abs(true)):
-                return False
-        return True
-
 
 def _may_have_pole(node: Node) -> bool:
     if not isinstance(node, Call):

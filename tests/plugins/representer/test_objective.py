@@ -61,6 +61,7 @@ def test_isolated_minimizers_match_their_closed_forms(loss, penalty, points, inf
         ("max(0,1-u)", "max(0,r-2)", "{(1,0)}", 0, "region", False),
         ("max(0,1-u)^2", "0", "{(1,0)}", 0, "region", False),
         ("(u1+u2-1)^2", "0", PLANE, 0, "line", True),
+        ("abs(atan(u2)+u1*(u2-1))", "0", PLANE, 0, "curve", True),
         ("max(0,1-u1)+max(0,1-u2)", "0", PLANE, 0, "region", True),
     ],
 )
@@ -87,6 +88,8 @@ def test_a_continuum_has_its_shape_and_each_listed_point_is_a_minimizer(
         ("(u-2)^2", "exp(-r)", "{(1,0)}", 0),
         ("(u-2)^2", "floor(r)", "{(1,0)}", 1),
         ("where(u>1,u,5)", "r", "{(1,0)}", 2),
+        ("atan(tanh(u-2))+u", "r", "{(1,0)}", -pi / 4),
+        ("-u", "sqrt(1+r^2)", "{(1,0)}", 0),
         ("-2u", "r", "{(1,0)}", -inf),
         ("-log(1+u^2)", "0", "{(1,0)}", -inf),
         ("-exp(u)", "r^2", "{(1,0)}", -inf),
