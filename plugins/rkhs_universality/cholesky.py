@@ -1,15 +1,22 @@
 """Cholesky's method with the largest pivot first, in floats or in ball arithmetic."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from flint import ctx
+from flint import arb, ctx
 
 from rkhs_studio.arrays import Array, Vector
+from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.algebra.limits import Intractable
+from rkhs_studio.kernels.algebra.normal import normal
+from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.precise import as_matrix, ball_gram, enclosed, rounded
+from rkhs_universality.region import at_pair
 
 _PRECISIONS = (256, 768, 2304, 6912)
 _LEAST_CORRECT_BITS = 90
@@ -17,11 +24,15 @@ _LEAST_CORRECT_BITS = 90
 
 @dataclass(frozen=True, eq=False)
 class Factor:
-    """The Gram matrix of the `pivots` is rowsᵀ·rows there. `bits` is the precision, if it is made of balls."""
+    """The Gram matrix of the `pivots` is rowsᵀ·rows there, at a precision of so many `bits`.
+
+    `is_complete` says that the other sections are combinations of these, as far as that precision shows.
+    """
 
     pivots: list[int]
     rows: Array
     bits: int = 53
+    is_complete: bool = False
 
     @property
     def rank(self) -> int:
@@ -50,7 +61,8 @@ class Factor:
 def factored(gram: Array, progress: Progress = SILENT) -> Factor:
     """It stops when no pivot is left that is certainly positive and, for a ball, accurate."""
     is_precise = gram.dtype == object
-    left, rows = gram.diagonal().copy(), np.zeros_like(gram)
+    left: Any = gram.diagonal().copy()
+    rows = np.zeros_like(gram)
     pivots: list[int] = []
     waiting = list(range(len(gram)))
     for step in range(len(gram)):
@@ -64,7 +76,10 @@ def factored(gram: Array, progress: Progress = SILENT) -> Factor:
         left[waiting] -= rows[step, waiting] * rows[step, waiting]
         pivots.append(best)
         progress.update(step / len(gram), "Factoring the Gram matrix")
-    return Factor(pivots, rows[: len(pivots)], ctx.prec if is_precise else 53)
+    if not is_precise:
+        return Factor(pivots, rows[: len(pivots)])
+    is_complete = all(left[i].is_finite() and left[i].contains(0) for i in waiting)
+    return Factor(pivots, rows[: len(pivots)], ctx.prec, is_complete)
 
 
 def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Progress = SILENT) -> Factor:
@@ -72,11 +87,20 @@ def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Pro
     found = None
     for bits in _PRECISIONS:
         with ctx.workprec(bits):
-            places = enclosed(points.exact)
-            factor = factored(ball_gram(kernel, places, places), progress)
+            factor = factored(_exact_gram(kernel, points), progress)
         if found is not None and factor.rank <= found.rank:
             break
         found = factor
         if found.rank >= most:
             break
     return found or factor
+
+
+def _exact_gram(kernel: Node, points: FiniteSet) -> Array:
+    """Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in."""
+    places = enclosed(points.exact)
+    gram = ball_gram(kernel, places, places)
+    for i, j in np.argwhere(~np.frompyfunc(arb.is_finite, 1, 1)(gram).astype(bool)).tolist():
+        with suppress(Intractable):
+            gram[i, j] = balls.ball(to_tree(normal(at_pair(kernel, points.exact[i], points.exact[j]))))
+    return gram

@@ -67,7 +67,7 @@ class Mesh:
 def _distinct(places: Vector) -> Vector:
     """Sorted, and without neighbors that differ by rounding: a peak could not be bracketed between them."""
     places = np.unique(places)
-    return places[np.diff(places, append=np.inf) > 4e-16 * abs(places).max()]
+    return np.asarray(places[np.diff(places, append=np.inf) > 4e-16 * abs(places).max()])
 
 
 def lines(node: Node, region: Region) -> list[tuple[int, Node]]:

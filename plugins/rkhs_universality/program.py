@@ -66,7 +66,7 @@ class Problem:
         from scipy.linalg import qr
 
         size = self.sampled.shape[1]
-        return self.mesh.points[qr(self.sampled.T, mode="r", pivoting=True)[1][:size]]
+        return np.asarray(self.mesh.points[qr(self.sampled.T, mode="r", pivoting=True)[1][:size]])
 
     def norm(self, combination: Vector) -> float:
         return float(np.hypot.reduce(self.to_norm @ combination, initial=0.0))
@@ -95,7 +95,7 @@ class Fit:
 
 def orthogonalizer(columns: Matrix) -> Matrix:
     """The upper triangular T for which the columns of columns·T are orthogonal, with mean square 1."""
-    upper = np.linalg.qr(columns / np.sqrt(len(columns)), mode="r")
+    upper = np.asarray(np.linalg.qr(columns / np.sqrt(len(columns)), mode="r"))
     # A column that rounding has made dependent is magnified no further than rounding can be.
     least = _EPSILON * abs(upper).max(axis=0, initial=0) + np.finfo(float).tiny
     np.fill_diagonal(upper, np.where(abs(upper.diagonal()) < least, least, upper.diagonal()))

@@ -102,6 +102,11 @@ def kernel_matrix(kernel: Node, rows: Matrix, columns: Matrix) -> Matrix:
     return finite_values(kernel, coordinates("x", rows[:, None]) | coordinates("y", columns[None]))
 
 
+def at_pair(kernel: Node, x: ExactPoint, y: ExactPoint) -> Node:
+    places = {f"{name}{i + 1}": part for name, point in (("x", x), ("y", y)) for i, part in enumerate(point)}
+    return substitute(kernel, places)
+
+
 def lattice(axes: list[Vector]) -> Matrix:
     """Every point with a coordinate from each axis. The last coordinate changes fastest."""
     return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
@@ -135,6 +140,11 @@ def _whole_numbers(axis: Axis) -> list[Node]:
     return [number(value) for value in range(math.ceil(axis.low), math.floor(axis.high) + 1)]
 
 
+def is_too_narrow(low: float, high: float) -> bool:
+    """Whether an interval holds too few floats for a mesh."""
+    return high - low < 1e-11 * max(-low, high)
+
+
 @lru_cache(maxsize=32)
 def region_of(domain: Domain) -> Region:
     with blame("domain"):
@@ -143,7 +153,7 @@ def region_of(domain: Domain) -> Region:
         if points := as_finite_set(domain):
             return Region(points)
         if isinstance(domain, Box) and domain.has_interior and domain.dimension <= 3:
-            if any(axis.high - axis.low < 1e-11 * max(-axis.low, axis.high) for axis in domain.axes):
+            if any(is_too_narrow(axis.low, axis.high) for axis in domain.axes):
                 raise InputError("The domain is too narrow for floats to tell its points apart.")
             return Region(domain)
         circle = call("cos", _FIRST), call("sin", _FIRST)

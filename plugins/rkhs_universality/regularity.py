@@ -10,6 +10,7 @@ from rkhs_studio.formula.tree import Node, Number, Symbol, substitute
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.status import require_psd
 from rkhs_studio.numerics.smoothness import discontinuity
+from rkhs_universality.check.spelling import plainly
 from rkhs_universality.mesh import lines
 from rkhs_universality.region import Region, region_of
 
@@ -36,7 +37,7 @@ def usable_kernel(kernel: Kernel, domain: Domain, parameter: str = "kernel") -> 
     """The kernel in the region's coordinates, and words on its PSD status. It must be continuous and PSD."""
     region = region_of(domain)
     try:
-        tree = region.pulled_back(kernel.scalar(domain.dimension))
+        tree = region.pulled_back(plainly(kernel.scalar(domain.dimension)))
         if fault := kernel_break(tree, region):
             raise InputError(f"The kernel is not continuous: {fault}. Its RKHS does not lie in C(X).")
         return tree, require_psd(kernel, domain)

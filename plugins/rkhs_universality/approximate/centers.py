@@ -1,4 +1,4 @@
-"""Where the sections of the kernel are centered. Centers are exact, so that a period apart means just that."""
+"""Where the sections of the kernel are centered. Centers are exact, as a period between two must be."""
 
 import math
 from fractions import Fraction
@@ -18,7 +18,7 @@ from rkhs_universality.region import Region, between, kernel_matrix
 
 
 def spread_centers(region: Region, count: int) -> FiniteSet:
-    """An even lattice if the count allows one. Otherwise the corners, then each point farthest from the rest."""
+    """An even lattice if the count allows one, or else the corners and then always the farthest point."""
     shape, dimension = region.shape, region.dimension
     if isinstance(shape, FiniteSet):
         first = shape.points.sum(axis=1).argmin()
@@ -27,6 +27,7 @@ def spread_centers(region: Region, count: int) -> FiniteSet:
         raise InputError(
             f"The centers include the corners, so there must be {2**dimension} or more.", "centers"
         )
+    shares: list[tuple[Fraction, ...]]
     side = round(count ** (1 / dimension))
     if region.is_round and dimension == 1:
         shares = [(Fraction(i, count),) for i in range(count)]

@@ -178,7 +178,8 @@ class Approximate(Experiment):
                 r"\sum w_i h(x_i) = 0" if self.max_norm is None else r"\sum w_i h(x_i) \le B \sqrt{w^T K w}"
             )
             text = (
-                rf"The alternation points have weights with $\sum |w_i| = 1$ and ${reason}$ for every $h$ allowed. "
+                rf"The alternation points have weights with $\sum |w_i| = 1$ and ${reason}$ for every "
+                r"$h$ allowed. "
                 r"Each error is at least $\sum w_i (f - h)(x_i)$."
             )
             steps.append(Step("Lower bound", text, rf"\max |f - h| \ge {tex(fit.lower, 8)}"))
@@ -189,13 +190,18 @@ def _warnings(entrant: Entrant) -> Iterator[str]:
     study, fit = entrant.study, entrant.fit
     if study.is_too_large:
         yield (
-            f"The RKHS of {entrant.text} is too large to search whole (the limit is {MAX_CENTERS} dimensions), "
+            f"The RKHS of {entrant.text} is too large to search whole (the limit is {MAX_CENTERS} "
+            "dimensions), "
             f"so this is the best on {study.count} centers."
         )
     if left_out := study.prepared()[0].left_out:
         yield (
-            f"{left_out} sections of {entrant.text} are too nearly dependent on the rest to be resolved, and were "
+            f"{left_out} sections of {entrant.text} are too nearly dependent on the rest to be "
+            "resolved, and were "
             "left out. The error and the norm are those of the function shown; a closer one may exist."
         )
     if fit.error - fit.lower > 0.05 * fit.error + 30 * entrant.problem.rounding:
-        yield f"For {entrant.text} the least error is only known to lie between {fit.lower:.3g} and {fit.error:.3g}."
+        yield (
+            f"For {entrant.text} the least error is only known to lie between {fit.lower:.3g} and "
+            f"{fit.error:.3g}."
+        )

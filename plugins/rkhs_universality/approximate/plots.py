@@ -65,12 +65,14 @@ def _as_images(entrant: Entrant) -> Iterator[Plot]:
     through = points[abs(weights).argmax()] if len(points) else None
     centers = entrant.study.prepared()[0].centers
     dots = (
-        [Points(*centers.T[:2], size=5, label="centers", color="ink")] if entrant.study.whole is None else []
+        [Points(centers[:, 0], centers[:, 1], size=5, label="centers", color="ink")]
+        if entrant.study.whole is None
+        else []
     )
     rows = np.flatnonzero(np.isclose(points[:, 2:], 0 if through is None else through[2:]).all(axis=1))
-    peaks = [Points(*points[rows].T[:2], "ring", 9, rows=rows, label="alternation", color="ink")] * bool(
-        len(rows)
-    )
+    peaks = [
+        Points(points[rows, 0], points[rows, 1], "ring", 9, rows=rows, label="alternation", color="ink")
+    ] * bool(len(rows))
     yield picture("target", "The target", region, problem.target, "f", through=through)
     yield picture(
         "approximant", "The best approximant", region, lambda x: problem.basis(x, combination), "h",

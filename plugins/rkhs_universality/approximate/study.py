@@ -22,7 +22,7 @@ _FRONTIER_STEPS = 8
 
 
 class Study:
-    """`dimension` bounds that of the RKHS, if it is known to be finite. The work is done when first needed."""
+    """`dimension` bounds that of the RKHS, if it is known to be finite. Work is done when first needed."""
 
     def __init__(self, kernel: Node, target: Node, region: Region, count: int, dimension: int | None) -> None:
         self.kernel, self.target, self.region, self.count = kernel, target, region, count

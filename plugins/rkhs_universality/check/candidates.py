@@ -35,7 +35,14 @@ from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.numerics.smoothness import zeros
 from rkhs_universality.region import ExactPoint, between
 
+_UNIT_VECTORS: tuple[tuple[Fraction, ...], ...] = (
+    (Fraction(1),),
+    (Fraction(3, 5), Fraction(4, 5)),
+    (Fraction(4, 5), Fraction(3, 5)),
+    (Fraction(2, 7), Fraction(3, 7), Fraction(6, 7)),
+)
 _MOST_AXES = 6
+_NEAR = Fraction(1, 128)
 _HALF_PERIODS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 15, 20, 24, 30, 60)
 
 
@@ -58,8 +65,7 @@ def _holds(axis: Axis, place: Node) -> bool:
 
 
 def _on_sphere(size: int) -> Iterator[ExactPoint]:
-    patterns = [(1,), (Fraction(3, 5), Fraction(4, 5)), (Fraction(4, 5), Fraction(3, 5))]
-    for pattern in [*patterns, (Fraction(2, 7), Fraction(3, 7), Fraction(6, 7))]:
+    for pattern in _UNIT_VECTORS:
         for axes in combinations(sorted({*range(min(size, 3)), size - 1}), len(pattern)):
             for ways in product((1, -1), repeat=len(pattern)):
                 entries = {
@@ -116,7 +122,7 @@ def _special_places(kernel: Node, axis: Axis, index: int, base: ExactPoint) -> I
     """Shifts by periods, zeros of the kernel's parts, and mirror images about those and about the middle."""
     name = f"x{index + 1}"
     yield axis.start
-    for half_period in _half_periods(kernel, name):
+    for half_period in half_periods(kernel, name):
         yield from (_shifted(axis.start, call("mul", number(count), half_period)) for count in _HALF_PERIODS)
     others = {f"x{i + 1}": place for i, place in enumerate(base) if i != index}
     parts = [part for part in dict.fromkeys(walk(kernel)) if name in variables(part) <= {name, *others}]
@@ -126,7 +132,7 @@ def _special_places(kernel: Node, axis: Axis, index: int, base: ExactPoint) -> I
         for place in zeros(substitute(part, others), axis.low, axis.high, name)[:4]
     ]
     mirrors = [between(axis, Fraction(1, 2)), *map(_recognized, dict.fromkeys(found))]
-    for half_period in _half_periods(kernel, name):
+    for half_period in half_periods(kernel, name):
         quarter = call("div", half_period, number(2))
         first = math.ceil(axis.low / value_of(quarter))
         mirrors += [call("mul", number(count), quarter) for count in range(first, first + 3)]
@@ -134,11 +140,11 @@ def _special_places(kernel: Node, axis: Axis, index: int, base: ExactPoint) -> I
         yield mirror
         if (room := min(value_of(mirror) - axis.low, axis.high - value_of(mirror))) > 0:
             offset = Fraction(2) ** math.floor(math.log2(room))
-            yield from (_shifted(mirror, offset), _shifted(mirror, -offset))
+            yield from (_shifted(mirror, offset * share) for share in (1, -1, _NEAR, -_NEAR))
     yield from (between(axis, Fraction(eighths, 8)) for eighths in (1, 2, 6, 7, 8))
 
 
-def _half_periods(kernel: Node, name: str) -> list[Node]:
+def half_periods(kernel: Node, name: str) -> list[Node]:
     """π/a, for each wave whose angle is a·x plus other terms. The index of a sum counts as 1."""
     indices = {part.variable: ONE for part in walk(kernel) if isinstance(part, Bound)}
     ordered = ANYWHERE.assuming(variable(name) - variable(f"y{name[1:]}"), True)  # So that |x − y| opens.

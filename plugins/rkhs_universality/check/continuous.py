@@ -1,5 +1,6 @@
 """A proof that a formula has a value and is continuous throughout a compact region."""
 
+from fractions import Fraction
 from functools import lru_cache
 
 from rkhs_studio.formula.tree import Bound, Call, Node, rebuild, variables
@@ -63,7 +64,7 @@ def _pieces_meet(form: Form, region: Region, depth: int = 4) -> bool:
 def _solved(form: Form) -> dict[str, Form] | None:
     """The value of one variable at which the form is 0, if it is linear in that variable."""
     for name in sorted(form.variables):
-        slope = form.terms.get(variable(name).ordered[0][0], 0)
+        slope = form.terms.get(variable(name).ordered[0][0], Fraction(0))
         rest = form - variable(name) * slope
         if slope and name not in rest.variables:
             return {name: rest * (-1 / slope)}

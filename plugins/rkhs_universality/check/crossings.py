@@ -18,7 +18,7 @@ from rkhs_studio.kernels.algebra.region import Region, region_of
 from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_universality.check.continuous import is_continuous_on
 from rkhs_universality.check.finding import Obstruction
-from rkhs_universality.check.obstructions import at_a_pair, at_a_zero
+from rkhs_universality.check.obstructions import at_a_pair, at_a_zero, decimals
 from rkhs_universality.check.rules.parts import changes_of_variable, points_in, tree_factors
 from rkhs_universality.check.rules.sight import shown
 from rkhs_universality.region import Field, field
@@ -33,12 +33,20 @@ def crossing(kernel: Node, box: Box) -> Obstruction | None:
             low, high = int(values.argmin()), int(values.argmax())
             if _ball(factor, tour[low], box) < 0 < _ball(factor, tour[high], box):
                 point = _where(field(factor), 0, tour[low], tour[high])
-                reason = f"The kernel has the continuous factor ${shown(factor, region) or 'g(x)'}$, which changes sign."
-                return at_a_zero(point[None], f"at a point near x = {_text(point)}", reason)
+                reason = (
+                    f"The kernel has the continuous factor ${shown(factor, region) or 'g(x)'}$, "
+                    "which changes sign."
+                )
+                return at_a_zero(point[None], f"at a point near x = {decimals(point)}", reason)
     for _, inner in changes_of_variable(kernel):
         if is_continuous_on(inner, region) and (pair := _level_pair(inner, tour, box)) is not None:
-            reason = f"The kernel depends on $x$ only through ${shown(inner, region) or 'u(x)'}$, which rises and falls."
-            return at_a_pair(pair, 1, f"at two points near {_text(pair[0])} and {_text(pair[1])}", reason)
+            reason = (
+                f"The kernel depends on $x$ only through ${shown(inner, region) or 'u(x)'}$, "
+                "which rises and falls."
+            )
+            return at_a_pair(
+                pair, 1, f"at two points near {decimals(pair[0])} and {decimals(pair[1])}", reason
+            )
     return None
 
 
@@ -52,7 +60,7 @@ def _tour(box: Box) -> Matrix:
         corners = [low, np.where(is_first, high, low), high, last, low + (last - low) / 64]
     # The path keeps just inside, so that its points as floats are in the box.
     tour = np.vstack([np.linspace(a, b, 257)[:-1] for a, b in pairwise(corners)] + [corners[-1]])
-    return np.clip(tour, low + (high - low) * 1e-9, high - (high - low) * 1e-9)
+    return np.asarray(np.clip(tour, low + (high - low) * 1e-9, high - (high - low) * 1e-9))
 
 
 def _ball(node: Node, point: Vector, box: Box) -> balls.Value:
@@ -108,8 +116,3 @@ def _where(function: Field, level: float, first: Vector, second: Vector) -> Vect
             (middle, second) if (function(middle[None])[0] < level) == is_below else (first, middle)
         )
     return first
-
-
-def _text(point: Vector) -> str:
-    parts = [f"{value:.6g}" for value in point[:6]] + ["…"] * (len(point) > 6)
-    return parts[0] if len(point) == 1 else f"({', '.join(parts)})"

@@ -14,15 +14,20 @@ from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
 from rkhs_universality.check.continuous import is_continuous_on
 from rkhs_universality.check.crossings import crossing
-from rkhs_universality.check.dimension import has_infinite_dimension, least_dimension, too_many_points
+from rkhs_universality.check.dimension import (
+    has_infinite_dimension,
+    least_dimension,
+    too_many_points,
+)
 from rkhs_universality.check.finding import Finding
-from rkhs_universality.check.finite_rank import FiniteRank, finite_rank
+from rkhs_universality.check.finite_rank import FiniteRank, finite_rank, rank_bound
 from rkhs_universality.check.finite_set import MAX_FACTORED, on_finite_set
 from rkhs_universality.check.obstructions import exact_obstruction
-from rkhs_universality.check.removable import with_limits
+from rkhs_universality.check.probes import thin_family
 from rkhs_universality.check.rules.closure import sight_of
 from rkhs_universality.check.rules.injective import tell_points_apart
 from rkhs_universality.check.rules.sight import Sight, listed
+from rkhs_universality.check.spelling import plainly
 from rkhs_universality.region import NOT_COMPACT, as_finite_set, widest_view
 from rkhs_universality.regularity import kernel_break
 
@@ -31,16 +36,20 @@ _PSD = Step("Positive semidefinite", "The PSD rules show that the kernel has an 
 
 
 def decided(kernel: Kernel, domain: Domain, progress: Progress) -> Finding:
-    tree = with_limits(kernel.scalar(domain.dimension))
+    tree = plainly(kernel.scalar(domain.dimension))
     if not domain.is_compact:
         return _explained("Not compact", NOT_COMPACT.format(domain))
     points = as_finite_set(domain)
     if points is None and not _is_proved_continuous(tree, domain):
         view = widest_view(domain)
         if fault := kernel_break(view.pulled_back(tree), view):
-            text = f"The kernel is not continuous: {fault}. Its RKHS does not lie in C(X), so it cannot be dense there."
+            text = (
+                f"The kernel is not continuous: {fault}. Its RKHS does not lie in C(X), "
+                "so it cannot be dense there."
+            )
             return _explained("Not continuous", text, is_proved=False)
-    sight = None if points and len(points.exact) <= MAX_FACTORED else _sight(tree, domain)
+    is_counted = rank_bound(tree) is not None or (points is not None and len(points.exact) <= MAX_FACTORED)
+    sight = None if is_counted else _sight(tree, domain)
     universal = _universal(sight, domain)
     if universal and points is None:
         return universal
@@ -131,6 +140,7 @@ def _on_an_infinite_set(tree: Node, domain: Domain, sight: Sight | None, progres
             obstruction = exact_obstruction(tree, domain)
             if obstruction is None and isinstance(domain, Box) and domain.has_interior:
                 obstruction = crossing(tree, domain)
+            obstruction = obstruction or thin_family(tree, domain, progress)
             progress.update(0.5, "The dimension")
             dimension = math.inf if has_infinite_dimension(tree, domain, sight) else None
     except (Intractable, OutOfTime):
@@ -156,6 +166,9 @@ def _of_finite_rank(tree: Node, domain: Domain, rank: FiniteRank, progress: Prog
         Step("Finite dimension", "Such a space is closed, and on an infinite set it is not all of $C(X)$.")
     )
     is_known = least == rank.bound
-    text = f"Not universal: the RKHS has dimension {'' if is_known else 'at most '}{rank.bound:,}, and the domain is infinite."
+    text = (
+        f"Not universal: the RKHS has dimension {'' if is_known else 'at most '}{rank.bound:,}, "
+        "and the domain is infinite."
+    )
     obstruction = too_many_points(tree, domain, rank, progress)
     return Finding("not_universal", text, tuple(steps), rank.bound if is_known else None, obstruction)

@@ -43,7 +43,7 @@ def _random_points(domain: Domain, count: int) -> list[ExactPoint]:
     if isinstance(domain, Box):
         ends = [tuple(axis.start for axis in domain.axes), tuple(axis.stop for axis in domain.axes)]
         return ends + [tuple(map(between, domain.axes, row)) for row in shares]
-    points = []
+    points: list[ExactPoint] = []
     for row in shares:  # Stereographic projection takes rational points to rational points of the sphere.
         flat = [4 * share - 2 for share in row[1:]]
         size = sum(value * value for value in flat) + 1
@@ -54,13 +54,12 @@ def _random_points(domain: Domain, count: int) -> list[ExactPoint]:
 
 
 def has_infinite_dimension(kernel: Node, domain: Domain, sight: Sight | None) -> bool:
-    """True if, on the domain or on a small box in it, the kernel sees a function with infinitely many values."""
+    """True if the kernel sees a function with infinitely many values, here or on a small box inside."""
     if sight and _one_varies(sight, domain):
         return True
-    for share in (Fraction(13, 23), Fraction(21, 23), Fraction(1, 23)) if isinstance(domain, Box) else ():
-        assert isinstance(domain, Box)
-        if not domain.has_interior:
-            break
+    if not (isinstance(domain, Box) and domain.has_interior):
+        return False
+    for share in (Fraction(13, 23), Fraction(21, 23), Fraction(1, 23)):
         part = Box(
             tuple(
                 Axis(between(axis, share), between(axis, share + Fraction(1, 1000))) for axis in domain.axes
@@ -94,7 +93,7 @@ def too_many_points(kernel: Node, domain: Domain, rank: FiniteRank, progress: Pr
         along = chebyshev_points(rank.degree + 2, low, high)
         weights = (-1.0) ** np.arange(len(along))
         weights[[0, -1]] /= 2
-    elif found := _dependent_places(path.pulled_back(kernel), path, rank.bound, progress):
+    elif found := dependent_places(path.pulled_back(kernel), path, rank.bound, progress):
         along, weights = found
     else:
         return None
@@ -102,7 +101,7 @@ def too_many_points(kernel: Node, domain: Domain, rank: FiniteRank, progress: Pr
     return Obstruction(path.placed(along[:, None]), weights, "", step, along)
 
 
-def _dependent_places(
+def dependent_places(
     kernel: Node, path: Region, bound: int, progress: Progress
 ) -> tuple[Vector, Vector] | None:
     def factored_at(count: int) -> tuple[Vector, Factor]:
@@ -119,6 +118,8 @@ def _dependent_places(
         count = min(2 * count, bound + 1)
     if found[1].rank + 1 < count and (fewer := factored_at(found[1].rank + 1))[1].rank <= found[1].rank:
         found = fewer
+    if not found[1].is_complete:
+        return None
     rows, weights = found[1].relation()
     order = [i for i in np.argsort(rows) if abs(weights[i]) > 1e-30 * abs(weights).max()]
     return found[0][np.array(rows)[order]], weights[order]

@@ -10,6 +10,7 @@ from rkhs_studio.progress import Progress
 from rkhs_universality.check.decision import decided
 from rkhs_universality.check.floor import Floor, floor_of
 from rkhs_universality.check.plots import check_plots
+from rkhs_universality.check.spelling import plainly
 from rkhs_universality.drawing import tex
 
 _TONES: dict[str, Tone] = {"universal": "yes", "not_universal": "no", "undecided": "open"}
@@ -36,7 +37,7 @@ class Check(Experiment):
 
     def compute(self, progress: Progress) -> Result:
         with blame("kernel"):
-            tree = self.kernel.scalar(self.domain.dimension)
+            tree = plainly(self.kernel.scalar(self.domain.dimension))
             finding = decided(self.kernel, self.domain, progress)
         steps, floor = list(finding.steps), None
         values: dict[str, Any] = {"dimension": finding.dimension, "error_floor": None, "target": None}

@@ -40,7 +40,7 @@ class FeatureMatrix:
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """`is_sound` says that the kernel was not found to be unfit, so that approximating with it makes sense."""
+    """Without `is_sound`, the kernel or the domain is unfit for the question, and for approximation too."""
 
     code: str
     text: str

@@ -21,6 +21,7 @@ from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.shape import DOT, with_products
 from rkhs_universality.check.rules.parts import points_in
+from rkhs_universality.check.spelling import plainly
 
 _MAX_DEGREE = 2000
 _MAX_EXPANDED = 120
@@ -43,7 +44,7 @@ class FiniteRank:
 
 
 def dimension_bound(kernel: Kernel, domain: Domain) -> int | None:
-    found = finite_rank(kernel.scalar(domain.dimension), domain)
+    found = finite_rank(plainly(kernel.scalar(domain.dimension)), domain)
     return None if found is None else found.bound
 
 
@@ -107,7 +108,10 @@ def _in_dot_product(node: Node, domain: Domain) -> FiniteRank | None:
         return None
     powers = [n for n, value in enumerate(coefficients) if not value.is_zero()]
     is_exact = _keeps_polynomials_apart(domain) and all(coefficients[n] > 0 for n in powers)
-    reason = r"The kernel is a polynomial in $x \cdot y$, and its power $n$ has $\binom{d+n-1}{n}$ monomials as features."
+    reason = (
+        r"The kernel is a polynomial in $x \cdot y$, "
+        r"and its power $n$ has $\binom{d+n-1}{n}$ monomials as features."
+    )
     if isinstance(domain, Round) and domain.is_sphere:
         powers = [max(some) for parity in (0, 1) if (some := [n for n in powers if n % 2 == parity])]
         reason += " On the sphere, the highest power of each parity holds the lower ones."
@@ -138,7 +142,7 @@ def _degree(node: Node, prefix: str) -> int | None:
 
 
 def rank_bound(node: Node) -> int | None:
-    """How many products f(x)g(y) the tree has at most, if its shape alone shows that they are finitely many."""
+    """A bound on the number of products f(x)g(y) that make up the tree, if its shape alone gives one."""
     match node:
         case _ if points_in(node) != "xy":
             return 1

@@ -24,15 +24,16 @@ from rkhs_universality.check.obstructions import (
     are_proportional,
     exact_entry,
     obstruction_among,
+    rough_gram,
     suspect_pairs,
     suspect_points,
     vanishes,
 )
 from rkhs_universality.cholesky import Factor, precisely_factored
 from rkhs_universality.precise import as_matrix, ball_values, enclosed
-from rkhs_universality.region import kernel_matrix
 
 MAX_FACTORED = 200
+_MAX_RATIONAL = 400
 _MAX_SYMBOLIC = 30
 _MAX_SEARCHED = 1500
 _SECONDS = 3
@@ -61,7 +62,10 @@ def on_finite_set(kernel: Node, points: FiniteSet, is_strict: bool, progress: Pr
             "Every pivot of Cholesky's method is positive, in ball arithmetic.",
             rf"\det K = {shown}",
         )
-        text = f"Universal: the features have full rank {size} on these points, so every function on them is in the RKHS."
+        text = (
+            f"Universal: the features have full rank {size} on these points, "
+            "so every function on them is in the RKHS."
+        )
         return Finding("universal", text, (_CRITERION, step), size, features=features)
     reason = (
         "The kernel has no more features than that."
@@ -70,7 +74,10 @@ def on_finite_set(kernel: Node, points: FiniteSet, is_strict: bool, progress: Pr
     )
     obstruction = obstruction_among(kernel, points)
     if reason is None and obstruction is None and bound == size:
-        text = f"Undecided: the Gram matrix of these {size} points seems to have rank {factor.rank}, but that could not be proved."
+        text = (
+            f"Undecided: the Gram matrix of these {size} points seems to have rank {factor.rank}, "
+            "but that could not be proved."
+        )
         step = Step(
             "Rank", f"The rank is at least {factor.rank}. The other pivots are 0 to hundreds of digits."
         )
@@ -85,7 +92,10 @@ def on_finite_set(kernel: Node, points: FiniteSet, is_strict: bool, progress: Pr
 
 
 def _strict(size: int) -> Finding:
-    text = f"Universal: the kernel is strictly positive definite, so every function on these {size:,} points is in the RKHS."
+    text = (
+        "Universal: the kernel is strictly positive definite, "
+        f"so every function on these {size:,} points is in the RKHS."
+    )
     return Finding("universal", text, (_CRITERION,), size)
 
 
@@ -106,6 +116,21 @@ def _on_a_large_set(
             bound if factor.rank == bound else None,
             obstruction or _relation(some, factor),
         )
+    if dimension is None and size <= _MAX_RATIONAL:
+        dimension = _rational_rank(kernel, points)
+    if dimension is not None:
+        steps = (
+            _CRITERION,
+            Step("Rank", f"The Gram matrix has rank {dimension}, in exact or ball arithmetic."),
+        )
+        code, word = ("universal", "Universal") if dimension == size else ("not_universal", "Not universal")
+        return Finding(
+            code,
+            f"{word}: the features have rank {dimension} on these {size:,} points.",
+            steps,
+            dimension,
+            obstruction,
+        )
     if bound < size:
         text = f"Not universal: there are at most {bound:,} features for {size:,} points."
         return Finding("not_universal", text, (_CRITERION,), dimension, obstruction)
@@ -119,7 +144,9 @@ def _on_a_large_set(
     return Finding("undecided", text, (_CRITERION,), is_proved=False)
 
 
-def _relation(points: FiniteSet, factor: Factor) -> Obstruction:
+def _relation(points: FiniteSet, factor: Factor) -> Obstruction | None:
+    if not factor.is_complete:
+        return None
     rows, weights = factor.relation()
     is_used = abs(weights) > 1e-30 * abs(weights).max()
     step = Step("Dependent sections", f"The sections at {is_used.sum()} of the points are dependent.")
@@ -132,7 +159,7 @@ def _why_no_more(kernel: Node, points: FiniteSet, factor: Factor) -> str | None:
         return "In exact arithmetic the rest are 0."
     try:
         with time_limit(_SECONDS):
-            gram, exact = kernel_matrix(kernel, points.points, points.points), points.exact
+            gram, exact = rough_gram(kernel, points.points), points.exact
             spare = {i for i in suspect_points(gram) if vanishes(kernel, exact[i])}
             for i, j in suspect_pairs(gram):
                 if i not in spare and j not in spare and not vanishes(kernel, exact[i]) and gram[i, i] > 0:

@@ -1,19 +1,24 @@
 """A few points whose sections are dependent. Floats suggest them, and exact algebra has the last word."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice, product
 
 import numpy as np
 
-from rkhs_studio.arrays import Matrix
-from rkhs_studio.formula.domains import Box, Domain, FiniteSet
-from rkhs_studio.formula.tree import ONE, Bound, Call, Node, rebuild, substitute, variables
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import Box, Domain, FiniteSet, value_of
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.tree import ONE, Bound, Call, Node, Number, number, rebuild, variables
+from rkhs_studio.kernels.algebra.defined import is_continuous
 from rkhs_studio.kernels.algebra.factoring import is_identical
 from rkhs_studio.kernels.algebra.form import PI, ZERO, Form, total
 from rkhs_studio.kernels.algebra.functions import power
 from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal
+from rkhs_studio.kernels.algebra.normal import normal, on_diagonal
 from rkhs_studio.kernels.algebra.region import ANYWHERE, LINE
 from rkhs_studio.kernels.algebra.signs import is_whole
 from rkhs_studio.kernels.algebra.writing import to_tree
@@ -21,24 +26,25 @@ from rkhs_studio.kernels.witness.certificate import point_text
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.candidates import candidate_points
 from rkhs_universality.check.finding import Obstruction
-from rkhs_universality.check.removable import with_limits
-from rkhs_universality.region import ExactPoint, has_series, kernel_matrix
+from rkhs_universality.region import ExactPoint, at_pair, has_series
 
 _MOST_POINTS, _MOST_POINTS_OF_SERIES = 400, 12
 _MOST_TRIALS = 12
 _CLOSE = 1e-9
+_LONGEST_EXACT = 7
 
 
 def exact_entry(kernel: Node, x: ExactPoint, y: ExactPoint) -> Form:
     """k(x, y) in normal form. Raises `Intractable` where the formula has only a limit."""
-    places = {f"{name}{i + 1}": part for name, point in (("x", x), ("y", y)) for i, part in enumerate(point)}
-    return normal(_without_whole_turns(substitute(with_limits(kernel), places)))
+    return normal(_without_whole_turns(at_pair(kernel, x, y)))
 
 
 def _without_whole_turns(node: Node, indices: frozenset[str] = frozenset()) -> Node:
-    """cos(2πm) is 1 at each index m of a sum."""
+    """At each index m of a sum, cos(2πm) is 1 and sin(πm) is 0."""
     if isinstance(node, Bound) and node.kind == "sum" and is_whole(normal(node.first), ANYWHERE):
         indices |= {node.variable}
+        if not normal(node.term, ANYWHERE.with_axis(node.variable, replace(LINE, is_whole=True))):
+            return number(0)
     if isinstance(node, Call) and node.name == "cos" and variables(node) and variables(node) <= indices:
         region = ANYWHERE
         for index in sorted(indices):
@@ -49,10 +55,14 @@ def _without_whole_turns(node: Node, indices: frozenset[str] = frozenset()) -> N
 
 
 def vanishes(kernel: Node, point: ExactPoint) -> bool:
-    try:
+    with suppress(Intractable):
         return is_identical(exact_entry(kernel, point, point), ZERO)
-    except Intractable:
-        return False
+    with suppress(
+        Intractable
+    ):  # The formula takes a limit here, and that along the diagonal is as good as any.
+        diagonal = to_tree(on_diagonal(normal(kernel), ANYWHERE))
+        return is_continuous(kernel) and is_identical(exact_entry(diagonal, point, point), ZERO)
+    return False
 
 
 def are_proportional(kernel: Node, x: ExactPoint, y: ExactPoint) -> bool:
@@ -65,8 +75,17 @@ def are_proportional(kernel: Node, x: ExactPoint, y: ExactPoint) -> bool:
         return False
 
 
+def rough_gram(kernel: Node, points: Matrix) -> Matrix:
+    """The Gram matrix in plain floats, with NaN wherever they fail."""
+    values = raw_values(kernel, coordinates("x", points[:, None]) | coordinates("y", points[None]))
+    return np.where(np.isfinite(values), values, np.nan)
+
+
 def suspect_points(gram: Matrix) -> list[int]:
-    return np.flatnonzero(gram.diagonal() <= _CLOSE * gram.diagonal().max()).tolist()  # type: ignore[no-any-return]
+    """The points whose sections may be 0, the likeliest first."""
+    sizes = abs(gram.diagonal())
+    order = np.argsort(sizes, kind="stable")
+    return [int(i) for i in order if not sizes[i] > _CLOSE * np.nanmax(sizes, initial=0)]
 
 
 def suspect_pairs(gram: Matrix) -> list[tuple[int, int]]:
@@ -78,8 +97,8 @@ def suspect_pairs(gram: Matrix) -> list[tuple[int, int]]:
 def obstruction_among(kernel: Node, points: FiniteSet) -> Obstruction | None:
     """A point with the section 0, or two with proportional sections."""
     exact, places = points.exact, points.points
-    gram = kernel_matrix(kernel, places, places)
-    for i in sorted(suspect_points(gram), key=lambda i: abs(gram[i, i]))[:_MOST_TRIALS]:
+    gram = rough_gram(kernel, places)
+    for i in suspect_points(gram)[:_MOST_TRIALS]:
         if vanishes(kernel, exact[i]):
             return at_a_zero(places[[i]], f"at x = {_text(exact[i])}", "The value is exactly 0.")
     pairs = [(i, j) for i, j in suspect_pairs(gram) if not np.allclose(places[i], places[j], 1e-13, 0)]
@@ -92,7 +111,16 @@ def obstruction_among(kernel: Node, points: FiniteSet) -> Obstruction | None:
 
 
 def _text(point: ExactPoint) -> str:
-    return point_text(tuple(to_tree(normal(part)) for part in point))
+    exact = tuple(to_tree(normal(part)) for part in point)
+    exact = tuple(part if (value := balls.exact(part)) is None else Number(value) for part in exact)
+    if all(len(point_text((part,))) <= _LONGEST_EXACT for part in exact):
+        return point_text(exact)
+    return "about " + decimals(np.array([value_of(part) for part in point]))
+
+
+def decimals(point: Vector) -> str:
+    parts = [f"{value:.7g}" for value in point[:6]] + ["…"] * (len(point) > 6)
+    return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
 
 
 def at_a_zero(point: Matrix, where: str, reason: str) -> Obstruction:
@@ -130,12 +158,15 @@ def _at_corners(kernel: Node, box: Box) -> Iterator[Obstruction]:
             tuple(tuple(a.stop if i in high else a.start for i, a in enumerate(box.axes)) for high in chosen)
         )
         signs = np.array([(-1) ** sum(way) for way in ways])
-        gram = kernel_matrix(kernel, corners.points, corners.points)
+        gram = rough_gram(kernel, corners.points)
         if signs @ gram @ signs <= _CLOSE * gram.trace() and _add_up_to_zero(
             kernel, corners.exact, signs.tolist()
         ):
             names = " and ".join(f"x{i + 1}" for i in moved)
-            text = f"At the {len(ways)} corners in {names}, the sections with alternating signs add up to exactly 0."
+            text = (
+                f"At the {len(ways)} corners in {names}, "
+                "the sections with alternating signs add up to exactly 0."
+            )
             summary = f"no function of the RKHS has an interaction between {names}"
             yield Obstruction(corners.points, signs.astype(float), summary, Step("Corners", text))
 

@@ -7,20 +7,20 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Domain, FiniteSet
-from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import Node, Symbol, call, minus, number
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.plugin.marks import Curve, Image, Mark, Plot, Points
 from rkhs_universality.approximate.study import study_of
 from rkhs_universality.check.finding import FeatureMatrix, Finding, Obstruction
 from rkhs_universality.check.floor import Floor
+from rkhs_universality.check.obstructions import rough_gram
 from rkhs_universality.drawing import picture, trace
 from rkhs_universality.region import (
     Region,
     as_finite_set,
     has_series,
+    is_too_narrow,
     kernel_matrix,
     path_through,
     widest_view,
@@ -34,7 +34,7 @@ def check_plots(kernel: Node, domain: Domain, finding: Finding, floor: Floor | N
     points = as_finite_set(domain) if domain.is_compact else None
     if finding.obstruction and floor:
         yield _target_plot(domain, finding.obstruction, floor)
-    elif finding.is_sound and points is None:
+    elif finding.is_sound and points is None and not has_series(kernel):
         yield from _closing_in(kernel, path_through(domain))
     if finding.features:
         yield _feature_plot(finding.features)
@@ -58,7 +58,7 @@ def _target_plot(domain: Domain, obstruction: Obstruction, floor: Floor) -> Plot
         grid, axis = _grid(path, x), path.labels[0]
         marks = [Curve(grid, floor.target(path.placed(grid[:, None])), label=label, color="ink")]
     elif view.dimension == domain.dimension == 2:
-        dots = [Points(*points.T, "ring", 13, rows=rows, label="tied together", color="ink")]
+        dots = [Points(points[:, 0], points[:, 1], "ring", 13, rows=rows, label="tied together", color="ink")]
         plot = picture(
             "target", title, view, floor.target, label, marks=dots, is_signed=True, table="witness"
         )
@@ -79,6 +79,8 @@ def _grid(path: Region, places: Vector) -> Vector:
 def _closing_in(kernel: Node, path: Region) -> Iterator[Plot]:
     """Best approximations to a corner on ever more centers. They illustrate a verdict, and prove nothing."""
     low, high = path.window[0]
+    if is_too_narrow(low, high):
+        return
     target = call(
         "abs", call("div", minus(Symbol("x1"), number(low / 2 + high / 2)), number(high / 2 - low / 2))
     )
@@ -104,7 +106,7 @@ def _feature_plot(features: FeatureMatrix) -> Plot:
     rows, columns = features.values.shape
     image = Image(features.values, (1, columns), (1, rows), "diverging", label="value")
     is_named = columns <= 8 and all(len(name) <= 40 // columns for name in features.names)
-    names = dict(enumerate(features.names, 1)) if is_named else _numbered(columns)
+    names = {float(j): name for j, name in enumerate(features.names, 1)} if is_named else _numbered(columns)
     return Plot(
         "features", "The feature matrix", x="feature", y="point", marks=[image], flip_y=True,
         x_ticks=names, y_ticks=_point_ticks(features.points),
@@ -127,12 +129,11 @@ def _kernel_plot(kernel: Node, domain: Domain, points: FiniteSet | None) -> Plot
     if points is None:
         path = path_through(domain)
         ends, labels, ticks = path.window[0], ("x", "y") if not path.chart else path.labels * 2, None
-        places = path.placed(np.linspace(*ends, 41 if has_series(kernel) else 101)[:, None])
+        places = path.placed(np.linspace(*ends, 21 if has_series(kernel) else 101)[:, None])
     else:
         places = points.points[:_MOST_SHOWN]
         ends, labels, ticks = (1, len(places)), ("point", "point"), _point_ticks(places)
-    values = raw_values(kernel, coordinates("x", places[None]) | coordinates("y", places[:, None]))
-    values = np.where(np.isfinite(values), values, np.nan)
+    values = rough_gram(kernel, places).T
     if np.isnan(values).all():
         values = kernel_matrix(kernel, places[:1], places[:1])
     image = Image(values, ends, ends, "diverging" if np.nanmin(values) < 0 else "sequential", label="k(x, y)")

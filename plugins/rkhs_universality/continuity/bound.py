@@ -47,7 +47,7 @@ def distances(kernel: Node, point: Vector, others: Matrix) -> Vector:
     both = np.vstack([point, others])
     diagonal = finite_values(kernel, coordinates("x", both) | coordinates("y", both))
     across = kernel_matrix(kernel, others, point[None])[:, 0]
-    return np.sqrt(np.maximum(diagonal[0] + diagonal[1:] - 2 * across, 0))
+    return np.asarray(np.sqrt(np.maximum(diagonal[0] + diagonal[1:] - 2 * across, 0)))
 
 
 @dataclass(frozen=True, eq=False)

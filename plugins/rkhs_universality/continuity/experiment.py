@@ -63,7 +63,10 @@ class Continuity(Experiment):
         with blame("kernel"):
             pair = Pair(random_member(kernel, region, self.seed), first, second)
             difference, bound = self.norm * pair.difference, self.norm * pair.distance
-        text = f"|h(x) − h(y)| = {difference:.4g} is under its bound ‖h‖·d(x, y) = {bound:.4g}, which h* attains."
+        text = (
+            f"|h(x) − h(y)| = {difference:.4g} is under its bound ‖h‖·d(x, y) = {bound:.4g}, "
+            "which h* attains."
+        )
         if bound == 0:
             text = "The sections at x and y are equal, so every function of the RKHS has h(x) = h(y)."
         values = {

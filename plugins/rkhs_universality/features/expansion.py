@@ -26,7 +26,7 @@ def feature_values(index: Index, sigma: float, points: Matrix) -> Vector:
 
 def truncated_kernel(degree: int, x: Floats, y: Floats) -> Floats:
     """Σ φ_α(x) φ_α(y) over |α| ≤ degree, for places on a line through 0, in units of σ."""
-    return _terms(np.arange(degree + 1), x, y)
+    return _terms(range(degree + 1), x, y)
 
 
 def remainder(degree: int, x: Floats, y: Floats) -> Floats:
@@ -34,13 +34,13 @@ def remainder(degree: int, x: Floats, y: Floats) -> Floats:
     difference = np.exp(-np.square(x - y) / 2) - truncated_kernel(degree, x, y)
     if abs(x * y).max() > degree / 2 + 1:
         return np.asarray(difference)
-    return _terms(np.arange(degree + 1, degree + 31), x, y)
+    return _terms(range(degree + 1, degree + 31), x, y)
 
 
-def _terms(orders: Floats, x: Floats, y: Floats) -> Floats:
+def _terms(orders: range, x: Floats, y: Floats) -> Floats:
     product, total = x * y, np.zeros(np.broadcast_shapes(x.shape, y.shape))
     size, damping = np.log(np.maximum(abs(product), np.finfo(float).tiny)), (x * x + y * y) / 2
-    for order in orders.tolist():
+    for order in orders:
         term = np.exp(order * size - damping - math.lgamma(order + 1))
         total += term * np.sign(product) if order % 2 else term
     return total

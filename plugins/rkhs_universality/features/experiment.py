@@ -67,7 +67,8 @@ class Features(Experiment):
             errors,
         )
         within = f"{error:.6g}" if error > 0 or reach == 0 else "1e-300"
-        text = f"{count:,} feature{'s' * (count > 1)}, up to degree {self.degree}, reproduce{'s' * (count == 1)} the kernel to within {within}."
+        size = f"{count:,} features" if count > 1 else "one feature"
+        text = f"Cut off at degree {self.degree}, with {size}, the sum is within {within} of the kernel."
         return Result(
             Verdict("expanded", "proof", text),
             values={"count": count, "error": error},
@@ -87,7 +88,7 @@ class Features(Experiment):
             Step(
                 "Count",
                 rf"The multi-indices with $|\alpha| \le {self.degree}$ and $d = {dimension}$.",
-                rf"\binom{{{dimension + self.degree}}}{{{dimension}}} = {count if count < 10**15 else tex(count)}",
+                rf"\binom{{{dimension + self.degree}}}{{{dimension}}} = {tex(count, 15)}",
             ),
             Step(
                 "Diagonal",

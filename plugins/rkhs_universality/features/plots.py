@@ -78,13 +78,14 @@ def _in_space(scene: Scene) -> Iterator[Plot]:
     title = f"The feature α = {index}" if len(index) <= 6 else f"Feature {scene.shown + 1}"
     yield Plot("features", title, x="x1", y="x2", marks=[image], note=note)
     rows = [row for row, other in enumerate(scene.indices) if not any(other[2:])]
-    dots = Points(*np.array([scene.indices[row][:2] for row in rows]).T, rows=rows, color=0)
+    across, up = np.array([scene.indices[row][:2] for row in rows]).T
+    dots = Points(across, up, rows=rows, color=0)
     ring = Points([index[0]], [index[1]], "ring", 15, label="shown", color=1)
     yield Plot("indices", "Multi-indices: click one", x="α1", y="α2", marks=[dots, ring], table="features")
 
 
 def _expansion(scene: Scene) -> Iterator[Plot]:
-    """In several dimensions x and y run along the line from 0 to the farthest point, where the error peaks."""
+    """In several dimensions x and y run along the line to the farthest point, where the error peaks."""
     if scene.domain.dimension == 1:
         ends, center, note = scene.window[0], float(scene.farthest[0]), ""
     else:

@@ -131,8 +131,9 @@ class Construction:
 
 
 def _polynomial(powers: Array, offsets: Matrix) -> Vector:
-    plain = np.polynomial.polynomial
-    return np.asarray((plain.polyval if powers.ndim == 1 else plain.polyval2d)(*offsets.T, powers))
+    if powers.ndim == 1:
+        return np.asarray(np.polynomial.polynomial.polyval(offsets[:, 0], powers))
+    return np.asarray(np.polynomial.polynomial.polyval2d(offsets[:, 0], offsets[:, 1], powers))
 
 
 def _bits(degree: int) -> int:
@@ -182,7 +183,8 @@ def construct(
                 return Construction(target, mesh, sigma, at, powers)
     where = ", ".join(f"{at:g}" for at in origins[-1])
     raise InputError(
-        f"The function has no Taylor series at x = {where} that the studio can find: it must be smooth there. "
+        f"The function has no Taylor series at x = {where} that the studio can find: "
+        "it must be smooth there. "
         "Choose the method minimax, or another origin.",
         "method",
     )

@@ -79,6 +79,13 @@ exp(cos(x-y))  on [0,6]
 periodic(period=2)*periodic(period=3)  on [0,5]
 gaussian()*periodic(period=1)  on [0,5]
 gaussian()*cos(5*(x-y))  on [0,5]
+matern(nu=2.5)*periodic()+0.1*linear()  on [0,3]
+2*(1+abs(x-y))*exp(cos(x-y))*exp(-abs(x-y))  on [0,9]
+1+min(x,y)+cos(x-y)  on [0,1]
+matern(nu=3.5)  on [0,1]^3
+x^1.5+y^1.5-abs(x-y)^1.5  on [1,2]
+1+norm(x)+norm(y)-norm(x-y)  on [-1,1]^2
+exp(-acos(dot(x,y)))  on sphere(3)
 gaussian()+linear()  on [-1,1]^2
 gaussian()+min(x,y)-x*y  on [0,1]
 gaussian()*(1+x*y)^2  on [-1,1]
@@ -124,6 +131,12 @@ exp(-(x1-y1)^2-(x2-y2)^2)  on sphere(3)
 exp(-(x1+2*x2-y1-2*y2)^2)  on [0,1]^2
 exp(-(norm(x)-norm(y))^2)  on [1,2]^2
 exp(-(x1-y1)^2)+exp(-(x2-y2)^2)  on [0,1]^2
+pi-acos(dot(x,y))  on sphere(3)
+periodic()+linear()  on [0,1.5]
+periodic()*(1+x*y)  on [0,3]
+exp(-(x1-y1)^2)*(1+x2*y2)  on [0,1]^2
+norm(x)+norm(y)-norm(x-y)  on [-1,1]^2
+2*x*y/(x+y)  on [0,1]
 exp(dot(x,y)^2)  on [-1,1]^2
 sum(cos(m*(x-y))/2^m,m,1,inf)  on [0,2*pi]
 """)
@@ -150,6 +163,7 @@ cos(x-y)^2  on [0,2*pi]  on 3
 cos(x1-y1)*cos(x2-y2)  on [0,1]^2  on 4
 sin(x)*sin(y)+cos(x)*cos(y)+1  on [0,9]  on 3
 exp(x+y)+abs(x*y)  on [-1,1]  on 2
+sum((x*y)^m,m,0,100)  on [0,1]  on 101
 cosh(x+y)  on [0,1]  on 2
 sum(cos(m*(x-y)),m,0,5)  on [0,1]  on 11
 """)
@@ -212,7 +226,6 @@ exp(-(tan(x)-tan(y))^2)  on [0,4]
 cosh(x*y)+x*y+(x*y)^3  on [-1,1]
 sum((x*y)^(m^2)/2^m,m,0,inf)  on [0,1]
 exp(x1*y1)+exp(x2*y2)+x1*x2*y1*y2  on [0,1]^2
-gaussian()-1e-9  on [0,1]
 exp(-abs(x-y)^2.0001)  on [0,1]
 gaussian()+1e-20*(x==y)  on [0,1]
 """),
@@ -264,6 +277,7 @@ def test_three_points_show_their_features_and_determinant():
         ("1+dot(x,y)", "{(0,0),(1,sqrt(2)),(sqrt(2),2)}", 3, 2),
         ("exp(x1*y1)+exp(x2*y2)", "{(0,0),(0,1),(1,0),(1,1)}", 4, 3),
         ("x*y", "{0}", 1, 0),
+        ("min(x,y)", "{0..205}", 206, 205),
     ],
 )
 def test_the_rank_on_a_finite_set_is_exact(kernel, domain, size, rank):

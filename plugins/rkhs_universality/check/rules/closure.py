@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, variables
@@ -14,17 +15,18 @@ from rkhs_studio.kernels.algebra.region import ANYWHERE, Region, interval
 from rkhs_studio.kernels.algebra.separable import by_side
 from rkhs_studio.kernels.algebra.signs import is_positive, side
 from rkhs_studio.kernels.algebra.writing import to_tree
+from rkhs_studio.kernels.rules.screening import is_plainly_indefinite
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.continuous import is_continuous_on
 from rkhs_universality.check.finite_rank import rank_bound
-from rkhs_universality.check.rules.divisible import exponential_rule
+from rkhs_universality.check.rules.divisible import exponential_rule, increments_rule
 from rkhs_universality.check.rules.injective import tell_points_apart
 from rkhs_universality.check.rules.kinked import kink_rule
 from rkhs_universality.check.rules.mixtures import mixture_rule
 from rkhs_universality.check.rules.parts import changes_of_variable, is_psd, points_in, terms, tree_factors
 from rkhs_universality.check.rules.series import dot_product_rule, series_of_kernel_rule
 from rkhs_universality.check.rules.sight import Ask, Sight, listed
-from rkhs_universality.check.rules.stationary import stationary_rule
+from rkhs_universality.check.rules.stationary import distance_rule, stationary_rule
 
 _MAX_TERMS = 16
 _MAX_QUESTIONS = 150
@@ -46,7 +48,7 @@ def sight_of(node: Node, region: Region) -> Sight | None:
 
 def _best_sight(node: Node, region: Region, ask: Ask) -> Sight | None:
     check_time()
-    if not is_continuous_on(node, region):
+    if not is_continuous_on(node, region) or _is_hopeless(node, region):
         return None
     best = None
     for rule in _RULES if rank_bound(node) is None else ():
@@ -70,11 +72,28 @@ def _best_sight(node: Node, region: Region, ask: Ask) -> Sight | None:
     return best
 
 
+def _is_hopeless(node: Node, region: Region) -> bool:
+    """Floats spare the rules a search that cannot succeed. They prove nothing."""
+    try:
+        return rank_bound(node) is None and is_plainly_indefinite(normal(node, region), region)
+    except Intractable:
+        return False
+
+
 def _sum_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
     parts, best = terms(node), None
-    for i, part in enumerate(parts if 1 < len(parts) <= _MAX_TERMS else ()):
-        sight = ask(part, region)
-        if sight and sight.seen and is_psd(call("add", *parts[:i], *parts[i + 1 :]), region):
+    if not 1 < len(parts) <= _MAX_TERMS:
+        return None
+    # A term may need those of finite rank beside it, as min(x, y) needs a constant.
+    helpers = {i for i, part in enumerate(parts) if rank_bound(part) is not None}
+    constants = {i for i in helpers if not variables(parts[i])}
+    for extra, i in product((set(), constants, helpers), range(len(parts))):
+        group = extra | {i}
+        if i in helpers or len(group) == len(parts):
+            continue
+        sight = ask(call("add", *(parts[j] for j in sorted(group))), region)
+        rest = call("add", *(part for j, part in enumerate(parts) if j not in group))
+        if sight and sight.seen and is_psd(rest, region):
             sight = sight.then(
                 "Sum", "The other terms are a continuous PSD kernel, and adding one loses nothing."
             )
@@ -85,24 +104,36 @@ def _sum_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
 
 
 def _product_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
-    parts = tree_factors(node)
-    mixed = [part for part in parts if points_in(part) == "xy"]
-    plain = [part for part in parts if points_in(part) != "xy" and part != ONE]
-    if len(mixed) + bool(plain) < 2:
-        return None
-    sights = {part: ask(part, region) for part in mixed}
-    # Factors that are no kernels by themselves may be one together.
-    rest = plain + [part for part in mixed if sights[part] is None]
-    found = [sight for sight in sights.values() if sight and sight.seen]
-    if not found or (rest and (together := ask(call("mul", *rest), region)) is None):
-        return None
-    found += [together] if rest and together else []
-    seen = tuple(dict.fromkeys(form for sight in found for form in sight.seen))
-    text = (
-        "Each factor is a continuous PSD kernel with a positive diagonal, and the RKHS of the product holds "
-        f"the products of their functions. So it reaches every continuous function of {listed(seen, region)}."
-    )
-    return Sight(seen, (*(step for sight in found for step in sight.steps), Step("Product", text)))
+    for parts in _factorings(node, region, ask):
+        sights = [sight for part in parts if (sight := ask(part, region))]
+        seen = tuple(dict.fromkeys(form for sight in sights for form in sight.seen))
+        if len(parts) > 1 and len(sights) == len(parts) and seen:
+            text = (
+                "Each factor is a continuous PSD kernel with a positive diagonal, "
+                "and the RKHS of the product "
+                f"holds the products of their functions. So it reaches every continuous function of "
+                f"{listed(seen, region)}."
+            )
+            return Sight(seen, (*(step for sight in sights for step in sight.steps), Step("Product", text)))
+    return None
+
+
+def _factorings(node: Node, region: Region, ask: Ask) -> Iterator[list[Node]]:
+    """The factors as typed, then regrouped: those that are no kernels alone may be one together."""
+    parts = [part for part in tree_factors(node) if part != ONE]
+    if len(parts) < 2:
+        return
+    if (
+        isinstance(node, Call)
+        and node.name == "mul"
+        and all(points_in(arg) in ("", "xy") for arg in node.args)
+    ):
+        yield list(node.args)
+    good = [i for i, part in enumerate(parts) if points_in(part) == "xy" and ask(part, region)]
+    for joined in [None, *good] if len(good) < len(parts) else [None]:
+        alone = [i for i in good if i != joined]
+        rest = [part for i, part in enumerate(parts) if i not in alone]
+        yield [parts[i] for i in alone] + ([call("mul", *rest)] if rest else [])
 
 
 def _power_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
@@ -123,7 +154,10 @@ def _change_of_variable_rule(node: Node, region: Region, ask: Ask) -> Sight | No
             line = ANYWHERE.with_line(interval(low, high))
             if (sight := ask(outer, line)) and sight.seen:
                 seen = tuple(substituted(part, {"x1": form}, region) for part in sight.seen)
-                text = f"That holds on an interval that has every value of {listed((form,), region)}: put it for $x$."
+                text = (
+                    f"That holds on an interval that has every value of {listed((form,), region)}: "
+                    "put it for $x$."
+                )
                 return Sight(seen, sight.steps).then("Change of variable", text)
     return None
 
@@ -156,11 +190,13 @@ def _spellings(form: Form, region: Region) -> Iterator[Node]:
 
 _RULES = (
     exponential_rule,
+    distance_rule,
     _product_rule,
     _sum_rule,
     _power_rule,
     mixture_rule,
     kink_rule,
+    increments_rule,
     dot_product_rule,
     stationary_rule,
     _change_of_variable_rule,

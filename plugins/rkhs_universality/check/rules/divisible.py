@@ -6,12 +6,13 @@ whatever those functions tell apart.
 """
 
 from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.algebra.defined import is_defined
 from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import Form, exponent_of, term, total
-from rkhs_studio.kernels.algebra.normal import normal, on_diagonal, swapped
-from rkhs_studio.kernels.algebra.region import Region
+from rkhs_studio.kernels.algebra.form import ZERO, Form, exponent_of, term, total
+from rkhs_studio.kernels.algebra.normal import normal, on_diagonal, substituted, swapped
+from rkhs_studio.kernels.algebra.region import Region, side_of, whole_space
 from rkhs_studio.kernels.algebra.separable import by_side, separated, sides, squares
-from rkhs_studio.kernels.algebra.signs import is_positive
+from rkhs_studio.kernels.algebra.signs import is_nonnegative, is_positive
 from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.rules.parts import is_psd
@@ -32,7 +33,7 @@ def mixed_part(form: Form) -> Form:
 
 
 def distance_features(psi: Form, region: Region, ask: Ask) -> tuple[Form, ...] | None:
-    """Functions that agree wherever 2ψ(x, y) = ψ(x, x) + ψ(y, y), if ψ is seen to be conditionally negative."""
+    """Functions that agree wherever 2ψ(x, y) = ψ(x, x) + ψ(y, y), if ψ is proved conditionally negative."""
     mixed = mixed_part(psi)
     if not is_identical(psi - mixed, swapped(psi - mixed, region)):
         return None
@@ -104,3 +105,33 @@ def exponential_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
     return Sight(
         seen, (Step("Mixture of exponentials" if is_mixture else "Exponential", text, shown(node, region)),)
     )
+
+
+def increments_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+    """c + ψ(x, 0) + ψ(y, 0) − ψ(x, y) for a fractional power ψ, as fractional Brownian motion has."""
+    space = whole_space(region.dimension)
+    form = normal(node, space)
+    psi = -mixed_part(form)
+    inner = _under_a_concave_function(psi, space) if len(psi.terms) == 1 else None
+    if (
+        inner is None
+        or not is_defined(to_tree(psi), space)
+        or not is_identical(on_diagonal(inner, space), ZERO)
+    ):
+        return None
+    from_origin = substituted(psi, {name: ZERO for name in psi.variables if side_of(name) == "y"}, space)
+    offset = form + psi - from_origin - swapped(from_origin, space)
+    if offset.variables or not is_nonnegative(offset, region):
+        return None
+    if not is_positive(substituted(offset + from_origin, {}, region), region):
+        return None
+    if not (seen := distance_features(inner, space, ask)):
+        return None
+    text = (
+        r"This is $c + \psi(x,0) + \psi(y,0) - \psi(x,y)$, "
+        r"where $\psi$ is a mixture of kernels $1 - e^{-t\rho}$. "
+        "So only a point mass at 0 could annihilate its RKHS, and "
+        f"{'the constant term rules that out' if offset else 'the domain keeps away from there'}. "
+        f"It reaches every continuous function of {listed(seen, region)}."
+    )
+    return Sight(seen, (Step("Increments", text, shown(node, region)),))

@@ -35,7 +35,8 @@ def _coefficient_signs(profile: Form, diagonal: Form, region: Region) -> tuple[l
     if not 0 < reach < math.inf:
         return None
     before = ANYWHERE.with_axis(T, interval(Fraction(0), reach, has_high=False))
-    tree, degree = to_tree(profile), _degree_bound(profile, before)
+    degree = _degree_bound(substituted(profile, {}, before), before)
+    tree = to_tree(profile)
     if (
         degree is None
         or degree > _MAX_ORDER

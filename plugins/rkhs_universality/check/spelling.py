@@ -1,8 +1,22 @@
-"""Writes sin(u)/u as sinc(u), which has a value at 0 without a limit."""
+"""Rewrites what the algebra would stumble on: sin(u)/u, which needs a limit, and long finite sums."""
 
+import math
 from functools import lru_cache
 
-from rkhs_studio.formula.tree import ONE, Call, Node, Number, call, number, rebuild
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.tree import (
+    ONE,
+    Bound,
+    Call,
+    Node,
+    Number,
+    call,
+    number,
+    rebuild,
+    substitute,
+    variables,
+    walk,
+)
 from rkhs_studio.kernels.algebra.factoring import is_identical
 from rkhs_studio.kernels.algebra.form import ZERO, Form
 from rkhs_studio.kernels.algebra.functions import power
@@ -12,13 +26,25 @@ from rkhs_studio.kernels.algebra.region import ANYWHERE
 from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_universality.check.rules.parts import coefficients_of, tree_factors
 
+_MAX_WRITTEN_OUT = 3000
+
 
 @lru_cache(maxsize=256)
-def with_limits(node: Node) -> Node:
-    """The same function, with a value at the zeros that a sine shares with a denominator."""
-    node = rebuild(node, with_limits)
-    if not (isinstance(node, Call) and node.name == "div"):
-        return node
+def plainly(node: Node) -> Node:
+    """The same function, with sinc for sin(u)/u and with finite sums written out."""
+    match node := rebuild(node, plainly):
+        case Call("div"):
+            return _with_sinc(node)
+        case Bound("sum", summand, index, first, last) if not variables(first) | variables(last):
+            low, high = balls.exact(first), balls.exact(last)
+            if low is not None and high is not None and low.denominator == 1:
+                indices = range(int(low), math.floor(high) + 1)
+                if (high - low) * len(list(walk(summand))) <= _MAX_WRITTEN_OUT:
+                    return call("add", *(substitute(summand, {index: number(m)}) for m in indices))
+    return node
+
+
+def _with_sinc(node: Call) -> Node:
     above, below = tree_factors(node.args[0]), tree_factors(node.args[1])
     for i, top in enumerate(above):
         sine, count = _raised(top)
@@ -32,7 +58,7 @@ def with_limits(node: Node) -> Node:
                     "mul", to_tree(ratio**count), sinc if count == 1 else call("pow", sinc, number(count))
                 )
                 below[j] = ONE
-                return with_limits(call("div", call("mul", *above), call("mul", *below)))
+                return plainly(call("div", call("mul", *above), call("mul", *below)))
     return node
 
 

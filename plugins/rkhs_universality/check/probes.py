@@ -1,0 +1,113 @@
+"""Families of differences, such as h(x) − h(−x), that have only a finite dimension over the whole RKHS.
+
+Each is a signed sum of values at places that move with one number. It has a kernel of its own, and if
+that has finite rank, finitely many of the sections are dependent.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
+from rkhs_studio.formula.tree import ZERO, Node, Symbol, call, number, substitute
+from rkhs_studio.kernels.algebra.normal import normal
+from rkhs_studio.kernels.algebra.region import region_of
+from rkhs_studio.kernels.algebra.writing import to_tree
+from rkhs_studio.plugin.result import Step
+from rkhs_studio.progress import Progress
+from rkhs_universality.check.candidates import half_periods
+from rkhs_universality.check.dimension import dependent_places
+from rkhs_universality.check.finding import Obstruction
+from rkhs_universality.check.finite_rank import finite_rank
+from rkhs_universality.region import ExactPoint, Region, at_pair, field, is_too_narrow
+
+_MOVING = Symbol("x1")
+_MOST_AXES = 3
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Σ weight·h(place), as x1 runs from `low` to `high`. No two of the places meet, nor leave the domain."""
+
+    name: str
+    terms: tuple[tuple[int, ExactPoint], ...]
+    low: float
+    high: float
+
+
+def thin_family(kernel: Node, domain: Domain, progress: Progress) -> Obstruction | None:
+    for probe in _probes(kernel, domain):
+        line, part = Box((Axis(number(probe.low), number(probe.high)),)), _kernel_of(probe, kernel)
+        rank = finite_rank(part, line) if probe.low < probe.high else None
+        if rank is None:
+            continue
+        if found := dependent_places(
+            to_tree(normal(part, region_of(line))), Region(line), rank.bound, progress
+        ):
+            along, weights = found[0][:, None], found[1]
+            points = np.vstack(
+                [np.column_stack([field(c)(along) for c in place]) for _, place in probe.terms]
+            )
+            text = (
+                f"Over the whole RKHS, {probe.name} have a kernel of rank {rank.bound} at most. "
+                f"So the sections at {len(points)} points are dependent."
+            )
+            signed = np.concatenate([weight * weights for weight, _ in probe.terms])
+            summary = f"over the whole RKHS, {probe.name} span only a finite dimension"
+            return Obstruction(points, signed, summary, Step("Too few functions", text))
+    return None
+
+
+def _kernel_of(probe: Probe, kernel: Node) -> Node:
+    parts = []
+    for (a, x), (b, y) in product(probe.terms, repeat=2):
+        second = tuple(substitute(part, {"x1": Symbol("y1")}) for part in y)
+        parts.append(call("mul", number(a * b), at_pair(kernel, x, second)))
+    return call("add", *parts)
+
+
+def _probes(kernel: Node, domain: Domain) -> Iterator[Probe]:
+    if isinstance(domain, Round):
+        arc = (call("cos", _MOVING), call("sin", _MOVING), *[ZERO] * (domain.size - 2))
+        yield from _parities(arc, tuple(call("neg", part) for part in arc), 0.25, 2.75)
+        return
+    assert isinstance(domain, Box)
+    base = [ZERO if axis.low <= 0 <= axis.high else axis.start for axis in domain.axes]
+    for i, axis in enumerate(domain.axes[:_MOST_AXES]):
+        if axis.is_whole:
+            continue
+
+        def at(place: Node, i: int = i) -> ExactPoint:
+            return (*base[:i], place, *base[i + 1 :])
+
+        # The ends are floats, so the places keep well clear of the true ends.
+        length = axis.high - axis.low
+        if is_too_narrow(axis.low, axis.high):
+            continue
+        if domain.dimension > 1:
+            yield Probe(
+                f"the values along x{i + 1}",
+                ((1, at(_MOVING)),),
+                axis.low + length / 8,
+                axis.high - length / 8,
+            )
+        if (reach := min(-axis.low, axis.high)) > 0:
+            yield from _parities(at(_MOVING), at(call("neg", _MOVING)), reach / 4, 0.75 * reach)
+        # The square of a wave repeats after half its period.
+        for half, count, order in product(half_periods(kernel, f"x{i + 1}"), (1, 2), (1, 2, 3)):
+            period = count * value_of(half)
+            if (room := min(length - order * period, period)) > 1e-4 * length:
+                shifts = (
+                    call("add", _MOVING, call("mul", number(count * j), half)) for j in range(order + 1)
+                )
+                terms = tuple(((-1) ** j * math.comb(order, j), at(shift)) for j, shift in enumerate(shifts))
+                name = f"the {['', 'second ', 'third '][order - 1]}differences across a period"
+                yield Probe(name, terms, axis.low + room / 8, axis.low + 7 * room / 8)
+
+
+def _parities(place: ExactPoint, mirror: ExactPoint, low: float, high: float) -> Iterator[Probe]:
+    yield Probe("the odd parts", ((1, place), (-1, mirror)), low, high)
+    yield Probe("the even parts", ((1, place), (1, mirror)), low, high)
