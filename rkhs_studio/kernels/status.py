@@ -1,6 +1,7 @@
 """Whether a kernel is positive semidefinite: a proof, a counterexample, or neither."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -64,22 +65,33 @@ def prove(kernel: Kernel, domain: Domain) -> Proof | None:
     return proof or (Proof((_NAMED,), None) if is_built_from_named(kernel) else None)
 
 
-def decide(kernel: Kernel, domain: Domain, seconds: float = 0.25, progress: Progress = SILENT) -> Decision:
+def decide(
+    kernel: Kernel,
+    domain: Domain,
+    seconds: float = 0.25,
+    progress: Progress = SILENT,
+    meanwhile: Callable[[Decision], None] | None = None,
+) -> Decision:
     """Tries a few points, then the rules, and then searches for a witness for about so many seconds.
 
-    Raises `InputError` if the kernel is found to have no value at a pair of points of the domain.
+    Before a long search, `meanwhile` is told what has been tried. Raises `InputError` if the kernel is
+    found to have no value at a pair of points of the domain.
     """
     tree = kernel.scalar(domain.dimension)
     search = Search(tree, domain, progress)
     is_costly = any(isinstance(part, Bound) for part in walk(tree))
     if (is_costly or not search.at_a_glance()) and (proof := prove(kernel, domain)):
         return Decision("psd", proof.strict, proof.steps)
-    if found := search.run(seconds):
+    if found := search.run(seconds, lambda: meanwhile(_undecided(search)) if meanwhile else None):
         return Decision("not_psd" if isinstance(found, Witness) else "not_symmetric", False, witness=found)
-    precision = ", some of them in 512-bit arithmetic" * search.was_precise
+    return _undecided(search)
+
+
+def _undecided(search: Search) -> Decision:
+    precision = ", some of them in 512-bit arithmetic," * search.was_precise
     searched = Step(
         "Search",
-        f"{search.sets} sets of up to {search.largest} points{precision}, gave no witness. That proves nothing: "
+        f"{search.sets} sets of up to {search.largest} points{precision} gave no witness. That proves nothing: "
         "a kernel may fail only on other points.",
     )
     return Decision("undecided", steps=(_RULES_TRIED, searched))

@@ -1,6 +1,7 @@
 """Tries sets of points until one refutes the kernel or the time is spent. Finding none proves nothing."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,6 +43,7 @@ class Search:
     sets: int = 0
     largest: int = 0
     was_precise: bool = False
+    _glimpsed: Refutation | None = None
 
     @cached_property
     def _among_simple_points(self) -> Refutation | None:
@@ -52,9 +54,10 @@ class Search:
         found = self._among_simple_points
         for points in islice(small_lattices(self.domain), 1, 10, 4):
             found = found or self._attempt(points)
+        self._glimpsed = found
         return found
 
-    def run(self, seconds: float) -> Refutation | None:
+    def run(self, seconds: float, before_large_sets: Callable[[], None] = lambda: None) -> Refutation | None:
         """The smallest witness among the small sets, or else the first among the large ones."""
         start = time.thread_time()
 
@@ -63,7 +66,7 @@ class Search:
             self.progress.update(min(spent, 1), "Searching for a counterexample")
             return spent > 1
 
-        best, patience = self._among_simple_points, 24
+        best, patience = self._among_simple_points or self._glimpsed, 24
         for points in small_lattices(self.domain):
             patience -= best is not None
             if isinstance(best, Asymmetry) or (best and _cost(best) <= (3, 3)) or not patience or is_over():
@@ -71,6 +74,8 @@ class Search:
             found = self._attempt(points)
             if isinstance(found, Asymmetry) or (found and (not best or _cost(found) < _cost(best))):
                 best = found
+        if not best:
+            before_large_sets()
         for turn, points in enumerate(large_sets(self.domain)):
             if best or is_over():
                 break

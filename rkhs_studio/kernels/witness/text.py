@@ -1,8 +1,8 @@
-"""Writes an exact number, such as 1/20 or 2*pi, as text that the formula language reads back."""
+"""Writes a tree, such as the exact number 1/20 or 2*pi, as text that the formula language reads back."""
 
 from fractions import Fraction
 
-from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol
+from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol
 
 _OPERATORS = {"add": "+", "mul": "*", "div": "/", "pow": "^"}
 _OPERATORS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
@@ -17,6 +17,16 @@ def plain(node: Node) -> str:
             return name
         case Bound(kind, term, index, first, last):
             return f"{kind}({plain(term)},{index},{plain(first)},{plain(last)})"
+        case Named(name, arguments):
+            return f"{name}({', '.join(f'{key}={plain(value)}' for key, value in arguments)})"
+        case Call("add", (first, *rest)):
+            signed = [
+                (" - ", arg.args[0]) if isinstance(arg, Call) and arg.name == "neg" else (" + ", arg)
+                for arg in rest
+            ]
+            return _operand(first, in_sum=True) + "".join(
+                sign + _operand(arg, in_sum=True) for sign, arg in signed
+            )
         case Call("neg", (inner,)):
             return "-" + _operand(inner)
         case Call(name, args) if name in _OPERATORS:
@@ -30,7 +40,8 @@ def _is_decimal(value: Fraction) -> bool:
     return Fraction(repr(float(value))) == value
 
 
-def _operand(node: Node) -> str:
+def _operand(node: Node, in_sum: bool = False) -> str:
     text = plain(node)
-    is_function = isinstance(node, Call) and node.name not in (*_OPERATORS, "neg")
-    return text if text.isalnum() or is_function else f"({text})"
+    looser = {*_OPERATORS, "neg"} - ({"mul", "div", "pow"} if in_sum else set())
+    is_tight = isinstance(node, Named | Bound) or (isinstance(node, Call) and node.name not in looser)
+    return text if text.isalnum() or is_tight else f"({text})"

@@ -1,0 +1,81 @@
+"""Kernels that are made from the user's: with another value for a constant, or joined to another kernel."""
+
+from typing import Annotated
+
+from rkhs_studio.errors import InputError, did_you_mean
+from rkhs_studio.formula.sliders import settings
+from rkhs_studio.formula.tree import (
+    Bound,
+    Named,
+    Node,
+    Symbol,
+    call,
+    minus,
+    number,
+    rebuild,
+    substitute,
+    variables,
+    walk,
+)
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.witness.text import plain
+from rkhs_studio.plugin.experiment import Shown, from_text
+
+#: A kernel's text, in which the constant that is to vary may lack a value.
+KernelText = Annotated[str, from_text(str), Shown("kernel", ("x", "y"))]
+
+
+def varied_name(text: str, name: str | None) -> str:
+    """The name that was asked for, or else the formula's first constant."""
+    if name := (name or "").strip():
+        return name
+    if found := settings(text):
+        return found[0].name
+    raise InputError('The formula has no constant to vary. Add one after a semicolon: "; a=1".', "constant")
+
+
+def with_value(text: str, name: str, value: float) -> Kernel:
+    known = settings(text)
+    places = [setting for setting in known if setting.name == name]
+    for setting in reversed(places):
+        text = setting.changed(text, value)
+    kernel = Kernel(text if places else f"{text.rstrip('; ')}; {name}={value:.12g}", width=1)
+    used = variables(kernel.formula.tree).union(*map(variables, kernel.formula.constants.values()))
+    if not places and name not in used:
+        hint = did_you_mean(name, [setting.name for setting in known])
+        raise InputError(f"The formula has no constant called '{name}'.{hint}", "constant")
+    return kernel
+
+
+def _written_out(kernel: Kernel, kept: dict[str, Node]) -> Node:
+    """The tree with the values of its constants put in, or for some of them what is given here."""
+    values: dict[str, Node] = {}
+    for name, node in kernel.formula.constants.items():
+        values[name] = kept.get(name) or substitute(node, values)
+    return substitute(kernel.formula.tree, values)
+
+
+def combined(first: Kernel, second: Kernel, operation: str) -> Kernel:
+    left, right = _written_out(first, {}), _written_out(second, {})
+    tree = (
+        minus(left, right)
+        if operation == "difference"
+        else call("add" if operation == "sum" else "mul", left, right)
+    )
+    return Kernel(plain(tree), width=1)
+
+
+def integrated(kernel: Kernel, name: str, start: float, stop: float) -> Kernel:
+    """The integral over a constant, or over an argument of the named kernels."""
+    taken = {part.variable for part in walk(kernel.formula.tree) if isinstance(part, Bound)}
+    index = Symbol(next(letter for letter in ("t", "s", "w", "z", "tau") if letter not in taken))
+
+    def varied(node: Node) -> Node:
+        if isinstance(node, Named) and name not in kernel.formula.constants:
+            return Named(
+                node.name, tuple((key, index if key == name else value) for key, value in node.arguments)
+            )
+        return rebuild(node, varied)
+
+    term = varied(_written_out(kernel, {name: index}))
+    return Kernel(plain(Bound("integral", term, index.name, number(start), number(stop))), width=1)

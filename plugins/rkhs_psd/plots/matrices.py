@@ -1,0 +1,133 @@
+"""A matrix and its spectrum."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rkhs_psd.definiteness import Finding
+from rkhs_studio.arrays import Array, Matrix
+from rkhs_studio.plugin.marks import Band, Bars, Color, Image, Label, Mark, Plot, Points, Rule
+
+_MAX_TICKS, _MAX_LABELED, _MAX_BARS, _MAX_PIXELS = 16, 5, 60, 500
+
+
+def _ticks(names: Sequence[str]) -> dict[float, str] | None:
+    if len(names) > _MAX_TICKS:
+        return None
+    room = max(3, 40 // len(names))
+    return {i + 1: name if len(name) <= room else name[: room - 1] + "…" for i, name in enumerate(names)}
+
+
+def matrix_plot(
+    name: str,
+    title: str,
+    matrix: Matrix,
+    names: Sequence[str] | None = None,
+    extra: Sequence[Mark] = (),
+    note: str = "",
+) -> Plot:
+    size, stride = len(matrix), -(-len(matrix) // _MAX_PIXELS)
+    shown = matrix[::stride, ::stride]
+    extent = (1, 1 + stride * (len(shown) - 1))
+    is_signed = bool((shown < 0).any()) or size <= _MAX_LABELED
+    # Written entries need a pale ground.
+    top = 2 * float(abs(shown).max()) or 1.0
+    levels = (-top, top) if size <= _MAX_LABELED else None
+    marks: list[Mark] = [Image(shown, extent, extent, "diverging" if is_signed else "sequential", levels)]
+    if size <= _MAX_LABELED:
+        marks += [
+            Label(j + 1, i + 1, f"{value:.3g}", "center", color="ink")
+            for (i, j), value in np.ndenumerate(matrix)
+        ]
+    ticks = _ticks(names or [str(i + 1) for i in range(size)])
+    note = note or (f"every {stride}th row and column" if stride > 3 else "")
+    return Plot(
+        name,
+        title,
+        x="column j",
+        y="row i",
+        marks=[*marks, *extra],
+        flip_y=True,
+        x_ticks=ticks,
+        y_ticks=ticks,
+        note=note,
+    )
+
+
+def spectrum_plot(found: Finding, title: str = "Eigenvalues") -> Plot:
+    values = found.eigenvalues[::-1]
+    places = np.arange(1, len(values) + 1)
+    marks: list[Mark] = [Rule(y=0, style="solid", color="muted")]
+    for kept, label, color in _by_sign(found):
+        if len(values) <= _MAX_BARS:
+            marks.append(Bars(places[kept], values[kept], color=color))
+        label = label if not kept.all() else ""
+        marks.append(
+            Points(places[kept], values[kept], size=5, rows=places[kept] - 1, label=label, color=color)
+        )
+    ticks = {float(j): str(j) for j in places} if len(values) <= _MAX_TICKS else None
+    note = "of the symmetric part" if found.pair else ""
+    return Plot(
+        "spectrum", title, x="j", y="eigenvalue λⱼ", marks=marks, x_ticks=ticks, table="spectrum", note=note
+    )
+
+
+def rounding_plot(found: Finding) -> Plot:
+    """The sizes on a log scale, where the band of rounding can be seen."""
+    band = found.band or 1e-300
+    sizes = np.maximum(abs(found.eigenvalues[::-1]), band / 1e3)
+    places = np.arange(1, len(sizes) + 1)
+    marks: list[Mark] = [
+        Band([0.5, len(sizes) + 0.5], band / 3e3, band, label="rounding band", color="muted")
+    ]
+    for kept, label, color in _by_sign(found):
+        marks.append(Points(places[kept], sizes[kept], rows=places[kept] - 1, label=label, color=color))
+    ticks = {float(j): str(j) for j in places} if len(sizes) <= _MAX_TICKS else None
+    return Plot(
+        "rounding",
+        "Eigenvalues against rounding",
+        x="j",
+        y="|λⱼ|",
+        marks=marks,
+        log_y=True,
+        x_ticks=ticks,
+        table="spectrum",
+    )
+
+
+def _by_sign(found: Finding) -> list[tuple[Array, str, Color]]:
+    values = found.eigenvalues[::-1]
+    groups: list[tuple[Array, str, Color]] = [
+        (values > found.band, "positive", 0),
+        (abs(values) <= found.band, "0 within rounding", "muted"),
+        (values < -found.band, "negative", 1),
+    ]
+    return [group for group in groups if group[0].any()]
+
+
+def direction_plot(found: Finding, names: Sequence[str]) -> list[Plot]:
+    if not (direction := found.direction):
+        return []
+    marks = [
+        Bars(direction.rows + 1, [float(c) for c in direction.coefficients], color=1),
+        Rule(y=0, style="solid", color="muted"),
+    ]
+    title = f"Witness: cᵀKc = {direction.value}"
+    return [
+        Plot(
+            "witness",
+            title,
+            x="row i",
+            y="coefficient cᵢ",
+            marks=marks,
+            x_ticks=_ticks(names),
+            x_range=(0.4, len(names) + 0.6),
+        )
+    ]
+
+
+def flagged_entries(found: Finding) -> list[Mark]:
+    if not found.pair:
+        return []
+    places = np.array(found.pair) + 1
+    return [Points(places, places[::-1], "ring", 30, color="ink")]

@@ -1,0 +1,142 @@
+"""The points behind a Gram matrix, and Cauchy–Schwarz on their pairs."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.plugin.marks import Band, Curve, Handle, Image, Label, Mark, Plot, Points, Range, Rule, X, Y
+
+MAX_DRAGGED = 40
+_GRID, _MAX_LINKS = 72, 40
+#: Dragged points are a plain table of their own, which the settings for a file would not fit.
+_AFRESH = dict.fromkeys(("separator", "decimal", "header"), "auto") | {"sheet": "", "skip_rows": ""}
+
+
+def as_text(points: Matrix, names: list[str], moved: int | None = None) -> str:
+    """The points as a table. The first coordinates of the one that is `moved` are left to a handle."""
+    rows = [[repr(value) for value in row] for row in points.tolist()]
+    if moved is not None:
+        rows[moved][:2] = [X, Y][: points.shape[1]]
+    heading = ",".join(
+        '"' + name.replace('"', '""') + '"' if "," in name or '"' in name else name for name in names
+    )
+    return "".join(line + "\n" for line in [heading, *map(",".join, rows)])
+
+
+def _window(values: Vector) -> Range:
+    """Ends on a coarse grid, so that the picture holds still while a point is dragged."""
+    reach = float(np.ptp(values)) or max(abs(float(values[0])), 1.0)
+    unit = 10 ** np.floor(np.log10(reach * 0.9))
+    return float(np.floor(values.min() / unit - 0.6) * unit), float(np.ceil(values.max() / unit + 0.6) * unit)
+
+
+def _sections(kernel: Kernel, places: Matrix, points: Matrix) -> Matrix:
+    """k(place, point), with NaN where the kernel has no value: the plane may be wider than its domain."""
+    values = coordinates("x", places[:, None]) | coordinates("y", points[None])
+    found = raw_values(kernel.scalar(points.shape[1]), values)
+    return np.where(np.isfinite(found), found, np.nan)
+
+
+def points_plot(
+    kernel: Kernel, points: Matrix, names: list[str], pairs: tuple[Indices, Indices, Vector]
+) -> Plot:
+    count, dimension = points.shape
+    across = _window(points[:, 0])
+    marks: list[Mark] = []
+    if dimension == 1:
+        grid = np.linspace(*across, 241)
+        heights = np.zeros(count)
+        marks += [
+            Curve(grid, section, width=1.5, opacity=0.7)
+            for section in _sections(kernel, grid[:, None], points[:14]).T
+        ]
+    else:
+        heights = points[:, 1]
+        if dimension == 2 and count <= MAX_DRAGGED:
+            marks += _glow(kernel, points, across, _window(heights))
+        marks += _links(points, *pairs)
+    if count > MAX_DRAGGED:
+        marks.append(Points(points[:, 0], heights, size=5, color=0))
+    else:
+        step = float(10 ** np.floor(np.log10((across[1] - across[0]) / 200)))
+        for i, (x, y) in enumerate(zip(points[:, 0], heights, strict=True)):
+            marks.append(Handle(x, y, _AFRESH | {"data": as_text(points, names, i)}, step=step, color=0))
+            marks.append(Label(x, y, str(i + 1), color="ink"))
+    title = "Drag the points" if count <= MAX_DRAGGED else "Points"
+    if dimension == 1:
+        return Plot("points", title, x=names[0], y="sections k(x, xᵢ)", marks=marks, x_range=across)
+    note = (
+        f"the first two of {dimension} coordinates"
+        if dimension > 2
+        else "shade: Σᵢ k(x, xᵢ); lines: large Kᵢⱼ"
+    )
+    note = note if count <= MAX_DRAGGED or dimension > 2 else ""
+    return Plot(
+        "points",
+        title,
+        x=names[0],
+        y=names[1],
+        marks=marks,
+        x_range=across,
+        y_range=_window(heights),
+        note=note,
+    )
+
+
+def _glow(kernel: Kernel, points: Matrix, across: Range, upward: Range) -> list[Mark]:
+    places = np.stack(np.meshgrid(np.linspace(*across, _GRID), np.linspace(*upward, _GRID)), axis=-1).reshape(
+        -1, 2
+    )
+    with suppress(InputError):
+        total = _sections(kernel, places, points).sum(axis=1).reshape(_GRID, _GRID)
+        if top := float(np.nan_to_num(abs(total)).max()):
+            return [Image(total, across, upward, "diverging", (-1.3 * top, 1.3 * top))]
+    return []
+
+
+def _links(points: Matrix, first: Indices, second: Indices, ratios: Vector) -> list[Mark]:
+    strengths = np.minimum(abs(ratios), 1)
+    strongest = [k for k in np.argsort(-strengths, kind="stable")[:_MAX_LINKS] if strengths[k] > 0.05]
+    return [
+        Curve(
+            *points[[first[k], second[k]], :2].T,
+            style="solid" if ratios[k] > 0 else "dashed",
+            width=1 + 2.5 * float(strengths[k]) ** 2,
+            opacity=0.15 + 0.6 * float(strengths[k]),
+            color=0,
+        )
+        for k in strongest
+    ]
+
+
+def pairs_plot(distances: Vector, ratios: Vector) -> Plot:
+    reach = [0, 1.05 * float(distances.max()) or 1]
+    shown = np.nan_to_num(ratios, posinf=2, neginf=-2)
+    fails = abs(ratios) > 1 + 1e-12
+    marks: list[Mark] = [Band(reach, -1, 1, opacity=0.1, color=2), Rule(y=1, color=2), Rule(y=-1, color=2)]
+    for kept, label, color in ((~fails, "holds", 0), (fails, "fails", 1)):
+        if kept.any():
+            marks.append(
+                Points(
+                    distances[kept],
+                    shown[kept],
+                    rows=np.flatnonzero(kept),
+                    label=label * bool(fails.any()),
+                    color=color,
+                )
+            )
+    note = f"fails for {np.count_nonzero(fails):,} pairs" if fails.any() else "every pair lies within ±1"
+    return Plot(
+        "pairs",
+        "Cauchy–Schwarz on each pair",
+        x="distance ‖xᵢ − xⱼ‖",
+        y="Kᵢⱼ / √(Kᵢᵢ Kⱼⱼ)",
+        marks=marks,
+        table="pairs",
+        note=note,
+    )

@@ -1,0 +1,74 @@
+"""Spaced Gaussians, Gershgorin's discs, and rank against the number of points."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from rkhs_studio.arrays import Array, Vector
+from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Region, Rule, X
+
+_MAX_BUMPS, _MAX_DISCS = 8, 6
+
+
+def bumps_plot(sigma: float, spacing: float, count: int) -> Plot:
+    centers = spacing * np.arange(min(count, _MAX_BUMPS))
+    offsets = np.linspace(-4, 4, 81)
+    marks: list[Mark] = [
+        Curve(
+            center + sigma * offsets,
+            np.exp(-(offsets**2) / 2),
+            width=1.5 if i else 2.5,
+            opacity=0.45 if i else 1,
+            color=0,
+        )
+        for i, center in enumerate(centers)
+    ]
+    marks.append(Points(centers, np.exp(-((centers / sigma) ** 2) / 2), label="first row of K", color=1))
+    step = float(10 ** np.floor(np.log10(sigma / 50)))
+    marks.append(Handle(spacing, 0, {"spacing": X}, x_range=(step, 1e30), step=step, color="ink"))
+    note = f"the first {len(centers)} of {count:,}" * (count > _MAX_BUMPS)
+    return Plot(
+        "bumps", "Drag the second point", x="x", y="k(x, xᵢ)", marks=marks, y_range=(-0.1, 1.35), note=note
+    )
+
+
+def discs_plot(radii: Vector, eigenvalues: Vector) -> Plot:
+    angles = np.linspace(0, 2 * np.pi, 121)
+    distinct = np.unique(radii.round(3))
+    chosen = distinct[np.unique(np.linspace(0, len(distinct) - 1, _MAX_DISCS).astype(int))]
+    marks: list[Mark] = [Rule(x=0, color="ink")]
+    for radius in chosen:
+        x, y = 1 + radius * np.cos(angles), radius * np.sin(angles)
+        marks += [Region(x, y, opacity=0.08, color=0), Curve(x, y, width=1, color=0)]
+    rows = np.arange(len(eigenvalues))
+    marks.append(
+        Points(eigenvalues[::-1], np.zeros(len(rows)), size=6, rows=rows, label="eigenvalues", color=1)
+    )
+    reach = max(float(radii.max()), 1.0) * 1.1
+    note = "0 lies outside every disc" if radii.max() < 1 else "0 lies inside a disc"
+    return Plot(
+        "discs",
+        "Gershgorin's discs",
+        x="real part",
+        y="imaginary part",
+        marks=marks,
+        equal_aspect=True,
+        x_range=(1 - reach, 1 + reach),
+        table="spectrum",
+        note=note,
+    )
+
+
+def growth_plot(ranks: Mapping[str, Array], degree: int) -> Plot:
+    sizes = ranks["n"]
+    corner = np.unique(np.append(sizes, min(degree + 1, sizes[-1])))
+    marks: list[Mark] = [
+        Curve(sizes, ranks["gaussian"], label="Gaussian", color=0),
+        Points(sizes, ranks["gaussian"], size=5, rows=np.arange(len(sizes)), color=0),
+        Curve(corner, np.minimum(corner, degree + 1), label=f"(1 + xy)^{degree}", color=1),
+    ]
+    if (ranks["gaussian_in_floats"] < sizes).any():
+        marks.append(
+            Curve(sizes, ranks["gaussian_in_floats"], "dashed", label="Gaussian, in floats", color=0)
+        )
+    return Plot("growth", "Rank against n", x="number of points n", y="rank of K", marks=marks, table="ranks")

@@ -1,0 +1,68 @@
+"""Many verdicts at once: along a sweep, or down a problem sheet."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rkhs_psd.plots.kernels import path_through, values_between
+from rkhs_psd.sweeping import Case
+from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points, Rule, Symbol
+
+#: Each verdict's words, color and symbol, from the bottom of a plot up.
+_LOOKS: dict[str, tuple[str, Color, Symbol]] = {
+    "undefined": ("undefined", "muted", "square"),
+    "not_symmetric": ("asymmetric", 3, "triangle"),
+    "not_psd": ("not PSD", 1, "cross"),
+    "undecided": ("undecided", 4, "diamond"),
+    "psd": ("PSD", 2, "circle"),
+}
+
+
+def verdict_plot(
+    title: str,
+    axis: str,
+    places: Sequence[float],
+    verdicts: Sequence[str],
+    table: str,
+    changes: Sequence[float] = (),
+) -> Plot:
+    levels = [code for code in _LOOKS if code in verdicts or code in ("psd", "not_psd")]
+    marks: list[Mark] = [Rule(x=change, color="muted") for change in changes]
+    for level, code in enumerate(levels):
+        if len(rows := np.flatnonzero(np.array(verdicts) == code)):
+            _, color, symbol = _LOOKS[code]
+            marks.append(
+                Points(np.array(places)[rows], np.full(len(rows), level), symbol, 11, rows=rows, color=color)
+            )
+    is_counted = len(places) <= 20 and all(float(place).is_integer() for place in places)
+    return Plot(
+        "verdicts",
+        title,
+        x=axis,
+        y="verdict",
+        marks=marks,
+        y_range=(-0.6, len(levels) - 0.4),
+        x_ticks={place: f"{place:g}" for place in places} if is_counted else None,
+        y_ticks={level: _LOOKS[code][0] for level, code in enumerate(levels)},
+        table=table,
+    )
+
+
+def family_plot(cases: Sequence[Case], name: str) -> list[Plot]:
+    """One section of a few of the kernels. The eye cannot tell which of them are PSD."""
+    marks: list[Mark] = []
+    axis = ""
+    chosen = [cases[i] for i in dict.fromkeys(np.linspace(0, len(cases) - 1, 4).round().astype(int))]
+    for case in chosen:
+        if case.kernel and case.domain:
+            path = path_through(case.domain, 161)
+            section = values_between(case.kernel, path.points, path.points[[len(path.points) // 2]])[:, 0]
+            label, axis = f"{name} = {case.value:g}: {_LOOKS[case.verdict][0]}", path.name
+            marks.append(
+                Curve(path.places, section, "solid" if case.verdict == "psd" else "dashed", label=label)
+            )
+    return (
+        [Plot("family", "A section of each kernel", x=axis, y="k(x, y), y in the middle", marks=marks)]
+        if marks
+        else []
+    )

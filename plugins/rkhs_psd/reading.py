@@ -1,0 +1,103 @@
+"""A square matrix from a user's table, with or without names."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from rkhs_psd.definiteness import MAX_ROWS
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.data.table import Column, DataTable
+from rkhs_studio.errors import InputError
+
+_TYPED = re.compile(r"[\s\d.,;/\[\]eE+−-]*[;\]][\s\d.,;/\[\]eE+−-]*")
+_RATIO = re.compile(r"[-+]?\d{1,30}/0*[1-9]\d{0,30}")
+
+
+@dataclass(frozen=True)
+class NamedMatrix:
+    values: Matrix
+    names: list[str]
+    warnings: list[str]
+
+
+def as_lines(source: Any) -> Any:
+    """A matrix that is typed as [[1, 2], [2, 1]] or as 1 2; 2 1, with a line for each row."""
+    if not isinstance(source, str) or len(source) > 1e6 or ("\n" in source and "[" not in source):
+        return source
+    if not _TYPED.fullmatch(source):
+        return source
+    is_nested = source.count("[") > 1
+    rows = [re.findall(r"[^\s,;\[\]]+", row) for row in re.split(r"\]" if is_nested else r"[;\n]", source)]
+    return "".join("\t".join(row) + "\n" for row in rows if row)
+
+
+def _numbers(column: Column) -> Vector | None:
+    """Fractions such as 1/3 count as numbers here."""
+    if column.numbers is not None or not column.cells or not any(map(_RATIO.fullmatch, column.cells)):
+        return column.numbers
+    try:
+        return np.array(
+            [float(Fraction(cell)) if _RATIO.fullmatch(cell) else float(cell) for cell in column.cells]
+        )
+    except ValueError:
+        return None
+
+
+def _counts(values: Vector | None) -> bool:
+    """Whether these are 0, 1, 2, … or 1, 2, 3, …, as the names of rows often are."""
+    return values is not None and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def square_matrix(table: DataTable) -> NamedMatrix:
+    columns, height, warnings = list(table.columns.values()), len(table.lines), list(table.notes)
+    if min(height, len(columns)) > MAX_ROWS + 1:
+        raise _too_large(table, height)
+    row_names, first = None, _numbers(columns[0])
+    is_named = len(columns) > 1 and (first is None and not columns[0].fault)
+    if is_named or (
+        len(columns) == height + 1 and (columns[0].is_identifier or (height > 2 and _counts(first)))
+    ):
+        row_names, columns = [str(name) for name in columns[0].values], columns[1:]
+    parts = [_numbers(column) for column in columns]
+    for column, part in zip(columns, parts, strict=True):
+        if part is None:
+            raise InputError(column.fault or f"{table.name}: column '{column.name}' holds text, not numbers.")
+    values = np.array(parts).T
+    names = [column.name for column in columns] if table.has_header else row_names
+    lines = table.lines
+    if height == len(columns) + 1 > 3 and not table.has_header and _counts(values[0]):
+        warnings.append("The first row counts the columns, and was taken for their names.")
+        names, values, lines = [f"{name:g}" for name in values[0]], values[1:], lines[1:]
+    elif (
+        height == len(columns) > 1
+        and not table.has_header
+        and np.isnan(values[0, 0])
+        and _counts(values[0, 1:])
+    ):
+        names, values, lines = [f"{name:g}" for name in values[0, 1:]], values[1:, 1:], lines[1:]
+    if values.shape[0] != values.shape[1]:
+        raise InputError(
+            f"{table.name} has {values.shape[0]:,} rows and {values.shape[1]:,} columns of numbers, and a square "
+            "matrix is needed. For the Gram matrix of a table of points, use psd.gram."
+        )
+    if len(values) > MAX_ROWS:
+        raise _too_large(table, len(values))
+    if names is None or len(set(names)) != len(values):
+        names = [str(i + 1) for i in range(len(values))]
+    if not (abs(values) < 1e300).all():
+        i, j = np.argwhere(~(abs(values) < 1e300))[0]
+        fault = "is missing" if np.isnan(values[i, j]) else "is infinite, or too large to work with"
+        raise InputError(
+            f"{table.name}, {table.unit} {lines[i]}: the entry in row {names[i]}, column {names[j]} {fault}."
+        )
+    if row_names and row_names != names and sorted(row_names) == sorted(names):
+        warnings.append("The rows were not in the order of the columns, and were put in that order.")
+        values = values[np.argsort(row_names)[np.argsort(np.argsort(names))]]
+    return NamedMatrix(np.ascontiguousarray(values), names, warnings)
+
+
+def _too_large(table: DataTable, rows: int) -> InputError:
+    return InputError(f"{table.name} has {rows:,} rows, and the limit is {MAX_ROWS:,}.")

@@ -1,0 +1,51 @@
+"""The Gaussian's Gram matrix on evenly spaced points: Kᵢⱼ = r^((i−j)²)."""
+
+from functools import lru_cache
+
+import numpy as np
+from flint import arb, ctx
+
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.formula.balls import to_ball
+from rkhs_studio.formula.limits import simplest
+from rkhs_studio.kernels.witness.shrink import EPSILON
+
+
+def first_row(sigma: float, spacing: float, count: int) -> Vector:
+    return np.asarray(np.exp(-((np.arange(count) * (spacing / sigma)) ** 2) / 2))
+
+
+def spaced_gram(row: Vector) -> Matrix:
+    places = np.arange(len(row))
+    return np.asarray(row[abs(places[:, None] - places)])
+
+
+def disc_radii(row: Vector) -> Vector:
+    """Each row's sum off the diagonal: the radii of Gershgorin's discs about 1."""
+    one_side = np.concatenate([[0], np.cumsum(row[1:])])
+    return np.asarray(one_side + one_side[::-1])
+
+
+def is_diagonally_dominant(sigma: float, spacing: float, count: int) -> bool:
+    """Whether the middle row's sum off the diagonal, which is the largest, is below 1 in ball arithmetic."""
+    with ctx.workprec(80):
+        rate = to_ball((simplest(spacing) / simplest(sigma)) ** 2 / 2)
+        offsets = [*range(1, (count - 1) // 2 + 1), *range(1, count // 2 + 1)]
+        return bool(sum(((-rate * k * k).exp() for k in offsets), arb(0)) < 1)
+
+
+@lru_cache(maxsize=256)
+def eigenvalues(sigma: float, spacing: float, count: int) -> Vector:
+    """K commutes with reversal, so its even and its odd eigenvectors each solve a problem of half the size."""
+    matrix, half = spaced_gram(first_row(sigma, spacing, count)), count // 2
+    size = count - half
+    even = matrix[:size, :size] + matrix[:size, ::-1][:, :size]
+    if count % 2:
+        even[half] /= np.sqrt(2)
+        even[:, half] /= np.sqrt(2)
+    odd = matrix[:half, :half] - matrix[:half, ::-1][:, :half]
+    return np.sort(np.concatenate([np.linalg.eigvalsh(even), np.linalg.eigvalsh(odd)]))
+
+
+def numerical_rank(values: Vector) -> int:
+    return int(np.count_nonzero(values > len(values) * EPSILON * values[-1]))

@@ -1,0 +1,90 @@
+"""The verdict on a family of kernels, and where it changes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.formula.domains import Box, Domain, Round
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.status import Decision, decide
+from rkhs_studio.progress import Progress
+
+_MAX_REFINEMENTS = 14
+_MAX_CHANGES = 4
+
+
+@dataclass(frozen=True)
+class Case:
+    """One value, with its verdict: a decision's code, or "undefined" with the reason in `detail`."""
+
+    value: float
+    verdict: str
+    detail: str
+    kernel: Kernel | None = None
+    domain: Domain | None = None
+
+
+Family = Callable[[float], tuple[Kernel, Domain]]
+
+
+@lru_cache(maxsize=512)
+def _decided(kernel: Kernel, domain: Domain, seconds: float) -> Decision:
+    return decide(kernel, domain, seconds)
+
+
+def case_at(family: Family, value: float, seconds: float) -> Case:
+    try:
+        kernel, domain = family(value)
+        decision = _decided(kernel, domain, seconds)
+    except InputError as error:
+        if error.parameter:
+            raise
+        return Case(value, "undefined", str(error))
+    rules = ", ".join(dict.fromkeys(step.rule for step in decision.steps if "trict" not in step.rule))
+    detail = str(decision.witness) if decision.witness else rules if decision.code == "psd" else ""
+    return Case(value, decision.code, detail, kernel, domain)
+
+
+def in_dimension(domain: Domain, dimension: int) -> Domain:
+    """The ball or the sphere in that dimension, or that power of the domain's axis."""
+    if isinstance(domain, Round):
+        return parse_domain(f"{'sphere' if domain.is_sphere else 'ball'}({dimension})")
+    if isinstance(domain, Box) and len(set(domain.axes)) == 1:
+        return replace(domain, axes=domain.axes[:1] * dimension, text="")
+    if domain.dimension == 1 and "^" not in str(domain).rpartition("}")[2]:
+        return parse_domain(f"{domain}^{dimension}")
+    raise InputError("To vary the dimension, give a domain such as R, [0,1], ball(2) or sphere(3).", "domain")
+
+
+def simplest_between(low: float, high: float, finest: float) -> float | None:
+    """The shortest decimal strictly between two numbers, nearest to their middle, in steps of `finest` or more."""
+    for digits in range(
+        -math.ceil(math.log10(max(abs(low), abs(high)))) - 1, 1 - math.floor(math.log10(finest))
+    ):
+        if low < (value := round((low + high) / 2, digits) + 0.0) < high:
+            return value
+    return None
+
+
+def refined(cases: list[Case], at: Callable[[float], Case], finest: float, progress: Progress) -> list[Case]:
+    """More cases around each change of the verdict. Short decimals come first, so a change at 2 is met exactly."""
+    found = list(cases)
+    changes = [pair for pair in pairwise(cases) if pair[0].verdict != pair[1].verdict][:_MAX_CHANGES]
+    for done, (left, right) in enumerate(changes):
+        for turn in range(_MAX_REFINEMENTS):
+            progress.update((done + turn / _MAX_REFINEMENTS) / len(changes), "Locating the change")
+            if (value := simplest_between(left.value, right.value, finest)) is None:
+                break
+            found.append(middle := at(value))
+            # With a third verdict in between, the end of what is proved PSD is followed.
+            is_left = middle.verdict == left.verdict or (
+                middle.verdict != right.verdict and right.verdict == "psd"
+            )
+            left, right = (middle, right) if is_left else (left, middle)
+            if middle.verdict == "undecided" and turn > 2:
+                break
+    return sorted(found, key=lambda case: case.value)
