@@ -60,7 +60,7 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     roots = np.sqrt(spectrum.eigenvalues)
     # An eigenfunction's error lies mostly along its neighbors.
     nearby = np.convolve(np.r_[abs(fine), 0], np.ones(5))[2 : 2 + len(fine)]
-    rounding = (2e-14 if spectrum.bits == 53 else 2e-13) * math.sqrt(l2_squared)
+    rounding = 2e-13 * math.sqrt(l2_squared)
     errors = (3 * abs(fine - coarse) + rounding + spectrum.relative_errors * nearby) / roots
     scaled, errors = _sharpened(function, spectrum, fine / roots, errors)
     scaled = np.where(abs(scaled) > errors, scaled, 0)

@@ -116,7 +116,7 @@ def _test(series: Series) -> Convergence:
         return Convergence(
             converges,
             "Root test",
-            f"The $m$-th root of the terms tends to ${root} {'<' if converges else '>'} 1$.",
+            f"The m-th root of the terms tends to ${root} {'<' if converges else '>'} 1$.",
         )
     if growth(scale) >= 0:
         return Convergence(False, "Term test", f"The terms behave like ${like}$, and do not tend to 0.")

@@ -8,7 +8,6 @@ from functools import cached_property, lru_cache
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from rkhs_mercer.measure import hiding_places
 from rkhs_studio.arrays import Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
@@ -32,7 +31,7 @@ from rkhs_studio.kernels.algebra.form import variable
 from rkhs_studio.kernels.algebra.limits import Intractable
 from rkhs_studio.kernels.algebra.normal import normal
 from rkhs_studio.kernels.algebra.writing import to_tree
-from rkhs_studio.numerics.smoothness import zeros
+from rkhs_studio.numerics.smoothness import inner_parts, zeros
 
 BITS = 256
 #: So many terms are always looked at one by one.
@@ -89,10 +88,13 @@ def _value(node: Node, m: int) -> balls.Value:
     if is_nested(node):
         value = float(_block(node, (m - 1) // FIRST)[(m - 1) % FIRST])
         return arb(value, 1e-12 * abs(value) + 1e-300)
-    with ctx.workprec(BITS):
-        found = balls.evaluate(node, {"x1": fmpq(m)})
-        if not balls.is_finite(found):
-            found = balls.ball(node, {"x1": m})
+    for bits in (BITS, 16 * BITS):
+        with ctx.workprec(bits):
+            found = balls.evaluate(node, {"x1": fmpq(m)})
+            if not balls.is_finite(found):
+                found = balls.ball(node, {"x1": m})
+        if isinstance(found, fmpq) or found.rel_accuracy_bits() > 60:
+            break
     if not balls.is_finite(found):
         raise InputError(f"The formula has no finite value at m = {m}.")
     if isinstance(found, arb) and found.contains(0):
@@ -166,20 +168,17 @@ def _period(node: Node) -> int | None:
 @lru_cache(maxsize=64)
 def settled_after(*sequences: Sequence) -> int:
     """An index beyond which the formulas take no other branch and hide no spike, as far as a scan shows."""
+    trees = {tree for sequence in sequences for tree in sequence.classes if not is_nested(tree)}
     places = [0.0]
-    for tree in {tree for sequence in sequences for tree in sequence.classes if not is_nested(tree)}:
+    for part in {part for tree in trees for part in (*switches(tree), *inner_parts(tree)) if variables(part)}:
         for reach in (1e3, 1e6, 1e15):
-            found = [hiding_places(tree, 1, reach), *(zeros(switch, 1, reach) for switch in _branches(tree))]
-            places += [place for part in found if len(part) <= 8 for place in part[part < reach].tolist()]
-    return max(FIRST, 2 * math.ceil(np.max(places)))
+            if len(found := zeros(part, 1, reach)) <= 8:
+                places += [place for place in found.tolist() if _is_root(part, place)]
+    return max(FIRST, 2 * math.ceil(max(places)))
 
 
-def _branches(tree: Node) -> list[Node]:
-    """Switches that are free of exponentials, whose underflow would pass for a zero."""
-
-    def is_steep(node: Node) -> bool:
-        return isinstance(node, Call) and (
-            node.name in ("exp", "gamma") or (node.name == "pow" and bool(variables(node.args[1])))
-        )
-
-    return [switch for switch in switches(tree) if not any(map(is_steep, walk(switch)))]
+def _is_root(node: Node, place: float) -> bool:
+    """Underflow and cancellation look like roots to floats, but not to balls."""
+    with ctx.workprec(BITS):
+        before, here, after = (abs(balls.ball(node, {"x1": place * share})) for share in (0.99, 1, 1.01))
+        return bool(2 * here < before and 2 * here < after)

@@ -12,6 +12,10 @@ from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import INFINITY, ONE, Bound, Node
+from rkhs_studio.kernels.algebra.form import exponent_of
+from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
+from rkhs_studio.kernels.algebra.normal import differentiated, normal
+from rkhs_studio.kernels.algebra.polynomial import is_polynomial
 
 
 @lru_cache(maxsize=64)
@@ -32,7 +36,7 @@ def total_of(terms: Sequence, head: int) -> tuple[float, float] | None:
             tail, doubt = map(sum, zip(*tails, strict=True))
             value = float(total) + tail
             error, earlier = abs(value - earlier) + doubt, value
-            if error <= 1e-12 * value or abs(tail) <= 1e-18 * value:
+            if error <= 1e-12 * value or abs(tail) <= 1e-18 * value or all(map(_is_geometric, terms.classes)):
                 return value, 1e-12 * value
     if period == 1 and not terms.changed:  # The formula language's own sum copes with oscillation.
         found = float(raw_values(Bound("sum", terms.classes[0], "x1", ONE, INFINITY), {}))
@@ -49,8 +53,25 @@ def _by_trend(terms: Sequence, count: int) -> tuple[float, float] | None:
     return float(values.sum()) + trend.tail, trend.tail / 2 + 1e-9 * float(values.sum())
 
 
+@lru_cache(maxsize=64)
+def _is_geometric(term: Node) -> bool:
+    try:
+        with time_limit(0.1):
+            form = normal(term)
+            moving = tuple(factor for monomial in form.terms for factor in monomial if factor[0].variables)
+            if len(form.terms) != 1 or not moving or any(part.name != "exp" for part, _ in moving):
+                return False
+            exponent = exponent_of(moving)
+            return is_polynomial(exponent) and not differentiated(exponent, "x1").variables
+    except (Intractable, OutOfTime):
+        return False
+
+
 def _tail(term: Node, first: int, step: int, size: arb) -> tuple[float, float]:
     """Σ term(first + n·step) over n ≥ 0, by the midpoint rule read backwards, and its integral's error."""
+    if _is_geometric(term):
+        now, then = (arb(balls.evaluate(term, {"x1": fmpq(m)})) for m in (first, first + step))
+        return float(now / (1 - then / now)), 0.0
     start = fmpq(2 * first - step, 2)
     slopes = taylor(term, "x1", start, 6)
     if slopes is None:

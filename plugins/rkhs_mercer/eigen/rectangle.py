@@ -52,6 +52,7 @@ def rectangle_spectra(
         raise InputError("The kernel and the density have too many kinks on this rectangle.", "density")
     offset = max(min(abs(axis.low), abs(axis.high)) / (axis.high - axis.low) for axis in domain.axes)
     earlier: Modes | None = None
+    earlier_gaps: Vector = np.zeros(0)
     is_precise = False
     while orders:
         order = orders[0]
@@ -70,7 +71,10 @@ def rectangle_spectra(
                 modes = float_modes(gram, weights, count, float(np.spacing(offset)))
         if earlier:
             gaps = modes.gaps(earlier)
-            yield _spectrum(kernel, density, edges, order, modes, gaps, has_kink)
+            yield _spectrum(
+                kernel, density, edges, order, modes, _widened(gaps, earlier_gaps, modes), has_kink
+            )
+            earlier_gaps = gaps
             if (gaps <= GOAL * modes.eigenvalues + 5 * modes.rounding).all():
                 can_improve = not (is_precise or has_kink) and is_affordable(kernel)
                 if not (can_improve and modes.is_limited_by_rounding(gaps, count, _ACCEPTED)):
@@ -78,6 +82,14 @@ def rectangle_spectra(
                 earlier, is_precise, orders = None, True, [order * 3 // 4, *orders]
                 continue
         earlier, orders = modes, orders[1:]
+
+
+def _widened(gaps: Vector, earlier_gaps: Vector, modes: Modes) -> Vector:
+    """At a singularity the gaps shrink slowly and unevenly, and all the later ones are still to come."""
+    earlier = np.r_[earlier_gaps, np.zeros(len(gaps))][: len(gaps)]
+    is_slow = (gaps > 1e-7 * modes.eigenvalues + 5 * modes.rounding) & (earlier > 0)
+    ratios = np.minimum(gaps / np.where(is_slow, earlier, 1), 0.97)
+    return np.where(is_slow, np.maximum(gaps / (1 - ratios), earlier / 10), gaps)
 
 
 def _ball_gram(kernel: Node, points: Matrix, _: int) -> BallGram:
@@ -162,13 +174,12 @@ def _spectrum(
     def rules(function: Node) -> list[tuple[Matrix, Vector]]:
         return [_rule(density, _with_kinks(edges, function, density), n) for n in (order + 12, order + 29)]
 
-    points, weights = _rule(density, _with_kinks(edges, density), 64)
     return Spectrum(
         modes.eigenvalues,
         modes.errors(gaps),
         functions,
         rules,
-        float(finite_values(kernel, coordinates("x", points) | coordinates("y", points)) @ weights),
+        _trace(kernel, density, edges),
         f"{'Legendre–Galerkin' if has_kink else 'Gauss–Nyström'} on {sizes[0]} × {sizes[1]} nodes",
         tuple((float(part[0]), float(part[-1])) for part in edges),
         modes.is_complete,
@@ -176,6 +187,18 @@ def _spectrum(
         modes.coordinates,
         bool(modes.weights.all()),
     )
+
+
+def _trace(kernel: Node, density: Node, edges: Edges) -> float:
+    """The trace, to the digits on which two rules agree."""
+    found = []
+    for order in (48, 64):
+        points, weights = _rule(density, _with_kinks(edges, density), order)
+        found.append(
+            float(finite_values(kernel, coordinates("x", points) | coordinates("y", points)) @ weights)
+        )
+    gap = abs(found[1] - found[0])
+    return round(found[1], -math.ceil(math.log10(gap))) if gap else found[1]
 
 
 def _with_kinks(edges: Edges, *formulas: Node) -> Edges:

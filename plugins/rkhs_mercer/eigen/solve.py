@@ -81,10 +81,12 @@ def spectrum_of(
         if is_final:
             return best
         offer(best)
+    best = None
     with single_blas_thread():
         for found in solutions(operator, count, progress):
             found = found.resolved()
-            if best is None or found.is_complete or found.digits() > best.digits():
+            # An earlier answer's small error may be luck. Only a new precision must first do better.
+            if best is None or found.is_complete or found.bits == best.bits or found.digits() > best.digits():
                 best = found
                 _answers[key] = best, False
                 while len(_answers) > _REMEMBERED:

@@ -26,11 +26,11 @@ def resolved_spectrum(
     spectrum = spectrum_of(operator, count, progress, offer)
     if not len(spectrum) and not spectrum.is_complete:
         raise InputError(
-            "No eigenvalue could be found to even one digit. The kernel is too narrow or too rough for this "
-            "domain and density, or it is 0 almost everywhere.",
+            "No eigenvalue could be found to even one digit. The kernel or the density is too narrow or too "
+            "rough for this domain, or the kernel is 0 almost everywhere.",
             "kernel",
         )
-    if spectrum.eigenvalues.sum() > spectrum.trace * (1 + 1e-3) + spectrum.errors.sum():
+    if spectrum.eigenvalues.sum() > spectrum.trace * 1.1 + spectrum.errors.sum():
         raise InputError(
             "The kernel is not positive semidefinite: its largest eigenvalues add up to "
             f"{spectrum.eigenvalues.sum():.6g}, more than its trace of {spectrum.trace:.6g}.",

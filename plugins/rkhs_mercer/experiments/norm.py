@@ -46,7 +46,7 @@ class _Study:
     def figures(self) -> dict[str, Any]:
         return {
             "norm_squared": self.finding.norm_squared,
-            "lower_bound": self.expansion.lower_bound,
+            "lower_bound": 0.0 if self.finding.value == 0 else self.expansion.lower_bound,
             "l2_squared": self.expansion.l2_squared,
             "null_l2_squared": self.null_l2_squared,
         }

@@ -46,7 +46,7 @@ def by_derivatives(question: Question) -> Finding | None:
     how = (
         "were checked numerically only"
         if unproved
-        else "hold: f is analytic between its breakpoints, and behaves at each"
+        else "were proved from the formula, with an exact expansion beside each singular point"
     )
     steps = (statement, Step("Conditions", f"These {how}. The integral's value comes from quadrature."))
     smooth = "f is" if space.order == 1 else f"f and its derivatives up to {prime(space.order - 1)} are"

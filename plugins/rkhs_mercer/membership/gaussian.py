@@ -31,7 +31,7 @@ from rkhs_studio.kernels.algebra.region import ANYWHERE, Region, region_of
 from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 
-_TERMS = 384
+_TERMS = 160
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from rkhs_mercer.membership.regularity import break_places, is_analytic, jump, t
 from rkhs_mercer.places import exact_zero
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import value_of
-from rkhs_studio.formula.tree import ONE, TWO, Node, Symbol, call, minus, switches
+from rkhs_studio.formula.tree import ONE, TWO, Node, Symbol, call, minus
 from rkhs_studio.kernels.algebra.defined import is_continuous, is_defined
 from rkhs_studio.kernels.algebra.factoring import is_identical
 from rkhs_studio.kernels.algebra.form import ZERO
@@ -111,7 +111,7 @@ def by_smoothness(question: Question) -> Finding | None:
     """The members of a continuous kernel's space are continuous, and those of an analytic one analytic."""
     kernel, function, axis = question.kernel, question.function, question.axis
     region = region_of(question.domain)
-    if not axis or not switches(function):
+    if not axis or is_analytic(function, region):
         return None
     is_smooth = is_analytic(kernel, region)
     if not (is_smooth or (is_continuous(kernel) and is_defined(kernel, region))):

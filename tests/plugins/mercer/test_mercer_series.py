@@ -133,3 +133,8 @@ def test_bad_input_is_refused_with_its_cause(given, words):
     with pytest.raises(rk.InputError, match=words) as refusal:
         rk.run("mercer.series", **given)
     assert refusal.value.parameter in given
+
+
+def test_terms_that_cancel_in_floats():
+    expected = mp.nsum(lambda m: 2**m * mp.log1p(mp.exp(-2 * m)) ** 4, [1, mp.inf])
+    assert series("2^(-m)", "log(1+exp(-2*m))^2").values["norm_squared"] == approx(float(expected), rel=1e-11)

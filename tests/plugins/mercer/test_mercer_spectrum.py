@@ -266,3 +266,9 @@ def test_a_drag_that_ends_each_refinement_does_not_solve_again(solved):
         with pytest.raises(InterruptedError, match=str(truncation)):
             compute("mercer.spectrum", {"kernel": "gaussian()", "truncation": truncation}, Dragging())
     assert len(solved) == 1
+
+
+def test_slow_convergence_on_a_box_shows_in_the_error():
+    assert_covered(spectrum("1", "[0,1]^2", 1, density="1+x1^(-0.3)+x2"), [1.5 + 1 / 0.7], 0.1)
+    with pytest.raises(rk.InputError, match="one digit"):
+        spectrum("1", "[0,1]^2", 1, density="1+x1+x2^(-0.9)")
