@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rkhs_studio.arrays import Array
+from rkhs_studio.data.features import Features
 from rkhs_studio.data.table import Column, DataTable
 from rkhs_studio.plugin.primitives import MAX_GROUPS
 
@@ -35,6 +36,16 @@ def class_column(
         if (filled := _filled_share(column, most)) >= 0.5:
             ranks[column.name] = bool(_CLASS_HEADING.fullmatch(column.name)), is_text, round(filled, 1), place
     return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def label_among(features: Features) -> list[str]:
+    """A warning if classes that are written as numbers seem to be among the features."""
+    return [
+        f"'{name}' looks like a label, but it holds numbers and so counts as a feature. Name it as the label "
+        "to color by it instead."
+        for name in features.columns
+        if _CLASS_HEADING.fullmatch(name) and _filled_share(features.table.columns[name], MAX_GROUPS)
+    ]
 
 
 def _filled_share(column: Column, most: int) -> float:

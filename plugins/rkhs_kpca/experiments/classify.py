@@ -8,6 +8,7 @@ from pydantic import Field
 
 from rkhs_kpca.classifier import NEIGHBORS, WIDTH_FACTORS, Classifier, Plan, train
 from rkhs_kpca.experiments.shared import UsesKernel, WidthFactor, counted, row_values, unused_factor
+from rkhs_kpca.experiments.summaries import classification_derivation, classification_verdict
 from rkhs_kpca.labels import class_column, class_name, is_whole
 from rkhs_kpca.plots.classify import Classification, classification_plots
 from rkhs_kpca.recent import Recent, fingerprint
@@ -19,7 +20,7 @@ from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels.status import require_psd_on
 from rkhs_studio.plugin.experiment import param
 from rkhs_studio.plugin.primitives import distinct
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.plugin.tabular import Column, Data
 from rkhs_studio.progress import Progress
@@ -130,12 +131,12 @@ class Classify(UsesKernel):
             tables["predictions"] = beside(new, {"prediction": shown.names[predicted], "share": shares})
             values |= _new_accuracy(new, shown.names[predicted])
         return Result(
-            _verdict(validation, majority, label.name),
+            classification_verdict(validation, majority, label.name),
             values=values | row_values(features, trained.components.space.kernel, status),
             tables=tables | left_out(features, new),
             plots=lambda: classification_plots(shown, majority),
-            warnings=[*features.warnings, *(new.warnings if new else ()), *self._warnings(shown, label.name)],
-            derivation=_derivation(shown),
+            warnings=[*self._warnings(shown, label.name), *features.warnings, *(new.warnings if new else ())],
+            derivation=classification_derivation(shown),
             offers=painted(features, "label"),
         )
 
@@ -239,35 +240,3 @@ def _new_accuracy(new: Features, predicted: Array) -> dict[str, float]:
         return {}
     pairs = zip(new.values("label")[is_known], predicted[is_known], strict=True)
     return {"new_accuracy": float(np.mean([class_name(own) == class_name(found) for own, found in pairs]))}
-
-
-def _verdict(validation: Validation, majority: float, label: str) -> Verdict:
-    text = (
-        f"'{label}' is predicted for {validation.accuracy:.1%} of held-out rows, "
-        f"against {validation.baseline_accuracy:.1%} by plain kNN and {majority:.1%} by the majority class."
-    )
-    if validation.accuracy > majority + 2 * validation.standard_error:
-        return Verdict("above_majority", "numerical", text)
-    return Verdict("not_above_majority", "numerical", text, "open")
-
-
-def _derivation(shown: Classification) -> list[Step]:
-    trained, validation = shown.classifier, shown.validation
-    size, hits = len(validation.truth), int((validation.predicted == validation.truth).sum())
-    return [
-        Step(
-            "Split",
-            f"{size:,} rows go into {validation.folds.max() + 1} folds, each with its share of every class.",
-        ),
-        Step(
-            "Tune",
-            "Without one fold, the columns are scaled, the components are found, and what was left to the "
-            "studio is chosen by classifying each remaining row from the others.",
-        ),
-        Step("Score", "Only then is that fold classified. In all:", rf"\text{{accuracy}} = {hits} / {size}"),
-        Step(
-            "Refit",
-            f"The same steps on all rows give the classifier that is shown: "
-            f"{counted(trained.chosen_neighbors, 'neighbor')} in {counted(trained.used_count, 'component')}.",
-        ),
-    ]

@@ -20,7 +20,8 @@ from rkhs_kpca.experiments.shared import (
     some_rows,
     unused_factor,
 )
-from rkhs_kpca.labels import class_column
+from rkhs_kpca.experiments.summaries import embedding_derivation, embedding_verdict
+from rkhs_kpca.labels import class_column, label_among
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Method, Settings, default_tolerance
 from rkhs_kpca.plots.embed import Embedding, embedding_plots
@@ -29,10 +30,8 @@ from rkhs_kpca.tables import beside, left_out, numbered, painted, spectrum_table
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.data.features import Features, select
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.latex import latex
-from rkhs_studio.formula.tree import number
 from rkhs_studio.plugin.experiment import param
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.plugin.tabular import Column, Data
 from rkhs_studio.progress import Progress
@@ -86,11 +85,11 @@ class Embed(UsesKernel):
         "Circles come apart": {"data": "sample:circles", "kernel": "gaussian(sigma=0.35)"},
         "Moons come apart": {"kernel": "gaussian(sigma=0.2)"},
         "Circles under a quadratic kernel": {
-            "data": "sample:circles", "kernel": "polynomial(degree=2, c=0)", "y_component": 3,
+            "data": "sample:circles", "kernel": "dot(x,y)^2", "components": 3, "y_component": 3,
         },
         "Wines": {"data": "sample:wine"},
         "Irises by petal length": {"data": "sample:iris", "color": "petal length (cm)"},
-        "Swiss roll": {"data": "sample:swiss_roll", "kernel": "gaussian(sigma=5)", "y_component": 3},
+        "A swiss roll stays rolled": {"data": "sample:swiss_roll", "kernel": "gaussian(sigma=10)"},
         "The linear kernel is PCA": {"data": "sample:iris", "kernel": "linear()", "components": 4},
         "Without centering, PC1 is the mean": {"data": "sample:iris", "center": False},
         "Three points by hand": {"data": "x\n-1\n0\n1\n", "kernel": "(1 + x*y)^2", "components": 2},
@@ -171,18 +170,19 @@ class Embed(UsesKernel):
             with blame("probe"):
                 values["probe_scores"] = found.project(features.scaled(shown().probe[None]))[0].tolist()
         return Result(
-            _verdict(found, len(features.rows), tolerance),
+            embedding_verdict(found, len(features.rows), tolerance),
             values=values,
             tables=tables | left_out(features, new),
             plots=lambda: embedding_plots(shown(), self.gram == "centered", self.null_multiple),
             warnings=[
                 *features.warnings,
                 *(new.warnings if new else ()),
+                *(label_among(features) if self.label is None and not self.columns else ()),
                 *unused_factor(self.kernel, self.width_factor),
                 *model_warnings(found, self.components, tolerance),
                 *self._pair(found.count)[1],
             ],
-            derivation=_derivation(found),
+            derivation=embedding_derivation(found),
             offers=painted(features, "label"),
         )
 
@@ -237,42 +237,3 @@ def _null_table(shown: Embedding, multiple: float) -> dict[str, Any]:
     if shown.null_space is None:
         return {"coefficients": []}
     return shown.null_space.table(multiple) | {"rows": [len(shown.gram)] * 2}
-
-
-def _verdict(found: Components, rows: int, tolerance: float) -> Verdict:
-    what = "variance" if found.space.center else "uncentered second moment"
-    text = f"{counted(found.count, 'component')} explain{'s' * (found.count == 1)} {found.explained:.1%}"
-    text += f" of the {what} of {rows:,} rows in feature space"
-    # Rounding always costs small eigenvalues some digits, which is worth a warning and no more.
-    is_missed = found.error > (max(tolerance, 1e-6) if found.is_at_rounding else tolerance)
-    if found.method != "exact" or is_missed:
-        text += f" ({found.method.replace('_', '-')}, eigenvalues to about {found.error:.0e})"
-    if is_missed:
-        return Verdict("tolerance_not_met", "numerical", f"{text}.", "open")
-    return Verdict("embedded", "numerical", f"{text}.")
-
-
-def _derivation(found: Components) -> list[Step]:
-    size = len(found.scores)
-    first, variance = (latex(number(float(f"{found.values[0] / rows:.5g}"))) for rows in (1, size))
-    how = {
-        "exact": "No entry of $K$ was left out.",
-        "low_rank": f"{len(found.anchors):,} landmarks give a low-rank factor of $K$.",
-        "streamed": f"The rows streamed past {len(found.anchors):,} landmarks.",
-    }[found.method]
-    return [
-        Step(
-            "Center",
-            f"$G$ holds the kernel's values on {size:,} rows.",
-            r"K = CGC,\quad C = I - \tfrac1n 11^\top",
-        )
-        if found.space.center
-        else Step("No centering", f"$G$ holds the kernel's values on {size:,} rows.", "K = G"),
-        Step("Eigenvectors", how, rf"K v_1 = {first}\, v_1"),
-        Step("Normalize", r"This makes $\alpha^\top K\alpha = 1$.", rf"\alpha = v_1 / \sqrt{{{first}}}"),
-        Step(
-            "Scores",
-            r"They are $K\alpha$, with the mean square",
-            rf"\lambda_1 / n = {variance}",
-        ),
-    ]

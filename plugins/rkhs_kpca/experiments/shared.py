@@ -89,23 +89,22 @@ class UsesKernel(UsesColumns):
     def new_rows(self, features: Features, source: Any) -> Features | None:
         if source is None:
             return None
-        with blame("new_data"):
-            try:
-                table = read_table(source)
-                new = features.matching(table)
-            except InputError as error:  # It may need the same help to be read as the training file did.
-                new = _with_same_options(features, source, Options.among(dict(self)), error)
+        new = _matched(features, source, Options.among(dict(self)))
         labels = {key: new.table.find(column.name) for key, column in features.extras.items()}
         found = {key: column for key, column in labels.items() if column and new.table.has_header}
         warnings = [warning for warning in new.warnings if not warning.startswith("Columns left out")]
         return replace(new, extras=found, warnings=warnings)
 
 
-def _with_same_options(features: Features, source: Any, options: Options, error: InputError) -> Features:
-    try:
-        return features.matching(read_table(source, options))
-    except InputError:
-        raise InputError(str(error), "new_data") from None
+def _matched(features: Features, source: Any, options: Options) -> Features:
+    """New rows are read like the training file if they can be, and otherwise as any file would be."""
+    errors = []
+    for attempt in dict.fromkeys([replace(options, sheet=None, skip_rows=None), options, Options()]):
+        try:
+            return features.matching(read_table(source, attempt))
+        except InputError as error:
+            errors.append(error)
+    raise InputError(str(errors[0]), "new_data")
 
 
 def _constant_columns(features: Features) -> list[str]:
@@ -199,5 +198,5 @@ def model_warnings(
         )
     rows = len(components.scores)
     if rows >= 10 and components.values[0] < 1.2 * components.trace / (rows - 1):
-        warnings.append("This kernel finds hardly any two rows alike. Widen it, or standardize the columns.")
+        warnings.append("No direction stands out. The kernel may be too narrow: widen it, or standardize.")
     return warnings

@@ -14,7 +14,7 @@ from rkhs_studio.numerics.memory import fits_in_memory, require_memory
 from rkhs_studio.progress import SILENT, Progress
 
 #: Up to so many rows the matrix is decomposed whole; then one triangle is held; then none of it.
-_DENSE_ROWS, _HELD_ROWS, MAX_ROWS = 250, 25_000, 100_000
+_DENSE_ROWS, HELD_ROWS, MAX_ROWS = 250, 25_000, 100_000
 
 
 class _Centered:
@@ -49,6 +49,8 @@ def exact_components(
     gram = space.gram(points)
     diagonal = gram.diagonal()
     noise = space.noise(diagonal)
+    means: Vector
+    errors: Vector
     if size <= max(_DENSE_ROWS, 16 * count):
         require_memory(40 * size**2, f"Finding {count:,} components of {size:,} rows")
         matrix = gram.dense(progress=progress)
@@ -58,14 +60,14 @@ def exact_components(
     else:
         require_memory(16 * size * max(600, 6 * count), f"Finding {count:,} components of {size:,} rows")
         times: Callable[[Matrix], Matrix]
-        if size <= _HELD_ROWS and fits_in_memory(4.4 * size**2):
+        if size <= HELD_ROWS and fits_in_memory(4.4 * size**2):
             times = gram.triangle(progress).times
         else:
             times = partial(gram.times, progress=progress, doing="Eigenvectors")
         centered_times = _Centered(times)
         product = centered_times if space.center else times
         pairs, errors = _lanczos(product, size, count, tolerance, noise, start, progress)
-        means = np.ravel(centered_times.means)
+        means = centered_times.means
     noise = max(noise, 2 * EPSILON * (abs(pairs.values[0]) + abs(means).sum()))
     kept = resolved(pairs.values[:count], noise, pairs.lowest)
     values, vectors = pairs.values[:kept], pairs.vectors[:, :kept]

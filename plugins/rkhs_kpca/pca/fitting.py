@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from rkhs_kpca.pca.components import Components
-from rkhs_kpca.pca.exact import exact_components
+from rkhs_kpca.pca.exact import HELD_ROWS, exact_components
 from rkhs_kpca.pca.linear import linear_components, linear_factor
 from rkhs_kpca.pca.lowrank import low_rank_components
 from rkhs_kpca.pca.order import canonical_order
@@ -20,8 +20,8 @@ from rkhs_studio.progress import SILENT, Progress
 
 Method = Literal["auto", "exact", "low_rank", "streamed"]
 
-#: Below this many rows no factor beats the exact method, and above the next the rows are streamed.
-_FACTOR_ROWS, STREAMED_ROWS = 2500, 20_000
+#: Below this many rows no factor beats the exact method. Above `HELD_ROWS`, the rows are streamed.
+_FACTOR_ROWS = 2500
 #: Up to this many rows, a streamed result that misses the tolerance is finished by the exact method.
 _FINISHED_ROWS = 50_000
 #: Too few rows to part into a sample and a check.
@@ -40,7 +40,7 @@ class Settings:
 
 
 def default_tolerance(rows: int) -> float:
-    return 1e-6 if rows > STREAMED_ROWS else 1e-10
+    return 1e-6 if rows > 20_000 else 1e-10
 
 
 def fit(kernel: Kernel, points: Matrix, settings: Settings, progress: Progress = SILENT) -> Components:
@@ -59,10 +59,10 @@ def _by_best_method(
     size, count, tolerance, method = len(points), settings.count, settings.tolerance, settings.method
     if method in ("auto", "exact") and (factor := linear_factor(kernel, points, settings.center)):
         found = linear_components(kernel, factor, points, count, settings.center)
-        return found.flipped(found.signs(found.scores[order[:: 1 + size // STREAMED_ROWS]]))
+        return found.flipped(found.signs(found.scores[order[:: 1 + size // HELD_ROWS]]))
     space = space_for(kernel, points[order[:: 1 + size // 48]], settings.center)
     points, start = space.moved(points), None
-    if (method == "auto" and size > STREAMED_ROWS) or (method == "streamed" and size >= _FEWEST_STREAMED):
+    if (method == "auto" and size > HELD_ROWS) or (method == "streamed" and size >= _FEWEST_STREAMED):
         found = streamed_components(space, points, order, count, tolerance, settings.seed, progress)
         if method == "streamed" or found.error <= tolerance or size > _FINISHED_ROWS or found.is_at_rounding:
             return found
@@ -80,7 +80,7 @@ def _in_memory(
     size, count, tolerance = len(points), settings.count, settings.tolerance
     is_forced = settings.method == "low_rank"
     # A factor of rank r costs about n·r², and the exact method n²: they break even near this rank.
-    max_rank = max(2000, 3 * count) if is_forced else int(8 * np.sqrt(size * max(1, count / 16)))
+    max_rank = max(2000, 3 * count) if is_forced else int(11 * np.sqrt(size * max(1, count / 16)))
     if is_forced or (settings.method == "auto" and size >= _FACTOR_ROWS):
         found = low_rank_components(
             space, points, count, tolerance, max_rank, not is_forced, settings.seed, progress

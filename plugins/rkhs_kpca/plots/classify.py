@@ -7,7 +7,7 @@ import numpy as np
 
 from rkhs_kpca.classifier import Classifier
 from rkhs_kpca.labels import class_name
-from rkhs_kpca.plots.shared import SIDE_ROWS, grid, padded, sample_note, short
+from rkhs_kpca.plots.shared import SIDE_ROWS, grid, legend_names, padded, sample_note, short
 from rkhs_kpca.validation import Validation
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
@@ -37,7 +37,9 @@ class Classification:
         """The rows by class, with a ring around each that cross-validation got wrong."""
         x, y = x[:SIDE_ROWS], y[:SIDE_ROWS]
         marks: list[Mark] = [
-            Points(x, y, size=6, groups=self.names[self.shown_classes], rows=self.rows[:SIDE_ROWS])
+            Points(
+                x, y, size=6, groups=legend_names(self.names)[self.shown_classes], rows=self.rows[:SIDE_ROWS]
+            )
         ]
         wrong = np.flatnonzero((self.validation.predicted != self.validation.truth)[:SIDE_ROWS])
         if 0 < len(wrong) <= 150:

@@ -42,8 +42,9 @@ def _moves(name: str, title: str, features: Features, after: Matrix, rows: Indic
         ]
         x, y = short(features.columns[0]), "denoised"
     else:
-        # The two columns that vary most, as the kernel sees them.
-        pair = np.sort(np.argsort(-features.points[rows].var(axis=0).round(9), kind="stable")[:2])
+        # The two columns that vary most, as the kernel sees them. Standardized ones all vary alike.
+        spreads = features.points[rows].std(axis=0)
+        pair = np.sort(np.argsort(spreads == 0 if features.is_scaled else -spreads, kind="stable")[:2])
         before, after = before[:, pair], after[:, pair]
         lines = np.stack([before, after, np.full_like(before, np.nan)], axis=1)[:_MOST_LINES].reshape(-1, 2)
         marks = [

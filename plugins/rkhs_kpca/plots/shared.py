@@ -9,9 +9,11 @@ from rkhs_kpca.labels import is_a_scale
 from rkhs_kpca.pca.components import Components
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 from rkhs_studio.plugin.marks import Bars, Curve, Mark, Plot, Points, Range
+from rkhs_studio.plugin.primitives import distinct
 
 #: Plots beside the main one show no more rows than this.
 SIDE_ROWS = 5000
+_LEGEND_LENGTH = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,9 @@ class Coloring:
             x, y, rows, values = x[is_known], y[is_known], rows[is_known], values[is_known]
         if len(x):
             look: dict[str, Any] = (
-                {"values": values, "label": self.name} if is_a_scale(values) else {"groups": values}
+                {"values": values, "label": self.name}
+                if is_a_scale(values)
+                else {"groups": legend_names(values)}
             )
             marks.append(Points(x, y, size=size, rows=rows, **look))
         return marks
@@ -57,6 +61,15 @@ def grid(x: Range, y: Range, side: int) -> Matrix:
 
 def short(name: str, most: int = 28) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def legend_names(values: Array) -> Array:
+    """Long names of classes cut short, as long as they stay apart: a legend must leave room for its plot."""
+    if values.dtype != object or max(len(str(value)) for value in values[:SIDE_ROWS]) <= _LEGEND_LENGTH:
+        return values
+    names, places = distinct(values)
+    cut = [short(str(name), _LEGEND_LENGTH) for name in names]
+    return np.array(cut, object)[places] if sorted(set(cut)) == cut else values
 
 
 def sample_note(shown: int, total: int) -> str:

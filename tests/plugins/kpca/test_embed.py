@@ -158,7 +158,7 @@ def test_a_very_narrow_kernel_has_tied_axes_and_says_so(rows):
     found = embed(np.arange(rows), kernel="gaussian(sigma=0.01)", components=4)
     assert_allclose(eigenvalues(found), np.ones(4), rtol=1e-10)
     assert any("arbitrary" in warning for warning in found.warnings)
-    assert any("Widen" in warning for warning in found.warnings)
+    assert any("widen" in warning for warning in found.warnings)
 
 
 @given(
@@ -290,3 +290,28 @@ def test_changing_a_table_does_not_change_the_next_result():
     expected = matrix(first)
     first.tables["scores"]["PC1"][:] = 0
     assert_array_equal(matrix(embed(cloud(20))), expected)
+
+
+def test_numeric_classes_among_the_features_get_a_warning():
+    table = pd.DataFrame({"a": np.arange(12.0) ** 2, "class": [1, 2] * 6})
+    assert "'class' looks like a label" in embed(table, components=2).warnings[0]
+    assert not embed(table, label="class", components=2).warnings
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        (["Adelie Penguin (Pygoscelis)", "Gentoo"], ["Adelie Penguin …", "Gentoo"]),
+        (["the same long beginning 1", "the same long beginning 2"], None),
+    ],
+)
+def test_long_class_names_are_cut_only_while_they_stay_apart(names, shown):
+    found = embed(cloud(8), label=names * 4)
+    assert [mark.label for mark in found.plots["scores"].marks][:2] == (shown or names)
+    assert found.tables["scores"]["label"].tolist() == names * 4
+
+
+@pytest.mark.parametrize("new", ["a;b\n1,500;2\n3,250;1\n", "a,b\n1.5,2\n3.25,1\n"])
+def test_new_data_is_read_like_the_training_file_if_it_can_be(new):
+    found = embed("a;b\n1,500;2\n3,250;1\n2,125;7\n", decimal="comma", separator="semicolon", new_data=new)
+    assert_allclose(matrix(found, "projected"), matrix(found)[:2], atol=1e-12)

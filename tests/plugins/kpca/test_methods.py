@@ -68,7 +68,7 @@ def test_a_tolerance_out_of_reach_is_reported_with_what_was_reached(monkeypatch)
 
 
 def test_the_method_follows_the_size_and_the_spectrum():
-    points = np.random.default_rng(1).normal(size=(25_000, 2))
+    points = np.random.default_rng(1).normal(size=(26_000, 2))
     assert embed(points[:500]).values["method"] == "exact"
     assert embed(points[:4000]).values["method"] == "low_rank"
     assert embed(points[:2600], kernel="laplace()").values["method"] == "exact"
@@ -76,7 +76,7 @@ def test_the_method_follows_the_size_and_the_spectrum():
 
 
 def test_the_exact_method_needs_no_room_for_its_matrix(monkeypatch):
-    monkeypatch.setattr(exact, "_HELD_ROWS", 0)
+    monkeypatch.setattr(exact, "HELD_ROWS", 0)
     points = POINTS[:500]
     assert_within_its_errors(
         embed(points, kernel="laplace(sigma=2)"), leading(np.exp(-cdist(points, points) / 2))[0]
@@ -134,3 +134,13 @@ def test_work_that_cannot_fit_in_memory_is_refused_at_once(monkeypatch):
     monkeypatch.setattr("rkhs_studio.numerics.memory._available", lambda: 10**9)
     with pytest.raises(rk.InputError, match="GB of memory"):
         embed(np.arange(200_000), components=2000)
+
+
+def test_a_streamed_result_that_falls_short_is_finished_exactly(monkeypatch):
+    monkeypatch.setattr("rkhs_kpca.pca.fitting.HELD_ROWS", 500)
+    monkeypatch.setattr(streamed, "_MAX_LANDMARKS", 60)
+    values, expected = leading(np.exp(-cdist(POINTS, POINTS) / 3))
+    found = embed(POINTS, kernel="laplace(sigma=3)")
+    assert (found.values["method"], found.verdict.code) == ("exact", "embedded")
+    assert_within_its_errors(found, values)
+    assert_allclose(abs(scores(found)), abs(expected), atol=1e-6)
