@@ -118,7 +118,7 @@ def bounds(node: Node, box: Mapping[str, Span]) -> Span:
         case Call("div", (top, bottom)):
             below = bounds(bottom, box)
             limit = _zero_over_zero(top, bottom, box) if below.low <= 0 <= below.high else None
-            return limit or _product(bounds(top, box), _reciprocal(below))
+            return limit or _quotient(bounds(top, box), below)
         case Call(name, args):
             return _call(name, [bounds(arg, box) for arg in args])
     raise TypeError(f"{node} is not a scalar tree")
@@ -159,6 +159,11 @@ def _reciprocal(span: Span) -> Span:
     if span.high <= 0:
         return _negative(_reciprocal(_negative(span)))
     return Span(_ZERO if span.high == math.inf else 1 / span.high, 1 / span.low if span.low else math.inf)
+
+
+def _quotient(top: Span, bottom: Span) -> Span:
+    """0/0 may have any limit."""
+    return EVERYTHING if bottom == (0, 0) else _product(top, _reciprocal(bottom))
 
 
 def _at(name: str, *ends: End) -> Span:
@@ -221,7 +226,7 @@ def _call(name: str, args: list[Span]) -> Span:
         case "tan":
             return _product(_wave("sin", first), _reciprocal(_wave("cos", first)))
         case "sinc":
-            quotient = _product(_wave("sin", first), _reciprocal(first))
+            quotient = _quotient(_wave("sin", first), first)
             near_zero = 1 - first.magnitude**2 / 6 if first.magnitude < 3 else -_ONE
             return Span(max(quotient.low, near_zero, Fraction(-2, 9)), min(quotient.high, _ONE))
         case "gamma" if first.low >= 0:  # It is convex, with its least value, above 7/8, near 1.46.

@@ -44,7 +44,7 @@ def matern_profile(nu: Any, z: Any) -> Any:
         return np.where((z >= 0) & (z < 1e-140), 1.0, value)
 
     z = np.minimum(z, 1e8)
-    steps = int(np.ceil(np.min(nu))) - 2
+    steps = int(np.ceil(np.min(nu, initial=1e9, where=np.isfinite(nu)))) - 2
     if not 1 <= steps <= 1000:
         return scaled(nu) * np.exp(-z)
     order = nu - steps

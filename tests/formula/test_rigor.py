@@ -119,6 +119,12 @@ def test_what_has_no_value_has_no_ball(text):
     assert not balls.ball(Formula(text).scalar(), {"x1": Fraction(1, 2)}).is_finite()
 
 
+def test_bounds_on_a_single_point_hold_its_limit():
+    for text in ("sinc(x)", "1/sinc(0x)", "sin(x)/x"):
+        low, high = bounds(Formula(text).scalar(), {"x1": Span(Fraction(0), Fraction(0))})
+        assert low <= 1 <= high
+
+
 def test_numbers_mean_their_exact_decimal_value():
     assert balls.exact(Formula("0.1 + 0.2 - 0.3 + sqrt(9/4)").scalar()) == Fraction(3, 2)
 
