@@ -20,6 +20,7 @@ Basis = Callable[[Matrix, Floats], Floats]
 
 _MAX_EXCHANGES = 30
 _PATIENCE = 4
+_SPARE_POINTS = 150
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -59,6 +60,11 @@ class Problem:
         found = mean @ self.values
         found += mean @ (self.values - self.sampled @ found)
         return np.tri(len(found) + 1, len(found), -1) * found
+
+    @cached_property
+    def projection_errors(self) -> Vector:
+        """Their largest errors on the mesh."""
+        return np.asarray(abs(self.values - self.projections @ self.sampled.T).max(axis=1))
 
     @cached_property
     def seeds(self) -> Matrix:
@@ -127,11 +133,29 @@ def best_fit(
         if level >= lower * (1 - tolerance):
             points, weights, lower = working, duals, level
         stalled = stalled + 1 if error - lower > 0.9 * gap and gap < 1e-3 * error else 0
+        if len(working) > 4 * len(start) + _SPARE_POINTS:
+            # A program's cost grows with its points, and those of the least weight hardly hold it.
+            working = np.vstack(
+                [problem.seeds, working[np.argsort(-abs(duals))[: 2 * len(start) + _SPARE_POINTS]]]
+            )
         working, scale = np.vstack([working, places[abs(heights) > level]]), error
+    best, error = _simplest_as_good(problem, best, error, tolerance, zoom)
     if zoom < 7:
         error = float(abs(problem.peaks(best, 3)[1]).max(initial=0))
     is_used = abs(weights) > 1e-7 * abs(weights).max(initial=0)
     return Fit(best, error, problem.norm(best), min(lower, error), points[is_used], weights[is_used])
+
+
+def _simplest_as_good(
+    problem: Problem, best: Vector, error: float, tolerance: float, zoom: int
+) -> tuple[Vector, float]:
+    """Where the first few functions, or none, do as well as all, the solver's choice has a needless norm."""
+    allowed = error * (1 + min(tolerance, 1e-7))
+    for row in problem.projections[:-1][problem.projection_errors[:-1] <= allowed][:1]:
+        found = float(abs(problem.peaks(row, zoom)[1]).max(initial=0))
+        if found <= allowed and problem.norm(row) < problem.norm(best):
+            return row, found
+    return best, error
 
 
 def _starting_point(problem: Problem, budget: float | None) -> Vector:
@@ -139,10 +163,10 @@ def _starting_point(problem: Problem, budget: float | None) -> Vector:
 
     Functions beyond an exact fit would follow the rounding of the target, at an enormous cost in norm.
     """
-    allowed = [row for row in problem.projections if budget is None or problem.norm(row) <= budget]
-    errors = abs(problem.values - np.array(allowed) @ problem.sampled.T).max(axis=1)
-    is_exact = errors <= problem.rounding
-    return np.asarray(allowed[int(is_exact.argmax()) if is_exact.any() else -1])
+    rows = problem.projections
+    allowed = np.flatnonzero([budget is None or problem.norm(row) <= budget for row in rows])
+    is_exact = problem.projection_errors[allowed] <= problem.rounding
+    return np.asarray(rows[allowed[is_exact.argmax() if is_exact.any() else -1]])
 
 
 def _solved(

@@ -130,7 +130,7 @@ def alternation(problem: Problem, fit: Fit) -> tuple[Matrix, Vector, Vector]:
     for i in np.argsort(-abs(residuals)).tolist():
         near = (
             j for j in weights
-            if (abs(fit.points[i] - fit.points[j]) <= reach).all() and residuals[i] * residuals[j] > 0
+            if (abs(fit.points[i] - fit.points[j]) <= reach).all() and (residuals[i] > 0) == (residuals[j] > 0)
         )  # fmt: skip
         top = next(near, i)
         weights[top] = weights.get(top, 0) + fit.weights[i]

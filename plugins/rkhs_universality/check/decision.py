@@ -32,6 +32,7 @@ from rkhs_universality.region import NOT_COMPACT, as_finite_set, widest_view
 from rkhs_universality.regularity import kernel_break
 
 _SECONDS = 4
+_SETTING = Step("Setting", "The domain is compact, and the kernel is continuous and PSD on it.")
 _PSD = Step("Positive semidefinite", "The PSD rules show that the kernel has an RKHS on this domain.")
 
 
@@ -128,7 +129,9 @@ def _universal(sight: Sight | None, domain: Domain) -> Finding | None:
     verdict = (
         "Universal: every continuous function on this domain is a uniform limit of functions of the RKHS."
     )
-    return Finding("universal", verdict, sight.then("Points are told apart", text).steps, math.inf)
+    return Finding(
+        "universal", verdict, (_SETTING, *sight.then("Points are told apart", text).steps), math.inf
+    )
 
 
 def _on_an_infinite_set(tree: Node, domain: Domain, sight: Sight | None, progress: Progress) -> Finding:

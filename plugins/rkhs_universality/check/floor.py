@@ -13,7 +13,7 @@ from rkhs_universality.check.finding import Obstruction
 from rkhs_universality.region import Field
 
 #: A floor should be at least this share of the target's size, so that a plot can show it.
-_VISIBLE = 0.1
+_VISIBLE = 0.05
 _MOST_TENTS_WRITTEN = 12
 
 

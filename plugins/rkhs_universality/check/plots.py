@@ -68,7 +68,7 @@ def _target_plot(domain: Domain, obstruction: Obstruction, floor: Floor) -> Plot
         marks = [Points(x, values, label=label, color="ink")]
     gaps = np.column_stack([values, nearest, np.full(len(x), np.nan)]).ravel()
     marks.append(Curve(np.repeat(x, 3), gaps, "dotted", label="the floor", color=1))
-    marks.append(Points(x, nearest, "diamond", 9, rows=rows, label="the best h can do", color=1))
+    marks.append(Points(x, nearest, "diamond", 9, rows=rows, label="nearest possible", color=1))
     return Plot("target", title, x=axis, y="value", marks=marks, note=note, table="witness")
 
 

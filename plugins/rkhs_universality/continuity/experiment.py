@@ -1,5 +1,6 @@
 """The parameters of `universality.continuity`, and its result."""
 
+import math
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -101,7 +102,8 @@ def _within(
     if isinstance(region.shape, FiniteSet):
         points = region.shape.points
         if given is None:
-            return region.shape.exact[int(share * len(points))]
+            outward = math.floor if share < 0.5 else math.ceil
+            return region.shape.exact[outward(share * (len(points) - 1))]
         return region.shape.exact[np.square(points - given.points[0]).sum(axis=1).argmin()]
     if given is None:
         return tuple(number(float(f"{value:.15g}")) for value in low + share * (high - low))

@@ -13,7 +13,7 @@ from rkhs_universality.gaussian.plots import proof_plots
 from rkhs_universality.indices import index_columns
 from rkhs_universality.region import region_of
 
-_MAX_PLANE_DEGREE = {"taylor": 60, "minimax": 16}
+_MAX_PLANE_DEGREE = {"taylor": 60, "minimax": 12}
 
 
 class Gaussian(Experiment):

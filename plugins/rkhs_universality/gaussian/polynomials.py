@@ -9,14 +9,15 @@ from flint import arb, arb_mat, arb_poly
 from rkhs_studio.arrays import Array, Floats, Matrix
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute
+from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.numerics.minimax import minimax
 from rkhs_studio.progress import Progress
 from rkhs_universality.indices import multi_indices
 from rkhs_universality.mesh import Mesh
 from rkhs_universality.precise import as_array, as_matrix, ball_values
 from rkhs_universality.program import Problem, best_fit
-from rkhs_universality.region import Field, field
-from rkhs_universality.tensor import Window, series_values, standard
+from rkhs_universality.region import Field, field, lattice
+from rkhs_universality.tensor import Window, interpolating_series, series_values, standard
 
 #: Below this share of the function's size, an error has too few correct digits in floats.
 FLOATS_FAIL = 1e-6
@@ -57,8 +58,9 @@ def _cleaned(powers: Array) -> Array:
 def minimax_powers(node: Node, mesh: Mesh, origin: Sequence[float], degree: int, progress: Progress) -> Array:
     """The same for the polynomial that is closest to the tree on the mesh's box."""
     window = mesh.region.window
-    series, error = _closest_series(field(node), mesh, degree, progress)
-    if error < FLOATS_FAIL * abs(field(node)(mesh.points)).max():
+    if not _is_nearly_a_polynomial(field(node), mesh, degree):
+        series = _closest_series(field(node), mesh, degree, progress)
+    else:
         # Rounding in the high coefficients would swamp the norm. So split the function's Chebyshev series
         # at the degree in high precision, and leave only its small tail to floats.
         whole = _chebyshev_coefficients(node, window, degree + 24)
@@ -67,17 +69,29 @@ def minimax_powers(node: Node, mesh: Mesh, origin: Sequence[float], degree: int,
         noise = 1e3 * max(float(ball.rad()) for ball in whole.ravel())
         series = np.where(is_head, whole, arb(0))[(slice(degree + 1),) * len(window)]
         if abs(tail).max() > noise:
-            series = series + _closest_series(partial(series_values, tail, window), mesh, degree, progress)[0]
+            series = series + _closest_series(partial(series_values, tail, window), mesh, degree, progress)
     changes = [_chebyshev_in_powers(*side, start, degree) for side, start in zip(window, origin, strict=True)]
     return _cleaned(transformed(series + arb(0), changes))
 
 
-def _closest_series(function: Field, mesh: Mesh, degree: int, progress: Progress) -> tuple[Array, float]:
-    """The Chebyshev coefficients of the best polynomial, in floats, and its error."""
+def _is_nearly_a_polynomial(function: Field, mesh: Mesh, degree: int) -> bool:
+    """Whether its Chebyshev series, cut off at the degree, is so near on the mesh that floats will fail."""
+    window, side = mesh.region.window, degree + 24
+    nodes = lattice([chebyshev_points(side, *ends) for ends in window])
+    series = interpolating_series(function(nodes).reshape([side] * len(window)), len(window))
+    series[np.indices(series.shape).sum(axis=0) > degree] = 0
+    values = function(mesh.points)
+    return bool(
+        abs(values - series_values(series, window, mesh.points)).max() < FLOATS_FAIL * abs(values).max()
+    )
+
+
+def _closest_series(function: Field, mesh: Mesh, degree: int, progress: Progress) -> Array:
+    """The Chebyshev coefficients of the best polynomial, in floats."""
     window = mesh.region.window
     if len(window) == 1:
         best = minimax(lambda x: function(x[:, None]), mesh.axes[0], degree, progress)
-        return best.polynomial.coefficients, best.error
+        return best.polynomial.coefficients
     first, second = np.array(list(multi_indices(2, degree))).T
 
     def products(points: Matrix, mix: Floats) -> Floats:
@@ -86,10 +100,10 @@ def _closest_series(function: Field, mesh: Mesh, degree: int, progress: Progress
 
     # With the identity for the norm, `to_norm` leads back to the coefficients of the products.
     problem = Problem.of(mesh, function, products, np.eye(len(first)))
-    fit = best_fit(problem, tolerance=1e-6, progress=progress)
+    fit = best_fit(problem, tolerance=1e-6 if degree <= 6 else 1e-3, progress=progress)
     series = np.zeros((degree + 1, degree + 1))
     series[first, second] = problem.to_norm @ fit.combination
-    return series, fit.error
+    return series
 
 
 def _chebyshev_coefficients(node: Node, window: Window, count: int) -> Array:

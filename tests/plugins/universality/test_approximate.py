@@ -55,6 +55,11 @@ def test_known_least_errors(kernel, function, domain, error):
     assert best(kernel, function, domain).values["error"] == pytest.approx(error, 1e-6, 0)
 
 
+def test_no_norm_is_spent_where_nothing_helps():
+    found = best("cosh(x*y)", "x").values
+    assert (found["error"], found["rkhs_norm"]) == (1, 0)
+
+
 def test_an_independent_linear_program_agrees():
     x = np.linspace(-1, 1, 2001)
     sections = np.exp(-abs(x[:, None] - np.linspace(-1, 1, 6)))
