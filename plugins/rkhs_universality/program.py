@@ -127,14 +127,15 @@ def best_fit(
         progress.update(step / _MAX_EXCHANGES, "Best approximation")
         found, duals, level = _solved(problem, working, start, scale, budget, tolerance)
         places, heights = problem.peaks(found, zoom)
-        gap = error - lower
+        gap, has_risen = error - lower, level > 1.01 * lower
         if abs(heights).max() < error:
             best, error = found, float(abs(heights).max())
         if level >= lower * (1 - tolerance):
             points, weights, lower = working, duals, level
-        stalled = stalled + 1 if error - lower > 0.9 * gap and gap < 1e-3 * error else 0
-        if len(working) > 4 * len(start) + _SPARE_POINTS:
+        stalled = stalled + 1 if error - lower > 0.9 * gap and gap < 1e-2 * error else 0
+        if has_risen and len(working) > 4 * len(start) + _SPARE_POINTS:
             # A program's cost grows with its points, and those of the least weight hardly hold it.
+            # Once the bound stops rising they stay, or the exchange could go round in circles.
             working = np.vstack(
                 [problem.seeds, working[np.argsort(-abs(duals))[: 2 * len(start) + _SPARE_POINTS]]]
             )

@@ -126,11 +126,12 @@ def alternation(problem: Problem, fit: Fit) -> tuple[Matrix, Vector, Vector]:
     reach = np.ptp(problem.mesh.region.window, axis=1) * (0.3 / (len(fit.combination) + 8) ** 2)
     reach *= not problem.mesh.region.is_finite
     residuals = problem.residual(fit.combination)(fit.points) if len(fit.points) else fit.weights
+    signs = np.sign(residuals)
     weights: dict[int, float] = {}
     for i in np.argsort(-abs(residuals)).tolist():
         near = (
             j for j in weights
-            if (abs(fit.points[i] - fit.points[j]) <= reach).all() and (residuals[i] > 0) == (residuals[j] > 0)
+            if (abs(fit.points[i] - fit.points[j]) <= reach).all() and signs[i] == signs[j]
         )  # fmt: skip
         top = next(near, i)
         weights[top] = weights.get(top, 0) + fit.weights[i]
