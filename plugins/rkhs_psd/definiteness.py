@@ -137,7 +137,7 @@ def judged(square: Symmetrized, progress: Progress = SILENT, wants_proof: bool =
 
 
 def _survives_shifted_cholesky(square: Symmetrized) -> bool:
-    """Rump's test (BIT 46, 2006): Cholesky in floats is exact for a matrix within (n+1)·u·trace of its input."""
+    """Rump's test: Cholesky in floats is exact for a matrix within (n+1)·u·trace of its input."""
     scaled = square.scaled()
     scaled[np.diag_indices(square.size)] -= (square.size + 6) * EPSILON * np.trace(scaled)
     try:

@@ -66,12 +66,12 @@ def _density(kernel: Kernel, dimension: int) -> Density | None:
     if not _agree(values, _rough(kernel, y + shift, x + shift)):
         return None
     is_radial = _agree(values, _rough(kernel, *_along_axis(np.linalg.norm(x - y, axis=1), dimension)))
-    step = width / 32
+    step = width / 16
     distances = np.arange(_SAMPLES) * step
     profile = kernel.pairs(*_along_axis(distances, dimension))
     spread = dimension if is_radial and dimension <= _MAX_RADIAL else 1
     tail = abs(profile[_SAMPLES // 2 :]).max() * 16.0 ** (spread - 1)
-    if is_smoothed := tail > 1e-4 * peak:
+    if is_smoothed := tail > 1e-3 * peak:
         profile = profile * np.exp(-20 * (distances / distances[-1]) ** 2)
     line = _projected(profile, spread) * step ** (spread - 1) if spread > 1 else profile
     transform = (2 * np.fft.rfft(line, 8 * _SAMPLES).real - line[0]) * step / (2 * math.pi) ** spread

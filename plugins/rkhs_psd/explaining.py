@@ -52,7 +52,10 @@ def steps_for(decision: Decision, kernel: Kernel, domain: Domain) -> list[Step]:
     found = decision.witness
     if isinstance(found, Asymmetry):
         x, y = map(point_latex, found.points)
-        text = f"At $x = {x}$ and $y = {y}$, $k(x,y) = {_number(found.values[0])}$ but $k(y,x) = {_number(found.values[1])}$."
+        text = (
+            f"At $x = {x}$ and $y = {y}$, $k(x,y) = {_number(found.values[0])}$ but "
+            f"$k(y,x) = {_number(found.values[1])}$."
+        )
         return [Step("Symmetry", text + " A PSD kernel is symmetric.")]
     if isinstance(found, Witness):
         return _witness_steps(found, kernel, domain)

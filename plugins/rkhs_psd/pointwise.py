@@ -14,7 +14,7 @@ from rkhs_studio.kernels.algebra.limits import OutOfTime, time_limit
 from rkhs_studio.kernels.algebra.region import LINE
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.rules.prover import is_symmetric
-from rkhs_studio.kernels.status import Witness, prove
+from rkhs_studio.kernels.status import Asymmetry, Witness, prove
 from rkhs_studio.kernels.witness.certificate import Point, certified, certified_asymmetry
 from rkhs_studio.kernels.witness.precise import exact_inertia
 from rkhs_studio.progress import Progress
@@ -33,8 +33,12 @@ def gram_finding(kernel: Kernel, points: Matrix, matrix: Matrix, progress: Progr
     dimension = points.shape[1]
     tree, space = kernel.scalar(dimension), Box((LINE,) * dimension)
     if found.pair:
-        return replace(found, is_proved=bool(certified_asymmetry(tree, *_exact(points[list(found.pair)]))))
+        x, y = _exact(points[list(found.pair)])
+        if certified_asymmetry(tree, x, y):
+            return replace(found, is_proved=True)
+        return gram_finding(kernel, points, matrix / 2 + matrix.T / 2, progress)  # Rounding made it so.
     if (direction := found.direction) and len(direction.rows) <= _MAX_CERTIFIED:
+        witness: Witness | Asymmetry | None
         if witness := certified(tree, _exact(points[direction.rows]), direction.coefficients):
             return replace(found, is_proved=True, direction=replace(direction, value=witness.value))
     distinct = np.sort(np.unique(points, axis=0, return_index=True)[1])
@@ -61,7 +65,7 @@ def _semidefinite(found: Finding, rank: int) -> Finding:
 
 
 def pair_ratios(matrix: Matrix) -> tuple[Indices, Indices, Vector]:
-    """Pairs i < j with Kᵢⱼ/√(KᵢᵢKⱼⱼ), which Cauchy–Schwarz keeps within ±1. Of many, those nearest to failing."""
+    """Pairs i < j with Kᵢⱼ/√(KᵢᵢKⱼⱼ), which should be within ±1. Of many, those nearest to failing."""
     first, second = np.triu_indices(len(matrix), 1)
     roots, entries = np.sqrt(np.maximum(np.diagonal(matrix), 0)), matrix[first, second]
     with np.errstate(all="ignore"):

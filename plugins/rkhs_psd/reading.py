@@ -34,6 +34,12 @@ def as_lines(source: Any) -> Any:
     return "".join("\t".join(row) + "\n" for row in rows if row)
 
 
+def starts_with_fractions(source: Any) -> bool:
+    """Whether a typed matrix has a first row such as 1, 1/2, which would pass for a header."""
+    first = source[:100_000].lstrip().partition("\n")[0] if isinstance(source, str) and "\n" in source else ""
+    return "/" in first and bool(re.fullmatch(r"[\s\d.,;/eE+-]+", first))
+
+
 def _numbers(column: Column) -> Vector | None:
     """Fractions such as 1/3 count as numbers here."""
     if column.numbers is not None or not column.cells or not any(map(_RATIO.fullmatch, column.cells)):
@@ -80,7 +86,8 @@ def square_matrix(table: DataTable) -> NamedMatrix:
         names, values, lines = [f"{name:g}" for name in values[0, 1:]], values[1:, 1:], lines[1:]
     if values.shape[0] != values.shape[1]:
         raise InputError(
-            f"{table.name} has {values.shape[0]:,} rows and {values.shape[1]:,} columns of numbers, and a square "
+            f"{table.name} has {values.shape[0]:,} rows and {values.shape[1]:,} columns of numbers, "
+            "and a square "
             "matrix is needed. For the Gram matrix of a table of points, use psd.gram."
         )
     if len(values) > MAX_ROWS:

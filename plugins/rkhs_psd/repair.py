@@ -20,7 +20,7 @@ def nearest_psd(matrix: Matrix) -> Matrix:
 
 
 def nearest_correlation(matrix: Matrix, progress: Progress = SILENT) -> Matrix:
-    """Newton's method of Qi and Sun (SIAM J. Matrix Anal. Appl. 28, 2006).
+    """Newton's method of Qi and Sun.
 
     The answer is (A + diag y)₊ for the y that minimizes ½‖(A + diag y)₊‖² − Σy, whose gradient is its
     diagonal less 1.
@@ -29,7 +29,8 @@ def nearest_correlation(matrix: Matrix, progress: Progress = SILENT) -> Matrix:
     np.fill_diagonal(start, 1)
     # Entries far above 1 are reached by stages, as Newton's steps would crawl there.
     largest = float(abs(start).max())
-    shift, reach = np.zeros(len(start)), min(largest, 8.0)
+    shift: Vector = np.zeros(len(start))
+    reach = min(largest, 8.0)
     while True:
         shift, values, vectors = _dual_minimum(start * (reach / largest), shift, progress)
         if reach >= min(largest, 1e9):

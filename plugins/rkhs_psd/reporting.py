@@ -1,7 +1,7 @@
 """Verdicts and tables for a matrix, which the experiments on matrices share."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from rkhs_studio.plugin.result import Verdict
 
 
 def matrix_verdict(found: Finding, matrix: Matrix, names: Sequence[str], noun: str = "row") -> Verdict:
-    basis, size = "proof" if found.is_proved else "numerical", len(matrix)
+    basis: Literal["proof", "numerical"] = "proof" if found.is_proved else "numerical"
+    size = len(matrix)
     if found.pair:
         i, j = found.pair
         text = (
@@ -26,7 +27,9 @@ def matrix_verdict(found: Finding, matrix: Matrix, names: Sequence[str], noun: s
         detail = (
             f"the least is {lowest:.3g}" if lowest > found.band else "though floats cannot resolve the least"
         )
-        text = f"Positive definite: all {size} eigenvalues are above 0, {'and ' * bool(lowest > found.band)}{detail}."
+        text = (
+            f"Positive definite: every eigenvalue is above 0, {'and ' * bool(lowest > found.band)}{detail}."
+        )
         return Verdict(
             found.code, basis, text if size > 1 else "Positive definite: its one entry is above 0.", "yes"
         )

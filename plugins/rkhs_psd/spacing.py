@@ -36,7 +36,7 @@ def is_diagonally_dominant(sigma: float, spacing: float, count: int) -> bool:
 
 @lru_cache(maxsize=256)
 def eigenvalues(sigma: float, spacing: float, count: int) -> Vector:
-    """K commutes with reversal, so its even and its odd eigenvectors each solve a problem of half the size."""
+    """K commutes with reversal, so its even and its odd eigenvectors solve problems of half the size."""
     matrix, half = spaced_gram(first_row(sigma, spacing, count)), count // 2
     size = count - half
     even = matrix[:size, :size] + matrix[:size, ::-1][:, :size]

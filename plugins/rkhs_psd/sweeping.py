@@ -61,7 +61,7 @@ def in_dimension(domain: Domain, dimension: int) -> Domain:
 
 
 def simplest_between(low: float, high: float, finest: float) -> float | None:
-    """The shortest decimal strictly between two numbers, nearest to their middle, in steps of `finest` or more."""
+    """The shortest decimal strictly between two numbers, unless it needs finer steps than `finest`."""
     for digits in range(
         -math.ceil(math.log10(max(abs(low), abs(high)))) - 1, 1 - math.floor(math.log10(finest))
     ):
@@ -71,7 +71,7 @@ def simplest_between(low: float, high: float, finest: float) -> float | None:
 
 
 def refined(cases: list[Case], at: Callable[[float], Case], finest: float, progress: Progress) -> list[Case]:
-    """More cases around each change of the verdict. Short decimals come first, so a change at 2 is met exactly."""
+    """More cases around each change. Short decimals come first, so a change at 2 is met exactly."""
     found = list(cases)
     changes = [pair for pair in pairwise(cases) if pair[0].verdict != pair[1].verdict][:_MAX_CHANGES]
     for done, (left, right) in enumerate(changes):

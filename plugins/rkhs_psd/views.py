@@ -110,7 +110,7 @@ class SweepView(View):
 class SheetView(View):
     """A click on a problem shows its solution."""
 
-    arrangement = (("verdicts", "kernel"),)
+    arrangement = (("verdicts",), ("kernel", "sections"))
 
     def attach(self, name: str, plot: PlotWidget) -> None:
         if name == "verdicts":

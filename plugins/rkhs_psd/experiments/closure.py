@@ -17,7 +17,7 @@ from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.status import decide
 from rkhs_studio.kernels.witness.shrink import EPSILON
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
-from rkhs_studio.plugin.marks import Curve, Mark, Plot, Points
+from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
 
@@ -119,7 +119,8 @@ _STATUS = {
 
 def _spectra_plot(spectra: dict[str, Vector], titles: dict[str, str]) -> Plot:
     marks: list[Mark] = []
-    for color, (name, values) in zip((0, 2, "ink"), spectra.items(), strict=True):
+    colors: tuple[Color, ...] = (0, 2, "ink")
+    for color, (name, values) in zip(colors, spectra.items(), strict=True):
         floor = max(len(values) * EPSILON * float(abs(values).max()), 1e-300)
         places = np.arange(1, len(values) + 1)
         marks.append(Curve(places, np.maximum(abs(values), floor), label=titles[name], color=color))

@@ -15,6 +15,7 @@ from rkhs_studio.errors import InputError, blame
 from rkhs_studio.plugin.experiment import DataKernel, param
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
+from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.plugin.tabular import Columns, Data, ReadsTable
 from rkhs_studio.progress import Progress
 
@@ -62,7 +63,7 @@ class Gram(ReadsTable):
             yield from [pairs_plot(distances, ratios)] if len(ratios) else []
             yield from direction_plot(found, names)
 
-        tables = {
+        tables: dict[str, TableSource] = {
             "gram": lambda: matrix_table(matrix, names),
             "spectrum": spectrum_table(found),
             "pairs": {

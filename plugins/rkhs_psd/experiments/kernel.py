@@ -26,7 +26,7 @@ class CheckKernel(Experiment):
     )
 
     examples: ClassVar[dict[str, dict[str, Any]]] = {
-        "The Gaussian, in three steps": {"kernel": "exp(-norm(x-y)^2/2)", "domain": "R^2"},
+        "The Gaussian, step by step": {"kernel": "exp(-norm(x-y)^2/2)", "domain": "R^2"},
         "Linear: PSD, but not strictly": {"kernel": "dot(x,y)", "domain": "R^2"},
         "The Brownian bridge": {"kernel": "min(x,y) - x*y", "domain": "[0,1]"},
         "Fractional Brownian motion": {"kernel": "abs(x)^(2H) + abs(y)^(2H) - abs(x-y)^(2H); H=0.7"},

@@ -7,7 +7,7 @@ import numpy as np
 
 from rkhs_psd.definiteness import Finding, Symmetrized, judged
 from rkhs_psd.plots.matrices import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
-from rkhs_psd.reading import as_lines, square_matrix
+from rkhs_psd.reading import as_lines, square_matrix, starts_with_fractions
 from rkhs_psd.repair import nearest_correlation, nearest_psd
 from rkhs_psd.reporting import matrix_table, matrix_values, matrix_verdict, spectrum_table, witness_table
 from rkhs_studio.arrays import Matrix
@@ -50,7 +50,9 @@ class CheckMatrix(ReadsTable):
 
     def compute(self, progress: Progress) -> Result:
         with blame("data"):
-            read = square_matrix(self.model_copy(update={"data": as_lines(self.data)}).table())
+            data = as_lines(self.data)
+            header = "no" if self.header == "auto" and starts_with_fractions(data) else self.header
+            read = square_matrix(self.model_copy(update={"data": data, "header": header}).table())
         square, names = Symmetrized(read.values), read.names
         if self.rescale and np.diagonal(square.matrix).min() <= 0:
             raise InputError(
@@ -109,4 +111,4 @@ def _cautions(square: Symmetrized, found: Finding) -> Iterator[str]:
         square.digits >= 4
         and -found.eigenvalues[0] < 10.0 ** (1 - square.digits) * abs(square.matrix).max() * square.size**0.5
     ):
-        yield f"The entries have {square.digits} digits. If they were rounded to those, that may be the whole fault."
+        yield f"If the entries were rounded to their {square.digits} digits, that may be the whole fault."

@@ -101,7 +101,13 @@ class Rank(Experiment):
             text = f"Each eigenvalue is within {row_sum:.4g} of the diagonal entry 1, so none is 0."
             middle = Step("Gershgorin's theorem", text)
         else:
-            text = "$K$ is the Vandermonde matrix of the numbers $r^{-2j}$, with its rows and columns scaled. As $r < 1$:"
+            text = (
+                "$K$ is the Vandermonde matrix of the numbers $r^{-2j}$, with its rows and columns "
+                "scaled. As $r < 1$:"
+            )
             middle = Step("Determinant", text, r"\det K = \prod_{k=1}^{n-1} (1 - r^{2k})^{n-k} > 0")
-        text = f"$p$ features give a rank of at most $p$. So the Gaussian needs at least {self.count}, and likewise for every $n$."
+        text = (
+            f"$p$ features give a rank of at most $p$. So the Gaussian needs at least {self.count}, "
+            "and likewise for every $n$."
+        )
         return [entries, middle, Step("Features", text)]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import islice
 from typing import Any, ClassVar
 
 from rkhs_psd.documents import Problem, as_html, as_latex
@@ -103,7 +104,10 @@ class Sheet(ReadsTable):
     def _result(self, problems: list[Problem], warnings: list[str], with_documents: bool) -> Result:
         codes = [problem.decision.code for problem in problems]
         proved, open_ = codes.count("psd"), codes.count("undecided")
-        text = f"{len(codes)} problem{'s' * (len(codes) > 1)}: {proved} PSD and {len(codes) - proved - open_} not"
+        text = (
+            f"{len(codes)} problem{'s' * (len(codes) > 1)}: {proved} PSD and "
+            f"{len(codes) - proved - open_} not"
+        )
         text += f"; {open_} undecided, with no solution" * bool(open_)
         number = min(self.problem, len(problems))
         shown = problems[number - 1]
@@ -121,12 +125,13 @@ class Sheet(ReadsTable):
         }
 
         def plots() -> list[Plot]:
-            picture = next(kernel_plots(shown.kernel, shown.domain, shown.decision))
+            picture, beside = islice(kernel_plots(shown.kernel, shown.domain, shown.decision), 2)
             return [
                 verdict_plot(
                     "Click a problem", "problem", range(1, len(codes) + 1), codes, "answers", [number]
                 ),
                 replace(picture, title=f"Problem {number}: {shown.answer}"),
+                replace(beside, name="sections", table=None),
             ]
 
         return Result(

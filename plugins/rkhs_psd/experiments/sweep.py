@@ -2,7 +2,7 @@
 
 import math
 from itertools import groupby, pairwise
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -100,6 +100,12 @@ class Sweep(Experiment):
         return sorted(set(np.linspace(float(low), float(high), count).round().tolist()))
 
 
+def _listed(code: str, cases: list[Case], name: str) -> str:
+    values = [f"{case.value:.12g}" for case in cases if case.verdict == code]
+    where = f"{name} = {', '.join(values)}" if len(values) <= 6 else f"{len(values)} of them"
+    return f"{_WORDS.get(code, code)} at {where}"
+
+
 def _result(cases: list[Case], name: str) -> Result:
     runs = [
         (verdict, [case.value for case in run]) for verdict, run in groupby(cases, lambda case: case.verdict)
@@ -115,7 +121,7 @@ def _result(cases: list[Case], name: str) -> Result:
     ]
     verdicts, values = [case.verdict for case in cases], [case.value for case in cases]
     if len(parts) > _MAX_RUNS:
-        parts = [f"{_WORDS.get(code, code)} at {verdicts.count(code)}" for code in dict.fromkeys(verdicts)]
+        parts = [_listed(code, cases, name) for code in dict.fromkeys(verdicts)]
     changes = [
         (a if a.verdict == "psd" else b).value
         for a, b in pairwise(cases)
@@ -123,7 +129,7 @@ def _result(cases: list[Case], name: str) -> Result:
     ]
     proved, refuted = ([case.value for case in cases if case.verdict == code] for code in ("psd", "not_psd"))
     code = verdicts[0] if len(runs) == 1 else "changes"
-    basis = "numerical" if "undecided" in verdicts else "proof"
+    basis: Literal["proof", "numerical"] = "numerical" if "undecided" in verdicts else "proof"
     return Result(
         Verdict(code, basis, f"Of {len(cases)} values tried: {'; '.join(parts)}."),
         values={

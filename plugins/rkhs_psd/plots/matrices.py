@@ -29,11 +29,9 @@ def matrix_plot(
     size, stride = len(matrix), -(-len(matrix) // _MAX_PIXELS)
     shown = matrix[::stride, ::stride]
     extent = (1, 1 + stride * (len(shown) - 1))
-    is_signed = bool((shown < 0).any()) or size <= _MAX_LABELED
     # Written entries need a pale ground.
-    top = 2 * float(abs(shown).max()) or 1.0
-    levels = (-top, top) if size <= _MAX_LABELED else None
-    marks: list[Mark] = [Image(shown, extent, extent, "diverging" if is_signed else "sequential", levels)]
+    top = float(np.nan_to_num(abs(shown)).max()) * (2 if size <= _MAX_LABELED else 1) or 1.0
+    marks: list[Mark] = [Image(shown, extent, extent, "diverging", (-top, top))]
     if size <= _MAX_LABELED:
         marks += [
             Label(j + 1, i + 1, f"{value:.3g}", "center", color="ink")

@@ -50,7 +50,7 @@ def points_plot(
     marks: list[Mark] = []
     if dimension == 1:
         grid = np.linspace(*across, 241)
-        heights = np.zeros(count)
+        heights: Vector = np.zeros(count)
         marks += [
             Curve(grid, section, width=1.5, opacity=0.7)
             for section in _sections(kernel, grid[:, None], points[:14]).T
@@ -64,18 +64,14 @@ def points_plot(
         marks.append(Points(points[:, 0], heights, size=5, color=0))
     else:
         step = float(10 ** np.floor(np.log10((across[1] - across[0]) / 200)))
+        lift = 0.03 * float(np.ptp(_window(heights))) * (dimension > 1)
         for i, (x, y) in enumerate(zip(points[:, 0], heights, strict=True)):
             marks.append(Handle(x, y, _AFRESH | {"data": as_text(points, names, i)}, step=step, color=0))
-            marks.append(Label(x, y, str(i + 1), color="ink"))
+            marks.append(Label(x, y + lift, str(i + 1), color="ink"))
     title = "Drag the points" if count <= MAX_DRAGGED else "Points"
     if dimension == 1:
         return Plot("points", title, x=names[0], y="sections k(x, xᵢ)", marks=marks, x_range=across)
-    note = (
-        f"the first two of {dimension} coordinates"
-        if dimension > 2
-        else "shade: Σᵢ k(x, xᵢ); lines: large Kᵢⱼ"
-    )
-    note = note if count <= MAX_DRAGGED or dimension > 2 else ""
+    note = f"the first two of {dimension} coordinates" * (dimension > 2)
     return Plot(
         "points",
         title,
@@ -95,7 +91,8 @@ def _glow(kernel: Kernel, points: Matrix, across: Range, upward: Range) -> list[
     with suppress(InputError):
         total = _sections(kernel, places, points).sum(axis=1).reshape(_GRID, _GRID)
         if top := float(np.nan_to_num(abs(total)).max()):
-            return [Image(total, across, upward, "diverging", (-1.3 * top, 1.3 * top))]
+            shade = Image(total, across, upward, "diverging", (-1.4 * top, 1.4 * top), label="Σᵢ k(x, xᵢ)")
+            return [shade]
     return []
 
 
@@ -104,7 +101,8 @@ def _links(points: Matrix, first: Indices, second: Indices, ratios: Vector) -> l
     strongest = [k for k in np.argsort(-strengths, kind="stable")[:_MAX_LINKS] if strengths[k] > 0.05]
     return [
         Curve(
-            *points[[first[k], second[k]], :2].T,
+            points[[first[k], second[k]], 0],
+            points[[first[k], second[k]], 1],
             style="solid" if ratios[k] > 0 else "dashed",
             width=1 + 2.5 * float(strengths[k]) ** 2,
             opacity=0.15 + 0.6 * float(strengths[k]),

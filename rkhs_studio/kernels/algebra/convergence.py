@@ -57,7 +57,7 @@ def converges(node: Bound, region: Region, is_defined: Callable[[Node, Region], 
 
 
 def _is_locally_bounded(form: Form, index: str) -> bool:
-    """A continuous function is. Steps may stand as factors, but not inside anything that could blow them up."""
+    """A continuous function is. Steps may stand as factors, but not inside another function."""
     for monomial in form.terms:
         for part, p in monomial:
             inner = [part] * (p < 0 or part.name not in ("sign", "zero")) + [

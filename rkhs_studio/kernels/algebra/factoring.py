@@ -96,7 +96,7 @@ def _polynomial_factors(
 
 @lru_cache(maxsize=4096)
 def together(form: Form) -> tuple[Monomial, Form]:
-    """The form as a monomial times a numerator in which no sum stands below the line or under a high power."""
+    """The form as a monomial times a numerator that has no sum below the line or under a high power."""
     outside: list[tuple[Atom, Rational]] = []
     for _ in range(4):
         common = {a: p for a, p in least_powers(form).items() if p and a.name in ("base", "abs")}

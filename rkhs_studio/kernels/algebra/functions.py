@@ -218,7 +218,6 @@ def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
             return magnitude(first * last, 1, region) * power(apply("gcd", args, region), -1, region)
         case "gcd" | "lcm":
             args = tuple(sorted(args, key=lambda arg: arg.key))
-    if all(arg.rational is not None for arg in args):
-        if (value := balls.exact(Call(name, tuple(map(to_tree, args))))) is not None:
-            return constant(value)
-    return applied(name, *args)
+    are_rational = all(arg.rational is not None for arg in args)
+    value = balls.exact(Call(name, tuple(map(to_tree, args)))) if are_rational else None
+    return applied(name, *args) if value is None else constant(value)

@@ -113,12 +113,13 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     rise = signs(slope, inside, about_zero, effort)
     if rise >= {-1, 1} or ends.low == ends.high or not is_defined(to_tree(slope), inside):
         return ANY
+    real = replace(axis, is_whole=False)
     found, way = ANY, 1 if 1 in rise else -1
     for end, has_end, size, toward in (
         (axis.start, axis.has_start, ends.low, way),
         (axis.stop, axis.has_stop, ends.high, -way),
     ):
-        closed = replace(axis, is_whole=False, **{"has_start" if toward == way else "has_stop": True})
+        closed = replace(real, has_start=True) if toward == way else replace(real, has_stop=True)
         if isinstance(size, float) or not is_defined(to_tree(form), Region({name: closed})):
             continue
         at_end = signs(substituted(form, {name: normal(end)}), inside, True, 1)

@@ -98,7 +98,7 @@ def whole_space(dimension: int) -> Region:
 
 @lru_cache(maxsize=128)
 def region_of(domain: Domain) -> Region:
-    """The region of x1, x2, …, y1, y2, … as x and y run over a domain. A finite set gives the box around it."""
+    """The region of x1, x2, …, y1, y2, … for x and y in a domain. A finite set gives the box around it."""
     shape = ""
     if isinstance(domain, Box):
         axes = list(domain.axes)

@@ -19,7 +19,7 @@ def term_tree(monomial: Monomial, value: Fraction) -> Node:
     below: list[Node] = [Number(Fraction(value.denominator))] * (value.denominator != 1)
     for part, power in sorted(monomial, key=lambda factor: (bool(factor[0].variables), bool(factor[0].args))):
         if part.name != "exp":
-            (above if power > 0 else below).append(_power_tree(atom_tree(part), Fraction(abs(power))))
+            (above if power > 0 else below).append(_power_tree(atom_tree(part), abs(Fraction(power))))
     if exponent := exponent_of(monomial):
         above.append(call("exp", to_tree(exponent)))
     found = call("div", call("mul", *above), call("mul", *below)) if below else call("mul", *above)

@@ -49,7 +49,8 @@ def by_increments(claim: Claim) -> Fact | None:
     if not increments or not all(extra) or not (inner := claim.negative(-on_side(claim.form, "xy"), region)):
         return None
     reason = (
-        rf"it is $@0(x,0) + @0(0,y) - @0(x,y) - @0(0,0)${' plus $@1$' * len(extra)}. Adding the point 0 with the "
+        rf"it is $@0(x,0) + @0(0,y) - @0(x,y) - @0(0,0)${' plus $@1$' * len(extra)}. Adding the "
+        r"point 0 with the "
         r"coefficient $-\sum_i c_i$ makes the coefficients add up to 0."
     )
     return claim.holds("Increments", reason, inner, *filter(None, extra), separates=inner.separates)

@@ -58,7 +58,8 @@ def _negative_power(claim: Claim, base: Form, exponent: Form) -> Fact | None:
     if mixed_part(base, claim.region) == ZERO:  # Distinct exponentials exp(−t·u) are independent.
         apart = injective_in(on_side(base, "x"), claim.region)
     reason = (
-        rf"it is ${{@0}}^{{-a}}$ with $a = {claim.shown(exponent)}$ and $@0 > 0$. That is a mixture of the PSD "
+        rf"it is ${{@0}}^{{-a}}$ with $a = {claim.shown(exponent)}$ and $@0 > 0$. That is a "
+        r"mixture of the PSD "
         r"kernels $\exp(-t @0)$, with the weights $t^{a-1} / \Gamma(a)$ for $t > 0$."
     )
     is_strict = _separates_all(claim, apart) and is_positive(exponent, claim.region)
@@ -109,7 +110,8 @@ def _indicator(claim: Claim, part: Atom) -> Fact | None:
     gap, region = part.args[0], claim.region
     if (halves := additive(gap)) and is_identical(halves[0], -swapped(halves[1], region)):
         reason = (
-            f"it is 1 where $u(x) = u(y)$ for $u(x) = {claim.shown(halves[0])}$, and else 0. So $c^T K c$ is the "
+            f"it is 1 where $u(x) = u(y)$ for $u(x) = {claim.shown(halves[0])}$, and else 0. So "
+            "$c^T K c$ is the "
             "sum, over the values of $u$, of the squared sums of the coefficients."
         )
         return claim.holds(
@@ -138,7 +140,8 @@ def _divisors(claim: Claim, part: Atom, p: Rational) -> Fact | None:
         else f"Jordan's totient $w$ of order ${claim.shown(constant(p))}$"
     )
     reason = (
-        rf"it is $\sum_d w(d) g_d(x) g_d(y)$, where $g_d(x)$ is 1 if $d$ divides ${claim.shown(function)}$ and "
+        r"it is $\sum_d w(d) g_d(x) g_d(y)$, where $g_d(x)$ is 1 if $d$ divides "
+        rf"${claim.shown(function)}$ and "
         f"else 0, for {weight}, which is positive."
     )
     return claim.holds(
@@ -197,7 +200,8 @@ def _mixture(claim: Claim, part: Atom) -> Fact | None:
     if not inner:
         return None
     reason = (
-        f"$@0$ is PSD for each ${claim.shown(index)}$, and the {part.name} runs upward and converges absolutely. "
+        f"$@0$ is PSD for each ${claim.shown(index)}$, and the {part.name} runs upward and "
+        "converges absolutely. "
         f"So $c^T K c$ is the {part.name} of numbers $\\ge 0$."
     )
     is_strict = inner.is_strict and (is_endless or is_positive(last - first, region))

@@ -111,7 +111,8 @@ def by_fourier_transform(claim: Claim, found: Radial) -> Fact | None:
     size = "|x-y|" if dimension == 1 else r"\Vert x-y \Vert"
     reason = (
         rf"it is $\varphi({size})$ with $\varphi(r) = {claim.shown(profile, 'r')}$. Its Fourier transform on "
-        rf"$\mathbb{{R}}^{{{dimension}}}$ is a positive multiple of ${_compact(claim, density)}$ at the frequency "
+        rf"$\mathbb{{R}}^{{{dimension}}}$ is a positive multiple of ${_compact(claim, density)}$ "
+        r"at the frequency "
         r"$\omega$, and so $\ge 0$."
     )
     return claim.holds("Bochner's theorem", reason, is_strict=is_positive(at(profile, ZERO), ANYWHERE))
@@ -159,11 +160,17 @@ def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
             return None
     top = claim.shown(joints[-1])
     if dimension > 1:
-        reason = rf"it is a multiple of the mean of $\cos \langle \omega, x-y \rangle$ over the sphere of radius ${top}$ in $\mathbb{{R}}^3$."
+        reason = (
+            r"it is a multiple of the mean of $\cos \langle \omega, x-y \rangle$ over the sphere of "
+            rf"radius ${top}$ in $\mathbb{{R}}^3$."
+        )
     else:
         weights = r",\ ".join(claim.shown(density, _OMEGA) for density in densities)
         pieces = f", piece by piece between ${', '.join(map(claim.shown, joints))}$" * (len(densities) > 1)
-        reason = rf"it is $\int_0^{{{top}}} s(\omega) \cos(\omega (x-y)) \, d\omega$ with $s(\omega) = {weights} \ge 0${pieces}."
+        reason = (
+            rf"it is $\int_0^{{{top}}} s(\omega) \cos(\omega (x-y)) \, d\omega$ with "
+            rf"$s(\omega) = {weights} \ge 0${pieces}."
+        )
     return claim.holds("Bochner's theorem", reason, is_strict=dimension == 1 and any(densities))
 
 
@@ -196,7 +203,8 @@ def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
         return None
     reason = (
         rf"it is $P(|x-y|)$ with $P(r) = {claim.shown(profile, 'r')}$. As an even function of period "
-        rf"${claim.shown(half * 2)}$, $P$ is the sum of its cosine series, and integration by parts shows that "
+        rf"${claim.shown(half * 2)}$, $P$ is the sum of its cosine series, and integration by "
+        r"parts shows that "
         r"every coefficient is $\ge 0$. Each $\cos(\omega (x-y))$ is PSD."
     )
     return claim.holds("Fourier series", reason)

@@ -89,10 +89,14 @@ def by_features(claim: Claim) -> Fact | None:
     weights, features = (r",\ ".join(map(claim.shown, column)) + more for column in zip(*listed, strict=True))
     if len(found) == 1:
         multiple = "" if found[0][0] == ONE else f"${weights}$ times "
-        reason = rf"it is {multiple}$g(x) g(y)$ for $g(x) = {features}$, which gives $(\sum_i c_i g(x_i))^2 \ge 0$."
+        reason = (
+            rf"it is {multiple}$g(x) g(y)$ for $g(x) = {features}$, which gives "
+            r"$(\sum_i c_i g(x_i))^2 \ge 0$."
+        )
     else:
         reason = (
-            rf"it is $\sum_j w_j g_j(x) g_j(y)$, with {len(found)} features $g_j(x) = {features}$ and the weights "
+            rf"it is $\sum_j w_j g_j(x) g_j(y)$, with {len(found)} features $g_j(x) = {features}$ and "
+            r"the weights "
             rf"$w_j = {weights}$. So $c^T K c$ is a sum of squares."
         )
     return claim.holds("Feature map", reason, has_finite_rank=True, separates=apart)

@@ -57,8 +57,8 @@ def singular_pair(tree: Node, domain: Domain) -> Step | None:
         is_parallel = np.tril(abs(abs(matrix / sizes / sizes[:, None]) - 1) < 1e-13, -1)
     for j, i in np.argwhere(is_parallel)[:4]:
         if _vanishes(tree, points.exact(i), points.exact(j), is_minor=True):
-            first, second = point_latex(points.exact(i)), point_latex(points.exact(j))
-            return Step(_RULE, f"The Gram matrix of the points ${first}$ and ${second}$ has determinant 0.")
+            one, other = point_latex(points.exact(i)), point_latex(points.exact(j))
+            return Step(_RULE, f"The Gram matrix of the points ${one}$ and ${other}$ has determinant 0.")
     return None
 
 

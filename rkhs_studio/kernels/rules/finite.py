@@ -28,7 +28,8 @@ def by_gram_matrix(tree: Node, domain: FiniteSet, is_symmetric: bool) -> Proof |
     else:
         return None
     text = (
-        f"Every Gram matrix is made of rows of the ${size} \\times {size}$ matrix $K$ of all the points. Cholesky's "
+        f"Every Gram matrix is made of rows of the ${size} \\times {size}$ matrix $K$ of all the "
+        "points. Cholesky's "
         f"elimination in {how} gives $K = L D L^T$ with $D \\ge 0$, and the rank {rank}."
     )
     return Proof((Step("Finite domain", text),), rank == size)

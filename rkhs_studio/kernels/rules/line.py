@@ -73,10 +73,14 @@ def by_markov_form(claim: Claim) -> Fact | None:
     if not (is_valid and is_defined(to_tree(rise), inside) and is_nonnegative(rise, inside)):
         return None
     if q.rational == 1:
-        reason = rf"it is $\min(h(x), h(y))$ for $h(x) = {claim.shown(p)}$, which is $\ge 0$ and does not decrease."
+        reason = (
+            rf"it is $\min(h(x), h(y))$ for $h(x) = {claim.shown(p)}$, which is $\ge 0$ and does not "
+            r"decrease."
+        )
     else:
         reason = (
-            rf"for $x \le y$ it is $p(x) q(y)$, with $p(x) = {claim.shown(p)}$ and $q(x) = {claim.shown(q)}$. Inside "
+            rf"for $x \le y$ it is $p(x) q(y)$, with $p(x) = {claim.shown(p)}$ and "
+            rf"$q(x) = {claim.shown(q)}$. Inside "
             r"the interval $q > 0$, and $h = p/q$ is $\ge 0$ and does not decrease, so it is "
             r"$q(x) q(y) \min(h(x), h(y))$."
         )
@@ -149,6 +153,9 @@ def by_derivative(claim: Claim) -> Fact | None:
             continue
         if inner := claim.psd(mixed, closed, is_detour=True):
             start = claim.shown(point)
-            reason = rf"it is $\int_{{{start}}}^x \int_{{{start}}}^y @0(s,t) \, dt \, ds$, a limit of sums of PSD kernels."
+            reason = (
+                rf"it is $\int_{{{start}}}^x \int_{{{start}}}^y @0(s,t) \, dt \, ds$, a limit of sums of "
+                r"PSD kernels."
+            )
             return claim.holds("Integration", reason, inner)
     return None

@@ -1,7 +1,4 @@
-"""Conditionally negative kernels: symmetric, with cᵀΨc ≤ 0 whenever the coefficients add up to 0.
-
-The rules are those of Berg, Christensen and Ressel, Harmonic Analysis on Semigroups, chapter 3.
-"""
+"""Conditionally negative kernels: symmetric, with cᵀΨc ≤ 0 whenever the coefficients add up to 0."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -96,11 +93,13 @@ def by_negative_terms(claim: Claim) -> Fact | None:
         parts = by_side(monomial)
         weight, bare = term(parts[""], value), term(parts["xy"])
         is_single = len(parts["xy"]) == 1 and not parts["x"] and not parts["y"] and bare != claim.form
-        if is_single and _may_be_concave(*parts["xy"][0]) and is_nonnegative(weight, claim.region):
-            if fact := claim.negative(bare):
-                concave.append(fact)
-                rest -= weight * bare
-                apart |= fact.separates if is_positive(weight, claim.region) else frozenset()
+        is_worth_trying = (
+            is_single and _may_be_concave(*parts["xy"][0]) and is_nonnegative(weight, claim.region)
+        )
+        if is_worth_trying and (fact := claim.negative(bare)):
+            concave.append(fact)
+            rest -= weight * bare
+            apart |= fact.separates if is_positive(weight, claim.region) else frozenset()
     positive = [claim.psd(-rest)] if rest else []
     if not (taken := [fact for fact in positive if fact]) and rest:
         return None

@@ -62,7 +62,8 @@ def by_truncated_power(claim: Claim, found: Radial) -> Fact | None:
             if descents:
                 times = f", taken {descents} times," * (descents > 1)
                 reason = (
-                    rf"{_introduction(claim, piece.form)} for $r < b$, and 0 beyond. The step to $-\varphi'(r)/r${times} "
+                    rf"{_introduction(claim, piece.form)} for $r < b$, and 0 beyond. The step to "
+                    rf"$-\varphi'(r)/r${times} "
                     f"gives {reason} Each such step keeps the Fourier transform and adds two dimensions."
                 )
             else:
@@ -103,7 +104,9 @@ def by_convexity(claim: Claim, found: Radial) -> Fact | None:
         )
         return claim.holds("Pólya's criterion", reason, is_strict=is_falling)
     reason = (
-        rf"{start}, which is continuous and $\ge 0$. The derivatives of $-\varphi'(\sqrt{{s}})$ alternate in sign up "
-        rf"to order {order + 1}, so it is a mixture of the overlaps of two balls in $\mathbb{{R}}^{{{2 * order + 1}}}$."
+        rf"{start}, which is continuous and $\ge 0$. The derivatives of $-\varphi'(\sqrt{{s}})$ "
+        r"alternate in sign up "
+        rf"to order {order + 1}, so it is a mixture of the overlaps of two balls in "
+        rf"$\mathbb{{R}}^{{{2 * order + 1}}}$."
     )
     return claim.holds("Gneiting's criterion", reason, is_strict=is_falling)

@@ -42,9 +42,11 @@ _NEGATIVE: tuple[Rule, ...] = (
     anchors.by_psd_increments,
 )
 _WHY_STRICT = {
-    "Power series": "Its exponent tells all points apart, and the exponentials of distinct points are independent.",
+    "Power series": "Its exponent tells all points apart, and the exponentials of distinct points are "
+    "independent.",
     "Schoenberg's theorem": "The conditionally negative kernel tells all points apart.",
-    "Schur product": "A strictly PSD matrix stays so when multiplied by a PSD matrix with a positive diagonal.",
+    "Schur product": "A strictly PSD matrix stays so when multiplied by a PSD matrix with a positive "
+    "diagonal.",
     "Sum": "One of its terms is strictly PSD.",
     "Brownian motion": "$h$ is positive and increases strictly, so the indicators are independent.",
     "Change of variable": "$u$ is one-to-one, and the outer kernel is strictly PSD.",

@@ -16,7 +16,7 @@ _SHARES = np.random.default_rng(0).uniform(0.02, 0.98, (101, _COUNT))
 def _spread(axis: Axis, row: int) -> Vector:
     low, high = axis.window()
     values = low + (high - low) * _SHARES[row % len(_SHARES)]
-    return values.round() if axis.is_whole else values
+    return np.asarray(values.round() if axis.is_whole else values)
 
 
 def is_plainly_indefinite(form: Form, region: Region) -> bool:

@@ -110,7 +110,7 @@ def _without_mirrored(function: Form, region: Region) -> Form:
         exponent = exponent_of(tuple(factor for factor in monomial if T in factor[0].variables))
         if exponent and not _at_zero(exponent, region) and _is_absolutely_monotone(exponent, region, 0):
             mirrored = (term(monomial) * exponential(exponent * -2, region)).ordered[0][0]
-            if abs(share := function.terms.get(mirrored, 0)) <= value:
+            if abs(share := function.terms.get(mirrored, Fraction(0))) <= value:
                 function -= term(mirrored, share)
     return function
 

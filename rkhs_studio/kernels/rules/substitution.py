@@ -60,7 +60,8 @@ def pulled_back(subject: Form | Node, region: Region, function: Form, inner: Fac
         subject,
         region,
         "Change of variable",
-        f"it is $@0(u(x), u(y))$ for $u(x) = {text}$, and $@0$ is PSD on ${where}$, where $u$ has its values.",
+        f"it is $@0(u(x), u(y))$ for $u(x) = {text}$, and $@0$ is PSD on ${where}$, where $u$ has "
+        "its values.",
         (inner,),
         is_strict=inner.is_strict and bool(apart),
         has_finite_rank=inner.has_finite_rank,

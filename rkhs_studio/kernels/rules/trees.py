@@ -4,7 +4,7 @@ Every fact made here also says that its tree has a value at every pair of points
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -79,6 +79,7 @@ def _is_plain(node: Node) -> bool:
     return isinstance(node, Number | Symbol)
 
 
+_Way = Callable[[Node, Region], Fact | None]
 _JOINED = {"add": sum_of, "mul": product_of}
 
 
@@ -90,7 +91,7 @@ class TreeProver:
     def psd(self, node: Node, region: Region) -> Fact | None:
         if (node, region) not in self.settled:
             self.settled[node, region] = None
-            first = [self._by_parts, partial(by_typed_distance, self.prover)]
+            first: list[_Way] = [self._by_parts, partial(by_typed_distance, self.prover)]
             first = first if isinstance(node, Call) and node.name == "add" else first[::-1]
             for way in (
                 self._on_one_axis,

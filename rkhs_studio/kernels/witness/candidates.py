@@ -138,7 +138,7 @@ def _lattice(dimension: int, size: int) -> Array:
         nearest = np.pad(nearest, ((0, 0), (0, dimension - used)))
         cross = np.eye(dimension, dtype=int)[used : 2 * size]
         return np.vstack([nearest, cross, -cross])
-    return nearest
+    return np.asarray(nearest)
 
 
 def _hexagonal(dimension: int, size: int) -> Array:

@@ -65,7 +65,7 @@ def _with_zero_diagonal(original: Any, rest: Any, pivots: list[int], left: list[
 
 
 def _lifted(matrix: Any, pivots: list[int], given: dict[int, Value]) -> list[int] | None:
-    """Completes the given coefficients so that the form is least, and rounds them as coarsely as it allows."""
+    """Completes the coefficients so that the form is least, and rounds them as coarsely as it allows."""
     kind, size = type(matrix), matrix.nrows()
     found = dict(given)
     if pivots:

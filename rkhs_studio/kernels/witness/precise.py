@@ -1,6 +1,7 @@
 """A Gram matrix in high precision, for negative eigenvalues that are too small for floats to see."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from flint import ctx, fmpq
 
@@ -32,7 +33,7 @@ def exact_inertia(
             if not all(balls.is_finite(value) for row in rows for value in row):
                 return Inertia(is_finite=False), None
             is_exact = all(isinstance(value, fmpq) for row in rows for value in row)
-            for i, j in ((i, j) for i in range(size) for j in range(i) if not is_symmetric):
+            for j, i in () if is_symmetric else combinations(range(size), 2):
                 if balls.sign(rows[i][j] - rows[j][i]):
                     return Inertia(), certified_asymmetry(tree, points[j], points[i], bits)
             entries = [[rows[max(i, j)][min(i, j)] for j in range(size)] for i in range(size)]

@@ -44,7 +44,7 @@ def _subsets(points: Matrix) -> Iterator[Matrix]:
                 tied = tied[tied[:, other] == tied[:, other].min()]
             extremes.append(tied[0])
     yield np.vstack([spread, *extremes])
-    for center in spread[:: len(spread) // 2 + 1]:
+    for center in (np.median(pool, axis=0), *spread[:: len(spread) // 2 + 1]):
         nearest = np.argsort(((pool - center) ** 2).sum(axis=1), kind="stable")
         yield pool[nearest[:_SUBSET]]
         yield pool[nearest[: 10 * _SUBSET : 10]]

@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import rkhs_studio as rk
+
+
+def as_matrix(table):
+    return np.array(list(table.values())).T
+
+
+def with_spectrum(values, seed=0):
+    turn = np.linalg.qr(np.random.default_rng(seed).normal(size=(len(values),) * 2))[0]
+    return (turn * values) @ turn.T
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "rank"),
+    [
+        ("1e18,0,0\n0,1,2\n0,2,1\n", "not_psd", 3),
+        ("1e18,0\n0,1e-18\n", "positive_definite", 2),
+        ("0.1,0.2\n0.2,0.4\n", "psd", 1),
+        ("0,0\n0,0\n", "psd", 0),
+        ("0,1\n1,0\n", "not_psd", 2),
+        ("5\n", "positive_definite", 1),
+        ("[[1, 2], [2, 1]]", "not_psd", 2),
+        ("2 1; 1 2", "positive_definite", 2),
+        ("1,1/3\n1/3,1/9\n", "psd", 1),
+        (",0,1\n0,2,1\n1,1,2\n", "positive_definite", 2),
+        ("id,b\n1,1\n1,1\n", "psd", 1),
+        (",a,b\nb,1,2\na,2,1\n", "positive_definite", 2),
+        ("2,9\n1,2\n", "not_symmetric", None),
+    ],
+)
+def test_small_matrices_get_their_exact_verdict(text, code, rank):
+    result = rk.run("psd.matrix", data=text)
+    assert (result.verdict.code, result.values["rank"]) == (code, rank)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (",a,b\na,1,\nb,0,1\n", "row a, column b is missing"),
+        ("1,2,3\n4,5,7\n", "square"),
+        (np.array([[1, np.inf], [0, 1]]), "row 1, column 2 is infinite"),
+    ],
+)
+def test_a_faulty_matrix_is_refused_with_the_place(data, message):
+    with pytest.raises(rk.InputError, match=message):
+        rk.run("psd.matrix", data=data)
+
+
+@given(st.integers(3, 30), st.integers(1, 2), st.integers(0, 99), st.sampled_from([np.float64, np.float32]))
+def test_a_rounded_gram_matrix_is_psd_with_its_true_rank(size, rank, seed, kind):
+    random = np.random.default_rng(seed)
+    factor = (random.normal(size=(size, rank)) * 10.0 ** random.integers(-5, 5, (size, 1))).astype(kind)
+    result = rk.run("psd.matrix", data=factor @ factor.T)
+    assert (result.verdict.code, result.values["rank"]) == ("psd", rank)
+
+
+@pytest.mark.parametrize("size", [5, 60, 320])
+@pytest.mark.parametrize("least", [-1e-7, -0.5])
+def test_a_witness_gives_a_negative_form(size, least):
+    matrix = with_spectrum([least, *np.linspace(1, 2, size - 1)])
+    result = rk.run("psd.matrix", data=matrix)
+    c = result.tables["witness"]["c"].astype(float)
+    assert (result.verdict.code, result.verdict.basis) == ("not_psd", "proof") and c @ matrix @ c < 0
+    assert result.values["min_eigenvalue"] == pytest.approx(least, rel=1e-6)
+    assert_allclose(
+        as_matrix(result.tables["repaired"]), with_spectrum([0, *np.linspace(1, 2, size - 1)]), atol=1e-13
+    )
+
+
+def test_an_npy_file_is_proved_positive_definite(tmp_path):
+    matrix = with_spectrum(np.linspace(1e-6, 1, 200))
+    np.save(tmp_path / "k.npy", (matrix + matrix.T) / 2)
+    verdict = rk.run("psd.matrix", data=tmp_path / "k.npy").verdict
+    assert (verdict.code, verdict.basis) == ("positive_definite", "proof")
+
+
+@pytest.mark.parametrize("scale", [1, 30])
+def test_the_nearest_correlation_matrix_agrees_with_alternating_projections(scale):
+    matrix = np.random.default_rng(1).uniform(-scale, scale, (7, 7))
+    matrix = expected = (matrix + matrix.T) / 2
+    correction = np.zeros((7, 7))
+    for _ in range(3000):
+        values, vectors = np.linalg.eigh(start := expected - correction)
+        expected = (vectors * np.maximum(values, 0)) @ vectors.T
+        correction = expected - start
+        np.fill_diagonal(expected, 1)
+    assert_allclose(as_matrix(rk.run("psd.matrix", data=matrix).tables["correlation"]), expected, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "points", "code", "rank"),
+    [
+        ("linear()", [[1, 0], [0, 1]], "positive_definite", 2),
+        ("linear()", [[0.1, 0.2], [0.3, 0.6], [1, 2]], "psd", 1),
+        ("gaussian(sigma=1e6)", [[0], [1], [2], [3]], "positive_definite", 4),
+        ("gaussian(sigma=1)", [[0], [1], [1]], "psd", 2),
+        ("exp(-r^3)", [[0], [0.5], [1]], "not_psd", 3),
+        ("x*y^2", [[1], [2]], "not_symmetric", None),
+    ],
+)
+def test_a_gram_matrix_is_judged_by_its_true_entries(kernel, points, code, rank):
+    result = rk.run("psd.gram", kernel=kernel, data=np.array(points))
+    assert (result.verdict.code, result.verdict.basis, result.values["rank"]) == (code, "proof", rank)
+
+
+def test_points_are_never_scaled():
+    result = rk.run("psd.gram", kernel="gaussian(sigma=2)", data="t\n1790000000\n1790000003\n")
+    assert_allclose(result.tables["gram"]["1"], [1, np.exp(-9 / 8)], rtol=1e-14)
+
+
+@pytest.mark.parametrize("count", [1, 2, 9, 10])
+def test_spaced_points_match_the_plain_matrix(count):
+    result = rk.run("psd.rank", sigma=2, spacing=1.5, count=count)
+    steps = np.arange(count)
+    ratio = np.exp(-(1.5**2) / 8)
+    matrix = ratio ** (np.subtract.outer(steps, steps) ** 2)
+    values = result.tables["spectrum"]["eigenvalue"]
+    assert result.values["row_sum"] == pytest.approx(matrix.sum(axis=1).max() - 1)
+    assert_allclose(values[::-1], np.linalg.eigvalsh(matrix), atol=1e-13)
+    assert values.prod() == pytest.approx(np.prod((1 - ratio ** (2 * steps[1:])) ** (count - steps[1:])))
+
+
+def test_floats_lose_the_rank_of_close_points_and_the_proof_does_not():
+    values = rk.run("psd.rank", spacing=0.05, count=50).values
+    assert values["numerical_rank"] < 20 and values["rank"] == 50
