@@ -1,7 +1,6 @@
 """Finds ‖x−y‖² and x·y in a kernel's tree, however it was typed, so that a matrix product can supply them."""
 
 import math
-from collections import Counter
 from functools import lru_cache
 
 from rkhs_studio.formula.floats import raw_values
@@ -22,33 +21,44 @@ from rkhs_studio.formula.tree import (
 SQUARED_DISTANCE, DOT = Symbol("‖x−y‖²"), Symbol("x·y")
 
 
-@lru_cache(maxsize=8)
-def _terms(dimension: int) -> dict[Node, tuple[Symbol, int]]:
-    """Each way to write a term of the two sums, with its sum and its coordinate."""
-    terms: dict[Node, tuple[Symbol, int]] = {}
-    for i in range(dimension):
-        x, y = Symbol(f"x{i + 1}"), Symbol(f"y{i + 1}")
-        for a, b in ((x, y), (y, x)):
-            terms[call("mul", a, b)] = DOT, i
-            terms[call("pow", minus(a, b), TWO)] = SQUARED_DISTANCE, i
-            terms[call("pow", call("abs", minus(a, b)), TWO)] = SQUARED_DISTANCE, i
-            terms[call("mul", minus(a, b), minus(a, b))] = SQUARED_DISTANCE, i
+def _term(node: Node) -> tuple[Symbol, str] | None:
+    """The sum that the node is a term of, and the number of its coordinate."""
+    match node:
+        case Call("pow", (Call("abs", (inner,)) | inner, exponent)) if exponent == TWO:
+            total, pair = SQUARED_DISTANCE, _difference(inner)
+        case Call("mul", (Symbol(first), Symbol(second))):
+            total, pair = DOT, (first, second)
+        case Call("mul", (inner, other)) if inner == other:
+            total, pair = SQUARED_DISTANCE, _difference(inner)
+        case _:
+            return None
+    x, y = sorted(pair)
+    return (total, x[1:]) if x[1:].isdigit() and (x[0], y) == ("x", f"y{x[1:]}") else None
 
-    return terms
+
+def _difference(node: Node) -> tuple[str, str]:
+    match node:
+        case Call("add", (Symbol(first), Call("neg", (Symbol(second),)))):
+            return first, second
+    return "", ""
 
 
 @lru_cache(maxsize=1024)
 def with_products(node: Node, dimension: int) -> Node:
     """The tree with `SQUARED_DISTANCE` and `DOT` wherever all of their terms are added up."""
-    terms = _terms(dimension)
-    if dimension == 1 and node in terms:
-        return terms[node][0]
+    if dimension == 1 and (term := _term(node)):
+        return term[0]
     if isinstance(node, Call) and node.name == "add" and len(node.args) >= dimension:
-        found = Counter(terms[term] for term in node.args if term in terms)
+        terms = list(map(_term, node.args))
         for symbol in (SQUARED_DISTANCE, DOT):
-            if all(found[symbol, i] == 1 for i in range(dimension)):
-                rest = [term for term in node.args if terms.get(term, (None,))[0] != symbol]
-                return call("add", symbol, *(with_products(term, dimension) for term in rest))
+            found = [term[1] for term in terms if term and term[0] is symbol]
+            if len(found) == len(set(found)) == dimension:
+                rest = [
+                    arg
+                    for arg, term in zip(node.args, terms, strict=True)
+                    if not term or term[0] is not symbol
+                ]
+                return call("add", symbol, *(with_products(arg, dimension) for arg in rest))
     return rebuild(node, lambda part: with_products(part, dimension))
 
 

@@ -89,9 +89,10 @@ def _simple(mark: Mark) -> Iterator[Mark]:
             yield replace(mark, x=floats(mark.x), height=floats(mark.height))
         case Image():
             values = floats(mark.values)
-            yield replace(
-                mark, values=values, levels=mark.levels or levels(values, mark.colors == "diverging")
-            )
+            low, high = mark.levels or levels(values, mark.colors == "diverging")
+            if mark.colors == "diverging" and low == -high and not (values < 0).any():
+                mark, low = replace(mark, colors="rising"), 0
+            yield replace(mark, values=values, levels=(low, high))
         case _:
             yield mark
 

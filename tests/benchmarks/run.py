@@ -2,7 +2,7 @@
 
     uv run python tests/benchmarks/run.py [jobs] [window] [breadth] [--only TEXT]
 
-It prints Markdown tables. Every figure is the best of several rounds in a fresh process.
+It prints Markdown tables. Each measurement has a fresh process, and a job's time is its best round.
 """
 
 import argparse

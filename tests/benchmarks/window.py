@@ -137,21 +137,18 @@ def _controls(window):
         )
 
 
-def live_times(name, parameters=None):
-    """The time to open an experiment, its slowest control with its median step, and the longest stall."""
+def live_times(name):
+    """The slowest control with its median step, and the longest stall from the opening on."""
     driver = Driver()
     window = driver.window
-    opening = driver.until(
-        lambda: window.work.open(name, parameters or {}), lambda: window.runner.result or window.runner.error
-    )
-    driver.until(lambda: None)
+    driver.until(lambda: window.work.open(name))
     steps = {}
-    for control, edits in [] if parameters else list(_controls(window)):
+    for control, edits in list(_controls(window)):
         if edits:
             steps[control] = median(driver.step(edit) for edit in edits)
         driver.until(window.reset_parameters)
     window.shut_down()
-    return opening, max(steps.items(), key=lambda pair: pair[1], default=("", 0)), driver.longest
+    return max(steps.items(), key=lambda pair: pair[1], default=("", 0)), driver.longest
 
 
 def million_rows():
@@ -239,7 +236,7 @@ def report(only):
         )
         print("|---|---|---:|---:|")
         for name in [name for name in registry().entries if only in name]:
-            _, (control, step), stall = in_fresh_process(live_times, name)
+            (control, step), stall = in_fresh_process(live_times, name)
             print(
                 f"| `{name}` | {control} | {duration(step) if control else ''} | {duration(stall)} |",
                 flush=True,

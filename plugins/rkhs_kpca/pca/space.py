@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from flint import arb, ctx
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.balls import ball
 from rkhs_studio.formula.tree import Call, Node, variables
 from rkhs_studio.kernels.gram import Gram
 from rkhs_studio.kernels.kernel import Kernel
@@ -84,14 +85,10 @@ def _cancelled(space: Space, sample: Matrix, block: Matrix) -> float:
 
     Not every formula can have its constant taken out without cancelling, and the rest is then noisy.
     """
-    from flint import ctx
-
-    from rkhs_studio.formula.balls import ball
-
-    tree = space.kernel.scalar(sample.shape[1])
+    tree = with_products(space.kernel.scalar(sample.shape[1]), sample.shape[1])
     rows = np.unique(np.linspace(0, len(sample) - 1, 7).astype(int))
     with ctx.workprec(600):
-        exact = [ball(tree, _pair(sample[0], sample[row])) for row in rows]
+        exact = [ball(tree, _pair(sample[0], sample[row], variables(tree))) for row in rows]
         errors = [
             float(value - exact[0]) - (block[0, row] - block[0, 0])
             for row, value in zip(rows, exact, strict=True)
@@ -99,5 +96,12 @@ def _cancelled(space: Space, sample: Matrix, block: Matrix) -> float:
     return float(np.nan_to_num(np.abs(errors), nan=np.inf).max())
 
 
-def _pair(x: Vector, y: Vector) -> dict[str, float]:
-    return {name: float(value) for name, value in (coordinates("x", x) | coordinates("y", y)).items()}
+def _pair(x: Vector, y: Vector, names: frozenset[str]) -> dict[str, object]:
+    """The values of the named variables at two points, as balls where they are sums."""
+    pairs = list(zip(map(arb, x.tolist()), y.tolist(), strict=True))
+    values: dict[str, object] = {
+        name: float((x if name[0] == "x" else y)[int(name[1:]) - 1]) for name in names if name[1:].isdigit()
+    }
+    values[SQUARED_DISTANCE.name] = sum((a - b) * (a - b) for a, b in pairs)
+    values[DOT.name] = sum(a * b for a, b in pairs)
+    return values

@@ -1,0 +1,135 @@
+"""Every experiment through Python, the command line and the window, at a usual size and at ten times that.
+
+The inputs are neither defaults nor examples.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from run import duration, in_fresh_process, peak_memory
+from window import Driver, command_time, prepare_environment
+
+
+def table(rows):
+    points = np.random.default_rng(rows).normal(size=(rows, 4)).round(5)
+    height = (np.sin(points[:, 0]) + points[:, 1] * points[:, 2]).round(5)
+    lines = (
+        ",".join(map(str, row)) + f",{value},{'pq'[int(value > 0)]}\n"
+        for row, value in zip(points, height, strict=True)
+    )
+    return "a,b,c,d,height,kind\n" + "".join(lines)
+
+
+def matrix(rows):
+    return "".join(
+        ",".join(map(str, row)) + "\n"
+        for row in np.corrcoef(np.random.default_rng(rows).normal(size=(rows, 20))).round(2)
+    )
+
+
+def sheet(rows):
+    return "kernel;domain\n" + "".join(f"exp(-abs(x-y)^{0.6 + k / 9:.2f})*(1+x*y);R\n" for k in range(rows))
+
+
+COLUMNS = "a,b,c,d"
+#: For each experiment, what grows, its usual value, and the parameters for a value.
+INPUTS = {
+    "psd.gram": ("points", 15, lambda n: {"data": table(n), "columns": "a,b", "kernel": "laplace(2)"}),
+    "psd.kernel": ("dimension", 2, lambda n: {"kernel": "exp(dot(x,y))/(2+r^2)", "domain": f"R^{n}"}),
+    "psd.matrix": ("rows", 50, lambda n: {"data": matrix(n)}),
+    "psd.closure": ("count", 40, lambda n: {"first": "laplace(1)", "second": "cos(3(x-y))", "count": n}),
+    "psd.rank": ("count", 100, lambda n: {"count": n, "spacing": 1.9}),
+    "psd.sweep": ("steps", 10, lambda n: {"kernel": "1/(1+r^a); a=1", "steps": n}),
+    "psd.sheet": ("problems", 5, lambda n: {"data": sheet(n)}),
+    "universality.check": ("points", 10, lambda n: {"kernel": "(2+x*y)^4", "domain": f"{{1..{n}}}"}),
+    "universality.approximate": (
+        "centers",
+        12,
+        lambda n: {"kernel": "laplace(1)", "function": "cos(4x)", "centers": n},
+    ),
+    "universality.gaussian": ("degree", 10, lambda n: {"function": "sqrt(x+1)", "degree": n}),
+    "universality.features": ("degree", 8, lambda n: {"domain": "[0,2]^2", "degree": n}),
+    "universality.continuity": ("dimension", 1, lambda n: {"kernel": "laplace(1)", "domain": f"[0,1]^{n}"}),
+    "mercer.spectrum": ("count", 15, lambda n: {"kernel": "exp(-3r)", "density": "1+x", "count": n}),
+    "mercer.norm": ("count", 15, lambda n: {"kernel": "exp(-3r)", "function": "cos(5x)", "count": n}),
+    "mercer.series": (
+        "truncation",
+        6,
+        lambda n: {"eigenvalue": "m^-4", "coefficient": "m^-3", "truncation": n},
+    ),
+    "representer.projection": (
+        "rows",
+        10,
+        lambda n: {"data": table(n), "columns": "a", "target": "height", "kernel": "laplace(1)"},
+    ),
+    "representer.objective": (
+        "points",
+        1,
+        lambda n: {
+            "loss": "+".join(f"(u{k + 1}-1)^2" for k in range(n)),
+            "points": "{" + ",".join(f"(1,{k})" for k in range(n)) + "}",
+        },
+    ),
+    "representer.fit": ("rows", 1000, lambda n: {"data": table(n), "target": "height"}),
+    "weierstrass.bernstein": ("degree", 200, lambda n: {"function": "sqrt(x)*cos(7x)", "degree": n}),
+    "weierstrass.minimax": ("degree", 9, lambda n: {"function": "abs(sin(3x))", "degree": n}),
+    "weierstrass.network": ("waves", 2, lambda n: {"function": f"cos({n}*pi*x)", "epsilon": 1e-6}),
+    "weierstrass.compare": ("terms", 20, lambda n: {"function": "exp(sin(4x))", "most_terms": n}),
+    "kpca.embed": ("rows", 1000, lambda n: {"data": table(n), "columns": COLUMNS}),
+    "kpca.classify": ("rows", 500, lambda n: {"data": table(n), "columns": COLUMNS, "label": "kind"}),
+    "kpca.denoise": ("rows", 500, lambda n: {"data": table(n), "columns": COLUMNS}),
+}
+
+
+def in_python(name, parameters):
+    """After the default has paid for the imports."""
+    import rkhs_studio as rk
+
+    rk.run(name)
+    start = time.perf_counter()
+    _, memory = peak_memory(lambda: rk.run(name, **parameters))
+    return time.perf_counter() - start, memory
+
+
+def in_window(name, parameters):
+    """From the edit to the first picture, with the experiment open."""
+    driver = Driver()
+    driver.until(lambda: driver.window.work.open(name))
+    seconds = driver.step(parameters)
+    assert not driver.window.runner.error, driver.window.runner.error
+    driver.window.shut_down()
+    return seconds
+
+
+def report(only):
+    print(
+        "| Experiment | Sizes | Python | Peak MB | Command | Window's first picture |\n|---|---|---:|---:|---:|---:|"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        prepare_environment(folder)
+        for name, (unit, usual, make) in INPUTS.items():
+            if only not in name:
+                continue
+            rows = []
+            for size in (usual, 10 * usual):
+                parameters = make(size)
+                if "data" in parameters:
+                    (path := Path(folder) / "table.csv").write_text(parameters["data"])
+                    parameters["data"] = str(path)
+                flags = [f"--{key.replace('_', '-')}={value}" for key, value in parameters.items()]
+                seconds, memory = in_fresh_process(in_python, name, parameters)
+                command = command_time("-m", "rkhs_studio", "run", name, *flags, rounds=1)
+                shown = in_fresh_process(in_window, name, parameters)
+                rows.append(
+                    [
+                        f"{size:,}",
+                        duration(seconds),
+                        f"{memory / 1e6:.0f}",
+                        duration(command),
+                        duration(shown),
+                    ]
+                )
+            sizes, *cells = (" → ".join(pair) for pair in zip(*rows, strict=True))
+            print(f"| `{name}` | {unit} {sizes} | {' | '.join(cells)} |", flush=True)
