@@ -74,7 +74,7 @@ def nystroem_ridge(given):
 
 
 def landmark_ridge(given):
-    return fit(given, landmarks=220).tables["predictions"]["prediction"]
+    return fit(given, landmarks=350).tables["predictions"]["prediction"]
 
 
 def no_less_accurate(ours, peer, given):

@@ -14,7 +14,7 @@ from rkhs_studio.numerics.sampling import sample_rows
 from rkhs_studio.numerics.threads import in_parallel, strips
 from rkhs_studio.progress import Progress
 
-_SAMPLE, _OUTLYING = 16_000, 2000
+_SAMPLE, _OUTLYING = 16_000, 200
 _STRIP, _BAND = 512, 128
 #: The share of the Gram matrix's trace that the landmarks may leave out.
 _AIM = 1e-12
