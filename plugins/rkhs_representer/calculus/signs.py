@@ -33,6 +33,8 @@ ZERO_SIGN = frozenset({0})
 POSITIVE, NONNEGATIVE, NONPOSITIVE = frozenset({1}), frozenset({0, 1}), frozenset({-1, 0})
 
 _SECONDS = 0.5
+#: An argument that is too large, too slow or too deep proves nothing.
+_GIVING_UP = (Intractable, OutOfTime, RecursionError)
 _MAX_PARTS = 600
 
 
@@ -91,7 +93,7 @@ def signs(node: Node, where: Range) -> Signs:
     try:
         with time_limit(_SECONDS):
             return found & signs_of_form(normal(node, region), region)
-    except (Intractable, OutOfTime):
+    except _GIVING_UP:
         return found
 
 
@@ -116,7 +118,7 @@ def is_regular(node: Node, where: Range, level: Level) -> bool:
         with time_limit(_SECONDS):
             if not is_defined(node, _region(variables(node), where)):
                 return False
-    except OutOfTime:
+    except _GIVING_UP:
         return False
     if level == Level.ANALYTIC:
         return is_continuous(node) and not any(_may_have_kink(part, where) for part in walk(node))

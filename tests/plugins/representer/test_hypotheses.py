@@ -65,6 +65,7 @@ def test_nondecreasing_increasing_coercive_and_strictly_convex(penalty, expected
         ("max(0,1-u)^2", "TT"),
         ("(u^2-1)^2", "TF"),
         ("sqrt(abs(u))", "TF"),
+        ("sqrt(abs(sqrt(abs(sqrt(abs(u))))))", "TF"),
         ("u^2+cos(u)", "TT"),
         ("u^2+3cos(u)", "TF"),
         ("u^4-1e-9*u^2", "Tf"),
