@@ -79,12 +79,21 @@ def decide(
     """
     tree = kernel.scalar(domain.dimension)
     search = Search(tree, domain, progress)
-    is_costly = any(isinstance(part, Bound) for part in walk(tree))
-    if (is_costly or not search.at_a_glance()) and (proof := prove(kernel, domain)):
+    if not _fails_at_a_glance(search) and (proof := prove(kernel, domain)):
         return Decision("psd", proof.strict, proof.steps)
     if found := search.run(seconds, lambda: meanwhile(_undecided(search)) if meanwhile else None):
         return Decision("not_psd" if isinstance(found, Witness) else "not_symmetric", False, witness=found)
     return _undecided(search)
+
+
+def _fails_at_a_glance(search: Search) -> bool:
+    """Sums and integrals are too costly to glance at. A value beyond all floats may still be finite."""
+    if any(isinstance(part, Bound) for part in walk(search.tree)):
+        return False
+    try:
+        return search.at_a_glance() is not None
+    except InputError:
+        return False
 
 
 def _undecided(search: Search) -> Decision:

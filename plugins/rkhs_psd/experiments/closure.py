@@ -1,5 +1,6 @@
 """New kernels from old: sums, products, differences and integrals."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, ClassVar, Literal
 
@@ -99,7 +100,8 @@ class Closure(Experiment):
                 titles = ["K₁", "K₂", _SIGNS[self.operation]]
                 kernels = [first, self.second, result]
             else:
-                name = varied_name(self.first, self.constant or (None if settings(self.first) else "t"))
+                has_free_t = not settings(self.first) and bool(re.search(r"\bt\b", self.first))
+                name = varied_name(self.first, self.constant or ("t" if has_free_t else None))
                 if self.start == self.stop:
                     raise InputError("The integral needs two different ends.", "stop")
                 kernels = [with_value(self.first, name, end) for end in (self.start, self.stop)]

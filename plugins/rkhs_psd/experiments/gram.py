@@ -54,7 +54,7 @@ class Gram(ReadsTable):
             found = gram_finding(kernel, points, matrix, progress)
         names = [str(i + 1) for i in range(len(points))]
         first, second, ratios = pairs = pair_ratios(matrix)
-        distances = np.linalg.norm(points[first] - points[second], axis=1)
+        distances = np.hypot.reduce(points[first] - points[second], axis=1, initial=0)
 
         def plots() -> Iterator[Plot]:
             yield points_plot(kernel, points, features.columns, pairs)

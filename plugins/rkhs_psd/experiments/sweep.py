@@ -131,7 +131,7 @@ def _result(cases: list[Case], name: str) -> Result:
     code = verdicts[0] if len(runs) == 1 else "changes"
     basis: Literal["proof", "numerical"] = "numerical" if "undecided" in verdicts else "proof"
     return Result(
-        Verdict(code, basis, f"Of {len(cases)} values tried: {'; '.join(parts)}."),
+        Verdict(code, basis, f"Of {len(cases)} value{'s' * (len(cases) > 1)} tried: {'; '.join(parts)}."),
         values={
             "boundary": changes[0] if changes else None,
             "last_psd": max(proved, default=None),

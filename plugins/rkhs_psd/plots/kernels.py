@@ -83,7 +83,7 @@ def _resolution(kernel: Kernel, dimension: int) -> int:
 def _image(values: Floats, across: Vector, upward: Vector) -> Image:
     # A pole in a corner must not wash out the rest.
     sizes = abs(values[np.isfinite(values)])
-    top = min(sizes.max(), 4 * np.quantile(sizes, 0.9) or math.inf) if sizes.any() else 1.0
+    top = min(float(sizes.max()), 4 * float(np.quantile(sizes, 0.9)) or math.inf) if sizes.any() else 1.0
     return Image(
         values, (across[0], across[-1]), (upward[0], upward[-1]), "diverging", (-top, top), label="k"
     )

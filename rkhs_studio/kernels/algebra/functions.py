@@ -139,6 +139,10 @@ def _sign(form: Form, region: Region) -> Form:
         return constant(min(found))
     if found != {-1, 0, 1} and 0 in found:
         return (ONE - _zero(form, region)) * sum(found)
+    number, pieces = _pieces(form)
+    if len(pieces) > 1 and all(times.denominator == 1 for _, times in pieces):
+        factor_signs = (_sign(piece, region) ** (2 - int(times) % 2) for piece, times in pieces)
+        return product(factor_signs) * (1 if number > 0 else -1)
     return applied("sign", form * (1 / unit(form))) * _oriented(form)[0]
 
 
@@ -147,6 +151,8 @@ def _zero(form: Form, region: Region) -> Form:
     if found == {0} or 0 not in found:
         return ONE if 0 in found else ZERO
     pieces = [piece for piece, times in _pieces(form)[1] if times > 0 and 0 in signs(piece, region, effort=2)]
+    if 1 < len(pieces) <= 4:
+        return ONE - product(ONE - _zero(piece, region) for piece in pieces)
     if len(pieces) == 1:
         inner = pieces[0].as_atom
         form = inner.args[0] if inner and inner.name == "abs" else pieces[0]

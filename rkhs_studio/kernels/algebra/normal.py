@@ -32,6 +32,7 @@ from rkhs_studio.kernels.algebra.functions import apply, exponential, general_po
 from rkhs_studio.kernels.algebra.limits import Intractable, check_time
 from rkhs_studio.kernels.algebra.ranges import inner_product, range_of
 from rkhs_studio.kernels.algebra.region import ANYWHERE, MINUS_INFINITY, Region, interval, side_of
+from rkhs_studio.kernels.algebra.signs import is_nonnegative
 from rkhs_studio.kernels.algebra.writing import to_tree
 
 _MAX_WRITTEN_OUT = 60
@@ -119,6 +120,8 @@ def index_axis(kind: str, first: Form, last: Form, region: Region) -> Axis:
         for end in (first, last)
         for e in ([infinite[end]] if end in infinite else range_of(end, region).span)
     ]
+    if len(ends) == 4 and is_nonnegative(last - first, region):
+        ends = [ends[0], ends[3]]
     is_counted = kind == "sum" and first.rational is not None and first.rational.denominator == 1
     return replace(interval(min(ends), max(ends)), is_whole=is_counted)
 

@@ -16,9 +16,9 @@ from rkhs_studio.kernels.algebra.form import (
     exponent_of,
     term,
 )
-from rkhs_studio.kernels.algebra.functions import power
+from rkhs_studio.kernels.algebra.functions import apply, power
 from rkhs_studio.kernels.algebra.normal import index_axis, normal, on_diagonal, swapped
-from rkhs_studio.kernels.algebra.region import MINUS_INFINITY, interior
+from rkhs_studio.kernels.algebra.region import MINUS_INFINITY, Region, interior
 from rkhs_studio.kernels.algebra.separable import additive, on_side, sides
 from rkhs_studio.kernels.algebra.signs import is_nonnegative, is_positive, is_whole
 from rkhs_studio.kernels.rules.claim import Claim, has_positive_diagonal
@@ -188,12 +188,21 @@ def _matern(claim: Claim, part: Atom) -> Fact | None:
     )
 
 
+def _is_lesser_of_two(form: Form, region: Region) -> bool:
+    """Whether the form is min(u(x), u(y))."""
+    function = on_diagonal(form, region)
+    return is_identical(form, apply("min", (function, swapped(function, region)), region))
+
+
 def _mixture(claim: Claim, part: Atom) -> Fact | None:
     """That the sum or integral converges has been checked with the rest of the formula's values."""
     summand, first, last, index = part.args
     region, name = claim.region, index.atoms[0].name
     is_endless = last == normal(INFINITY) or first == normal(MINUS_INFINITY)
-    if sides(first) or sides(last) or not (is_endless or is_nonnegative(last - first, region)):
+    is_cut = bool(sides(last))
+    if sides(first) or (is_cut and not _is_lesser_of_two(last, region)):
+        return None
+    if not (is_endless or is_nonnegative(last - first, region)):
         return None
     axis = index_axis(part.name, first, last, region)
     inner = claim.psd(summand, region.with_axis(name, axis if part.name == "sum" else interior(axis)))
@@ -203,6 +212,10 @@ def _mixture(claim: Claim, part: Atom) -> Fact | None:
         f"$@0$ is PSD for each ${claim.shown(index)}$, and the {part.name} runs upward and "
         "converges absolutely. "
         f"So $c^T K c$ is the {part.name} of numbers $\\ge 0$."
+    )
+    reason += (
+        " Ending at the lesser of $u(x)$ and $u(y)$ multiplies each term by $g(x) g(y)$, for a step $g$."
+        * is_cut
     )
     is_strict = inner.is_strict and (is_endless or is_positive(last - first, region))
     return claim.holds("Mixture", reason, inner, is_strict=is_strict)

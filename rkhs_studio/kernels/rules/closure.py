@@ -157,6 +157,18 @@ def by_terms(claim: Claim) -> Fact | None:
     return None
 
 
+def by_shared_constant(claim: Claim) -> Fact | None:
+    """A sum over coordinates, each of which needs its part of the constant, as 1 − ‖x − y‖₁/d does."""
+    groups: dict[frozenset[str], Form] = {}
+    for part in claim.form.summands():
+        groups[named_coordinates(part)] = part + groups.get(named_coordinates(part), 0)
+    shared = groups.pop(frozenset(), None)
+    if not shared or len(groups) < 2 or any(len(named) > 1 for named in groups):
+        return None
+    facts = [claim.psd(group + shared * Fraction(1, len(groups))) for group in groups.values()]
+    return sum_of(claim.form, claim.region, list(filter(None, facts))) if all(facts) else None
+
+
 def by_whole_power(claim: Claim) -> Fact | None:
     match claim.form.ordered:
         case [(((part, int(count)),), 1)] if count > 1 or (count == 1 and part.name == "base"):

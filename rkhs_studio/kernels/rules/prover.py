@@ -8,7 +8,17 @@ from rkhs_studio.kernels.algebra.factoring import is_identical
 from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
 from rkhs_studio.kernels.algebra.normal import normal, swapped
 from rkhs_studio.kernels.algebra.region import region_of
-from rkhs_studio.kernels.rules import anchors, atoms, closure, distance, line, negative, series, substitution
+from rkhs_studio.kernels.rules import (
+    anchors,
+    atoms,
+    closure,
+    distance,
+    line,
+    negative,
+    quotients,
+    series,
+    substitution,
+)
 from rkhs_studio.kernels.rules.claim import Prover, Rule
 from rkhs_studio.kernels.rules.degenerate import degeneracy, singular_pair
 from rkhs_studio.kernels.rules.finite import by_gram_matrix
@@ -26,10 +36,14 @@ _POSITIVE: tuple[Rule, ...] = (
     atoms.by_rescaling,
     distance.by_distance,
     series.by_series_in_dot_product,
+    quotients.by_varying_width,
+    quotients.by_common_denominator,
     substitution.by_change_of_variable,
     anchors.by_increments,
     closure.by_terms,
     closure.by_factoring,
+    closure.by_shared_constant,
+    quotients.by_complete_monotonicity,
     line.by_conditioning,
     line.by_derivative,
     anchors.by_reflection,

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 
 from rkhs_studio.formula import tree
 from rkhs_studio.formula.tree import (
@@ -31,7 +32,7 @@ from rkhs_studio.kernels.algebra.region import Region, side_of, whole_space
 from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.kernels.rules.claim import Claim, Prover, proved_in_groups
 from rkhs_studio.kernels.rules.closure import power_of, product_of, sum_of
-from rkhs_studio.kernels.rules.distance import by_typed_distance
+from rkhs_studio.kernels.rules.distance import by_typed_distance, profile_tree
 from rkhs_studio.kernels.rules.excuses import Excuses
 from rkhs_studio.kernels.rules.proof import Fact, named_coordinates
 from rkhs_studio.kernels.rules.series import reaches, series_fact
@@ -60,6 +61,16 @@ def _parts(node: Node) -> tuple[str, list[Node]]:
     every = list(children(node) if name == "add" else _factors(node))
     plain = [part for part in every if not _is_mixed(part)]
     return name, [call(name, *plain)] * bool(plain) + [part for part in every if _is_mixed(part)]
+
+
+def _groupings(node: Node, factors: list[Node], dimension: int) -> Iterator[list[Node]]:
+    """A Matérn kernel is a product whose factors are not PSD, so it must be kept in one piece."""
+    if isinstance(node, Call) and node.name == "mul" and all(map(_is_mixed, node.args)):
+        yield list(node.args)
+    yield factors
+    radial = [factor for factor in factors if profile_tree(factor, dimension)]
+    if 1 < len(radial) < len(factors):
+        yield [call("mul", *radial), *(factor for factor in factors if factor not in radial)]
 
 
 def _replaced(node: Node, part: Node) -> Node:
@@ -126,12 +137,11 @@ class TreeProver:
         name, parts = _parts(node)
         if len(parts) < 2 or _is_plain(node):
             return None
-        facts = []
-        for part in parts:
-            if not (fact := self.psd(part, region)):
-                return None
-            facts.append(fact)
-        return _JOINED[name](node, region, facts)
+        for grouping in _groupings(node, parts, region.dimension) if name == "mul" else [parts]:
+            facts = list(takewhile(bool, (self.psd(part, region) for part in grouping)))
+            if len(facts) == len(grouping):
+                return _JOINED[name](node, region, list(filter(None, facts)))
+        return None
 
     def _by_groups(self, node: Node, region: Region) -> Fact | None:
         name, parts = _parts(node)

@@ -12,7 +12,7 @@ import numpy as np
 from rkhs_studio.arrays import Array, Indices, Matrix
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
-from rkhs_studio.formula.tree import Number
+from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Number, walk
 from rkhs_studio.kernels.witness.certificate import Point
 
 _SIMPLE = "0 1 -1 2 -2 3 1/2 -1/2 4 -3 1/4 3/4 1/3 2/3 3/2 5 6 -1/4 -3/4 1/10 9/10 10"
@@ -51,6 +51,21 @@ def simple_points(domain: Domain) -> PointSet:
     ]
     inside = [point for point in dict.fromkeys(points) if isinstance(domain, Box) or domain.contains(point)]
     return listed(inside or [(Fraction(0),) * len(columns)])
+
+
+def named_points(tree: Node, domain: Domain) -> Iterator[PointSet]:
+    """The formula's own numbers and their neighbors, where it has jumps that no lattice would meet."""
+    has_jumps = any(isinstance(part, Call) and part.name in (*COMPARISONS, "sign") for part in walk(tree))
+    if not has_jumps or not isinstance(domain, Box):
+        return
+    numbers = dict.fromkeys(
+        part.value for part in walk(tree) if isinstance(part, Number) and abs(part.value) < 1e99
+    )
+    shares = [Fraction(text) for text in ("1", "-1", "2", "1/2", "1001/1000", "999/1000")]
+    rest = _origins(domain)[0][1:]
+    places = dict.fromkeys((number * share, *rest) for share in shares for number in list(numbers)[:6])
+    if inside := [place for place in places if domain.contains(place)]:
+        yield listed(inside)
 
 
 def small_lattices(domain: Domain) -> Iterator[PointSet]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -17,7 +17,13 @@ from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.algebra.limits import OutOfTime, time_limit
-from rkhs_studio.kernels.witness.candidates import PointSet, large_sets, simple_points, small_lattices
+from rkhs_studio.kernels.witness.candidates import (
+    PointSet,
+    large_sets,
+    named_points,
+    simple_points,
+    small_lattices,
+)
 from rkhs_studio.kernels.witness.certificate import (
     Asymmetry,
     Witness,
@@ -67,7 +73,7 @@ class Search:
             return spent > 1
 
         best, patience = self._among_simple_points or self._glimpsed, 24
-        for points in small_lattices(self.domain):
+        for points in chain(named_points(self.tree, self.domain), small_lattices(self.domain)):
             patience -= best is not None
             if isinstance(best, Asymmetry) or (best and _cost(best) <= (3, 3)) or not patience or is_over():
                 break
@@ -103,7 +109,12 @@ class Search:
     def _attempt(self, points: PointSet, must_be_defined: bool = False) -> Refutation | None:
         if not len(points):
             return None
-        points, matrix = finite_gram(self.tree, points, must_be_defined)
+        try:
+            points, matrix = finite_gram(self.tree, points, must_be_defined)
+        except InputError:  # Far out, a sum may have too many terms.
+            if must_be_defined:
+                raise
+            return None
         self.sets, self.largest = self.sets + 1, max(self.largest, len(points))
         found = refutation(self.tree, points, matrix)
         return found if found and self._is_inside(found) else None

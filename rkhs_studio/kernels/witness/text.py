@@ -11,7 +11,8 @@ _OPERATORS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "
 def plain(node: Node) -> str:
     match node:
         case Number(value):
-            is_short_decimal = value.denominator > 1000 and abs(value) < 1e300 and _is_decimal(value)
+            is_long = value.denominator > 1000 or abs(value) >= 10**16
+            is_short_decimal = is_long and abs(value) < 1e300 and _is_decimal(value)
             return repr(float(value)) if is_short_decimal else str(value)
         case Symbol(name):
             return name

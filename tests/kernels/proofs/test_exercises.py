@@ -6,7 +6,10 @@ import pytest
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.kernels.algebra.region import whole_space
 from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.rules.claim import Prover
+from rkhs_studio.kernels.rules.distance import by_typed_distance
 from rkhs_studio.kernels.status import decide, prove
 
 LINES = Path(__file__).with_name("exercises.txt").read_text(encoding="utf-8").splitlines()
@@ -42,8 +45,9 @@ def test_exercise_gets_its_known_answer(answer, kernel, domain):
         ("min(x,y)", "[-1e-30,1]"),
         ("min(x,y) - xy", "[0,1.000000000000000000001]"),
         ("max(0,1-r)^1.499", "R^2"),
-        ("max(0,1-r)^4*(4r+1)", "R^4"),
-        ("where(r<1, 1-1.5r+0.5r^3, 0)", "R^4"),
+        ("exp(-(x-y)^2/(x+y))/(x-y+9)^0.5", "[1,2]"),
+        ("log(x+y)", "[2,3]"),
+        ("integral(t, t, 1, min(x,y))", "[0,2]"),
         ("(1+1.0000001*r)*exp(-r)", "R"),
         ("exp(-r^2.000000000000000000001)", "R"),
         ("exp(-(x-y)^2) - 1e-40*(x==y)", "R"),
@@ -52,6 +56,13 @@ def test_exercise_gets_its_known_answer(answer, kernel, domain):
 )
 def test_no_rule_applies_once_a_side_condition_is_broken(kernel, domain):
     assert prove(Kernel(kernel), parse_domain(domain)) is None
+
+
+@pytest.mark.parametrize("profile", ["max(0,1-r)^4*(4r+1)", "where(r<1, 1-1.5r+0.5r^3, 0)"])
+def test_a_profile_for_three_dimensions_is_not_proved_in_four(profile):
+    prover, tree = Prover((), ()), Kernel(profile).scalar
+    found = [by_typed_distance(prover, tree(d), whole_space(d)) for d in (3, 4)]
+    assert found[1] is None and found[0] is not None
 
 
 def test_a_kernel_without_a_value_is_refused_with_the_point():
