@@ -50,6 +50,9 @@ def _parser(is_known: bool) -> argparse.ArgumentParser:
     )
     runner = command("run", "run an experiment or a workspace, without a window", not is_known)
     runner.add_argument("what", help="an experiment, such as psd.kernel, or a workspace")
+    runner.add_argument(
+        "--experiment", help="of a workspace, the experiment to run (default: the one in front)"
+    )
     runner.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
     runner.add_argument(
         "--out", type=Path, metavar="DIR", help="write the plots, the tables and a workspace there"

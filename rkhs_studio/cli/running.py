@@ -42,13 +42,15 @@ class _Bar(Progress):
 
 
 def run_command(arguments: argparse.Namespace, flags: list[str]) -> None:
-    """Of a workspace, the experiment that was in front is run, and flags change its parameters."""
+    """Of a workspace, one experiment is run, and flags change its parameters."""
     name, workspace = arguments.what, Workspace({arguments.what: {}})
     if is_workspace := name.lower().endswith(SUFFIX):
         workspace = load_workspace(Path(name))
-        name = workspace.current or next(iter(workspace.experiments | workspace.foreign), None)
-        if name is None:
-            raise InputError(f"{arguments.what} has no open experiment.")
+        name = arguments.experiment or workspace.current or next(iter(workspace.experiments), "")
+        if name not in (held := workspace.experiments | workspace.foreign):
+            raise InputError(
+                f"{arguments.what} has no experiment '{name}'. It has: {', '.join(held) or 'none'}."
+            )
     parameters = workspace.experiments.get(name, {}) | parameters_from(name, flags)
     formats, look = checked_formats(arguments.formats), Look.of(arguments.size, arguments.dpi)
     bar, written = _Bar(), []
@@ -62,7 +64,7 @@ def run_command(arguments: argparse.Namespace, flags: list[str]) -> None:
                 if (
                     is_workspace and not arguments.only
                 ):  # It may replace the one that was run, so it keeps all of that.
-                    workspace.experiments[name] = result.parameters
+                    workspace.experiments[name], workspace.current = result.parameters, name
                     written.append(save_workspace(workspace, arguments.out / f"workspace{SUFFIX}"))
             text = json.dumps(result.to_json(), allow_nan=False) if arguments.json else summary(result)
     finally:

@@ -13,6 +13,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from rkhs_studio.export.legend import legend_corner
 from rkhs_studio.export.look import Look
 from rkhs_studio.plugin.marks import (
     Bars,
@@ -28,7 +29,7 @@ from rkhs_studio.plugin.marks import (
     Rule,
 )
 from rkhs_studio.plugin.palette import DARK, LIGHT, Palette
-from rkhs_studio.plugin.primitives import extent, floats, legend_corner, levels, point_size
+from rkhs_studio.plugin.primitives import extent, floats, levels, point_size
 
 _MARKERS = {
     "circle": "o",

@@ -23,6 +23,11 @@ from rkhs_studio.plugin.running import describe
 SMALL = 256_000
 
 
+class _Link(str):
+    """A path that came from a workspace. It stays a path: someone else's workspace could name any file, and
+    saving it again must not copy that file in."""
+
+
 @lru_cache(maxsize=16)
 def _checksum(path: Path, version: tuple[int, int]) -> str:
     with path.open("rb") as file:
@@ -34,15 +39,20 @@ def checksum(path: Path) -> str:
     return _checksum(path, (status.st_mtime_ns, status.st_size))
 
 
-def stored(experiment: str, parameters: Mapping[str, Any], workspace: Path) -> dict[str, Any]:
-    """Every parameter, defaults too, as JSON. A large array is written to a file beside the workspace."""
+def _declared(experiment: str) -> tuple[dict[str, Any], set[str]]:
+    """The defaults, and the names of the parameters that are data."""
     try:
         description = describe(experiment)
     except InputError:  # Its plugin is off or broken: what was set is kept all the same.
-        defaults, data = {}, {"data", "new_data"}
-    else:
-        defaults = description.defaults
-        data = {parameter.name for parameter in description.parameters if parameter.kind == "data"}
+        return {}, {"data", "new_data"}
+    return description.defaults, {
+        parameter.name for parameter in description.parameters if parameter.kind == "data"
+    }
+
+
+def stored(experiment: str, parameters: Mapping[str, Any], workspace: Path) -> dict[str, Any]:
+    """Every parameter, defaults too, as JSON. A large array is written to a file beside the workspace."""
+    defaults, data = _declared(experiment)
     return {
         name: _stored_data(value, workspace, f"{experiment}.{name}")
         if name in data
@@ -65,7 +75,7 @@ def _stored_data(value: Any, workspace: Path, key: str) -> Any:
         return value if value is None or isinstance(value, str) else _stored_array(value, workspace, key)
     known = value.checksum if isinstance(value, MissingFile) else ""
     try:
-        if not known and path.is_file() and path.stat().st_size <= SMALL:
+        if not known and not isinstance(value, _Link) and path.is_file() and path.stat().st_size <= SMALL:
             return _stored_data(HeldFile(path.name, path.read_bytes()), workspace, key)
         known = known or (checksum(path) if path.is_file() else "")
     except OSError as error:
@@ -92,16 +102,21 @@ def _stored_array(value: Any, workspace: Path, key: str) -> Any:
     return _stored_data(path, workspace, key)
 
 
-def restored(parameters: Mapping[str, Any], workspace: Path) -> dict[str, Any]:
+def restored(experiment: str, parameters: Mapping[str, Any], workspace: Path) -> dict[str, Any]:
     """The parameters as an experiment takes them."""
+    _, data = _declared(experiment)
     return {
-        name: _restored_data(value, workspace) if isinstance(value, dict) else value
+        name: _restored_data(value, workspace) if name in data else value
         for name, value in parameters.items()
     }
 
 
-def _restored_data(value: dict[str, Any], workspace: Path) -> HeldFile | MissingFile | str:
+def _restored_data(value: Any, workspace: Path) -> HeldFile | MissingFile | str | None:
     match value:
+        case str() if path := file_of(value):  # As a person would write it.
+            return _restored_data({"path": str(path), "sha256": ""}, workspace)
+        case str() | None:
+            return value
         case {"name": str(name), "text": str(text)}:
             return HeldFile(name, text.encode())
         case {"name": str(name), "base64": str(packed)}:
@@ -112,7 +127,7 @@ def _restored_data(value: dict[str, Any], workspace: Path) -> HeldFile | Missing
                 return MissingFile(path, known, "has moved or is missing")
             is_same = not known or checksum(path) == known
             return (
-                str(path)
+                _Link(path)
                 if is_same
                 else MissingFile(path, known, "has changed since the workspace was saved")
             )

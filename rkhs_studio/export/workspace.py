@@ -37,7 +37,7 @@ def load_workspace(path: Path) -> Workspace:
             if name not in registry().entries:
                 workspace.foreign[name] = parameters
                 continue
-            workspace.experiments[name] = restored(parameters, path)
+            workspace.experiments[name] = restored(name, parameters, path)
     except (OSError, ValueError, RecursionError) as error:
         cause = getattr(error, "strerror", None) or error
         cause = f"it is damaged at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else cause

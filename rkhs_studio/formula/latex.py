@@ -97,7 +97,9 @@ def _call(name: str, args: tuple[Node, ...]) -> tuple[str, int]:
             factors = [
                 _within(arg, _SIGNED if is_negative and not i else _PRODUCT) for i, arg in enumerate(args)
             ]
-            rest = "".join((r" \cdot " if re.match(r"\d|\\frac", f) else r" \, ") + f for f in factors[1:])
+            rest = "".join(
+                (r" \cdot " if re.match(r"\{*(\d|\\frac)", f) else r" \, ") + f for f in factors[1:]
+            )
             return factors[0] + rest, _SIGNED if is_negative else _PRODUCT
         case "div" if isinstance(first, Call) and first.name == "neg":
             return "-" + _call("div", (first.args[0], last))[0], _SIGNED

@@ -39,7 +39,7 @@ def taylor(
     point = {name: balls.to_value(value) for name, value in {**(others or {}), variable: center}.items()}
     is_exact = isinstance(point[variable], fmpq)
     found = _Expansion(point, {variable: 1}, length).attempt(node)
-    if found is None and is_exact:  # A removable singularity costs as many terms as its order.
+    if is_exact and (found is None or found.prec < length):  # 0/0 costs as many terms as its order.
         found = _Expansion(point, {variable: 1}, length + 16, keep_zeros=True).attempt(node)
     return [found[k] for k in range(length)] if found is not None and found.prec >= length else None
 

@@ -1,11 +1,11 @@
 """Workspaces in the window: opening, saving, recent files, and recovery after a crash."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEventLoop, QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox
@@ -76,7 +76,8 @@ class Files(QObject):
         """Opens the newest draft that no living window holds, and takes it over."""
         for draft in sorted(self._folder.glob(f"*{SUFFIX}"), key=os.path.getmtime, reverse=True):
             if (lock := _lock_of(draft)).tryLock(0):
-                self._load(draft, partial(self._recovered, draft, lock))
+                done, failed = partial(self._recovered, draft, lock), partial(self._set_aside, draft)
+                self._window.assistant.submit("load", draft, done=done, failed=failed)
                 return True
         return False
 
@@ -85,6 +86,12 @@ class Files(QObject):
         self._draft, self._lock = draft, lock
         self._window.work.history.resetClean()
         self._window.status.showMessage("Recovered the work that was unsaved when the studio last stopped.")
+
+    def _set_aside(self, draft: Path, error: InputError) -> None:
+        """A draft that will not open is kept, but not tried at every launch."""
+        with suppress(OSError):
+            error = InputError(f"{error} It is kept as {draft.replace(draft.with_suffix('.unopened'))}.")
+        self._fail(error)
 
     def new(self) -> None:
         if self.may_discard():
@@ -96,16 +103,18 @@ class Files(QObject):
         if chosen := QFileDialog.getOpenFileName(self._window, "Open", "", kinds)[0]:
             self.open(Path(chosen))
 
-    def open(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        """Opens a workspace, or a table in an experiment that suits it."""
+    def open(self, path: Path, changes: Mapping[str, Any] | None = None) -> None:
+        """Opens a table where it suits, or a workspace with changes to its front experiment."""
+
+        def opened(workspace: Workspace) -> None:
+            self._take(workspace, path)
+            self._window.work.edit(changes or {})
+
         if path.suffix.lower() != SUFFIX:
             self._remember(path)
             self._window.sending.open_table(str(path.resolve()))
         elif self.may_discard():
-            self._load(path, lambda workspace: (self._take(workspace, path), then()))  # type: ignore[func-returns-value]
-
-    def _load(self, path: Path, done: Callable[[Workspace], object]) -> None:
-        self._window.assistant.submit("load", path, done=done, failed=self._fail)
+            self._window.assistant.submit("load", path, done=opened, failed=self._fail)
 
     def _fail(self, error: InputError) -> None:
         self.error = error

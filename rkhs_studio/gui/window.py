@@ -108,7 +108,7 @@ class StudioWindow(QMainWindow):
 
     def begin(self, start: Start) -> None:
         if start.workspace:
-            self.files.open(start.workspace, then=lambda: self.work.edit(start.parameters))
+            self.files.open(start.workspace, start.parameters)
         elif start.experiment:
             registry().entry(start.experiment)
             self.work.open(start.experiment, start.parameters)

@@ -29,7 +29,7 @@ class Gram:
     ) -> None:
         self.rows, self.columns = rows, rows if columns is None else columns
         self.shape = len(self.rows), len(self.columns)
-        self._in_coordinates = lambda: less_its_constant(tree) if less_constant else tree
+        self._in_coordinates, self._less_constant = tree, less_constant
         self._tree = with_products(tree, rows.shape[1])
         self._outer: np.ufunc | None = None
         scale = 1.0
@@ -82,7 +82,8 @@ class Gram:
         try:
             return finite_values(self._tree, values)
         except ValueError:  # In coordinates, the error can name the points.
-            return finite_values(self._in_coordinates(), coordinates("x", x) | coordinates("y", y))
+            tree = less_its_constant(self._in_coordinates) if self._less_constant else self._in_coordinates
+            return finite_values(tree, coordinates("x", x) | coordinates("y", y))
 
     def diagonal(self) -> Vector:
         points = self.rows

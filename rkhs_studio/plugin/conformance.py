@@ -15,6 +15,8 @@ from rkhs_studio.plugin.registry import load, registry
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.running import compute, describe
 
+_COMMAND_FLAGS = {"dpi", "experiment", "formats", "help", "json", "only", "out", "screenshot", "size"}
+
 
 def check_topic(name: str) -> None:
     """Raises `AssertionError`, with the reason, unless every experiment of the topic conforms."""
@@ -31,6 +33,7 @@ def check_experiment(name: str) -> None:
     assert all(parameter.help for parameter in description.parameters), (
         f"Each parameter of {name} needs its help."
     )
+    assert _COMMAND_FLAGS.isdisjoint(description.defaults), f"No parameter may be one of {_COMMAND_FLAGS}."
     page_html(description.notes, _typeset_or_fail)
     if view := registry().entry(name).view:
         load(view)

@@ -105,7 +105,8 @@ def in_window(name, parameters):
 
 def report(only):
     print(
-        "| Experiment | Sizes | Python | Peak MB | Command | Window's first picture |\n|---|---|---:|---:|---:|---:|"
+        "| Experiment | Sizes | Python | Peak MB | Command | Window's first picture |\n"
+        "|---|---|---:|---:|---:|---:|"
     )
     with tempfile.TemporaryDirectory() as folder:
         prepare_environment(folder)

@@ -2,6 +2,7 @@ import json
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -68,6 +69,12 @@ def test_bad_input_gives_status_2_and_a_message(capsys, words, message):
     assert main(words) == 2
     printed = capsys.readouterr()
     assert message in printed.err and not printed.out
+
+
+def test_any_experiment_of_a_workspace_can_be_run(capsys):
+    workspace = str(Path(__file__).parents[1] / "export" / "version_1.rkhs")
+    assert answer(capsys, "run", workspace, "--experiment=kpca.embed")["values"]["rows"] == 3
+    assert main(["run", workspace, "--experiment=psd.rank"]) == 2
 
 
 def test_an_experiment_lists_its_own_flags(capsys):

@@ -73,6 +73,15 @@ def test_a_large_file_moves_with_its_workspace_and_a_change_is_noticed(tmp_path)
     assert (new / "a.rkhs").read_text("utf-8") == before
 
 
+def test_a_file_that_a_workspace_only_names_is_never_copied_into_it(tmp_path):
+    (tmp_path / "private.csv").write_text("a,b\n1,2\n3,1\n4,777777\n")
+    content = json.loads(VERSION_1.read_text("utf-8"))
+    content["experiments"]["kpca.embed"]["data"] = "private.csv"
+    (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
+    save_workspace(load_workspace(path), path)
+    assert rerun(path).values["rows"] == 3 and "777777" not in path.read_text("utf-8")
+
+
 def test_what_a_missing_plugin_stored_is_saved_again(tmp_path):
     content = json.loads(VERSION_1.read_text("utf-8"))
     content["experiments"]["absent.thing"] = kept = {"a": [1, {"b": 2}]}

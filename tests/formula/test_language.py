@@ -130,6 +130,10 @@ def test_a_value_that_is_not_finite_is_refused_with_its_point(text, point):
         Formula(text)([-1, 0, 0.1, 0.5, 1])
 
 
+def test_two_numbers_are_typeset_with_a_dot_between():
+    assert Formula("2*0.4^2*x").latex == r"2 \cdot {0.4}^{2} \, x"
+
+
 def test_points_have_coordinates_norms_and_inner_products():
     points = np.array([[3.0, 4.0], [1.0, -1.0]])
     assert_allclose(Formula("x1*x2 + norm(x) + dot(x,2x) + ||x||^2").at(points), [92, 5 + math.sqrt(2)])

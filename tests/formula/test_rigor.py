@@ -125,6 +125,12 @@ def test_bounds_on_a_single_point_hold_its_limit():
         assert low <= 1 <= high
 
 
+def test_a_removable_singularity_has_a_series():
+    assert [float(c) for c in taylor(Formula("sin(x)/x").scalar(), "x1", 0, 3)] == pytest.approx(
+        [1, 0, -1 / 6]
+    )
+
+
 def test_numbers_mean_their_exact_decimal_value():
     assert balls.exact(Formula("0.1 + 0.2 - 0.3 + sqrt(9/4)").scalar()) == Fraction(3, 2)
 

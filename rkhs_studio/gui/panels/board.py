@@ -14,12 +14,13 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidg
 from rkhs_studio.arrays import Indices
 from rkhs_studio.export.escaping import shown
 from rkhs_studio.gui.plotting.axes import number_text
+from rkhs_studio.gui.plotting.picking import value_at
+from rkhs_studio.gui.plotting.pinned import compared
 from rkhs_studio.gui.plotting.widget import PlotWidget
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.view import View
 from rkhs_studio.gui.widgets import tip, without_shortcut
 from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.primitives import compared, value_at
 from rkhs_studio.plugin.result import Result
 
 _AREA = Qt.DockWidgetArea.LeftDockWidgetArea

@@ -56,12 +56,12 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         return QRectF(self._box.rect())
 
     def _across(self, x: Any) -> Floats:
-        low, high = self._box.viewRange()[0]
-        return np.clip((self._x.to_view(floats(x)) - low) / (high - low) * self._box.width(), -_FAR, _FAR)
+        left, right = self._box.viewRange()[0]
+        return _pixels(self._x.to_view(floats(x)), left, right, self._box.width())
 
     def _down(self, y: Any) -> Floats:
         top, bottom = self._box.viewRange()[1][:: 1 if self._box.yInverted() else -1]
-        return np.clip((self._y.to_view(floats(y)) - top) / (bottom - top) * self._box.height(), -_FAR, _FAR)
+        return _pixels(self._y.to_view(floats(y)), top, bottom, self._box.height())
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         try:
@@ -201,6 +201,10 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         )
         painter.setPen(color_of(mark, self._theme))
         painter.drawText(place, Qt.TextFlag.TextDontClip, mark.text)
+
+
+def _pixels(values: Floats, start: float, stop: float, length: float) -> Floats:
+    return np.clip((values - start) / (stop - start) * length, -_FAR, _FAR)
 
 
 def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:

@@ -1,12 +1,12 @@
-"""Which of a plot's points are at a place, within a loop, or among given rows of its table."""
+"""What a plot has at a place, within a loop, or for given rows of its table."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from rkhs_studio.arrays import Array, Floats, Indices
-from rkhs_studio.plugin.marks import Plot, Points
-from rkhs_studio.plugin.primitives import floats
+from rkhs_studio.plugin.marks import Image, Plot, Points
+from rkhs_studio.plugin.primitives import extent, floats
 
 _REACH = 9  # Pixels.
 _MOST_CORNERS = 24
@@ -59,3 +59,16 @@ def rings(plot: Plot, rows: Indices) -> Points:
     ]
     x, y = (np.concatenate(axis) for axis in zip(*parts, strict=True))
     return Points(x, y, "ring", 11, color="ink")
+
+
+def value_at(plot: Plot, x: float, y: float) -> list[tuple[str, float]]:
+    """The name and value of each image at a place."""
+    found = []
+    for image in (mark for mark in plot.marks if isinstance(mark, Image) and mark.colors != "classes"):
+        values, (left, right, bottom, top) = floats(image.values), extent(image)
+        up, across = (y - bottom) / (top - bottom), (x - left) / (right - left)
+        if 0 <= up < 1 and 0 <= across < 1:
+            found.append(
+                (image.label or "value", float(values[int(up * len(values)), int(across * values.shape[1])]))
+            )
+    return found
