@@ -77,7 +77,7 @@ def by_features(claim: Claim) -> Fact | None:
     expansion = separated(claim.form, claim.region)
     if expansion is None or (found := squares(expansion, claim.region)) is None:
         return None
-    if not sides(claim.form):
+    if not sides(claim.form) or not found:
         return claim.holds(
             "Constant", r"a constant $a \ge 0$ gives $a (\sum_i c_i)^2 \ge 0$.", has_finite_rank=True
         )

@@ -47,6 +47,7 @@ def test_exercise_gets_its_known_answer(answer, kernel, domain):
         ("max(0,1-r)^1.499", "R^2"),
         ("exp(-(x-y)^2/(x+y))/(x-y+9)^0.5", "[1,2]"),
         ("log(x+y)", "[2,3]"),
+        ("1/(2-where(x<y,x,y))", "[1,2]"),
         ("integral(t, t, 1, min(x,y))", "[0,2]"),
         ("(1+1.0000001*r)*exp(-r)", "R"),
         ("exp(-r^2.000000000000000000001)", "R"),
