@@ -121,7 +121,12 @@ def _careful_value(
         raise InputError(
             f"The formula's value{where} is too large: it overflows, and is not a finite number."
         )
-    raise InputError(f"The formula has no finite value{where}, and no finite limit there.")
+    cause = (
+        "it is unbounded or overflows there"
+        if math.isinf(guess)
+        else "it is undefined, and has no limit there"
+    )
+    raise InputError(f"The formula has no finite value{where}: {cause}.")
 
 
 def _limit(node: Node, point: Mapping[str, Any], room: Mapping[str, tuple[bool, bool]]) -> arb:

@@ -25,10 +25,9 @@ def _first(description: Description, kind: str) -> Parameter | None:
 
 
 def _takes_any_table(description: Description) -> bool:
-    """One with a kernel but no choice of columns is about a few points to drag, not about a user's table."""
-    return _first(description, "data") is not None and (
-        _first(description, "columns") is not None or not _first(description, "kernel")
-    )
+    """One with a kernel and a typed table of its own is about a few points to drag, not about files."""
+    data = _first(description, "data")
+    return data is not None and not (_first(description, "kernel") and "\n" in str(data.default))
 
 
 def full_title(name: str) -> str:

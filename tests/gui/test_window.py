@@ -69,6 +69,15 @@ def test_from_launch_to_an_exported_plot_and_table(studio, qtbot, tmp_path, monk
     assert [float(row["eigenvalue"]) for row in rows] == pytest.approx(expected, rel=1e-9)
 
 
+def test_a_table_dropped_on_the_first_screen_opens_in_kernel_pca(studio, qtbot, tmp_path):
+    studio.begin(Start())
+    studio.settle()
+    (path := tmp_path / "a.csv").write_text("a,b\n1,2\n3,1\n0,5\n")
+    drop(studio, path)
+    qtbot.waitUntil(lambda: studio.work.current == "kpca.embed")
+    assert studio.settle().values["rows"] == 3
+
+
 def test_an_invalid_entry_shows_at_its_field_and_the_last_result_stays(studio, qtbot):
     good = studio.show_experiment(BERNSTEIN)
     type_in(qtbot, field := studio.form.fields["function"], "1+sine(x)")

@@ -13,7 +13,7 @@ from rkhs_studio.formula.names import FUNCTIONS, KERNELS
 from rkhs_studio.formula.sliders import Setting, settings
 from rkhs_studio.gui.form.fields import Context, Field, Line, Sweep
 from rkhs_studio.gui.form.slider import Scale, Slider
-from rkhs_studio.gui.mathtext import formula_image
+from rkhs_studio.gui.mathtext import cut_to, formula_image
 from rkhs_studio.gui.widgets import column, label, row
 from rkhs_studio.plugin.parameters import Parameter
 
@@ -183,7 +183,9 @@ class FormulaField(Field):
                 self.width() - 4,
                 False,
             )
-            self.picture.setPixmap(QPixmap.fromImage(image))
+            self.picture.setPixmap(
+                QPixmap.fromImage(cut_to(image, self.width(), theme.font(), theme.colors.ink))
+            )
             self.picture.setFixedHeight(
                 round(max(self._typeset.height * theme.zoom, image.deviceIndependentSize().height())) + 8
             )
