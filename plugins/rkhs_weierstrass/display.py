@@ -30,12 +30,10 @@ def bundle(curves: Iterable[tuple[Vector, Vector]]) -> tuple[Vector, Vector]:
     return joined[:, 0], joined[:, 1]
 
 
-def function_plot(
-    target: Target, title: str, marks: Iterable[Mark], grid: Vector | None = None, label: str = "f"
-) -> Plot:
+def function_plot(target: Target, title: str, marks: Iterable[Mark], grid: Vector | None = None) -> Plot:
     """The plot of f with what approximates it. A curve drawn on it with the mouse becomes the function."""
     points = (target.grid, target.values) if grid is None else (grid, target(grid))
-    function = Curve(*outline(*points), label=label, color="ink")
+    function = Curve(*outline(*points), label="f", color="ink")
     return Plot("approximation", title, x="x", y="f(x)", marks=[function, *marks])
 
 

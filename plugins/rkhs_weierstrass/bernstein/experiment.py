@@ -43,7 +43,7 @@ class Bernstein(Experiment):
     seed: int = param(0, "The seed of the simulation.", ge=0, advanced=True)
 
     examples: ClassVar[dict[str, dict[str, Any]]] = {
-        "A parabola: the error is exactly 1/4n": {"function": "x^2", "degree": 10, "epsilon": 0.01},
+        "A parabola: the error is exactly 1/(4n)": {"function": "x^2", "degree": 10, "epsilon": 0.01},
         "A smooth wave: still only 1/n": {"function": "sin(2*pi*x)", "degree": 30},
         "A kink at degree 1,000,000": {"degree": 1_000_000, "x": 0.5},
         "A cusp: slower again": {"function": "sqrt(abs(x-0.3))", "degree": 200, "epsilon": 0.1, "x": 0.3},

@@ -51,21 +51,21 @@ def _x_handle(study: Study) -> Handle:
     return Handle(x=study.probe.x, sets={"x": X}, x_range=(target.low, target.high), step=step)
 
 
-def _window(study: Study, low: float, high: float) -> Band:
+def _window(study: Study, low: float, high: float, label: str = "") -> Band:
     target, probe = study.target, study.probe
     ends = np.clip([probe.x - probe.delta, probe.x + probe.delta], target.low, target.high)
-    return Band(ends, low, high, opacity=0.1, color=_NEAR)
+    return Band(ends, low, high, opacity=0.1, label=label, color=_NEAR)
 
 
 def _approximation(study: Study, values: Vector) -> Plot:
     target, polynomial = study.target, study.polynomial
     marks: list[Mark] = [
-        _window(study, target.values.min(), target.values.max()),
+        _window(study, target.values.min(), target.values.max(), "x ± δ"),
         Curve(*outline(polynomial.grid, values), label="Bₙf", color=0),
     ]
     if polynomial.degree <= 60:
         nodes = target.place(np.arange(polynomial.degree + 1) / polynomial.degree)
-        marks.append(Points(nodes, polynomial.samples, size=5, label="f at the nodes", color="muted"))
+        marks.append(Points(nodes, polynomial.samples, size=5, label="nodes", color="muted"))
     marks += [Points([study.probe.x], [study.probe.mean], color=0), _x_handle(study)]
     return function_plot(target, f"Bₙf for n = {polynomial.degree:,}", marks)
 
@@ -199,10 +199,11 @@ def _modulus(study: Study) -> Plot:
     deltas = shares * target.length
     marks = [
         Curve(deltas, near, label="ω(δ)", color=_NEAR),
-        Curve(deltas, far, label="M/(2nδ²)", color=_FAR),
+        Curve(deltas, far, label="M/(2nδ²)" if target.length == 1 else "ML²/(2nδ²)", color=_FAR),
         Curve(deltas, near + far, label="their sum", color="ink"),
         Handle(x=probe.delta, sets={"delta": X}, x_range=(1e-6 * target.length, target.length)),
     ]
     top = 2.5 * (near + far).min() or 1
-    title = "Modulus of continuity"
-    return Plot("modulus", title, x="δ", y="bound", marks=marks, y_range=(0, max(top, 1.1 * near[-1])))
+    heights = (0, max(top, 1.1 * near[-1]))
+    note = "" if target.length == 1 else f"The interval's length is L = {target.length:.4g}."
+    return Plot("modulus", "Modulus of continuity", x="δ", y="bound", marks=marks, y_range=heights, note=note)

@@ -18,9 +18,9 @@ from rkhs_weierstrass.target import Target
 #: A basis: its functions' values, with a row for each x.
 Basis = Callable[[Vector], Matrix]
 
-#: The widths that are tried, in units of the distance between centers.
-_SIGMOID_WIDTHS = (0.3, 0.6, 1.1, 2.0)
-_GAUSSIAN_WIDTHS = (0.7, 1.2, 2.0, 3.0)
+#: The widths that are tried, in units of the distance between centers. A smooth f needs the wide ones.
+_SIGMOID_WIDTHS = (0.3, 0.6, 1.1, 2.0, 4.0, 8.0)
+_GAUSSIAN_WIDTHS = (0.7, 1.2, 2.0, 3.0, 5.0, 8.0)
 
 
 @dataclass(frozen=True, eq=False)

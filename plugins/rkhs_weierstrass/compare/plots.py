@@ -13,7 +13,7 @@ from rkhs_weierstrass.target import EPS, Target
 _COLORS = {name: color for color, name in enumerate(FAMILIES)}
 _BASES = {
     "bernstein": ("Bernstein basis", "bₖ(x)"),
-    "chebyshev": ("Chebyshev basis", "Tₖ"),
+    "chebyshev": ("Chebyshev basis", "Tₖ(t)"),
     "neurons": ("Neurons", "σ(βx + γ)"),
     "gaussian": ("Gaussian sections", "k(x, xᵢ)"),
 }
@@ -34,14 +34,15 @@ def plots(target: Target, terms: int, errors: Mapping[str, Array]) -> Iterator[P
     values = {name: approximation.function(grid) for name, approximation in found.items()}
     exact = target(grid)
 
-    def curves(base: Array | float) -> list[Mark]:
+    def curves(heights: Mapping[str, Array]) -> list[Mark]:
         return [
-            Curve(*outline(grid, values[name] - base), width=1.5, label=label, color=_COLORS[name])
+            Curve(*outline(grid, heights[name]), width=1.5, label=label, color=_COLORS[name])
             for name, label in FAMILIES.items()
         ]
 
-    yield function_plot(target, f"With {terms} terms each", curves(0), label="")
-    yield Plot("residuals", f"Errors with {terms} terms", x="x", y="approximation − f", marks=curves(exact))
+    yield function_plot(target, f"With {terms} terms each", curves(values))
+    misses = curves({name: exact - values[name] for name in values})
+    yield Plot("residuals", f"Errors with {terms} terms", x="x", y="f − approximation", marks=misses)
     yield from _bases(target, terms)
 
 

@@ -39,7 +39,7 @@ def plots(target: Target, bracket: Bracket) -> Iterator[Plot]:
         ),
     ]
     is_alternating = (np.diff(np.sign(best.residuals)) != 0).all()
-    note = f"It alternates at {count:,} points." if bracket.lower and is_alternating else ""
+    note = f"The {count:,} marked peaks alternate in sign." if bracket.lower and is_alternating else ""
     title = f"Error, up to {bracket.error:.4g}"
     yield Plot("error", title, x="x", y="f(x) − p(x)", marks=marks, table="alternation", note=note)
     yield _coefficients(bracket)

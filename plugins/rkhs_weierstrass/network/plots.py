@@ -13,7 +13,7 @@ from rkhs_weierstrass.network.monomials import STEPS
 from rkhs_weierstrass.target import EPS, Target
 
 _MOST_NEURONS = 60
-_MOST_LABELS = 4
+_MOST_LABELS = 3
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -125,7 +125,9 @@ def _steps(built: Construction) -> Plot:
         _power_curve(STEPS, np.where(made.errors < 10, made.errors, np.nan), made.power, colors)
         for made in powers
     ]
-    marks.append(Points([made.step for made in powers], [made.error for made in powers], color="ink"))
+    marks.append(
+        Points([made.step for made in powers], [made.error for made in powers], label="used", color="ink")
+    )
     marks.append(Rule(y=powers[0].budget, label="budget"))
     return Plot(
         "steps",

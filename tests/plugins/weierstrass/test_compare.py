@@ -39,10 +39,15 @@ def test_a_family_reproduces_its_own_basis_function(function, terms, family):
 
 def test_all_but_bernstein_reach_many_digits_on_a_smooth_function():
     values = run("exp(x)*sin(3x)", terms=40, most_terms=4).values
-    assert max(values[name] for name in ("chebyshev", "minimax", "neurons", "gaussian")) < 1e-4
+    assert max(values[name] for name in ("chebyshev", "minimax", "neurons", "gaussian")) < 1e-6
     assert values["bernstein"] > 0.01
 
 
 def test_the_bernstein_basis_adds_up_to_one():
     (curve,) = run("x", terms=9, most_terms=4).plots["bernstein_basis"].marks
     assert_allclose(curve.y[np.isfinite(curve.y)].reshape(9, -1).sum(axis=0), 1)
+
+
+def test_errors_are_drawn_as_f_less_its_approximation():
+    bernstein = run("x^2", domain="[0,1]", terms=5, most_terms=4).plots["residuals"].marks[0]
+    assert_allclose(bernstein.y, -bernstein.x * (1 - bernstein.x) / 4, atol=1e-14)
