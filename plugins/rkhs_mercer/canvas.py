@@ -130,6 +130,8 @@ class Canvas:
 
 def _image(values: Matrix, x: tuple[float, float], y: tuple[float, float], label: str) -> Image:
     values = np.where(abs(values) > 1e-13 * abs(values).max(), values, 0)
+    if np.ptp(values) < 1e-9 * abs(values).max():  # The colors would show nothing but rounding.
+        values = np.full_like(values, values.mean())
     has_both_signs = values.min() < -0.05 * abs(values).max()
     return Image(values, x, y, colors="diverging" if has_both_signs else "sequential", label=label)
 

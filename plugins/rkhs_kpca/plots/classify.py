@@ -125,7 +125,7 @@ def _accuracy(shown: Classification, majority: float) -> Plot:
         Points(counts, 100 * validation.curve, size=6, rows=np.arange(len(counts)), color=0),
         Curve(ends, 100 * validation.baseline_accuracy, "dashed", label="plain kNN", color=1),
         Curve(ends, 100 * majority, "dotted", label="majority class", color="muted"),
-        Rule(x=shown.classifier.used_count, style="dotted"),
+        Rule(x=shown.classifier.used_count, style="solid", label="used"),
     ]
     ticks = {float(2**power): str(2**power) for power in range(counts[-1].bit_length())}
     return Plot(

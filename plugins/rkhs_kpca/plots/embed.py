@@ -151,7 +151,7 @@ def _input_plane(shown: Embedding) -> Plot:
         new = shown.new_raw[:SIDE_ROWS, columns].T
         marks.append(Points(new[0], new[1], symbol="cross", size=9, color="ink"))
     sets = _probe_text(shown, dict(zip(columns, (X, Y), strict=True)))
-    marks.append(Handle(float(shown.probe[columns[0]]), float(shown.probe[columns[1]]), sets))
+    marks.append(Handle(float(shown.probe[columns[0]]), float(shown.probe[columns[1]]), sets, label="probe"))
     held = "Other columns as at the probe." if len(features.columns) > 2 else ""
     return Plot(
         "input",
@@ -187,7 +187,7 @@ def _input_line(shown: Embedding) -> Plot:
             marks.insert(
                 1, Curve(line, scores[:, second], "dashed", 1.5, label=f"PC{second + 1}", color="muted")
             )
-    marks.append(Handle(x=float(shown.probe[0]), sets={"probe": f"{X},"}))
+    marks.append(Handle(x=float(shown.probe[0]), sets={"probe": f"{X},"}, label="probe"))
     x = short(shown.features.columns[0])
     return Plot("input", "Components as functions", x=x, y="score", marks=marks, table="scores")
 

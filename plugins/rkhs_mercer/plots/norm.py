@@ -10,6 +10,9 @@ from rkhs_mercer.expansion import Expansion
 from rkhs_studio.arrays import Vector
 from rkhs_studio.plugin.marks import Band, Mark, Plot
 
+#: A band of more than so many times the size of f would flatten it to a line.
+_WIDEST_BAND = 3
+
 
 def partial_series(canvas: Canvas, expansion: Expansion, terms: int) -> Vector:
     coefficients = expansion.coefficients[:terms]
@@ -31,13 +34,15 @@ def series_plot(
     if canvas.is_plane:
         return canvas.plane("series", f"The first {terms} terms of f", partial, "partial series")
     marks: list[Mark] = []
-    if band is not None:
+    note = "No band: it needs a finite norm." if band is None else ""
+    if band is not None and band.max() > _WIDEST_BAND * abs(values).max():
+        note = f"The tail bound, up to {band.max():.3g}, is too wide to show."
+    elif band is not None:
         marks.append(Band(canvas.x, partial - band, partial + band, label="tail bound", color=0))
     marks += canvas.line(values, label="f", color="ink")
     marks += canvas.line(partial, label="partial series", color=0)
     if second is not None:
         marks += canvas.line(second, label="g", color=1, width=1.5)
-    note = "No band: it needs a finite norm." if band is None else ""
     return Plot("series", title, x=canvas.axis_name, y="value", marks=marks, note=note)
 
 

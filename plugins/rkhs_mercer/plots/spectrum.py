@@ -17,7 +17,7 @@ def subscript(index: int) -> str:
 
 
 def truncation_handle(terms: int, most: int) -> Handle:
-    return Handle(x=terms, sets={"truncation": X}, x_range=(1, most), step=1)
+    return Handle(x=terms, sets={"truncation": X}, x_range=(1, most), step=1, label="truncation")
 
 
 def spectrum_plots(canvas: Canvas, decay: Decay | None, terms: int) -> Iterator[Plot]:

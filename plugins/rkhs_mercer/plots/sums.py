@@ -58,10 +58,13 @@ def sum_plots(series: Sequence[Sums], truncation: int, index: str, table: str) -
             "terms", "Terms of both sums", x=index, y="term", marks=[*points, handle], log_y=True, table=table
         )
     ends = [float(np.nanmax(mark.y)) for mark in sums if isinstance(mark, Curve)]
+    ends += [mark.y for mark in sums if isinstance(mark, Rule) and mark.y]
     is_wide = min(ends) > 0 and max(ends) > 100 * min(ends)
     if is_wide:
         sums = [
             replace(m, y=np.where(np.greater(m.y, 0), m.y, np.nan)) if isinstance(m, Curve) else m
             for m in sums
         ]
-    yield Plot("sums", "Partial sums", x="terms", y="sum", marks=[*sums, handle], log_y=is_wide)
+    infinite = np.flatnonzero(np.isinf(series[0].terms))
+    note = f"Σ a{low}²/λ{low} is infinite from {index} = {infinite[0] + 1}." if len(infinite) else ""
+    yield Plot("sums", "Partial sums", x="terms", y="sum", marks=[*sums, handle], log_y=is_wide, note=note)

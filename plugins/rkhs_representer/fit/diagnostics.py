@@ -54,10 +54,16 @@ def validation_plot(validation: Validation, model: Model) -> Plot:
     ]
     if has_quick_validation(model):
         marks.append(
-            Handle(x=model.penalty, sets={"regularization": X}, x_range=(penalties[0], penalties[-1]))
+            Handle(
+                x=model.penalty,
+                sets={"regularization": X},
+                x_range=(penalties[0], penalties[-1]),
+                label="used",
+            )
         )
-    # Where too little regularization overfits, R² has no lower bound.
-    window = (-0.2, 1.05) if scores.min() < -0.2 < scores.max() else None
+    # Where too little regularization overfits, R² has no lower bound, and would flatten the peak.
+    low = min(-0.2, scores.max() - 1)
+    window = (low, scores.max() + 0.1) if score_name == "R²" and scores.min() < low else None
     return Plot(
         "validation",
         "Validation curve",
