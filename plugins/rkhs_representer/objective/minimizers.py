@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from rkhs_representer.objective.landscape import Landscape
-from rkhs_representer.objective.search import Findings, Section
+from rkhs_representer.objective.search import Findings, Section, members
 from rkhs_studio.arrays import Matrix, Vector
 
 
@@ -74,10 +74,8 @@ def _add(found: MinimizerSet, lower: Matrix, upper: Matrix, is_alone: bool) -> N
 def _samples(landscape: Landscape, section: Section, is_alone: bool) -> list[tuple[Vector, str, bool]]:
     found = []
     for low, high in section.pieces:
-        nearest = float(np.clip(0, low, high))
-        places = {nearest, low if low > -np.inf else nearest - 1, high if high < np.inf else nearest + 1}
         kind = ("isolated", "on a curve", "in a region")[(low < high) + (not is_alone)]
-        for b in sorted(places):
+        for b in members((low, high)):
             is_in_span = landscape.rank == 2 or (b == 0 and (landscape.rank == 1 or section.a == 0))
             found.append((landscape.weights(section.a, b), kind, is_in_span))
     return found

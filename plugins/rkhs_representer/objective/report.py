@@ -59,14 +59,14 @@ class _Outcome:
     @property
     def has_failed(self) -> bool:
         """Whether the search cannot be trusted, since it is in doubt or at odds with a theorem."""
-        return self.findings.is_doubtful or self.is_lost
+        return self.findings.is_doubtful or self.findings.is_blurred or self.is_lost
 
     @property
     def is_lost(self) -> bool:
         """Whether J still falls where the search ends, though a theorem says that it stops."""
         if self.findings.infimum == -np.inf and self.theorems.is_bounded_below:
             return True
-        return self.theorems.exists and not self.is_attained
+        return self.theorems.exists and not (self.is_attained or self.findings.is_blurred)
 
     @property
     def has_same_infimum(self) -> bool:
@@ -87,6 +87,9 @@ class _Outcome:
         theorems, minimizers, infimum = self.theorems, self.minimizers, self.findings.infimum
         if theorems.exists and theorems.at_most_one:
             return Verdict("unique", "proof", "J has exactly one minimizer, and it lies in S.", "yes")
+        if self.findings.is_blurred:
+            text = "Undecided: where J is least, a part of it changes by less than rounding."
+            return Verdict("undecided", "numerical", text, "open")
         if self.has_failed:
             why = (
                 "ends at a jump of J, or too far out to be trusted"
@@ -123,7 +126,7 @@ def result_of(pictures: ObjectivePictures, loss: Formula, penalty: Formula) -> R
         "infimum": None if is_lost else findings.infimum,
         "span_infimum": None if is_lost else findings.span_infimum,
         "all_in_span": outcome.minimizers.is_in_span if outcome.is_attained else theorems.in_span or None,
-        "shape": None if is_lost else outcome.minimizers.shape,
+        "shape": None if is_lost or findings.is_blurred else outcome.minimizers.shape,
         "span_dimension": landscape.rank,
         "objective_at_w": at_w,
         "objective_at_projection": at_s,

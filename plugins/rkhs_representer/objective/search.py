@@ -6,6 +6,7 @@ import numpy as np
 
 from rkhs_representer.objective.landscape import Landscape
 from rkhs_representer.objective.line import Function, Minima, Piece, minimize, sampled, zoom
+from rkhs_representer.objective.rounding import has_sunken_part, has_sunken_well, rises_far_out
 from rkhs_representer.objective.sharpening import sharpened, with_far_limit
 from rkhs_representer.objective.theorems import Theorems
 from rkhs_studio.arrays import Floats, Matrix, Vector
@@ -26,7 +27,8 @@ class Section:
 class Findings:
     """`sheets` are the minimizers: for each interval of a, sections across it. A single a has one section.
 
-    If there are none, J falls toward its infimum along the rows w of `escape`.
+    If there are none, J falls toward its infimum along the rows w of `escape`. `is_blurred` says that
+    the infimum is known, but that rounding hides where it is attained, if anywhere.
     """
 
     infimum: float
@@ -34,6 +36,7 @@ class Findings:
     sheets: list[list[Section]] = field(default_factory=list)
     escape: Matrix = field(default_factory=lambda: np.empty((0, 2)))
     is_doubtful: bool = False
+    is_blurred: bool = False
 
     @property
     def sections(self) -> list[Section]:
@@ -52,10 +55,31 @@ class Search:
             found = self._escaping(outer)
         else:
             found = self._attaining(outer)
+        if self._is_blurred(found):
+            found = Findings(found.infimum, found.infimum, is_blurred=True)
         span_infimum = found.infimum if on_span is None else on_span
         constant = self.landscape.constant
         infimum = min(found.infimum, span_infimum) + constant
         return replace(found, infimum=infimum, span_infimum=span_infimum + constant)
+
+    def _is_blurred(self, found: Findings) -> bool:
+        landscape, theorems = self.landscape, self.theorems
+        if not np.isfinite(found.infimum):
+            return False
+        if not found.sheets:
+            lasts = found.escape[-1:] @ np.linalg.inv(landscape.basis)
+            return not theorems.exists and any(
+                has_sunken_well(landscape, last, found.infimum) for last in lasts
+            )
+        places = {
+            (section.a, b) for section in found.sections for piece in section.pieces for b in members(piece)
+        }
+        # What floats cannot see moves a lone minimizer a little, but may break a tie, also one with infinity.
+        if len(places) == 1 and (
+            theorems.exists or (theorems.in_span and rises_far_out(landscape, found.infimum))
+        ):
+            return False
+        return has_sunken_part(landscape, np.array(sorted(places)))
 
     def _over_a(self) -> tuple[Minima, float | None]:
         """The minima of the least value over b, and the infimum over S where that may be another."""
@@ -185,6 +209,13 @@ class Search:
             min(abs(sheet[0].a) for sheet in kept) > 1e5 * self.landscape.scale and len(kept[0]) == 1
         )
         return Findings(infimum, infimum, kept, is_doubtful=is_doubtful)
+
+
+def members(piece: Piece) -> list[float]:
+    """An interval's place nearest to 0, and its ends, or places toward them if they are infinite."""
+    low, high = piece
+    nearest = float(np.clip(0, low, high))
+    return sorted({nearest, low if low > -np.inf else nearest - 1, high if high < np.inf else nearest + 1})
 
 
 def _symmetric(pieces: list[Piece]) -> list[Piece]:

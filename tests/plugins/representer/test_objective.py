@@ -130,6 +130,26 @@ def test_a_minimum_at_an_irrational_jump_is_left_undecided():
     assert search("where(u^2>2,u^2,5)", "r").verdict.code == "undecided"
 
 
+@pytest.mark.parametrize(
+    ("loss", "penalty", "points", "truth", "infimum"),
+    [
+        ("tanh(1)+exp(-u2)", "sin(log(1+(r-0.5)^2))", "{(1,0),(1,1)}", "not_attained", np.tanh(1) - 1),
+        ("cos(u)*(1-exp(-u^2))", "0", "{(1,0)}", "not_attained", -1),
+        ("1/(1+u^8)", "sin(r)", "{(1,0)}", "not_attained", -1),
+        ("(u-50)^2", "-tanh(r)", "{(1,0)}", "not_attained", -1),
+        ("exp(-u)", "max(0,r-100)", "{(1,0)}", "unique", 0),
+        ("exp(-1e6*u)", "(r-0.001)^2", "{(1,0)}", "unique", 0),
+        ("(u^2-1)^2+1e-30*u", "r^2", "{(1,0)}", "unique", 0.75),
+        ("(u-100)^2*exp(-u)", "0", "{(1,0)}", "several", 0),
+    ],
+)
+def test_a_part_that_sinks_below_rounding_gives_no_wrong_verdict(loss, penalty, points, truth, infimum):
+    found = search(loss, penalty, points)
+    assert found.verdict.code in (truth, "undecided")
+    assert found.values["infimum"] == pytest.approx(infimum, abs=1e-12)
+    assert found.verdict.code == truth or not len(minimizers(found))
+
+
 @settings(max_examples=12)
 @given(st.integers(1, 4), st.integers(0, 1000))
 def test_a_squared_loss_gives_ridge_regression(count, seed):
