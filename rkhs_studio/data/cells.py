@@ -9,9 +9,12 @@ _MARKS = """na n/a n.a. n.a nan -nan null none nil missing ? ?? - -- --- – —
     <na> nd n.d. \\n #n/a #na #null! #div/0! #value! #num! #ref! #name? #nv k.a. unknown"""
 MISSING = frozenset(["", *_MARKS.split()])
 
-_CURRENCY = r"(?:[$€£¥₹]|US\$|USD|EUR|GBP|CHF)"
+_CURRENCY = r"(?:[€£¥￥₹₽₩₺₪₴₫฿]|(?:US|R|A|C|CA|NZ|HK|S|MX)?\$|USD|EUR|GBP|CHF|JPY|SEK|PLN|kr\.?|zł|Kč|Ft)"
+#: A spreadsheet's accounting format shows −3 as $ (3), and 0 as $ -.
+_SIGN_BEFORE_BRACKET = re.compile(rf"^{_CURRENCY}\s*\(")
+_NO_MONEY = re.compile(rf"{_CURRENCY}\s*-|-\s*{_CURRENCY}")
 _NUMBER = re.compile(
-    rf"""(?P<open>\()?(?P<sign>[-+−–]?)\s?{_CURRENCY}?\s?(?P<inner>[-−]?)
+    rf"""(?P<open>\()?(?P<sign>[-+−–]?)\s?{_CURRENCY}?\s*(?P<inner>[-−]?)
          (?P<digits>[.,]?[0-9][0-9.,'’ \xa0\u202f]*?)
          (?:[eEdD](?P<exponent>[-+−]?[0-9]+))?(?P<after>-?)\s?(?P<percent>%)?{_CURRENCY}?(?(open)\))""",
     re.VERBOSE,
@@ -49,6 +52,9 @@ def reading(cell: str) -> Reading:
     cell = cell.removeprefix("'").removeprefix('="').removesuffix('"')  # How spreadsheets guard text.
     if cell.lower().lstrip("+-−") in ("inf", "infinity", "∞"):
         return Reading(*[-math.inf if cell[0] in "-−" else math.inf] * 2)
+    cell = _SIGN_BEFORE_BRACKET.sub("(", cell)
+    if _NO_MONEY.fullmatch(cell):
+        return Reading(0.0, 0.0)
     if len(cell) > 400 or not (found := _NUMBER.fullmatch(cell)):
         return Reading(None, None)
     is_negative = found["sign"] not in "+" or found["inner"] or found["after"] or found["open"]

@@ -10,8 +10,12 @@ import numpy as np
 
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 from rkhs_studio.data.frames import column_of
+from rkhs_studio.data.layout import Options
+from rkhs_studio.data.reading import read_table
 from rkhs_studio.data.table import Column, DataTable
 from rkhs_studio.errors import InputError, blame
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +42,21 @@ class Features:
         return Column("", values).values if values.dtype == float else values
 
     def identifiers(self) -> dict[str, Array]:
-        """The columns that tell the used rows apart: the table's own, or else their line in the file."""
+        """The columns that tell the used rows apart: the table's own, or else their line and their name."""
         found = {
             name: column.values[self.rows]
             for name, column in self.table.columns.items()
             if column.is_identifier
         }
-        return found or {self.table.unit: self.table.lines[self.rows]}
+        return found or {self.table.unit: self.table.lines[self.rows], **self._names()}
+
+    def _names(self) -> dict[str, Array]:
+        """The first column, if it is text that differs from row to row and has no other use."""
+        first = next(iter(self.table.columns.values()))
+        start = (first.cells or ())[:1000]
+        is_used = first.name in self.columns or first in self.extras.values()
+        is_naming = first.numbers is None and not is_used and len(set(start)) == len(start)
+        return {first.name: first.values[self.rows]} if is_naming else {}
 
     def left_out(self) -> dict[str, list[str]]:
         """A table of the rows and columns that are not used, and why."""
@@ -62,6 +74,16 @@ class Features:
 
     def scaled(self, raw: Matrix) -> Matrix:
         return (raw - self.shift) / self.spread
+
+    def new_rows(self, source: Any, options: Options) -> "Features":
+        """The rows of `new_data`, read like this table if they can be, and otherwise as any file would be."""
+        errors = []
+        for attempt in dict.fromkeys([replace(options, sheet=None, skip_rows=None), options, Options()]):
+            try:
+                return self.matching(read_table(source, replace(attempt, likely_decimal=self.table.decimal)))
+            except InputError as error:
+                errors.append(error)
+        raise InputError(str(errors[0]), "new_data")
 
     def matching(self, table: DataTable) -> "Features":
         """Another table's rows, matched to these columns by name and scaled like them."""
@@ -129,11 +151,19 @@ def select(
         lacks |= np.isnan(raw).any(axis=1)
     for key in required.keys() & extras.keys():
         lacks |= extras[key].is_missing
-    if lacks.all():
-        worst = names[np.isnan(raw).sum(axis=0).argmax()]
-        raise InputError(
-            f"Every row of {table.name} has a missing value. Leave out a column such as '{worst}'."
+    if 2 * lacks.sum() > len(lacks):
+        gaps = dict(zip(names, np.isnan(raw).sum(axis=0).tolist(), strict=True))
+        gaps |= {
+            extras[key].name: int(extras[key].is_missing.sum()) for key in required.keys() & extras.keys()
+        }
+        worst = max(gaps, key=gaps.__getitem__)
+        cause = (
+            f"'{worst}' has no value in {gaps[worst]:,} of the {len(lacks):,} rows of {table.name}. "
+            "Fill it in, or do without that column."
         )
+        if lacks.all() or (not wanted and lacks.sum() == len(lacks) - 1):
+            raise InputError(f"Too few rows are complete: {cause}")
+        warnings.append(cause)
     if lacks.any():
         count, lines = int(lacks.sum()), _some(table.lines[lacks].tolist())
         warnings.append(
@@ -169,7 +199,8 @@ def _why_not(column: Column, roles: Mapping[str, str]) -> str:
     if column.is_identifier:
         return "an identifier"
     if column.numbers is None:
-        return "" if column.fault else column.remark or "text"
+        is_dated = bool(column.cells and _DATE.match(column.cells[0]))
+        return "" if column.fault else column.remark or ("dates, used only if chosen" if is_dated else "text")
     return "empty" if np.isnan(column.numbers[0]) and np.isnan(column.numbers).all() else ""
 
 
@@ -206,7 +237,7 @@ def _numeric(table: DataTable, name: str) -> Column:
     seconds = np.full(len(table.lines), np.nan)
     for row, cell in enumerate(column.values):
         try:
-            if cell and not re.match(r"\d{4}-\d\d-\d\d", cell):
+            if cell and not _DATE.match(cell):
                 raise ValueError
             if cell:
                 moment = datetime.fromisoformat(cell)

@@ -1,18 +1,18 @@
-"""Finds how a table is laid out from its first rows: the separator, the header and the first row of data."""
+"""Finds how a table is laid out from its first rows: the header and the first row of data."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Any
 
-from rkhs_studio.data.cells import is_missing, is_number, is_word, reading
-from rkhs_studio.data.records import SEPARATORS, Record, records
+from rkhs_studio.data.cells import is_number, is_word, reading
+from rkhs_studio.data.records import Record
+from rkhs_studio.data.separators import usual_width
 from rkhs_studio.errors import InputError
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[-%°].?|deg|(?:[kcmµnd]?(?:m|g|s|l|Hz|Pa|V|A|W|N|J|mol)|K|h|min|in|lb|ft)(?:[/²³23].*)?"
+    r"[(\[<].*[)\]>]|[-%°].?|deg|(?:[kcmµnd]?(?:m|g|s|l|Hz|Pa|V|A|W|N|J|mol)|K|h|min|in|lb|ft)(?:[/²³23].*)?"
 )
 
 
@@ -25,6 +25,8 @@ class Options:
     decimal: str = "auto"
     header: str = "auto"
     skip_rows: int | None = None
+    #: The decimal mark of a related table, for a file that does not show its own.
+    likely_decimal: str | None = None
 
     @classmethod
     def among(cls, parameters: Mapping[str, Any]) -> "Options":
@@ -46,62 +48,14 @@ class Layout:
     doubt: str = ""
 
 
-def find_separator(lines: list[str], first_line: int) -> str:
-    """The separator that gives rows of one length with the most numbers in them."""
-    if stated := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
-        return {sign: name for name, sign in SEPARATORS.items()}.get(stated[1], "comma")
-
-    def merit(separator: str) -> float:
-        try:
-            rows = [row.cells for row in records(lines, separator, first_line) if not row.is_comment]
-        except InputError:
-            return -1
-        width = usual_width(rows)
-        if width == 1:
-            return 0.0
-        cells = [cell for row in rows if len(row) == width for cell in row[:50]]
-        # A cell that still holds a tab or a semicolon was most likely cut at the wrong sign.
-        is_miscut = (
-            sum("\t" in cell or (separator != "tab" and ";" in cell) for cell in cells) > len(rows) / 2
-        )
-        fitting = sum(len(row) == width for row in rows)
-        return (
-            (fitting / len(rows) * (1 + sum(map(is_number, cells)) / len(cells)))
-            / (1 + is_miscut)
-            * (fitting > 1 or len(rows) < 3)
-        )
-
-    filled = [line.strip() for line in lines if line.strip()]
-    if len(filled) > 1 and all(is_number(line) or is_missing(line) for line in filled[1:]):
-        commas = {"," in line for line in filled[1:]}
-        if is_word(filled[0]) and "," not in filled[0] and commas == {True, False}:
-            return "tab"  # One column with decimal commas: no tab will cut it.
-        if (
-            is_word(filled[0])
-            and "," not in filled[0]
-            and commas == {True}
-            and not re.search(r"[\t; ]", filled[1])
-        ):
-            raise InputError(
-                f"'{filled[1]}' may be one number with a decimal comma, or two numbers. "
-                "Set decimal to comma for the first, or separator to comma for the second."
-            )
-    best = max([*SEPARATORS, "gap"], key=merit)
-    if best == "space" and not any(is_number(cell) for line in filled[-3:] for cell in line.split()):
-        return "tab"
-    return best if merit(best) > 0.3 else "tab"
-
-
-def usual_width(rows: list[list[str]]) -> int:
-    """The commonest number of cells. Later rows count a little more, since titles come first."""
-    counts: Counter[int] = Counter()
-    for place, row in enumerate(rows):
-        counts[len(row)] += (10_000 + place) * (4 if len(row) > 1 or is_number(row[0]) else 1)
-    return counts.most_common(1)[0][0] if counts else 1
-
-
 def find_layout(head: list[Record], separator: str, header: str) -> Layout:
-    plain = [row for row in head if not row.is_comment and not row.cells[0].startswith("sep=")] or head
+    # Under a header, rows of numbers that start with "#1" or "#ff0000" are data.
+    has_marked_rows = bool(head) and all(
+        row.is_comment and any(map(is_number, row.cells[1:])) for row in head[1:]
+    )
+    plain = [
+        row for row in head if (has_marked_rows or not row.is_comment) and not row.cells[0].startswith("sep=")
+    ] or head
     if not plain:
         raise InputError("there is no table in it.")
     width = usual_width([row.cells for row in plain])
@@ -143,7 +97,10 @@ def find_layout(head: list[Record], separator: str, header: str) -> Layout:
     if start >= len(plain):
         raise InputError("it has no rows of data under its header.")
     if not above:
-        return Layout(separator, width, None, plain[start].line, None)
+        is_numbered = plain[start].cells == list(map(str, range(width))) and 1 < width < len(full)
+        is_numbered &= header == "auto" and "." in full[-1].cells[0]
+        doubt = "The first row, 0, 1, …, was taken as data. Set header to yes if it names the columns."
+        return Layout(separator, width, None, plain[start].line, None, doubt * is_numbered)
     names = above[-1].cells
     if len(names) > width and any(names[width:]):
         line = plain[start].line
@@ -158,7 +115,7 @@ def find_layout(head: list[Record], separator: str, header: str) -> Layout:
     if header == "auto" and (
         any(map(is_number, names)) or any(_is_all_words(row, width) for row in above[:-1])
     ):
-        doubt = f"The names of the columns were taken to be: {', '.join(names[:6])}. "
+        doubt = f"The names of the columns were taken to be: {', '.join(filter(None, names[:6]))}. "
         doubt += "Set header or skip_rows if they are not."
     return Layout(separator, width, tuple(names[:width]), plain[start].line, above[-1].line, doubt)
 
@@ -198,7 +155,7 @@ def _commented_header(comments: list[Record], width: int) -> list[Record]:
     if not comments or not comments[-1].is_comment:
         return []
     line, (first, *rest) = comments[-1]
-    names = [first.lstrip("#/% "), *rest]
+    names = [first if re.match(r"%\s*\w", first) else first.lstrip("#/% "), *rest]  # "% fat" is a name.
     names = names[1:] if len(names) == width + 1 and not names[0] else names
     return [Record(line, names)] if len(names) == width > 1 and not any(map(is_number, names)) else []
 
@@ -219,6 +176,13 @@ def _is_numbered_header(row: Record, later: list[Record], numeric: list[int]) ->
     columns = [[reading(other.cells[j]).point or 0 for other in later] for j in numeric]
     if is_run and len(numbers) > 1 and all(1800 <= value <= 2200 for value in numbers):
         return not any(1800 <= value <= 2200 for value in columns[-1][:3])
+    if len(later) > 2 and len(numbers) == len(numeric) > 2 and (min(steps) > 0 or max(steps) < 0):
+        spans = [(min(column), max(column)) for column in columns]
+        if all(
+            abs(value - low) > 10 * (high - low) > 0
+            for value, (low, high) in zip(numbers, spans, strict=True)
+        ):
+            return True  # Wavelengths, in order and far from the values under them.
     if (
         len(numbers) > 2
         and numbers == list(range(len(row.cells)))

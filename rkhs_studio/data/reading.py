@@ -1,6 +1,7 @@
 """Reads a table from wherever it is: a file, a sample, pasted text, an array or a data frame."""
 
 import io
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,24 @@ from rkhs_studio.errors import InputError
 
 MAX_FILE_SIZE = 2e9
 _DEFAULTS = Options()
+_MATRIX = re.compile(r"[\s\d.,;/\[\]eE+−-]+")
 
 
 def is_inline(source: str) -> bool:
-    """Text with a line break is a table itself, and not the name of one."""
-    return "\n" in source or "\r" in source
+    """Text with a line break, or a typed matrix, is a table itself, and not the name of one."""
+    return "\n" in source or "\r" in source or _is_typed_matrix(source)
+
+
+def _is_typed_matrix(text: str) -> bool:
+    return ("]" in text or (";" in text and "\n" not in text)) and bool(_MATRIX.fullmatch(text))
+
+
+def as_lines(text: str) -> str:
+    """A matrix that is typed as [[1, 2], [2, 1]] or as 1 2; 2 1, with a line for each row."""
+    if not _is_typed_matrix(text):
+        return text
+    rows = re.split(r"\]" if text.count("[") > 1 else r"[;\n]", text)
+    return "".join("\t".join(re.findall(r"[^\s,;\[\]]+", row)) + "\n" for row in rows)
 
 
 def file_of(source: object) -> Path | None:
@@ -50,7 +64,7 @@ def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None 
             return _read_bytes(name, source.content, options, most_rows)
         if path is None:
             return (
-                _read_text(name, source, options, most_rows)
+                _read_text(name, as_lines(source), options, most_rows)
                 if isinstance(source, str)
                 else read_array(name, source)
             )
@@ -100,4 +114,4 @@ def _read_bytes(name: str, raw: bytes, options: Options, most_rows: int | None) 
         raise InputError(
             "this is not a text table in UTF-8, UTF-16 or Windows-1252, a workbook or a .npy array."
         )
-    return read_text(name, text, options, most_rows)
+    return read_text(name, as_lines(text), options, most_rows)

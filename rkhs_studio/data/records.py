@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from rkhs_studio.data.aligned import fixed_cells
+from rkhs_studio.data.cells import is_missing
 from rkhs_studio.errors import InputError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -12,6 +14,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": 
 _INVISIBLE = " \t\xa0\u202f\u200b\u3000\ufeff\x1a"
 _ALIGNED = re.compile(r""""((?:[^"]|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
 _RULE = re.compile(r"[-=+|:_ ]*[-=]{3}[-=+|:_ ]*")
+_COMMENT = re.compile(r"(?i)#(?! of )|//|%|@(?:relation|attribute|data)\b")
 
 
 class Record(NamedTuple):
@@ -20,7 +23,7 @@ class Record(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return self.cells[0].startswith(("#", "//", "%"))
+        return bool(_COMMENT.match(self.cells[0])) and not is_missing(self.cells[0])
 
 
 def records(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator[Record]:
@@ -32,6 +35,11 @@ def records(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterat
 
 
 def _split(lines: Iterable[str], separator: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
+    if separator == "fixed":
+        yield from enumerate(
+            fixed_cells(["" if _RULE.fullmatch(line.strip()) else line for line in lines]), first_line
+        )
+        return
     if separator in ("space", "gap", "bar"):
         for number, line in enumerate(lines, first_line):
             if _RULE.fullmatch(line := line.strip()):

@@ -13,7 +13,12 @@ from rkhs_studio.data.records import Record
 from rkhs_studio.data.table import Column, DataTable, column_names
 from rkhs_studio.errors import InputError
 
-TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|subtotal|average|mean):?")
+_TOTAL = re.compile(
+    r"(?i)(?:grand |sub)?(?:totals?|total général|totale|totaal|sum|suma|somme|summe"
+    r"|gesamt(?:summe|ergebnis)?|average|mean|mittelwert|moyenne):?"
+)
+#: The others may be names too, and count only beside a total.
+SUMMARY = re.compile(rf"{_TOTAL.pattern}|(?:median|sd|std|st\.? ?dev|min|max|count|n)\.?:?")
 
 
 def usual_decimal(head: list[Record], layout: Layout, options: Options) -> str | None:
@@ -21,6 +26,8 @@ def usual_decimal(head: list[Record], layout: Layout, options: Options) -> str |
     if options.decimal != "auto" or layout.separator == "cells":
         return "point" if options.decimal == "auto" else options.decimal
     marks = decimal_marks([cell for row in head if row.line >= layout.first_line for cell in row.cells[:200]])
+    if not marks and layout.separator != "comma":
+        return options.likely_decimal
     return marks.pop() if len(marks) == 1 else None
 
 
@@ -59,11 +66,9 @@ def assembled(
     ]
     columns = [column for column, is_empty in zip(columns, is_padding, strict=True) if not is_empty]
     unit, notes = _unit(layout), [layout.doubt] * bool(layout.doubt) + notes
-    how = (
-        []
-        if unit == "row"
-        else [f"{layout.separator.replace('gap', 'space')}s between cells", f"decimal {decimal or 'point'}"]
-    )
+    notes += [] if decimal else _doubt_of_points(columns, layout.separator)
+    between = "space" if layout.separator in ("gap", "fixed") else layout.separator
+    how = [] if unit == "row" else [f"{between}s between cells", f"decimal {decimal or 'point'}"]
     how += [
         f"header in {unit} {layout.header_line}" if layout.names else "no header",
         f"data from {unit} {layout.first_line}",
@@ -76,6 +81,7 @@ def assembled(
         unit,
         ", ".join(how),
         notes,
+        decimal=decimal if unit == "line" else None,
     )
 
 
@@ -101,18 +107,38 @@ def _data_rows(rows: Iterable[Record], layout: Layout) -> tuple[list[Record], li
             doubtful.append(row)
         else:
             _checked(row, width, unit)
-    if (
-        len(kept) > 2
-        and TOTAL.fullmatch(kept[-1].cells[0])
-        and sum(row.cells[0] == kept[-1].cells[0] for row in kept) == 1
-    ):
-        doubtful.insert(0, kept.pop())
+    end = _end_of_data(kept)
+    kept, doubtful = kept[:end], kept[end:] + doubtful
     if not kept:
         raise InputError("it has no rows of data.")
     return kept, [
         f"{unit.capitalize()} {row.line} ('{row.cells[0][:40]}') is a footer, not data."
         for row in doubtful[:5]
     ]
+
+
+def _end_of_data(rows: list[Record]) -> int:
+    """Where the totals and means under the data begin."""
+    start = len(rows)
+    while start and SUMMARY.fullmatch(rows[start - 1].cells[0]):
+        start -= 1
+    for end in range(start, len(rows)):
+        if _TOTAL.fullmatch(title := rows[end].cells[0]):
+            return end if start > 1 and sum(row.cells[0] == title for row in rows) == 1 else len(rows)
+    return len(rows)
+
+
+def _doubt_of_points(columns: list[Column], separator: str) -> list[str]:
+    """For a file that shows no decimal mark, and may be from where 1.200 is more than a thousand."""
+    for column in columns if separator in ("semicolon", "tab") else ():
+        cells = [cell for cell in (column.cells or ())[:200] if is_number(cell)]
+        dotted = [cell for cell in cells if "." in cell]
+        if column.numbers is not None and dotted and (separator == "semicolon" or len(dotted) < len(cells)):
+            return [
+                f"'{dotted[0]}' in column '{column.name}' was read with a decimal point. "
+                "Set decimal to comma if the point separates thousands."
+            ]
+    return []
 
 
 def _checked(row: Record, width: int, unit: str) -> Record:

@@ -13,8 +13,9 @@ from rkhs_studio.data.cells import is_missing
 from rkhs_studio.errors import InputError, did_you_mean
 
 _IDENTIFIER = re.compile(
-    r"(?i:id|idx|index|row|#|no\.?|nr\.?|n°|obs|uuid|row[ _.]?(?:names?|labels?)|unnamed: 0|\.\.\.1|level_0"
-    r"|.*[ _.-](?:id|uuid)|id[ _.-].*|(?:sample|row|case|subject|record|serial|patient|observation)[ _.-]?"
+    r"(?i:id|idx|index|row|#|no\.?|nr\.?|n°|obs|uuid|row[ _.]?(?:names?|labels?)"
+    r"|unnamed: 0(?:\.\d+)?|\.\.\.1|level_0|.*[ _.-](?:id|uuid|nr\.?)|id[ _.-].*|s[lr]?\.? ?no\.?"
+    r"|(?:sample|row|case|subject|record|serial|patient|observation)[ _.-]?"
     r"(?:id|number|num|no\.?|nr\.?|#|index))|.*[a-z]I[dD]"
 )
 
@@ -77,6 +78,8 @@ class DataTable:
     how: str = ""
     notes: list[str] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
+    #: The decimal mark of a text file, if it shows one or the user has said it.
+    decimal: str | None = None
 
     def find(self, name: str) -> Column | None:
         """The column of that name, or failing that the only one that differs just in case and spacing."""

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rkhs_studio.data.cells import MISSING
-from rkhs_studio.data.layout import Layout, Options, find_layout, find_separator
+from rkhs_studio.data.cells import MISSING, is_word
+from rkhs_studio.data.layout import Layout, Options, find_layout
 from rkhs_studio.data.records import SEPARATORS, Record, records
-from rkhs_studio.data.rows import TOTAL, assembled, converter, table_of_rows, usual_decimal
+from rkhs_studio.data.rows import SUMMARY, assembled, converter, table_of_rows, usual_decimal
+from rkhs_studio.data.separators import find_separator
 from rkhs_studio.data.table import Column, DataTable, column_names
 from rkhs_studio.errors import InputError
 
@@ -33,9 +34,9 @@ def read_text(name: str, text: str, options: Options, most_rows: int | None = No
     lines = lines[: max(8, int(np.searchsorted(np.cumsum([len(line) for line in lines]), _HEAD_SIZE)))]
     separator = options.separator
     if separator == "auto":
-        is_one_column = options.decimal == "comma" and not any(
-            set(line.strip()) & set('\t;| "') for line in lines[1:]
-        )
+        has_one_name = bool(lines) and "," not in lines[0] and is_word(lines[0].strip())
+        has_commas = options.decimal == "comma" or (options.likely_decimal == "comma" and has_one_name)
+        is_one_column = has_commas and not any(set(line.strip()) & set('\t;| "') for line in lines[1:])
         separator = "tab" if is_one_column else find_separator(lines, skipped + 1)
     head = list(records(lines, separator, skipped + 1))
     layout = find_layout(head, separator, options.header)
@@ -56,7 +57,7 @@ def _regular(name: str, text: str, head: list[Record], layout: Layout, options: 
     if (
         sign == "|"
         or "\n#" in body
-        or TOTAL.fullmatch(body[body.rfind("\n") + 1 :].split(sign)[0].strip('"'))
+        or SUMMARY.fullmatch(body[body.rfind("\n") + 1 :].split(sign)[0].strip('"'))
     ):
         return None
     names = column_names(layout.names, layout.width)

@@ -49,7 +49,7 @@ def _sheet(book: CalamineWorkbook, options: Options, most_rows: int | None) -> t
     else:
         hint = did_you_mean(options.sheet, names)
         raise InputError(f"it has no sheet '{options.sheet}'.{hint} It has: {', '.join(names)}.", "sheet")
-    fallback: tuple[str, list[Record]] = "", []
+    fallbacks: list[tuple[int, str, list[Record]]] = []
     for name in wanted:
         grid = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
             skip_empty_area=False, nrows=most_rows
@@ -58,10 +58,13 @@ def _sheet(book: CalamineWorkbook, options: Options, most_rows: int | None) -> t
         rows = [row for row in rows[options.skip_rows or 0 :] if any(row.cells)]
         margin = min((next(j for j, cell in enumerate(row.cells) if cell) for row in rows), default=0)
         rows = [Record(line, cells[margin:]) for line, cells in rows]
-        if sum(any(map(is_number, row.cells)) for row in rows[:HEAD_ROWS]) > 1:
+        counts = [sum(map(is_number, row.cells[:200])) for row in rows[:HEAD_ROWS]]
+        with_numbers = sum(count > 0 for count in counts)
+        # A cover sheet has a few lone numbers too, such as a version and a year.
+        if with_numbers >= 10 or sum(count > 1 for count in counts) > 1:
             return name, rows
-        fallback = fallback if fallback[1] else (name, rows)
-    return fallback
+        fallbacks.append((with_numbers + bool(rows), name, rows))
+    return max(fallbacks, key=lambda found: found[0], default=(0, "", []))[1:]
 
 
 def _text(value: object) -> str:

@@ -20,7 +20,7 @@ def test_what_is_left_out_is_listed_with_its_reason():
     assert dict(zip(*found.left_out().values(), strict=True)) == {
         "column id": "an identifier",
         "column kind": "the label",
-        "column when": "text",
+        "column when": "dates, used only if chosen",
         "line 3": "no value for c",
         "line 4": "no value for kind",
     }

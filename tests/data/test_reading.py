@@ -48,6 +48,14 @@ SAVED = {
     "missing marks": CLEAN + "NA,3,a\n?,4,a\n5,,a\n***,#N/A,a\n",
     "typographic minus": CLEAN.replace("-2", "−2"),
     "header twice": CLEAN.replace("4,18", LINES[0] + "\n4,18"),
+    "totals": CLEAN + "Total,2116.5,\nMean,529,\nSD,1007,\n",
+    "a spreadsheet's error first": CLEAN + "#N/A,3,a\n",
+    "printed by pandas": pd.read_csv(io.StringIO(CLEAN)).to_string(index=False) + "\n",
+    "tibble": "# A tibble: 4 × 3\n"
+    + "".join(
+        f"{name} {'  '.join(line.split(','))}\n"
+        for name, line in zip("  1234", [LINES[0], "<dbl>,<dbl>,<chr>", *LINES[1:]], strict=True)
+    ).replace("North bay", '"North bay"'),
     "footer": CLEAN + "Source: the survey\n",
 }
 
@@ -84,6 +92,25 @@ def test_accents_survive_each_encoding(encoding):
         (",0,1\n0,1.5,2\n1,3,4\n", ["0", "1"], [1.5, 2]),
         ("x\n1,5\n2\n3,25\n", ["x"], [1.5]),
         ("a,a,rate\n$5,(3),12%\n$6,4,50%\n", ["a", "a (2)", "rate"], [5, -3, 0.12]),
+        ("% fat,b\n1.5,2\n3,4\n", ["% fat", "b"], [1.5, 2]),
+        ("# of rooms,b\n1,2\n3,4\n", ["# of rooms", "b"], [1, 2]),
+        ("color,a,b\n#ff0,1,2\n#0f0,3,4\n", ["a", "b"], [1, 2]),
+        ("a;b;c;d\n $ (3,50) ;- €;R$ 1.200,5;4 kr\n1;2;3;4\n", ["a", "b", "c", "d"], [-3.5, 0, 1200.5, 4]),
+        (
+            "400,402.5,405,kind\n.1,.2,.3,a\n.2,.3,.1,b\n.3,.1,.2,a\n",
+            ["400", "402.5", "405"],
+            [0.1, 0.2, 0.3],
+        ),
+        ("Unnamed: 0.1,S.No,Proben-Nr.,a\n0,1,1,5\n1,2,2,6\n", ["a"], [5]),
+        ("@relation r\n@attribute c {p,q}\n@data\n1,2,p\n3,4,q\n", ["x1", "x2"], [1, 2]),
+        (
+            "            mpg cyl\nMazda RX4  21.0   6\nDatsun 710 22.8   4\nValiant    18.1   6\n",
+            ["mpg", "cyl"],
+            [21, 6],
+        ),
+        ("n    a    b\np         1\nq  1.5    2\nr  2.5    4\n", ["a", "b"], [1.5, 2]),
+        ("[[ 0.5  1.5]\n [ 4.5 12. ]]", ["x1", "x2"], [0.5, 1.5]),
+        ("2 1; 1 2", ["x1", "x2"], [2, 1]),
         ("count,y\n1,5\n2,6\n3,7\n", ["count", "y"], [1, 5]),
     ],
 )
@@ -116,6 +143,28 @@ def test_what_is_ragged_or_ambiguous_is_refused_with_its_place(text, words, size
         numbers(HeldFile("a.csv", text.encode()))
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a;b\n1.200;3\n950;4\n", "'1.200' in column 'a' was read with a decimal point"),
+        ("0,1\n0.5,1.5\n0.25,3.5\n", "was taken as data"),
+        ("a,b\n1,2\n2,3\n3,\n4,\n5,\n", "'b' has no value in 3 of the 5 rows"),
+        ("a,b\n1,2\n#N/A,#N/A\n3,4\n", "left out for missing values: line 3"),
+    ],
+)
+def test_what_could_be_a_loss_or_a_misreading_is_said(text, words):
+    assert words in " ".join(numbers(text).warnings)
+
+
+def test_new_rows_take_the_decimal_mark_of_the_old_and_keep_their_names():
+    old = numbers("x;y\n1,5;2\n2,25;3\n")
+    new = old.new_rows("who;x;y\nAda;1,125;1.200\nMax;2;3\n", Options())
+    assert new.raw.tolist() == [[1.125, 1200], [2, 3]]
+    assert new.identifiers()["who"].tolist() == ["Ada", "Max"]
+    assert old.new_rows("x,y\n1.5,1.200\n", Options()).raw.tolist() == [[1.5, 1.2]]
+    assert old.new_rows("x,y\n1.125,1.200\n", Options()).raw.tolist() == [[1.125, 1.2]]
+
+
 def test_options_overrule_the_reader():
     assert numbers('a,b\n"1,234",2\n"5,678",4\n', decimal="comma").raw[0, 0] == 1.234
     assert numbers('a,b\n"1,234",2\n"5,678",4\n', decimal="point").raw[0, 0] == 1234
@@ -126,7 +175,8 @@ def test_options_overrule_the_reader():
 
 def test_a_workbook_gives_its_first_table_or_the_chosen_sheet(tmp_path):
     book = openpyxl.Workbook()
-    book.active.append(["About this file"])
+    for row in (["About this file"], ["Version", 2], ["Year", 2024]):
+        book.active.append(row)
     for title, factor in (("First", 1), ("Second", 2)):
         sheet = book.create_sheet(title)
         for row in [["A title"], [], [None, "length", "mass"], *([None, a * factor, b] for a, b in NUMBERS)]:

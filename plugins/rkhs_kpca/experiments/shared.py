@@ -15,7 +15,6 @@ from rkhs_kpca.recent import Recent, fingerprint
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.layout import Options
-from rkhs_studio.data.reading import read_table
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.coordinates import COORDINATE
 from rkhs_studio.formula.tree import variables
@@ -89,22 +88,11 @@ class UsesKernel(UsesColumns):
     def new_rows(self, features: Features, source: Any) -> Features | None:
         if source is None:
             return None
-        new = _matched(features, source, Options.among(dict(self)))
+        new = features.new_rows(source, Options.among(dict(self)))
         labels = {key: new.table.find(column.name) for key, column in features.extras.items()}
         found = {key: column for key, column in labels.items() if column and new.table.has_header}
         warnings = [warning for warning in new.warnings if not warning.startswith("Columns left out")]
         return replace(new, extras=found, warnings=warnings)
-
-
-def _matched(features: Features, source: Any, options: Options) -> Features:
-    """New rows are read like the training file if they can be, and otherwise as any file would be."""
-    errors = []
-    for attempt in dict.fromkeys([replace(options, sheet=None, skip_rows=None), options, Options()]):
-        try:
-            return features.matching(read_table(source, attempt))
-        except InputError as error:
-            errors.append(error)
-    raise InputError(str(errors[0]), "new_data")
 
 
 def _constant_columns(features: Features) -> list[str]:

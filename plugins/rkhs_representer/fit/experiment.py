@@ -12,7 +12,6 @@ from rkhs_representer.space import Space
 from rkhs_representer.targets import Targets, as_classes, as_numbers, likely_target
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.layout import Options
-from rkhs_studio.data.reading import read_table
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels.status import require_psd_on
 from rkhs_studio.plugin.experiment import DataKernel, param
@@ -83,9 +82,8 @@ class Fit(UsesColumns):
         with blame("kernel"):
             space = Space.of(self.kernel, features, self.intercept)
             status = require_psd_on(space.kernel, space.points)
-        report = Report(
-            features, self._new_rows(features), status, self.target is None, self.regularization == "auto"
-        )
+        new = None if self.new_data is None else features.new_rows(self.new_data, Options.among(dict(self)))
+        report = Report(features, new, status, self.target is None, self.regularization == "auto")
         is_exact = loss.name == "interpolate"
         penalty = 0.0 if is_exact else None if self.regularization == "auto" else self.regularization
         training = Training(space, targets, loss, penalty, self.landmarks, self.seed)
@@ -113,8 +111,9 @@ class Fit(UsesColumns):
     def _targets_and_loss(self, features: Features) -> tuple[Targets, Loss]:
         column = features.extras["target"]
         is_text = column.numbers is None
-        if column.fault:
-            raise InputError(column.fault, "target")
+        if column.fault and self.loss not in FOR_CLASSES:
+            hint = " If its values are classes, use the hinge or the logistic loss."
+            raise InputError(column.fault + hint, "target")
         name = self.loss if self.loss != "auto" else "hinge" if is_text else "squared"
         if is_text and name in FOR_NUMBERS:
             raise InputError(
@@ -124,11 +123,3 @@ class Fit(UsesColumns):
             raise InputError("Huber's loss needs a positive epsilon.", "epsilon")
         coded = as_classes if is_text or name in FOR_CLASSES else as_numbers
         return coded(column.name, features.values("target")), Loss(name, self.epsilon, self.quantile)
-
-    def _new_rows(self, features: Features) -> Features | None:
-        if self.new_data is None:
-            return None
-        try:
-            return features.matching(read_table(self.new_data, Options()))
-        except InputError as error:
-            raise InputError(str(error), "new_data") from None

@@ -62,6 +62,14 @@ def test_the_order_of_the_rows_changes_nothing(loss):
     assert second["cv_score"] == pytest.approx(first["cv_score"], abs=1e-3)
 
 
+def test_classes_that_look_like_numbers_need_a_loss_for_classes():
+    table = "x,rooms\n" + "".join(f"{i},{('1', '2', '3+')[i // 4]}\n" for i in range(12))
+    with pytest.raises(rk.InputError, match="use the hinge or the logistic loss"):
+        rk.run("representer.fit", data=table, target="rooms")
+    found = rk.run("representer.fit", data=table, target="rooms", loss="hinge", new_data="x\n0\n11\n")
+    assert list(found.tables["predictions"]["prediction"]) == ["1", "3+"]
+
+
 def test_new_rows_are_matched_by_name_and_scaled_like_the_old():
     table = pd.DataFrame({"a": [1, 2, 3, 4, 5.0], "b": [30, 10, 50, 20, 40.0], "y": [1, 0, 2, 5, 3.0]})
     found = fit(data=table, target="y", regularization=0.1, new_data=table[["b", "a"]][3:])

@@ -1,0 +1,84 @@
+"""Finds what stands between a table's cells, from its first lines."""
+
+import re
+from collections import Counter
+
+from rkhs_studio.data.aligned import main_block
+from rkhs_studio.data.cells import is_missing, is_number, is_word
+from rkhs_studio.data.records import SEPARATORS, records
+from rkhs_studio.errors import InputError
+
+
+def find_separator(lines: list[str], first_line: int) -> str:
+    """The separator that gives rows of one length with the most numbers in them."""
+    if stated := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
+        return {sign: name for name, sign in SEPARATORS.items()}.get(stated[1], "comma")
+
+    def merit(separator: str) -> float:
+        try:
+            rows = [row.cells for row in records(lines, separator, first_line) if not row.is_comment]
+        except InputError:
+            return -1
+        width = usual_width(rows)
+        if width == 1:
+            return 0.0
+        cells = [cell for row in rows if len(row) == width for cell in row[:50]]
+        # A cell that still holds a tab or a semicolon was most likely cut at the wrong sign.
+        is_miscut = (
+            sum("\t" in cell or (separator != "tab" and ";" in cell) for cell in cells) > len(rows) / 2
+        )
+        is_miscut |= separator == "gap" and sum(map(_has_two_numbers, cells)) > len(rows) / 2
+        fitting = sum(len(row) == width for row in rows)
+        return (
+            (fitting / len(rows) * (1 + sum(map(is_number, cells)) / len(cells)))
+            / (1 + is_miscut)
+            * (fitting > 1 or len(rows) < 3)
+        )
+
+    filled = [line.strip() for line in lines if line.strip()]
+    if len(filled) > 1 and all(is_number(line) or is_missing(line) for line in filled[1:]):
+        commas = {"," in line for line in filled[1:]}
+        if is_word(filled[0]) and "," not in filled[0] and commas == {True, False}:
+            return "tab"  # One column with decimal commas: no tab will cut it.
+        if (
+            is_word(filled[0])
+            and "," not in filled[0]
+            and commas == {True}
+            and not re.search(r"[\t; ]", filled[1])
+        ):
+            raise InputError(
+                f"'{filled[1]}' may be one number with a decimal comma, or two numbers. "
+                "Set decimal to comma for the first, or separator to comma for the second."
+            )
+    best = max([*SEPARATORS, "gap"], key=merit)
+    if best in ("space", "gap") and _needs_fixed_places(main_block(lines), best):
+        return "fixed"
+    if best == "space" and not any(is_number(cell) for line in filled[-3:] for cell in line.split()):
+        return "tab"
+    return best if merit(best) > 0.3 else "tab"
+
+
+def _has_two_numbers(cell: str) -> bool:
+    return sum(map(is_number, cell.split())) > 1 and not is_number(cell)
+
+
+def _needs_fixed_places(block: list[str], separator: str) -> bool:
+    """Whether the lines are ragged when cut at spaces, but a table when cut where all of them are blank."""
+    if any("\t" in line or '"' in line for line in block) or 2 * sum("  " in line for line in block) < len(
+        block
+    ):
+        return False
+    if len({len(row.cells) for row in records(block, separator) if any(map(is_number, row.cells))}) < 2:
+        return False
+    columns = list(zip(*(row.cells for row in records(block, "fixed")), strict=False))
+    is_joined = any(_has_two_numbers(cell) for column in columns for cell in column[1:])
+    is_sparse = any(2 * sum(map(bool, column)) <= len(column) for column in columns)
+    return len(columns) > 1 and not is_joined and not is_sparse
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    """The commonest number of cells. Later rows count a little more, since titles come first."""
+    counts: Counter[int] = Counter()
+    for place, row in enumerate(rows):
+        counts[len(row)] += (10_000 + place) * (4 if len(row) > 1 or is_number(row[0]) else 1)
+    return counts.most_common(1)[0][0] if counts else 1
