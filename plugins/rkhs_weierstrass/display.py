@@ -10,6 +10,7 @@ from rkhs_studio.plugin.marks import Curve, Mark, Plot
 from rkhs_weierstrass.target import Target
 
 _COLUMNS = 700
+_MOST_EXACT = 1e9
 
 
 def outline(x: Vector, y: Floats) -> tuple[Vector, Vector]:
@@ -47,7 +48,8 @@ def curve_table(
 
 
 def count_text(count: float) -> str:
-    return f"{count:,.0f}" if count < 1e12 else f"{count:.2e}"
+    """A large count comes from a δ of ten digits, so its last digits would mean nothing."""
+    return f"{count:,.0f}" if count < _MOST_EXACT else f"{count:.2e}"
 
 
 def neuron_count(count: int) -> str:
@@ -55,8 +57,8 @@ def neuron_count(count: int) -> str:
 
 
 def tex(value: float, digits: int = 4) -> str:
-    """A number in LaTeX. An integer keeps all its digits."""
-    if isinstance(value, int):
+    """A number in LaTeX. An integer keeps all its digits, as far as `count_text` does."""
+    if isinstance(value, int) and value < _MOST_EXACT:
         return str(value)
     mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
     return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa

@@ -168,7 +168,7 @@ def _derivation(study: Study) -> list[Step]:
         ),
         Step(
             "Far nodes",
-            f"They add ${tex(probe.far)}$. Chebyshev's inequality allows them much more.{rescaled}",
+            f"They add ${tex(probe.far)}$. Chebyshev's inequality bounds that.{rescaled}",
             rf"\frac{{M{length}}}{{2n\delta^2}} = {tex(probe.far_bound)}",
         ),
     ]
@@ -177,7 +177,7 @@ def _derivation(study: Study) -> list[Step]:
             Step(
                 "Degree",
                 rf"Within $\delta = {tex(study.proof_delta)}$, $f$ changes by less than $\varepsilon/2$.",
-                rf"n = {tex(study.proof_degree)} > \frac{{M{length}}}{{\varepsilon\delta^2}}",
+                rf"n > \frac{{M{length}}}{{\varepsilon\delta^2}} \approx {tex(study.proof_degree - 1)}",
             )
         )
     return steps

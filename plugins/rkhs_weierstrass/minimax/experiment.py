@@ -64,7 +64,7 @@ def _result(target: Target, bracket: Bracket, warnings: list[str]) -> Result:
     best = bracket.best
     coefficients = best.polynomial.coefficients
     return Result(
-        _verdict(bracket),
+        _verdict(target, bracket),
         values={"error": bracket.error, "lower": bracket.lower, "upper": bracket.upper},
         tables={
             "coefficients": {"k": np.arange(len(coefficients)), "coefficient": coefficients},
@@ -85,12 +85,14 @@ def _outward(bracket: Bracket) -> tuple[float, float]:
     )
 
 
-def _verdict(bracket: Bracket) -> Verdict:
+def _verdict(target: Target, bracket: Bracket) -> Verdict:
     best, (lower, upper) = bracket.best, _outward(bracket)
     degree = len(best.polynomial.coefficients) - 1
     noise = 10 * best.rounding
     if upper <= noise:
-        code, text = "exact", f"Degree {degree:,} fits to float precision: the error is at most {upper:.10g}."
+        most = float(Context(3, ROUND_CEILING).create_decimal(bracket.upper))
+        scale = f"the error is at most {most:.3g}, where |f| reaches {target.size:.3g}"
+        code, text = "exact", f"Degree {degree:,} fits to float precision: {scale}."
     else:
         code = "best" if upper - lower <= 1e-6 * upper + noise else "bracketed"
         text = f"The least possible error at degree {degree:,} lies between {lower:.10g} and {upper:.10g}."

@@ -192,3 +192,10 @@ def test_bad_input_is_refused_at_its_parameter(parameters, blamed, words):
     with pytest.raises(rk.InputError, match=words) as refusal:
         run(**parameters)
     assert refusal.value.parameter == blamed
+
+
+def test_a_huge_degree_is_stated_only_to_the_digits_that_hold():
+    found = run(function="exp(x)", domain="[-1,2]", epsilon=0.01)
+    share = (2 - math.log(math.e**2 - 0.005)) / 3
+    assert found.values["proof_degree"] == pytest.approx(math.e**2 / (0.01 * share**2), rel=1e-9)
+    assert "degree 1.45e+10," in found.verdict.text
