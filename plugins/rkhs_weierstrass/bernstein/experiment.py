@@ -177,7 +177,8 @@ def _derivation(study: Study) -> list[Step]:
             Step(
                 "Degree",
                 rf"Within $\delta = {tex(study.proof_delta)}$, $f$ changes by less than $\varepsilon/2$.",
-                rf"n > \frac{{M{length}}}{{\varepsilon\delta^2}} \approx {tex(study.proof_degree - 1)}",
+                rf"n = \left\lfloor \frac{{M{length}}}{{\varepsilon\delta^2}} \right\rfloor + 1"
+                f" = {tex(study.proof_degree)}",
             )
         )
     return steps
