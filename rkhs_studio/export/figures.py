@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from rkhs_studio.export.legend import legend_corner
 from rkhs_studio.export.look import Look
@@ -41,10 +41,10 @@ _MARKERS = {
     "star": "*",
 }
 _PLACES = {
-    "above": (0, 5, "center", "bottom"),
-    "below": (0, -5, "center", "top"),
-    "left": (-6, 0, "right", "center"),
-    "right": (6, 0, "left", "center"),
+    "above": (0, 7, "center", "bottom"),
+    "below": (0, -7, "center", "top"),
+    "left": (-8, 0, "right", "center"),
+    "right": (8, 0, "left", "center"),
     "center": (0, 0, "center", "center"),
 }
 _RASTER_FROM = 5000
@@ -110,6 +110,8 @@ class _Drawing:
                 room = self.letters * 0.7 * look.width / max(len(ticks), 1) if axis is axes.xaxis else 20
                 axis.set_ticks(list(ticks), [_literal(text, room) for text in ticks.values()])
                 axis.set_minor_locator(NullLocator())
+            elif axis.get_scale() == "linear" and ("x" if axis is axes.xaxis else "y") in (plot.whole or ""):
+                axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
         axes.set_xlabel(_literal(plot.x, self.letters * look.width * 0.85))
         axes.set_ylabel(_literal(plot.y, self.letters * look.height * 0.75))
         self.figure.suptitle(

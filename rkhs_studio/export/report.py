@@ -38,13 +38,14 @@ def report(result: Result, look: Look) -> str:
         name: shown(brief(value), 17)[:2000] for name, value in result.parameters.items() if value is not None
     }
     parameters = f"<h2>Parameters of {escape(result.experiment)}</h2>" + _pairs("parameter", settings)
-    return web_page(registry().entry(result.experiment).title, report_body(result, 200, look) + parameters)
+    return web_page(registry().entry(result.experiment).title, report_body(result, 200, look, parameters))
 
 
-def report_body(result: Result, most_rows: int, look: Look | None = None) -> str:
+def report_body(result: Result, most_rows: int, look: Look | None = None, parameters: str = "") -> str:
     verdict = result.verdict
     parts = [f'<p class="verdict">{verdict.sign} {escape(verdict.text)} <b>{verdict.basis_in_words}.</b></p>']
     parts += [f"<p>⚠ {escape(warning)}</p>" for warning in result.warnings]
+    parts += [parameters, "<h2>Values</h2>" * bool(result.values)]
     parts += [_pairs("name", {name: shown(value, 12) for name, value in result.values.items()})] * bool(
         result.values
     )

@@ -89,6 +89,8 @@ class Axis:
         if (self.low, self.high) == (-math.inf, math.inf):
             return r"\mathbb{Z}" if self.is_whole else r"\mathbb{R}"
         ends = [latex(self.start)] * self.has_start + [r"\dots"] + [latex(self.stop)] * self.has_stop
+        if self.is_whole and self.has_start:
+            ends[1:1] = [f"{self.low + k:.0f}" for k in (1, 2) if self.low + k < self.high]
         if self.is_whole:
             return rf"\{{{', '.join(ends)}\}}"
         left, right = "(["[self.has_start], ")]"[self.has_stop]

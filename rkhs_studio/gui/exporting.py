@@ -38,6 +38,7 @@ class Exporting:
 
     def __init__(self, window: "StudioWindow") -> None:
         self._window = window
+        self._last: Order | None = None
 
     def open_dialog(self, kind: str = "", name: str = "") -> ExportDialog | None:
         window = self._window
@@ -48,12 +49,14 @@ class Exporting:
             window, plots, window.tables.tables, list(result.documents), window.form.sweeps(), window.exporter
         )
         dialog.choose(kind or "plot", name or (window.board.foremost() if plots else ""))
+        if self._last:
+            dialog.use(self._last)
         dialog.accepted.connect(lambda: self._ask_where(dialog.order()))
         dialog.open()
         return dialog
 
     def _ask_where(self, order: Order) -> None:
-        window = self._window
+        window, self._last = self._window, order
         folder = Path(window.settings.text("export_folder") or Path.cwd())
         path = self._ask_folder(folder) if order.kind == "everything" else None
         if order.kind != "everything":

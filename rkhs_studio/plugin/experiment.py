@@ -72,7 +72,12 @@ class Experiment(BaseModel):
     """Subclass this, with a docstring that says what it does, fields made by `param`, and `compute`."""
 
     model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True
+        frozen=True,
+        coerce_numbers_to_str=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        validate_default=True,
+        defer_build=True,
     )
 
     #: Titles, each with the parameters that differ from the defaults.

@@ -184,3 +184,7 @@ class Plot:
     table: str | None = None
     #: A short remark under the title.
     note: str = ""
+    #: What the mouse can do. It follows the title in the window, and is left out of files.
+    hint: str = ""
+    #: The axes, "x" and "y", that count things, and so have whole ticks. By default the marks tell.
+    whole: str | None = None

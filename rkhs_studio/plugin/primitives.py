@@ -72,8 +72,11 @@ def reduced(plot: Plot) -> Plot:
         _polygon(mark, y_range[0] if plot.log_y else None) if isinstance(mark, Band) else mark
         for mark in marks
     ]
+    whole = "".join(axis for axis in "xy" if _counts(marks, axis)) if plot.whole is None else plot.whole
     remark = f"{hidden:,} value{'s' * (hidden > 1)} ≤ 0 not shown on the log axis." if hidden else ""
-    return replace(plot, marks=marks, x_range=x_range, y_range=y_range, note=f"{plot.note} {remark}".strip())
+    return replace(
+        plot, marks=marks, whole=whole, x_range=x_range, y_range=y_range, note=f"{plot.note} {remark}".strip()
+    )
 
 
 def _simple(mark: Mark) -> Iterator[Mark]:
@@ -173,6 +176,16 @@ def _reach(mark: Mark, axis: str) -> list[Any]:
         ):
             return [getattr(mark, axis)]
     return []
+
+
+def _counts(marks: list[Mark], axis: str) -> bool:
+    """Whether an image's cells, or along x all points, bars and curves, stand on whole numbers."""
+    for image in (mark for mark in marks if isinstance(mark, Image)):
+        first, last = getattr(image, axis)
+        return bool(first % 1 == 0 and last - first + 1 == np.shape(image.values)[axis == "x"])
+    places = [floats(mark.x)[:1000] for mark in marks if isinstance(mark, Curve | Points | Bars)]
+    has_run = any(isinstance(mark, Points | Bars) for mark in marks) or any(len(x) > 2 for x in places)
+    return axis == "x" and has_run and not any((x[np.isfinite(x)] % 1).any() for x in places)
 
 
 def _range(marks: list[Mark], axis: str, is_log: bool) -> Range:

@@ -125,6 +125,12 @@ def test_a_drag_of_a_slider_ends_on_its_last_value_and_is_undone_as_one(studio):
     assert studio.settle().values["error"] == pytest.approx(2 / 40)
 
 
+def test_no_plot_of_an_earlier_result_comes_back(studio):
+    for power in (3, 1.5, 3, 1.5):
+        result = studio.show_experiment("psd.kernel", kernel=f"exp(-abs(x-y)^{power})", domain="R")
+        assert {name for name, dock in studio.board.docks.items() if not dock.isHidden()} == set(result.plots)
+
+
 def test_play_moves_a_slider_on(studio, qtbot):
     studio.show_experiment(BERNSTEIN, degree=5)
     studio.form.fields["degree"].slider.play.click()

@@ -115,6 +115,20 @@ class ExportDialog(Dialog):
         if (kind, name) in self._items:
             self.what.setCurrentIndex(list(self._items).index((kind, name)))
 
+    def use(self, last: Order) -> None:
+        """Takes over the format and the look of an earlier export."""
+        look = last.look
+        sizes = [SIZES[name][:2] for name in _SIZE_NAMES]
+        if (look.width, look.height) in sizes:
+            self.size_name.setCurrentIndex(sizes.index((look.width, look.height)))
+        else:
+            for box, inches in zip(self.inches, (look.width, look.height), strict=True):
+                box.setValue(inches)
+        self.dpi.setValue(look.dpi)
+        self.dark.setChecked(look.is_dark)
+        self.format.setCurrentText(last.format)
+        self._refresh()
+
     def order(self) -> Order:
         kind, name = list(self._items)[self.what.currentIndex()]
         index, inches = self.size_name.currentIndex(), (self.inches[0].value(), self.inches[1].value())

@@ -166,6 +166,11 @@ class NumberField(Field):
         if self.slider and isinstance(number, int | float):
             self.slider.show_value(number)
 
+    def show_chosen(self, value: object) -> None:
+        """The slider starts from what the studio chose."""
+        if self.slider and isinstance(value, int | float):
+            self.slider.show_value(value)
+
     def sweeps(self) -> list[Sweep]:
         name = self.parameter.name
         return (

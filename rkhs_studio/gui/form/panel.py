@@ -16,7 +16,7 @@ from rkhs_studio.gui.form.fields import ChoiceField, Context, Field, FlagField, 
 from rkhs_studio.gui.form.formula import FormulaField
 from rkhs_studio.gui.widgets import column, flat_button, menu_button, row, without_shortcut
 from rkhs_studio.gui.worker.messages import Preview
-from rkhs_studio.plugin.parameters import Description
+from rkhs_studio.plugin.parameters import Description, Parameter
 from rkhs_studio.plugin.result import Result
 
 _FIELDS: dict[str, type[Field]] = {
@@ -45,6 +45,11 @@ def with_new_table(description: Description, source: object) -> dict[str, Any]:
         if parameter.kind in ("data", "columns", "column") or parameter.of_data
     }
     return stale | {"data": source}
+
+
+def _place(parameter: Parameter) -> bool:
+    """The table and its columns come first."""
+    return parameter.name != "data" and parameter.kind not in ("columns", "column")
 
 
 class Form(QScrollArea):
@@ -77,6 +82,8 @@ class Form(QScrollArea):
         for name, field in self.fields.items():
             field.show_value(values[name])
             field.show_error(str(error) if error and error.parameter == name else "")
+            if isinstance(field, NumberField) and values[name] in (None, "auto") and result:
+                field.show_chosen(result.values.get(name))
             if isinstance(field, ColumnsField) and field.is_automatic:
                 field.show_used(list(result.values.get("columns", ())) if result and not error else [])
         self._show_relevant()
@@ -88,6 +95,7 @@ class Form(QScrollArea):
     def _build(self, description: Description | None) -> None:
         self._description, self._previewed, self._is_large = description, None, self._context.theme.is_large
         parameters = description.parameters if description else ()
+        parameters = tuple(sorted(parameters, key=_place))
         has_data = any(parameter.name == "data" for parameter in parameters)
         self.fields = {
             parameter.name: _FIELDS[parameter.kind](parameter, self._context)

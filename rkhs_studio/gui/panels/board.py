@@ -74,7 +74,9 @@ class Board(QMainWindow):
         self._selection = "", np.zeros(0, np.intp)
         for name, plot in self.plots.items():
             dock = self.docks.get(name) or self._dock(name)
-            if dock.windowTitle() != (title := without_shortcut(plot.title)):
+            if dock.windowTitle() != (
+                title := without_shortcut(" · ".join(filter(None, (plot.title, plot.hint))))
+            ):
                 dock.setWindowTitle(title)
                 dock.setAccessibleName(plot.title)
         if set(self.plots) != set(self._arranged):
@@ -203,6 +205,8 @@ class Board(QMainWindow):
             first.raise_()
         if state := self._layouts.get(self._key()):
             self.restoreState(QByteArray.fromBase64(state.encode()))
+            for name in self.docks.keys() - self.plots.keys():  # Qt brings back every dock that it knows.
+                self.removeDockWidget(self.docks[name])
         self._even = [] if state else rows
         self._share_evenly()
         QTimer.singleShot(0, self, self._share_evenly)

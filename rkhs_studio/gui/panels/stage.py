@@ -27,7 +27,7 @@ class Stage(QWidget):
         self._listed: list[str] = []
         self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.setAccessibleName("Open experiments")
-        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
         self.verdict, self.buttons, self._stack = VerdictBar(theme), row(gap=0), QStackedWidget()
         self._nothing = label("Choose an experiment under Topics, or drop a table here.", "muted")
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -38,7 +38,8 @@ class TablesPanel(QWidget):
         self.heading.setLayout(row(label("Tables", "title"), self.tabs, None, self._count, copy, export))
         self.setLayout(column(self.grid))
         self.setFocusProxy(self.grid)
-        self.tabs.currentChanged.connect(self._show_current)
+        self._chosen = ""
+        self.tabs.currentChanged.connect(self._tab_chosen)
         self.grid.selectionModel().selectionChanged.connect(self._selection_changed)
         self.grid.installEventFilter(self)
 
@@ -53,7 +54,7 @@ class TablesPanel(QWidget):
             if pinned and pinned is not result:
                 values["pinned"] = _objects(pinned.values.get(name) for name in result.values)
             tables = {VALUES: Table(values)} | tables
-        before, is_alike = self.current, list(tables) == list(self.tables)
+        is_alike = list(tables) == list(self.tables)
         self.tables = tables
         if not is_alike:
             self.tabs.blockSignals(True)
@@ -63,7 +64,7 @@ class TablesPanel(QWidget):
                 self.tabs.setTabData(
                     self.tabs.addTab(without_shortcut(name.replace("_", " ").capitalize())), name
                 )
-            self.choose(before)
+            self.choose(self._chosen)
             self.tabs.blockSignals(False)
         self._show_current()
 
@@ -79,6 +80,10 @@ class TablesPanel(QWidget):
 
     def copy(self) -> None:
         self.copy_wanted.emit(self.grid.chosen())
+
+    def _tab_chosen(self) -> None:
+        self._chosen = self.current
+        self._show_current()
 
     def _show_current(self) -> None:
         self.grid.show_table(self.tables.get(self.current, Table({})))

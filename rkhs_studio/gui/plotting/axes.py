@@ -26,8 +26,13 @@ def _multiples(low: float, high: float, step: float) -> list[float]:
 
 
 def number_text(value: float, digits: int = 4) -> str:
-    mantissa, _, exponent = f"{value + 0:.{digits}g}".partition("e")
-    if exponent:
+    return _written(f"{value + 0:.{digits}g}")
+
+
+def _written(number: str) -> str:
+    """1e-06 as 10⁻⁶."""
+    mantissa, _, exponent = number.partition("e")
+    if exponent and int(exponent):
         mantissa = f"{mantissa}×".removeprefix("1×") + "10" + str(int(exponent)).translate(_RAISED)
     return mantissa.replace("-", "−")
 
@@ -36,7 +41,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str, theme: Theme) -> None:
         self.title, self.is_log, self._theme = "", False, theme
         self._named: Mapping[float, str] | None = None
-        self._label = ""
+        self._label, self._is_whole = "", False
         super().__init__(side)
         self.enableAutoSIPrefix(False)
         self.setStyle(hideOverlappingLabels=False)
@@ -50,9 +55,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._label = ""
         self._fit_title()
 
-    def describe(self, title: str, is_log: bool, named: Mapping[float, str] | None) -> None:
-        if (title, is_log, named) != (self.title, self.is_log, self._named):
-            self.title, self.is_log, self._named, self.picture = title, is_log, named, None
+    def describe(self, title: str, is_log: bool, named: Mapping[float, str] | None, is_whole: bool) -> None:
+        if (look := (title, is_log, named, is_whole)) != (
+            self.title,
+            self.is_log,
+            self._named,
+            self._is_whole,
+        ):
+            (self.title, self.is_log, self._named, self._is_whole), self.picture = look, None
             self._fit_title()
             self.update()
 
@@ -106,10 +116,11 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             places = _multiples(low, high, max(1, _round_step((high - low) / count)))
             if 3 * (high - low) < count or len(places) < 2:
                 places = [k + math.log10(m) for k in range(math.floor(low), math.ceil(high)) for m in (1, 3)]
-            return {at: number_text(self.to_data(at), 3) for at in places if low <= at <= high}
+            style = "4g" if low > -4 and high < 4 else "0e"  # One way of writing for the whole axis.
+            return {at: _written(f"{self.to_data(at):.{style}}") for at in places if low <= at <= high}
         low, high = self.to_data(low), self.to_data(high)
         for _ in range(3):  # Long numbers need more room.
-            step = _round_step(max(high - low, 1e-300) / count)
+            step = _round_step(max((high - low) / count, 1 if self._is_whole else 1e-300))
             digits = math.floor(math.log10(max(-low, high, step))) - math.floor(math.log10(step)) + 1
             ticks = {
                 float(self.to_view(at)): number_text(at, min(max(digits, 5), 17))

@@ -47,7 +47,7 @@ class Handles:
     def _item(self, index: int, mark: Handle) -> Any:
         if mark.x is None or mark.y is None:
             item = pg.InfiniteLine(angle=0 if mark.x is None else 90, movable=True)
-            item.addMarker("o", 0.5 if mark.x is None else 0.94, 11)
+            item.addMarker("<|>", 0.04 if mark.x is None else 0.94, 9)
             item.setCursor(Qt.CursorShape.SizeVerCursor if mark.x is None else Qt.CursorShape.SizeHorCursor)
         else:
             item = pg.TargetItem(size=13 * self._theme.zoom, symbol="o")

@@ -194,7 +194,13 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         painter.setFont(self._theme.font(0.95))
         place = QRectF(painter.fontMetrics().boundingRect(0, 0, 0, 0, 0, mark.text))
         across, down = _PLACES[mark.place]
-        place.moveCenter(point + QPointF(across * (place.width() / 2 + 7), down * (place.height() / 2 + 4)))
+        place.moveCenter(
+            point
+            + QPointF(
+                across * (place.width() / 2 + 9 * self._theme.zoom),
+                down * (place.height() / 2 + 6 * self._theme.zoom),
+            )
+        )
         place.moveTo(
             max(2, min(place.x(), room.width() - place.width())),
             max(0, min(place.y(), room.height() - place.height())),
