@@ -85,8 +85,13 @@ def find_layout(head: list[Record], separator: str, header: str) -> Layout:
     else:
         start = plain.index(next((row for row in full if sum(map(bool, row.cells)) > 1), full[0])) + 1
     above = [row for row in plain[:start] if _can_head(row, width)]
-    if len(above) > 1 and all(not cell or _UNIT.fullmatch(cell) for cell in above[-1].cells[1:]):
+    is_under_a_header = len(above) > 1 and above[-1].line - above[-2].line == 1
+    if is_under_a_header and all(
+        not cell or _UNIT.fullmatch(cell) for cell in above[-1].cells[1:] or above[-1].cells
+    ):
         above.pop()
+    if not above and start == 1 and separator == "space" and _names_one_column(plain):
+        above = plain[:1]
     if not above and start < len(plain):
         if header == "yes" or (header == "auto" and _is_numbered_header(plain[start], full[1:], numeric)):
             above, start = [plain[start]], start + 1
@@ -130,6 +135,13 @@ def _can_head(row: Record, width: int) -> bool:
     if len(row.cells) == width - 1:
         return filled == width - 1 > 1
     return len(row.cells) >= width and (filled > 1 or width == 1 or (width == 2 and not row.cells[0]))
+
+
+def _names_one_column(rows: list[Record]) -> bool:
+    """R writes a single column as its name, and then each value beside its row's number."""
+    header, *later = (row.cells for row in rows)
+    is_counted = any(all(row[0] == str(i) for i, row in enumerate(later, first)) for first in (0, 1))
+    return len(header) == 1 and all(len(row) == 2 for row in later) and is_counted
 
 
 def _is_all_words(row: Record, width: int) -> bool:

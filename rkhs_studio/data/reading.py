@@ -27,6 +27,8 @@ def is_inline(source: str) -> bool:
 
 
 def _is_typed_matrix(text: str) -> bool:
+    if "[,1]" in text:  # R prints a matrix with such headings, and that is an aligned table.
+        return False
     return ("]" in text or (";" in text and "\n" not in text)) and bool(_MATRIX.fullmatch(text))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from rkhs_studio.data.aligned import main_block
+from rkhs_studio.data.aligned import is_flush_right, main_block
 from rkhs_studio.data.cells import is_missing, is_number, is_word
 from rkhs_studio.data.records import SEPARATORS, records
 from rkhs_studio.errors import InputError
@@ -35,7 +35,7 @@ def find_separator(lines: list[str], first_line: int) -> str:
             * (fitting > 1 or len(rows) < 3)
         )
 
-    filled = [line.strip() for line in lines if line.strip()]
+    filled = [line.strip() for line in lines if line.strip() not in ("", '""')]
     if len(filled) > 1 and all(is_number(line) or is_missing(line) for line in filled[1:]):
         commas = {"," in line for line in filled[1:]}
         if is_word(filled[0]) and "," not in filled[0] and commas == {True, False}:
@@ -51,6 +51,8 @@ def find_separator(lines: list[str], first_line: int) -> str:
                 "Set decimal to comma for the first, or separator to comma for the second."
             )
     best = max([*SEPARATORS, "gap"], key=merit)
+    if best in ("space", "gap") and _is_cut_by_tabs(main_block(lines)):
+        return "tab"
     if best in ("space", "gap") and _needs_fixed_places(main_block(lines), best):
         return "fixed"
     if best == "space" and not any(is_number(cell) for line in filled[-3:] for cell in line.split()):
@@ -62,18 +64,31 @@ def _has_two_numbers(cell: str) -> bool:
     return sum(map(is_number, cell.split())) > 1 and not is_number(cell)
 
 
+def _is_cut_by_tabs(block: list[str]) -> bool:
+    """Whether tabs alone give a table, so that the space in a label such as "Type 1" parts nothing."""
+    cells = [cell.strip() for line in block for cell in line.split("\t")]
+    has_tabs = 2 * sum("\t" in line.strip() for line in block) > len(block)
+    is_even = len({line.count("\t") for line in block[len(block) // 2 :]}) == 1
+    return has_tabs and is_even and any(map(is_number, cells)) and not any(map(_has_two_numbers, cells))
+
+
 def _needs_fixed_places(block: list[str], separator: str) -> bool:
-    """Whether the lines are ragged when cut at spaces, but a table when cut where all of them are blank."""
-    if any("\t" in line or '"' in line for line in block) or 2 * sum("  " in line for line in block) < len(
-        block
-    ):
+    """Whether cutting where all lines are blank gives a table that cutting at spaces does not."""
+    if any("\t" in line or '"' in line for line in block):
         return False
-    if len({len(row.cells) for row in records(block, separator) if any(map(is_number, row.cells))}) < 2:
+    rows = [row.cells for row in records(block, separator)]
+    if len(set(map(len, rows))) == 1 and not any("  " in line or line[0] == " " for line in block):
+        return False  # Lines of one length are then chance.
+    is_ragged = len({len(row) for row in rows if any(map(is_number, row))}) > 1
+    is_padded = 2 * sum("  " in line for line in block) >= len(block)
+    is_misnamed = len(rows) > 1 and (len(rows[0]) != len(rows[1]) or any(map(_has_two_numbers, rows[-1])))
+    if not (is_flush_right(block) or (is_padded and (is_ragged or is_misnamed))):
         return False
-    columns = list(zip(*(row.cells for row in records(block, "fixed")), strict=False))
+    fixed = [row.cells for row in records(block, "fixed")]
+    columns = list(zip(*fixed, strict=False))
     is_joined = any(_has_two_numbers(cell) for column in columns for cell in column[1:])
     is_sparse = any(2 * sum(map(bool, column)) <= len(column) for column in columns)
-    return len(columns) > 1 and not is_joined and not is_sparse
+    return len(columns) > 1 and fixed != rows and not is_joined and not is_sparse
 
 
 def usual_width(rows: list[list[str]]) -> int:
