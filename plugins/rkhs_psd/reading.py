@@ -12,7 +12,6 @@ from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.data.table import Column, DataTable
 from rkhs_studio.errors import InputError
 
-_TYPED = re.compile(r"[\s\d.,;/\[\]eE+−-]*[;\]][\s\d.,;/\[\]eE+−-]*")
 _RATIO = re.compile(r"[-+]?\d{1,30}/0*[1-9]\d{0,30}")
 
 
@@ -21,17 +20,6 @@ class NamedMatrix:
     values: Matrix
     names: list[str]
     warnings: list[str]
-
-
-def as_lines(source: Any) -> Any:
-    """A matrix that is typed as [[1, 2], [2, 1]] or as 1 2; 2 1, with a line for each row."""
-    if not isinstance(source, str) or len(source) > 1e6 or ("\n" in source and "[" not in source):
-        return source
-    if not _TYPED.fullmatch(source):
-        return source
-    is_nested = source.count("[") > 1
-    rows = [re.findall(r"[^\s,;\[\]]+", row) for row in re.split(r"\]" if is_nested else r"[;\n]", source)]
-    return "".join("\t".join(row) + "\n" for row in rows if row)
 
 
 def starts_with_fractions(source: Any) -> bool:

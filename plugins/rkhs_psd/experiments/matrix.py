@@ -7,10 +7,11 @@ import numpy as np
 
 from rkhs_psd.definiteness import Finding, Symmetrized, judged
 from rkhs_psd.plots.matrices import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
-from rkhs_psd.reading import as_lines, square_matrix, starts_with_fractions
+from rkhs_psd.reading import square_matrix, starts_with_fractions
 from rkhs_psd.repair import nearest_correlation, nearest_psd
 from rkhs_psd.reporting import matrix_table, matrix_values, matrix_verdict, spectrum_table, witness_table
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.data.reading import as_lines
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.plugin.experiment import param
 from rkhs_studio.plugin.marks import Plot
@@ -50,7 +51,7 @@ class CheckMatrix(ReadsTable):
 
     def compute(self, progress: Progress) -> Result:
         with blame("data"):
-            data = as_lines(self.data)
+            data = as_lines(self.data) if isinstance(self.data, str) else self.data
             header = "no" if self.header == "auto" and starts_with_fractions(data) else self.header
             read = square_matrix(self.model_copy(update={"data": data, "header": header}).table())
         square, names = Symmetrized(read.values), read.names

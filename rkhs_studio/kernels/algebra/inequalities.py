@@ -14,7 +14,7 @@ from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.kernels.algebra.defined import is_continuous, is_defined
 from rkhs_studio.kernels.algebra.factoring import factors, together
 from rkhs_studio.kernels.algebra.form import HALF, ONE, Form, constant, term
-from rkhs_studio.kernels.algebra.limits import check_time
+from rkhs_studio.kernels.algebra.limits import check_time, depth_limit
 from rkhs_studio.kernels.algebra.normal import differentiated, normal, substituted
 from rkhs_studio.kernels.algebra.ranges import range_of, range_of_axis
 from rkhs_studio.kernels.algebra.region import Region, interior
@@ -23,6 +23,8 @@ from rkhs_studio.kernels.algebra.signs import ANY, Signs, of_monomial, of_power,
 from rkhs_studio.kernels.algebra.writing import to_tree
 
 _MAX_BOXES = 60
+#: That a slope has a value is a new question of signs, on a formula that may be larger.
+_MAX_NESTED_SLOPES = 4
 
 
 def _by_terms(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
@@ -101,6 +103,7 @@ def _by_cases(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     return found
 
 
+@depth_limit(_MAX_NESTED_SLOPES)
 def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
     """A monotone function of one variable lies between its values at the ends."""
     if len(form.variables) != 1 or effort < 2 or not is_continuous(to_tree(form)):

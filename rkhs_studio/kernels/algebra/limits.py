@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _deadline = ContextVar("deadline", default=math.inf)
+_depth = ContextVar("depth", default=0)
 
 
 class Intractable(ArithmeticError):
@@ -33,6 +34,18 @@ def time_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         _deadline.reset(token)
+
+
+@contextmanager
+def depth_limit(most: int) -> Iterator[None]:
+    """For an argument that can lead back to itself: raises `TooLarge` inside so many others like it."""
+    if _depth.get() >= most:
+        raise TooLarge
+    token = _depth.set(_depth.get() + 1)
+    try:
+        yield
+    finally:
+        _depth.reset(token)
 
 
 def check_time() -> None:

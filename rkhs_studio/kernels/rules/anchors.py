@@ -15,7 +15,7 @@ from rkhs_studio.kernels.rules.claim import Claim
 from rkhs_studio.kernels.rules.proof import Fact
 
 
-def _with_origin(region: Region) -> Region:
+def with_origin(region: Region) -> Region:
     """The least box that holds the region and 0."""
     axes = dict(region.axes)
     for name in filter(side_of, region.axes):
@@ -41,7 +41,7 @@ def _about_origin(form: Form, region: Region) -> tuple[Form, Form]:
 
 def by_increments(claim: Claim) -> Fact | None:
     """ψ(x,0) + ψ(0,y) − ψ(x,y) − ψ(0,0) is PSD: this gives fractional Brownian motion."""
-    region = _with_origin(claim.region)
+    region = with_origin(claim.region)
     if claim.detours or not is_defined(to_tree(claim.form), region):
         return None
     increments, rest = _about_origin(claim.form, region)
@@ -58,7 +58,7 @@ def by_increments(claim: Claim) -> Fact | None:
 
 def by_psd_increments(claim: Claim) -> Fact | None:
     """The converse: ψ is conditionally negative if that kernel is PSD."""
-    region = _with_origin(claim.region)
+    region = with_origin(claim.region)
     if claim.detours or separated(claim.form, region) or not is_defined(to_tree(claim.form), region):
         return None
     increments, rest = _about_origin(claim.form, region)

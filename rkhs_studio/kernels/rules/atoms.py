@@ -217,7 +217,9 @@ def _mixture(claim: Claim, part: Atom) -> Fact | None:
         " Ending at the lesser of $u(x)$ and $u(y)$ multiplies each term by $g(x) g(y)$, for a step $g$."
         * is_cut
     )
-    is_strict = inner.is_strict and (is_endless or is_positive(last - first, region))
+    # The end may name a coordinate that the terms do not, and need not tell its values apart.
+    is_strict = inner.is_strict and _separates_all(claim, inner.coordinates)
+    is_strict = is_strict and (is_endless or is_positive(last - first, region))
     return claim.holds("Mixture", reason, inner, is_strict=is_strict)
 
 

@@ -7,7 +7,7 @@ from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.algebra.factoring import is_identical
 from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
 from rkhs_studio.kernels.algebra.normal import normal, swapped
-from rkhs_studio.kernels.algebra.region import region_of
+from rkhs_studio.kernels.algebra.region import Region, region_of
 from rkhs_studio.kernels.rules import (
     anchors,
     atoms,
@@ -66,11 +66,18 @@ _WHY_STRICT = {
     "Change of variable": "$u$ is one-to-one, and the outer kernel is strictly PSD.",
     "Common divisors": "The greatest of the numbers has a feature that the others lack.",
     "Indicator": "On distinct points $K$ is the identity matrix.",
+    "Loewner's theorem": "The functions $1/(u + t)$ of $t$ are independent for distinct $u$.",
+    "Same kernel": "It equals a strictly PSD kernel.",
     "Mixture": "What is mixed has no common null vector.",
 }
 _SPECTRAL = (
     "Its spectral density is positive on an open set, where no sum of distinct waves vanishes throughout."
 )
+
+
+def psd_fact(tree: Node, region: Region) -> Fact | None:
+    """That a tree has a value or a limit throughout a region, and is PSD. The caller sets the time limit."""
+    return TreeProver(Prover(_POSITIVE, _NEGATIVE, is_plainly_indefinite)).psd(tree, region)
 
 
 def derive(

@@ -23,6 +23,7 @@ from rkhs_studio.formula.tree import (
     variables,
 )
 from rkhs_studio.kernels.algebra.defined import is_continuous, is_defined
+from rkhs_studio.kernels.algebra.division import cancelled
 from rkhs_studio.kernels.algebra.factoring import is_identical
 from rkhs_studio.kernels.algebra.form import ZERO, variable
 from rkhs_studio.kernels.algebra.limits import Intractable, check_time
@@ -32,6 +33,7 @@ from rkhs_studio.kernels.algebra.region import Region, side_of, whole_space
 from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.kernels.rules.claim import Claim, Prover, proved_in_groups
 from rkhs_studio.kernels.rules.closure import power_of, product_of, sum_of
+from rkhs_studio.kernels.rules.differences import by_loewner, by_mean_slope
 from rkhs_studio.kernels.rules.distance import by_typed_distance, profile_tree
 from rkhs_studio.kernels.rules.excuses import Excuses
 from rkhs_studio.kernels.rules.proof import Fact, named_coordinates
@@ -83,6 +85,14 @@ def _replaced(node: Node, part: Node) -> Node:
     return rebuild(node, lambda child: _replaced(child, part))
 
 
+def _without_tanh(node: Node) -> Node:
+    """The normal form knows the identities between exponentials, and none for tanh."""
+    match node := rebuild(node, _without_tanh):
+        case Call("tanh", (inner,)):
+            return call("div", call("sinh", inner), call("cosh", inner))
+    return node
+
+
 def _is_plain(node: Node) -> bool:
     """Sums of products of coordinates are better taken whole."""
     if isinstance(node, Call) and node.name in ("add", "mul", "neg"):
@@ -109,6 +119,8 @@ class TreeProver:
                 *first,
                 self.whole,
                 self._by_series,
+                self._by_respelling,
+                self._by_quotient,
                 self._by_groups,
                 self._by_limit,
             ):
@@ -187,6 +199,35 @@ class TreeProver:
                 if is_defined(outer, line) and (fact := series_fact(node, normal(outer, line), inner, axis)):
                     return fact
         return None
+
+    def _by_respelling(self, node: Node, region: Region) -> Fact | None:
+        for respelled, how in (
+            (cancelled, "the division leaves no remainder"),
+            (_without_tanh, r"$\tanh = \sinh / \cosh$"),
+        ):
+            if (other := respelled(node)) != node and (inner := self.psd(other, region)):
+                return Fact(
+                    node,
+                    region,
+                    "Same kernel",
+                    f"it is $@0$, as {how}.",
+                    (inner,),
+                    is_strict=inner.is_strict and inner.coordinates >= named_coordinates(node),
+                    has_finite_rank=inner.has_finite_rank,
+                )
+        return None
+
+    def _by_quotient(self, node: Node, region: Region) -> Fact | None:
+        above, below = [], []
+        for factor in _factors(node):
+            if isinstance(factor, Call) and factor.name == "div" and _is_mixed(factor):
+                below.append(factor.args[1])
+            else:
+                above.append(factor)
+        if not above or not below:
+            return None
+        parts = call("mul", *above), call("mul", *below)
+        return by_loewner(node, parts, region) or by_mean_slope(node, parts, region, self.psd)
 
     def _by_limit(self, node: Node, region: Region) -> Fact | None:
         """By Cauchy–Schwarz, k tends to 0 at an end at which k(x,x) does, as 2xy/(x + y) does at 0."""

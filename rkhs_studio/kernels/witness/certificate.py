@@ -1,15 +1,18 @@
 """Counterexamples, and their check in exact or ball arithmetic."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
+from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.algebra.division import on_the_diagonal
 from rkhs_studio.kernels.witness.text import plain
 
 Point = tuple[Node, ...]
@@ -70,7 +73,12 @@ def entry(tree: Node, x: Point, y: Point) -> Value:
         for i, node in enumerate(point)
     }
     found = balls.evaluate(tree, values)
-    return found if balls.is_finite(found) else balls.ball(tree, values)
+    if not balls.is_finite(found):
+        found = balls.ball(tree, values)
+    if not balls.is_finite(found) and x == y and len(x) == 1:  # Balls do not see that log 2 − log 2 is 0.
+        with suppress(InputError):
+            found = balls.evaluate(on_the_diagonal(tree), values)
+    return found
 
 
 def _precisions(most: int) -> Iterator[int]:

@@ -16,7 +16,9 @@ from rkhs_studio.formula.domains import Domain, FiniteSet
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.algebra.defined import is_defined
 from rkhs_studio.kernels.algebra.limits import OutOfTime, time_limit
+from rkhs_studio.kernels.algebra.region import ANYWHERE
 from rkhs_studio.kernels.witness.candidates import (
     PointSet,
     large_sets,
@@ -141,7 +143,8 @@ def finite_gram(tree: Node, points: PointSet, must_be_defined: bool = False) -> 
         try:
             matrix = finite_values(tree, values)
         except InputError as error:
-            if must_be_defined and "overflows" not in str(error):
+            # A pole looks like an overflow, so only a value that is known to exist is passed over.
+            if must_be_defined and not ("is too large" in str(error) or is_defined(tree, ANYWHERE)):
                 raise
     is_bad = ~(abs(matrix) < 1e290)
     is_bad |= is_bad.T

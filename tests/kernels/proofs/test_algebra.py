@@ -93,3 +93,8 @@ def test_a_normal_form_keeps_the_values_and_their_signs(text, domain_text):
     kept = np.all([abs(part) < 1e3 for part in parts], axis=0)
     assert_allclose(raw_values(to_tree(form), places)[kept], values[kept], rtol=1e-5, atol=1e-5)
     assert set(np.sign(values[kept & (abs(values) > 1e-5)])) <= signs(form, region)
+
+
+def test_nested_roots_do_not_exhaust_the_stack():
+    domain = parse_domain("R")
+    assert signs(form_of("sqrt(abs(sqrt(abs(sqrt(abs(x))))))"), region_of(domain)) == {0, 1}

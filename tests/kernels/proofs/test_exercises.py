@@ -53,6 +53,11 @@ def test_exercise_gets_its_known_answer(answer, kernel, domain):
         ("exp(-r^2.000000000000000000001)", "R"),
         ("exp(-(x-y)^2) - 1e-40*(x==y)", "R"),
         ("(x-y)^2 - abs(x-y) + 0.1666666", "[0,1]"),
+        ("(x^1.000000001-y^1.000000001)/(x-y)", "[1,2]"),
+        ("(x^(-1.000000001)-y^(-1.000000001))/(y-x)", "[1,2]"),
+        ("(sqrt(x)-sqrt(y))/(x-y)", "[0,1]"),
+        ("(1.000000001-exp(-x-y))/(x+y)", "[0,1]"),
+        ("sin(2.500000001*(x-y))/sin((x-y)/2)", "R"),
     ],
 )
 def test_no_rule_applies_once_a_side_condition_is_broken(kernel, domain):
@@ -64,6 +69,11 @@ def test_a_profile_for_three_dimensions_is_not_proved_in_four(profile):
     prover, tree = Prover((), ()), Kernel(profile).scalar
     found = [by_typed_distance(prover, tree(d), whole_space(d)) for d in (3, 4)]
     assert found[1] is None and found[0] is not None
+
+
+def test_a_mixture_is_not_strict_in_a_coordinate_that_only_its_end_names():
+    kernel = Kernel("integral(exp(-t*(x1-y1)^2), t, 0, 1+min(x2^2,y2^2))")  # Even in x2.
+    assert prove(kernel, parse_domain("[-1,1]^2")).strict is not True
 
 
 def test_a_kernel_without_a_value_is_refused_with_the_point():

@@ -8,16 +8,13 @@ from rkhs_studio.kernels.algebra.factoring import is_identical
 from rkhs_studio.kernels.algebra.form import ZERO, Form, Monomial, term
 from rkhs_studio.kernels.algebra.profiles import T
 from rkhs_studio.kernels.algebra.region import Region, side_of
-from rkhs_studio.kernels.rules.claim import Prover
-from rkhs_studio.kernels.rules.prover import _NEGATIVE, _POSITIVE
-from rkhs_studio.kernels.rules.screening import is_plainly_indefinite
-from rkhs_studio.kernels.rules.trees import TreeProver
+from rkhs_studio.kernels.rules.prover import psd_fact
 
 
 @lru_cache(maxsize=1024)
 def is_psd(node: Node, region: Region) -> bool:
     """True proves that the tree has a value or a limit throughout the region, and is PSD there."""
-    return TreeProver(Prover(_POSITIVE, _NEGATIVE, is_plainly_indefinite)).psd(node, region) is not None
+    return psd_fact(node, region) is not None
 
 
 def points_in(node: Node) -> str:
