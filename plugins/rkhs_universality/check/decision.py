@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
 from rkhs_studio.formula.tree import Node, number
+from rkhs_studio.kernels.algebra.division import cancelled
 from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
 from rkhs_studio.kernels.algebra.region import region_of as bounds_of
 from rkhs_studio.kernels.kernel import Kernel
@@ -37,7 +38,7 @@ _PSD = Step("Positive semidefinite", "The PSD rules show that the kernel has an 
 
 
 def decided(kernel: Kernel, domain: Domain, progress: Progress) -> Finding:
-    tree = plainly(kernel.scalar(domain.dimension))
+    tree = plainly(cancelled(kernel.scalar(domain.dimension)))
     if not domain.is_compact:
         return _explained("Not compact", NOT_COMPACT.format(domain))
     points = as_finite_set(domain)

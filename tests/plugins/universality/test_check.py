@@ -19,6 +19,8 @@ def cases(text):
 
 
 UNIVERSAL = cases("""
+tan(x*y)  on [0.5,1]
+1+tan(x*y)  on [0,1.2]
 gaussian(sigma=1e-3)  on [-1,1]^2
 gaussian(sigma=1e6)  on [1e9,1e9+1]
 gaussian()  on [0,1]^7
@@ -142,6 +144,7 @@ sum(cos(m*(x-y))/2^m,m,1,inf)  on [0,2*pi]
 """)
 
 FINITE = cases("""
+sin(2.5*(x-y))/sin((x-y)/2)  on [0,1]  on 5
 0  on [0,1]  on 0
 3  on [0,1]  on 1
 1+x*y  on [-1,1]  on 2

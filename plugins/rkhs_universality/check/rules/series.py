@@ -58,8 +58,11 @@ def _degree_bound(profile: Form, region: Region) -> int | None:
 
     None unless f is analytic here and made of exp, log, asin, atanh and powers of polynomials. Such an f
     solves a linear differential equation, so its coefficients obey a recurrence: if those of one parity do
-    not end, the gaps between the ones that are not 0 are bounded.
+    not end, the gaps between the ones that are not 0 are bounded. One tan(ctⁿ) may be there too. A part that
+    holds it has poles and goes on beyond them, so by Fabry's gap theorem its powers are still dense enough.
     """
+    if sum(part.name == "tan" for part in profile.atoms) > 1:
+        return None
     highest = Fraction(0)
     for monomial in profile.terms:
         growth = Fraction(0)
@@ -74,6 +77,8 @@ def _degree_bound(profile: Form, region: Region) -> int | None:
                 is_fit = is_positive(inner, region) and (is_whole or part.name == "base")
             elif part.name in ("asin", "atanh"):
                 is_fit = is_whole and is_positive(ONE - inner, region) and is_positive(ONE + inner, region)
+            elif part.name == "tan":
+                is_fit = is_whole and len(inner.terms) == 1
             else:
                 is_fit = part.name == "exp" or (part.name == T and is_whole)
             if not is_fit:
