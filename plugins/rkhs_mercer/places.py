@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import product
 
 from flint import ctx
 
@@ -15,8 +16,9 @@ from rkhs_studio.formula.tree import PI, Node, Number, call, variables, walk
 def exact_zero(switches: Sequence[Node], place: float) -> Node | None:
     """A constant near the place at which a switch vanishes to a hundred digits, if a simple one does."""
     with ctx.workprec(400):
-        for guess in _guesses(switches, place):
-            if abs(value_of(guess) - place) <= 1e-13 * abs(place):
+        # Floats place a double zero, as that of 1 + sin x, to half their digits.
+        for tolerance, guess in product((1e-13, 1e-7), _guesses(switches, place)):
+            if abs(value_of(guess) - place) <= tolerance * abs(place):
                 point = {"x1": balls.evaluate(guess, {})}
                 if any(abs(balls.to_ball(balls.evaluate(switch, point))) < 1e-100 for switch in switches):
                     return guess

@@ -13,6 +13,7 @@ from rkhs_mercer.membership.exact import Question, at, spelled_out
 from rkhs_mercer.membership.finite_set import on_finite_set
 from rkhs_mercer.membership.gaussian import by_power_series
 from rkhs_mercer.membership.obstacles import by_equal_sections, by_smoothness, by_zeros
+from rkhs_mercer.membership.polynomials import by_direct_sum, by_monomials
 from rkhs_mercer.membership.spans import by_finite_rank, by_sections
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
@@ -113,6 +114,8 @@ _RULES: tuple[Callable[[Question], Finding | None], ...] = (
     by_finite_rank,
     by_zeros,
     by_power_series,
+    by_direct_sum,
+    by_monomials,
     by_equal_sections,
     by_smoothness,
     by_sections,

@@ -58,6 +58,14 @@ def _curvature(form: Form) -> Form:
     return differentiated(differentiated(form, "x1"), "x1")
 
 
+def is_decided_modulo_polynomials(question: Question) -> bool:
+    """Whether the kernel is a Gaussian, whose space holds no polynomial, and f a sum of exponentials."""
+    space = _space(question.kernel, question.axis) if question.axis else None
+    if not space or _curvature(space.exponent) + space.rate:
+        return False
+    return all(map(_is_plain, normal(question.function, region_of(question.domain)).terms))
+
+
 def by_power_series(question: Question) -> Finding | None:
     axis = question.axis
     if not axis or not (space := _space(question.kernel, axis)):
