@@ -26,7 +26,7 @@ def bar_plot(coefficients: Vector, eigenvalues: Vector, bars: Mapping[int, str])
         marks.append(Handle(index, height, {"bars": text}))
     reach = 1.15 * (max(abs(heights).max(), np.sqrt(eigenvalues[:_BARS].max())) or 1)
     low = min(1.15 * heights.min(), -0.3 * reach)
-    return Plot("bars", "Coefficients: drag a bar", x="m", y="aₘ", marks=marks, y_range=(low, reach))
+    return Plot("bars", "Coefficients", x="m", y="aₘ", marks=marks, y_range=(low, reach), hint="drag a bar")
 
 
 def curve_plots(

@@ -8,7 +8,7 @@ import numpy as np
 
 from rkhs_psd.density import spectral_density
 from rkhs_psd.plots.matrices import matrix_plot
-from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Round, value_of
@@ -19,6 +19,12 @@ from rkhs_studio.kernels.status import Decision, Witness
 from rkhs_studio.plugin.marks import Band, Curve, Image, Label, Mark, Plot, Points, Rule
 
 _MAX_LISTED = 60
+#: For each kind of path, the name of y's axis and where the path runs.
+_SECOND_AXES = {
+    "x": ("y", ""),
+    "x₁": ("y₁", "along the first axis"),
+    "angle": ("angle of y", "on a great circle"),
+}
 
 
 @dataclass(frozen=True)
@@ -80,13 +86,16 @@ def _resolution(kernel: Kernel, dimension: int) -> int:
     return 33 if any(isinstance(part, Bound) for part in walk(kernel.scalar(dimension))) else 97
 
 
-def _image(values: Floats, across: Vector, upward: Vector) -> Image:
+def _image_plot(path: Path, values: Matrix) -> Plot:
+    other, where = _SECOND_AXES[path.name]
     # A pole in a corner must not wash out the rest.
     sizes = abs(values[np.isfinite(values)])
     top = min(float(sizes.max()), 4 * float(np.quantile(sizes, 0.9)) or math.inf) if sizes.any() else 1.0
-    return Image(
-        values, (across[0], across[-1]), (upward[0], upward[-1]), "diverging", (-top, top), label="k"
-    )
+    ends = path.places[0], path.places[-1]
+    image = Image(values.T, ends, ends, "diverging", (-top, top), label="k")
+    cut = f"|k| reaches {sizes.max():.3g}, beyond the colors" if (sizes > top).any() else ""
+    note = "; ".join(filter(None, (where, cut)))
+    return Plot("kernel", "The kernel k(x, y)", x=path.name, y=other, marks=[image], note=note)
 
 
 def kernel_plots(kernel: Kernel, domain: Domain, decision: Decision) -> Iterator[Plot]:
@@ -97,16 +106,7 @@ def kernel_plots(kernel: Kernel, domain: Domain, decision: Decision) -> Iterator
         names = [f"{place:g}" for place in path.places]
         yield matrix_plot("kernel", "The kernel on the first points", values, names)
     else:
-        other = {"x": "y", "x₁": "y₁", "angle": "angle of y"}[path.name]
-        note = (
-            ""
-            if domain.dimension == 1
-            else "on a great circle"
-            if path.name == "angle"
-            else "along the first axis"
-        )
-        marks = [_image(values.T, path.places, path.places)]
-        yield Plot("kernel", "The kernel k(x, y)", x=path.name, y=other, marks=marks, note=note)
+        yield _image_plot(path, values)
     if decision.witness:
         yield _witness_plot(domain, decision)
     yield _sections_plot(path, values)
@@ -117,7 +117,7 @@ def kernel_plots(kernel: Kernel, domain: Domain, decision: Decision) -> Iterator
 def _sections_plot(path: Path, values: Matrix) -> Plot:
     marks: list[Mark] = []
     for color, column in enumerate(dict.fromkeys(len(path.places) * k // 6 for k in (1, 3, 5))):
-        label = f"y at {path.places[column]:.3g}"
+        label = f"y = {path.places[column]:.3g}".replace("-", "−")
         marks.append(
             Curve(
                 path.places,

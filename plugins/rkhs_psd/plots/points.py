@@ -68,18 +68,21 @@ def points_plot(
         for i, (x, y) in enumerate(zip(points[:, 0], heights, strict=True)):
             marks.append(Handle(x, y, _AFRESH | {"data": as_text(points, names, i)}, step=step, color=0))
             marks.append(Label(x, y + lift, str(i + 1), color="ink"))
-    title = "Drag the points" if count <= MAX_DRAGGED else "Points"
+    hint = "drag them" * (count <= MAX_DRAGGED)
     if dimension == 1:
-        return Plot("points", title, x=names[0], y="sections k(x, xᵢ)", marks=marks, x_range=across)
+        return Plot(
+            "points", "The points", x=names[0], y="sections k(x, xᵢ)", marks=marks, x_range=across, hint=hint
+        )
     note = f"the first two of {dimension} coordinates" * (dimension > 2)
     return Plot(
         "points",
-        title,
+        "The points",
         x=names[0],
         y=names[1],
         marks=marks,
         x_range=across,
         y_range=_window(heights),
+        hint=hint,
         note=note,
     )
 
@@ -128,7 +131,8 @@ def pairs_plot(distances: Vector, ratios: Vector) -> Plot:
                     color=color,
                 )
             )
-    note = f"fails for {np.count_nonzero(fails):,} pairs" if fails.any() else "every pair lies within ±1"
+    count = int(fails.sum())
+    note = f"fails for {count:,} pair{'s' * (count > 1)}" if count else "every pair lies within ±1"
     return Plot(
         "pairs",
         "Cauchy–Schwarz on each pair",

@@ -8,6 +8,7 @@ from rkhs_studio.arrays import Array, Vector
 from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Region, Rule, X
 
 _MAX_BUMPS, _MAX_DISCS = 8, 6
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def bumps_plot(sigma: float, spacing: float, count: int) -> Plot:
@@ -28,7 +29,14 @@ def bumps_plot(sigma: float, spacing: float, count: int) -> Plot:
     marks.append(Handle(spacing, 0, {"spacing": X}, x_range=(step, 1e30), step=step, color="ink"))
     note = f"the first {len(centers)} of {count:,}" * (count > _MAX_BUMPS)
     return Plot(
-        "bumps", "Drag the second point", x="x", y="k(x, xᵢ)", marks=marks, y_range=(-0.1, 1.35), note=note
+        "bumps",
+        "Sections",
+        x="x",
+        y="k(x, xᵢ)",
+        marks=marks,
+        y_range=(-0.1, 1.35),
+        note=note,
+        hint="drag the second point",
     )
 
 
@@ -65,7 +73,9 @@ def growth_plot(ranks: Mapping[str, Array], degree: int) -> Plot:
     marks: list[Mark] = [
         Curve(sizes, ranks["gaussian"], label="Gaussian", color=0),
         Points(sizes, ranks["gaussian"], size=5, rows=np.arange(len(sizes)), color=0),
-        Curve(corner, np.minimum(corner, degree + 1), label=f"(1 + xy)^{degree}", color=1),
+        Curve(
+            corner, np.minimum(corner, degree + 1), label="(1 + xy)" + str(degree).translate(_RAISED), color=1
+        ),
     ]
     if (ranks["gaussian_in_floats"] < sizes).any():
         marks.append(

@@ -50,19 +50,21 @@ def verdict_plot(
 
 def family_plot(cases: Sequence[Case], name: str) -> list[Plot]:
     """One section of a few of the kernels. The eye cannot tell which of them are PSD."""
-    marks: list[Mark] = []
-    axis = ""
+    curves: list[Curve] = []
     chosen = [cases[i] for i in dict.fromkeys(np.linspace(0, len(cases) - 1, 4).round().astype(int))]
     for case in chosen:
         if case.kernel and case.domain:
-            path = path_through(case.domain, 161)
-            section = values_between(case.kernel, path.points, path.points[[len(path.points) // 2]])[:, 0]
-            label, axis = f"{name} = {case.value:g}: {_LOOKS[case.verdict][0]}", path.name
-            marks.append(
+            path = path_through(case.domain, 153)
+            # Not the middle: many kernels vanish on the whole section at 0.
+            column = 2 * len(path.points) // 3
+            section = values_between(case.kernel, path.points, path.points[[column]])[:, 0]
+            label = f"{name} = {case.value:g}: {_LOOKS[case.verdict][0]}"
+            curves.append(
                 Curve(path.places, section, "solid" if case.verdict == "psd" else "dashed", label=label)
             )
-    return (
-        [Plot("family", "A section of each kernel", x=axis, y="k(x, y), y in the middle", marks=marks)]
-        if marks
-        else []
-    )
+    if not curves:
+        return []
+    is_one = len(curves) > 1 and all(np.array_equal(curve.y, curves[0].y) for curve in curves)
+    note = "The sections coincide." if is_one else ""
+    height = f"k(x, y) at y = {path.places[column]:.3g}"
+    return [Plot("family", "A section of each kernel", x=path.name, y=height, marks=curves, note=note)]

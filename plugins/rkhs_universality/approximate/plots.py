@@ -100,7 +100,8 @@ def frontier_plot(entrants: Sequence[Entrant], frontiers: Sequence[list[Fit]], b
         first_row += len(fits)
     if is_log:
         at = entrants[0].fit.norm if budget is None else budget
-        marks.append(Handle(x=at, sets={"max_norm": X}, x_range=(0, 1e300), label="budget", color="muted"))
+        label = "norm reached" if budget is None else "budget"
+        marks.append(Handle(x=at, sets={"max_norm": X}, x_range=(0, 1e300), label=label, color="muted"))
     return Plot(
         "frontier", "What accuracy costs", x="RKHS norm", y="largest error", marks=marks,
         log_x=is_log, log_y=is_log, table="frontier",

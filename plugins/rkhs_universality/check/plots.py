@@ -10,7 +10,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Domain, FiniteSet
 from rkhs_studio.formula.tree import Node, Symbol, call, minus, number
 from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.plugin.marks import Curve, Image, Mark, Plot, Points
+from rkhs_studio.plugin.marks import Curve, Image, Label, Mark, Plot, Points
 from rkhs_universality.approximate.study import study_of
 from rkhs_universality.check.finding import FeatureMatrix, Finding, Obstruction
 from rkhs_universality.check.floor import Floor
@@ -28,6 +28,7 @@ from rkhs_universality.region import (
 
 _COUNTS = (3, 5, 9)
 _MOST_SHOWN = 200
+_MOST_WRITTEN = 5
 
 
 def check_plots(kernel: Node, domain: Domain, finding: Finding, floor: Floor | None) -> Iterator[Plot]:
@@ -104,11 +105,18 @@ def _closing_in(kernel: Node, path: Region) -> Iterator[Plot]:
 
 def _feature_plot(features: FeatureMatrix) -> Plot:
     rows, columns = features.values.shape
-    image = Image(features.values, (1, columns), (1, rows), "diverging", label="value")
+    marks: list[Mark] = [Image(features.values, (1, columns), (1, rows), "diverging", label="value")]
+    if columns <= _MOST_WRITTEN and rows <= 2 * _MOST_WRITTEN:
+        top = 2 * float(abs(features.values).max()) or 1.0  # Written entries need a pale ground.
+        marks = [Image(features.values, (1, columns), (1, rows), "diverging", (-top, top), label="value")]
+        marks += [
+            Label(j + 1, i + 1, f"{value + 0:.3g}", "center", color="ink")
+            for (i, j), value in np.ndenumerate(features.values)
+        ]
     is_named = columns <= 8 and all(len(name) <= 40 // columns for name in features.names)
     names = {float(j): name for j, name in enumerate(features.names, 1)} if is_named else _numbered(columns)
     return Plot(
-        "features", "The feature matrix", x="feature", y="point", marks=[image], flip_y=True,
+        "features", "The feature matrix", x="feature", y="point", marks=marks, flip_y=True,
         x_ticks=names, y_ticks=_point_ticks(features.points),
         note="" if features.determinant is None else f"Determinant {features.determinant:.6g}",
     )  # fmt: skip
@@ -136,7 +144,7 @@ def _kernel_plot(kernel: Node, domain: Domain, points: FiniteSet | None) -> Plot
     values = rough_gram(kernel, places).T
     if np.isnan(values).all():
         values = kernel_matrix(kernel, places[:1], places[:1])
-    image = Image(values, ends, ends, "diverging" if np.nanmin(values) < 0 else "sequential", label="k(x, y)")
+    image = Image(values, ends, ends, "diverging", label="k(x, y)")
     title = "The kernel" if points is None else "The Gram matrix"
     return Plot(
         "kernel",

@@ -1,6 +1,7 @@
 """A function inside its bound, and the function that reaches the bound."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from rkhs_studio.plugin.marks import Band, Handle, Label, Mark, Plot, Points, X,
 from rkhs_universality.continuity.bound import Pair, distances
 from rkhs_universality.drawing import picture, trace
 from rkhs_universality.region import Region
+
+_HINT = "drag x and y"
 
 
 def continuity_plots(pair: Pair, region: Region, norm: float) -> Iterator[Plot]:
@@ -27,7 +30,7 @@ def continuity_plots(pair: Pair, region: Region, norm: float) -> Iterator[Plot]:
     if region.dimension == 1:
         band = [Band(along, ends[0] - reach, ends[0] + reach, label="allowed by h(x)", color="muted")]
         marks = [*band, trace(region, along, values, "h", 0), *_handles(pair, region, ends)]
-        yield Plot("function", "Drag x and y", x=region.labels[0], y="h", marks=marks)
+        yield Plot("function", "A member h", x=region.labels[0], y="h", marks=marks, hint=_HINT)
         band = [
             Band(along, star_ends[0] - reach, star_ends[0] + reach, label="allowed by h*(x)", color="muted")
         ]
@@ -35,9 +38,10 @@ def continuity_plots(pair: Pair, region: Region, norm: float) -> Iterator[Plot]:
         yield Plot("extremal", "The h* that attains the bound", x=region.labels[0], y="h*", marks=marks)
     else:
         handles = _handles(pair, region, ends)
-        yield picture(
-            "function", "Drag x and y", region, function, "h", marks=handles, through=first, is_signed=True
+        member = picture(
+            "function", "A member h", region, function, "h", marks=handles, through=first, is_signed=True
         )
+        yield replace(member, hint=_HINT)
         title = "The h* that attains the bound"
         yield picture("extremal", title, region, extremal, "h*", marks=handles, through=first, is_signed=True)
     at = second[0] if region.dimension == 1 else float(np.linalg.norm(second - first))

@@ -81,7 +81,9 @@ def _in_space(scene: Scene) -> Iterator[Plot]:
     across, up = np.array([scene.indices[row][:2] for row in rows]).T
     dots = Points(across, up, rows=rows, color=0)
     ring = Points([index[0]], [index[1]], "ring", 15, label="shown", color=1)
-    yield Plot("indices", "Multi-indices: click one", x="α1", y="α2", marks=[dots, ring], table="features")
+    yield Plot(
+        "indices", "Multi-indices", x="α₁", y="α₂", marks=[dots, ring], table="features", hint="click one"
+    )
 
 
 def _expansion(scene: Scene) -> Iterator[Plot]:
