@@ -27,9 +27,9 @@ def is_inline(source: str) -> bool:
 
 
 def _is_typed_matrix(text: str) -> bool:
-    if "[,1]" in text:  # R prints a matrix with such headings, and that is an aligned table.
-        return False
-    return ("]" in text or (";" in text and "\n" not in text)) and bool(_MATRIX.fullmatch(text))
+    has_rows = "]" in text or ("\n" not in text and ";" in text)
+    # R prints a matrix with the heading [,1], and that is an aligned table.
+    return has_rows and bool(_MATRIX.fullmatch(text)) and "[,1]" not in text
 
 
 def as_lines(text: str) -> str:

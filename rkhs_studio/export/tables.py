@@ -1,10 +1,10 @@
 """Writes a table as CSV, XLSX, LaTeX, Markdown, JSON or HTML."""
 
-import csv
-import io
 import json
 import math
+import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from html import escape
 from typing import Any, BinaryIO
 
@@ -14,6 +14,7 @@ from rkhs_studio.export.escaping import for_latex, for_markdown, for_spreadsheet
 from rkhs_studio.plugin.result import plain
 from rkhs_studio.plugin.table import Table
 
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _CELLS_AT_ONCE = 200_000
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 
@@ -31,15 +32,17 @@ def write_table(table: Table, kind: str, file: BinaryIO) -> None:
         file.writelines(part.encode() for part in writers[kind](table))
 
 
+@lru_cache(maxsize=4096)
+def _quoted(text: str) -> str:
+    text = for_spreadsheet(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
 def _exact(value: Any) -> str:
     """Floats in their shortest round-trip form."""
-    return (
-        for_spreadsheet(value)
-        if isinstance(value, str)
-        else repr(float(value))
-        if isinstance(value, float) and value == value
-        else shown(value)
-    )
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(float(value))
+    return _quoted(value if isinstance(value, str) else shown(value, 17))
 
 
 def _rows(table: Table, text: Callable[[Any], str]) -> Iterator[Iterator[tuple[str, ...]]]:
@@ -55,14 +58,10 @@ def _rows(table: Table, text: Callable[[Any], str]) -> Iterator[Iterator[tuple[s
 
 
 def delimited(table: Table, separator: str = ",") -> Iterator[str]:
-    for rows in _with_header(table):
-        csv.writer(buffer := io.StringIO(), delimiter=separator, lineterminator="\r\n").writerows(rows)
-        yield buffer.getvalue()
-
-
-def _with_header(table: Table) -> Iterator[Any]:
-    yield [map(for_spreadsheet, table)]
-    yield from _rows(table, _exact)
+    """The header, and then blocks of rows. The csv module would take longer than the numbers do."""
+    yield separator.join(map(_quoted, table)) + "\r\n"
+    for rows in _rows(table, _exact):
+        yield "".join([(separator.join(row) or '""') + "\r\n" for row in rows])
 
 
 def _is_numeric(column: Array) -> bool:

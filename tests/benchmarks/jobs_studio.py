@@ -1,5 +1,6 @@
-"""The Gram matrix and the table reader."""
+"""The Gram matrix, and tables in and out."""
 
+import hashlib
 import tempfile
 from pathlib import Path
 
@@ -47,7 +48,42 @@ def peer_read(path):
     return pd.read_csv(path)["j"].to_numpy()[::997]
 
 
+def scores(number):
+    return {
+        f"PC{j + 1}": column
+        for j, column in enumerate(np.random.default_rng(number).normal(size=(8, 200_000)))
+    }
+
+
+def write(columns):
+    from rkhs_studio.export.tables import delimited
+    from rkhs_studio.plugin.table import Table
+
+    return hashlib.sha256("".join(delimited(Table(columns))).encode()).digest()
+
+
+def peer_write(columns):
+    import pandas as pd
+
+    return hashlib.sha256(pd.DataFrame(columns).to_csv(index=False, lineterminator="\r\n").encode()).digest()
+
+
+def same(ours, theirs, _):
+    assert ours == theirs
+    return "the same bytes"
+
+
 JOBS = [
+    Job(
+        "Write a CSV file, 200,000×8",
+        scores,
+        write,
+        same,
+        "DataFrame.to_csv",
+        peer_write,
+        times_faster=2,
+        rounds=3,
+    ),
     Job(
         "Gram matrix, 10,000×64",
         points,
@@ -57,5 +93,14 @@ JOBS = [
         peer_gram,
         times_faster=2,
     ),
-    Job("Read a CSV file, 1,000,000×10", large_file, read, close, "pandas.read_csv", peer_read, rounds=3),
+    Job(
+        "Read a CSV file, 1,000,000×10",
+        large_file,
+        read,
+        close,
+        "pandas.read_csv",
+        peer_read,
+        times_faster=2,
+        rounds=3,
+    ),
 ]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from rkhs_studio import InputError
+from rkhs_studio.data import regular
 from rkhs_studio.data import text as text_reader
 from rkhs_studio.data.features import select
 from rkhs_studio.data.held import HeldFile
@@ -69,6 +70,7 @@ def numbers(source, **options):
 def test_every_ordinary_way_of_saving_gives_the_same_table(way, size, monkeypatch, tmp_path):
     if size == "large":
         monkeypatch.setattr(text_reader, "_LARGE", 0)
+        monkeypatch.setattr(regular, "_PIECE", 8)
     (path := tmp_path / "table.csv").write_bytes(SAVED[way].encode())
     found = numbers(path)
     assert found.columns == ["length", "mass"]
@@ -147,6 +149,7 @@ def test_headers_are_told_from_data(text, names, first_row):
 def test_what_is_ragged_or_ambiguous_is_refused_with_its_place(text, words, size, monkeypatch):
     if size == "large":
         monkeypatch.setattr(text_reader, "_LARGE", 0)
+        monkeypatch.setattr(regular, "_PIECE", 8)
     with pytest.raises(InputError, match=words):
         numbers(HeldFile("a.csv", text.encode()))
 

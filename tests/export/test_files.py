@@ -1,5 +1,6 @@
 import csv
 import html
+import io
 import json
 import re
 from xml.etree import ElementTree
@@ -15,9 +16,11 @@ import rkhs_studio as rk
 from rkhs_studio.export.animation import write_sweep
 from rkhs_studio.export.atomic import replacing
 from rkhs_studio.export.look import FORMATS, Look
+from rkhs_studio.export.tables import delimited
 from rkhs_studio.plugin.marks import Curve, Plot, Points
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.running import signed
+from rkhs_studio.plugin.table import Table
 
 LABELS = ["=1+1", "<b>", "$5_a$ & 50%", "_a|b*c*", "-3"]
 NUMBERS = [3e-11, 0.1 + 0.2, 1e300, -np.inf, np.nan]
@@ -63,6 +66,12 @@ def test_csv_has_full_digits_and_no_formulas(folder):
     assert header == ["'=label", "number"]
     assert [row[0] for row in rows] == ["'=1+1", *LABELS[1:]]
     assert [row[1] for row in rows] == ["3e-11", "0.30000000000000004", "1e+300", "-inf", ""]
+
+
+def test_csv_quotes_what_needs_it():
+    texts = ['a "b"', "c,d", "e\nf", "", "g;=1+1"]
+    written = "".join(delimited(Table({"t": texts})))
+    assert [cell for (cell,) in csv.reader(io.StringIO(written))] == ["t", *texts] and '"g;=1+1"' in written
 
 
 def test_a_workbook_has_text_cells_and_numbers(folder):

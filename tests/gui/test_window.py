@@ -131,6 +131,18 @@ def test_no_plot_of_an_earlier_result_comes_back(studio):
         assert {name for name, dock in studio.board.docks.items() if not dock.isHidden()} == set(result.plots)
 
 
+def test_a_layout_is_remembered_only_once_the_user_has_changed_it(studio, qtbot):
+    studio.show_experiment(BERNSTEIN)
+    assert not studio.stage.layouts()
+    dock = studio.board.docks[name := studio.board.foremost()]
+    dock.setFloating(True)
+    studio.work.close(BERNSTEIN)
+    studio.show_experiment(BERNSTEIN)
+    assert studio.board.docks[name].isFloating()
+    studio.commands["Reset the layout"].trigger()
+    assert not studio.board.docks[name].isFloating() and not studio.stage.layouts()
+
+
 def test_play_moves_a_slider_on(studio, qtbot):
     studio.show_experiment(BERNSTEIN, degree=5)
     studio.form.fields["degree"].slider.play.click()

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QToolTip, QWidget
 
@@ -53,6 +53,7 @@ class Board(QMainWindow):
         self._arranged: tuple[str, ...] = ()
         self._drawing = QTimer(self, singleShot=True, interval=1)
         self._drawing.timeout.connect(self._draw_one)
+        self._is_users = False
         self._even: list[list[list[QDockWidget]]] = []
         self._selection: tuple[str, Indices] = "", np.zeros(0, np.intp)
 
@@ -145,6 +146,7 @@ class Board(QMainWindow):
         self.docks[name] = dock = QDockWidget(self, features=_FEATURES)
         dock.setObjectName(name)
         dock.setWidget(QWidget())
+        dock.topLevelChanged.connect(self._rearranged)  # A dock floats while it is dragged.
         dock.visibilityChanged.connect(partial(self._came_into_sight, name))
         return dock
 
@@ -167,11 +169,23 @@ class Board(QMainWindow):
             self.view.refresh()
             self._drawing.start()
 
+    def _rearranged(self) -> None:
+        """Only a layout that the user made is remembered."""
+        self._is_users = True
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.MouseButtonRelease
+            and self.childAt(self.mapFromGlobal(QCursor.pos())) is None
+        ):
+            self._rearranged()  # It was on a separator.
+        return super().event(event)
+
     def _key(self) -> str:
         return f"{self._name}:{','.join(sorted(self._arranged))}"
 
     def remember_layout(self) -> None:
-        if self._arranged:
+        if self._is_users:
             self._layouts[self._key()] = bytes(self.saveState().toBase64().data()).decode()
 
     def _cells(self) -> list[list[list[str]]]:
@@ -207,7 +221,7 @@ class Board(QMainWindow):
             self.restoreState(QByteArray.fromBase64(state.encode()))
             for name in self.docks.keys() - self.plots.keys():  # Qt brings back every dock that it knows.
                 self.removeDockWidget(self.docks[name])
-        self._even = [] if state else rows
+        self._even, self._is_users = [] if state else rows, bool(state)
         self._share_evenly()
         QTimer.singleShot(0, self, self._share_evenly)
         for tabs in self.findChildren(QTabBar):

@@ -17,6 +17,7 @@ from rkhs_studio.progress import Progress
 #: A task that a newer one is waiting for may take this long to reach its first result.
 _GRACE_SECONDS = 1.0
 _REPORT_SECONDS = 0.05
+_PAUSE_MS = 30
 
 
 def send(connection: Any, message: object) -> None:
@@ -77,6 +78,11 @@ class Reporter(Progress):
     def partial(self, make: Callable[[], Any]) -> None:
         self.tell("partial", self.finish(make()))
         self._has_result = True
+        for _ in range(
+            _PAUSE_MS // 5
+        ):  # The window gets the cores to draw it, and a drag gets its next step.
+            if not self._is_superseded.value:
+                time.sleep(0.005)
         self.update(0)
 
 
