@@ -113,7 +113,7 @@ def weighed(by_rule: Finding | None, expansion: Expansion, has_full_support: boo
     if by_rule is None:
         return trend
     if by_rule.value is None:
-        if (by_rule.code, trend.code) != ("member", "likely_member"):
+        if (by_rule.code, trend.code) != ("member", "likely_member") or math.isinf(by_rule.error):
             return by_rule
         step = Step("Value", "The rule's value could not be computed, so it is extrapolated from the series.")
         return replace(by_rule, value=trend.value, error=trend.error, steps=(*by_rule.steps, step))

@@ -24,6 +24,7 @@ class Finding:
     code: Code
     reason: str
     value: float | None = None
+    #: Infinite if f has detail that floats miss, so that no series may stand in for the value.
     error: float = 0.0
     #: The conditions of the rule that were checked only numerically.
     unproved: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 from flint import arb, ctx
 
@@ -15,9 +16,10 @@ from rkhs_mercer.membership.sobolev import SobolevSpace, sobolev_space
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula.tree import Node, call, number
 from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
-from rkhs_studio.numerics.smoothness import discontinuity
+from rkhs_studio.numerics.smoothness import breakpoints, discontinuity
 from rkhs_studio.plugin.result import Step
 
 _SMOOTHNESS = "absolute continuity and a finite integral"
@@ -59,6 +61,8 @@ def by_derivatives(question: Question) -> Finding | None:
         return Finding("likely_not_member", reason, steps=(statement,), is_dense=True) if unproved else found
     except (InputError, Intractable):
         return None if unproved else found
+    if _misses_a_rise(space, function, axis):
+        return None if unproved else replace(found, error=math.inf)
     if not (math.isfinite(value) and error <= 1e-2 * value):
         return None if unproved else found
     return replace(found, value=value, error=error) if error <= 1e-6 * value or not unproved else None
@@ -97,8 +101,12 @@ def _near_end(node: Node, axis: Axis, way: int) -> arb:
                 return ball_of(value)
     except (Intractable, OutOfTime):
         pass
+    return _just_inside(node, _end(axis, way), way)
+
+
+def _just_inside(node: Node, place: Node, way: int) -> arb:
     with ctx.workprec(BITS):
-        return balls.ball(node, {"x1": balls.ball(_end(axis, way)) + way * arb(2) ** -200})
+        return balls.ball(node, {"x1": balls.ball(place) + way * arb(2) ** -200})
 
 
 def _numerical_fault(space: SobolevSpace, function: Node, axis: Axis) -> str | None:
@@ -111,6 +119,23 @@ def _numerical_fault(space: SobolevSpace, function: Node, axis: Axis) -> str | N
         if found and not (order and found.is_jump and found.place in (axis.low, axis.high)):
             return f"{prime(order)} {'jumps' if found.is_jump else 'is unbounded'} at x = {found.place:.6g}"
     return None
+
+
+def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
+    """Whether quadrature breaks Σ|g(b) − g(a)| ≤ ∫|g′|, as it does on a ramp too narrow for floats."""
+    if not math.isfinite(axis.high - axis.low):
+        return False
+    lower, slope = (nth_derivative(function, order) for order in (space.order - 1, space.order))
+    try:
+        variation, error = integral(call("abs", slope), axis)
+    except InputError:
+        return False
+    kinks = breakpoints(function, axis.low, axis.high)
+    with ctx.workprec(BITS):
+        inner = [_just_inside(lower, number(simplest(x)), 1) for x in kinks if axis.low < x < axis.high]
+        values = [_near_end(lower, axis, 1), *inner, _near_end(lower, axis, -1)]
+        miss = sum(abs(b - a) for a, b in pairwise(values)) - variation
+        return bool(miss > 1e-9 * variation + 100 * error + 1e-40)
 
 
 def _norm_squared(space: SobolevSpace, function: Node, axis: Axis) -> tuple[float, float]:

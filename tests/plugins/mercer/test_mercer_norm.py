@@ -228,3 +228,17 @@ def test_bad_input_is_refused_with_its_cause(given, parameter, words):
     with pytest.raises(rk.InputError, match=words) as refusal:
         rk.run("mercer.norm", **given)
     assert refusal.value.parameter == parameter
+
+
+@pytest.mark.parametrize(
+    ("ramp", "expected"),
+    [("min(1,1e30*x)", 1e30), ("max(0,1-1e20*abs(x-0.3))", 2e20), ("min(1,1e12*max(0,x-0.3))", 1e12)],
+)
+def test_a_ramp_too_narrow_for_floats_gets_no_wrong_norm(ramp, expected):
+    found = norm("min(x,y)", "[0,1]", ramp)
+    assert verdict(found) == ("member", "proof")
+    assert found.values["norm_squared"] in (None, approx(expected, rel=1e-9))
+
+
+def test_a_cusp_at_a_double_zero_is_not_missed():
+    assert norm("min(x,y)", "[0,1]", "x*(1+sin(7x))^0.25").verdict.code.endswith("not_member")
