@@ -19,7 +19,7 @@ from rkhs_studio.kernels.status import decide
 from rkhs_studio.kernels.witness.shrink import EPSILON
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.progress import Progress
 
 _INTEGRAL = {"operation": ("integral",)}
@@ -88,7 +88,7 @@ class Closure(Experiment):
                 "witness": witness_columns(decision, self.domain.dimension),
             },
             plots=plots,
-            derivation=steps_for(decision, kernels["result"], self.domain),
+            derivation=[_with_kappas(step) for step in steps_for(decision, kernels["result"], self.domain)],
             offers={"kernel": str(kernels["result"])},
         )
 
@@ -140,4 +140,11 @@ def _spectra_plot(spectra: dict[str, Vector], titles: dict[str, str]) -> Plot:
         log_y=True,
         table="spectra",
         note="level where rounding sets in",
+    )
+
+
+def _with_kappas(step: Step) -> Step:
+    """A proof's k₁ and k₂ would pass for the two operands here."""
+    return Step(
+        step.rule, *(re.sub(r"(?<![A-Za-z])k_\{", r"\\kappa_{", s) for s in (step.text, step.formula))
     )
