@@ -19,6 +19,8 @@ from rkhs_studio.kernels.rules.anchors import with_origin
 from rkhs_studio.kernels.rules.display import shown
 from rkhs_studio.kernels.rules.proof import Fact, named_coordinates
 
+LOEWNER = "Loewner's theorem"
+
 
 def _filled(region: Region) -> Region | None:
     """The box with all real numbers between the region's ends, if it has an interior."""
@@ -132,5 +134,5 @@ def by_loewner(node: Node, parts: tuple[Node, Node], region: Region) -> Fact | N
                 r"mixture of a constant and of kernels $1 / ((u(x) + t)(u(y) + t))$."
             )
             is_strict = any(b and b < 2 for b in decays)
-            return Fact(node, region, "Loewner's theorem", reason, is_strict=is_strict)
+            return Fact(node, region, LOEWNER, reason, is_strict=is_strict)
     return None

@@ -20,6 +20,8 @@ def cases(text):
 
 UNIVERSAL = cases("""
 tan(x*y)  on [0.5,1]
+(x-y)/sinh(x-y)  on [0,1]
+(log(x)-log(y))/(x-y)  on [1,2]
 1+tan(x*y)  on [0,1.2]
 gaussian(sigma=1e-3)  on [-1,1]^2
 gaussian(sigma=1e6)  on [1e9,1e9+1]

@@ -22,7 +22,7 @@ from rkhs_universality.check.finite_rank import rank_bound
 from rkhs_universality.check.rules.divisible import exponential_rule, increments_rule
 from rkhs_universality.check.rules.injective import tell_points_apart
 from rkhs_universality.check.rules.kinked import kink_rule
-from rkhs_universality.check.rules.mixtures import mixture_rule
+from rkhs_universality.check.rules.mixtures import loewner_rule, mixture_rule
 from rkhs_universality.check.rules.parts import changes_of_variable, is_psd, points_in, terms, tree_factors
 from rkhs_universality.check.rules.series import dot_product_rule, series_of_kernel_rule
 from rkhs_universality.check.rules.sight import Ask, Sight, listed
@@ -199,6 +199,7 @@ _RULES = (
     increments_rule,
     dot_product_rule,
     stationary_rule,
+    loewner_rule,
     _change_of_variable_rule,
     series_of_kernel_rule,
     _rewriting_rule,

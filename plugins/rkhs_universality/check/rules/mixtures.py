@@ -11,6 +11,8 @@ from rkhs_studio.kernels.algebra.normal import index_axis, normal, on_diagonal, 
 from rkhs_studio.kernels.algebra.region import Region
 from rkhs_studio.kernels.algebra.separable import additive
 from rkhs_studio.kernels.algebra.signs import is_positive
+from rkhs_studio.kernels.rules.differences import LOEWNER
+from rkhs_studio.kernels.rules.prover import psd_fact
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.rules.divisible import square_features
 from rkhs_universality.check.rules.injective import is_within_a_turn
@@ -39,6 +41,20 @@ def mixture_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
     if node.kind == "sum" and node.last != INFINITY:
         return None
     return _waves(node, summand, region, inside) or _powers(node, summand, region, inside, ask)
+
+
+def loewner_rule(node: Node, region: Region, _: Ask) -> Sight | None:
+    """A divided difference is strictly PSD when it mixes its kernels of rank one over a whole half-line."""
+    is_quotient = isinstance(node, Call) and node.name == "div" and region.dimension == 1
+    fact = psd_fact(node, region) if is_quotient else None
+    if not (fact and fact.rule == LOEWNER and fact.is_strict):
+        return None
+    text = (
+        r"By Loewner's theorem this mixes the kernels $1 / ((u(x) + t)(u(y) + t))$ over a half-line of $t$, "
+        "for a one-to-one $u$ and up to a factor that never vanishes. The functions $1 / (u + t)$ come near "
+        "every polynomial in $u$, so it reaches every continuous function of $x$."
+    )
+    return Sight((variable("x1"),), (Step("Divided difference", text, shown(node, region)),))
 
 
 def _some_indices(low: float, high: float, is_whole: bool) -> Iterator[Fraction]:
