@@ -1,7 +1,5 @@
 """Tables that hold the user's columns beside the studio's."""
 
-import csv
-import io
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +10,7 @@ from rkhs_kpca.pca.components import Components
 from rkhs_studio.arrays import Array, Matrix
 from rkhs_studio.data.cells import reading
 from rkhs_studio.data.features import Features
+from rkhs_studio.data.writing import csv_of
 from rkhs_studio.plugin.table import TableSource
 
 _MOST_PAINTED = 3000
@@ -66,16 +65,14 @@ def painted(features: Features, key: str = "") -> dict[str, str]:
     """An offer of rows in a plane as text to paint on."""
     if len(features.columns) != 2 or len(features.rows) > _MOST_PAINTED:
         return {}
-    header, rows = list(features.columns), features.raw.tolist()
+    header, columns = list(features.columns), features.raw.T.tolist()
     if key:
         values = features.values(key) if key in features.extras else None
         if values is None or is_a_scale(values):
-            values = np.full(len(rows), "A")
+            values = np.full(len(features.rows), "A")
         header.append(free_name("class", dict.fromkeys(header), "painted"))
-        rows = [[*row, _as_class(value)] for row, value in zip(rows, values.tolist(), strict=True)]
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *rows])
-    return {"painted": text.getvalue()}
+        columns.append([_as_class(value) for value in values.tolist()])
+    return {"painted": csv_of(header, columns)}
 
 
 def spectrum_table(found: Components) -> dict[str, Any]:

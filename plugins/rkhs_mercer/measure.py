@@ -8,13 +8,13 @@ from itertools import pairwise
 import numpy as np
 from flint import arb, ctx
 
-from rkhs_mercer.ball_arrays import as_balls, ball_values, is_affordable, midpoints
 from rkhs_mercer.places import exact_zero
 from rkhs_mercer.rules import ball_gauss, gauss, panel_nodes
 from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.ball_arrays import as_balls, ball_values, is_affordable, midpoints
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import can_cancel

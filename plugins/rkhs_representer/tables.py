@@ -1,8 +1,6 @@
 """Tables that put answers beside the rows that they belong to."""
 
-import csv
-import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from rkhs_studio.arrays import Array, Indices
 from rkhs_studio.data.features import Features
@@ -22,11 +20,3 @@ def side_by_side(
         f"{name} (input)" if name in answers else name: column[chosen] for name, column in given.items()
     }
     return renamed | dict(answers)
-
-
-def as_csv(headings: Sequence[str], columns: Sequence[Array]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(headings)
-    writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
-    return text.getvalue()

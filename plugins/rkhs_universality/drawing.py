@@ -1,6 +1,5 @@
 """Functions on a region as marks: curves on a line, and images on a box."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -47,11 +46,3 @@ def picture(
     image = Image(values, region.window[0], region.window[1], colors, label=label)  # type: ignore[arg-type]
     note = ", ".join(f"{other} = {level:.4g}" for other, level in zip(others, levels, strict=True))
     return Plot(name, title, x=first, y=second, marks=[image, *marks], note=note, table=table)
-
-
-def tex(value: float, digits: int = 5) -> str:
-    """A number in LaTeX."""
-    if math.isinf(value):
-        return r"\infty"
-    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
-    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa

@@ -54,11 +54,3 @@ def count_text(count: float) -> str:
 
 def neuron_count(count: int) -> str:
     return "1 neuron" if count == 1 else f"{count:,} neurons"
-
-
-def tex(value: float, digits: int = 4) -> str:
-    """A number in LaTeX. An integer keeps all its digits, as far as `count_text` does."""
-    if isinstance(value, int) and value < _MOST_EXACT:
-        return str(value)
-    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
-    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa

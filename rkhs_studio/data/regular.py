@@ -97,7 +97,7 @@ def _parsed(
         skipinitialspace=True,
         low_memory=False,
     )
-    count = np.count_nonzero(np.frombuffer(raw, np.uint8) == ord("\n")) + (not piece.endswith("\n"))
+    count = int(np.count_nonzero(np.frombuffer(raw, np.uint8) == ord("\n"))) + (not piece.endswith("\n"))
     has_comment = "#" in piece and "\n#" in f"\n{piece}"
     if has_comment or frame.shape != (count, layout.width):
         raise ValueError

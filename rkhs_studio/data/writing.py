@@ -1,8 +1,11 @@
-"""A table that was read, as CSV that reads the same."""
+"""Tables as CSV that the reader takes back unchanged."""
 
 import csv
 import io
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+import numpy as np
 
 from rkhs_studio.data.table import DataTable, names_an_identifier
 
@@ -16,6 +19,11 @@ def as_csv(table: DataTable) -> str:
         "" if column.is_identifier and not names_an_identifier(name) else name
         for name, column in table.columns.items()
     ]
-    rows: list[Any] = [header] * table.has_header + list(zip(*columns, strict=True))
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return csv_of(header if table.has_header else (), columns)
+
+
+def csv_of(header: Sequence[str], columns: Iterable[Any]) -> str:
+    """Columns as the text of a `data` value."""
+    rows = zip(*(np.asarray(column, dtype=object).tolist() for column in columns), strict=True)
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows([header, *rows] if header else rows)
     return text.getvalue()

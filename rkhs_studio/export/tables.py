@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 from rkhs_studio.arrays import Array
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.escaping import for_latex, for_markdown, for_spreadsheet, shown
+from rkhs_studio.formula.latex import tex
 from rkhs_studio.plugin.result import plain
 from rkhs_studio.plugin.table import Table
 
@@ -72,8 +73,7 @@ def _latex(table: Table) -> Iterator[str]:
     def cell(value: Any) -> str:
         if not isinstance(value, float) or value != value:
             return for_latex(shown(value))
-        digits, _, exponent = shown(value, 12).replace("inf", r"\infty").partition("e")
-        return f"${digits}" + (rf" \times 10^{{{int(exponent)}}}$" if exponent else "$")
+        return f"${tex(value, 12)}$"
 
     yield (
         "\\begin{tabular}{" + "".join("lr"[_is_numeric(column)] for column in table.values()) + "}\n\\hline\n"

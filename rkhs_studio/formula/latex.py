@@ -121,3 +121,11 @@ def _call(name: str, args: tuple[Node, ...]) -> tuple[str, int]:
         case _ if name in _FENCES:
             return _fenced(_FENCES[name][0], listed, _FENCES[name][1]), _ATOM
     return _operator(name) + _fenced("(", listed, ")"), _ATOM
+
+
+def tex(value: float, digits: int = 5) -> str:
+    """A computed number in LaTeX. An integer keeps all its digits, as far as a float could hold them."""
+    if isinstance(value, int) and abs(value) < 10**15:
+        return str(value)
+    mantissa, _, exponent = f"{value:.{digits}g}".replace("inf", r"\infty").partition("e")
+    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa

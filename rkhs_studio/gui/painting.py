@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rkhs_studio.data.writing import csv_of
 from rkhs_studio.gui.plotting.handles import short
 from rkhs_studio.gui.plotting.widget import PlotWidget
 from rkhs_studio.gui.view import View
@@ -47,8 +48,7 @@ class PointPainter:
         )
 
     def _set(self, rows: list[list[str]]) -> None:
-        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
-        self._painted = text.getvalue()
+        self._painted = csv_of(rows[0], zip(*rows[1:], strict=True))
         self._view.edit({"data": self._painted} | self._also)
 
     def _is_near(self, first: tuple[float, float], second: tuple[float, float]) -> bool:
@@ -68,7 +68,7 @@ class PointPainter:
                     str(short(value, pixel))
                     for value, pixel in zip(point, self._plot.pixel_size(*point), strict=True)
                 ]
-                rows.append([*cells, *names[index : index + 1]])
+                rows.append([*cells, *names[index : index + 1]][: len(rows[0])])
         self._set(rows)
 
     def erase(self, xs: list[float], ys: list[float]) -> None:

@@ -38,7 +38,14 @@ def zeros(node: Node, low: float, high: float, variable: str = "x1") -> Vector:
     places = left
     for _ in range(11 if len(dips) else 0):
         trials = left[:, None] + (right - left)[:, None] * shares
-        best = np.nan_to_num(abs(at(trials)), nan=np.inf).argmin(axis=1)
+        found = at(trials)
+        sizes = np.nan_to_num(abs(found), nan=np.inf)
+        # A steep crossing beside a level stretch is not where the values are least.
+        crosses = np.sign(found[:, :-1]) * np.sign(found[:, 1:]) < 0
+        is_beside = np.pad(crosses, ((0, 0), (0, 1))) | np.pad(crosses, ((0, 0), (1, 0)))
+        is_level = (sizes == sizes.min(axis=1, keepdims=True)).sum(axis=1) > 1
+        is_passed = (is_level & crosses.any(axis=1))[:, None] & ~is_beside
+        best = np.where(is_passed, np.inf, sizes).argmin(axis=1)
         places, left, right = (trials[each, np.clip(best + side, 0, 64)] for side in (0, -1, 1))
     places = np.array([_snapped(place, high - low) for place in places])
     return np.unique(np.clip(np.r_[exact, places[abs(at(places)) <= 1e-4 * around]], low, high))

@@ -10,7 +10,7 @@ from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.numerics.enclosure import proved_lower, proved_upper
 from rkhs_studio.numerics.minimax import minimax
 from rkhs_studio.numerics.peaks import box_peaks, sup_norm
-from rkhs_studio.numerics.smoothness import discontinuity, resolving_grid
+from rkhs_studio.numerics.smoothness import breakpoints, discontinuity, resolving_grid
 
 SPAN = Span(Fraction(-1), Fraction(1))
 
@@ -73,6 +73,11 @@ def test_jumps_and_poles_are_found(text, place, is_jump):
 )
 def test_kinks_cusps_and_peaks_are_continuous(text):
     assert discontinuity(Formula(text).scalar(), 0, 1) is None
+
+
+def test_a_steep_ramp_has_both_its_corners():
+    found = breakpoints(Formula("min(1, 1e6*max(0, x-0.3))").scalar(), 0, 1)
+    assert found == pytest.approx((0.3, 0.300001), abs=1e-12)
 
 
 def test_a_long_chebyshev_series_matches_clenshaw():

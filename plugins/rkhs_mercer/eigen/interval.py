@@ -7,7 +7,6 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from rkhs_mercer.ball_arrays import is_affordable
 from rkhs_mercer.eigen.blocks import Creases, creases_of, galerkin_matrix, is_sharp
 from rkhs_mercer.eigen.modes import EPSILON, GOAL, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import MAX_ENTRIES, BallGram, precise_modes, triangle_blocks
@@ -16,6 +15,7 @@ from rkhs_mercer.rules import ball_gauss, gauss, interpolated, panel_nodes, to_l
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.ball_arrays import is_affordable
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute

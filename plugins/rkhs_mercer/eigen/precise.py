@@ -13,11 +13,11 @@ from functools import lru_cache
 import numpy as np
 from flint import arb, arb_mat, ctx
 
-from rkhs_mercer.ball_arrays import ball_values, is_affordable, midpoints
 from rkhs_mercer.eigen.modes import EPSILON, Modes, first_signs
 from rkhs_mercer.rules import ball_gauss
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.errors import InputError
+from rkhs_studio.formula.ball_arrays import ball_values, is_affordable, midpoints
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import Progress

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from flint import ctx
 
-from rkhs_mercer.ball_arrays import as_balls, ball_values, is_affordable
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_studio.formula.ball_arrays import as_balls, ball_values, is_affordable
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.floats import raw_values

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from rkhs_mercer.ball_arrays import as_balls, is_affordable
 from rkhs_mercer.eigen.finite import density_at
 from rkhs_mercer.eigen.modes import GOAL, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import BallGram, precise_modes
@@ -15,6 +14,7 @@ from rkhs_mercer.measure import inside
 from rkhs_mercer.rules import gauss, interpolated, legendre, legendre_at_nodes, panel_nodes
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.ball_arrays import as_balls, is_affordable
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Axis, Box
 from rkhs_studio.formula.floats import raw_values

@@ -3,9 +3,9 @@
 import numpy as np
 from flint import arb_mat, ctx, fmpq, fmpq_mat
 
-from rkhs_mercer.ball_arrays import ball_values, is_affordable
 from rkhs_mercer.finding import Finding
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.ball_arrays import ball_values, is_affordable
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import finite_values

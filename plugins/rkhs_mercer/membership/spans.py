@@ -3,7 +3,6 @@
 from flint import arb, arb_mat, ctx
 
 from rkhs_mercer.asymptotics.scales import ball_of, sign_of
-from rkhs_mercer.ball_arrays import is_affordable
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.exact import (
     BITS,
@@ -17,6 +16,7 @@ from rkhs_mercer.membership.exact import (
     value_at,
 )
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.ball_arrays import is_affordable
 from rkhs_studio.formula.tree import Call, Node, call
 from rkhs_studio.kernels.algebra.factoring import is_identical
 from rkhs_studio.kernels.algebra.form import ZERO, Form, constant, term, total

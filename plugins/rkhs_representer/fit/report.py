@@ -8,9 +8,10 @@ import numpy as np
 from rkhs_representer.fit.plots import FitPictures
 from rkhs_representer.fit.training import LEAST_ROWS, Model
 from rkhs_representer.fit.validation import Validation
-from rkhs_representer.tables import as_csv, side_by_side
+from rkhs_representer.tables import side_by_side
 from rkhs_studio.arrays import Array, Matrix
 from rkhs_studio.data.features import Features
+from rkhs_studio.data.writing import csv_of
 from rkhs_studio.errors import blame
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.table import TableSource
@@ -121,7 +122,7 @@ class Report:
         targets, columns = model.targets, self.features.columns
         if len(columns) != (1 if targets.classes is None else 2) or len(model.space) > _MOST_PAINTED:
             return {}
-        return {"painted": as_csv([*columns, targets.name], [*self.features.raw.T, targets.observed])}
+        return {"painted": csv_of([*columns, targets.name], [*self.features.raw.T, targets.observed])}
 
 
 def _known(score: float) -> float | None:

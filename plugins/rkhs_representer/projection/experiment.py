@@ -10,10 +10,11 @@ from rkhs_representer.projection.plots import ProjectionPictures, round_step
 from rkhs_representer.projection.split import Function, Split, split
 from rkhs_representer.slices import safe_margin, through_inputs, where_defined
 from rkhs_representer.space import Space
-from rkhs_representer.tables import as_csv, side_by_side
+from rkhs_representer.tables import side_by_side
 from rkhs_representer.targets import Targets, as_classes, as_numbers, likely_target
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.data.features import Features
+from rkhs_studio.data.writing import csv_of
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import FiniteSet
@@ -123,7 +124,7 @@ class Projection(UsesColumns):
             warnings=features.warnings,
             derivation=_derivation(parts, rest_norm),
             offers={
-                "painted": as_csv([*features.columns, targets.name], [space.raw[:, 0], targets.columns[:, 0]])
+                "painted": csv_of([*features.columns, targets.name], [space.raw[:, 0], targets.columns[:, 0]])
             }
             if is_paintable
             else {},

@@ -8,9 +8,9 @@ import numpy as np
 
 from rkhs_representer.projection.split import Split
 from rkhs_representer.slices import Slice, where_defined
-from rkhs_representer.tables import as_csv
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.data.writing import csv_of
 from rkhs_studio.plugin.marks import Band, Curve, Handle, Label, Mark, Plot, Points, Range, Rule, X, Y
 
 _MOST_HANDLES = 40
@@ -90,7 +90,7 @@ class ProjectionPictures:
         for i in range(len(x)):
             columns = [x.astype(object), y.astype(object)]
             columns[0][i], columns[1][i] = X, Y
-            table = as_csv([self.cut.labels[0], self.targets.name], columns)
+            table = csv_of([self.cut.labels[0], self.targets.name], columns)
             # The knots are set too, or they would follow the data's range.
             sets = {"data": table, "knots": knots_text(knots)}
             yield Handle(x[i], y[i], sets, x_range=self.window, step=step, color="ink")

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rkhs_studio.errors import blame
+from rkhs_studio.formula.latex import tex
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, Function, param
 from rkhs_studio.plugin.marks import Plot
@@ -14,7 +15,6 @@ from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.approximate.plots import Entrant, approximation_plots, frontier_plot
 from rkhs_universality.approximate.study import MAX_CENTERS, Study, alternation, study_of
 from rkhs_universality.check.finite_rank import dimension_bound
-from rkhs_universality.drawing import tex
 from rkhs_universality.mesh import target_mesh
 from rkhs_universality.program import Fit
 from rkhs_universality.region import region_of

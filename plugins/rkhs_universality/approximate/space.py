@@ -11,12 +11,12 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 
 from rkhs_studio.arrays import Array, Floats, Matrix
+from rkhs_studio.formula.ball_arrays import as_balls, as_matrix, ball_gram, enclosed, rounded
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.progress import Progress
 from rkhs_universality.cholesky import Factor, factored, precisely_factored
-from rkhs_universality.precise import as_balls, as_matrix, ball_gram, enclosed, rounded
 from rkhs_universality.program import Basis, orthogonalizer
 from rkhs_universality.region import Region, kernel_matrix, lattice
 from rkhs_universality.tensor import interpolating_series, series_tail, series_values

@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.formula.ball_arrays import ball_values, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet
 from rkhs_studio.formula.limits import simplest
@@ -19,7 +20,6 @@ from rkhs_universality.check.finite_rank import FiniteRank
 from rkhs_universality.check.rules.closure import sight_of
 from rkhs_universality.check.rules.sight import Sight
 from rkhs_universality.cholesky import Factor, precisely_factored
-from rkhs_universality.precise import ball_values, enclosed
 from rkhs_universality.region import ExactPoint, Region, between, path_through
 
 _MAX_COUNTED = 150

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from rkhs_studio.errors import blame
 from rkhs_studio.formula.core import Formula, coordinates
+from rkhs_studio.formula.latex import tex
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.result import Result, Step, Tone, Verdict
 from rkhs_studio.progress import Progress
@@ -11,7 +12,6 @@ from rkhs_universality.check.decision import decided
 from rkhs_universality.check.floor import Floor, floor_of
 from rkhs_universality.check.plots import check_plots
 from rkhs_universality.check.spelling import plainly
-from rkhs_universality.drawing import tex
 
 _TONES: dict[str, Tone] = {"universal": "yes", "not_universal": "no", "undecided": "open"}
 

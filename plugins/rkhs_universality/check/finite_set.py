@@ -6,6 +6,7 @@ import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat
 
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.ball_arrays import as_matrix, ball_values, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node, Symbol, substitute
@@ -30,7 +31,6 @@ from rkhs_universality.check.obstructions import (
     vanishes,
 )
 from rkhs_universality.cholesky import Factor, precisely_factored
-from rkhs_universality.precise import as_matrix, ball_values, enclosed
 
 MAX_FACTORED = 200
 _MAX_RATIONAL = 400

@@ -7,10 +7,10 @@ import numpy as np
 from flint import ctx
 
 from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_studio.formula.ball_arrays import as_balls, ball_gram, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
-from rkhs_universality.precise import as_balls, ball_gram, enclosed
 from rkhs_universality.region import ExactPoint, Region, kernel_matrix
 
 _SECTIONS = 8

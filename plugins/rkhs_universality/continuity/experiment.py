@@ -8,13 +8,13 @@ import numpy as np
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.latex import tex
 from rkhs_studio.formula.tree import number
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, from_text, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.progress import Progress
 from rkhs_universality.continuity.bound import Pair, random_member
 from rkhs_universality.continuity.plots import continuity_plots
-from rkhs_universality.drawing import tex
 from rkhs_universality.region import ExactPoint, Region, region_of
 from rkhs_universality.regularity import usable_kernel
 

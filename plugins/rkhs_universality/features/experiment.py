@@ -8,10 +8,10 @@ import numpy as np
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import value_of
+from rkhs_studio.formula.latex import tex
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.progress import Progress
-from rkhs_universality.drawing import tex
 from rkhs_universality.features.expansion import farthest_point, truncation_errors
 from rkhs_universality.features.plots import Scene, feature_plots
 from rkhs_universality.indices import Index, factorial, index_columns, multi_indices

@@ -12,6 +12,7 @@ from flint import arb, arb_poly, ctx
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.ball_arrays import as_balls, ball_values
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.intervals import Span
 from rkhs_studio.formula.series import taylor
@@ -21,7 +22,6 @@ from rkhs_studio.progress import Progress
 from rkhs_universality.gaussian.polynomials import FLOATS_FAIL, minimax_powers, taylor_powers
 from rkhs_universality.indices import Index, factorial, multi_indices
 from rkhs_universality.mesh import Mesh, target_mesh
-from rkhs_universality.precise import as_balls, ball_values
 from rkhs_universality.region import Region, field
 
 #: The largest ‖x‖²/2σ² for which g still fits in a float.

@@ -7,6 +7,7 @@ import numpy as np
 from flint import arb, arb_mat, arb_poly
 
 from rkhs_studio.arrays import Array, Floats, Matrix
+from rkhs_studio.formula.ball_arrays import as_array, as_matrix, ball_values
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute
 from rkhs_studio.numerics.chebyshev import chebyshev_points
@@ -14,7 +15,6 @@ from rkhs_studio.numerics.minimax import minimax
 from rkhs_studio.progress import Progress
 from rkhs_universality.indices import multi_indices
 from rkhs_universality.mesh import Mesh
-from rkhs_universality.precise import as_array, as_matrix, ball_values
 from rkhs_universality.program import Problem, best_fit
 from rkhs_universality.region import Field, field, lattice
 from rkhs_universality.tensor import Window, interpolating_series, series_values, standard

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from rkhs_studio.formula.latex import tex
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.table import TableSource
@@ -14,7 +15,7 @@ from rkhs_weierstrass.bernstein.plots import growth, plots
 from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, bernstein
 from rkhs_weierstrass.bernstein.probe import probe_at, running_means
 from rkhs_weierstrass.bernstein.study import Study
-from rkhs_weierstrass.display import count_text, curve_table, tex
+from rkhs_weierstrass.display import count_text, curve_table
 from rkhs_weierstrass.pacing import Previews
 from rkhs_weierstrass.target import Target, bounded_target
 

@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from rkhs_studio.formula.latex import tex
 from rkhs_studio.numerics.minimax import minimax
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.display import curve_table, tex
+from rkhs_weierstrass.display import curve_table
 from rkhs_weierstrass.minimax.bounds import (
     MAX_DEGREE,
     MAX_PROVED_DEGREE,

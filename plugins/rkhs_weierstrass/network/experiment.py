@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
 from rkhs_studio.errors import InputError
+from rkhs_studio.formula.latex import tex
 from rkhs_studio.numerics.enclosure import proved_lower
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, Shown, from_text, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.display import curve_table, neuron_count, tex
+from rkhs_weierstrass.display import curve_table, neuron_count
 from rkhs_weierstrass.minimax.bounds import best_polynomial
 from rkhs_weierstrass.network.activations import Activation, parse_activation
 from rkhs_weierstrass.network.construction import Construction, first_to_meet

@@ -1,33 +1,54 @@
-"""A tree's values at many points in ball arithmetic, for work that floats cannot do."""
+"""Formulas in high precision at many points at once, as numpy arrays of balls."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
+from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Array, Floats, Matrix
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.tree import Call, Node, Number, variables
-from rkhs_universality.region import ExactPoint
+from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, variables, walk
 
-_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "add": operator.add,
-    "mul": operator.mul,
-    "div": operator.truediv,
-}
-_METHODS = ("exp", "log", "sqrt", "sin", "cos", "sinh", "cosh", "tanh", "atan", "erf", "sinc")
+_FOLDS = {"add": operator.add, "mul": operator.mul, "div": operator.truediv}
+_METHODS = (
+    "exp",
+    "expm1",
+    "log",
+    "log1p",
+    "sqrt",
+    "sin",
+    "cos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "erf",
+    "sinc",
+)
 
 
-def as_balls(values: Floats) -> Array:
+def as_balls(values: ArrayLike) -> Array:
     """Floats, taken exactly."""
-    return np.asarray(np.frompyfunc(arb, 1, 1)(values))
+    return np.asarray(np.frompyfunc(arb, 1, 1)(np.asarray(values, dtype=float)))
 
 
-def enclosed(points: Sequence[ExactPoint]) -> Array:
+def midpoints(values: Array) -> Floats:
+    return values.astype(float)
+
+
+def is_affordable(node: Node) -> bool:
+    """An integral or an infinite sum takes milliseconds a point in ball arithmetic."""
+    return not any(
+        isinstance(part, Bound) and (part.kind == "integral" or part.last == INFINITY) for part in walk(node)
+    )
+
+
+def enclosed(points: Sequence[Sequence[Node]]) -> Array:
     """Exact points as balls, one to a row."""
     return np.array([[balls.ball(part) for part in point] for point in points], dtype=object)
 
@@ -63,8 +84,10 @@ def _values(node: Node, values: Mapping[str, Array]) -> Any:
     match node:
         case _ if not variables(node):
             return np.array(balls.ball(node), dtype=object)
-        case Call(name, args) if name in _OPERATORS:
-            return reduce(_OPERATORS[name], (_values(arg, values) for arg in args))
+        case Symbol(name):
+            return values[name]
+        case Call(name, args) if name in _FOLDS:
+            return reduce(_FOLDS[name], (_values(arg, values) for arg in args))
         case Call("neg" | "abs" as name, (inner,)):
             return getattr(operator, name)(_values(inner, values))
         case Call("pow", (base, Number(power))) if power in (2, 3, 4):
