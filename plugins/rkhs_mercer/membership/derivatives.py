@@ -131,6 +131,8 @@ def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
     except InputError:
         return False
     kinks = breakpoints(function, axis.low, axis.high)
+    if any(b - a < 1e-7 * abs(b) for a, b in pairwise(kinks)):  # Floats do not hold such a piece's width.
+        return True
     with ctx.workprec(BITS):
         inner = [_just_inside(lower, number(simplest(x)), 1) for x in kinks if axis.low < x < axis.high]
         values = [_near_end(lower, axis, 1), *inner, _near_end(lower, axis, -1)]
