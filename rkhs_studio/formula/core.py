@@ -208,6 +208,10 @@ def _definition(formula: Formula, node: Named, dimension: int, width: float) -> 
             if (exact := balls.exact(value)) is not None:
                 known[key] = exact
     text = kernel.definition if isinstance(kernel.definition, str) else kernel.definition(dimension, known)
-    symbols = {"x", "y", "r", *arguments}
-    tree = expression(text, list(scan(text, 0, len(text))), symbols, len(text))
-    return substitute(tree, {"r": _DISTANCE} | arguments)
+    return substitute(_parsed(text, tuple(arguments)), {"r": _DISTANCE} | arguments)
+
+
+@lru_cache(maxsize=64)
+def _parsed(definition: str, parameters: tuple[str, ...]) -> Node:
+    raw = list(scan(definition, 0, len(definition)))
+    return expression(definition, raw, {"x", "y", "r", *parameters}, len(definition))

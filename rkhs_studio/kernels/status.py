@@ -37,6 +37,7 @@ Code = Literal["psd", "not_psd", "not_symmetric", "undecided"]
 _PROVED = "positive semidefinite (proved)"
 #: Seconds of work after which the rules give up: for a verdict, and for the status of a kernel on data.
 _PATIENCE, _PATIENCE_ON_DATA = 1.5, 0.25
+_MOMENT = 0.015
 _NAMED = Step(
     "Named kernels",
     "Each named kernel here is PSD in every dimension, and so are sums, products and whole powers of them.",
@@ -109,7 +110,7 @@ def _undecided(search: Search) -> Decision:
 
 def require_psd(kernel: Kernel, domain: Domain) -> str:
     """A few words on the kernel's status. One that is refuted on the domain raises `InputError`."""
-    if is_built_from_named(kernel):
+    if is_built_from_named(kernel) or _is_quickly_proved(kernel, domain):
         return _PROVED
     decision = _briefly_decided(kernel, domain)
     if decision.witness:
@@ -129,6 +130,12 @@ def require_psd_on(kernel: Kernel, points: Matrix) -> str:
         raise _refusal(found, "on these data")
     tested = "these rows" if len(points) <= TESTED_WHOLE else "samples of the rows"
     return f"not proved positive semidefinite; no counterexample among {tested}"
+
+
+@lru_cache(maxsize=256)
+def _is_quickly_proved(kernel: Kernel, domain: Domain) -> bool:
+    """Most kernels that another topic is given are PSD, and it does not ask about strictness."""
+    return derive(kernel.scalar(domain.dimension), domain, _MOMENT, about_strictness=False) is not None
 
 
 @lru_cache(maxsize=64)

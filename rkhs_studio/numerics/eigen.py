@@ -11,6 +11,7 @@ from rkhs_studio.progress import SILENT, Progress
 
 _MAX_BASIS = 400
 _MAX_STEPS = 400
+_CACHED_SIZE = 2500
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,24 @@ def leading_eigenpairs(
     """Block Lanczos, until each residual is below `tolerance` times its eigenvalue, or below `noise`.
 
     An eigenvalue's own error is about the square of its residual over the gap. A block costs one pass over
-    the matrix, as a single vector does, and it finds every copy of a repeated eigenvalue.
+    the matrix, as a single vector does, and it finds every copy of a repeated eigenvalue. A matrix that fits
+    the cache is quicker with two vectors, which are enough to show whether any eigenvalue is repeated.
     """
     width = max(count + 4, 8)
     if 6 * width >= size:
         return dense_eigenpairs(times(np.eye(size)), count)
     random = np.random.default_rng(seed)
-    block = random.standard_normal((width, size))
-    if start is not None:
-        block[: start.shape[1]] = start.T[:width]
     with single_blas_thread():
+        if start is None and size <= _CACHED_SIZE and count <= 20:
+            found = _lanczos(
+                times, random.standard_normal((2, size)), count, tolerance, noise, random, progress
+            )
+            values = found.values[found.values > noise]
+            if (-np.diff(values) > max(100 * tolerance, 1e-6) * values[1:]).all():
+                return found
+        block = random.standard_normal((width, size))
+        if start is not None:
+            block[: start.shape[1]] = start.T[:width]
         return _lanczos(times, block, count, tolerance, noise, random, progress)
 
 
@@ -81,12 +90,15 @@ def _lanczos(
         block = times(basis[new].T).T
         projected[new, :used] = block @ basis[:used].T
         block = block - projected[new, :used] @ basis[:used]
+        is_last = step == _MAX_STEPS - 1
+        if width < count and (used < 3 * count or step % 2) and used + width <= most and not is_last:
+            continue  # With a narrow block, the small problem costs as much as a product.
         values, mixes = np.linalg.eigh(projected[:used, :used])
         values, mixes, lowest = values[::-1], mixes.T[::-1], min(lowest, values[0])
         # Only the last block's image leaves the basis, so it holds every residual.
         residuals = np.sqrt(abs(((mixes[:count, new] @ (block @ block.T)) * mixes[:count, new]).sum(axis=1)))
         allowed = tolerance * abs(values[:count]) + noise + 1e-14 * abs(values).max() + 1e-300
-        if (excess := np.log((residuals / allowed).max() + 1e-300)) <= 0 or step == _MAX_STEPS - 1:
+        if (excess := np.log((residuals / allowed).max() + 1e-300)) <= 0 or is_last:
             break
         progress.update(float(np.clip(1 + excess / np.log(tolerance), 0, 1)), "Eigenvectors")
         if used + width > most:

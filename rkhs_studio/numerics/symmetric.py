@@ -34,16 +34,20 @@ class SymmetricTiles:
         """The product with a vector or a block of them. Each tile is read once, and used twice."""
 
         def share(run: slice) -> Matrix:
-            product = np.zeros(vectors.shape)
+            product = np.zeros(stacked.shape)
             for rows, columns, tile in self.tiles[run]:
-                product[rows] += tile @ vectors[columns]
+                product[..., rows, :] += tile @ stacked[..., columns, :]
                 if rows is not columns:
-                    product[columns] += tile.T @ vectors[rows]
+                    product[..., columns, :] += tile.T @ stacked[..., rows, :]
             return product
 
-        vectors = np.ascontiguousarray(vectors)
-        first, *rest = in_parallel(share, strips(len(self.tiles), max(6, -(-len(self.tiles) // CORES))))
-        return sum(rest, first)
+        # A matrix product first repacks the tile. For a few vectors, one product each is quicker.
+        is_narrow = vectors.size <= 3 * self.size
+        stacked = np.ascontiguousarray(vectors.T.reshape(-1, self.size, 1) if is_narrow else vectors)
+        least = 60 if is_narrow else 6  # Fewer tiles are not worth a thread.
+        first, *rest = in_parallel(share, strips(len(self.tiles), max(least, -(-len(self.tiles) // CORES))))
+        total = sum(rest, first)
+        return total[..., 0].T.reshape(vectors.shape) if is_narrow else total
 
     def lower(self, dtype: type = np.float64) -> Matrix:
         """A square array with the lower triangle filled, for LAPACK. Above the diagonal tiles it is zero."""

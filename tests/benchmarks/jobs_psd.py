@@ -59,7 +59,7 @@ JOBS = [
         same_eigenvalue,
         "numpy.linalg.eigh",
         lowest_eigenpair,
-        times_faster=1,
+        times_faster=2,
         rounds=3,
     ),
 ]
