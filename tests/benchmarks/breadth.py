@@ -51,7 +51,7 @@ INPUTS = {
     ),
     "universality.gaussian": ("degree", 10, lambda n: {"function": "sqrt(x+1)", "degree": n}),
     "universality.features": ("degree", 8, lambda n: {"domain": "[0,2]^2", "degree": n}),
-    "universality.continuity": ("dimension", 1, lambda n: {"kernel": "laplace(1)", "domain": f"[0,1]^{n}"}),
+    "universality.continuity": ("points", 20, lambda n: {"kernel": "laplace(1)", "domain": f"{{1..{n}}}"}),
     "mercer.spectrum": ("count", 15, lambda n: {"kernel": "exp(-3r)", "density": "1+x", "count": n}),
     "mercer.norm": ("count", 15, lambda n: {"kernel": "exp(-3r)", "function": "cos(5x)", "count": n}),
     "mercer.series": (

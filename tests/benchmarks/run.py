@@ -33,9 +33,11 @@ def peak_memory(work):
             samples.append(process.memory_info().rss)
 
     (watcher := threading.Thread(target=watch)).start()
-    answer = work()
-    finished.set()
-    watcher.join()
+    try:
+        answer = work()
+    finally:
+        finished.set()
+        watcher.join()
     return answer, max(*samples, process.memory_info().rss) - samples[0]
 
 

@@ -71,6 +71,8 @@ class Sweep(Experiment):
         def at(value: float) -> Case:
             return case_at(family, value, self.budget)
 
+        if len(values) > 4:
+            progress.partial(lambda: _result([at(values[k]) for k in (0, len(values) // 2, -1)], name))
         cases: list[Case] = []
         for done, value in enumerate(values):
             progress.update(done / len(values), f"{name} = {value:g}")
