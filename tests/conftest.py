@@ -3,10 +3,22 @@ import os
 import pytest
 from hypothesis import settings
 
+from rkhs_studio import InputError
+from rkhs_studio.gui.system import require_libraries
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure():
+    """pytest-qt is about to import Qt, which would fail without saying what to install."""
+    try:
+        require_libraries()
+    except InputError as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 @pytest.fixture(autouse=True)

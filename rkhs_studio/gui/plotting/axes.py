@@ -114,7 +114,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             return {}
         if self.is_log and high - low > 0.9:
             places = _multiples(low, high, max(1, _round_step((high - low) / count)))
-            if 3 * (high - low) < count or len(places) < 2:
+            if 2 * (high - low) < count or len(places) < 2:
                 places = [k + math.log10(m) for k in range(math.floor(low), math.ceil(high)) for m in (1, 3)]
             style = "4g" if low > -4 and high < 4 else "0e"  # One way of writing for the whole axis.
             return {at: _written(f"{self.to_data(at):.{style}}") for at in places if low <= at <= high}
