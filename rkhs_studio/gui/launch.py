@@ -28,12 +28,17 @@ def launch(start: Start) -> int:
     qInstallMessageHandler(_fail_in_words)
     application = QApplication.instance() or QApplication(["rkhs-studio"])
     application.setApplicationName("RKHS Studio")
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
     from rkhs_studio.gui.window import StudioWindow
 
     window = StudioWindow(settings, process)
     window.begin(start)
     window.show()
     gc.freeze()  # What is imported stays, and a full collection over it would stall the window.
+    # A collection that began in a worker's listening thread would destroy widgets there.
+    collector = GarbageCollector()
+    collector.timer.setParent(window)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if start.screenshot is None:
         return application.exec()

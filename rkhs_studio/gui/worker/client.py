@@ -44,6 +44,7 @@ class Worker(QObject):
         super().__init__(parent)
         self.process: Process | None = None
         self._is_impatient, self._has_started, self._is_stale = is_impatient, False, False
+        self._speaking = threading.Lock()
         self._running: _Request | None = None
         self._waiting: list[_Request] = []
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
@@ -100,19 +101,23 @@ class Worker(QObject):
         threading.Thread(target=self._listen, args=(process,), daemon=True).start()
 
     def _listen(self, process: Process) -> None:
-        with suppress(RuntimeError):  # The window may be gone.
+        """Nothing is said of a process that was ended: the window may be going away."""
+        message: tuple[Any, ...] = ("",)
+        while message[0] != "died":
             try:
-                while True:
-                    self._arrived.emit(process, receive(process.connection))
+                message = receive(process.connection)
             except Exception as error:
-                self._arrived.emit(
-                    process, ("died", "" if isinstance(error, EOFError | OSError) else f" ({error!r})")
-                )
+                message = "died", "" if isinstance(error, EOFError | OSError) else f" ({error!r})"
+            with self._speaking, suppress(RuntimeError):
+                if process is not self.process:
+                    return
+                self._arrived.emit(process, message)
 
     def _end_process(self) -> None:
-        if self.process:
-            self.process.handle.kill()
-        self.process, self._is_stale = None, False
+        with self._speaking:
+            process, self.process, self._is_stale = self.process, None, False
+        if process:
+            process.handle.kill()
 
     def _give_up(self) -> None:
         self._end_process()
