@@ -46,18 +46,29 @@ class Kernel:
         """Whether the user left a width to the studio."""
         return self.formula.needs_width
 
-    def fitted(self, points: Matrix) -> "Kernel":
+    def fitted(self, points: ArrayLike) -> "Kernel":
         """The kernel with the median distance between the points for any width that it lacks."""
-        return (
-            replace(self, width=median_distance(points)) if self.width is None and self.needs_width else self
-        )
+        return replace(self, width=median_distance(as_points(points))) if self._is_width_open else self
+
+    @property
+    def _is_width_open(self) -> bool:
+        return self.width is None and self.needs_width
 
     def scalar(self, dimension: int) -> Node:
         """The tree in x1, x2, …, y1, y2, …, with constants and named kernels written out."""
         return self.formula.scalar(dimension, self.width or 1)
 
     def __call__(self, first: ArrayLike, second: ArrayLike | None = None) -> Matrix:
-        """The Gram matrix of points given one to a row. A vector is so many points of the line."""
+        """The Gram matrix of points given one to a row. A vector is so many points of the line.
+
+        A width that is left out comes from the points, so it takes one set: of two, either could set it.
+        """
+        if second is not None and self._is_width_open:
+            raise InputError(
+                f"{self.text} leaves a width open, so its value at two points would depend on the other "
+                "points. Write the width into the kernel, as in gaussian(sigma=1), or take it from one set: "
+                "kernel.fitted(train)(test, train)."
+            )
         rows = as_points(first)
         columns = None if second is None else as_points(second)
         return self.fitted(rows).gram(rows, columns).dense()

@@ -15,7 +15,18 @@ from rkhs_studio.plugin.registry import load, registry
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.running import compute, describe
 
-_COMMAND_FLAGS = {"dpi", "experiment", "formats", "help", "json", "only", "out", "screenshot", "size"}
+_COMMAND_FLAGS = {
+    "dpi",
+    "experiment",
+    "formats",
+    "help",
+    "json",
+    "only",
+    "out",
+    "overwrite",
+    "screenshot",
+    "size",
+}
 
 
 def check_topic(name: str) -> None:
@@ -53,7 +64,7 @@ def check_kernel(name: str) -> None:
     """With its default arguments, the named kernel is finite and symmetric on [0,1]."""
     assert name in registry().kernels, f"The kernel '{name}' did not load."
     points = np.linspace(0, 1, 9)
-    gram = Kernel(f"{name}()")(points, points)
+    gram = Kernel(f"{name}()", width=1)(points, points)
     assert np.allclose(gram, gram.T), f"The kernel '{name}' is not symmetric."
 
 
