@@ -60,6 +60,12 @@ def _parser(is_known: bool) -> argparse.ArgumentParser:
     runner.add_argument(
         "--formats", default="png,csv", help="among png,svg,pdf,csv,xlsx,tex,md,json,html (default: png,csv)"
     )
+    for writer in (opener, runner):
+        writer.add_argument(
+            "--overwrite",
+            action="store_true",
+            help="also replace files that no export wrote, or that have changed; never one that is read",
+        )
     runner.add_argument("--only", metavar="NAME", help="write just the plot or table of this name")
     runner.add_argument(
         "--size", default="default", help="of a figure: default, column, slide, or inches such as 6x4"

@@ -13,9 +13,9 @@ from rkhs_studio.export.bundle import checked_formats, export_result
 from rkhs_studio.export.contents import SUFFIX, Workspace
 from rkhs_studio.export.escaping import shown
 from rkhs_studio.export.look import Look
-from rkhs_studio.export.workspace import load_workspace, save_workspace
+from rkhs_studio.export.workspace import load_workspace
 from rkhs_studio.plugin.result import Result
-from rkhs_studio.plugin.running import compute
+from rkhs_studio.plugin.running import compute, files_read
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.progress import Progress
 
@@ -44,8 +44,10 @@ class _Bar(Progress):
 def run_command(arguments: argparse.Namespace, flags: list[str]) -> None:
     """Of a workspace, one experiment is run, and flags change its parameters."""
     name, workspace = arguments.what, Workspace({arguments.what: {}})
-    if is_workspace := name.lower().endswith(SUFFIX):
+    sources = []
+    if name.lower().endswith(SUFFIX):
         workspace = load_workspace(Path(name))
+        sources.append(Path(name))
         name = arguments.experiment or workspace.current or next(iter(workspace.experiments), "")
         if name not in (held := workspace.experiments | workspace.foreign):
             raise InputError(
@@ -58,14 +60,20 @@ def run_command(arguments: argparse.Namespace, flags: list[str]) -> None:
         with redirect_stdout(sys.stderr):  # Whatever a plugin prints must not spoil the JSON.
             result = compute(name, parameters, bar)
             if arguments.out:
+                for experiment, stored in workspace.experiments.items():
+                    sources += files_read(experiment, stored)
+                workspace.experiments[name], workspace.current = result.parameters, name
                 written = export_result(
-                    result, arguments.out, formats, look, arguments.only, not is_workspace, bar
+                    result,
+                    arguments.out,
+                    formats,
+                    look,
+                    arguments.only,
+                    workspace=workspace,
+                    sources=sources,
+                    overwrite=arguments.overwrite,
+                    progress=bar,
                 )
-                if (
-                    is_workspace and not arguments.only
-                ):  # It may replace the one that was run, so it keeps all of that.
-                    workspace.experiments[name], workspace.current = result.parameters, name
-                    written.append(save_workspace(workspace, arguments.out / f"workspace{SUFFIX}"))
             text = json.dumps(result.to_json(), allow_nan=False) if arguments.json else summary(result)
     finally:
         bar.close()

@@ -1,7 +1,7 @@
 """A slider's sweep as an animated GIF."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from PIL import Image
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.atomic import replacing
 from rkhs_studio.export.figures import figure_bytes
+from rkhs_studio.export.folder import refuse_source
 from rkhs_studio.export.look import Look
 from rkhs_studio.plugin.marks import Range
 from rkhs_studio.plugin.running import compute
@@ -27,8 +28,13 @@ def write_sweep(
     path: Path,
     look: Look,
     progress: Progress = SILENT,
+    sources: Iterable[Path] = (),
 ) -> Path:
-    """Each frame is a caption and its parameters. The axes stay still, so that only the change moves."""
+    """Each frame is a caption and its parameters. The axes stay still, so that only the change moves.
+
+    The file replaces none of the `sources`, which the run reads.
+    """
+    refuse_source(path, sources)
     if (
         not 2 <= len(frames) <= MAX_FRAMES
         or len(frames) * look.width * look.height * look.dpi**2 > _MAX_PIXELS

@@ -1,7 +1,8 @@
-"""Writes a file whole, or not at all."""
+"""Writes files whole, or not at all."""
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,33 +11,105 @@ from typing import BinaryIO
 from rkhs_studio.errors import InputError
 
 
+def encoded(text: str) -> bytes:
+    """UTF-8. A byte of a file's name that is no character is written as its escape, which JSON reads back."""
+    return text.encode(errors="backslashreplace")
+
+
+def is_read_only(path: Path) -> bool:
+    """The mode counts too, since the administrator has access to any file."""
+    return os.path.exists(path) and not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR)
+
+
+@contextmanager
+def explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileExistsError:
+        raise InputError(f"{path} cannot be written: a file stands where its folder should be.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+    except MemoryError:
+        raise InputError(f"{path} cannot be written: there is not enough memory.") from None
+
+
+class Drafts:
+    """New files, which take their places together once all of them are complete and on the disk."""
+
+    def __init__(self) -> None:
+        self._drafts: dict[Path, Path] = {}
+        self._new_folders: list[Path] = []
+
+    def __enter__(self) -> "Drafts":
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        for draft in self._drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+        for folder in self._new_folders:
+            with suppress(OSError):  # It has files, then.
+                folder.rmdir()
+
+    @contextmanager
+    def open(self, path: Path) -> Iterator[BinaryIO]:
+        """The draft of `path`, to write and to read back."""
+        target = Path(os.path.realpath(path))
+        with explaining_failure(path):
+            if target.exists() and not target.is_file():
+                raise InputError(f"{path} cannot be written: it is a folder or a device, not a file.")
+            self._new_folders += [folder for folder in target.parents if not folder.exists()]
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = self._drafts[target] = _hidden_beside(target)
+            with draft.open("x+b") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+
+    def commit(self) -> None:
+        """If one file cannot be replaced, as when Excel has it open, the others are put back."""
+        moves: list[tuple[Path, Path]] = []
+        set_aside: list[Path] = []
+
+        def move(source: Path, destination: Path) -> None:
+            source.replace(destination)
+            moves.append((source, destination))
+
+        try:
+            for count, (target, draft) in enumerate(self._drafts.items(), 1):
+                with explaining_failure(target):
+                    if target.exists():
+                        shutil.copymode(target, draft)
+                        if count < len(self._drafts):  # Nothing can fail after the last.
+                            set_aside.append(_hidden_beside(target))
+                            move(target, set_aside[-1])
+                    move(draft, target)
+        except BaseException:
+            for source, destination in reversed(moves):
+                with suppress(OSError):
+                    destination.replace(source)
+            raise
+        for old in set_aside:
+            with suppress(OSError):
+                old.unlink()
+
+
+def _hidden_beside(path: Path) -> Path:
+    return path.with_name(f".{os.urandom(6).hex()}.part")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write to, which takes the place of `path` only once it is complete and on the disk."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{os.urandom(6).hex()}.part")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
+    if is_read_only(path):
+        raise InputError(f"{path} cannot be written: it is read-only.")
+    with Drafts() as drafts:
+        with drafts.open(path) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        cause = (
-            "a file stands where its folder should be"
-            if isinstance(error, FileExistsError)
-            else error.strerror
-        )
-        raise InputError(f"{path} cannot be written: {cause or error}.") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+        drafts.commit()
 
 
 def write(path: Path, content: str | bytes) -> Path:
     with replacing(path) as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+        file.write(encoded(content) if isinstance(content, str) else content)
     return path

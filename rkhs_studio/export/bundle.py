@@ -1,13 +1,18 @@
-"""Writes a result, or one plot or table of it, to files."""
+"""Writes a result, or one part of it, to files."""
 
 import json
+import os
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import count
+from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from rkhs_studio.errors import InputError, did_you_mean
-from rkhs_studio.export.atomic import replacing, write
-from rkhs_studio.export.contents import Workspace
+from rkhs_studio.export.atomic import encoded, replacing
+from rkhs_studio.export.contents import SUFFIX, Workspace
+from rkhs_studio.export.folder import Folder, Writer, refuse_source
 from rkhs_studio.export.look import FIGURE_FORMATS, FORMATS, TABLE_FORMATS, Look
 from rkhs_studio.export.tables import write_table
 from rkhs_studio.export.workspace import save_workspace
@@ -15,6 +20,9 @@ from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.progress import SILENT, Progress
+
+#: What one file can hold: a plot, a table, a document's text, or a result's report.
+Item = Plot | Table | str | Result
 
 
 def checked_formats(formats: str | Sequence[str]) -> list[str]:
@@ -29,18 +37,18 @@ def checked_formats(formats: str | Sequence[str]) -> list[str]:
     return list(dict.fromkeys(kinds))
 
 
-def export_item(item: Plot | Table, path: Path, look: Look) -> Path:
-    """One plot or table, in the format that the file's ending names."""
+def export_item(item: Item, path: Path, look: Look, sources: Iterable[Path] = ()) -> Path:
+    """One file, in the format that its ending names, for a user who has agreed to replace what is there.
+
+    Even so, it replaces neither a read-only file nor one of the `sources`, which the run reads.
+    """
     kind = path.suffix.lower().removeprefix(".")
     offered = FIGURE_FORMATS if isinstance(item, Plot) else TABLE_FORMATS
-    if kind not in offered:
+    if isinstance(item, Plot | Table) and kind not in offered:
         raise InputError(f"{path.name} must end in one of: {', '.join(offered)}.")
-    if isinstance(item, Plot):
-        from rkhs_studio.export.figures import figure_bytes
-
-        return write(path, figure_bytes(item, kind, look))
+    refuse_source(path, sources)
     with replacing(path) as file:
-        write_table(item, kind, file)
+        _write(item, kind, look, file)
     return path
 
 
@@ -50,39 +58,88 @@ def export_result(
     formats: str | Sequence[str],
     look: Look,
     only: str | None = None,
-    with_workspace: bool = True,
+    *,
+    workspace: Workspace | None = None,
+    sources: Collection[Path] = (),
+    overwrite: bool = False,
     progress: Progress = SILENT,
 ) -> list[Path]:
+    """Writes all of the files, or none. `sources` are files to protect beside the result's own.
+
+    The `workspace` to write is by default one of this result alone.
+    """
     kinds = checked_formats(formats)
-    jobs: list[tuple[Plot | Table, Path]] = []
-    for kind in kinds:
-        items = result.plots if kind in FIGURE_FORMATS else result.tables if kind in TABLE_FORMATS else {}
-        jobs += [
-            (items[name], folder / f"{_file_name(name)}.{kind}") for name in items if only in (None, name)
-        ]
-    if only is not None and not jobs:
+    writers: dict[str, Writer] = {}
+    if only is None:
+        workspace = workspace or Workspace({result.experiment: result.parameters}, result.experiment)
+        writers = _of_whole_result(result, kinds, look) | _of_workspace(workspace, folder)
+    parts: dict[str, Writer] = {}
+    for name, writer in _of_parts(result, kinds, look, only):
+        parts[_free_name(name, [*writers, *parts])] = writer
+    if only is not None and not parts:
         has = f"The plots are {', '.join(result.plots)}; the tables are {', '.join(result.tables)}."
         raise InputError(f"There is no '{only}' to write as {' or '.join(kinds)}. {has}")
-    written = []
-    for done, (item, path) in enumerate(jobs):
-        progress.update(done / len(jobs), f"Writing {path.name}")
-        written.append(export_item(item, path, look))
-    if only is not None:
-        return written
-    written += [write(folder / _file_name(name), text) for name, text in result.documents.items()]
+    return Folder(folder, (*result.sources, *sources), overwrite).write(parts | writers, progress)
+
+
+def _of_parts(result: Result, kinds: list[str], look: Look, only: str | None) -> Iterator[tuple[str, Writer]]:
+    def write_table_named(name: str, kind: str, file: BinaryIO) -> None:
+        write_table(result.tables[name], kind, file)  # It may take long to make, so not before a refusal.
+
+    for kind in kinds:
+        if kind in FIGURE_FORMATS:
+            for name, plot in result.plots.items():
+                if only in (None, name):
+                    yield f"{name}.{kind}", partial(_write, plot, kind, look)
+        elif kind in TABLE_FORMATS:
+            for name in result.tables:
+                if only in (None, name):
+                    yield f"{name}.{kind}", partial(write_table_named, name, kind)
+    if only is None:
+        for name, text in result.documents.items():
+            yield name, partial(_write, text, "", look)
+
+
+def _of_whole_result(result: Result, kinds: list[str], look: Look) -> dict[str, Writer]:
+    writers: dict[str, Writer] = {}
     if "json" in kinds:
-        written.append(
-            write(folder / "result.json", json.dumps(result.to_json(), ensure_ascii=False, allow_nan=False))
+        writers["result.json"] = lambda file: file.write(
+            encoded(json.dumps(result.to_json(), ensure_ascii=False, allow_nan=False))
         )
     if "html" in kinds:
+        writers["report.html"] = partial(_write, result, "html", look)
+    return writers
+
+
+def _of_workspace(workspace: Workspace, folder: Path) -> dict[str, Writer]:
+    def write(file: BinaryIO) -> None:
+        draft = save_workspace(workspace, folder / f"workspace.{os.urandom(6).hex()}")
+        try:
+            file.write(draft.read_bytes())
+        finally:
+            draft.unlink()
+
+    return {f"workspace{SUFFIX}": write}
+
+
+def _write(item: Item, kind: str, look: Look, file: BinaryIO) -> None:
+    if isinstance(item, Plot):
+        from rkhs_studio.export.figures import figure_bytes
+
+        file.write(figure_bytes(item, kind, look))
+    elif isinstance(item, Table):
+        write_table(item, kind, file)
+    elif isinstance(item, Result):
         from rkhs_studio.export.report import report
 
-        written.append(write(folder / "report.html", report(result, look)))
-    if with_workspace:
-        workspace = Workspace({result.experiment: result.parameters}, result.experiment)
-        written.append(save_workspace(workspace, folder / "workspace.rkhs"))
-    return written
+        file.write(encoded(report(item, look)))
+    else:
+        file.write(encoded(item))
 
 
-def _file_name(name: str) -> str:
-    return re.sub(r"[^\w.-]+", "_", name).lstrip(".")
+def _free_name(name: str, taken: Iterable[str]) -> str:
+    """A file's name that differs from those taken, even where the disk ignores case."""
+    wanted = PurePath(re.sub(r"[^\w.-]+", "_", name).lstrip("."))
+    folded = {other.casefold() for other in taken}
+    names = (wanted.name if k == 1 else f"{wanted.stem}-{k}{wanted.suffix}" for k in count(1))
+    return next(free for free in names if free.casefold() not in folded)

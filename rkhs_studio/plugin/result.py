@@ -79,6 +79,8 @@ class Result:
         self.offers = dict(offers or {})
         self.experiment = ""
         self.parameters: dict[str, Any] = {}
+        #: The files that the run read, which no export replaces.
+        self.sources: tuple[Path, ...] = ()
         self._plots, self._documents = plots, documents or {}
 
     @cached_property
@@ -117,15 +119,17 @@ class Result:
         only: str | None = None,
         size: str | tuple[float, float] = "default",
         dpi: int = 200,
+        overwrite: bool = False,
     ) -> list[Path]:
         """Writes everything, or `only` the plot or table of that name, into a folder. Returns the files.
 
-        `size` is "default", "column", "slide", or the width and height in inches.
+        `size` is "default", "column", "slide", or the width and height in inches. Only the unchanged files
+        of an earlier export are replaced, or with `overwrite` any file but those that the run read.
         """
         from rkhs_studio.export.bundle import export_result
         from rkhs_studio.export.look import Look
 
-        return export_result(self, Path(path), formats, Look.of(size, dpi), only)
+        return export_result(self, Path(path), formats, Look.of(size, dpi), only, overwrite=overwrite)
 
     def _repr_html_(self) -> str:
         from rkhs_studio.export.report import report_body

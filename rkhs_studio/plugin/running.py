@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from importlib.resources import files
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from rkhs_studio.data.reading import file_of
 from rkhs_studio.errors import InputError, did_you_mean
 from rkhs_studio.plugin.experiment import Experiment
 from rkhs_studio.plugin.parameters import Description
@@ -40,7 +42,21 @@ def signed(result: Result, name: str, parameters: Mapping[str, Any]) -> Result:
         parameter.name: _as_declared(parameters.get(parameter.name, parameter.default), parameter.kind)
         for parameter in load(registry().entry(name).experiment).declared()
     }
+    result.sources = files_read(name, result.parameters)
     return result
+
+
+def files_read(name: str, parameters: Mapping[str, Any]) -> tuple[Path, ...]:
+    """The files that the experiment's data come from, by paths that hold in any working folder."""
+    try:
+        declared = load(registry().entry(name).experiment).declared()
+        keys = [parameter.name for parameter in declared if parameter.kind == "data"]
+    except InputError:  # Its plugin is off or broken, and a workspace still names its files.
+        keys = ["data", "new_data"]
+    sources = [parameters[key] for key in keys if key in parameters]
+    # Data that a workspace holds or misses keeps the path that it came from.
+    paths = (file_of(source) or file_of(getattr(source, "path", None)) for source in sources)
+    return tuple(path.absolute() for path in paths if path)
 
 
 def _as_declared(value: Any, kind: str) -> Any:

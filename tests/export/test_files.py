@@ -101,9 +101,8 @@ def test_json_is_strict(folder):
 
 
 def test_one_plot_or_table_can_be_written_alone(result, tmp_path):
-    assert (
-        result.export(tmp_path, "svg,csv", only="rows") == list(tmp_path.iterdir()) == [tmp_path / "rows.csv"]
-    )
+    written = result.export(tmp_path, "svg,csv", only="rows")
+    assert written == list(tmp_path.glob("[!.]*")) == [tmp_path / "rows.csv"]
     with pytest.raises(rk.InputError, match="The plots are cloud"):
         result.export(tmp_path, only="absent")
 
