@@ -1,7 +1,10 @@
 """Reads a table from wherever it is: a file, a sample, pasted text, an array or a data frame."""
 
+import copy
 import io
+import os
 import re
+from collections import deque
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from rkhs_studio.data.frames import read_array
-from rkhs_studio.data.held import HeldFile, MissingFile
+from rkhs_studio.data.held import FileSnapshot, HeldFile, MissingFile, checksum
 from rkhs_studio.data.layout import Options
 from rkhs_studio.data.samples import PREFIX, sample_text
 from rkhs_studio.data.table import DataTable
@@ -42,13 +45,32 @@ def as_lines(text: str) -> str:
 
 def file_of(source: object) -> Path | None:
     """The file that a `data` value names, if it names one."""
+    if isinstance(source, FileSnapshot):
+        return source.location
     if isinstance(source, str) and source and not is_inline(source) and not source.startswith(PREFIX):
         return Path(source).expanduser() if source.startswith(("~/", "~\\")) else Path(source)
     return source if isinstance(source, Path) else None
 
 
+def snapshot(source: Any) -> Any:
+    """A `data` value that later changes to its file or its array do not reach.
+
+    A file that cannot be read stays a path, for `read_table` to explain.
+    """
+    if isinstance(source, list | dict) or hasattr(source, "shape"):
+        return copy.deepcopy(source)
+    given = os.fspath(source) if isinstance(source, os.PathLike) else source
+    if isinstance(source, FileSnapshot) or (path := file_of(given)) is None:
+        return source
+    try:
+        content = _content_of(path)
+    except (OSError, ValueError):
+        return source
+    return FileSnapshot(given, path.absolute(), _checksum(content), content)
+
+
 def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None = None) -> DataTable:
-    """`most_rows` stops early, for a preview. A file that has not changed is not read again."""
+    """`most_rows` stops early, for a preview. A file is read each time, and parsed only if it has changed."""
     if isinstance(source, MissingFile):
         raise InputError(f"The data file {source.path} {source.state}. Choose the file again to use it.")
     path = file_of(source)
@@ -62,7 +84,7 @@ def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None 
         else "the data"
     )
     try:
-        if isinstance(source, HeldFile):
+        if isinstance(source, HeldFile | FileSnapshot) and source.content is not None:
             return _read_bytes(name, source.content, options, most_rows)
         if path is None:
             return (
@@ -70,14 +92,10 @@ def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None 
                 if isinstance(source, str)
                 else read_array(name, source)
             )
-        status = path.stat()
-        if status.st_size > MAX_FILE_SIZE:
-            raise InputError(
-                f"it has {status.st_size / 1e9:.1f} GB, where the limit is {MAX_FILE_SIZE / 1e9:g} GB."
-            )
-        if not path.is_file():
-            raise InputError("this is not a file.")
-        return _read_file(path.absolute(), (status.st_mtime_ns, status.st_size), options, most_rows)
+        content = _content_of(path)
+        if isinstance(source, FileSnapshot) and _checksum(content) != source.checksum:
+            raise InputError("it has changed since it was read.")
+        return _read_bytes(name, content, options, most_rows)
     except InputError as error:
         joint = ", " if str(error).startswith(("line ", "row ")) else ": "
         raise InputError(f"{name}{joint}{error}", error.parameter) from None
@@ -88,13 +106,25 @@ def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None 
 
 
 _read_text = lru_cache(maxsize=8)(read_text)
+_checksum = lru_cache(maxsize=2)(checksum)
+_recent_contents: deque[bytes] = deque(maxlen=2)
+
+
+def _content_of(path: Path) -> bytes:
+    """The file's bytes. Its size and time would not do as a key: a copy or a quick rewrite keeps both."""
+    if (size := path.stat().st_size) > MAX_FILE_SIZE:
+        raise InputError(f"it has {size / 1e9:.1f} GB, where the limit is {MAX_FILE_SIZE / 1e9:g} GB.")
+    if not path.is_file():
+        raise InputError("this is not a file.")
+    content = path.read_bytes()
+    for earlier in tuple(_recent_contents):
+        if earlier == content:  # That object knows its hash, and results on one file share it.
+            return earlier
+    _recent_contents.append(content)
+    return content
 
 
 @lru_cache(maxsize=2)
-def _read_file(path: Path, version: tuple[int, int], options: Options, most_rows: int | None) -> DataTable:
-    return _read_bytes(path.name, path.read_bytes(), options, most_rows)
-
-
 def _read_bytes(name: str, raw: bytes, options: Options, most_rows: int | None) -> DataTable:
     if raw.startswith(b"\x93NUMPY"):
         try:
