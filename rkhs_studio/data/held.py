@@ -8,6 +8,8 @@ from typing import Any, SupportsIndex
 
 #: Files up to this many bytes are copied into a workspace.
 SMALL = 256_000
+#: And up to this many, if the file on the disk has changed or gone since it was read.
+LARGEST_KEPT = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,11 @@ class FileSnapshot(str):
         if self.content is None or len(self.content) <= size:
             return self
         return FileSnapshot(self.given, self.location, self.checksum, None)
+
+
+def as_given(value: Any) -> Any:
+    """A parameter's value, with a snapshot turned back into its path."""
+    return value.given if isinstance(value, FileSnapshot) else value
 
 
 def checksum(content: bytes) -> str:

@@ -1,15 +1,85 @@
-"""What a workspace holds."""
+"""What a workspace holds. The file has these fields under these names."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 SUFFIX = ".rkhs"
 
+Parameters = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Zoom:
+    """The ranges in sight, in the data's units."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Rows of one of the result's tables, counted from 0."""
+
+    table: str
+    rows: list[int]
+
+
+@dataclass(frozen=True)
+class Sorting:
+    column: str
+    descending: bool = False
+
+
+@dataclass
+class Screen:
+    """How a result is shown. Each experiment has one, and so has each scene.
+
+    A plot, table or column that the result lacks is passed over.
+    """
+
+    #: The parameters of the result that is pinned beside this one.
+    pinned: Parameters | None = None
+    #: The plots that were chosen among those that share a place as tabs.
+    plots: list[str] = field(default_factory=list)
+    zoom: dict[str, Zoom] = field(default_factory=dict)
+    #: The table in front, and its order.
+    table: str = ""
+    sorting: Sorting | None = None
+    selection: Selection | None = None
+    #: The names of the parts that are kept out of sight.
+    hidden: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Scene:
+    """A named state of an experiment, apart from the one that it is in."""
+
+    name: str
+    experiment: str
+    parameters: Parameters = field(default_factory=dict)
+    screen: Screen = field(default_factory=Screen)
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class SavedFile:
+    """A workspace's file, as it was when it was last read or written."""
+
+    path: Path
+    sha256: str
+
 
 @dataclass
 class Workspace:
-    experiments: dict[str, dict[str, Any]] = field(default_factory=dict)
+    experiments: dict[str, Parameters] = field(default_factory=dict)
     current: str | None = None
     layout: dict[str, str] = field(default_factory=dict)
     #: Experiments that this installation cannot run, exactly as they were read, to be written back.
     foreign: dict[str, Any] = field(default_factory=dict)
+    #: The experiments that keep their settings, but have no tab.
+    closed: list[str] = field(default_factory=list)
+    screens: dict[str, Screen] = field(default_factory=dict)
+    scenes: list[Scene] = field(default_factory=list)
+    #: In a draft for recovery, the file whose unsaved changes it has.
+    draft_of: SavedFile | None = None

@@ -1,45 +1,35 @@
 """A workspace's data: inside it when pasted, painted or small, and otherwise a path and a checksum."""
 
-import hashlib
 import io
 import os
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
-from functools import lru_cache
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rkhs_studio.data.held import HeldFile, MissingFile
-from rkhs_studio.data.reading import file_of, read_table
+from rkhs_studio.data.cells import reading
+from rkhs_studio.data.held import (
+    LARGEST_KEPT,
+    SMALL,
+    FileSnapshot,
+    HeldFile,
+    Link,
+    MissingFile,
+    checksum,
+    file_checksum,
+)
+from rkhs_studio.data.reading import file_of, read_table, snapshot
 from rkhs_studio.data.writing import as_csv
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.atomic import replacing
+from rkhs_studio.export.contents import Parameters
 from rkhs_studio.plugin.result import plain
 from rkhs_studio.plugin.running import describe
 
-#: Files up to this many bytes are copied into the workspace.
-SMALL = 256_000
 
-
-class _Link(str):
-    """A path that came from a workspace. It stays a path: someone else's workspace could name any file, and
-    saving it again must not copy that file in."""
-
-
-@lru_cache(maxsize=16)
-def _checksum(path: Path, version: tuple[int, int]) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def checksum(path: Path) -> str:
-    status = path.stat()
-    return _checksum(path, (status.st_mtime_ns, status.st_size))
-
-
-def _declared(experiment: str) -> tuple[dict[str, Any], set[str]]:
+def _declared(experiment: str) -> tuple[Parameters, set[str]]:
     """The defaults, and the names of the parameters that are data."""
     try:
         description = describe(experiment)
@@ -50,59 +40,91 @@ def _declared(experiment: str) -> tuple[dict[str, Any], set[str]]:
     }
 
 
-def stored(experiment: str, parameters: Mapping[str, Any], workspace: Path) -> dict[str, Any]:
-    """Every parameter, defaults too, as JSON. A large array is written to a file beside the workspace."""
-    defaults, data = _declared(experiment)
-    return {
-        name: _stored_data(value, workspace, f"{experiment}.{name}")
-        if name in data
-        else plain(_listed(value))
-        for name, value in (defaults | dict(parameters)).items()
-    }
+class DataStore:
+    """Turns parameters into JSON for the workspace at a path. It writes nothing."""
+
+    def __init__(self, workspace: Path) -> None:
+        self._workspace = workspace
+        #: The large arrays, as files that belong beside the workspace.
+        self.beside: dict[Path, bytes] = {}
+
+    def stored(self, experiment: str, parameters: Mapping[str, Any]) -> Parameters:
+        """Every parameter, defaults too."""
+        defaults, data = _declared(experiment)
+        complete = defaults | dict(parameters)
+        if "header" in complete and _has_numbers_for_names(complete.get("data")):
+            complete["header"] = "yes"
+        return {
+            name: self._data(value, f"{experiment}.{name}") if name in data else plain(_listed(value))
+            for name, value in complete.items()
+        }
+
+    def _data(self, value: Any, key: str) -> Any:
+        if isinstance(value, HeldFile):
+            return _inside(value.name, value.content)
+        if isinstance(value, MissingFile):
+            return self._link(value.path, value.checksum)
+        if path := file_of(value):
+            return self._file(snapshot(value), path)
+        if value is None or isinstance(value, str):
+            return value
+        return self._array(value, key)
+
+    def _file(self, file: Any, path: Path) -> dict[str, str]:
+        """The file as it was read. A large one is copied only if the disk has it so no more."""
+        if not isinstance(file, FileSnapshot):  # It could never be read.
+            return self._link(path, "")
+        content = file.limited_to(LARGEST_KEPT).content
+        if content is None or isinstance(file.given, Link):
+            return self._link(path, file.checksum)
+        if len(content) > SMALL and file_checksum(path) == file.checksum:
+            return self._link(path, file.checksum)
+        return _inside(path.name, content)
+
+    def _array(self, value: Any, key: str) -> dict[str, str]:
+        if type(value) is np.ndarray and value.dtype.kind in "iuf" and value.nbytes > SMALL:
+            np.save(binary := io.BytesIO(), value)
+            name, content = f"{key}.npy", binary.getvalue()
+        else:
+            name, content = f"{key}.csv", as_csv(read_table(value)).encode()
+        if len(content) <= SMALL:
+            return _inside(name, content)
+        path = self._workspace.with_name(f"{self._workspace.stem}.{name}")
+        if self.beside.get(path, content) != content:  # A pin or a scene has other data.
+            path = path.with_stem(f"{path.stem}.{len(self.beside)}")
+        self.beside[path] = content
+        return self._link(path, checksum(content))
+
+    def _link(self, path: Path, sha256: str) -> dict[str, str]:
+        place = os.path.realpath(path)
+        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+            place = os.path.relpath(place, _folder_of(self._workspace))
+        return {"path": Path(place).as_posix(), "sha256": sha256}
+
+
+def _folder_of(workspace: Path) -> Path:
+    return Path(os.path.realpath(workspace)).parent
+
+
+def _has_numbers_for_names(source: Any) -> bool:
+    """Whether a frame has a column named like 0 or 2024. As text, its header could pass for a row."""
+    if source is None or isinstance(source, str | os.PathLike | HeldFile | MissingFile):
+        return False
+    return any(reading(name) != (None, None) for name in read_table(source).columns)
 
 
 def _listed(value: Any) -> Any:
-    return np.asarray(value) if np.ndim(value) and not isinstance(value, list | tuple) else value
+    return np.asarray(value) if not isinstance(value, list | tuple) and np.ndim(value) else value
 
 
-def _stored_data(value: Any, workspace: Path, key: str) -> Any:
-    if isinstance(value, HeldFile):
-        try:
-            return {"name": value.name, "text": value.content.decode()}
-        except UnicodeDecodeError:
-            return {"name": value.name, "base64": b64encode(value.content).decode()}
-    if (path := value.path if isinstance(value, MissingFile) else file_of(value)) is None:
-        return value if value is None or isinstance(value, str) else _stored_array(value, workspace, key)
-    known = value.checksum if isinstance(value, MissingFile) else ""
+def _inside(name: str, content: bytes) -> dict[str, str]:
     try:
-        if not known and not isinstance(value, _Link) and path.is_file() and path.stat().st_size <= SMALL:
-            return _stored_data(HeldFile(path.name, path.read_bytes()), workspace, key)
-        known = known or (checksum(path) if path.is_file() else "")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    try:
-        return {
-            "path": Path(os.path.relpath(path.resolve(), workspace.resolve().parent)).as_posix(),
-            "sha256": known,
-        }
-    except ValueError:  # On Windows, no relative path leads to another drive.
-        return {"path": path.resolve().as_posix(), "sha256": known}
+        return {"name": name, "text": content.decode()}
+    except UnicodeDecodeError:
+        return {"name": name, "base64": b64encode(content).decode()}
 
 
-def _stored_array(value: Any, workspace: Path, key: str) -> Any:
-    if type(value) is np.ndarray and value.dtype.kind in "iuf" and value.nbytes > SMALL:
-        np.save(binary := io.BytesIO(), value)
-        held = HeldFile(f"{key}.npy", binary.getvalue())
-    else:
-        held = HeldFile(f"{key}.csv", as_csv(read_table(value)).encode())
-    if len(held.content) <= SMALL:
-        return _stored_data(held, workspace, key)
-    with replacing(path := workspace.with_name(f"{workspace.stem}.{held.name}")) as file:
-        file.write(held.content)
-    return _stored_data(path, workspace, key)
-
-
-def restored(experiment: str, parameters: Mapping[str, Any], workspace: Path) -> dict[str, Any]:
+def restored(experiment: str, parameters: Mapping[str, Any], workspace: Path) -> Parameters:
     """The parameters as an experiment takes them."""
     _, data = _declared(experiment)
     return {
@@ -114,7 +136,7 @@ def restored(experiment: str, parameters: Mapping[str, Any], workspace: Path) ->
 def _restored_data(value: Any, workspace: Path) -> HeldFile | MissingFile | str | None:
     match value:
         case str() if path := file_of(value):  # As a person would write it.
-            return _restored_data({"path": str(path), "sha256": ""}, workspace)
+            return _linked(_folder_of(workspace) / path, "")
         case str() | None:
             return value
         case {"name": str(name), "text": str(text)}:
@@ -122,13 +144,19 @@ def _restored_data(value: Any, workspace: Path) -> HeldFile | MissingFile | str 
         case {"name": str(name), "base64": str(packed)}:
             return HeldFile(name, b64decode(packed, validate=True))
         case {"path": str(relative), "sha256": str(known)}:
-            path = Path(os.path.normpath(workspace.resolve().parent / relative))
-            if not path.is_file():
-                return MissingFile(path, known, "has moved or is missing")
-            is_same = not known or checksum(path) == known
-            return (
-                _Link(path)
-                if is_same
-                else MissingFile(path, known, "has changed since the workspace was saved")
-            )
+            return _linked(_folder_of(workspace) / relative, known)
     raise ValueError("its data is damaged")
+
+
+def _linked(path: Path, known: str) -> MissingFile | str:
+    path = Path(os.path.normpath(path))
+    if not path.is_file():
+        return MissingFile(path, known, "has moved or is missing")
+    if not known:
+        return Link(path)
+    if file_checksum(path) != known:
+        return MissingFile(path, known, "has changed since the workspace was saved")
+    # Whoever knew the checksum had the file, so a copy tells them nothing. But a small file is linked only
+    # where a person wrote its path, and its checksum may be one that the studio added.
+    given = str(path) if path.stat().st_size > SMALL else Link(path)
+    return FileSnapshot(given, path, known, None)

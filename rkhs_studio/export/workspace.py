@@ -1,62 +1,129 @@
-"""The `.rkhs` file: readable JSON with the parameters of every open experiment, the layout and the data."""
+"""The `.rkhs` file: readable JSON with each experiment's parameters, data and screen, and the layout."""
 
 import json
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
+from rkhs_studio.data.held import checksum
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.atomic import write
-from rkhs_studio.export.contents import Workspace
-from rkhs_studio.export.stored_data import restored, stored
+from rkhs_studio.export.atomic import Drafts, encoded, is_read_only
+from rkhs_studio.export.contents import Parameters, SavedFile, Screen, Workspace
+from rkhs_studio.export.migration import from_version_1
+from rkhs_studio.export.stored_data import DataStore, restored
 from rkhs_studio.plugin.registry import registry
 
-FORMAT, VERSION = "rkhs-studio workspace", 1
+FORMAT, VERSION = "rkhs-studio workspace", 2
 MAX_SIZE = 200e6
-_MAX_NESTING = 12
+_MAX_NESTING = 16
+_MAX_ROW = 2**31
+
+
+def workspace_files(workspace: Workspace, path: Path) -> dict[Path, bytes]:
+    """The content of the workspace's file, after that of any large array to go beside it."""
+    store = DataStore(path)
+    stored = _with_parameters(workspace, store.stored)
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "current": stored.current,
+        "closed": stored.closed,
+        "experiments": stored.foreign | stored.experiments,
+        "screens": {name: screen for name, screen in stored.screens.items() if screen != Screen()},
+        "scenes": stored.scenes,
+        "layout": stored.layout,
+    }
+    if stored.draft_of:
+        content["draft_of"] = asdict(stored.draft_of) | {"path": str(stored.draft_of.path)}
+    raw = encoded(json.dumps(content, indent=2, ensure_ascii=False, default=vars) + "\n")
+    if len(raw) > MAX_SIZE:
+        raise InputError(
+            f"The data to keep inside the workspace is above {MAX_SIZE / 1e6:g} MB. "
+            "Save it as a file, and open that."
+        )
+    return store.beside | {path: raw}
 
 
 def save_workspace(workspace: Workspace, path: Path) -> Path:
-    experiments = {name: stored(name, parameters, path) for name, parameters in workspace.experiments.items()}
-    content = {"format": FORMAT, "version": VERSION, "current": workspace.current}
-    content |= {"experiments": workspace.foreign | experiments, "layout": workspace.layout}
-    text = json.dumps(content, indent=2, ensure_ascii=False)
-    if len(text.encode()) > MAX_SIZE:
-        raise InputError(f"The pasted data is above {MAX_SIZE / 1e6:g} MB. Save it as a file, and open that.")
-    return write(path, text + "\n")
+    """If it fails, the files that were there stay as they were."""
+    with Drafts() as drafts:
+        for place, content in workspace_files(workspace, path).items():
+            if is_read_only(place):
+                raise InputError(f"{place} cannot be written: it is read-only.")
+            with drafts.open(place) as file:
+                file.write(content)
+        drafts.commit()
+    return path
 
 
 def load_workspace(path: Path) -> Workspace:
+    return open_workspace(path)[0]
+
+
+def open_workspace(path: Path) -> tuple[Workspace, SavedFile]:
     """Only JSON is read: opening a workspace runs no code, and changes no file."""
     try:
         with path.open("rb") as file:
             if len(raw := file.read(int(min(path.stat().st_size, MAX_SIZE)) + 1)) > MAX_SIZE:
                 raise ValueError(f"it is larger than the limit of {MAX_SIZE / 1e6:g} MB")
-        content = _checked(json.loads(raw))
-        workspace = Workspace(current=content.get("current"), layout=content.get("layout", {}))
-        for name, parameters in content["experiments"].items():
-            if name not in registry().entries:
-                workspace.foreign[name] = parameters
-                continue
-            workspace.experiments[name] = restored(name, parameters, path)
+        workspace = _parsed(json.loads(raw))
+        for name in [name for name in workspace.experiments if name not in registry().entries]:
+            workspace.foreign[name] = workspace.experiments.pop(name)
+        workspace = _with_parameters(workspace, lambda name, parameters: restored(name, parameters, path))
     except (OSError, ValueError, RecursionError) as error:
         cause = getattr(error, "strerror", None) or error
         cause = f"it is damaged at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else cause
         raise InputError(f"{path} cannot be opened: {cause}.") from None
-    return workspace
+    return workspace, SavedFile(path.absolute(), checksum(raw))
 
 
-def _checked(content: Any) -> dict[str, Any]:
-    if (
-        not isinstance(content, dict)
-        or content.get("format") != FORMAT
-        or type(content.get("version")) is not int
-    ):
+def _with_parameters(workspace: Workspace, convert: Callable[[str, Parameters], Parameters]) -> Workspace:
+    """The workspace with every set of parameters in it converted: of experiments, of pins and of scenes."""
+
+    def converted(name: str, screen: Screen) -> Screen:
+        return screen if screen.pinned is None else replace(screen, pinned=convert(name, screen.pinned))
+
+    return replace(
+        workspace,
+        experiments={name: convert(name, parameters) for name, parameters in workspace.experiments.items()},
+        screens={name: converted(name, screen) for name, screen in workspace.screens.items()},
+        scenes=[
+            replace(
+                scene,
+                parameters=convert(scene.experiment, scene.parameters),
+                screen=converted(scene.experiment, scene.screen),
+            )
+            for scene in workspace.scenes
+        ],
+    )
+
+
+def _parsed(content: Any) -> Workspace:
+    """The workspace in today's format, with its parameters still as JSON. Unknown keys are passed over."""
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise ValueError("it is not a workspace")
-    if content["version"] > VERSION:
+    version = content.get("version")
+    if type(version) is not int or version < 1:
+        raise ValueError("it is not a workspace")
+    if version > VERSION:
         raise ValueError(
-            f"it was saved by a newer version of RKHS Studio, in format {content['version']}. "
+            f"it was saved by a newer version of RKHS Studio, in format {version}. "
             "Update the studio to open it; the file has not been changed"
         )
+    if "experiments" not in content or _is_too_deep(content):
+        raise ValueError("its experiments are damaged")
+    try:
+        workspace = TypeAdapter(Workspace).validate_python(content | {"foreign": {}})
+    except ValidationError as error:
+        raise ValueError(f"it is damaged at {' ▸ '.join(map(str, error.errors()[0]['loc']))}") from None
+    _check_selections([*workspace.screens.values(), *(scene.screen for scene in workspace.scenes)])
+    return from_version_1(workspace) if version == 1 else workspace
+
+
+def _is_too_deep(content: dict[str, Any]) -> bool:
     level: list[Any] = [content]
     for _ in range(_MAX_NESTING):
         level = [
@@ -65,14 +132,10 @@ def _checked(content: Any) -> dict[str, Any]:
             for item in (part.values() if isinstance(part, dict) else part)
             if isinstance(item, dict | list)
         ]
-    experiments, layout = content.get("experiments"), content.get("layout", {})
-    if (
-        level
-        or not (
-            isinstance(experiments, dict) and all(isinstance(item, dict) for item in experiments.values())
-        )
-        or not (isinstance(layout, dict) and all(isinstance(item, str) for item in layout.values()))
-        or not isinstance(content.get("current"), str | None)
-    ):
-        raise ValueError("its experiments or its layout are damaged")
-    return content
+    return bool(level)
+
+
+def _check_selections(screens: Iterable[Screen]) -> None:
+    for screen in screens:
+        if screen.selection and not all(0 <= row < _MAX_ROW for row in screen.selection.rows):
+            raise ValueError(f"its selection in the table '{screen.selection.table}' is damaged")

@@ -66,13 +66,11 @@ class Work(QObject):
             name for name, parameters in self.parameters.items() if parameters and name not in self.opened
         ]
         experiments = {name: self.parameters[name] for name in [*self.opened, *closed]}
-        return Workspace(experiments, self.current, {**layout, "closed": " ".join(closed)}, self._foreign)
+        return Workspace(experiments, self.current, dict(layout), self._foreign, closed)
 
     def take(self, workspace: Workspace) -> None:
         self.parameters, self._foreign = dict(workspace.experiments), workspace.foreign
-        self.opened = [
-            name for name in self.parameters if name not in workspace.layout.get("closed", "").split()
-        ]
+        self.opened = [name for name in self.parameters if name not in workspace.closed]
         self.current = (
             workspace.current if workspace.current in self.opened else next(iter(self.opened), None)
         )

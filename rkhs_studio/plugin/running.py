@@ -9,7 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from rkhs_studio.data.reading import file_of
+from rkhs_studio.data.held import as_given
+from rkhs_studio.data.reading import file_of, snapshot
 from rkhs_studio.errors import InputError, did_you_mean
 from rkhs_studio.plugin.experiment import Experiment
 from rkhs_studio.plugin.parameters import Description
@@ -20,19 +21,31 @@ from rkhs_studio.progress import SILENT, Progress
 
 def run(experiment: str, /, **parameters: Any) -> Result:
     """The result of an experiment such as "kpca.embed". Bad input raises `InputError`."""
-    return compute(experiment, parameters)
+    # An earlier result's parameters name its files, which are read again.
+    return compute(experiment, {key: as_given(value) for key, value in parameters.items()})
 
 
 def compute(name: str, parameters: Mapping[str, Any], progress: Progress = SILENT) -> Result:
     declared: type[Experiment] = load(registry().entry(name).experiment)
+    parameters = with_snapshots(name, parameters)
     try:
-        experiment = declared.model_validate(dict(parameters))
+        experiment = declared.model_validate(parameters)
     except ValidationError as error:
         raise _explained(name, declared, error) from None
     try:
         return signed(experiment.compute(progress), name, parameters)
     except MemoryError:
         raise InputError("There is not enough memory for this. Use fewer rows or a smaller size.") from None
+
+
+def with_snapshots(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters, with their files and arrays as they are at this moment."""
+    declared = load(registry().entry(name).experiment).declared()
+    data = {parameter.name for parameter in declared if parameter.kind == "data"}
+    return {
+        key: snapshot(value) if key in data or not isinstance(value, str | PathLike) else value
+        for key, value in parameters.items()
+    }
 
 
 def signed(result: Result, name: str, parameters: Mapping[str, Any]) -> Result:

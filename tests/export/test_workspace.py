@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -10,10 +12,15 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
-from rkhs_studio.export.contents import Workspace
+from rkhs_studio.data.held import HeldFile
+from rkhs_studio.export.contents import Scene, Screen, Selection, Sorting, Workspace, Zoom
+from rkhs_studio.export.migration import version_1_parameters
 from rkhs_studio.export.workspace import load_workspace, save_workspace
+from rkhs_studio.plugin.running import describe
 
 VERSION_1 = Path(__file__).parent / "version_1.rkhs"
+VERSION_1_WINDOW = VERSION_1.with_name("version_1_window.rkhs")
+VERSION_2 = VERSION_1.with_name("version_2.rkhs")
 POINTS = np.random.default_rng(0).normal(size=(20_000, 2))
 
 
@@ -29,6 +36,131 @@ def test_a_workspace_of_version_1_opens_whole():
     assert results["weierstrass.bernstein"].values["error"] == pytest.approx(2 / (4 * 10))
     centered = np.array([[1.5, 20], [2.25, 31], [4, 18]]) - [7.75 / 3, 23]
     assert_allclose(results["kpca.embed"].tables["spectrum"]["eigenvalue"], np.linalg.svd(centered)[1] ** 2)
+
+
+@pytest.mark.parametrize("is_saved_again", [False, True])
+def test_a_window_of_version_1_keeps_its_tabs_layout_and_answers(tmp_path, is_saved_again):
+    workspace = load_workspace(VERSION_1_WINDOW)
+    if is_saved_again:
+        workspace = load_workspace(save_workspace(workspace, tmp_path / "a.rkhs"))
+    assert workspace.closed == ["mercer.spectrum"] and workspace.current == "weierstrass.minimax"
+    assert workspace.layout == {"window": json.loads(VERSION_1_WINDOW.read_bytes())["layout"]["window"]}
+    psd, kpca, minimax, mercer = (rk.run(name, **given) for name, given in workspace.experiments.items())
+    assert psd.verdict.code == "not_psd" and minimax.values["error"] == pytest.approx(1 / 4)
+    assert mercer.tables["spectrum"]["eigenvalue"][0] == pytest.approx(4 / np.pi**2)
+    centered = np.array([[1.5, 2], [3, 5], [4, 4], [0.5, 7]]) - [2.25, 4.5]
+    assert kpca.values["columns"] == ["Höhe", "Wärme"]
+    assert_allclose(kpca.tables["spectrum"]["eigenvalue"], np.linalg.svd(centered)[1] ** 2)
+
+
+def test_the_migration_gives_every_parameter_its_value_of_version_1():
+    for name, implied in version_1_parameters().items():
+        assert implied.keys() == describe(name).defaults.keys(), (
+            f"Give each new parameter of {name} a value in version_1_parameters.json."
+        )
+
+
+def test_what_version_1_leaves_out_does_not_follow_a_change_of_defaults(tmp_path):
+    content = {"format": "rkhs-studio workspace", "version": 1, "experiments": {"kpca.embed": {"seed": 3}}}
+    (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
+    parameters = load_workspace(path).experiments["kpca.embed"]
+    assert (parameters["seed"], parameters["data"], parameters["kernel"]) == (3, "sample:moons", "gaussian()")
+
+
+def test_a_workspace_of_version_2_opens_whole(tmp_path):
+    workspace = load_workspace(VERSION_2)
+    bernstein, (scene,) = workspace.screens["weierstrass.bernstein"], workspace.scenes
+    states = workspace.experiments["weierstrass.bernstein"], bernstein.pinned, scene.parameters
+    errors = [rk.run("weierstrass.bernstein", **state).values["error"] for state in states]
+    assert errors == pytest.approx([1 / 80, 1 / 40, 1 / 20])
+    assert bernstein.zoom == {"approximation": Zoom((0.25, 0.75), (0, 0.5))} and bernstein.plots == ["basis"]
+    assert workspace.screens["kpca.embed"] == Screen(
+        table="scores", sorting=Sorting("PC1", descending=True), selection=Selection("scores", [0, 2])
+    )
+    assert (scene.name, scene.caption) == ("Guess the error", "Where is the error largest?")
+    assert scene.screen == Screen(plots=["error"], hidden=["verdict"]) and workspace.closed == ["psd.rank"]
+    again = load_workspace(save_workspace(workspace, tmp_path / "a.rkhs"))
+    assert again.screens["kpca.embed"] == workspace.screens["kpca.embed"]
+    assert again.scenes[0].screen == scene.screen
+
+
+def test_pins_and_scenes_keep_data_of_their_own(tmp_path):
+    own, pinned, staged = ({"data": POINTS[cut:], "kernel": "linear()"} for cut in range(3))
+    workspace = Workspace(
+        {"kpca.embed": own},
+        screens={"kpca.embed": Screen(pinned)},
+        scenes=[Scene("First", "kpca.embed", staged)],
+    )
+    again = load_workspace(save_workspace(workspace, tmp_path / "a.rkhs"))
+    states = again.experiments["kpca.embed"], again.screens["kpca.embed"].pinned, again.scenes[0].parameters
+    assert [rk.run("kpca.embed", **state).values["rows"] for state in states] == [20_000, 19_999, 19_998]
+
+
+def test_a_file_that_is_rewritten_with_the_same_size_and_time_is_read_again(tmp_path):
+    (path := tmp_path / "a.csv").write_text("a\n1\n3\n")
+    first, status = rk.run("kpca.embed", data=path, kernel="linear()"), path.stat()
+    path.write_text("a\n1\n7\n")
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    second = rk.run("kpca.embed", **first.parameters)
+    variances = [result.tables["spectrum"]["variance"][0] for result in (first, second)]
+    assert variances == pytest.approx([1, 9]) and second.parameters["data"] == str(path)
+
+
+@pytest.mark.parametrize("rows", [30, 20_000], ids=["small", "large"])
+@pytest.mark.parametrize("fate", ["shortened", "deleted"])
+def test_an_export_holds_the_file_as_it_was_read(tmp_path, rows, fate):
+    np.savetxt(path := tmp_path / "a.csv", POINTS[:rows], delimiter=",")
+    result = rk.run("kpca.embed", data=path, kernel="linear()")
+    path.unlink()
+    if fate == "shortened":
+        np.savetxt(path, POINTS[:12], delimiter=",")
+    result.export(tmp_path / "out", "csv")
+    assert rerun(tmp_path / "out" / "workspace.rkhs").values["rows"] == rows
+
+
+@pytest.mark.parametrize("kind", [np.array, pd.DataFrame], ids=["array", "frame"])
+def test_a_change_to_an_array_reaches_the_next_result_and_not_the_last(tmp_path, kind):
+    data, labels = kind([[1.0], [3.0]]), np.array([0.5, 1.5])
+    first = rk.run("kpca.embed", data=data, kernel="linear()", label=labels)
+    data *= 3
+    labels += 1
+    first.export(tmp_path, "csv")
+    second, reopened = rk.run("kpca.embed", data=data, kernel="linear()"), rerun(tmp_path / "workspace.rkhs")
+    variances = [result.tables["spectrum"]["variance"][0] for result in (second, reopened)]
+    assert variances == pytest.approx([9, 1]) and reopened.parameters["label"] == [0.5, 1.5]
+
+
+def test_a_file_whose_name_is_not_unicode_is_kept(tmp_path):
+    workspace = Workspace({"kpca.embed": {"data": HeldFile("caf\udce9.csv", b"a\n1\n3\n")}})
+    again = load_workspace(save_workspace(workspace, tmp_path / "a.rkhs"))
+    assert again.experiments["kpca.embed"]["data"] == workspace.experiments["kpca.embed"]["data"]
+
+
+@pytest.mark.parametrize("obstacle", ["No space left", "read-only"])
+def test_a_save_that_fails_leaves_the_earlier_files_whole(tmp_path, monkeypatch, obstacle):
+    path = save_workspace(Workspace({"kpca.embed": {"data": POINTS}}), tmp_path / "a.rkhs")
+    before, flushed = {file: file.read_bytes() for file in tmp_path.iterdir()}, []
+
+    def fill_up_at_the_second_file(descriptor):
+        flushed.append(descriptor)
+        if len(flushed) == 2:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    if obstacle == "read-only":
+        path.chmod(0o444)
+    else:
+        monkeypatch.setattr(os, "fsync", fill_up_at_the_second_file)
+    with pytest.raises(rk.InputError, match=obstacle):
+        save_workspace(Workspace({"kpca.embed": {"data": POINTS[1:]}}), path)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_save_goes_through_a_symbolic_link(tmp_path):
+    np.savetxt(data := tmp_path / "big.csv", POINTS, delimiter=",")
+    real = save_workspace(Workspace(), tmp_path / "elsewhere" / "a.rkhs")
+    (link := tmp_path / "a.rkhs").symlink_to(real)
+    save_workspace(Workspace({"kpca.embed": {"data": data, "kernel": "linear()"}}), link)
+    assert link.is_symlink() and rerun(real).values["rows"] == rerun(link).values["rows"] == len(POINTS)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +210,10 @@ def test_a_file_that_a_workspace_only_names_is_never_copied_into_it(tmp_path):
     content = json.loads(VERSION_1.read_text("utf-8"))
     content["experiments"]["kpca.embed"]["data"] = "private.csv"
     (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
-    save_workspace(load_workspace(path), path)
+    for _ in range(2):  # The first save adds the file's checksum.
+        workspace = load_workspace(path)
+        workspace.experiments["kpca.embed"] = rerun(path).parameters
+        save_workspace(workspace, path)
     assert rerun(path).values["rows"] == 3 and "777777" not in path.read_text("utf-8")
 
 
@@ -97,9 +232,14 @@ def test_what_a_missing_plugin_stored_is_saved_again(tmp_path):
         ('{"format": "rkhs-studio workspace", "version": 1, "experiments": []}', "damaged"),
         ('{"format": "rkhs-studio workspace",\n "vers', "damaged at line 2"),
         ("[1]", "not a workspace"),
+        (VERSION_2.read_text("utf-8").replace("0.75", '"wide"'), "zoom ▸ approximation ▸ x"),
+        (
+            VERSION_2.read_text("utf-8").replace('"rows": [', '"rows": [-1,'),
+            "selection in the table 'scores'",
+        ),
         ("[" * 100_000, "cannot be opened"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_workspace_that_cannot_be_opened_says_why(text, words, tmp_path):
     (path := tmp_path / "a.rkhs").write_text(text)
