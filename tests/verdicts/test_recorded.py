@@ -1,0 +1,35 @@
+"""No answer changes unseen. `record.py` writes the record."""
+
+import json
+import runpy
+from pathlib import Path
+
+import pytest
+
+from rkhs_studio.plugin.registry import Registry
+
+HERE = Path(__file__).parent
+RECORDER = runpy.run_path(str(HERE / "record.py"))
+RECORDED = {topic: json.loads((HERE / f"{topic}.json").read_text("utf-8")) for topic in Registry(True).topics}
+#: Values that are rounding errors themselves differ from one processor to the next.
+RELATIVE, NOISE = 1e-5, 1e-9
+
+
+@pytest.mark.parametrize("topic", RECORDED)
+def test_every_example_and_exercise_is_recorded(topic):
+    assert list(RECORDER["questions"](topic)) == list(RECORDED[topic])
+
+
+@pytest.mark.parametrize("topic", RECORDED)
+def test_answers_are_as_recorded(topic):
+    changed = {}
+    for title, asked in RECORDER["questions"](topic).items():
+        now, then = (flat(one) for one in (RECORDER["answer"](*asked), RECORDED[topic][title]))
+        for key in now.keys() | then.keys():
+            if now.get(key, "absent") != pytest.approx(then.get(key, "absent"), rel=RELATIVE, abs=NOISE):
+                changed[title, key] = then.get(key, "absent"), now.get(key, "absent")
+    assert not changed
+
+
+def flat(answer):
+    return {"verdict.code": answer["code"], "verdict.basis": answer["basis"]} | answer["values"]
