@@ -16,10 +16,10 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, less_its_constant, with_products
 from rkhs_studio.formula.tree import Node, Symbol, call, minus, number, substitute, variables
 from rkhs_studio.kernels.distances import SquaredDistances
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.shape import DOT, SQUARED_DISTANCE, less_its_constant, with_products
 from rkhs_studio.numerics.threads import in_parallel, single_blas_thread, strips
 from rkhs_studio.progress import SILENT, Progress
 

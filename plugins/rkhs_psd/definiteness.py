@@ -9,9 +9,9 @@ from flint import ctx
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.formula.balls import Value, to_value
 from rkhs_studio.formula.limits import simplest
-from rkhs_studio.kernels.witness.certificate import value_text
-from rkhs_studio.kernels.witness.elimination import eliminate
-from rkhs_studio.kernels.witness.shrink import EPSILON, guesses, unit_scales, whole_multiples
+from rkhs_studio.kernels.psd.witness.certificate import value_text
+from rkhs_studio.kernels.psd.witness.elimination import eliminate
+from rkhs_studio.kernels.psd.witness.shrink import EPSILON, guesses, unit_scales, whole_multiples
 from rkhs_studio.numerics.threads import strips
 from rkhs_studio.progress import SILENT, Progress
 

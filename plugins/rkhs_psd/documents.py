@@ -10,7 +10,7 @@ from rkhs_studio.export.report import web_page
 from rkhs_studio.export.typeset import sentence_html, sentence_latex, steps_html, steps_latex
 from rkhs_studio.formula.domains import Domain
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.status import Decision
+from rkhs_studio.kernels.psd.status import Decision
 
 _TASK = (
     "Decide whether each function is a positive semidefinite (PSD) kernel on its domain. Give a proof, or "

@@ -7,11 +7,11 @@ from flint import ctx
 
 from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Symbol
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.status import Asymmetry, Decision, Witness
-from rkhs_studio.kernels.witness.certificate import entry, point_latex, value_text
-from rkhs_studio.kernels.witness.text import plain
+from rkhs_studio.kernels.psd.status import Asymmetry, Decision, Witness
+from rkhs_studio.kernels.psd.witness.certificate import entry, point_latex, value_text
 from rkhs_studio.plugin.result import Step, Verdict
 
 _MAX_SHOWN_MATRIX, _MAX_LISTED = 4, 60

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from rkhs_studio.errors import InputError, did_you_mean
 from rkhs_studio.formula.sliders import settings
+from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import (
     Bound,
     Named,
@@ -18,7 +19,6 @@ from rkhs_studio.formula.tree import (
     walk,
 )
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.witness.text import plain
 from rkhs_studio.plugin.experiment import Shown, from_text
 
 #: A kernel's text, in which the constant that is to vary may lack a value.

@@ -7,16 +7,16 @@ import numpy as np
 
 from rkhs_psd.definiteness import Direction, Finding, Symmetrized, judged
 from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.calculus.budget import OutOfTime, time_limit
+from rkhs_studio.calculus.region import LINE
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Number
-from rkhs_studio.kernels.algebra.limits import OutOfTime, time_limit
-from rkhs_studio.kernels.algebra.region import LINE
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.rules.prover import is_symmetric
-from rkhs_studio.kernels.status import Asymmetry, Witness, prove
-from rkhs_studio.kernels.witness.certificate import Point, certified, certified_asymmetry
-from rkhs_studio.kernels.witness.precise import exact_inertia
+from rkhs_studio.kernels.psd.rules.prover import is_symmetric
+from rkhs_studio.kernels.psd.status import Asymmetry, Witness, prove
+from rkhs_studio.kernels.psd.witness.certificate import Point, certified, certified_asymmetry
+from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 from rkhs_studio.progress import Progress
 
 _MAX_EXACT, _MAX_CERTIFIED, _MAX_DIMENSION = 40, 200, 12

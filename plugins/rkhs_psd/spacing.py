@@ -8,7 +8,7 @@ from flint import arb, ctx
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.formula.balls import to_ball
 from rkhs_studio.formula.limits import simplest
-from rkhs_studio.kernels.witness.shrink import EPSILON
+from rkhs_studio.kernels.psd.witness.shrink import EPSILON
 
 
 def first_row(sigma: float, spacing: float, count: int) -> Vector:

@@ -10,7 +10,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.domains import Box, Domain, Round
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.status import Decision, decide
+from rkhs_studio.kernels.psd.status import Decision, decide
 from rkhs_studio.progress import Progress
 
 _MAX_REFINEMENTS = 14

@@ -8,13 +8,13 @@ import numpy as np
 from flint import arb, ctx
 
 from rkhs_studio.arrays import Array, Vector
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.ball_arrays import as_matrix, ball_gram, enclosed, rounded
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.region import at_pair
 

@@ -8,7 +8,7 @@ from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Node, Number, Symbol, substitute
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.status import require_psd
+from rkhs_studio.kernels.psd.status import require_psd
 from rkhs_studio.numerics.smoothness import discontinuity
 from rkhs_universality.check.spelling import plainly
 from rkhs_universality.mesh import lines

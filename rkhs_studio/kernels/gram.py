@@ -9,9 +9,9 @@ from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import can_cancel, finite_values
+from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, less_its_constant, slope, with_products
 from rkhs_studio.formula.tree import Call, Node, Symbol, substitute, variables
 from rkhs_studio.kernels.distances import SquaredDistances
-from rkhs_studio.kernels.shape import DOT, SQUARED_DISTANCE, less_its_constant, slope, with_products
 from rkhs_studio.numerics.memory import require_memory
 from rkhs_studio.numerics.symmetric import TILE, SymmetricTiles
 from rkhs_studio.numerics.threads import in_parallel, strips

@@ -17,7 +17,7 @@ from rkhs_kpca.validation import MAX_ROWS, Validation, cross_validate, first_loo
 from rkhs_studio.arrays import Array, Indices, Matrix
 from rkhs_studio.data.features import Features
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.kernels.status import require_psd_on
+from rkhs_studio.kernels.psd.status import require_psd_on
 from rkhs_studio.plugin.experiment import param
 from rkhs_studio.plugin.primitives import distinct
 from rkhs_studio.plugin.result import Result, Verdict

@@ -17,10 +17,10 @@ from rkhs_studio.data.features import Features
 from rkhs_studio.data.layout import Options
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.coordinates import COORDINATE
+from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, with_products
 from rkhs_studio.formula.tree import variables
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.shape import DOT, SQUARED_DISTANCE, with_products
-from rkhs_studio.kernels.status import require_psd_on
+from rkhs_studio.kernels.psd.status import require_psd_on
 from rkhs_studio.plugin.experiment import DataKernel, param
 from rkhs_studio.plugin.tabular import UsesColumns
 from rkhs_studio.progress import Progress

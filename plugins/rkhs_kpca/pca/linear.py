@@ -5,8 +5,8 @@ import numpy as np
 from rkhs_kpca.pca.components import Components, resolved
 from rkhs_kpca.pca.space import EPSILON, Space
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.formula.shape import DOT, slope, with_products
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.shape import DOT, slope, with_products
 from rkhs_studio.numerics.memory import require_memory
 
 #: With more columns and more rows than this, Lanczos on the Gram matrix is the cheaper.

@@ -8,10 +8,10 @@ from flint import arb, ctx
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.balls import ball
+from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, slope, with_products
 from rkhs_studio.formula.tree import Call, Node, variables
 from rkhs_studio.kernels.gram import Gram
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.shape import DOT, SQUARED_DISTANCE, slope, with_products
 
 EPSILON = float(np.finfo(float).eps)
 #: A kernel is nearly constant if centering leaves less than this share of its size.

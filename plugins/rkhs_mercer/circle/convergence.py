@@ -6,19 +6,19 @@ from functools import lru_cache
 
 import numpy as np
 
-from rkhs_mercer.asymptotics.expand import Approach, answer
-from rkhs_mercer.asymptotics.scales import LEVELS, LINEAR, Scale, growth, is_integrable, parts_of
-from rkhs_mercer.asymptotics.series import Series
 from rkhs_mercer.circle.sequences import FIRST, Sequence
 from rkhs_mercer.decay import trend_of
+from rkhs_studio.calculus.asymptotics.expand import Approach, answer
+from rkhs_studio.calculus.asymptotics.scales import LEVELS, LINEAR, Scale, growth, is_integrable, parts_of
+from rkhs_studio.calculus.asymptotics.series import Series
+from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.form import ZERO, Form
+from rkhs_studio.calculus.functions import exponential
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, rebuild, substitute, variables, walk
-from rkhs_studio.kernels.algebra.form import ZERO, Form
-from rkhs_studio.kernels.algebra.functions import exponential
-from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
-from rkhs_studio.kernels.algebra.region import ANYWHERE
-from rkhs_studio.kernels.algebra.writing import to_tree
 
 _SCANNED = 2048
 

@@ -9,6 +9,10 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.form import variable
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
@@ -27,10 +31,6 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_studio.kernels.algebra.form import variable
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.numerics.smoothness import inner_parts, zeros
 
 BITS = 256

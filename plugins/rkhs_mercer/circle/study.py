@@ -9,15 +9,15 @@ from rkhs_mercer.circle.convergence import Convergence, convergence_of, eventual
 from rkhs_mercer.circle.sequences import FIRST, MAX_HEAD, Sequence, settled_after
 from rkhs_mercer.circle.totals import total_of
 from rkhs_mercer.finding import Finding
+from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import Region, interval
+from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.tree import TWO, ZERO, Node, call, variables
-from rkhs_studio.kernels.algebra.defined import is_defined
-from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.region import Region, interval
-from rkhs_studio.kernels.algebra.signs import is_positive
 from rkhs_studio.plugin.result import Step
 
 _BAR = re.compile(r"\s*(\d{1,9})\s*:(.+)")

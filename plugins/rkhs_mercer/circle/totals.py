@@ -8,14 +8,14 @@ from flint import arb, ctx, fmpq
 from rkhs_mercer.circle.sequences import BITS, MAX_HEAD, Sequence
 from rkhs_mercer.decay import trend_of
 from rkhs_mercer.slow_integrals import over_scales
+from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.form import exponent_of
+from rkhs_studio.calculus.normal import differentiated, normal
+from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import INFINITY, ONE, Bound, Node
-from rkhs_studio.kernels.algebra.form import exponent_of
-from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
-from rkhs_studio.kernels.algebra.normal import differentiated, normal
-from rkhs_studio.kernels.algebra.polynomial import is_polynomial
 
 
 @lru_cache(maxsize=64)

@@ -19,7 +19,7 @@ from rkhs_studio.arrays import Vector
 from rkhs_studio.errors import blame
 from rkhs_studio.formula.core import Formula, coordinates
 from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.kernels.status import prove, require_psd
+from rkhs_studio.kernels.psd.status import prove, require_psd
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, Function, param
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result

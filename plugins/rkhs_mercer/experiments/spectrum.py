@@ -18,7 +18,7 @@ from rkhs_mercer.experiments.common import (
 )
 from rkhs_mercer.plots.spectrum import spectrum_plots
 from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.kernels.status import require_psd
+from rkhs_studio.kernels.psd.status import require_psd
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.progress import Progress

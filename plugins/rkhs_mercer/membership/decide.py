@@ -15,15 +15,15 @@ from rkhs_mercer.membership.gaussian import by_power_series
 from rkhs_mercer.membership.obstacles import by_equal_sections, by_smoothness, by_zeros
 from rkhs_mercer.membership.polynomials import by_direct_sum, by_monomials
 from rkhs_mercer.membership.spans import by_finite_rank, by_sections
+from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import region_of
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Box, FiniteSet
 from rkhs_studio.formula.tree import Node, Symbol, call, number
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO
-from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.region import region_of
 from rkhs_studio.plugin.result import Step
 
 _SECONDS = 3

@@ -6,19 +6,19 @@ from itertools import pairwise
 
 from flint import arb, ctx
 
-from rkhs_mercer.asymptotics.expand import limit
-from rkhs_mercer.asymptotics.scales import ball_of, sign_of
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.measure import Divergent, integral
 from rkhs_mercer.membership.exact import BITS, Question, scanned, shown
 from rkhs_mercer.membership.regularity import nth_derivative, pieces_of, prime, sobolev_fault, toward
 from rkhs_mercer.membership.sobolev import SobolevSpace, sobolev_space
+from rkhs_studio.calculus.asymptotics.expand import limit
+from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Node, call, number
-from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
 from rkhs_studio.numerics.smoothness import breakpoints, discontinuity
 from rkhs_studio.plugin.result import Step
 

@@ -9,9 +9,11 @@ from itertools import product
 import numpy as np
 from flint import arb
 
-from rkhs_mercer.asymptotics.scales import ball_of
 from rkhs_mercer.measure import hiding_places
 from rkhs_mercer.places import exact_zero
+from rkhs_studio.calculus.asymptotics.scales import ball_of
+from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box, value_of
 from rkhs_studio.formula.latex import latex
@@ -31,8 +33,6 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_studio.kernels.algebra.form import Form
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.numerics.smoothness import breakpoints
 
 Point = tuple[Node, ...]

@@ -7,11 +7,11 @@ from flint import acb, arb, ctx
 
 from rkhs_mercer.membership.exact import BITS
 from rkhs_mercer.membership.sobolev import X
+from rkhs_studio.calculus.budget import Intractable, check_time
+from rkhs_studio.calculus.form import ZERO, Form, exponent_of, term
+from rkhs_studio.calculus.normal import differentiated, substituted
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
-from rkhs_studio.kernels.algebra.form import ZERO, Form, exponent_of, term
-from rkhs_studio.kernels.algebra.limits import Intractable, check_time
-from rkhs_studio.kernels.algebra.normal import differentiated, substituted
-from rkhs_studio.kernels.algebra.writing import to_tree
 
 
 class _Term(NamedTuple):

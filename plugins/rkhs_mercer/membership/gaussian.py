@@ -10,7 +10,6 @@ from functools import lru_cache
 import numpy as np
 from flint import ctx
 
-from rkhs_mercer.asymptotics.scales import ball_of, sign_of
 from rkhs_mercer.decay import Trend, trend_of
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.exact import Question, typeset
@@ -18,17 +17,18 @@ from rkhs_mercer.membership.fock import norm_of_exponentials
 from rkhs_mercer.membership.regularity import is_analytic
 from rkhs_mercer.membership.sobolev import X, Y
 from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.factoring import is_identical, together
+from rkhs_studio.calculus.form import HALF, ZERO, Form, Monomial, exponent_of, term, total
+from rkhs_studio.calculus.functions import exponential
+from rkhs_studio.calculus.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.region import ANYWHERE, Region, region_of
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Node, call, number
-from rkhs_studio.kernels.algebra.factoring import is_identical, together
-from rkhs_studio.kernels.algebra.form import HALF, ZERO, Form, Monomial, exponent_of, term, total
-from rkhs_studio.kernels.algebra.functions import exponential
-from rkhs_studio.kernels.algebra.normal import differentiated, normal, substituted
-from rkhs_studio.kernels.algebra.polynomial import is_polynomial
-from rkhs_studio.kernels.algebra.region import ANYWHERE, Region, region_of
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 
 _TERMS = 160

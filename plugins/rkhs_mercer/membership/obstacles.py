@@ -4,9 +4,6 @@ from itertools import combinations
 
 from flint import ctx
 
-from rkhs_mercer.asymptotics.expand import answer
-from rkhs_mercer.asymptotics.scales import power_of_t
-from rkhs_mercer.asymptotics.series import Series
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.exact import (
     BITS,
@@ -21,15 +18,18 @@ from rkhs_mercer.membership.exact import (
 )
 from rkhs_mercer.membership.regularity import break_places, is_analytic, jump, toward
 from rkhs_mercer.places import exact_zero
+from rkhs_studio.calculus.asymptotics.expand import answer
+from rkhs_studio.calculus.asymptotics.scales import power_of_t
+from rkhs_studio.calculus.asymptotics.series import Series
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import ANYWHERE, region_of
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import value_of
 from rkhs_studio.formula.tree import ONE, TWO, Node, Symbol, call, minus
-from rkhs_studio.kernels.algebra.defined import is_continuous, is_defined
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.region import ANYWHERE, region_of
 from rkhs_studio.numerics.smoothness import discontinuity, zeros
 from rkhs_studio.plugin.result import Step
 

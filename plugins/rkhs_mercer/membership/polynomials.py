@@ -5,20 +5,20 @@ from fractions import Fraction
 
 from flint import arb
 
-from rkhs_mercer.asymptotics.scales import ball_of, sign_of
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.exact import Question
 from rkhs_mercer.membership.gaussian import by_power_series, is_decided_modulo_polynomials
 from rkhs_mercer.membership.regularity import is_analytic
 from rkhs_mercer.membership.sobolev import X
 from rkhs_mercer.membership.spans import by_finite_rank
-from rkhs_studio.kernels.algebra.form import ZERO, Form, term, variable
-from rkhs_studio.kernels.algebra.normal import differentiated, normal, substituted
-from rkhs_studio.kernels.algebra.polynomial import is_polynomial
-from rkhs_studio.kernels.algebra.profiles import T, dot_profile
-from rkhs_studio.kernels.algebra.ranges import range_of
-from rkhs_studio.kernels.algebra.region import Region, interval, region_of
-from rkhs_studio.kernels.algebra.writing import to_tree
+from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.form import ZERO, Form, term, variable
+from rkhs_studio.calculus.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.profiles import T, dot_profile
+from rkhs_studio.calculus.ranges import range_of
+from rkhs_studio.calculus.region import Region, interval, region_of
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.plugin.result import Step
 
 _MAX_DEGREE = 30

@@ -10,11 +10,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from rkhs_mercer.asymptotics.expand import Approach, is_square_integrable, limit
-from rkhs_mercer.asymptotics.scales import sign_of
 from rkhs_mercer.measure import inside
 from rkhs_mercer.membership.exact import at, is_truth, scanned, shown
 from rkhs_mercer.places import exact_zero
+from rkhs_studio.calculus.asymptotics.expand import Approach, is_square_integrable, limit
+from rkhs_studio.calculus.asymptotics.scales import sign_of
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import ANYWHERE, Region
+from rkhs_studio.calculus.signs import is_nonzero
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.domains import Axis, value_of
 from rkhs_studio.formula.tree import (
@@ -27,13 +34,6 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_studio.kernels.algebra.defined import is_continuous, is_defined
-from rkhs_studio.kernels.algebra.form import Form
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.region import ANYWHERE, Region
-from rkhs_studio.kernels.algebra.signs import is_nonzero
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.numerics.smoothness import breakpoints
 
 _MAX_BREAKS = 60

@@ -12,17 +12,17 @@ from functools import lru_cache
 
 from flint import arb, arb_mat
 
-from rkhs_mercer.asymptotics.scales import ball_of, sign_of
 from rkhs_mercer.membership.exact import typeset
+from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, Form, exponent_of, total, variable
+from rkhs_studio.calculus.functions import exponential, power
+from rkhs_studio.calculus.normal import differentiated, normal, on_diagonal, substituted
+from rkhs_studio.calculus.region import ANYWHERE, Region, interior, region_of
+from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis, Box
 from rkhs_studio.formula.tree import TWO, Node, call
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO, Form, exponent_of, total, variable
-from rkhs_studio.kernels.algebra.functions import exponential, power
-from rkhs_studio.kernels.algebra.normal import differentiated, normal, on_diagonal, substituted
-from rkhs_studio.kernels.algebra.region import ANYWHERE, Region, interior, region_of
-from rkhs_studio.kernels.algebra.signs import is_positive
-from rkhs_studio.kernels.algebra.writing import to_tree
 
 X, Y = variable("x1"), variable("y1")
 

@@ -2,7 +2,6 @@
 
 from flint import arb, arb_mat, ctx
 
-from rkhs_mercer.asymptotics.scales import ball_of, sign_of
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.exact import (
     BITS,
@@ -15,15 +14,16 @@ from rkhs_mercer.membership.exact import (
     special_points,
     value_at,
 )
+from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, Form, constant, term, total
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.separable import separated, squares
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.ball_arrays import is_affordable
 from rkhs_studio.formula.tree import Call, Node, call
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO, Form, constant, term, total
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.region import region_of
-from rkhs_studio.kernels.algebra.separable import separated, squares
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 
 _MAX_RANK = 70

@@ -15,8 +15,8 @@ from rkhs_studio.arrays import Vector
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.sliders import settings
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.status import decide
-from rkhs_studio.kernels.witness.shrink import EPSILON
+from rkhs_studio.kernels.psd.status import decide
+from rkhs_studio.kernels.psd.witness.shrink import EPSILON
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points
 from rkhs_studio.plugin.result import Result, Step, Verdict

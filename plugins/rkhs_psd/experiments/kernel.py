@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from rkhs_psd.explaining import proof_columns, steps_for, verdict_on, witness_columns
 from rkhs_psd.plots.kernels import kernel_plots
 from rkhs_studio.errors import blame
-from rkhs_studio.kernels.status import Decision, Witness, decide
+from rkhs_studio.kernels.psd.status import Decision, Witness, decide
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import Progress

@@ -13,7 +13,7 @@ from rkhs_studio.data.table import Column
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.status import decide
+from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.plugin.experiment import param
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result, Step, Verdict

@@ -15,7 +15,7 @@ from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Round, value_of
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import Bound, walk
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.status import Decision, Witness
+from rkhs_studio.kernels.psd.status import Decision, Witness
 from rkhs_studio.plugin.marks import Band, Curve, Image, Label, Mark, Plot, Points, Rule
 
 _MAX_LISTED = 60

@@ -18,9 +18,9 @@ from rkhs_representer.calculus.signs import (
     slope,
     times,
 )
+from rkhs_studio.calculus.signs import ANY, Signs
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import ONE, TWO, Call, Node, Symbol, call, variables
-from rkhs_studio.kernels.algebra.signs import ANY, Signs
 
 AFFINE, CONVEX, CONCAVE = ZERO_SIGN, NONNEGATIVE, NONPOSITIVE
 

@@ -7,6 +7,12 @@ from fractions import Fraction
 from functools import lru_cache
 
 from rkhs_representer.calculus.rational import as_ratio
+from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import Region, interval
+from rkhs_studio.calculus.signs import ANY, Signs
+from rkhs_studio.calculus.signs import signs as signs_of_form
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.derivative import derivative
@@ -22,12 +28,6 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_studio.kernels.algebra.defined import is_continuous, is_defined
-from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.region import Region, interval
-from rkhs_studio.kernels.algebra.signs import ANY, Signs
-from rkhs_studio.kernels.algebra.signs import signs as signs_of_form
 
 ZERO_SIGN = frozenset({0})
 POSITIVE, NONNEGATIVE, NONPOSITIVE = frozenset({1}), frozenset({0, 1}), frozenset({-1, 0})

@@ -20,10 +20,10 @@ from rkhs_representer.calculus.signs import (
     slope,
     times,
 )
+from rkhs_studio.calculus.signs import ANY, Signs
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, call, minus, variables
-from rkhs_studio.kernels.algebra.signs import ANY, Signs
 
 _RISING = ("exp", "expm1", "log", "log1p", "sqrt", "tanh", "atan", "erf", "sinh")
 _UNBOUNDED = ("exp", "expm1", "log", "log1p", "sqrt", "sinh", "floor")

@@ -13,7 +13,7 @@ from rkhs_representer.targets import Targets, as_classes, as_numbers, likely_tar
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.layout import Options
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.kernels.status import require_psd_on
+from rkhs_studio.kernels.psd.status import require_psd_on
 from rkhs_studio.plugin.experiment import DataKernel, param
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.tabular import Column, Data, UsesColumns

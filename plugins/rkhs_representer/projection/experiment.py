@@ -18,7 +18,7 @@ from rkhs_studio.data.writing import csv_of
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.kernels.status import require_psd_on
+from rkhs_studio.kernels.psd.status import require_psd_on
 from rkhs_studio.plugin.experiment import AnyDomain, DataKernel, formula_in, param
 from rkhs_studio.plugin.marks import Range
 from rkhs_studio.plugin.result import Result, Step, Verdict

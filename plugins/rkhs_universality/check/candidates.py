@@ -7,6 +7,14 @@ from itertools import combinations, islice, product
 
 import numpy as np
 
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.form import PI as PI_FORM
+from rkhs_studio.calculus.form import variable
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import differentiated, normal
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.calculus.signs import is_nonnegative
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
 from rkhs_studio.formula.tree import (
@@ -24,14 +32,6 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_studio.kernels.algebra.form import PI as PI_FORM
-from rkhs_studio.kernels.algebra.form import variable
-from rkhs_studio.kernels.algebra.functions import power
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import differentiated, normal
-from rkhs_studio.kernels.algebra.region import ANYWHERE
-from rkhs_studio.kernels.algebra.signs import is_nonnegative
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.numerics.smoothness import zeros
 from rkhs_universality.region import ExactPoint, between
 

@@ -3,14 +3,14 @@
 from fractions import Fraction
 from functools import lru_cache
 
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import Form, variable
+from rkhs_studio.calculus.normal import normal, substituted
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import Bound, Call, Node, rebuild, variables
-from rkhs_studio.kernels.algebra.defined import is_continuous, is_defined
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import Form, variable
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal, substituted
-from rkhs_studio.kernels.algebra.region import Region
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_universality.check.rules.parts import is_psd, points_in
 
 

@@ -6,16 +6,16 @@ from itertools import pairwise
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.factoring import factors
+from rkhs_studio.calculus.form import term
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import Region, region_of
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Call, Node, Number
-from rkhs_studio.kernels.algebra.factoring import factors
-from rkhs_studio.kernels.algebra.form import term
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.region import Region, region_of
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_universality.check.continuous import is_continuous_on
 from rkhs_universality.check.finding import Obstruction
 from rkhs_universality.check.obstructions import at_a_pair, at_a_zero, decimals

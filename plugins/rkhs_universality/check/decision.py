@@ -3,14 +3,14 @@
 import math
 from dataclasses import replace
 
+from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.division import cancelled
+from rkhs_studio.calculus.region import region_of as bounds_of
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
 from rkhs_studio.formula.tree import Node, number
-from rkhs_studio.kernels.algebra.division import cancelled
-from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
-from rkhs_studio.kernels.algebra.region import region_of as bounds_of
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.status import Decision, decide
-from rkhs_studio.kernels.witness.certificate import Asymmetry
+from rkhs_studio.kernels.psd.status import Decision, decide
+from rkhs_studio.kernels.psd.witness.certificate import Asymmetry
 from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
 from rkhs_universality.check.continuous import is_continuous_on

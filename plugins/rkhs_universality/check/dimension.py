@@ -5,13 +5,13 @@ from fractions import Fraction
 import numpy as np
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.ball_arrays import ball_values, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Node, Number
-from rkhs_studio.kernels.algebra.region import region_of
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress

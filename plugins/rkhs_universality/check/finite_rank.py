@@ -6,20 +6,20 @@ from functools import lru_cache
 
 from flint import ctx
 
+from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.separable import separated, squares
+from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Domain, Round
 from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.shape import DOT, with_products
 from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, substitute, variables
-from rkhs_studio.kernels.algebra.form import Form
-from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.polynomial import is_polynomial
-from rkhs_studio.kernels.algebra.region import region_of
-from rkhs_studio.kernels.algebra.separable import separated, squares
-from rkhs_studio.kernels.algebra.signs import is_positive
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.shape import DOT, with_products
 from rkhs_universality.check.rules.parts import points_in
 from rkhs_universality.check.spelling import plainly
 

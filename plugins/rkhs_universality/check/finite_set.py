@@ -5,18 +5,18 @@ import math
 import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat
 
+from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.form import HALF, ZERO
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.calculus.separable import Expansion, squares
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.ball_arrays import as_matrix, ball_values, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Node, Symbol, substitute
-from rkhs_studio.kernels.algebra.form import HALF, ZERO
-from rkhs_studio.kernels.algebra.functions import power
-from rkhs_studio.kernels.algebra.limits import Intractable, OutOfTime, time_limit
-from rkhs_studio.kernels.algebra.region import ANYWHERE
-from rkhs_studio.kernels.algebra.separable import Expansion, squares
-from rkhs_studio.kernels.algebra.writing import to_tree
-from rkhs_studio.kernels.witness.text import plain
 from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
 from rkhs_universality.check.finding import FeatureMatrix, Finding, Obstruction

@@ -8,21 +8,21 @@ from itertools import combinations, islice, product
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_continuous
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import PI, ZERO, Form, total
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import normal, on_diagonal
+from rkhs_studio.calculus.region import ANYWHERE, LINE
+from rkhs_studio.calculus.signs import is_whole
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet, value_of
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import ONE, Bound, Call, Node, Number, number, rebuild, variables
-from rkhs_studio.kernels.algebra.defined import is_continuous
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import PI, ZERO, Form, total
-from rkhs_studio.kernels.algebra.functions import power
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal, on_diagonal
-from rkhs_studio.kernels.algebra.region import ANYWHERE, LINE
-from rkhs_studio.kernels.algebra.signs import is_whole
-from rkhs_studio.kernels.algebra.writing import to_tree
-from rkhs_studio.kernels.witness.certificate import point_text
+from rkhs_studio.kernels.psd.witness.certificate import point_text
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.candidates import candidate_points
 from rkhs_universality.check.finding import Obstruction

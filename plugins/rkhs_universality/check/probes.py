@@ -11,11 +11,11 @@ from itertools import product
 
 import numpy as np
 
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
 from rkhs_studio.formula.tree import ZERO, Node, Symbol, call, number, substitute
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.region import region_of
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
 from rkhs_universality.check.candidates import half_periods

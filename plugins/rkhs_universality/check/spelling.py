@@ -3,6 +3,13 @@
 import math
 from functools import lru_cache
 
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, Form
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import (
     ONE,
@@ -17,13 +24,6 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO, Form
-from rkhs_studio.kernels.algebra.functions import power
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.region import ANYWHERE
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_universality.check.rules.parts import coefficients_of, tree_factors
 
 _MAX_WRITTEN_OUT = 3000

@@ -8,14 +8,14 @@ from typing import Literal
 import numpy as np
 
 from rkhs_studio.arrays import Floats
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.errors import InputError, did_you_mean
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Bound, Node, walk
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import normal
-from rkhs_studio.kernels.algebra.polynomial import is_polynomial
 from rkhs_studio.numerics.smoothness import breakpoints, require_continuous
 from rkhs_weierstrass.minimax.bounds import MAX_PROVED_DEGREE
 

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.rules.prover import derive
-from rkhs_studio.kernels.witness.candidates import simple_points
-from rkhs_studio.kernels.witness.precise import exact_inertia
-from rkhs_studio.kernels.witness.search import Search
+from rkhs_studio.kernels.psd.rules.prover import derive
+from rkhs_studio.kernels.psd.witness.candidates import simple_points
+from rkhs_studio.kernels.psd.witness.precise import exact_inertia
+from rkhs_studio.kernels.psd.witness.search import Search
 
 NUMBERS = st.sampled_from(["0.5", "1", "2", "3", "1.5", "(-1)"])
 MAPS = st.sampled_from(["{}", "{}", "({}^2)", "abs({})", "(1-{})", "sin({})"])

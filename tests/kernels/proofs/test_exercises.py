@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from rkhs_studio.calculus.region import whole_space
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domain_parser import parse_domain
-from rkhs_studio.kernels.algebra.region import whole_space
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.rules.claim import Prover
-from rkhs_studio.kernels.rules.distance import by_typed_distance
-from rkhs_studio.kernels.status import decide, prove
+from rkhs_studio.kernels.psd.rules.claim import Prover
+from rkhs_studio.kernels.psd.rules.distance import by_typed_distance
+from rkhs_studio.kernels.psd.status import decide, prove
 
 LINES = Path(__file__).with_name("exercises.txt").read_text(encoding="utf-8").splitlines()
 EXERCISES = [line.split(" | ") for line in LINES if not line.startswith("#")]

@@ -4,7 +4,7 @@ import pytest
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.status import require_psd, require_psd_on
+from rkhs_studio.kernels.psd.status import require_psd, require_psd_on
 
 ROWS = np.random.default_rng(0).normal(size=(3000, 2))
 

@@ -4,18 +4,18 @@ import math
 from collections.abc import Iterator
 from itertools import product
 
+from rkhs_studio.calculus.budget import Intractable, check_time
+from rkhs_studio.calculus.factoring import factors
+from rkhs_studio.calculus.form import Form, term
+from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
+from rkhs_studio.calculus.ranges import range_of
+from rkhs_studio.calculus.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.separable import by_side
+from rkhs_studio.calculus.signs import is_positive, side
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, variables
-from rkhs_studio.kernels.algebra.factoring import factors
-from rkhs_studio.kernels.algebra.form import Form, term
-from rkhs_studio.kernels.algebra.limits import Intractable, check_time
-from rkhs_studio.kernels.algebra.normal import normal, on_diagonal, substituted
-from rkhs_studio.kernels.algebra.ranges import range_of
-from rkhs_studio.kernels.algebra.region import ANYWHERE, Region, interval
-from rkhs_studio.kernels.algebra.separable import by_side
-from rkhs_studio.kernels.algebra.signs import is_positive, side
-from rkhs_studio.kernels.algebra.writing import to_tree
-from rkhs_studio.kernels.rules.screening import is_plainly_indefinite
+from rkhs_studio.kernels.psd.rules.screening import is_plainly_indefinite
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.continuous import is_continuous_on
 from rkhs_universality.check.finite_rank import rank_bound

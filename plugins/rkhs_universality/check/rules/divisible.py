@@ -5,15 +5,15 @@ holds every product of the functions of that kernel's RKHS, and the constants. B
 whatever those functions tell apart.
 """
 
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, Form, exponent_of, term, total
+from rkhs_studio.calculus.normal import normal, on_diagonal, substituted, swapped
+from rkhs_studio.calculus.region import Region, side_of, whole_space
+from rkhs_studio.calculus.separable import by_side, separated, sides, squares
+from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.algebra.defined import is_defined
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO, Form, exponent_of, term, total
-from rkhs_studio.kernels.algebra.normal import normal, on_diagonal, substituted, swapped
-from rkhs_studio.kernels.algebra.region import Region, side_of, whole_space
-from rkhs_studio.kernels.algebra.separable import by_side, separated, sides, squares
-from rkhs_studio.kernels.algebra.signs import is_nonnegative, is_positive
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.rules.parts import is_psd
 from rkhs_universality.check.rules.sight import Ask, Sight, listed, shown

@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.form import PI, ZERO, Form, Monomial, exponent_of, term, total
+from rkhs_studio.calculus.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.ranges import range_of
+from rkhs_studio.calculus.region import Region, interior
+from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive, signs
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import value_of
-from rkhs_studio.kernels.algebra.form import PI, ZERO, Form, Monomial, exponent_of, term, total
-from rkhs_studio.kernels.algebra.limits import Intractable
-from rkhs_studio.kernels.algebra.normal import differentiated, normal, substituted
-from rkhs_studio.kernels.algebra.ranges import range_of
-from rkhs_studio.kernels.algebra.region import Region, interior
-from rkhs_studio.kernels.algebra.signs import is_nonnegative, is_nonzero, is_positive, signs
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_universality.check.continuous import is_continuous_on
 from rkhs_universality.check.rules.parts import coefficients_of
 

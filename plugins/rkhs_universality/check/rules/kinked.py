@@ -1,14 +1,14 @@
 """Kernels of one coordinate with a kink on the diagonal, as min(x, y) has."""
 
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, Form, variable
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import normal, substituted, swapped
+from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.profiles import coordinates_of
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.signs import is_nonzero, is_positive
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO, Form, variable
-from rkhs_studio.kernels.algebra.functions import power
-from rkhs_studio.kernels.algebra.normal import normal, substituted, swapped
-from rkhs_studio.kernels.algebra.polynomial import is_polynomial
-from rkhs_studio.kernels.algebra.profiles import coordinates_of
-from rkhs_studio.kernels.algebra.region import Region
-from rkhs_studio.kernels.algebra.signs import is_nonzero, is_positive
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.rules.injective import is_strictly_monotone
 from rkhs_universality.check.rules.parts import is_psd

@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, variable
+from rkhs_studio.calculus.normal import index_axis, normal, on_diagonal, substituted, swapped
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.separable import additive
+from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, substitute, variables
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO, variable
-from rkhs_studio.kernels.algebra.normal import index_axis, normal, on_diagonal, substituted, swapped
-from rkhs_studio.kernels.algebra.region import Region
-from rkhs_studio.kernels.algebra.separable import additive
-from rkhs_studio.kernels.algebra.signs import is_positive
-from rkhs_studio.kernels.rules.differences import LOEWNER
-from rkhs_studio.kernels.rules.prover import psd_fact
+from rkhs_studio.kernels.psd.rules.differences import LOEWNER
+from rkhs_studio.kernels.psd.rules.prover import psd_fact
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.rules.divisible import square_features
 from rkhs_universality.check.rules.injective import is_within_a_turn

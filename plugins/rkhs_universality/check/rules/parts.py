@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, Form, Monomial, term
+from rkhs_studio.calculus.profiles import T
+from rkhs_studio.calculus.region import Region, side_of
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, children, rebuild, substitute, variables
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO, Form, Monomial, term
-from rkhs_studio.kernels.algebra.profiles import T
-from rkhs_studio.kernels.algebra.region import Region, side_of
-from rkhs_studio.kernels.rules.prover import psd_fact
+from rkhs_studio.kernels.psd.rules.prover import psd_fact
 
 
 @lru_cache(maxsize=1024)

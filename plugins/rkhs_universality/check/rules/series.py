@@ -6,17 +6,17 @@ from itertools import combinations_with_replacement
 
 from flint import ctx
 
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.form import ONE, Form, total, variable
+from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
+from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.profiles import T, coordinates_of, dot_profile
+from rkhs_studio.calculus.ranges import range_of
+from rkhs_studio.calculus.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.signs import is_positive, side
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, substitute
-from rkhs_studio.kernels.algebra.defined import is_defined
-from rkhs_studio.kernels.algebra.form import ONE, Form, total, variable
-from rkhs_studio.kernels.algebra.normal import normal, on_diagonal, substituted
-from rkhs_studio.kernels.algebra.polynomial import is_polynomial
-from rkhs_studio.kernels.algebra.profiles import T, coordinates_of, dot_profile
-from rkhs_studio.kernels.algebra.ranges import range_of
-from rkhs_studio.kernels.algebra.region import ANYWHERE, Region, interval
-from rkhs_studio.kernels.algebra.signs import is_positive, side
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.rules.parts import is_psd, outer_functions
 from rkhs_universality.check.rules.sight import Ask, Sight, listed, shown

@@ -8,11 +8,11 @@ and a product what its factors see together. A kernel is universal once what it 
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import Node, Symbol, substitute
-from rkhs_studio.kernels.algebra.form import Form
-from rkhs_studio.kernels.algebra.region import Region
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 
 _LONGEST_FORMULA = 160

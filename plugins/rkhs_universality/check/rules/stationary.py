@@ -5,18 +5,18 @@ from fractions import Fraction
 
 from flint import ctx
 
+from rkhs_studio.calculus.convergence import converges
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, Form, variable
+from rkhs_studio.calculus.normal import normal, on_diagonal, swapped
+from rkhs_studio.calculus.profiles import T, coordinates_of, radial_profile
+from rkhs_studio.calculus.region import ANYWHERE, Region, whole_space
+from rkhs_studio.calculus.separable import additive
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.tree import INFINITY, TWO, Bound, Call, Node, Symbol, call, minus, number, substitute
-from rkhs_studio.kernels.algebra.convergence import converges
-from rkhs_studio.kernels.algebra.defined import is_defined
-from rkhs_studio.kernels.algebra.factoring import is_identical
-from rkhs_studio.kernels.algebra.form import ZERO, Form, variable
-from rkhs_studio.kernels.algebra.normal import normal, on_diagonal, swapped
-from rkhs_studio.kernels.algebra.profiles import T, coordinates_of, radial_profile
-from rkhs_studio.kernels.algebra.region import ANYWHERE, Region, whole_space
-from rkhs_studio.kernels.algebra.separable import additive
-from rkhs_studio.kernels.algebra.writing import to_tree
 from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.rules.divisible import mixed_part, square_features
 from rkhs_universality.check.rules.parts import is_psd, outer_functions

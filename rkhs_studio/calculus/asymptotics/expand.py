@@ -1,0 +1,170 @@
+"""The expansion of a formula in x1: towards infinity, or towards a point from one side."""
+
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import TypeVar
+
+from rkhs_studio.calculus.asymptotics.scales import LINEAR, ball_of, growth, is_integrable, sign_of
+from rkhs_studio.calculus.asymptotics.series import Series
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.form import ONE, ZERO, Form, constant, variable
+from rkhs_studio.calculus.functions import apply
+from rkhs_studio.calculus.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, variables
+
+T = TypeVar("T")
+
+_LENGTHS = (2, 5, 9)
+_IN_OTHER_TERMS = {
+    "sqrt": "x^0.5",
+    "expm1": "exp(x) - 1",
+    "log1p": "log(1 + x)",
+    "sinh": "(exp(x) - exp(-x))/2",
+    "cosh": "(exp(x) + exp(-x))/2",
+    "tanh": "1 - 2/(exp(2*x) + 1)",
+    "atanh": "(log(1 + x) - log(1 - x))/2",
+    "tan": "sin(x)/cos(x)",
+    "sinc": "sin(x)/x",
+    "asin": "2*atan(x/(1 + sqrt(1 - x^2)))",
+    "acos": "pi/2 - asin(x)",
+}
+#: For x → +∞: a formula, and another that bounds its error.
+_AT_INFINITY = {
+    "atan": ("pi/2 - atan(1/x)", "0"),
+    "erf": ("1 - exp(-x^2)/(x*sqrt(pi))", "exp(-x^2)/x^3"),
+    "floor": ("x", "1"),
+    "gamma": ("sqrt(2*pi/x)*(x/e)^x*(1 + 1/(12*x))", "(x/e)^x/x^2.5"),
+}
+
+
+@dataclass(frozen=True)
+class Approach:
+    """x = place + way/t as t → ∞, or with no place x = way·t."""
+
+    place: Form | None
+    way: int = 1
+
+
+def answer(node: Node, approach: Approach, question: Callable[[Series], T]) -> T:
+    """Asks a question of ever longer expansions, until it no longer raises `Intractable`."""
+    for length in _LENGTHS[:-1]:
+        try:
+            return question(expansion(node, approach, length))
+        except Intractable:
+            continue
+    return question(expansion(node, approach, _LENGTHS[-1]))
+
+
+def limit(node: Node, approach: Approach) -> Form | None:
+    """The limit, or None if it is infinite."""
+    return answer(node, approach, Series.limit)
+
+
+def is_square_integrable(node: Node, approach: Approach) -> bool:
+    def question(series: Series) -> bool:
+        # Towards a point, dx = dt/t².
+        if series.size is None or is_integrable(
+            series.size * 2 - LINEAR * (0 if approach.place is None else 2)
+        ):
+            return True
+        if not series.terms:
+            raise Intractable
+        return False
+
+    return answer(node, approach, question)
+
+
+@lru_cache(maxsize=256)
+def expansion(node: Node, approach: Approach, length: int) -> Series:
+    way = constant(approach.way)
+    terms = [(LINEAR, way)] if approach.place is None else [(ZERO, approach.place), (-LINEAR, way)]
+    return _expand(node, Series((), None, length).like(terms))
+
+
+@lru_cache(maxsize=2048)
+def _expand(node: Node, x: Series) -> Series:
+    match node:
+        case _ if not variables(node):
+            return x.constant(normal(node))
+        case Symbol():
+            return x
+        case Call("where", (test, yes, no)):
+            return _expand(yes if _expand(test, x).sign else no, x)
+        case Call("pow", (base, exponent)) if not variables(exponent):
+            return _expand(base, x).power(normal(exponent))
+        case Call(name, args):
+            return _call(name, [_expand(arg, x) for arg in args])
+    raise Intractable
+
+
+def _call(name: str, args: list[Series]) -> Series:
+    u, v = args[0], args[-1]
+    match name:
+        case "add" | "mul":
+            return reduce(getattr(operator, name), args)
+        case "neg":
+            return -u
+        case "div":
+            return u * v.power(-ONE)
+        case "pow":
+            return u if u.size is None and v.sign > 0 else (v * u.log()).exp()
+        case "exp":
+            return u.exp()
+        case "log":
+            return u.log()
+        case "abs":
+            return -u if u.terms and u.sign < 0 else u
+        case "sign":
+            return u.constant(constant(u.sign))
+        case "min" | "max":
+            return reduce(lambda a, b: a if ((a - b).sign > 0) == (name == "max") else b, args)
+        case _ if name in COMPARISONS:
+            return u.constant(constant(int(getattr(operator, name)((u - v).sign, 0))))
+        case _ if name in _IN_OTHER_TERMS:
+            return _of(_IN_OTHER_TERMS[name], u)
+        case "sin" | "cos" if u.size is not None and (growth(u.size) > 0 or not (u.terms or growth(u.size))):
+            return u.constant(ONE).bound()
+        case _ if name in _AT_INFINITY and u.terms and growth(u.terms[0][0]) > 0:
+            if u.sign < 0 and name == "gamma":
+                raise Intractable
+            value, error = (_of(text, u if u.sign > 0 else -u) for text in _AT_INFINITY[name])
+            return (value if u.sign > 0 else -value) + error.bound()
+    return _near_a_number(name, u)
+
+
+def _of(text: str, u: Series) -> Series:
+    return _expand(_parsed(text), u)
+
+
+@lru_cache(maxsize=32)
+def _parsed(text: str) -> Node:
+    return Formula(text).scalar()
+
+
+def _near_a_number(name: str, u: Series) -> Series:
+    large, middle, small = u.split()
+    if large:
+        raise Intractable
+    if name == "floor":
+        nearest = constant(round(float(ball_of(middle))))
+        return u.constant(nearest - int((u - u.constant(nearest)).sign < 0))
+    if name == "gamma" and sign_of(middle) > 0:
+        return u.constant(apply(name, (middle,), ANYWHERE)) + small.bound()
+    if name not in ("sin", "cos", "atan", "erf"):
+        raise Intractable
+    return small.into(
+        lambda n: substituted(_derivative(name, n), {"x1": middle}) * Fraction(1, math.factorial(n))
+    )
+
+
+@lru_cache(maxsize=64)
+def _derivative(name: str, order: int) -> Form:
+    if not order:
+        return apply(name, (variable("x1"),), ANYWHERE)
+    return differentiated(_derivative(name, order - 1), "x1")

@@ -1,0 +1,131 @@
+"""Whether a sum or an integral converges absolutely, for every value of its other variables."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+from rkhs_studio.calculus.form import (
+    ONE,
+    ZERO,
+    Atom,
+    Form,
+    Monomial,
+    Rational,
+    exponent_of,
+    term,
+    variable,
+)
+from rkhs_studio.calculus.functions import exponential, magnitude
+from rkhs_studio.calculus.normal import index_axis, normal, substituted
+from rkhs_studio.calculus.region import MINUS_INFINITY, Region
+from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.tree import INFINITY, Bound, Node, Symbol, substitute
+
+_BOUNDED = ("sin", "cos", "sinc", "tanh", "atan", "erf", "sign", "zero")
+_UNTAMED = ("sign", "zero", "floor", "where", "sum", "integral")
+
+
+def converges(node: Bound, region: Region, is_defined: Callable[[Node, Region], bool]) -> bool:
+    if not all(
+        end in (INFINITY, MINUS_INFINITY) or is_defined(end, region) for end in (node.first, node.last)
+    ):
+        return False
+    first, last, index = normal(node.first, region), normal(node.last, region), node.variable + "''"
+    summand = substitute(node.term, {node.variable: Symbol(index)})
+    axis = index_axis(node.kind, first, last, region)
+    if node.first == INFINITY or node.last == MINUS_INFINITY or (node.kind == "sum" and not axis.is_whole):
+        return False
+    inside = region.with_axis(index, axis)
+    if not is_defined(summand, inside):
+        # An integrand may be infinite at 0, like a power above −1.
+        inner = region.with_axis(index, replace(axis, has_start=False))
+        if node.kind == "sum" or first or axis.low != 0 or not is_defined(summand, inner):
+            return False
+        for monomial in normal(summand, inner).terms:
+            rest = term([(part, p) for part, p in monomial if part.key != index])
+            if dict(monomial).get(variable(index).atoms[0], 0) <= -1 or not is_defined(to_tree(rest), inside):
+                return False
+        inside = inner
+    form = normal(summand, inside)
+    if node.kind == "integral" and not _is_locally_bounded(form, index):
+        return False
+    tails = [form] * (node.last == INFINITY)
+    if node.first == MINUS_INFINITY:
+        tails.append(substituted(form, {index: -variable(index)}, region))
+    return all(_decays(monomial, index, inside) for tail in tails for monomial in tail.terms)
+
+
+def _is_locally_bounded(form: Form, index: str) -> bool:
+    """A continuous function is. Steps may stand as factors, but not inside another function."""
+    for monomial in form.terms:
+        for part, p in monomial:
+            inner = [part] * (p < 0 or part.name not in ("sign", "zero")) + [
+                a for arg in part.args for a in arg.walk()
+            ]
+            if any(a.name in _UNTAMED and index in a.variables for a in inner):
+                return False
+    return True
+
+
+def _by_power(form: Form, index: str) -> dict[Rational, Form] | None:
+    """The coefficient of each power of the index, if it enters in no other way."""
+    found: dict[Rational, Form] = {}
+    for monomial, value in form.terms.items():
+        rest = [(part, p) for part, p in monomial if part.key != index]
+        if any(index in part.variables for part, _ in rest):
+            return None
+        degree = dict(monomial).get(variable(index).atoms[0], 0)
+        found[degree] = found.get(degree, ZERO) + term(rest, value)
+    return found
+
+
+def _degree(part: Atom, p: Rational, index: str, region: Region) -> Rational | None:
+    """A number n such that this power of an atom is O(mⁿ) as the index m grows."""
+    if not part.args:
+        return p
+    if part.name in _BOUNDED and p > 0:
+        return 0
+    powers = _by_power(part.args[0], index)
+    if powers is None or part.name not in ("base", "abs", "log"):
+        return None
+    if p < 0 and not is_nonzero(powers[max(powers)], region):
+        return None
+    if part.name == "log":
+        return None if max(powers) <= 0 or min(powers) < 0 else Fraction(max(p, 0)) / 1000
+    return max(powers) * p
+
+
+def _decays(monomial: Monomial, index: str, region: Region) -> bool:
+    """Compares a term with Γ(m)^factorials · exp(E(m)) · ratioᵐ · m^degree."""
+    moving = tuple((part, p) for part, p in monomial if index in part.variables)
+    exponent = _by_power(exponent_of(moving), index)
+    if exponent is None:
+        return False
+    rate, ratio, factorials = exponent.pop(1, ZERO), ONE, Fraction(0)
+    degree: Rational = 0
+    has_gamma = False
+    for part, p in moving:
+        if part.name in ("pow", "gamma"):
+            line = _by_power(part.args[-1], index)
+            slope = line[1].rational if line and 1 in line and set(line) <= {0, 1} else None
+            if slope is None or slope <= 0 or (part.name == "pow" and index in part.args[0].variables):
+                return False
+            if part.name == "pow":
+                ratio *= magnitude(part.args[0], slope * p, region)
+            else:
+                factorials, has_gamma = factorials + slope * p, True
+        elif part.name != "exp":
+            if (growth := _degree(part, p, index, region)) is None:
+                return False
+            degree += growth
+    leading = max(exponent, default=0)
+    is_falling = leading > 0 and is_positive(-exponent[leading], region)
+    if leading > 1:
+        return is_falling
+    if has_gamma:
+        return factorials < 0
+    margin = -rate if ratio == ONE else ONE - ratio * exponential(rate, region)
+    if is_positive(margin, region):
+        return True
+    return is_nonnegative(margin, region) and (is_falling or (leading <= 0 and degree < -1))

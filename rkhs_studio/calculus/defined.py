@@ -1,0 +1,119 @@
+"""Whether a formula has a value at every point of a region."""
+
+from collections.abc import Callable
+
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.convergence import converges
+from rkhs_studio.calculus.form import ONE, Form
+from rkhs_studio.calculus.functions import apply
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive, is_whole
+from rkhs_studio.formula.tree import (
+    COMPARISONS,
+    Bound,
+    Call,
+    Node,
+    Number,
+    Symbol,
+    is_evidently_nonnegative,
+    variables,
+    walk,
+)
+
+#: Given a part whose condition the signs do not show, says whether it has a value all the same.
+Excuse = Callable[[Call, Region], bool]
+
+_JUMPING = (*COMPARISONS, "sign", "floor", "where", "gcd", "lcm")
+
+
+def is_continuous(node: Node) -> bool:
+    """Whether the formula is built so that it is continuous wherever it has a value."""
+
+    def can_jump(part: Node) -> bool:
+        match part:
+            case Call("pow", (base, exponent)):  # As 0^x does at 0.
+                return bool(variables(exponent)) and not (isinstance(base, Number) and base.value > 0)
+            case Call(name):
+                return name in _JUMPING and bool(variables(part))
+        return isinstance(part, Bound) and bool(variables(part))
+
+    return not any(map(can_jump, walk(node)))
+
+
+def is_defined(node: Node, region: Region, excuse: Excuse | None = None) -> bool:
+    """True proves that the tree has a finite value throughout, with no limit taken."""
+    try:
+        return _is_defined(node, region, excuse)
+    except Intractable:
+        return False
+
+
+def _is_defined(node: Node, region: Region, excuse: Excuse | None) -> bool:
+    match node:
+        case Bound():
+            return converges(node, region, is_defined)
+        case Call("where", (test, yes, no)):
+            return _is_defined(test, region, None) and all(
+                _is_defined(branch, part, None)
+                for branch, part in zip((yes, no), _cases(test, region), strict=True)
+            )
+        case Call(_, args):
+            return all(_is_defined(arg, region, excuse) for arg in args) and (
+                _meets_condition(node, region) or (excuse is not None and excuse(node, region))
+            )
+    return not (isinstance(node, Symbol) and node.name == "inf")
+
+
+def _cases(test: Node, region: Region) -> tuple[Region, Region]:
+    """Regions that hold the points at which a test is true, and those at which it is false."""
+    if isinstance(test, Call) and test.name in ("lt", "le", "gt", "ge"):
+        gap = (normal(test.args[0], region) - normal(test.args[1], region)) * (
+            1 if test.name[0] == "g" else -1
+        )
+        if gap.variables:
+            return region.assuming(gap, test.name[1] == "t"), region.assuming(-gap, test.name[1] == "e")
+    return region, region
+
+
+def _meets_condition(node: Call, region: Region) -> bool:
+    def form(i: int) -> Form:
+        return normal(node.args[i], region)
+
+    def is_at_least_zero(i: int) -> bool:
+        return is_evidently_nonnegative(node.args[i]) or is_nonnegative(form(i), region)
+
+    match node.name:
+        case "div":
+            return _never_vanishes(node.args[1], region)
+        case "sqrt":
+            return is_at_least_zero(0)
+        case "pow":
+            if is_whole(form(1), region):
+                return is_nonnegative(form(1), region) or _never_vanishes(node.args[0], region)
+            return is_at_least_zero(0) and (
+                is_nonnegative(form(1), region) or _never_vanishes(node.args[0], region)
+            )
+        case "log" | "log1p":
+            return is_positive(form(0) + (node.name == "log1p"), region)
+        case "gamma":
+            return is_positive(form(0), region)
+        case "asin" | "acos" | "atanh":
+            holds = is_positive if node.name == "atanh" else is_nonnegative
+            return holds(ONE - form(0), region) and holds(ONE + form(0), region)
+        case "tan":
+            return is_nonzero(apply("cos", (form(0),), region), region)
+        case "gcd" | "lcm":
+            return is_whole(form(0), region) and is_whole(form(1), region)
+        case "matern_profile":
+            return is_positive(form(0), region) and is_at_least_zero(1)
+    return True
+
+
+def _never_vanishes(node: Node, region: Region) -> bool:
+    match node:
+        case Call("mul" | "neg" | "sqrt" | "abs", args):
+            return all(_never_vanishes(arg, region) for arg in args)
+        case Call("pow", (base, _)) if _never_vanishes(base, region):
+            return True
+    return is_nonzero(normal(node, region), region)

@@ -1,0 +1,123 @@
+"""Quotients that are 0/0 somewhere: those that leave no remainder, and divided differences."""
+
+from collections import Counter
+from fractions import Fraction
+from functools import lru_cache
+
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.factoring import factors, is_identical
+from rkhs_studio.calculus.form import ONE, ZERO, Form, product, term, wave
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.tree import Bound, Call, Node, Symbol, call, rebuild, substitute, variables, walk
+
+_MAX_WAVES = 100
+
+
+def polynomial_quotient(top: Form, bottom: Form) -> Form | None:
+    """top/bottom, if the bottom is a polynomial whose factors are all among those of the top."""
+    if not top or not bottom or not is_polynomial(bottom):
+        return None
+    above, below = factors(top, completely=True), factors(bottom, completely=True)
+    sums = Counter(dict(above.sums))
+    sums.subtract(dict(below.sums))
+    if not below.number or min(sums.values(), default=0) < 0:
+        return None
+    if any(part.variables and dict(above.monomial).get(part, 0) < p for part, p in below.monomial):
+        return None
+    monomial = [*above.monomial, *((part, -p) for part, p in below.monomial)]
+    return term(monomial, above.number / below.number) * product(s**count for s, count in sums.items())
+
+
+def _fastest_wave(form: Form, angle: Form) -> tuple[Fraction, str, Form] | None:
+    """The greatest n, the name and the weight, if the form is a sum of sines and cosines of n·angle."""
+    found = []
+    for monomial, value in form.terms.items():
+        weight = term([factor for factor in monomial if not factor[0].variables], value)
+        match [factor for factor in monomial if factor[0].variables]:
+            case []:
+                found.append((Fraction(0), "cos", weight))
+            case [(part, 1)] if part.name in ("sin", "cos"):
+                speed = part.args[0].ordered[0][1] / angle.ordered[0][1]
+                if speed <= 0 or part.args[0] != angle * speed:
+                    return None
+                found.append((speed, part.name, weight))
+            case _:
+                return None
+    return max(found, key=lambda item: item[0], default=None)
+
+
+def _wave_quotient(top: Form, bottom: Form) -> Form | None:
+    """Long division of trigonometric polynomials, which turns sin(3t)/sin(t) into 1 + 2cos(2t)."""
+    angle = next((part.args[0] for part in bottom.atoms if part.name in ("sin", "cos")), ZERO)
+    if not angle.variables or not is_polynomial(angle) or not (lead := _fastest_wave(bottom, angle)):
+        return None
+    found, rest = ZERO, top
+    for _ in range(_MAX_WAVES):
+        if not rest:
+            return found
+        if not (fastest := _fastest_wave(rest, angle)) or fastest[0] < lead[0]:
+            return None
+        speed, name, weight = fastest
+        turn = angle * (speed - lead[0])
+        if name == lead[1]:
+            step = wave("cos", turn) * 2 if turn else ONE
+        else:
+            step = wave("sin", turn) * (2 if name == "sin" else -2)
+        step *= weight * power(lead[2], -1, ANYWHERE)
+        found, rest = found + step, rest - step * bottom
+    return None
+
+
+def cancelled(node: Node) -> Node:
+    """The tree with each quotient that leaves no remainder divided out.
+
+    The bottoms are analytic and not 0, so they vanish on thin sets only. There a formula without jumps
+    takes its limit, which is the value of the new tree.
+    """
+    return _cancelled(node) if is_continuous(node) else node
+
+
+def _cancelled(node: Node) -> Node:
+    node = node if isinstance(node, Bound) else rebuild(node, _cancelled)
+    if not (isinstance(node, Call) and node.name == "div" and variables(node.args[1])):
+        return node
+    if not all(is_defined(arg, ANYWHERE) for arg in node.args):
+        return node
+    try:
+        top, bottom = map(normal, node.args)
+        # Distinct powers or waves are independent, but constants such as sin(1) might cancel unseen.
+        if not all(part.variables or part.name == "pi" for part in bottom.atoms):
+            return node
+        found = polynomial_quotient(top, bottom) or _wave_quotient(top, bottom)
+        return to_tree(found) if found and is_identical(found * bottom, top) else node
+    except Intractable:
+        return node
+
+
+@lru_cache(maxsize=64)
+def on_the_diagonal(node: Node) -> Node:
+    """A kernel on the line with l'Hôpital's rule applied to each quotient that is 0/0 wherever x = y.
+
+    Where the new tree has a value at x = y, that is the kernel's limit.
+    """
+    has_kink = any(isinstance(part, Call) and part.name in ("abs", "min", "max") for part in walk(node))
+    return node if has_kink or not is_continuous(node) else _by_slopes(node)
+
+
+def _by_slopes(node: Node) -> Node:
+    if isinstance(node, Call) and node.name == "div" and all(map(_vanishes_on_the_diagonal, node.args)):
+        return call("div", *(derivative(arg, "x1") for arg in node.args))
+    return rebuild(node, _by_slopes)
+
+
+def _vanishes_on_the_diagonal(node: Node) -> bool:
+    try:
+        return is_identical(normal(substitute(node, {"y1": Symbol("x1")})), ZERO)
+    except Intractable:
+        return False

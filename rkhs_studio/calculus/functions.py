@@ -1,0 +1,229 @@
+"""Powers and functions of forms, in normal form. Each result is right wherever the input has a value."""
+
+from fractions import Fraction
+
+from flint import fmpz
+
+from rkhs_studio.calculus.budget import Undefined
+from rkhs_studio.calculus.factoring import factors, unit
+from rkhs_studio.calculus.form import (
+    HALF,
+    ONE,
+    PI,
+    ZERO,
+    Form,
+    Rational,
+    applied,
+    atom,
+    constant,
+    product,
+    rational_power,
+    term,
+    total,
+    wave,
+)
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.signs import is_whole, side, signs
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.tree import Call
+
+_ODD = ("tan", "asin", "atan", "tanh", "atanh", "erf")
+
+
+def _pieces(form: Form) -> tuple[Fraction, list[tuple[Form, Rational]]]:
+    """A number, and atoms or sums with their powers, whose product is the form."""
+    number, monomial, sums = factors(form) if form else (Fraction(0), (), ())
+    atoms = [
+        (part.args[0] if part.name == "base" else applied(part.name, *part.args), p) for part, p in monomial
+    ]
+    return number, [*atoms, *sums]
+
+
+def _primes(number: Fraction) -> list[tuple[int, int]]:
+    """The prime factors of |number|, with their powers. A very large number stays whole."""
+    found = []
+    for whole, way in ((abs(number.numerator), 1), (number.denominator, -1)):
+        parts = fmpz(whole).factor_smooth(16) if whole > 2**64 else fmpz(whole).factor()
+        found += [(int(prime), way * int(count)) for prime, count in parts]
+    return found
+
+
+def _raised(form: Form, exponent: Rational) -> Form:
+    return term([(form.as_atom or atom("base", form), exponent)])
+
+
+def power(form: Form, exponent: Rational, region: Region) -> Form:
+    if exponent.denominator != 1:
+        return magnitude(form, exponent, region)
+    count = int(exponent)
+    if count >= 0:
+        return form**count
+    number, pieces = _pieces(form)
+    if not number:
+        raise Undefined
+    found = constant(rational_power(number, count))
+    for piece, times in pieces:
+        is_turned = times.denominator == 1 and not piece.as_atom and side(piece, region) < 0
+        found *= _raised(-piece if is_turned else piece, times * count) * (
+            -1 if is_turned and times * count % 2 else 1
+        )
+    return found
+
+
+def magnitude(form: Form, exponent: Rational, region: Region) -> Form:
+    """|form| to a power. Where a fractional power has a value, it is that of the absolute value."""
+    number, pieces = _pieces(form)
+    if not number:
+        if exponent < 0:
+            raise Undefined
+        return ZERO
+    if exponent.denominator == 1:
+        found = [constant(rational_power(abs(number), int(exponent)))]
+    else:
+        found = [term((atom("base", constant(prime)), count * exponent) for prime, count in _primes(number))]
+    for piece, times in pieces:
+        if way := side(piece, region):
+            found.append(_raised(piece * way, times * exponent))
+        else:
+            found.append(term([(atom("abs", _oriented(piece)[1]), times * exponent)]))
+    return product(found)
+
+
+def _oriented(form: Form) -> tuple[int, Form]:
+    return (1, form) if form.ordered[0][1] > 0 else (-1, -form)
+
+
+def general_power(base: Form, exponent: Form, region: Region) -> Form:
+    if (number := exponent.rational) is not None:
+        return power(base, number, region)
+    found = signs(base, region, effort=2)
+    if is_whole(exponent, region):
+        if base.variables:
+            return applied("pow", base, exponent)
+        if found == {-1}:
+            return general_power(-base, exponent, region) * apply("cos", (PI * exponent,), region)
+    if found == {1}:
+        return exponential(exponent * logarithm(base, region), region)
+    return ZERO if not base and signs(exponent, region) == {1} else applied("pow", base, exponent)
+
+
+def exponential(form: Form, region: Region) -> Form:
+    powers, roots = [], []
+    for monomial, value in form.terms.items():
+        bare = Form({monomial: Fraction(1)})
+        if (inner := bare.as_atom) and inner.name == "log":
+            roots.append(power(inner.args[0], value, region))
+        else:
+            powers.append((atom("exp", bare), value))
+    return product([term(powers), *roots])
+
+
+def logarithm(form: Form, region: Region) -> Form:
+    number, pieces = _pieces(form)
+    if not number:
+        raise Undefined
+    found = [applied("log", constant(prime)) * count for prime, count in _primes(number)]
+    for piece, times in pieces:
+        inner = piece.as_atom
+        if inner and inner.name == "exp":
+            found.append(inner.args[0] * times)
+        else:
+            found.append(applied("log", magnitude(piece, 1, region)) * times)
+    return total(found)
+
+
+def _sign(form: Form, region: Region) -> Form:
+    found = signs(form, region, effort=2)
+    if len(found) == 1:
+        return constant(min(found))
+    if found != {-1, 0, 1} and 0 in found:
+        return (ONE - _zero(form, region)) * sum(found)
+    number, pieces = _pieces(form)
+    if len(pieces) > 1 and all(times.denominator == 1 for _, times in pieces):
+        factor_signs = (_sign(piece, region) ** (2 - int(times) % 2) for piece, times in pieces)
+        return product(factor_signs) * (1 if number > 0 else -1)
+    return applied("sign", form * (1 / unit(form))) * _oriented(form)[0]
+
+
+def _zero(form: Form, region: Region) -> Form:
+    found = signs(form, region, effort=2)
+    if found == {0} or 0 not in found:
+        return ONE if 0 in found else ZERO
+    pieces = [piece for piece, times in _pieces(form)[1] if times > 0 and 0 in signs(piece, region, effort=2)]
+    if 1 < len(pieces) <= 4:
+        return ONE - product(ONE - _zero(piece, region) for piece in pieces)
+    if len(pieces) == 1:
+        inner = pieces[0].as_atom
+        form = inner.args[0] if inner and inner.name == "abs" else pieces[0]
+    return applied("zero", form * (1 / unit(form)))
+
+
+def _wave(name: str, angle: Form, region: Region) -> Form:
+    if name == "sin" and angle and is_whole(angle * term([(PI.atoms[0], -1)]), region):
+        return ZERO
+    found = wave(name, angle)
+    if found.atoms and found.atoms[0].name in ("sin", "cos"):
+        inner = found.atoms[0].args[0].as_atom
+        if inner and inner.name == "asin":
+            sine = inner.args[0]
+            value = sine if found.atoms[0].name == "sin" else power(ONE - sine**2, HALF, region)
+            return value * found.ordered[0][1]
+    return found
+
+
+def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
+    """The function of that name, of the formula language or of an atom, applied to forms."""
+    first, last = args[0], args[-1]
+    match name:
+        case "base":
+            return first
+        case "abs" | "sqrt":
+            return magnitude(first, 1 if name == "abs" else HALF, region)
+        case "pow":
+            return general_power(first, last, region)
+        case "exp" | "expm1":
+            return exponential(first, region) - (name == "expm1")
+        case "log" | "log1p":
+            return logarithm(first + (name == "log1p"), region)
+        case "sinh" | "cosh":
+            return (
+                exponential(first, region) + exponential(-first, region) * (1 if name == "cosh" else -1)
+            ) * HALF
+        case "sin" | "cos":
+            return _wave(name, first, region)
+        case "acos":
+            return PI * HALF - apply("asin", args, region)
+        case "asin" if first.rational in (1, -1):
+            return PI * first * HALF
+        case _ if name in _ODD:
+            return applied(name, _oriented(first)[1]) * _oriented(first)[0] if first else ZERO
+        case "sinc" if first and 0 not in signs(first, region, effort=1):
+            return _wave("sin", first, region) * power(first, -1, region)
+        case "sinc":
+            return applied(name, _oriented(first)[1]) if first else ONE
+        case "min" | "max":
+            rest = apply(name, args[1:], region) if len(args) > 2 else last
+            return (first + rest + magnitude(first - rest, 1, region) * (1 if name == "max" else -1)) * HALF
+        case "sign":
+            return _sign(first, region)
+        case "zero":
+            return _zero(first, region)
+        case "eq" | "ne":
+            return _zero(first - last, region) if name == "eq" else ONE - _zero(first - last, region)
+        case "lt" | "le" | "gt" | "ge":
+            gap = first - last if name[0] == "g" else last - first
+            return (_sign(gap, region) + _zero(gap, region) * (1 if name[1] == "e" else -1) + 1) * HALF
+        case "floor" if is_whole(first, region):
+            return first
+        case "matern_profile" if not last:
+            return ONE
+        case "gcd" | "lcm" if first == last:
+            return magnitude(first, 1, region)
+        case "lcm" if all(0 not in signs(arg, region, effort=1) for arg in args):
+            return magnitude(first * last, 1, region) * power(apply("gcd", args, region), -1, region)
+        case "gcd" | "lcm":
+            args = tuple(sorted(args, key=lambda arg: arg.key))
+    are_rational = all(arg.rational is not None for arg in args)
+    value = balls.exact(Call(name, tuple(map(to_tree, args)))) if are_rational else None
+    return applied(name, *args) if value is None else constant(value)

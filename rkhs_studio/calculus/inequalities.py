@@ -1,0 +1,156 @@
+"""Arguments that settle the sign of a form where interval arithmetic does not.
+
+Each returns a set that holds every sign of the form in the region: `ANY` if it does not apply.
+"""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+from flint import fmpq_poly
+
+from rkhs_studio.calculus.budget import check_time, depth_limit
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.factoring import factors, together
+from rkhs_studio.calculus.form import HALF, ONE, Form, constant, term
+from rkhs_studio.calculus.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.ranges import range_of, range_of_axis
+from rkhs_studio.calculus.region import Region, interior
+from rkhs_studio.calculus.separable import Expansion, squares
+from rkhs_studio.calculus.signs import ANY, Signs, of_monomial, of_power, of_product, signs
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.balls import to_ball, to_value
+from rkhs_studio.formula.intervals import Span, bounds
+
+_MAX_BOXES = 60
+#: That a slope has a value is a new question of signs, on a formula that may be larger.
+_MAX_NESTED_SLOPES = 4
+
+
+def _by_terms(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+    """Terms of one sign add up to that sign."""
+    effort += len(form.terms) == 1
+    found = []
+    for monomial, value in form.terms.items():
+        found.append(
+            frozenset(s if value > 0 else -s for s in of_monomial(monomial, region, about_zero, effort))
+        )
+        if frozenset().union(*found) >= {-1, 1} and len(form.terms) > 1:
+            return ANY
+    every = frozenset().union(*found)
+    return every if all(0 in part for part in found) else every - {0}
+
+
+def _by_completing_squares(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+    """A quadratic in its atoms may be a sum of squares."""
+    places = {part: i for i, part in enumerate(form.atoms)}
+    matrix: dict[tuple[int, int], Fraction] = {}
+    for monomial, value in form.terms.items():
+        if any(power not in (1, 2) for _, power in monomial) or sum(power for _, power in monomial) > 2:
+            return ANY
+        i, j, *_ = [places[part] for part, power in monomial for _ in range(int(power))] + [len(places)] * 2
+        matrix[i, j] = matrix[j, i] = value if i == j else value * HALF
+    if not all((i, i) in matrix for i in places.values()) or not places:
+        return ANY
+    way = 1 if matrix[0, 0] > 0 else -1
+    features = (*(term([(part, 1)]) for part in places), ONE)
+    found = squares(Expansion(features, {at: constant(value * way) for at, value in matrix.items()}), region)
+    if found is None:
+        return ANY
+    is_strict = about_zero and any(0 not in range_of(feature, region).signs for _, feature in found)
+    return frozenset({way} if is_strict else {0, way})
+
+
+def _by_factors(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+    if len(form.terms) < 2:
+        return ANY
+    outside, top = together(form)
+    number, monomial, sums = factors(top, completely=True) if top else (Fraction(0), (), ())
+    if not number:
+        return frozenset({0})
+    if not outside and not monomial and len(sums) == 1 and sums[0][1] == 1 and top == form:
+        return ANY
+    found = [of_power(signs(part, region, about_zero, effort), count) for part, count in sums]
+    found.append(of_monomial(outside + monomial, region, about_zero, effort))
+    return of_product([*found, frozenset({1 if number > 0 else -1})])
+
+
+def _by_roots(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+    """A polynomial in one atom keeps its sign where it has no root."""
+    powers = {monomial[0][1] if monomial else 0: value for monomial, value in form.terms.items()}
+    if len(form.atoms) != 1 or not all(isinstance(power, int) and 0 <= power <= 80 for power in powers):
+        return ANY
+    polynomial = fmpq_poly([to_value(powers.get(k, 0)) for k in range(int(max(powers)) + 1)])
+    low, high = range_of(term([(form.atoms[0], 1)]), region).span
+    for root, _ in polynomial.complex_roots():
+        is_below = low != -math.inf and root.real < to_ball(low)
+        if root.imag.contains(0) and not is_below and not (high != math.inf and root.real > to_ball(high)):
+            return ANY
+    return frozenset({1 if polynomial(to_value(min(max(Fraction(0), low), high))) > 0 else -1})
+
+
+def _by_cases(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+    """An absolute value is its argument, or minus that."""
+    kinks = [part.args[0] for part in form.walk() if part.name == "abs" and part.variables <= form.variables]
+    if not 0 < len(set(kinks)) <= 3:
+        return ANY
+    found: Signs = frozenset()
+    for inner in (kinks[-1], -kinks[-1]):
+        case = region.assuming(inner, is_positive=False)
+        found |= signs(substituted(form, {}, case), case, about_zero, effort)
+        if found >= {-1, 1}:
+            return ANY
+    return found
+
+
+@depth_limit(_MAX_NESTED_SLOPES)
+def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+    """A monotone function of one variable lies between its values at the ends."""
+    if len(form.variables) != 1 or effort < 2 or not is_continuous(to_tree(form)):
+        return ANY
+    (name,) = form.variables
+    axis = region.axis(name)
+    ends = range_of_axis(axis)
+    inside = Region({name: interior(axis)})
+    slope = differentiated(form, name, inside)
+    rise = signs(slope, inside, about_zero, effort)
+    if rise >= {-1, 1} or ends.low == ends.high or not is_defined(to_tree(slope), inside):
+        return ANY
+    real = replace(axis, is_whole=False)
+    found, way = ANY, 1 if 1 in rise else -1
+    for end, has_end, size, toward in (
+        (axis.start, axis.has_start, ends.low, way),
+        (axis.stop, axis.has_stop, ends.high, -way),
+    ):
+        closed = replace(real, has_start=True) if toward == way else replace(real, has_stop=True)
+        if isinstance(size, float) or not is_defined(to_tree(form), Region({name: closed})):
+            continue
+        at_end = signs(substituted(form, {name: normal(end)}), inside, True, 1)
+        if -toward not in at_end:
+            can_vanish = 0 in at_end and (has_end or 0 in rise)
+            found &= {toward, *[0] * can_vanish}
+    return found
+
+
+def _by_bisection(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+    """Bounds tighten on smaller boxes."""
+    box = {name: range_of_axis(region.axis(name)).span for name in sorted(form.variables)}
+    if not 0 < len(box) < 3 or effort < 3 or any(span.magnitude == math.inf for span in box.values()):
+        return ANY
+    tree, waiting, found = to_tree(form), [box], set()
+    for _ in range(_MAX_BOXES):
+        check_time()
+        box = waiting.pop()
+        low, high = bounds(tree, box)
+        if low > 0 or high < 0:
+            found.add(1 if low > 0 else -1)
+        else:
+            name = max(box, key=lambda name: box[name].high - box[name].low)
+            middle = sum(box[name]) / 2
+            waiting += [box | {name: Span(box[name].low, middle)}, box | {name: Span(middle, box[name].high)}]
+        if not waiting or len(found) > 1 or len(waiting) > 10:
+            break
+    return ANY if waiting else frozenset(found)
+
+
+ARGUMENTS = (_by_terms, _by_completing_squares, _by_roots, _by_factors, _by_cases, _by_slope, _by_bisection)

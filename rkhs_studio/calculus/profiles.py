@@ -1,0 +1,73 @@
+"""Kernels that are a function of one quantity: of x − y, of ‖x − y‖ or of ⟨x, y⟩.
+
+The function is guessed by substitution, and the guess is then proved by the test of identity. It is
+returned as a form in the variable `T`; that it has a value beyond the domain is for the caller to check.
+"""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import HALF, ONE, ZERO, Form, total, variable
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import substituted
+from rkhs_studio.calculus.region import ANYWHERE, Region, interval, side_of
+
+#: The name has a mark that no variable of a user's has.
+T = "t'"
+HALF_LINE = interval(Fraction(0), math.inf)
+
+
+def coordinates_of(form: Form) -> list[str]:
+    """The numbers of the coordinates that the form names, as text: ["1", "3"]."""
+    return sorted({name[1:] for name in form.variables if side_of(name)}, key=int)
+
+
+def _profile(
+    form: Form, place: Mapping[str, Form], quantity: Form, region: Region, home: Region
+) -> Form | None:
+    try:
+        guess = substituted(
+            form, {name: ZERO for name in form.variables if side_of(name)} | dict(place), home
+        )
+        back = substituted(guess, {T: substituted(quantity, {}, region)}, region)
+        return guess if is_identical(back, substituted(form, {}, region)) else None
+    except Intractable:
+        return None
+
+
+def stationary_profile(form: Form, region: Region) -> Form | None:
+    """f with k(x, y) = f(x − y), for a form that names one coordinate."""
+    if len(found := coordinates_of(form)) != 1:
+        return None
+    x, y = (variable(name + found[0]) for name in "xy")
+    return _profile(form, {f"x{found[0]}": variable(T)}, x - y, region, ANYWHERE)
+
+
+def radial_profile(form: Form, region: Region) -> Form | None:
+    """φ with k(x, y) = φ(‖x − y‖), for t ≥ 0. The norm runs over the coordinates that the form names."""
+    found, home = coordinates_of(form), ANYWHERE.with_axis(T, HALF_LINE)
+    if len(found) == 1 and (profile := stationary_profile(form, region)) is not None:
+        try:
+            right, left = (substituted(profile, {T: variable(T) * way}, home) for way in (1, -1))
+        except Intractable:
+            return None
+        return right if is_identical(right, left) else None
+    if len(found) < 2:
+        return None
+    squared = total((variable(f"x{i}") - variable(f"y{i}")) ** 2 for i in found)
+    return _profile(form, {f"x{found[0]}": variable(T)}, power(squared, HALF, ANYWHERE), region, home)
+
+
+def dot_profile(form: Form, region: Region) -> Form | None:
+    """f with k(x, y) = f(⟨x, y⟩). The product runs over the coordinates that the form names."""
+    if not (found := coordinates_of(form)):
+        return None
+    place = {f"x{found[0]}": variable(T), f"y{found[0]}": ONE}
+    return _profile(form, place, dot_product(form), region, ANYWHERE)
+
+
+def dot_product(form: Form) -> Form:
+    return total(variable(f"x{i}") * variable(f"y{i}") for i in coordinates_of(form))

@@ -1,0 +1,169 @@
+"""Bounds on a form over a region, which know whether an end can be reached: 1 − x² > 0 on (−1, 1).
+
+They hold wherever the form has a value.
+"""
+
+import math
+from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+from flint import ctx
+
+from rkhs_studio.calculus.budget import check_time
+from rkhs_studio.calculus.form import BOUND, Atom, Form, Monomial, Rational, total, variable
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.writing import atom_tree
+from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.intervals import End, Span, bounds
+from rkhs_studio.formula.tree import Symbol, call
+
+_BITS = 128
+_INCREASING = ("exp", "log", "atan", "tanh", "erf", "asin", "atanh")
+
+
+class Range(NamedTuple):
+    """The values lie between two ends, each a Fraction or infinite. Where a flag is False, strictly so."""
+
+    low: End
+    high: End
+    has_low: bool = True
+    has_high: bool = True
+
+    @property
+    def signs(self) -> frozenset[int]:
+        has_zero = (self.low < 0 or (self.low == 0 and self.has_low)) and (
+            self.high > 0 or (self.high == 0 and self.has_high)
+        )
+        return frozenset([-1] * (self.low < 0) + [0] * has_zero + [1] * (self.high > 0))
+
+    @property
+    def ends(self) -> list[tuple[End, bool]]:
+        return [(self.low, self.has_low), (self.high, self.has_high)]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.low, self.high)
+
+
+EVERYTHING = Range(-math.inf, math.inf, False, False)
+
+
+def _hull(ends: list[tuple[End, bool]]) -> Range:
+    low, high = min(end for end, _ in ends), max(end for end, _ in ends)
+    reached = [end for end, is_reached in ends if is_reached and not isinstance(end, float)]
+    return Range(low, high, low in reached, high in reached)
+
+
+def _plus(left: Range, right: Range) -> Range:
+    def added(a: End, b: End) -> End:
+        return a if isinstance(a, float) else b if isinstance(b, float) else a + b
+
+    low, high = added(left.low, right.low), added(left.high, right.high)
+    return Range(low, high, left.has_low and right.has_low, left.has_high and right.has_high)
+
+
+def _times(left: Range, right: Range) -> Range:
+    def corner(a: End, has_a: bool, b: End, has_b: bool) -> tuple[End, bool]:
+        if a == 0 or b == 0:
+            return Fraction(0), 0 in left.signs or 0 in right.signs
+        if isinstance(a, float) or isinstance(b, float):
+            return math.inf if (a > 0) == (b > 0) else -math.inf, False
+        return a * b, has_a and has_b
+
+    return _hull([corner(*a, *b) for a in left.ends for b in right.ends])
+
+
+def _negative(found: Range) -> Range:
+    return Range(-found.high, -found.low, found.has_high, found.has_low)
+
+
+def _positive_part(found: Range) -> Range:
+    return found if found.low >= 0 else Range(Fraction(0), found.high, True, found.has_high)
+
+
+def _of_function(name: str, *args: Range) -> Span:
+    names = [f"a{i}" for i in range(len(args))]
+    with ctx.workprec(_BITS):
+        return bounds(call(name, *map(Symbol, names)), {n: a.span for n, a in zip(names, args, strict=True)})
+
+
+def _power(base: Range, power: Rational) -> Range:
+    if power == 1:
+        return base
+    parts = [(_positive_part(base), 1)] if base.high >= 0 else []
+    if base.low < 0 and power.denominator == 1:
+        parts.append((_positive_part(_negative(base)), -1 if power % 2 else 1))
+    ends = []
+    for part, way in parts:
+        if power < 0 and part.high == 0:
+            continue
+        span = _of_function("pow", part, Range(Fraction(power), Fraction(power)))
+        flags = (part.has_low, part.has_high) if power > 0 else (part.has_high, part.has_low)
+        is_zero_reached = power > 0 and 0 in part.signs
+        low = max(span.low, Fraction(0))
+        ends += [(low * way, flags[0] if low else is_zero_reached), (span.high * way, flags[1])]
+    return _hull(ends) if ends else EVERYTHING
+
+
+@lru_cache(maxsize=1024)
+def range_of_axis(axis: Axis) -> Range:
+    with ctx.workprec(_BITS):
+        return Range(bounds(axis.start, {}).low, bounds(axis.stop, {}).high, axis.has_start, axis.has_stop)
+
+
+@lru_cache(maxsize=16384)
+def _of_atom(part: Atom, region: Region) -> Range:
+    if not part.variables or part.name in (*BOUND, "where"):
+        box = {name: range_of_axis(region.axis(name)).span for name in part.variables}
+        with ctx.workprec(_BITS):
+            low, high = bounds(atom_tree(part), box)
+        return _hull([(low, low != 0 or part.name != "exp"), (high, True)])
+    if not part.args:
+        return range_of_axis(region.axis(part.name))
+    inner, *others = (range_of(arg, region) for arg in part.args)
+    match part.name:
+        case "base":
+            return inner
+        case "abs":
+            sizes = [(abs(end), is_reached) for end, is_reached in inner.ends]
+            return _hull(sizes + [(Fraction(0), True)] * (0 in inner.signs))
+        case "zero":
+            return Range(Fraction(0), Fraction(1))
+    low, high = _of_function(part.name, inner, *others)
+    if part.name in _INCREASING:
+        has_low = inner.has_low and not (part.name == "exp" and low == 0)
+        return _hull([(low, has_low), (high, inner.has_high)])
+    return _hull([(low, True), (high, True)])
+
+
+def range_of_term(monomial: Monomial, value: Fraction, region: Region) -> Range:
+    return reduce(
+        _times, (_power(_of_atom(part, region), power) for part, power in monomial), Range(value, value)
+    )
+
+
+@lru_cache(maxsize=16384)
+def range_of(form: Form, region: Region) -> Range:
+    """Bounds by interval arithmetic: true, but not always tight. `signs` tries harder."""
+    check_time()
+    found = Range(Fraction(0), Fraction(0))
+    if region.shape:
+        for group, least in _round_groups(region.dimension):
+            share = form.terms.get(group.ordered[0][0], 0)
+            if share and all(form.terms.get(monomial) == share for monomial in group.terms):
+                is_closed = region.shape == "sphere"
+                within = Range(Fraction(least), Fraction(1), is_closed or least == 0, is_closed)
+                found, form = _plus(found, _times(within, Range(share, share))), form - group * share
+    return reduce(_plus, (range_of_term(*item, region) for item in form.terms.items()), found)
+
+
+@lru_cache(maxsize=128)
+def inner_product(first: str, second: str, dimension: int) -> Form:
+    """⟨x, y⟩ for ("x", "y"), and ‖x‖² for ("x", "x")."""
+    return total(variable(f"{first}{i}") * variable(f"{second}{i}") for i in range(1, dimension + 1))
+
+
+def _round_groups(dimension: int) -> list[tuple[Form, int]]:
+    """The sums that are at most 1 in the ball, each with its least value."""
+    return [(inner_product(a, b, dimension), -(a != b)) for a, b in ("xx", "yy", "xy")]

@@ -1,0 +1,119 @@
+"""Where the variables of a formula lie."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache
+
+from rkhs_studio.calculus.form import Form
+from rkhs_studio.formula.balls import exact
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.tree import INFINITY, Node, Number, call
+
+MINUS_INFINITY = call("neg", INFINITY)
+LINE = Axis(MINUS_INFINITY, INFINITY, has_start=False, has_stop=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """An interval for each variable; one that is not listed may be any real number.
+
+    `shape` says that the points x and y, of so many coordinates, also lie in the unit ball or on its sphere.
+    Each of the `facts` is a form that is ≥ 0 here, or with True beside it > 0.
+    """
+
+    axes: Mapping[str, Axis] = field(default_factory=dict)
+    dimension: int = 1
+    shape: str = ""
+    facts: tuple[tuple[Form, bool], ...] = ()
+
+    def axis(self, name: str) -> Axis:
+        return self.axes.get(name, LINE)
+
+    def with_axis(self, name: str, axis: Axis) -> Region:
+        return _with_axis(self, name, axis)
+
+    def assuming(self, form: Form, is_positive: bool) -> Region:
+        """The part of the region in which the form is ≥ 0, or > 0."""
+        return _assuming(self, form, is_positive)
+
+    def with_line(self, axis: Axis) -> Region:
+        """The region in which x and y are numbers on this axis. Other variables keep their places."""
+        return _with_line(self, axis)
+
+
+ANYWHERE = Region()
+
+
+@lru_cache(maxsize=1024)
+def _with_axis(region: Region, name: str, axis: Axis) -> Region:
+    return replace(region, axes={**region.axes, name: axis})
+
+
+@lru_cache(maxsize=1024)
+def _assuming(region: Region, form: Form, is_positive: bool) -> Region:
+    return replace(region, facts=(*region.facts, (form, is_positive)))
+
+
+@lru_cache(maxsize=256)
+def _with_line(region: Region, axis: Axis) -> Region:
+    others = {name: found for name, found in region.axes.items() if not side_of(name)}
+    return Region(others | {"x1": axis, "y1": axis})
+
+
+def side_of(name: str) -> str:
+    """ "x" or "y" for a coordinate of that point, and "" for any other variable."""
+    return name[0] if name[0] in "xy" and name[1:].isdigit() else ""
+
+
+def interval(
+    low: Fraction | float, high: Fraction | float, has_low: bool = True, has_high: bool = True
+) -> Axis:
+    """An axis with rational or infinite ends."""
+
+    def end(value: Fraction | float) -> Node:
+        return (
+            INFINITY
+            if value == math.inf
+            else MINUS_INFINITY
+            if value == -math.inf
+            else Number(Fraction(value))
+        )
+
+    return Axis(end(low), end(high), has_low and low != -math.inf, has_high and high != math.inf)
+
+
+def interior(axis: Axis) -> Axis:
+    """The real numbers strictly between the ends."""
+    return Axis(axis.start, axis.stop, has_start=False, has_stop=False)
+
+
+@lru_cache(maxsize=64)
+def whole_space(dimension: int) -> Region:
+    return Region(dimension=dimension)
+
+
+@lru_cache(maxsize=128)
+def region_of(domain: Domain) -> Region:
+    """The region of x1, x2, …, y1, y2, … for x and y in a domain. A finite set gives the box around it."""
+    shape = ""
+    if isinstance(domain, Box):
+        axes = list(domain.axes)
+    elif isinstance(domain, Round):
+        shape = "sphere" if domain.is_sphere else "ball"
+        axes = [interval(-1, 1, domain.is_sphere, domain.is_sphere)] * domain.size
+    else:
+        assert isinstance(domain, FiniteSet)
+        axes = [
+            replace(interval(*span), is_whole=_are_whole(domain, i)) for i, span in enumerate(domain.spans())
+        ]
+    named = {f"{name}{i + 1}": axis for name in "xy" for i, axis in enumerate(axes)}
+    return Region(named, domain.dimension, shape)
+
+
+def _are_whole(domain: FiniteSet, coordinate: int) -> bool:
+    values = (exact(point[coordinate]) for point in domain.exact)
+    return all(value is not None and value.denominator == 1 for value in values)

@@ -1,0 +1,97 @@
+"""The passage between PSD and conditionally negative kernels by way of a fixed point."""
+
+from dataclasses import replace
+
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, Form, variable
+from rkhs_studio.calculus.normal import substituted, swapped
+from rkhs_studio.calculus.ranges import range_of_axis
+from rkhs_studio.calculus.region import Region, side_of
+from rkhs_studio.calculus.separable import on_side, separated
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.tree import ZERO as ORIGIN
+from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.proof import Fact
+
+
+def with_origin(region: Region) -> Region:
+    """The least box that holds the region and 0."""
+    axes = dict(region.axes)
+    for name in filter(side_of, region.axes):
+        ends = range_of_axis(axes[name])
+        if ends.low >= 0:
+            axes[name] = replace(axes[name], start=ORIGIN, has_start=True)
+        elif ends.high <= 0:
+            axes[name] = replace(axes[name], stop=ORIGIN, has_stop=True)
+    is_same = axes == region.axes and region.shape != "sphere"
+    return region if is_same else Region(axes, region.dimension)
+
+
+def _about_origin(form: Form, region: Region) -> tuple[Form, Form]:
+    """k(x,y) − k(x,0) − k(0,y) + k(0,0), and what that leaves of k."""
+    at_x, at_y = ({name: ZERO for name in form.variables if side_of(name) == key} for key in "xy")
+    rest = (
+        substituted(form, at_x, region)
+        + substituted(form, at_y, region)
+        - substituted(form, at_x | at_y, region)
+    )
+    return form - rest, rest
+
+
+def by_increments(claim: Claim) -> Fact | None:
+    """ψ(x,0) + ψ(0,y) − ψ(x,y) − ψ(0,0) is PSD: this gives fractional Brownian motion."""
+    region = with_origin(claim.region)
+    if claim.detours or not is_defined(to_tree(claim.form), region):
+        return None
+    increments, rest = _about_origin(claim.form, region)
+    extra = [claim.psd(rest)] if rest else []
+    if not increments or not all(extra) or not (inner := claim.negative(-on_side(claim.form, "xy"), region)):
+        return None
+    reason = (
+        rf"it is $@0(x,0) + @0(0,y) - @0(x,y) - @0(0,0)${' plus $@1$' * len(extra)}. Adding the "
+        r"point 0 with the "
+        r"coefficient $-\sum_i c_i$ makes the coefficients add up to 0."
+    )
+    return claim.holds("Increments", reason, inner, *filter(None, extra), separates=inner.separates)
+
+
+def by_psd_increments(claim: Claim) -> Fact | None:
+    """The converse: ψ is conditionally negative if that kernel is PSD."""
+    region = with_origin(claim.region)
+    if claim.detours or separated(claim.form, region) or not is_defined(to_tree(claim.form), region):
+        return None
+    increments, rest = _about_origin(claim.form, region)
+    if not is_identical(rest, swapped(rest, region)) or not (
+        inner := claim.psd(-increments, region, is_detour=True)
+    ):
+        return None
+    reason = r"it is minus the PSD kernel $@0$, plus terms $u(x) + u(y)$, which give 0 when $\sum_i c_i = 0$."
+    return claim.holds("Negative definite kernel", reason, inner, separates=inner.told_apart)
+
+
+def by_reflection(claim: Claim) -> Fact | None:
+    """ψ(x,−y) − ψ(x,y) is PSD, as |x + y| − |x − y| is."""
+    if claim.detours or len(claim.form.terms) > 6:
+        return None
+    others = {name: axis for name, axis in claim.region.axes.items() if not side_of(name)}
+    space = Region(others, claim.region.dimension)
+    half = -claim.form.where(lambda monomial: claim.form.terms[monomial] < 0)
+    mirror_y, mirror_both = (
+        {name: -variable(name) for name in half.variables if side_of(name) in keys}
+        for keys in (("y",), ("x", "y"))
+    )
+    if (
+        not half
+        or not is_defined(to_tree(half), space)
+        or not is_identical(substituted(half, mirror_both, space), half)
+    ):
+        return None
+    mirrored = substituted(substituted(half, mirror_y, space), {}, claim.region)
+    if not is_identical(mirrored - half, claim.form) or not (inner := claim.negative(half, space)):
+        return None
+    reason = (
+        r"it is $@0(x,-y) - @0(x,y)$, and $@0(-x,-y) = @0(x,y)$. The points $x_i$ and $-x_i$, with the "
+        r"coefficients $c_i$ and $-c_i$, give $@0$ the quadratic form $-2 c^T K c$."
+    )
+    return claim.holds("Reflection", reason, inner)

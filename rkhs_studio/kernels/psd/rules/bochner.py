@@ -1,0 +1,210 @@
+"""Bochner's theorem, for profiles whose Fourier transform has a closed form."""
+
+import math
+from fractions import Fraction
+from itertools import pairwise
+
+from rkhs_studio.calculus.factoring import is_identical, together
+from rkhs_studio.calculus.form import (
+    HALF,
+    ONE,
+    PI,
+    ZERO,
+    Form,
+    Monomial,
+    exponent_of,
+    term,
+    total,
+    variable,
+)
+from rkhs_studio.calculus.functions import exponential, magnitude, power
+from rkhs_studio.calculus.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.profiles import HALF_LINE, T
+from rkhs_studio.calculus.region import ANYWHERE, Region, interior
+from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.domains import Axis, value_of
+from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.proof import Fact
+from rkhs_studio.kernels.psd.rules.radial import RADIUS, Radial, at
+
+_RATE = "a'"
+#: In a transform, the profile's variable stands for the frequency.
+_FREQUENCY = RADIUS
+_SPECTRUM = Region({T: HALF_LINE, _RATE: interior(HALF_LINE)})
+_OMEGA = r"\omega "
+
+
+class _Term:
+    """weight · rⁿ · exp(exponent) · wave(frequency · r), where the wave may be absent."""
+
+    def __init__(self, monomial: Monomial, value: Fraction) -> None:
+        moving = tuple(factor for factor in monomial if factor[0].variables)
+        self.weight = term([factor for factor in monomial if factor not in moving], value)
+        self.degree = dict(moving).get(RADIUS.atoms[0], 0)
+        self.exponent = exponent_of(moving)
+        others = [factor for factor in moving if factor[0].args and factor[0].name != "exp"]
+        self.wave = others[0][0].name if others else ""
+        self.frequency = _over_radius(others[0][0].args[0], 1) if others else ZERO
+        is_wave = len(others) == 1 and others[0][1] == 1 and self.wave in ("sin", "cos")
+        self.is_known = isinstance(self.degree, int) and (
+            not others or (is_wave and not self.frequency.variables)
+        )
+
+
+def _over_radius(form: Form, degree: int) -> Form:
+    return form * term([(RADIUS.atoms[0], -degree)])
+
+
+def _terms(found: Radial) -> list[_Term]:
+    """The profile's terms, or none unless all are of that kind."""
+    terms = [_Term(*item) for item in found.pieces[0].form.ordered]
+    return terms if len(found.pieces) == 1 and all(part.is_known for part in terms) else []
+
+
+def _transform(part: _Term, dimension: int) -> tuple[int, Form] | None:
+    """The power of r in the exponent, and the transform up to a factor that depends only on it and on d."""
+    a = variable(_RATE)
+    for order in (1, 2):
+        rate = -_over_radius(part.exponent, order)
+        if (
+            rate.variables
+            or not is_positive(rate, ANYWHERE)
+            or part.degree % order
+            or not 0 <= part.degree <= 24
+        ):
+            continue
+
+        def plain(frequency: Form, order: int = order) -> Form:
+            if order == 1:
+                return a * power(a**2 + frequency**2, Fraction(-dimension - 1, 2), _SPECTRUM)
+            falling = exponential(frequency**2 * power(a, -1, _SPECTRUM) * Fraction(-1, 4), _SPECTRUM)
+            return power(a, Fraction(-dimension, 2), _SPECTRUM) * falling
+
+        shifted = [part.frequency + _FREQUENCY, part.frequency - _FREQUENCY]
+        if not part.wave:
+            found = plain(_FREQUENCY)
+        elif dimension == 1 and part.wave == "cos":
+            found = total(map(plain, shifted)) * HALF
+        elif dimension == 1 and order == 1:
+            found = total(plain(s) * s for s in shifted) * power(a, -1, _SPECTRUM) * HALF
+        else:
+            return None
+        for _ in range(int(part.degree) // order):  # A factor r or r² is a derivative by the rate.
+            found = -differentiated(found, _RATE, _SPECTRUM)
+        return order, substituted(found, {_RATE: rate}, _SPECTRUM) * part.weight
+    return None
+
+
+def by_fourier_transform(claim: Claim, found: Radial) -> Fact | None:
+    """Polynomials times exp(−ar) or exp(−ar²); on the line, with a sine or a cosine too."""
+    if not (terms := _terms(found)):
+        return None
+    profile, dimension = found.profile, found.dimension
+    transforms = [known for part in terms if (known := _transform(part, dimension))]
+    if len(transforms) < len(terms) or len({order for order, _ in transforms}) > 1:
+        return None
+    density = total(transform for _, transform in transforms)
+    if not is_nonnegative(density, _SPECTRUM):
+        return None
+    size = "|x-y|" if dimension == 1 else r"\Vert x-y \Vert"
+    reason = (
+        rf"it is $\varphi({size})$ with $\varphi(r) = {claim.shown(profile, 'r')}$. Its Fourier transform on "
+        rf"$\mathbb{{R}}^{{{dimension}}}$ is a positive multiple of ${_compact(claim, density)}$ "
+        r"at the frequency "
+        r"$\omega$, and so $\ge 0$."
+    )
+    return claim.holds("Bochner's theorem", reason, is_strict=is_positive(at(profile, ZERO), ANYWHERE))
+
+
+def _compact(claim: Claim, density: Form) -> str:
+    outside, top = together(density)
+    return claim.shown(min(density, term(outside) * top, key=lambda form: len(form.terms)), _OMEGA)
+
+
+def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
+    """Sines and cosines over powers of r, as sinc is. Their transforms are piecewise polynomials.
+
+    ∫₀ᵇ (b − ω)ⁿ⁻¹ cos(ωr) dω / (n − 1)! is ± sin(br)/rⁿ or ± cos(br)/rⁿ, less its poles.
+    """
+    terms, dimension = _terms(found), found.dimension
+    if not terms or any(part.exponent or not -12 <= part.degree < 0 for part in terms):
+        return None
+    poles, humps = ZERO, []
+    for part in terms:
+        n, b = int(-part.degree), part.frequency
+        if part.wave and (part.wave != ("sin" if n % 2 else "cos") or not is_positive(b, ANYWHERE)):
+            return None
+        taylor = (
+            b**j * Fraction((-1) ** (j // 2), math.factorial(j)) * RADIUS**j for j in range(n % 2, n, 2)
+        )
+        poles += _over_radius(total(taylor) if part.wave else ONE, n) * part.weight
+        if part.wave:
+            humps.append(
+                (
+                    b,
+                    (b - _FREQUENCY) ** (n - 1)
+                    * part.weight
+                    * Fraction((-1) ** (n // 2), math.factorial(n - 1)),
+                )
+            )
+    is_sinc = len(terms) == 1 and terms[0].degree == -1
+    if poles or dimension > (3 if is_sinc else 1):
+        return None
+    joints = [ZERO, *sorted(dict(humps), key=lambda b: value_of(to_tree(b)))]
+    densities = [total(hump for b, hump in humps if b in joints[i:]) for i in range(1, len(joints))]
+    for (low, high), density in zip(pairwise(joints), densities, strict=True):
+        band = Region({T: Axis(to_tree(low), to_tree(high))})
+        if not (is_positive(high - low, ANYWHERE) and is_nonnegative(density, band)):
+            return None
+    top = claim.shown(joints[-1])
+    if dimension > 1:
+        reason = (
+            r"it is a multiple of the mean of $\cos \langle \omega, x-y \rangle$ over the sphere of "
+            rf"radius ${top}$ in $\mathbb{{R}}^3$."
+        )
+    else:
+        weights = r",\ ".join(claim.shown(density, _OMEGA) for density in densities)
+        pieces = f", piece by piece between ${', '.join(map(claim.shown, joints))}$" * (len(densities) > 1)
+        reason = (
+            rf"it is $\int_0^{{{top}}} s(\omega) \cos(\omega (x-y)) \, d\omega$ with "
+            rf"$s(\omega) = {weights} \ge 0${pieces}."
+        )
+    return claim.holds("Bochner's theorem", reason, is_strict=dimension == 1 and any(densities))
+
+
+def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
+    """A polynomial P in |x − y| on a bounded interval, continued as an even periodic function."""
+    axis = claim.region.axis("x1")
+    if claim.region.dimension > 1 or not 0 < axis.high - axis.low < math.inf:
+        return None
+    if not is_polynomial(profile := found.profile):
+        return None
+    length = normal(axis.stop) - normal(axis.start)
+    is_mirrored = is_identical(at(profile, length - RADIUS), profile)
+    half = length * HALF if is_mirrored else length
+    mean = total(
+        at(part, half) * Fraction(1, dict(part.ordered[0][0]).get(RADIUS.atoms[0], 0) + 1)
+        for part in profile.summands()
+    )
+    # Integration by parts gives the n-th coefficient as a polynomial in 1/ω², for ω = πn/half.
+    at_end, at_start, slope = ZERO, ZERO, differentiated(profile, T)
+    for j in range(1, 13):
+        weight = RADIUS**j * (-1) ** (j - 1)
+        at_end, at_start = at_end + at(slope, half) * weight, at_start + at(slope, ZERO) * weight
+        slope = differentiated(differentiated(slope, T), T)
+    inverse = Region(
+        {T: Axis(to_tree(ZERO), to_tree(magnitude(half * power(PI, -1, ANYWHERE), 2, ANYWHERE)))}
+    )
+    if slope or not all(
+        is_nonnegative(part, inverse) for part in (mean, at_end - at_start, -at_end - at_start)
+    ):
+        return None
+    reason = (
+        rf"it is $P(|x-y|)$ with $P(r) = {claim.shown(profile, 'r')}$. As an even function of period "
+        rf"${claim.shown(half * 2)}$, $P$ is the sum of its cosine series, and integration by "
+        r"parts shows that "
+        r"every coefficient is $\ge 0$. Each $\cos(\omega (x-y))$ is PSD."
+    )
+    return claim.holds("Fourier series", reason)

@@ -1,0 +1,121 @@
+"""A statement to be proved, and the search for a rule that proves it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, TypeVar
+
+from rkhs_studio.calculus.budget import Intractable, check_time
+from rkhs_studio.calculus.display import shown
+from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.normal import on_diagonal
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.kernels.psd.rules.proof import Fact
+
+T = TypeVar("T")
+Rule = Callable[["Claim"], Fact | None]
+_MAX_DEPTH = 14
+
+
+@dataclass
+class Prover:
+    """The rules, and what they have settled. `is_hopeless` only saves time: it proves nothing."""
+
+    positive_rules: Sequence[Rule]
+    negative_rules: Sequence[Rule]
+    is_hopeless: Callable[[Form, Region], bool] | None = None
+    settled: dict[tuple[Form, Region, bool], Fact | None] = field(default_factory=dict)
+
+    def settle(self, claim: Claim) -> Fact | None:
+        key = claim.form, claim.region, claim.is_negative
+        if key not in self.settled and claim.depth < _MAX_DEPTH:
+            self.settled[key] = None  # So that no claim is used to prove itself.
+            if claim.is_negative or not (self.is_hopeless and self.is_hopeless(claim.form, claim.region)):
+                self.settled[key] = self._first_proof(claim)
+        return self.settled.get(key)
+
+    def _first_proof(self, claim: Claim) -> Fact | None:
+        for rule in self.negative_rules if claim.is_negative else self.positive_rules:
+            check_time()
+            try:
+                if fact := rule(claim):
+                    return fact
+            except Intractable:
+                continue
+        return None
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That a form is a PSD kernel in a region or, with `is_negative`, a conditionally negative one.
+
+    Any variable other than the coordinates is a parameter: the claim is for each of its values.
+    `detours` counts the steps so far that have not led to a smaller formula.
+    """
+
+    prover: Prover
+    form: Form
+    region: Region
+    is_negative: bool = False
+    depth: int = 0
+    detours: int = 0
+
+    def psd(self, form: Form, region: Region | None = None, is_detour: bool = False) -> Fact | None:
+        detours = self.detours + is_detour
+        return self.prover.settle(
+            Claim(self.prover, form, region or self.region, False, self.depth + 1, detours)
+        )
+
+    def negative(self, form: Form, region: Region | None = None, is_detour: bool = False) -> Fact | None:
+        detours = self.detours + is_detour
+        return self.prover.settle(
+            Claim(self.prover, form, region or self.region, True, self.depth + 1, detours)
+        )
+
+    def positive_negative(self, form: Form) -> Fact | None:
+        """That ψ is conditionally negative and > 0. The diagonal tells, as 2ψ(x,y) ≥ ψ(x,x) + ψ(y,y)."""
+        fact = self.negative(form)
+        return fact if fact and has_positive_diagonal(form, self.region) else None
+
+    def holds(self, rule: str, reason: str, *premises: Fact, **known: Any) -> Fact:
+        return Fact(self.form, self.region, rule, reason, premises, self.is_negative, **known)
+
+    def shown(self, form: Form, profile_variable: str = "t") -> str:
+        return shown(form, self.region, profile_variable)
+
+
+def has_positive_diagonal(form: Form, region: Region) -> bool:
+    try:
+        return is_positive(on_diagonal(form, region), region)
+    except Intractable:
+        return False
+
+
+def proved_in_groups(parts: Sequence[T], prove: Callable[[Sequence[T]], Fact | None]) -> list[Fact] | None:
+    """Facts on groups that together hold each part once. Parts that fail alone are tried with others."""
+    alone = [prove([part]) for part in parts]
+    failed = [i for i, fact in enumerate(alone) if fact is None]
+    if not failed:
+        return [fact for fact in alone if fact]
+    for group in _groups(failed, [i for i, fact in enumerate(alone) if fact]):
+        if len(group) < len(parts) and (fact := prove([parts[i] for i in group])):
+            left = [part for i, part in enumerate(parts) if i not in group]
+            if rest := proved_in_groups(left, prove):
+                return [fact, *rest]
+            if len(left) > 1 and (other := prove(left)):
+                return [fact, other]
+    return None
+
+
+def _groups(failed: list[int], passed: list[int]) -> Iterator[list[int]]:
+    """All that failed with a few that passed; then the first that failed with one or two others."""
+    for size in range(len(failed) == 1, 3):
+        yield from (sorted([*failed, *others]) for others in combinations(passed[:6], size))
+    if len(failed) > 1:
+        for size in (1, 2):
+            yield from (
+                sorted([failed[0], *others]) for others in combinations((failed[1:] + passed)[:7], size)
+            )

@@ -1,0 +1,177 @@
+"""Kernels of finite rank, and the closure of PSD kernels under sums and products."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.factoring import factors, together
+from rkhs_studio.calculus.form import ONE, Form, Monomial, applied, product, term, total
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.separable import by_side, is_separable_wave, separated, sides, squares
+from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.psd.rules.claim import Claim, has_positive_diagonal, proved_in_groups
+from rkhs_studio.kernels.psd.rules.proof import Fact, joined, named_coordinates, told_apart
+from rkhs_studio.kernels.psd.rules.substitution import injective_in
+
+
+def sum_of(subject: Form | Node, region: Region, terms: Sequence[Fact]) -> Fact:
+    every = named_coordinates(subject)
+    return Fact(
+        subject,
+        region,
+        "Sum",
+        f"it is ${joined(len(terms), '+')}$, and quadratic forms that are $\\ge 0$ add up to one.",
+        tuple(terms),
+        is_strict=any(fact.is_strict and fact.coordinates >= every for fact in terms),
+        has_finite_rank=all(fact.has_finite_rank for fact in terms),
+        separates=told_apart(terms),
+    )
+
+
+def product_of(subject: Form | Node, region: Region, parts: Sequence[Fact]) -> Fact:
+    """Oppenheim's inequality keeps a product strict if the other factors have a positive diagonal."""
+    covered = frozenset().union(*(fact.coordinates for fact in parts if fact.is_strict))
+    moving = [fact for fact in parts if fact.coordinates]
+    is_strict = bool(covered) and covered >= named_coordinates(subject)
+    is_scaled = len(moving) == 1 and all(
+        _has_positive_diagonal(fact) for fact in parts if not fact.coordinates
+    )
+    names = joined(len(parts), r"\cdot")
+    return Fact(
+        subject,
+        region,
+        "Schur product",
+        f"it is ${names}$, and the entrywise product of PSD matrices is PSD.",
+        tuple(parts),
+        is_strict=is_strict and all(fact.is_strict or _has_positive_diagonal(fact) for fact in parts),
+        has_finite_rank=all(fact.has_finite_rank for fact in parts),
+        separates=moving[0].told_apart if is_scaled else frozenset(),
+    )
+
+
+def power_of(subject: Form | Node, base: Fact, is_above_zero: bool) -> Fact:
+    reason = "it is a whole power of $@0$, and so a product of PSD kernels."
+    is_strict = base.is_strict and is_above_zero and base.coordinates >= named_coordinates(subject)
+    return Fact(
+        subject,
+        base.region,
+        "Schur product",
+        reason,
+        (base,),
+        is_strict=is_strict,
+        has_finite_rank=base.has_finite_rank,
+    )
+
+
+def _has_positive_diagonal(fact: Fact) -> bool:
+    try:
+        form = fact.subject if isinstance(fact.subject, Form) else normal(fact.subject, fact.region)
+    except Intractable:
+        return False
+    return has_positive_diagonal(form, fact.region)
+
+
+def by_features(claim: Claim) -> Fact | None:
+    expansion = separated(claim.form, claim.region)
+    if expansion is None or (found := squares(expansion, claim.region)) is None:
+        return None
+    if not sides(claim.form) or not found:
+        return claim.holds(
+            "Constant", r"a constant $a \ge 0$ gives $a (\sum_i c_i)^2 \ge 0$.", has_finite_rank=True
+        )
+    weighty = [feature for weight, feature in found if is_positive(weight, claim.region)]
+    spanning = expansion.features if len(weighty) == len(expansion.features) else weighty
+    apart = frozenset().union(*(injective_in(feature, claim.region) for feature in spanning))
+    listed = found if len(found) <= 4 else found[:3]
+    more = r",\ \dots" * (len(listed) < len(found))
+    weights, features = (r",\ ".join(map(claim.shown, column)) + more for column in zip(*listed, strict=True))
+    if len(found) == 1:
+        multiple = "" if found[0][0] == ONE else f"${weights}$ times "
+        reason = (
+            rf"it is {multiple}$g(x) g(y)$ for $g(x) = {features}$, which gives "
+            r"$(\sum_i c_i g(x_i))^2 \ge 0$."
+        )
+    else:
+        reason = (
+            rf"it is $\sum_j w_j g_j(x) g_j(y)$, with {len(found)} features $g_j(x) = {features}$ and "
+            r"the weights "
+            rf"$w_j = {weights}$. So $c^T K c$ is a sum of squares."
+        )
+    return claim.holds("Feature map", reason, has_finite_rank=True, separates=apart)
+
+
+def _mixed(monomial: Monomial) -> Monomial:
+    """The factors that do not come apart into functions of x and of y."""
+    return tuple(factor for factor in by_side(monomial)["xy"] if not is_separable_wave(*factor))
+
+
+def by_common_factor(claim: Claim) -> Fact | None:
+    """Factors that all terms share, times the rest."""
+    if not claim.form:
+        return None
+    first, *others = map(_mixed, claim.form.terms)
+    shared = [factor for factor in first if all(factor in other for other in others)]
+    exponentials = [factor for factor in shared if factor[0].name == "exp"]
+    parts = [term([factor]) for factor in shared if factor not in exponentials]
+    parts += [term(exponentials)] * bool(exponentials)
+    rest = total(term([f for f in m if f not in shared], value) for m, value in claim.form.terms.items())
+    parts += [rest] * (rest != ONE)
+    return _product(claim, parts)
+
+
+def _product(claim: Claim, parts: list[Form]) -> Fact | None:
+    facts = proved_in_groups(parts, lambda group: claim.psd(product(group))) if len(parts) > 1 else None
+    return product_of(claim.form, claim.region, facts) if facts else None
+
+
+def by_factoring(claim: Claim) -> Fact | None:
+    """A product that was multiplied out. Each factor is PSD with one of its two signs."""
+    if len(claim.form.terms) < 2 or claim.detours > 1:
+        return None
+    outside, top = together(claim.form)
+    number, monomial, sums = factors(top, completely=True) if top else (Fraction(0), (), ())
+    loose, parts = [term([*outside, *monomial], number)], []
+    for part, count in sums:
+        way = next(
+            (way for way in (1, -1) if part != claim.form * way and claim.psd(part * way, is_detour=True)), 0
+        )
+        parts += [part * way] * count * bool(way)
+        loose.append((ONE * way if way else part) ** count)
+    rest = product(loose)
+    if not parts or (len(parts) == 1 and rest.rational is not None):
+        return None
+    return _product(claim, parts + [rest] * (rest != ONE))
+
+
+def by_terms(claim: Claim) -> Fact | None:
+    """Terms are gathered by the coordinates that they name, or else by what keeps them from separating."""
+    for key in (lambda monomial: named_coordinates(term(monomial)), _mixed):
+        groups: dict[object, list[Form]] = {}
+        for part in claim.form.summands():
+            groups.setdefault(key(part.ordered[0][0]), []).append(part)
+        parts = [total(group) for group in groups.values()]
+        if len(parts) > 1 and (facts := proved_in_groups(parts, lambda group: claim.psd(total(group)))):
+            return sum_of(claim.form, claim.region, facts)
+    return None
+
+
+def by_shared_constant(claim: Claim) -> Fact | None:
+    """A sum over coordinates, each of which needs its part of the constant, as 1 − ‖x − y‖₁/d does."""
+    groups: dict[frozenset[str], Form] = {}
+    for part in claim.form.summands():
+        groups[named_coordinates(part)] = part + groups.get(named_coordinates(part), 0)
+    shared = groups.pop(frozenset(), None)
+    if not shared or len(groups) < 2 or any(len(named) > 1 for named in groups):
+        return None
+    facts = [claim.psd(group + shared * Fraction(1, len(groups))) for group in groups.values()]
+    return sum_of(claim.form, claim.region, list(filter(None, facts))) if all(facts) else None
+
+
+def by_whole_power(claim: Claim) -> Fact | None:
+    match claim.form.ordered:
+        case [(((part, int(count)),), 1)] if count > 1 or (count == 1 and part.name == "base"):
+            base = claim.psd(part.args[0] if part.name == "base" else applied(part.name, *part.args))
+            return power_of(claim.form, base, is_above_zero=True) if base else None
+    return None

@@ -1,0 +1,138 @@
+"""Quotients that are integrals of a derivative, and so have a limit where they are 0/0."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.display import shown
+from rkhs_studio.calculus.division import polynomial_quotient
+from rkhs_studio.calculus.factoring import is_identical, together
+from rkhs_studio.calculus.form import HALF, ZERO, Form, term, total, variable
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.region import Region, side_of
+from rkhs_studio.calculus.separable import separated
+from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.tree import Node, variables
+from rkhs_studio.kernels.psd.rules.anchors import with_origin
+from rkhs_studio.kernels.psd.rules.proof import Fact, named_coordinates
+
+LOEWNER = "Loewner's theorem"
+
+
+def _filled(region: Region) -> Region | None:
+    """The box with all real numbers between the region's ends, if it has an interior."""
+    axes = {name: replace(axis, is_whole=False) for name, axis in region.axes.items() if side_of(name)}
+    return Region(axes, region.dimension) if all(axis.low < axis.high for axis in axes.values()) else None
+
+
+def _is_smooth(form: Form, region: Region) -> bool:
+    has_kink = any(part.name == "abs" and part.variables for part in form.walk())
+    return not has_kink and is_continuous(to_tree(form)) and is_defined(to_tree(form), region)
+
+
+def _smooth_forms(nodes: tuple[Node, Node], region: Region) -> list[Form] | None:
+    for node in nodes:
+        if not (all(map(side_of, variables(node))) and is_continuous(node) and is_defined(node, region)):
+            return None
+    forms = [normal(node, region) for node in nodes]
+    return forms if all(form and _is_smooth(form, region) for form in forms) else None
+
+
+def _radial_slope(form: Form, region: Region) -> Form:
+    """The derivative of form(tx, ty) at t = 1."""
+    return total(variable(name) * differentiated(form, name, region) for name in sorted(form.variables))
+
+
+def by_mean_slope(
+    node: Node, parts: tuple[Node, Node], region: Region, psd: Callable[[Node, Region], Fact | None]
+) -> Fact | None:
+    """f(s)/s with f(0) = 0 is the mean of f′(ts) over 0 < t < 1, for a homogeneous polynomial s(x, y)."""
+    if not (box := _filled(with_origin(region))) or not (forms := _smooth_forms(parts, box)):
+        return None
+    top, bottom = forms
+    degree = sum(p for part, p in bottom.ordered[0][0] if part.variables)
+    if degree < 1 or not all(part.variables and not part.args for part in bottom.atoms):
+        return None
+    if _radial_slope(bottom, box) != bottom * degree:
+        return None
+    if not is_identical(substituted(top, dict.fromkeys(top.variables, ZERO), box), ZERO):
+        return None
+    rise = _radial_slope(top, box)
+    slope = polynomial_quotient(rise, bottom)
+    if not (slope and _is_smooth(slope, box) and is_identical(slope * bottom, rise)):
+        return None
+    if not (inner := psd(to_tree(slope), box)):
+        return None
+    weight = "" if degree == 1 else "t" if degree == 2 else f"t^{{{degree - 1}}}"
+    reason = (
+        rf"its numerator is 0 at the origin, and the integral of its own derivative from there. So it is "
+        rf"$\int_0^1 {weight} @0(tx, ty) \, dt$, a mixture of PSD kernels."
+    )
+    is_strict = inner.is_strict and inner.coordinates >= named_coordinates(node)
+    return Fact(node, region, "Mixture", reason, (inner,), is_strict=is_strict)
+
+
+def _as_differences(form: Form, line: Region) -> Iterator[tuple[Form, Form]]:
+    """Each way to write the form as q(x)q(y)·(p(x) − p(y)) with q never 0: the pair p, q."""
+    if (expansion := separated(form, line)) is None:
+        return
+    matrix = expansion.matrix
+    if any(matrix.get((j, i)) != -entry for (i, j), entry in matrix.items()):
+        return
+    for j, q in enumerate(expansion.features):
+        if all(j in at for at in matrix) and is_nonzero(q, line):
+            column = total(expansion.features[i] * entry for (i, k), entry in matrix.items() if k == j)
+            yield column * power(q, -1, line), q
+
+
+def _in_lowest_terms(form: Form, line: Region) -> Form:
+    outside, top = together(form)
+    if not top or len((inverse := power(top, -1, line)).terms) > 1:
+        return term(outside) * top
+    monomial, value = inverse.ordered[0]
+    return term([*outside, *((part, -p) for part, p in monomial)], 1 / value)
+
+
+def _decay(slope: Form, speed: Form, line: Region) -> Fraction | None:
+    """b, if the slope is a multiple ≥ 0 of |u + c|^(−b) for a constant c, where u′ is the `speed`."""
+    if not (_is_smooth(slope, line) and is_nonnegative(slope, line)):
+        return None
+    if not (change := _in_lowest_terms(differentiated(slope, "x1", line), line)):
+        return Fraction(0)
+    if not (is_positive(slope, line) and _is_smooth(change, line) and is_nonzero(change, line)):
+        return None
+    shifted = -slope * speed * power(change, -1, line)  # This is (u + c)/b.
+    share = _in_lowest_terms(differentiated(shifted, "x1", line) * power(speed, -1, line), line).rational
+    return 1 / share if share and share >= HALF else None
+
+
+def by_loewner(node: Node, parts: tuple[Node, Node], region: Region) -> Fact | None:
+    """(f(u) − f(v))/(u − v) is PSD if f′ is a sum of multiples ≥ 0 of |u + c|^(−b) with 0 ≤ b ≤ 2.
+
+    Those f are operator monotone: the logarithm, powers between 0 and 1, and minus their inverses.
+    """
+    if region.dimension > 1 or not (line := _filled(region)) or not (forms := _smooth_forms(parts, line)):
+        return None
+    for u, below in _as_differences(forms[1], line):
+        speed = differentiated(u, "x1", line)
+        if not (_is_smooth(speed, line) and is_nonzero(speed, line)):
+            continue
+        for f, above in _as_differences(forms[0], line):
+            slopes = (differentiated(f, "x1", line) * power(speed, -1, line)).summands()
+            decays = [_decay(slope, speed, line) for slope in slopes]
+            if None in decays:
+                continue
+            factor = above * power(below, -1, line)
+            scaled = f", times $g(x) g(y)$ for $g(x) = {shown(factor, line)}$" * bool(factor.variables)
+            reason = (
+                rf"it is $(f(u(x)) - f(u(y))) / (u(x) - u(y))$ for $u(x) = {shown(u, line)}$ and "
+                rf"$f(u(x)) = {shown(f, line)}${scaled}. Each term of $f'$ is a multiple $\ge 0$ of some "
+                r"$|u + c|^{-b}$ with $0 \le b \le 2$, so $f$ is operator monotone: the quotient is a "
+                r"mixture of a constant and of kernels $1 / ((u(x) + t)(u(y) + t))$."
+            )
+            is_strict = any(b and b < 2 for b in decays)
+            return Fact(node, region, LOEWNER, reason, is_strict=is_strict)
+    return None

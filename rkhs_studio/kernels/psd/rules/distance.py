@@ -1,0 +1,61 @@
+"""The rules for a function of the distance, from a normal form or straight from the formula."""
+
+from dataclasses import replace
+
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.profiles import HALF_LINE, T, coordinates_of, radial_profile
+from rkhs_studio.calculus.region import ANYWHERE, Region, side_of
+from rkhs_studio.formula.shape import SQUARED_DISTANCE, with_products
+from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, call, minus, rebuild, substitute, variables
+from rkhs_studio.kernels.psd.rules.bochner import by_bounded_spectrum, by_fourier_series, by_fourier_transform
+from rkhs_studio.kernels.psd.rules.claim import Claim, Prover
+from rkhs_studio.kernels.psd.rules.polya import by_convexity, by_truncated_power
+from rkhs_studio.kernels.psd.rules.proof import Fact
+from rkhs_studio.kernels.psd.rules.radial import Radial, in_pieces
+
+_RULES = (by_truncated_power, by_fourier_transform, by_bounded_spectrum, by_convexity, by_fourier_series)
+
+
+def _by_profile(claim: Claim, found: Radial | None) -> Fact | None:
+    for rule in _RULES if found else ():
+        try:
+            if found and (fact := rule(claim, found)):
+                return fact
+        except Intractable:
+            continue
+    return None
+
+
+def by_distance(claim: Claim) -> Fact | None:
+    if not all(map(side_of, claim.form.variables)):
+        return None
+    profile = radial_profile(claim.form, claim.region)
+    return _by_profile(claim, in_pieces(profile, len(coordinates_of(claim.form)))) if profile else None
+
+
+def profile_tree(node: Node, dimension: int) -> Node | None:
+    """φ in the variable `T`, if the tree names x and y only in ‖x − y‖ as it was typed."""
+    x, y = Symbol("x1"), Symbol("y1")
+
+    def with_radius(part: Node) -> Node:
+        if part in (call("abs", minus(x, y)), call("abs", minus(y, x))) and dimension == 1:
+            return Symbol(T)
+        return Symbol(T) if part == Call("sqrt", (SQUARED_DISTANCE,)) else rebuild(part, with_radius)
+
+    found = with_radius(with_products(node, dimension))
+    found = substitute(found, {SQUARED_DISTANCE.name: call("pow", Symbol(T), TWO)})
+    return found if variables(found) == {T} else None
+
+
+def by_typed_distance(prover: Prover, node: Node, region: Region) -> Fact | None:
+    """Spares a Matérn or a Wendland kernel from being multiplied out in coordinates."""
+    home = ANYWHERE.with_axis(T, HALF_LINE)
+    if (tree := profile_tree(node, region.dimension)) is None or not is_defined(tree, home):
+        return None
+    profile = normal(tree, home)
+    if len(profile.terms) < 2 and not any(part.name == "abs" for part in profile.walk()):
+        return None  # Schoenberg's theorems give these a better proof.
+    fact = _by_profile(Claim(prover, profile, region), in_pieces(profile, region.dimension))
+    return replace(fact, subject=node) if fact else None

@@ -1,0 +1,94 @@
+"""Reasons why a part of a kernel has a value, where the signs of its arguments do not show it."""
+
+import math
+from dataclasses import dataclass
+
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.factoring import least_powers
+from rkhs_studio.calculus.form import ONE, ZERO, Form, variable
+from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
+from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.profiles import (
+    T,
+    dot_product,
+    dot_profile,
+    radial_profile,
+    stationary_profile,
+)
+from rkhs_studio.calculus.ranges import EVERYTHING, Range, range_of
+from rkhs_studio.calculus.region import Region, interval, side_of
+from rkhs_studio.calculus.signs import is_nonnegative
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.tree import Call, Number, call, variables
+from rkhs_studio.kernels.psd.rules.claim import Claim, Prover, has_positive_diagonal
+
+
+@dataclass
+class Excuses:
+    """Call it with a part. It notes whether it took a limit, and whether one lies off the diagonal."""
+
+    prover: Prover
+    took_limit: bool = False
+    is_off_diagonal: bool = False
+
+    def __call__(self, node: Call, region: Region) -> bool:
+        return self._by_diagonal(node, region) or (node.name == "div" and self._is_removable(node, region))
+
+    def _by_diagonal(self, node: Call, region: Region) -> bool:
+        """A conditionally negative kernel is least, and a PSD one is greatest, on its diagonal."""
+        form = normal(node.args[-1 if node.name == "div" else 0], region) + (node.name == "log1p")
+        claim = Claim(self.prover, form, region)
+        if self.took_limit:
+            return False
+        if node.name in ("asin", "acos"):
+            return bool(claim.psd(form)) and is_nonnegative(ONE - on_diagonal(form, region), region)
+        if node.name == "atanh":
+            return bool(claim.psd(form)) and has_positive_diagonal(ONE - form, region)
+        if node.name == "sqrt" or (
+            node.name == "pow" and isinstance(node.args[1], Number) and node.args[1].value > 0
+        ):
+            return bool(claim.negative(form)) and is_nonnegative(on_diagonal(form, region), region)
+        return node.name in ("div", "pow", "log", "log1p", "gamma") and bool(claim.positive_negative(form))
+
+    def _is_removable(self, node: Call, region: Region) -> bool:
+        """The quotient is a function of one quantity that is smooth where that is 0, as sin(t)/t is."""
+        axes = [axis for name, axis in region.axes.items() if side_of(name)]
+        is_solid = region.shape != "sphere" and all(a.low < a.high and not a.is_whole for a in axes)
+        top, below = node.args
+        if isinstance(top, Call) and top.name == "mul":  # Factors in other variables play no part.
+            top = call("mul", *(factor for factor in top.args if variables(factor) & variables(below)))
+        form, bottom = normal(call("div", top, below), region), normal(below, region)
+        if (
+            not is_solid
+            or not all(map(side_of, form.variables | bottom.variables))
+            or not is_continuous(node)
+        ):
+            return False
+        # A polynomial vanishes on a thin set only, so that every point is a limit of others.
+        if not bottom or not (is_polynomial(bottom) or is_polynomial(bottom**2)):
+            return False
+        distance = stationary_profile(form, region) or radial_profile(form, region)
+        if distance is not None and _is_smooth_through_zero(distance, EVERYTHING):
+            self.took_limit = True
+            return True
+        if len(form.variables) == 1:
+            (name,) = form.variables
+            profile, quantity = substituted(form, {name: variable(T)}), variable(name)
+        else:
+            profile, quantity = dot_profile(form, region) or ZERO, dot_product(form)
+        if is_defined(to_tree(form), region) or (
+            profile and _is_smooth_through_zero(profile, range_of(quantity, region))
+        ):
+            self.took_limit = self.is_off_diagonal = True
+            return True
+        return False
+
+
+def _is_smooth_through_zero(profile: Form, reach: Range) -> bool:
+    sides = [interval(reach.low, 0, reach.has_low, False)] * (reach.low < 0)
+    sides += [interval(0, reach.high, False, reach.has_high)] * (reach.high > 0)
+    radius = variable(T)
+    below = radius ** math.ceil(max(-least_powers(profile).get(radius.atoms[0], 0), 0))
+    tree = call("div", to_tree(profile * below), to_tree(below))
+    return all(is_defined(tree, Region({T: axis})) for axis in sides) and taylor(tree, T, 0, 1) is not None

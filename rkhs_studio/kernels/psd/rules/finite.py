@@ -1,0 +1,52 @@
+"""On a finite set, the Gram matrix of all its points decides."""
+
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.form import ONE
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.calculus.separable import Expansion, squares
+from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.psd.rules.degenerate import value_at
+from rkhs_studio.kernels.psd.rules.proof import Proof, Step
+from rkhs_studio.kernels.psd.witness.precise import exact_inertia
+
+MAX_POINTS = 150
+_MAX_SYMBOLIC = 12
+
+
+def by_gram_matrix(tree: Node, domain: FiniteSet, is_symmetric: bool) -> Proof | None:
+    """`is_symmetric` says that the formula is known to be: balls cannot show two values equal."""
+    size = len(domain.exact)
+    if size > MAX_POINTS:
+        return None
+    found, _ = exact_inertia(tree, domain.exact, is_symmetric)
+    if found.is_semidefinite:
+        rank, how = found.rank, "exact or ball arithmetic"
+    elif found.direction is None and found.is_finite and (exact := _symbolic_rank(tree, domain)) is not None:
+        rank, how = exact, "exact algebra"
+    else:
+        return None
+    text = (
+        f"Every Gram matrix is made of rows of the ${size} \\times {size}$ matrix $K$ of all the "
+        "points. Cholesky's "
+        f"elimination in {how} gives $K = L D L^T$ with $D \\ge 0$, and the rank {rank}."
+    )
+    return Proof((Step("Finite domain", text),), rank == size)
+
+
+def _symbolic_rank(tree: Node, domain: FiniteSet) -> int | None:
+    """For a singular matrix with irrational entries."""
+    points = domain.exact
+    if len(points) > _MAX_SYMBOLIC:
+        return None
+    try:
+        matrix = {(i, j): value_at(tree, x, y) for i, x in enumerate(points) for j, y in enumerate(points)}
+        found = squares(Expansion((ONE,) * len(points), matrix), ANYWHERE)
+    except Intractable:
+        return None
+    return (
+        len(found)
+        if found is not None and all(is_positive(weight, ANYWHERE) for weight, _ in found)
+        else None
+    )

@@ -1,0 +1,141 @@
+"""Conditionally negative kernels: symmetric, with cᵀΨc ≤ 0 whenever the coefficients add up to 0."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ONE, Atom, Form, Rational, constant, term, total
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import on_diagonal, swapped
+from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.separable import by_side, on_side, sides
+from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.proof import Fact, joined, told_apart
+
+
+def mixed_part(form: Form, region: Region) -> Form | None:
+    """The form less its part u(x) + u(y) + constant, or None if its terms in x and in y differ."""
+    on_x, on_y, mixed = (on_side(form, key) for key in ("x", "y", "xy"))
+    return mixed if is_identical(on_x, swapped(on_y, region)) else None
+
+
+def _extra(claim: Claim, mixed: Form) -> str:
+    rest = claim.form - mixed
+    if not rest:
+        return ""
+    return f", plus {'terms $u(x) + u(y)$' if sides(rest) else 'a constant'}"
+
+
+def by_additive_terms(claim: Claim) -> Fact | None:
+    if (mixed := mixed_part(claim.form, claim.region)) is None or mixed:
+        return None
+    return claim.holds(
+        "Additive kernel", r"it has the form $u(x) + u(y)$, which gives 0 when $\sum_i c_i = 0$."
+    )
+
+
+def by_concave_function(claim: Claim) -> Fact | None:
+    """A power between 0 and 1, or the logarithm, of a conditionally negative kernel."""
+    match claim.form.ordered:
+        case [(((part, p),), 1)] if part.name == "log" and p == 1:
+            for scaled, divisor in rescalings(part.args[0], claim.region):
+                if _is_separable(divisor) and (inner := claim.positive_negative(scaled)):
+                    extra = "" if divisor == ONE else ", plus terms $u(x) + u(y)$"
+                    reason = rf"it is $\log @0${extra}. The logarithm keeps this property, as $@0 > 0$."
+                    return claim.holds("Bernstein function", reason, inner, separates=inner.separates)
+        case [(((part, p),), 1)] if part.name in ("base", "abs") or (part.name == "pow" and p == 1):
+            return _as_power(claim, part, p)
+    return None
+
+
+def _is_separable(divisor: Form) -> bool:
+    return not by_side(divisor.ordered[0][0])["xy"]
+
+
+def _as_power(claim: Claim, part: Atom, p: Rational) -> Fact | None:
+    region, inner = claim.region, part.args[0]
+    exponent = part.args[1] if part.name == "pow" else constant(p)
+    if sides(exponent) or not is_nonnegative(exponent, region):
+        return None
+    choices = [] if part.name == "abs" else [(inner, exponent)]
+    if part.name == "abs" or (len(inner.terms) < 6 and is_nonnegative(inner, region)):
+        choices.append((inner**2, exponent * Fraction(1, 2)))
+    for base, share in choices:
+        fact = claim.negative(base) if is_nonnegative(ONE - share, region) else None
+        if fact and is_nonnegative(on_diagonal(base, region), region):
+            reason = rf"it is ${{@0}}^a$ with $@0 \ge 0$ and $a = {claim.shown(share)}$ between 0 and 1."
+            apart = fact.separates if is_positive(share, region) else frozenset()
+            return claim.holds("Bernstein function", reason, fact, separates=apart)
+    return None
+
+
+def rescalings(form: Form, region: Region) -> Iterator[tuple[Form, Form]]:
+    """The form over a positive monomial, with that monomial: cosh(x − y) is additive once times eˣeʸ."""
+    yield form, ONE
+    divisors = []
+    for monomial, _ in form.ordered[:6]:
+        on_x = term(by_side(monomial)["x"])
+        divisors.append(on_x * swapped(on_x, region))
+        divisors += [term(monomial)] * bool(by_side(monomial)["xy"])
+    for divisor in dict.fromkeys(divisors):
+        if len(divisor.terms) == 1 and divisor != ONE and is_positive(divisor, region):
+            yield form * power(divisor, -1, region), divisor
+
+
+def by_negative_terms(claim: Claim) -> Fact | None:
+    """Concave terms with weights ≥ 0, less a PSD kernel, plus u(x) + u(y)."""
+    if not (mixed := mixed_part(claim.form, claim.region)):
+        return None
+    concave, rest, apart = [], mixed, frozenset[str]()
+    for monomial, value in mixed.ordered:
+        parts = by_side(monomial)
+        weight, bare = term(parts[""], value), term(parts["xy"])
+        is_single = len(parts["xy"]) == 1 and not parts["x"] and not parts["y"] and bare != claim.form
+        is_worth_trying = (
+            is_single and _may_be_concave(*parts["xy"][0]) and is_nonnegative(weight, claim.region)
+        )
+        if is_worth_trying and (fact := claim.negative(bare)):
+            concave.append(fact)
+            rest -= weight * bare
+            apart |= fact.separates if is_positive(weight, claim.region) else frozenset()
+    positive = [claim.psd(-rest)] if rest else []
+    if not (taken := [fact for fact in positive if fact]) and rest:
+        return None
+    added = f"a multiple $\\ge 0$ of ${joined(len(concave), ',')}$" if concave else ""
+    added = added.replace("a multiple", "a sum of multiples") if len(concave) > 1 else added
+    less = f"{', less ' if concave else 'minus '}the PSD kernel $@{len(concave)}$" * bool(taken)
+    reason = f"it is {added}{less}{_extra(claim, mixed)}."
+    if claim.form != mixed:
+        reason += r" The last part gives 0 when $\sum_i c_i = 0$."
+    return claim.holds(
+        "Negative definite kernel", reason, *concave, *taken, separates=apart | told_apart(taken)
+    )
+
+
+def _may_be_concave(part: Atom, p: Rational) -> bool:
+    return part.name in ("log", "pow", "abs", "base") and p > 0
+
+
+def by_division(claim: Claim) -> Fact | None:
+    """Polynomial division: ψ/(1 + ψ) is 1 − 1/(1 + ψ), and (x − y)²/(x + y) is x + y − 4xy/(x + y)."""
+    form = claim.form
+    for part in form.atoms if claim.detours < 2 else ():
+        if part.name != "base" or sides(part) != "xy":
+            continue
+        below, terms = term([(part, -1)]), part.args[0].summands()
+        nothing = total(summand * below for summand in terms) - 1
+        tops = [term([*m, (part, 1)], value) for m, value in form.ordered if (part, -1) in m]
+        pairs = [
+            (top, top * power(summand, -1, claim.region))
+            for top in tops
+            for summand in terms
+            if sides(summand)
+        ]
+        number = next((quotient for _, quotient in pairs if not sides(quotient)), None)
+        one_sided = total(q for top, q in pairs if sides(q) == sides(top) != "xy" and is_polynomial(q))
+        for quotient in (number, one_sided):
+            if quotient and (fact := claim.negative(form - nothing * quotient, is_detour=True)):
+                return fact
+    return None

@@ -1,0 +1,103 @@
+"""Kernels with sums below the line that no single factor explains."""
+
+import math
+from dataclasses import replace
+
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.factoring import is_identical, together
+from rkhs_studio.calculus.form import (
+    HALF,
+    ONE,
+    ZERO,
+    atom,
+    exponent_of,
+    product,
+    term,
+    total,
+    variable,
+)
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import differentiated, substituted
+from rkhs_studio.calculus.profiles import coordinates_of
+from rkhs_studio.calculus.separable import sides
+from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.tree import INFINITY
+from rkhs_studio.kernels.psd.rules.claim import Claim, has_positive_diagonal
+from rkhs_studio.kernels.psd.rules.negative import mixed_part
+from rkhs_studio.kernels.psd.rules.proof import Fact
+
+
+def by_common_denominator(claim: Claim) -> Fact | None:
+    """1/s − 1/(1 + s) is one term, and (1 − xy)(1 + xy) below the line is one sum."""
+    outside, top = together(claim.form)
+    if len(top.terms) != 1 or claim.detours > 3:
+        return None
+    single = term(outside) * top
+    if single != claim.form:
+        return claim.psd(single) if len(single.terms) == 1 else None
+    monomial, value = single.ordered[0]
+    for part, p in monomial:
+        if part.name == "base" and isinstance(p, int) and (nested := together(part.args[0]))[0] and nested[1]:
+            kept = [factor for factor in monomial if factor[0] is not part]
+            kept += [(inner, q * p) for inner, q in nested[0]]
+            return claim.psd(term(kept, value) * power(nested[1], p, claim.region), is_detour=True)
+    below = [(part, p) for part, p in monomial if part.name == "base" and p < 0 and sides(part) == "xy"]
+    if len(below) < 2 or len({p for _, p in below}) > 1:
+        return None
+    merged = atom("base", product(part.args[0] for part, _ in below))
+    return claim.psd(
+        term([*(factor for factor in monomial if factor not in below), (merged, below[0][1])], value)
+    )
+
+
+def by_complete_monotonicity(claim: Claim) -> Fact | None:
+    """f(x + y) is PSD if f ≥ 0 out to infinity and −f′(x + y) is PSD there."""
+    form, x, y = claim.form, variable("x1"), variable("y1")
+    axis = replace(claim.region.axis("x1"), stop=INFINITY, has_stop=False, is_whole=False)
+    if claim.region.dimension > 1 or claim.detours > 1 or axis.low == -math.inf or sides(form) != "xy":
+        return None
+    line, middle = claim.region.with_line(axis), (x + y) * HALF
+    if not (is_continuous(to_tree(form)) and is_defined(to_tree(form), line)):
+        return None
+    if not is_identical(substituted(form, {"x1": middle, "y1": middle}, line), form):
+        return None
+    slope = -differentiated(form, "x1", line)
+    is_smooth = is_continuous(to_tree(slope)) and is_defined(to_tree(slope), line)
+    if not (is_smooth and is_nonnegative(form, line) and (inner := claim.psd(slope, line, is_detour=True))):
+        return None
+    reason = (
+        r"it is a function $f(x+y) \ge 0$ with $-f'(x+y) = @0(x,y)$. So it is its limit at infinity, "
+        r"a constant $\ge 0$, plus the integral of the PSD kernels $@0(x + t/2, y + t/2)$ over $t > 0$."
+    )
+    return claim.holds("Mixture", reason, inner, is_strict=inner.is_strict)
+
+
+def by_varying_width(claim: Claim) -> Fact | None:
+    """Gibbs's kernel: exp(−a‖x − y‖²/s)/s^p with s = u(x) + u(y) > 0 is PSD on Rᵈ for p ≥ d/2."""
+    if len(claim.form.terms) != 1 or claim.form.ordered[0][1] != 1:
+        return None
+    monomial, region = claim.form.ordered[0][0], claim.region
+    others = [factor for factor in monomial if factor[0].name != "exp"]
+    if len(others) != 1 or others[0][0].name != "base":
+        return None
+    spread, p = others[0][0].args[0], -others[0][1]
+    terms = exponent_of(monomial).ordered
+    gaps = total(term([*factors, (others[0][0], 1)], value) for factors, value in terms)
+    named = coordinates_of(gaps)
+    if not named or 2 * p < len(named) or mixed_part(spread, region) != ZERO:
+        return None
+    squared = total((variable(f"x{i}") - variable(f"y{i}")) ** 2 for i in named)
+    rate = -substituted(gaps, dict.fromkeys(squared.variables, ZERO) | {f"x{named[0]}": ONE})
+    if sides(rate) or not (is_positive(rate, region) and is_identical(gaps, -rate * squared)):
+        return None
+    if not has_positive_diagonal(spread, region):
+        return None
+    reason = (
+        rf"let $u(x) + u(y) = {claim.shown(spread)}$, which is positive. The inner product in "
+        r"$L^2$ of Gaussian "
+        "densities about $x$ and $y$, with variances in proportion to $u(x)$ and $u(y)$, is a "
+        "multiple of this "
+        "kernel, up to a further PSD factor $(u(x) + u(y))^{-a}$ with $a \\ge 0$."
+    )
+    return claim.holds("Convolution", reason)

@@ -1,0 +1,99 @@
+"""The profile φ of a kernel φ(‖x − y‖), cut into its smooth pieces."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+from rkhs_studio.calculus.budget import Undefined
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, Form, term, total, variable
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import substituted
+from rkhs_studio.calculus.profiles import T
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.domains import Axis, value_of
+from rkhs_studio.formula.tree import INFINITY
+
+RADIUS = variable(T)
+_SWITCHES = ("abs", "sign", "zero")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """φ on the open interval from `start` to `stop`, which is None for infinity."""
+
+    form: Form
+    start: Form
+    stop: Form | None
+    region: Region
+
+
+@dataclass(frozen=True)
+class Radial:
+    """A profile that is continuous at the joints of its pieces, in so many dimensions."""
+
+    profile: Form
+    pieces: tuple[Piece, ...]
+    dimension: int
+
+
+def at(form: Form, radius: Form) -> Form:
+    return substituted(form, {T: radius})
+
+
+def _root(switch: Form) -> Form | None:
+    """The positive zero of a + b·tⁿ."""
+    moving = switch.where(lambda monomial: T in term(monomial).variables)
+    degrees = {dict(monomial).get(RADIUS.atoms[0], 0) for monomial in moving.terms}
+    if len(degrees) != 1 or (degree := degrees.pop()) <= 0:
+        return None
+    slope = total(term([*m, (RADIUS.atoms[0], -degree)], value) for m, value in moving.terms.items())
+    ratio = (moving - switch) * power(slope, -1, Region())
+    return (
+        power(ratio, 1 / Fraction(degree), Region())
+        if not ratio.variables and is_positive(ratio, Region())
+        else None
+    )
+
+
+def _piece(profile: Form, start: Form, stop: Form | None) -> Piece:
+    region = Region({T: Axis(to_tree(start), INFINITY if stop is None else to_tree(stop), False, False)})
+    region = region.assuming(RADIUS - start, True)
+    region = region if stop is None else region.assuming(stop - RADIUS, True)
+    return Piece(substituted(profile, {}, region), start, stop, region)
+
+
+def _agrees(profile: Form, piece: Piece, radius: Form) -> bool:
+    """Where the piece is 0/0, the profile must be built without jumps, so that it takes the limit."""
+    try:
+        return is_identical(at(profile, radius), at(piece.form, radius))
+    except Undefined:
+        return not radius and is_continuous(to_tree(profile))
+
+
+def in_pieces(profile: Form, dimension: int) -> Radial | None:
+    switches = [part.args[0] for part in profile.walk() if part.name in _SWITCHES and part.variables == {T}]
+    roots = {root: value_of(to_tree(root)) for switch in dict.fromkeys(switches) if (root := _root(switch))}
+    joints = sorted(roots, key=roots.__getitem__)
+    if len(joints) > 4 or not all(map(math.isfinite, roots.values())):
+        return None
+    if not all(is_positive(right - left, Region()) for left, right in pairwise(joints)):
+        return None
+    pieces = [
+        _piece(profile, start, stop) for start, stop in zip([ZERO, *joints], [*joints, None], strict=True)
+    ]
+    for piece in pieces:
+        tree = to_tree(piece.form)
+        is_smooth = is_continuous(tree) and not any(
+            a.name == "abs" and a.variables for a in piece.form.walk()
+        )
+        ends = [end for end in (piece.start, piece.stop) if end is not None]
+        if not (
+            is_smooth and is_defined(tree, piece.region) and all(_agrees(profile, piece, end) for end in ends)
+        ):
+            return None
+    return Radial(profile, tuple(pieces), dimension)

@@ -1,0 +1,42 @@
+"""A glance in floats at a few points, which spares the rules the claims that are plainly false."""
+
+import numpy as np
+
+from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.form import BOUND, Form
+from rkhs_studio.calculus.region import Region, side_of
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.floats import raw_values
+
+_COUNT = 8
+_SHARES = np.random.default_rng(0).uniform(0.02, 0.98, (101, _COUNT))
+
+
+def _spread(axis: Axis, row: int) -> Vector:
+    low, high = axis.window()
+    values = low + (high - low) * _SHARES[row % len(_SHARES)]
+    return np.asarray(values.round() if axis.is_whole else values)
+
+
+def is_plainly_indefinite(form: Form, region: Region) -> bool:
+    if len(form.variables) > 24 or region.facts or any(part.name in BOUND for part in form.walk()):
+        return False
+    points = np.array([_spread(region.axis(f"x{i + 1}"), i) for i in range(region.dimension)])
+    if region.shape:
+        points /= np.linalg.norm(points, axis=0) / (1 if region.shape == "sphere" else _SHARES[-1])
+    values = {name: _spread(region.axis(name), 0)[:1] for name in form.variables}
+    for name in filter(side_of, form.variables):
+        values[name] = points[int(name[1:]) - 1].reshape((-1, 1) if name[0] == "x" else (1, -1))
+    with np.errstate(all="ignore"):
+        terms = [raw_values(to_tree(part), values) for part in form.summands()]
+        matrix = sum(terms, np.zeros((_COUNT, _COUNT)))
+        size = np.sqrt(sum(map(abs, terms), np.zeros((_COUNT, _COUNT))).max(axis=1)) + 1e-150
+        scaled = matrix / size / size[:, None]
+    if not np.isfinite(scaled).all():
+        return False
+    # Far from 0 the expanded form cancels in floats, and shows nothing.
+    is_reliable = abs(points).max() < 100
+    return bool(
+        is_reliable and (abs(scaled - scaled.T).max() > 1e-4 or np.linalg.eigvalsh(scaled)[0] < -1e-4)
+    )

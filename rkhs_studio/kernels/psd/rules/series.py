@@ -1,0 +1,141 @@
+"""f(κ) is PSD if κ is, and f is a power series with coefficients ≥ 0 that converges on κ's diagonal."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.display import shown
+from rkhs_studio.calculus.factoring import is_identical, least_powers
+from rkhs_studio.calculus.form import (
+    ONE,
+    ZERO,
+    Atom,
+    Form,
+    Monomial,
+    Rational,
+    exponent_of,
+    term,
+    variable,
+)
+from rkhs_studio.calculus.functions import exponential
+from rkhs_studio.calculus.normal import differentiated, on_diagonal, substituted
+from rkhs_studio.calculus.profiles import T, dot_product, dot_profile
+from rkhs_studio.calculus.ranges import range_of
+from rkhs_studio.calculus.region import Region, interior, interval
+from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.proof import Fact
+
+_VARIABLE = variable(T)
+_MAX_DERIVATIVES = 6
+
+
+def reaches(kernel: Form, region: Region) -> Iterator[Axis]:
+    """Intervals about 0 that hold a PSD kernel's values. By Cauchy–Schwarz, its diagonal tells."""
+    diagonal = on_diagonal(kernel, region)
+    _, high, _, has_high = range_of(diagonal, region)
+    if high > 0:
+        yield interval(-high, high, has_high, has_high)
+    if high >= 1 and is_nonnegative(ONE - diagonal, region):
+        is_closed = not is_positive(ONE - diagonal, region)
+        yield interval(-1, 1, is_closed, is_closed)
+
+
+def series_fact(
+    subject: Form | Node, function: Form, inner: Fact, axis: Axis, divisor: int = 0
+) -> Fact | None:
+    """For f = function / t^divisor, where the function has a value on the whole axis."""
+    inside = inner.region.with_axis(T, interior(axis))
+    if not is_continuous(to_tree(function)) or not _is_absolutely_monotone(
+        function, inside, _MAX_DERIVATIVES
+    ):
+        return None
+    derivative = function
+    for _ in range(divisor):
+        if not is_identical(_at_zero(derivative, inside), ZERO):
+            return None
+        derivative = differentiated(derivative, T, inside)
+    text = shown(function * term([(_VARIABLE.atoms[0], -divisor)]), inner.region)
+    reason = (
+        rf"it is $f(@0)$ for $f(t) = {text}$. The Taylor coefficients of $f$ are all $\ge 0$, and its series "
+        f"converges on ${axis.latex}$, where $@0$ has its values. So it is a limit of sums of powers of $@0$."
+    )
+    return Fact(subject, inner.region, "Power series", reason, (inner,))
+
+
+def by_series_in_dot_product(claim: Claim) -> Fact | None:
+    if (profile := dot_profile(claim.form, claim.region)) is None:
+        return None
+    dot = dot_product(claim.form)
+    divisor = max(-least_powers(profile).get(_VARIABLE.atoms[0], 0), 0)
+    if not isinstance(divisor, int) or divisor > _MAX_DERIVATIVES or not (inner := claim.psd(dot)):
+        return None
+    for axis in reaches(dot, claim.region):
+        region = claim.region.with_axis(T, axis)
+        function = substituted(profile, {}, region) * _VARIABLE**divisor
+        if is_defined(to_tree(function), region) and (
+            fact := series_fact(claim.form, function, inner, axis, divisor)
+        ):
+            return fact
+    return None
+
+
+def _at_zero(function: Form, region: Region) -> Form:
+    return substituted(function, {T: ZERO}, region)
+
+
+def _is_absolutely_monotone(function: Form, region: Region, derivatives: int) -> bool:
+    """Whether f is, on the open interval, the sum of a power series with coefficients ≥ 0."""
+    if any(part.name == "abs" and T in part.variables for part in function.walk()):
+        return False
+    if all(_is_monotone_term(*item, region) for item in _without_mirrored(function, region).terms.items()):
+        return True
+    return (
+        derivatives > 0
+        and is_nonnegative(_at_zero(function, region), region)
+        and _is_absolutely_monotone(differentiated(function, T, region), region, derivatives - 1)
+    )
+
+
+def _rises_monotonely(function: Form, region: Region) -> bool:
+    return _is_absolutely_monotone(function - _at_zero(function, region), region, 2)
+
+
+def _without_mirrored(function: Form, region: Region) -> Form:
+    """Drops b·exp(−E) beside a·exp(E) with a ≥ |b|: together they are a sum of cosh E and sinh E."""
+    for monomial, value in function.ordered:
+        exponent = exponent_of(tuple(factor for factor in monomial if T in factor[0].variables))
+        if exponent and not _at_zero(exponent, region) and _is_absolutely_monotone(exponent, region, 0):
+            mirrored = (term(monomial) * exponential(exponent * -2, region)).ordered[0][0]
+            if abs(share := function.terms.get(mirrored, Fraction(0))) <= value:
+                function -= term(mirrored, share)
+    return function
+
+
+def _is_monotone_term(monomial: Monomial, value: Fraction, region: Region) -> bool:
+    moving = tuple(factor for factor in monomial if T in factor[0].variables)
+    weight, exponent = (
+        term([factor for factor in monomial if factor not in moving], value),
+        exponent_of(moving),
+    )
+    return (
+        is_nonnegative(weight, region)
+        and (not exponent or _rises_monotonely(exponent, region))
+        and all(_is_monotone_power(part, p, region) for part, p in moving if part.name != "exp")
+    )
+
+
+def _is_monotone_power(part: Atom, p: Rational, region: Region) -> bool:
+    is_count = isinstance(p, int) and p > 0
+    if not part.args:
+        return is_count
+    inner = part.args[0]
+    if part.name == "base" and p < 0:
+        return is_positive(inner, region) and _rises_monotonely(-inner, region)
+    if not is_count or not _is_absolutely_monotone(inner, region, 2):
+        return False
+    is_in_reach = part.name in ("asin", "atanh") or (part.name == "tan" and not _at_zero(inner, region))
+    return part.name == "base" or (is_in_reach and is_defined(to_tree(term([(part, 1)])), region))

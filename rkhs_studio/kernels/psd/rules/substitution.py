@@ -1,0 +1,122 @@
+"""The change of variable: k(x, y) = κ(u(x), u(y)) is PSD if κ is PSD on the values of u."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.factoring import is_identical, unit
+from rkhs_studio.calculus.form import BOUND, Form, Monomial, applied, product, term, total, variable
+from rkhs_studio.calculus.functions import apply, power
+from rkhs_studio.calculus.normal import differentiated, substituted, swapped
+from rkhs_studio.calculus.ranges import range_of
+from rkhs_studio.calculus.region import Region, interior, interval, side_of
+from rkhs_studio.calculus.separable import by_side, on_side, sides
+from rkhs_studio.calculus.signs import is_whole, signs
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.proof import Fact, named_coordinates
+
+_NEW = {"x": "u'", "y": "v'"}
+
+
+def injective_in(function: Form, region: Region) -> frozenset[str]:
+    """The one coordinate that a function of x names, if it is seen to be strictly monotone in it."""
+    names = [name for name in function.variables if side_of(name)]
+    if len(names) != 1:
+        return frozenset()
+    (name,), tree = names, to_tree(function)
+    if function.as_atom and not function.atoms[0].args:
+        return frozenset([name[1:]])
+    line = Region({**region.axes, name: replace(region.axis(name), is_whole=False)})
+    inside = line.with_axis(name, interior(region.axis(name)))
+    try:
+        if not (is_continuous(tree) and is_defined(tree, line)):
+            return frozenset()
+        slope = differentiated(function, name, inside)
+        is_monotone = is_defined(to_tree(slope), inside) and signs(slope, inside) in ({1}, {-1})
+    except Intractable:
+        return frozenset()
+    return frozenset([name[1:]] * is_monotone)
+
+
+def image_of(function: Form, region: Region) -> Axis:
+    """An axis that holds the function's values."""
+    if (part := function.as_atom) and not part.args:
+        return region.axis(part.name)
+    low, high, has_low, has_high = range_of(function, region)
+    found = signs(function, region)
+    if -1 not in found and low <= 0:
+        low, has_low = 0, 0 in found
+    return replace(interval(low, high, has_low, has_high), is_whole=is_whole(function, region))
+
+
+def pulled_back(subject: Form | Node, region: Region, function: Form, inner: Fact, text: str) -> Fact:
+    apart = injective_in(function, region)
+    where = inner.region.axis("x1").latex
+    return Fact(
+        subject,
+        region,
+        "Change of variable",
+        f"it is $@0(u(x), u(y))$ for $u(x) = {text}$, and $@0$ is PSD on ${where}$, where $u$ has "
+        "its values.",
+        (inner,),
+        is_strict=inner.is_strict and bool(apart),
+        has_finite_rank=inner.has_finite_rank,
+        separates=apart if inner.told_apart else frozenset(),
+    )
+
+
+def _candidates(form: Form, region: Region) -> Iterator[Form]:
+    """The parts in x alone of the arguments of the form's mixed atoms."""
+    if region.dimension > 1 and len(named := named_coordinates(form)) == 1:
+        yield variable(f"x{min(named)}")
+        return
+    for part in form.walk():
+        for arg in part.args if sides(part) == "xy" and part.name not in BOUND else ():
+            if on_x := on_side(arg, "x"):
+                yield on_x * (1 / unit(on_x))
+
+
+def _rewritten(form: Form, function: Form, side: str, region: Region) -> Form:
+    """The form, with the new variable in place of the function wherever its first term stands."""
+    first, value = function.ordered[0]
+    solved = (variable(_NEW[side]) - function + Form({first: value})) * (1 / value)
+    pivot, degree = by_side(first)[side][0]
+
+    def of_term(monomial: Monomial) -> Form:
+        count = dict(monomial).get(pivot, 0) / degree
+        if count >= 1 and count == int(count):
+            rest = term([*monomial, *((part, -p * int(count)) for part, p in first)])
+            return _rewritten(rest, function, side, region) * solved ** int(count)
+        found = []
+        for part, p in monomial:
+            if side in sides(part) and part.args and part.name not in (*BOUND, "where"):
+                args = tuple(_rewritten(arg, function, side, region) for arg in part.args)
+                found.append(power(apply(part.name, args, region), p, region))
+            else:
+                found.append(power(applied(part.name, *part.args), p, region))
+        return product(found)
+
+    return total(of_term(monomial) * share for monomial, share in form.terms.items())
+
+
+def by_change_of_variable(claim: Claim) -> Fact | None:
+    form, region = claim.form, claim.region
+    for function in list(dict.fromkeys(_candidates(form, region)))[:4]:
+        if region.dimension == 1 and function == variable("x1"):
+            continue
+        mirrored, axis = swapped(function, region), image_of(function, region)
+        both = region.with_axis(_NEW["x"], axis).with_axis(_NEW["y"], axis)
+        outer = _rewritten(_rewritten(form, function, "x", both), mirrored, "y", both)
+        if sides(outer) or not is_identical(
+            substituted(outer, {"u'": function, "v'": mirrored}, region), form
+        ):
+            continue
+        line = region.with_line(axis)
+        outer = substituted(outer, {"u'": variable("x1"), "v'": variable("y1")}, line)
+        if is_defined(to_tree(outer), line) and (inner := claim.psd(outer, line)):
+            return pulled_back(form, region, function, inner, claim.shown(function))
+    return None

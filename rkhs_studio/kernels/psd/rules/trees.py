@@ -1,0 +1,249 @@
+"""Follows the formula as it was typed, so that a proof has the user's own terms and factors.
+
+Every fact made here also says that its tree has a value at every pair of points.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import takewhile
+
+from rkhs_studio.calculus.budget import Intractable, check_time
+from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.division import cancelled
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ZERO, variable
+from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
+from rkhs_studio.calculus.profiles import T
+from rkhs_studio.calculus.region import Region, side_of, whole_space
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula import tree
+from rkhs_studio.formula.tree import (
+    Bound,
+    Call,
+    Node,
+    Number,
+    Symbol,
+    call,
+    children,
+    rebuild,
+    substitute,
+    variables,
+)
+from rkhs_studio.kernels.psd.rules.claim import Claim, Prover, proved_in_groups
+from rkhs_studio.kernels.psd.rules.closure import power_of, product_of, sum_of
+from rkhs_studio.kernels.psd.rules.differences import by_loewner, by_mean_slope
+from rkhs_studio.kernels.psd.rules.distance import by_typed_distance, profile_tree
+from rkhs_studio.kernels.psd.rules.excuses import Excuses
+from rkhs_studio.kernels.psd.rules.proof import Fact, named_coordinates
+from rkhs_studio.kernels.psd.rules.series import reaches, series_fact
+from rkhs_studio.kernels.psd.rules.substitution import pulled_back
+
+
+def _is_mixed(node: Node) -> bool:
+    return {side_of(name) for name in variables(node)} >= {"x", "y"}
+
+
+def _factors(node: Node) -> Iterator[Node]:
+    match node:
+        case Call("mul", args):
+            for arg in args:
+                yield from _factors(arg)
+        case Call("div", (top, bottom)):
+            yield from (part for part in _factors(top) if part != tree.ONE)
+            yield from (call("div", tree.ONE, part) for part in _factors(bottom))
+        case _:
+            yield node
+
+
+def _parts(node: Node) -> tuple[str, list[Node]]:
+    """The terms or factors that name both points, and all the others as one."""
+    name = "add" if isinstance(node, Call) and node.name == "add" else "mul"
+    every = list(children(node) if name == "add" else _factors(node))
+    plain = [part for part in every if not _is_mixed(part)]
+    return name, [call(name, *plain)] * bool(plain) + [part for part in every if _is_mixed(part)]
+
+
+def _groupings(node: Node, factors: list[Node], dimension: int) -> Iterator[list[Node]]:
+    """A Matérn kernel is a product whose factors are not PSD, so it must be kept in one piece."""
+    if isinstance(node, Call) and node.name == "mul" and all(map(_is_mixed, node.args)):
+        yield list(node.args)
+    yield factors
+    radial = [factor for factor in factors if profile_tree(factor, dimension)]
+    if 1 < len(radial) < len(factors):
+        yield [call("mul", *radial), *(factor for factor in factors if factor not in radial)]
+
+
+def _replaced(node: Node, part: Node) -> Node:
+    """The tree with the variable `T` for a part, also where that part's factors stand among others."""
+    if node == part:
+        return Symbol(T)
+    wanted, present = Counter(_factors(part)), Counter(_factors(node))
+    if wanted.total() > 1 and wanted <= present:
+        return call("mul", Symbol(T), *(_replaced(rest, part) for rest in (present - wanted).elements()))
+    return rebuild(node, lambda child: _replaced(child, part))
+
+
+def _without_tanh(node: Node) -> Node:
+    """The normal form knows the identities between exponentials, and none for tanh."""
+    match node := rebuild(node, _without_tanh):
+        case Call("tanh", (inner,)):
+            return call("div", call("sinh", inner), call("cosh", inner))
+    return node
+
+
+def _is_plain(node: Node) -> bool:
+    """Sums of products of coordinates are better taken whole."""
+    if isinstance(node, Call) and node.name in ("add", "mul", "neg"):
+        return all(map(_is_plain, node.args))
+    return isinstance(node, Number | Symbol)
+
+
+_Way = Callable[[Node, Region], Fact | None]
+_JOINED = {"add": sum_of, "mul": product_of}
+
+
+@dataclass
+class TreeProver:
+    prover: Prover
+    settled: dict[tuple[Node, Region], Fact | None] = field(default_factory=dict)
+
+    def psd(self, node: Node, region: Region) -> Fact | None:
+        if (node, region) not in self.settled:
+            self.settled[node, region] = None
+            first: list[_Way] = [self._by_parts, partial(by_typed_distance, self.prover)]
+            first = first if isinstance(node, Call) and node.name == "add" else first[::-1]
+            for way in (
+                self._on_one_axis,
+                *first,
+                self.whole,
+                self._by_series,
+                self._by_respelling,
+                self._by_quotient,
+                self._by_groups,
+                self._by_limit,
+            ):
+                check_time()
+                try:
+                    if fact := way(node, region):
+                        self.settled[node, region] = fact
+                        break
+                except Intractable:
+                    continue
+        return self.settled[node, region]
+
+    def _on_one_axis(self, node: Node, region: Region) -> Fact | None:
+        if region.dimension == 1 or len(named := named_coordinates(node)) != 1 or _is_plain(node):
+            return None
+        (i,) = named
+        renamed = substitute(node, {f"{name}{i}": Symbol(f"{name}1") for name in "xy"})
+        inner = self.psd(renamed, region.with_line(region.axis(f"x{i}")))
+        return pulled_back(node, region, variable(f"x{i}"), inner, f"x_{{{i}}}") if inner else None
+
+    def _by_parts(self, node: Node, region: Region) -> Fact | None:
+        match node:
+            case Call("pow", (base, Number(count))) if count.denominator == 1 and count > 0:
+                inner = self.psd(base, region)
+                return power_of(node, inner, is_above_zero=True) if inner else None
+        name, parts = _parts(node)
+        if len(parts) < 2 or _is_plain(node):
+            return None
+        for grouping in _groupings(node, parts, region.dimension) if name == "mul" else [parts]:
+            facts = list(takewhile(bool, (self.psd(part, region) for part in grouping)))
+            if len(facts) == len(grouping):
+                return _JOINED[name](node, region, list(filter(None, facts)))
+        return None
+
+    def _by_groups(self, node: Node, region: Region) -> Fact | None:
+        name, parts = _parts(node)
+        if name == "add":
+            parts = list(children(node))
+        facts = (
+            proved_in_groups(parts, lambda group: self.psd(call(name, *group), region))
+            if len(parts) > 2
+            else None
+        )
+        return _JOINED[name](node, region, facts) if facts else None
+
+    def whole(self, node: Node, region: Region) -> Fact | None:
+        excuses = Excuses(self.prover)
+        if not is_defined(node, region, excuses) or (excuses.took_limit and not is_continuous(node)):
+            return None
+        form = normal(node, region)
+        fact = self.prover.settle(Claim(self.prover, form, region))
+        if not fact and not excuses.took_limit:
+            # On a small domain a formula can lose what makes it known, as max(0, 1 − r) does its cut.
+            space = whole_space(region.dimension)
+            if is_defined(node, space) and (wider := normal(node, space)) != form:
+                fact = self.prover.settle(Claim(self.prover, wider, space))
+        if not fact:
+            return None
+        if excuses.is_off_diagonal:
+            fact = replace(fact, is_strict=False, separates=frozenset())
+        return fact
+
+    def _by_series(self, node: Node, region: Region) -> Fact | None:
+        """The tree as a function of one of its parts, the smallest first."""
+        path = [node]
+        while below := next((child for child in children(path[-1]) if _is_mixed(child)), None):
+            path.append(below)
+        if any(isinstance(part, Bound) for part in path):
+            return None
+        for part in reversed(path[1:]):
+            outer = _replaced(node, part)
+            if variables(outer) != {T} or not (inner := self.psd(part, region)):
+                continue
+            for axis in reaches(normal(part, region), region):
+                line = region.with_axis(T, axis)
+                if is_defined(outer, line) and (fact := series_fact(node, normal(outer, line), inner, axis)):
+                    return fact
+        return None
+
+    def _by_respelling(self, node: Node, region: Region) -> Fact | None:
+        for respelled, how in (
+            (cancelled, "the division leaves no remainder"),
+            (_without_tanh, r"$\tanh = \sinh / \cosh$"),
+        ):
+            if (other := respelled(node)) != node and (inner := self.psd(other, region)):
+                return Fact(
+                    node,
+                    region,
+                    "Same kernel",
+                    f"it is $@0$, as {how}.",
+                    (inner,),
+                    is_strict=inner.is_strict and inner.coordinates >= named_coordinates(node),
+                    has_finite_rank=inner.has_finite_rank,
+                )
+        return None
+
+    def _by_quotient(self, node: Node, region: Region) -> Fact | None:
+        above, below = [], []
+        for factor in _factors(node):
+            if isinstance(factor, Call) and factor.name == "div" and _is_mixed(factor):
+                below.append(factor.args[1])
+            else:
+                above.append(factor)
+        if not above or not below:
+            return None
+        parts = call("mul", *above), call("mul", *below)
+        return by_loewner(node, parts, region) or by_mean_slope(node, parts, region, self.psd)
+
+    def _by_limit(self, node: Node, region: Region) -> Fact | None:
+        """By Cauchy–Schwarz, k tends to 0 at an end at which k(x,x) does, as 2xy/(x + y) does at 0."""
+        axis = region.axis("x1")
+        if region.dimension > 1 or not axis.has_start or axis.is_whole or not axis.low < axis.high:
+            return None
+        opened = region.with_line(replace(axis, has_start=False))
+        if not is_continuous(node) or is_defined(node, region) or not (inner := self.psd(node, opened)):
+            return None
+        diagonal = on_diagonal(normal(node, opened), opened)
+        if not is_defined(to_tree(diagonal), region):
+            return None
+        if not is_identical(substituted(diagonal, {"x1": normal(axis.start)}, region), ZERO):
+            return None
+        reason = (
+            f"it is $@0$ on ${opened.axis('x1').latex}$. At the left end $@0(x,x)$ tends to 0, so by the "
+            "Cauchy–Schwarz inequality the kernel's limit there is 0, which adds nothing to $c^T K c$."
+        )
+        return Fact(node, region, "Limit", reason, (inner,), has_finite_rank=inner.has_finite_rank)

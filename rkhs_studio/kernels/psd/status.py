@@ -1,0 +1,156 @@
+"""Whether a kernel is positive semidefinite: a proof, a counterexample, or neither."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from rkhs_studio.arrays import Matrix
+from rkhs_studio.calculus.region import LINE, interval
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.domains import Axis, Box, Domain
+from rkhs_studio.formula.tree import Bound, walk
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd.rules.named import is_built_from_named
+from rkhs_studio.kernels.psd.rules.proof import Proof, Step
+from rkhs_studio.kernels.psd.rules.prover import derive
+from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness
+from rkhs_studio.kernels.psd.witness.rows import TESTED_WHOLE, refutation_among
+from rkhs_studio.kernels.psd.witness.search import Refutation, Search
+from rkhs_studio.progress import SILENT, Progress
+
+__all__ = [
+    "Asymmetry",
+    "Decision",
+    "Proof",
+    "Step",
+    "Witness",
+    "decide",
+    "prove",
+    "require_psd",
+    "require_psd_on",
+]
+
+Code = Literal["psd", "not_psd", "not_symmetric", "undecided"]
+
+_PROVED = "positive semidefinite (proved)"
+#: Seconds of work after which the rules give up: for a verdict, and for the status of a kernel on data.
+_PATIENCE, _PATIENCE_ON_DATA = 1.5, 0.25
+_MOMENT = 0.015
+_NAMED = Step(
+    "Named kernels",
+    "Each named kernel here is PSD in every dimension, and so are sums, products and whole powers of them.",
+)
+_RULES_TRIED = Step(
+    "Rules",
+    "No chain of rules gave a proof: feature maps, sums and products, power series, mixtures, changes of "
+    "variable, and the theorems of Schoenberg, Bochner, Pólya and Askey were tried.",
+)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The verdict on a kernel. `steps` are the proof, or for `undecided` what was tried."""
+
+    code: Code
+    strict: bool | None = None
+    steps: tuple[Step, ...] = ()
+    witness: Witness | Asymmetry | None = None
+
+
+@lru_cache(maxsize=256)
+def prove(kernel: Kernel, domain: Domain) -> Proof | None:
+    """A proof that the kernel has a value at all pairs of points and is PSD, if the rules find one."""
+    proof = derive(kernel.scalar(domain.dimension), domain, _PATIENCE)
+    return proof or (Proof((_NAMED,), None) if is_built_from_named(kernel) else None)
+
+
+def decide(
+    kernel: Kernel,
+    domain: Domain,
+    seconds: float = 0.25,
+    progress: Progress = SILENT,
+    meanwhile: Callable[[Decision], None] | None = None,
+) -> Decision:
+    """Tries a few points, then the rules, and then searches for a witness for about so many seconds.
+
+    Before a long search, `meanwhile` is told what has been tried. Raises `InputError` if the kernel is
+    found to have no value at a pair of points of the domain.
+    """
+    tree = kernel.scalar(domain.dimension)
+    search = Search(tree, domain, progress)
+    if not _fails_at_a_glance(search) and (proof := prove(kernel, domain)):
+        return Decision("psd", proof.strict, proof.steps)
+    if found := search.run(seconds, lambda: meanwhile(_undecided(search)) if meanwhile else None):
+        return Decision("not_psd" if isinstance(found, Witness) else "not_symmetric", False, witness=found)
+    return _undecided(search)
+
+
+def _fails_at_a_glance(search: Search) -> bool:
+    """Sums and integrals are too costly to glance at. A value beyond all floats may still be finite."""
+    if any(isinstance(part, Bound) for part in walk(search.tree)):
+        return False
+    try:
+        return search.at_a_glance() is not None
+    except InputError:
+        return False
+
+
+def _undecided(search: Search) -> Decision:
+    precision = ", some of them in 512-bit arithmetic," * search.was_precise
+    searched = Step(
+        "Search",
+        f"{search.sets} sets of up to {search.largest} points{precision} gave no witness. That "
+        "proves nothing: "
+        "a kernel may fail only on other points.",
+    )
+    return Decision("undecided", steps=(_RULES_TRIED, searched))
+
+
+def require_psd(kernel: Kernel, domain: Domain) -> str:
+    """A few words on the kernel's status. One that is refuted on the domain raises `InputError`."""
+    if is_built_from_named(kernel) or _is_quickly_proved(kernel, domain):
+        return _PROVED
+    decision = _briefly_decided(kernel, domain)
+    if decision.witness:
+        raise _refusal(decision.witness, f"on {domain}" if str(domain) else "on this domain")
+    return _PROVED if decision.code == "psd" else "not proved positive semidefinite; no counterexample found"
+
+
+def require_psd_on(kernel: Kernel, points: Matrix) -> str:
+    """The same for the rows of a table. Without a proof, a large table is tested on samples of its rows."""
+    kernel, dimension = kernel.fitted(points), points.shape[1]
+    if _is_psd_on_cube(kernel, LINE, dimension):
+        return _PROVED
+    least = points.min()
+    if least >= 0 and _is_psd_on_cube(kernel, interval(0, math.inf, has_low=bool(least == 0)), dimension):
+        return f"positive semidefinite where no coordinate is {'negative' if least == 0 else '≤ 0'} (proved)"
+    if found := refutation_among(kernel.scalar(dimension), points):
+        raise _refusal(found, "on these data")
+    tested = "these rows" if len(points) <= TESTED_WHOLE else "samples of the rows"
+    return f"not proved positive semidefinite; no counterexample among {tested}"
+
+
+@lru_cache(maxsize=256)
+def _is_quickly_proved(kernel: Kernel, domain: Domain) -> bool:
+    """Most kernels that another topic is given are PSD, and it does not ask about strictness."""
+    return derive(kernel.scalar(domain.dimension), domain, _MOMENT, about_strictness=False) is not None
+
+
+@lru_cache(maxsize=64)
+def _briefly_decided(kernel: Kernel, domain: Domain) -> Decision:
+    return decide(kernel, domain, seconds=0.1)
+
+
+@lru_cache(maxsize=256)
+def _is_psd_on_cube(kernel: Kernel, axis: Axis, dimension: int) -> bool:
+    if is_built_from_named(kernel):
+        return True
+    cube = Box((axis,) * dimension)
+    return derive(kernel.scalar(dimension), cube, _PATIENCE_ON_DATA, about_strictness=False) is not None
+
+
+def _refusal(found: Refutation, where: str) -> InputError:
+    fault = "not symmetric, and so " * isinstance(found, Asymmetry) + "not positive semidefinite"
+    return InputError(f"The kernel is {fault} {where}: {found}.", "kernel")

@@ -1,0 +1,47 @@
+"""A Gram matrix in high precision, for negative eigenvalues that are too small for floats to see."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from flint import ctx, fmpq
+
+from rkhs_studio.calculus.budget import check_time
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.psd.witness.certificate import (
+    Asymmetry,
+    Point,
+    Witness,
+    certified,
+    certified_asymmetry,
+    entry,
+)
+from rkhs_studio.kernels.psd.witness.elimination import Inertia, eliminate
+
+
+def exact_inertia(
+    tree: Node, points: Sequence[Point], is_symmetric: bool = False, precisions: Sequence[int] = (256, 2048)
+) -> tuple[Inertia, Witness | Asymmetry | None]:
+    """What elimination shows of the points' Gram matrix, and the refutation if there is one."""
+    size = len(points)
+    for bits in precisions:
+        with ctx.workprec(bits):
+            rows = []
+            for i, x in enumerate(points):
+                check_time()
+                rows.append([entry(tree, x, y) for y in (points[: i + 1] if is_symmetric else points)])
+            if not all(balls.is_finite(value) for row in rows for value in row):
+                return Inertia(is_finite=False), None
+            is_exact = all(isinstance(value, fmpq) for row in rows for value in row)
+            for j, i in () if is_symmetric else combinations(range(size), 2):
+                if balls.sign(rows[i][j] - rows[j][i]):
+                    return Inertia(), certified_asymmetry(tree, points[j], points[i], bits)
+            entries = [[rows[max(i, j)][min(i, j)] for j in range(size)] for i in range(size)]
+            found = eliminate(entries, is_exact=False)
+            if is_exact and not found.is_decided:
+                found = eliminate(entries, is_exact=True)
+        if found.direction:
+            return found, certified(tree, points, found.direction, 4 * bits)
+        if found.is_semidefinite:
+            return (found if is_symmetric or is_exact else Inertia()), None
+    return found, None

@@ -1,0 +1,172 @@
+"""Tries sets of points until one refutes the kernel or the time is spent. Finding none proves nothing."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+
+from rkhs_studio.arrays import Matrix
+from rkhs_studio.calculus.budget import OutOfTime, time_limit
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import Domain, FiniteSet
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.psd.witness.candidates import (
+    PointSet,
+    large_sets,
+    named_points,
+    simple_points,
+    small_lattices,
+)
+from rkhs_studio.kernels.psd.witness.certificate import (
+    Asymmetry,
+    Witness,
+    certified,
+    certified_asymmetry,
+    rational,
+)
+from rkhs_studio.kernels.psd.witness.precise import exact_inertia
+from rkhs_studio.kernels.psd.witness.shrink import guesses
+from rkhs_studio.progress import SILENT, Progress
+
+Refutation = Witness | Asymmetry
+_MAX_PRECISE = 48
+
+
+@dataclass
+class Search:
+    """One search of a domain. `sets` and `largest` say what it has tried."""
+
+    tree: Node
+    domain: Domain
+    progress: Progress = SILENT
+    sets: int = 0
+    largest: int = 0
+    was_precise: bool = False
+    _glimpsed: Refutation | None = None
+
+    @cached_property
+    def _among_simple_points(self) -> Refutation | None:
+        return self._attempt(simple_points(self.domain), must_be_defined=True)
+
+    def at_a_glance(self) -> Refutation | None:
+        """Tries a few small sets. Raises `InputError` if the kernel has no value at two simple points."""
+        found = self._among_simple_points
+        for points in islice(small_lattices(self.domain), 1, 10, 4):
+            found = found or self._attempt(points)
+        self._glimpsed = found
+        return found
+
+    def run(self, seconds: float, before_large_sets: Callable[[], None] = lambda: None) -> Refutation | None:
+        """The smallest witness among the small sets, or else the first among the large ones."""
+        start = time.thread_time()
+
+        def is_over() -> bool:
+            spent = (time.thread_time() - start) / seconds
+            self.progress.update(min(spent, 1), "Searching for a counterexample")
+            return spent > 1
+
+        best, patience = self._among_simple_points or self._glimpsed, 24
+        for points in chain(named_points(self.tree, self.domain), small_lattices(self.domain)):
+            patience -= best is not None
+            if isinstance(best, Asymmetry) or (best and _cost(best) <= (3, 3)) or not patience or is_over():
+                break
+            found = self._attempt(points)
+            if isinstance(found, Asymmetry) or (found and (not best or _cost(found) < _cost(best))):
+                best = found
+        if not best:
+            before_large_sets()
+        for turn, points in enumerate(large_sets(self.domain)):
+            if best or is_over():
+                break
+            best = self._attempt(points) or (
+                self._in_high_precision(seconds / 3) if turn == self._turn else None
+            )
+        return best
+
+    @property
+    def _turn(self) -> int:
+        """High precision has its turn after so many large sets."""
+        return 0 if isinstance(self.domain, FiniteSet) or self.domain.dimension == 1 else 12
+
+    def _in_high_precision(self, seconds: float) -> Refutation | None:
+        sets = [simple_points(self.domain), *islice(small_lattices(self.domain), 0, 12, 4)]
+        with suppress(OutOfTime), time_limit(seconds):
+            for points in [*sets, *islice(large_sets(self.domain), 1, 8, 3)]:
+                exact = [points.exact(i) for i in range(min(len(points), _MAX_PRECISE))]
+                found = exact_inertia(self.tree, exact, precisions=(512,))[1] if exact else None
+                self.was_precise = True
+                if found and self._is_inside(found):
+                    return found
+        return None
+
+    def _attempt(self, points: PointSet, must_be_defined: bool = False) -> Refutation | None:
+        if not len(points):
+            return None
+        try:
+            points, matrix = finite_gram(self.tree, points, must_be_defined)
+        except InputError:  # Far out, a sum may have too many terms.
+            if must_be_defined:
+                raise
+            return None
+        self.sets, self.largest = self.sets + 1, max(self.largest, len(points))
+        found = refutation(self.tree, points, matrix)
+        return found if found and self._is_inside(found) else None
+
+    def _is_inside(self, found: Refutation) -> bool:
+        return isinstance(self.domain, FiniteSet) or all(
+            self.domain.contains([value for value in rational(point) if value is not None])
+            for point in found.points
+        )
+
+
+def _cost(witness: Witness) -> tuple[int, int]:
+    """Large coefficients are as unwelcome on a blackboard as more points."""
+    largest = max(map(abs, witness.coefficients))
+    return len(witness.points) + len(str(largest)) - 1, largest
+
+
+def finite_gram(tree: Node, points: PointSet, must_be_defined: bool = False) -> tuple[PointSet, Matrix]:
+    """The Gram matrix, without the points at which floats overflow or the kernel has no value."""
+    values = coordinates("x", points.floats[:, None]) | coordinates("y", points.floats[None])
+    matrix = raw_values(tree, values)
+    is_bad = ~np.isfinite(matrix)
+    if is_bad.any() and (must_be_defined or is_bad.sum() <= 4 * len(points)):
+        try:
+            matrix = finite_values(tree, values)
+        except InputError as error:
+            # A pole looks like an overflow, so only a value that is known to exist is passed over.
+            if must_be_defined and not ("is too large" in str(error) or is_defined(tree, ANYWHERE)):
+                raise
+    is_bad = ~(abs(matrix) < 1e290)
+    is_bad |= is_bad.T
+    kept = np.flatnonzero(~np.diagonal(is_bad))
+    while (counts := is_bad[np.ix_(kept, kept)].sum(axis=1)).any():
+        kept = np.delete(kept, np.argsort(-counts)[: 1 + np.count_nonzero(counts) // 8])
+    return (points, matrix) if len(kept) == len(points) else (points.taken(kept), matrix[np.ix_(kept, kept)])
+
+
+def refutation(tree: Node, points: PointSet, matrix: Matrix) -> Refutation | None:
+    """A certified asymmetry or witness among the points, whose Gram matrix in floats is given."""
+    if not len(points):
+        return None
+    rows, columns = np.nonzero(np.tril(abs(matrix - matrix.T) > 1e-13 * abs(matrix)))
+    if len(rows):
+        clearest = np.argmax(abs(matrix - matrix.T)[rows, columns])
+        for pair in {0: None, int(clearest): None}:
+            if asymmetry := certified_asymmetry(tree, points.exact(columns[pair]), points.exact(rows[pair])):
+                return asymmetry
+    for rows, coefficients in guesses(matrix / 2 + matrix.T / 2):
+        order = np.lexsort(points.floats[rows].T[::-1])
+        chosen = [points.exact(row) for row in rows[order]]
+        if witness := certified(tree, chosen, [coefficients[i] for i in order]):
+            return witness
+    return None

@@ -1,0 +1,101 @@
+from math import comb
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.separable import separated, squares
+from rkhs_studio.calculus.signs import signs
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.tree import walk
+from rkhs_studio.kernels.kernel import Kernel
+
+
+def form_of(text, domain="R"):
+    domain = parse_domain(domain)
+    return normal(Kernel(text).scalar(domain.dimension), region_of(domain))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [
+        ("min(x,y)", "(x+y-abs(y-x))/2", True),
+        ("min(x,y)*max(x,y)", "xy", True),
+        ("cos(x)*cos(y)+sin(x)*sin(y)", "cos(y-x)", True),
+        ("4^(xy)", "exp(2*log(2)*y*x)", True),
+        ("sqrt(4x^2-8xy+4y^2)", "2*abs(x-y)", True),
+        ("1/(1+x^2)+1/(1+y^2)", "(2+x^2+y^2)/((1+x^2)*(1+y^2))", True),
+        ("cosh(x)^2-sinh(x)^2", "1", True),
+        ("sqrt(x^2)", "x", False),
+        ("(x^2)^1.5", "x^3", False),
+        ("x*y+1e-40", "xy", False),
+    ],
+)
+def test_identity_does_not_depend_on_spelling(first, second, is_same):
+    assert is_identical(form_of(first), form_of(second)) is is_same
+
+
+@pytest.mark.parametrize(
+    ("text", "domain", "expected"),
+    [
+        ("1-xy", "(-1,1)", {1}),
+        ("1-xy", "[-1,1]", {0, 1}),
+        ("pi-x", "(0,pi)", {1}),
+        ("x^2-xy+y^2", "R", {0, 1}),
+        ("min(x,y)", "(0,1]", {1}),
+        ("1-dot(x,y)", "ball(3)", {1}),
+        ("x^4-x+1", "R", {1}),
+        ("exp(x)-1-x", "[0,inf)", {0, 1}),
+    ],
+)
+def test_signs_know_open_ends(text, domain, expected):
+    assert signs(form_of(text, domain), region_of(parse_domain(domain))) == expected
+
+
+@pytest.mark.parametrize(("domain", "rank"), [("R^3", comb(6, 3)), ("sphere(3)", 1 + 3 + 5 + 7)])
+def test_a_cubic_kernel_has_the_dimension_of_the_cubics(domain, rank):
+    expansion = separated(form_of("(1+dot(x,y))^3", domain), region := region_of(parse_domain(domain)))
+    assert len(squares(expansion, region)) == rank
+
+
+UNARY = """abs({}) sqrt({}) exp({}) log({}) sin({}) cos({}) sinh({}) atan({}) acos({}) sinc({}) sign({})
+    ({})^2 ({})^3 ({})^(-1) ({})^(-2) ({})^1.5 (-{}) 2^({})""".split()  # noqa: SIM905
+BINARY = "({}+{}) ({}-{}) ({}*{}) ({}/{}) min({},{}) max({},{}) ({}<{}) where(x<y,{},{})".split()  # noqa: SIM905
+EXPRESSIONS = st.recursive(
+    st.sampled_from(["x", "y", "x", "y", "2", "0.3", "pi"]),
+    lambda parts: (
+        st.builds(str.format, st.sampled_from(UNARY), parts)
+        | st.builds(str.format, st.sampled_from(BINARY), parts, parts)
+    ),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=120)
+@given(EXPRESSIONS, st.sampled_from(["[-2,2]", "(0,1)", "[-3,-1]"]))
+def test_a_normal_form_keeps_the_values_and_their_signs(text, domain_text):
+    domain = parse_domain(domain_text)
+    tree, region = Kernel(text).scalar(1), region_of(domain)
+    try:
+        form = normal(tree, region)
+    except Intractable:
+        return
+    places = {"x1": domain.sample(30, 1)[:, 0], "y1": domain.sample(30, 2)[:, 0]}
+    values = raw_values(tree, places)
+    parts = [raw_values(part, places) for part in walk(tree)]
+    kept = np.all([abs(part) < 1e3 for part in parts], axis=0)
+    assert_allclose(raw_values(to_tree(form), places)[kept], values[kept], rtol=1e-5, atol=1e-5)
+    assert set(np.sign(values[kept & (abs(values) > 1e-5)])) <= signs(form, region)
+
+
+def test_nested_roots_do_not_exhaust_the_stack():
+    domain = parse_domain("R")
+    assert signs(form_of("sqrt(abs(sqrt(abs(sqrt(abs(x))))))"), region_of(domain)) == {0, 1}
