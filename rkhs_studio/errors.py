@@ -1,4 +1,4 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that users are meant to see."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +14,13 @@ class InputError(ValueError):
     def __init__(self, message: str, parameter: str | None = None) -> None:
         super().__init__(message)
         self.parameter = parameter
+
+
+class OutOfTime(Exception):
+    """The clock ended a proof before its budget of steps did.
+
+    Only the code that runs an experiment catches this, so no cache remembers an answer that was cut short.
+    """
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

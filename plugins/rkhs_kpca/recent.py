@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from rkhs_studio.arrays import Array
+from rkhs_studio.caches import register
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ class Recent(Generic[T]):
     def __init__(self, size: int) -> None:
         self._size = size
         self._kept: dict[Hashable, T] = {}
+        register(self._kept.clear)
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._kept

@@ -1,7 +1,7 @@
 """The points at which functions on a domain are drawn: curves on a line or a finite set, images on a box."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.product import tensor_rule
 from rkhs_mercer.eigen.solve import Operator
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Box, FiniteSet
 from rkhs_studio.formula.limits import finite_values
@@ -136,6 +137,6 @@ def _image(values: Matrix, x: tuple[float, float], y: tuple[float, float], label
     return Image(values, x, y, colors="diverging" if has_both_signs else "sequential", label=label)
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def canvas_of(operator: Operator, spectrum: Spectrum) -> Canvas:
     return Canvas(operator, spectrum)

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from rkhs_mercer.eigen.solve import Operator
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.measure import Divergent, integral
 from rkhs_studio.arrays import Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.limits import finite_values
@@ -38,7 +38,7 @@ class Expansion:
     last_eigenvalue: float
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expansion:
     try:
         rules = spectrum.rules(function)

@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 from flint import arb, ctx
 
-from rkhs_mercer.places import exact_zero
 from rkhs_mercer.rules import ball_gauss, gauss, panel_nodes
 from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_studio.caches import cached
+from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.ball_arrays import as_balls, ball_values, is_affordable, midpoints
@@ -87,7 +87,7 @@ class Measure:
         return np.maximum(values, 0) * widths[:, None] * weights
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def measure_on(density: Node, axis: Axis) -> Measure:
     """The measure on a bounded interval."""
     low, high = axis.low, axis.high
@@ -104,7 +104,7 @@ def measure_on(density: Node, axis: Axis) -> Measure:
     return measure
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def integral(integrand: Node, axis: Axis) -> tuple[float, float]:
     """The integral of a nonnegative formula over an interval, bounded or not, and its error."""
     low, high, left_out = bounded(integrand, axis, 1e-18)

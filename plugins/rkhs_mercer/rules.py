@@ -1,17 +1,16 @@
 """Quadrature rules on [0, 1], and polynomials through their nodes."""
 
-from functools import lru_cache
-
 import numpy as np
 from flint import arb, ctx
 from numpy.polynomial.legendre import legvander
 
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
+from rkhs_studio.caches import cached
 
 Rule = tuple[Vector, Vector]
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def ball_gauss(order: int, bits: int) -> tuple[Array, Array]:
     """The Gauss–Legendre nodes and weights, as balls."""
     with ctx.workprec(bits):
@@ -20,13 +19,13 @@ def ball_gauss(order: int, bits: int) -> tuple[Array, Array]:
         return np.array(nodes, object), np.array([(weight / 2).mid() for _, weight in roots], object)
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def gauss(order: int) -> Rule:
     nodes, weights = ball_gauss(order, 128)
     return nodes.astype(float), weights.astype(float)
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def tanh_sinh(count: int) -> Rule:
     """A rule that crowds towards both ends, so that a cusp or a narrow peak there costs no accuracy."""
     steps, step = np.linspace(-3.1, 3.1, count, retstep=True)
@@ -40,12 +39,12 @@ def legendre(places: Floats, order: int) -> Floats:
     return np.asarray(legvander(2 * places - 1, order - 1) * np.sqrt(2 * np.arange(order) + 1))
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def legendre_at_nodes(order: int) -> Matrix:
     return legendre(gauss(order)[0], order)
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def to_legendre(order: int) -> Matrix:
     """The matrix that takes values at the Gauss nodes to coefficients."""
     return legendre_at_nodes(order).T * gauss(order)[1]

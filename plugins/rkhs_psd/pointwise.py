@@ -7,7 +7,7 @@ import numpy as np
 
 from rkhs_psd.definiteness import Direction, Finding, Symmetrized, judged
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.calculus.budget import OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
 from rkhs_studio.calculus.region import LINE
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.limits import simplest
@@ -46,7 +46,7 @@ def gram_finding(kernel: Kernel, points: Matrix, matrix: Matrix, progress: Progr
     if proof and proof.strict:
         return _semidefinite(found, len(distinct))
     if len(distinct) <= _MAX_EXACT:
-        with suppress(OutOfTime), time_limit(0.5):
+        with suppress(OutOfBudget), budget(0.5 * SECOND):
             inertia, witness = exact_inertia(
                 tree, _exact(points[distinct]), bool(proof) or is_symmetric(tree, space), (256,)
             )

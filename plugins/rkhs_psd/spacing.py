@@ -1,11 +1,10 @@
 """The Gaussian's Gram matrix on evenly spaced points: Kᵢⱼ = r^((i−j)²)."""
 
-from functools import lru_cache
-
 import numpy as np
 from flint import arb, ctx
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.formula.balls import to_ball
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.kernels.psd.witness.shrink import EPSILON
@@ -34,7 +33,7 @@ def is_diagonally_dominant(sigma: float, spacing: float, count: int) -> bool:
         return bool(sum(((-rate * k * k).exp() for k in offsets), arb(0)) < 1)
 
 
-@lru_cache(maxsize=256)
+@metered(256)
 def eigenvalues(sigma: float, spacing: float, count: int) -> Vector:
     """K commutes with reversal, so its even and its odd eigenvectors solve problems of half the size."""
     matrix, half = spaced_gram(first_row(sigma, spacing, count)), count // 2

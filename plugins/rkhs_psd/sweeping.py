@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import pairwise
 
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.domains import Box, Domain, Round
@@ -31,7 +31,7 @@ class Case:
 Family = Callable[[float], tuple[Kernel, Domain]]
 
 
-@lru_cache(maxsize=512)
+@metered(512)
 def _decided(kernel: Kernel, domain: Domain, seconds: float) -> Decision:
     return decide(kernel, domain, seconds)
 

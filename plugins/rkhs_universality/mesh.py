@@ -1,11 +1,12 @@
 """Points that resolve a function on a region, and the search for its peaks between them."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import blame
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import simplest
@@ -84,7 +85,7 @@ def lines(node: Node, region: Region) -> list[tuple[int, Node]]:
     return list(dict.fromkeys(found))
 
 
-@lru_cache(maxsize=32)
+@cached(32)
 def target_mesh(target: Node, region: Region) -> tuple[Mesh, Vector]:
     """A mesh that holds the kinks and spikes of a continuous target, and the target's values on it."""
     with blame("function"):

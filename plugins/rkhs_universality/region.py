@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula, coordinates
@@ -145,7 +146,7 @@ def is_too_narrow(low: float, high: float) -> bool:
     return high - low < 1e-11 * max(-low, high)
 
 
-@lru_cache(maxsize=32)
+@cached(32)
 def region_of(domain: Domain) -> Region:
     with blame("domain"):
         if not domain.is_compact:

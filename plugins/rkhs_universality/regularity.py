@@ -1,8 +1,8 @@
 """Whether a kernel is continuous: a proof from its formula, or a place where it is not."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.limits import simplest
@@ -15,7 +15,7 @@ from rkhs_universality.mesh import lines
 from rkhs_universality.region import Region, region_of
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def kernel_break(kernel: Node, region: Region) -> str | None:
     """Words on a jump or a pole of k(x, x) or of a section k(·, y). Finding none is evidence, not proof."""
     if region.is_finite:

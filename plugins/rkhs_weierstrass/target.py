@@ -1,13 +1,14 @@
 """The function to approximate, on its interval."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from flint import ctx
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import Box
@@ -117,7 +118,7 @@ def _checked_ends(domain: Box) -> tuple[float, float]:
     return low, high
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def _target(node: Node, domain: Box) -> Target:
     low, high = _checked_ends(domain)
     with ctx.workprec(200):

@@ -1,15 +1,16 @@
-"""Exact algebra on formulas, so that what is proved of a kernel does not depend on its spelling.
+"""What can be proved of a formula, whatever its spelling.
 
-    region = region_of(domain)                  # region.py: where x1, …, y1, … lie
-    form = normal(kernel.scalar(d), region)     # normal.py: a `Form` (form.py), a sum of products of atoms
-    is_identical(form, other)                   # factoring.py: True is a proof, False is "not seen to be"
-    substituted(form, {"y1": ZERO}, region)     # normal.py, with `swapped`, `on_diagonal`, `differentiated`
-    is_positive(form, region)                   # signs.py, with `is_nonnegative`, `signs`; ranges.py
-    is_defined(tree, region)                    # defined.py
-    radial_profile(form, region)                # profiles.py, with `stationary_profile` and `dot_profile`
-    separated(form, region)                     # separable.py: Σ Cᵢⱼ fᵢ(x) fⱼ(y), and its sum of squares
-    to_tree(form)                               # writing.py: back to a tree, to evaluate or to typeset
+Each question gives an `Answer` (answer.py): proved, refuted or unknown, on a whole `Region` (region.py).
 
-Any of these may raise `Intractable`: the formula is too large to expand, or has no value. Catch it, and
-treat it as "not recognized". `with time_limit(seconds)` bounds the work, by raising `OutOfTime`.
+    is_identical                                     factoring.py, of forms
+    is_positive, is_nonnegative, is_nonzero, is_whole   signs.py, of forms
+    is_defined                                       defined.py
+    is_continuous; is_analytic, is_lipschitz         continuity.py; analyticity.py
+    is_nondecreasing, is_increasing, is_injective    monotonicity.py
+    tends_to_infinity                                limits.py, with asymptotics/
+    are_distinct, is_in_domain                       points.py
+
+A form (form.py) is a sum of products of atoms: `normal` makes one of a tree, and `to_tree` goes back. The
+algebra on forms may raise `Intractable`: the formula is too large to expand, or has no value. That shows
+nothing either way. `with budget(steps)` bounds the work, by raising `OutOfBudget` (budget.py).
 """

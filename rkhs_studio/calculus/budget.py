@@ -1,13 +1,24 @@
-"""How the algebra gives up."""
+"""How the calculus gives up. Work is counted in steps, so that it stops at the same place on any machine."""
 
-import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
-_deadline = ContextVar("deadline", default=math.inf)
-_depth = ContextVar("depth", default=0)
+from rkhs_studio.caches import cached
+from rkhs_studio.errors import OutOfTime
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+#: The steps that take about a second. A step is the product of two terms, or like work.
+SECOND = 50_000
+#: The clock ends work whose steps are far slower than they should be: after a minute, and 30 times its due.
+_GRACE, _SLOWNESS = 60, 30
+_STEPS_BETWEEN_GLANCES = 50
 
 
 class Intractable(ArithmeticError):
@@ -22,18 +33,81 @@ class Undefined(Intractable):
     """A division by zero, or the like."""
 
 
-class OutOfTime(Exception):
-    """This is no `Intractable`, so that no cache remembers a failure that more time would mend."""
+class OutOfBudget(Exception):
+    """This is no `Intractable`, so that no cache remembers a failure that more steps would mend."""
+
+
+@dataclass
+class _Account:
+    """One outermost budget, with all that is nested in it."""
+
+    limit: float
+    deadline: float
+    spent: float = 0
+    next_glance: float = 0
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+
+
+_account: ContextVar[_Account | None] = ContextVar("account", default=None)
+_ABSENT = object()
+_depth = ContextVar("depth", default=0)
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Algebra inside raises `OutOfTime` once this thread has worked for so long."""
-    token = _deadline.set(min(_deadline.get(), time.thread_time() + seconds))
+def budget(steps: float) -> Iterator[None]:
+    """Work inside raises `OutOfBudget` after so many steps, or sooner if an enclosing budget runs out."""
+    account = _account.get() or _Account(steps, time.thread_time() + _GRACE + _SLOWNESS * steps / SECOND)
+    token, limit = _account.set(account), account.limit
+    account.limit = min(limit, account.spent + steps)
     try:
         yield
     finally:
-        _deadline.reset(token)
+        account.limit = limit
+        _account.reset(token)
+
+
+def spend(steps: float = 1) -> None:
+    """Counts work that is about to be done. Outside any budget, it is free."""
+    if (account := _account.get()) is None:
+        return
+    account.spent += steps
+    if account.spent > account.limit:
+        raise OutOfBudget
+    if account.spent >= account.next_glance:
+        account.next_glance = account.spent + _STEPS_BETWEEN_GLANCES
+        if time.thread_time() > account.deadline:
+            raise OutOfTime
+
+
+def spent() -> float:
+    """The steps so far, since the outermost budget began."""
+    account = _account.get()
+    return account.spent if account else 0
+
+
+def metered(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """`cached`, for a function that spends steps.
+
+    Inside a budget it remembers only what the outermost one has paid for. Otherwise a question would get
+    further on its second asking, and a verdict would depend on what was asked before.
+    """
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        lasting = cached(size)(function)
+
+        @wraps(function)
+        def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
+            if (account := _account.get()) is None:
+                return lasting(*args, **kwargs)
+            key = function, args, *kwargs.items()
+            value = account.memo.get(key, _ABSENT)
+            if value is _ABSENT:
+                value = account.memo[key] = function(*args, **kwargs)
+            return cast(T, value)
+
+        return remembering
+
+    return decorate
 
 
 @contextmanager
@@ -46,8 +120,3 @@ def depth_limit(most: int) -> Iterator[None]:
         yield
     finally:
         _depth.reset(token)
-
-
-def check_time() -> None:
-    if time.thread_time() > _deadline.get():
-        raise OutOfTime

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.form import (
     ONE,
     ZERO,
@@ -26,9 +27,9 @@ _BOUNDED = ("sin", "cos", "sinc", "tanh", "atan", "erf", "sign", "zero")
 _UNTAMED = ("sign", "zero", "floor", "where", "sum", "integral")
 
 
-def converges(node: Bound, region: Region, is_defined: Callable[[Node, Region], bool]) -> bool:
+def converges(node: Bound, region: Region, is_defined: Callable[[Node, Region], Answer]) -> bool:
     if not all(
-        end in (INFINITY, MINUS_INFINITY) or is_defined(end, region) for end in (node.first, node.last)
+        end in (INFINITY, MINUS_INFINITY) or is_defined(end, region).proved for end in (node.first, node.last)
     ):
         return False
     first, last, index = normal(node.first, region), normal(node.last, region), node.variable + "''"
@@ -37,14 +38,17 @@ def converges(node: Bound, region: Region, is_defined: Callable[[Node, Region], 
     if node.first == INFINITY or node.last == MINUS_INFINITY or (node.kind == "sum" and not axis.is_whole):
         return False
     inside = region.with_axis(index, axis)
-    if not is_defined(summand, inside):
+    if not is_defined(summand, inside).proved:
         # An integrand may be infinite at 0, like a power above −1.
         inner = region.with_axis(index, replace(axis, has_start=False))
-        if node.kind == "sum" or first or axis.low != 0 or not is_defined(summand, inner):
+        if node.kind == "sum" or first or axis.low != 0 or not is_defined(summand, inner).proved:
             return False
         for monomial in normal(summand, inner).terms:
             rest = term([(part, p) for part, p in monomial if part.key != index])
-            if dict(monomial).get(variable(index).atoms[0], 0) <= -1 or not is_defined(to_tree(rest), inside):
+            if (
+                dict(monomial).get(variable(index).atoms[0], 0) <= -1
+                or not is_defined(to_tree(rest), inside).proved
+            ):
                 return False
         inside = inner
     form = normal(summand, inside)
@@ -89,7 +93,7 @@ def _degree(part: Atom, p: Rational, index: str, region: Region) -> Rational | N
     powers = _by_power(part.args[0], index)
     if powers is None or part.name not in ("base", "abs", "log"):
         return None
-    if p < 0 and not is_nonzero(powers[max(powers)], region):
+    if p < 0 and not is_nonzero(powers[max(powers)], region).proved:
         return None
     if part.name == "log":
         return None if max(powers) <= 0 or min(powers) < 0 else Fraction(max(p, 0)) / 1000
@@ -120,12 +124,12 @@ def _decays(monomial: Monomial, index: str, region: Region) -> bool:
                 return False
             degree += growth
     leading = max(exponent, default=0)
-    is_falling = leading > 0 and is_positive(-exponent[leading], region)
+    is_falling = leading > 0 and is_positive(-exponent[leading], region).proved
     if leading > 1:
         return is_falling
     if has_gamma:
         return factorials < 0
     margin = -rate if ratio == ONE else ONE - ratio * exponential(rate, region)
-    if is_positive(margin, region):
+    if is_positive(margin, region).proved:
         return True
-    return is_nonnegative(margin, region) and (is_falling or (leading <= 0 and degree < -1))
+    return is_nonnegative(margin, region).proved and (is_falling or (leading <= 0 and degree < -1))

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.convergence import converges
+from rkhs_studio.calculus.display import said_of
 from rkhs_studio.calculus.form import ONE, Form
 from rkhs_studio.calculus.functions import apply
 from rkhs_studio.calculus.normal import normal
@@ -27,7 +29,7 @@ Excuse = Callable[[Call, Region], bool]
 _JUMPING = (*COMPARISONS, "sign", "floor", "where", "gcd", "lcm")
 
 
-def is_continuous(node: Node) -> bool:
+def cannot_jump(node: Node) -> bool:
     """Whether the formula is built so that it is continuous wherever it has a value."""
 
     def can_jump(part: Node) -> bool:
@@ -41,12 +43,13 @@ def is_continuous(node: Node) -> bool:
     return not any(map(can_jump, walk(node)))
 
 
-def is_defined(node: Node, region: Region, excuse: Excuse | None = None) -> bool:
-    """True proves that the tree has a finite value throughout, with no limit taken."""
+def is_defined(node: Node, region: Region, excuse: Excuse | None = None) -> Answer:
+    """Whether the tree has a finite value throughout, with no limit taken."""
+    statement = said_of(node, region, "has a value")
     try:
-        return _is_defined(node, region, excuse)
-    except Intractable:
-        return False
+        return Answer(statement, _is_defined(node, region, excuse))
+    except Intractable as error:
+        return unknown(statement, error)
 
 
 def _is_defined(node: Node, region: Region, excuse: Excuse | None) -> bool:
@@ -81,7 +84,7 @@ def _meets_condition(node: Call, region: Region) -> bool:
         return normal(node.args[i], region)
 
     def is_at_least_zero(i: int) -> bool:
-        return is_evidently_nonnegative(node.args[i]) or is_nonnegative(form(i), region)
+        return is_evidently_nonnegative(node.args[i]) or is_nonnegative(form(i), region).proved
 
     match node.name:
         case "div":
@@ -89,24 +92,24 @@ def _meets_condition(node: Call, region: Region) -> bool:
         case "sqrt":
             return is_at_least_zero(0)
         case "pow":
-            if is_whole(form(1), region):
-                return is_nonnegative(form(1), region) or _never_vanishes(node.args[0], region)
+            if is_whole(form(1), region).proved:
+                return is_nonnegative(form(1), region).proved or _never_vanishes(node.args[0], region)
             return is_at_least_zero(0) and (
-                is_nonnegative(form(1), region) or _never_vanishes(node.args[0], region)
+                is_nonnegative(form(1), region).proved or _never_vanishes(node.args[0], region)
             )
         case "log" | "log1p":
-            return is_positive(form(0) + (node.name == "log1p"), region)
+            return is_positive(form(0) + (node.name == "log1p"), region).proved
         case "gamma":
-            return is_positive(form(0), region)
+            return is_positive(form(0), region).proved
         case "asin" | "acos" | "atanh":
             holds = is_positive if node.name == "atanh" else is_nonnegative
-            return holds(ONE - form(0), region) and holds(ONE + form(0), region)
+            return holds(ONE - form(0), region).proved and holds(ONE + form(0), region).proved
         case "tan":
-            return is_nonzero(apply("cos", (form(0),), region), region)
+            return is_nonzero(apply("cos", (form(0),), region), region).proved
         case "gcd" | "lcm":
-            return is_whole(form(0), region) and is_whole(form(1), region)
+            return is_whole(form(0), region).proved and is_whole(form(1), region).proved
         case "matern_profile":
-            return is_positive(form(0), region) and is_at_least_zero(1)
+            return is_positive(form(0), region).proved and is_at_least_zero(1)
     return True
 
 
@@ -116,4 +119,4 @@ def _never_vanishes(node: Node, region: Region) -> bool:
             return all(_never_vanishes(arg, region) for arg in args)
         case Call("pow", (base, _)) if _never_vanishes(base, region):
             return True
-    return is_nonzero(normal(node, region), region)
+    return is_nonzero(normal(node, region), region).proved

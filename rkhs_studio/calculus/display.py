@@ -1,8 +1,9 @@
 """Typesets a form as a person would write it: with ‖x − y‖², ⟨x, y⟩, min and max put back."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
 
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.form import (
     Atom,
     Form,
@@ -43,11 +44,16 @@ def shown(subject: Form | Node, region: Region, profile_variable: str = "t") -> 
     return text if len(text) <= _LONGEST else r"\dots"
 
 
+def said_of(subject: Form | Node, region: Region, predicate: str) -> Callable[[], str]:
+    """A statement about a formula, to be written if it is ever printed."""
+    return lambda: f"${shown(subject, region)}$ {predicate}"
+
+
 def is_short(text: str) -> bool:
     return text != r"\dots"
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def _groups(dimension: int) -> list[tuple[Form, Monomial]]:
     """Sums that have a name, each with the factor that stands for it."""
     x, y = variable("x"), variable("y")

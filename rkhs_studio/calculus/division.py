@@ -2,10 +2,9 @@
 
 from collections import Counter
 from fractions import Fraction
-from functools import lru_cache
 
-from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.budget import Intractable, metered
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import factors, is_identical
 from rkhs_studio.calculus.form import ONE, ZERO, Form, product, term, wave
 from rkhs_studio.calculus.functions import power
@@ -80,14 +79,14 @@ def cancelled(node: Node) -> Node:
     The bottoms are analytic and not 0, so they vanish on thin sets only. There a formula without jumps
     takes its limit, which is the value of the new tree.
     """
-    return _cancelled(node) if is_continuous(node) else node
+    return _cancelled(node) if cannot_jump(node) else node
 
 
 def _cancelled(node: Node) -> Node:
     node = node if isinstance(node, Bound) else rebuild(node, _cancelled)
     if not (isinstance(node, Call) and node.name == "div" and variables(node.args[1])):
         return node
-    if not all(is_defined(arg, ANYWHERE) for arg in node.args):
+    if not all(is_defined(arg, ANYWHERE).proved for arg in node.args):
         return node
     try:
         top, bottom = map(normal, node.args)
@@ -95,19 +94,19 @@ def _cancelled(node: Node) -> Node:
         if not all(part.variables or part.name == "pi" for part in bottom.atoms):
             return node
         found = polynomial_quotient(top, bottom) or _wave_quotient(top, bottom)
-        return to_tree(found) if found and is_identical(found * bottom, top) else node
+        return to_tree(found) if found and is_identical(found * bottom, top).proved else node
     except Intractable:
         return node
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def on_the_diagonal(node: Node) -> Node:
     """A kernel on the line with l'Hôpital's rule applied to each quotient that is 0/0 wherever x = y.
 
     Where the new tree has a value at x = y, that is the kernel's limit.
     """
     has_kink = any(isinstance(part, Call) and part.name in ("abs", "min", "max") for part in walk(node))
-    return node if has_kink or not is_continuous(node) else _by_slopes(node)
+    return node if has_kink or not cannot_jump(node) else _by_slopes(node)
 
 
 def _by_slopes(node: Node) -> Node:
@@ -118,6 +117,6 @@ def _by_slopes(node: Node) -> Node:
 
 def _vanishes_on_the_diagonal(node: Node) -> bool:
     try:
-        return is_identical(normal(substitute(node, {"y1": Symbol("x1")})), ZERO)
+        return is_identical(normal(substitute(node, {"y1": Symbol("x1")})), ZERO).proved
     except Intractable:
         return False

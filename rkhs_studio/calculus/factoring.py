@@ -2,13 +2,16 @@
 
 import math
 from fractions import Fraction
-from functools import lru_cache
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.answer import Answer, unknown
+from rkhs_studio.calculus.budget import Intractable, metered, spend
+from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.form import Atom, Form, Monomial, Rational, product, term, total
+from rkhs_studio.calculus.ranges import constant_sign
+from rkhs_studio.calculus.region import region_around
 from rkhs_studio.formula.balls import to_fraction
 
 _MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE = 120, 24, 64
@@ -37,7 +40,7 @@ def without(form: Form, common: dict[Atom, Rational]) -> Form:
     return total(term([*monomial, *inverse], value) for monomial, value in form.terms.items())
 
 
-@lru_cache(maxsize=4096)
+@metered(4096)
 def factors(form: Form, completely: bool = False) -> Factors:
     """The factors of a form that is not 0. Unless `completely`, those of one multiplicity stay together."""
     if len(form.terms) == 1:
@@ -80,6 +83,7 @@ def _polynomial_factors(
     degrees = [tuple(int(power / root) for power, root in zip(row, units, strict=True)) for row in rows]
     if max(map(max, degrees)) > _MAX_DEGREE:
         return Fraction(1), []
+    spend(len(form.terms) * len(form.atoms))
     values = (fmpq(value.numerator, value.denominator) for value in form.terms.values())
     polynomial = fmpq_mpoly_ctx.get(("a", len(units)), "lex").from_dict(
         dict(zip(degrees, values, strict=True))
@@ -94,7 +98,7 @@ def _polynomial_factors(
     return to_fraction(number), sums
 
 
-@lru_cache(maxsize=4096)
+@metered(4096)
 def together(form: Form) -> tuple[Monomial, Form]:
     """The form as a monomial times a numerator that has no sum below the line or under a high power."""
     outside: list[tuple[Atom, Rational]] = []
@@ -121,9 +125,21 @@ def _multiplied_out(powers: list[tuple[Atom, Rational]], value: Fraction) -> For
     return product([term(merged.items(), value), *opened])
 
 
-def is_identical(first: Form, second: Form) -> bool:
-    """True proves that two forms, made for one region, agree wherever both have a value there."""
+def is_identical(first: Form, second: Form) -> Answer:
+    """Whether two forms, made for one region, agree wherever both have a value there.
+
+    Forms that differ may still be equal, so only constants that balls tell apart refute it.
+    """
+
+    def statement() -> str:
+        return (
+            f"${shown(first, region_around(first, second))} = {shown(second, region_around(first, second))}$"
+        )
+
+    def differ() -> bool:
+        return not (first - second).variables and bool(constant_sign(first - second))
+
     try:
-        return first == second or not together(first - second)[1]
-    except Intractable:
-        return False
+        return Answer(statement, first == second or not together(first - second)[1], differ)
+    except Intractable as error:
+        return unknown(statement, error)

@@ -18,7 +18,7 @@ from fractions import Fraction
 from functools import cached_property
 from weakref import WeakValueDictionary
 
-from rkhs_studio.calculus.budget import TooLarge, check_time
+from rkhs_studio.calculus.budget import TooLarge, spend
 
 Rational = int | Fraction
 
@@ -134,7 +134,7 @@ class Form:
             raise TooLarge
         found = []
         for left, a in self.terms.items():
-            check_time()
+            spend(len(other.terms))
             for right, b in other.terms.items():
                 if _bits(a) + _bits(b) > _MAX_BITS:
                     raise TooLarge

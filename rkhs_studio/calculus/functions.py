@@ -98,7 +98,7 @@ def general_power(base: Form, exponent: Form, region: Region) -> Form:
     if (number := exponent.rational) is not None:
         return power(base, number, region)
     found = signs(base, region, effort=2)
-    if is_whole(exponent, region):
+    if is_whole(exponent, region).proved:
         if base.variables:
             return applied("pow", base, exponent)
         if found == {-1}:
@@ -160,7 +160,7 @@ def _zero(form: Form, region: Region) -> Form:
 
 
 def _wave(name: str, angle: Form, region: Region) -> Form:
-    if name == "sin" and angle and is_whole(angle * term([(PI.atoms[0], -1)]), region):
+    if name == "sin" and angle and is_whole(angle * term([(PI.atoms[0], -1)]), region).proved:
         return ZERO
     found = wave(name, angle)
     if found.atoms and found.atoms[0].name in ("sin", "cos"):
@@ -214,7 +214,7 @@ def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
         case "lt" | "le" | "gt" | "ge":
             gap = first - last if name[0] == "g" else last - first
             return (_sign(gap, region) + _zero(gap, region) * (1 if name[1] == "e" else -1) + 1) * HALF
-        case "floor" if is_whole(first, region):
+        case "floor" if is_whole(first, region).proved:
             return first
         case "matern_profile" if not last:
             return ONE

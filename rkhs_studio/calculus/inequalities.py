@@ -9,8 +9,8 @@ from fractions import Fraction
 
 from flint import fmpq_poly
 
-from rkhs_studio.calculus.budget import check_time, depth_limit
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.budget import depth_limit, spend
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import factors, together
 from rkhs_studio.calculus.form import HALF, ONE, Form, constant, term
 from rkhs_studio.calculus.normal import differentiated, normal, substituted
@@ -106,7 +106,7 @@ def _by_cases(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
 @depth_limit(_MAX_NESTED_SLOPES)
 def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
     """A monotone function of one variable lies between its values at the ends."""
-    if len(form.variables) != 1 or effort < 2 or not is_continuous(to_tree(form)):
+    if len(form.variables) != 1 or effort < 2 or not cannot_jump(to_tree(form)):
         return ANY
     (name,) = form.variables
     axis = region.axis(name)
@@ -114,7 +114,7 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     inside = Region({name: interior(axis)})
     slope = differentiated(form, name, inside)
     rise = signs(slope, inside, about_zero, effort)
-    if rise >= {-1, 1} or ends.low == ends.high or not is_defined(to_tree(slope), inside):
+    if rise >= {-1, 1} or ends.low == ends.high or not is_defined(to_tree(slope), inside).proved:
         return ANY
     real = replace(axis, is_whole=False)
     found, way = ANY, 1 if 1 in rise else -1
@@ -123,7 +123,7 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
         (axis.stop, axis.has_stop, ends.high, -way),
     ):
         closed = replace(real, has_start=True) if toward == way else replace(real, has_stop=True)
-        if isinstance(size, float) or not is_defined(to_tree(form), Region({name: closed})):
+        if isinstance(size, float) or not is_defined(to_tree(form), Region({name: closed})).proved:
             continue
         at_end = signs(substituted(form, {name: normal(end)}), inside, True, 1)
         if -toward not in at_end:
@@ -139,7 +139,7 @@ def _by_bisection(form: Form, region: Region, about_zero: bool, effort: int) -> 
         return ANY
     tree, waiting, found = to_tree(form), [box], set()
     for _ in range(_MAX_BOXES):
-        check_time()
+        spend()
         box = waiting.pop()
         low, high = bounds(tree, box)
         if low > 0 or high < 0:

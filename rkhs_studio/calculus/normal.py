@@ -6,9 +6,8 @@ value where the tree has none, as x/x does: `defined.is_defined` looks at the tr
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 
-from rkhs_studio.calculus.budget import Intractable, check_time
+from rkhs_studio.calculus.budget import Intractable, metered, spend
 from rkhs_studio.calculus.form import (
     BOUND,
     HALF,
@@ -25,24 +24,35 @@ from rkhs_studio.calculus.form import (
     variable,
 )
 from rkhs_studio.calculus.functions import apply, exponential, general_power, magnitude, power
-from rkhs_studio.calculus.ranges import inner_product, range_of
+from rkhs_studio.calculus.ranges import Range, inner_product, range_of, range_of_axis
 from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, Region, interval, side_of
-from rkhs_studio.calculus.signs import is_nonnegative
+from rkhs_studio.calculus.signs import Signs, is_nonnegative, signs
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import tree
 from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.domains import Axis
-from rkhs_studio.formula.tree import COMPARISONS, INFINITY, Bound, Call, Node, Number, Symbol, substitute
+from rkhs_studio.formula.intervals import bounds
+from rkhs_studio.formula.tree import (
+    COMPARISONS,
+    INFINITY,
+    Bound,
+    Call,
+    Node,
+    Number,
+    Symbol,
+    substitute,
+    variables,
+)
 
 _MAX_WRITTEN_OUT = 60
 _PARTIAL = ("log", "tan", "asin", "atanh", "gamma", "pow", "gcd", "lcm", "where", "matern_profile", *BOUND)
 
 
-@lru_cache(maxsize=4096)
+@metered(4096)
 def normal(node: Node, region: Region = ANYWHERE) -> Form:
     """The normal form. What the region shows is used: |x| is x on [0, 1], and ‖x‖ is 1 on the sphere."""
-    check_time()
+    spend()
     return _on_sphere(_normal(node, region), region)
 
 
@@ -77,6 +87,19 @@ def _normal(node: Node, region: Region) -> Form:
         case Call(name, args):
             return apply(name, tuple(normal(arg, region) for arg in args), region)
     raise TypeError(f"{node} is not a scalar tree")
+
+
+@metered(4096)
+def tree_signs(node: Node, region: Region) -> Signs:
+    """`signs` for a tree, whose own shape may give bounds that its normal form loses."""
+    low, high = bounds(node, {name: range_of_axis(region.axis(name)).span for name in variables(node)})
+    possible = Range(low, high).signs
+    if len(possible) > 1 and isinstance(node, Call) and node.name == "where":
+        possible &= tree_signs(node.args[1], region) | tree_signs(node.args[2], region)
+    try:
+        return possible & signs(normal(node, region), region) if len(possible) > 1 else possible
+    except Intractable:
+        return possible
 
 
 def _raised(node: Node, exponent: Rational, region: Region, is_absolute: bool = False) -> Form:
@@ -120,7 +143,7 @@ def index_axis(kind: str, first: Form, last: Form, region: Region) -> Axis:
         for end in (first, last)
         for e in ([infinite[end]] if end in infinite else range_of(end, region).span)
     ]
-    if len(ends) == 4 and is_nonnegative(last - first, region):
+    if len(ends) == 4 and is_nonnegative(last - first, region).proved:
         ends = [ends[0], ends[3]]
     is_counted = kind == "sum" and first.rational is not None and first.rational.denominator == 1
     return replace(interval(min(ends), max(ends)), is_whole=is_counted)
@@ -168,9 +191,9 @@ def substituted(form: Form, values: Mapping[str, Form], region: Region = ANYWHER
     )
 
 
-@lru_cache(maxsize=8192)
+@metered(8192)
 def _substituted(form: Form, values: tuple[tuple[str, Form], ...], region: Region) -> Form:
-    check_time()
+    spend()
     given = dict(values)
 
     def of_atom(part: Atom) -> Form:
@@ -203,7 +226,7 @@ def on_diagonal(form: Form, region: Region) -> Form:
     return substituted(form, {v: variable("x" + v[1:]) for v in form.variables if side_of(v) == "y"}, region)
 
 
-@lru_cache(maxsize=1024)
+@metered(1024)
 def differentiated(form: Form, name: str, region: Region = ANYWHERE) -> Form:
     """The derivative, wherever the form is smooth."""
     try:

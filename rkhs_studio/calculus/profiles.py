@@ -33,7 +33,7 @@ def _profile(
             form, {name: ZERO for name in form.variables if side_of(name)} | dict(place), home
         )
         back = substituted(guess, {T: substituted(quantity, {}, region)}, region)
-        return guess if is_identical(back, substituted(form, {}, region)) else None
+        return guess if is_identical(back, substituted(form, {}, region)).proved else None
     except Intractable:
         return None
 
@@ -54,7 +54,7 @@ def radial_profile(form: Form, region: Region) -> Form | None:
             right, left = (substituted(profile, {T: variable(T) * way}, home) for way in (1, -1))
         except Intractable:
             return None
-        return right if is_identical(right, left) else None
+        return right if is_identical(right, left).proved else None
     if len(found) < 2:
         return None
     squared = total((variable(f"x{i}") - variable(f"y{i}")) ** 2 for i in found)

@@ -5,20 +5,23 @@ They hold wherever the form has a value.
 
 import math
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import NamedTuple
 
 from flint import ctx
 
-from rkhs_studio.calculus.budget import check_time
+from rkhs_studio.calculus.budget import metered, spend
 from rkhs_studio.calculus.form import BOUND, Atom, Form, Monomial, Rational, total, variable
 from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.writing import atom_tree
+from rkhs_studio.calculus.writing import atom_tree, to_tree
+from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.intervals import End, Span, bounds
 from rkhs_studio.formula.tree import Symbol, call
 
 _BITS = 128
+_CONSTANT_BITS = (_BITS, 512, 4096)
+_STEPS_OF_A_SUM = 200
 _INCREASING = ("exp", "log", "atan", "tanh", "erf", "asin", "atanh")
 
 
@@ -84,6 +87,7 @@ def _positive_part(found: Range) -> Range:
 
 def _of_function(name: str, *args: Range) -> Span:
     names = [f"a{i}" for i in range(len(args))]
+    spend(2)
     with ctx.workprec(_BITS):
         return bounds(call(name, *map(Symbol, names)), {n: a.span for n, a in zip(names, args, strict=True)})
 
@@ -106,13 +110,13 @@ def _power(base: Range, power: Rational) -> Range:
     return _hull(ends) if ends else EVERYTHING
 
 
-@lru_cache(maxsize=1024)
+@metered(1024)
 def range_of_axis(axis: Axis) -> Range:
     with ctx.workprec(_BITS):
         return Range(bounds(axis.start, {}).low, bounds(axis.stop, {}).high, axis.has_start, axis.has_stop)
 
 
-@lru_cache(maxsize=16384)
+@metered(16384)
 def _of_atom(part: Atom, region: Region) -> Range:
     if not part.variables or part.name in (*BOUND, "where"):
         box = {name: range_of_axis(region.axis(name)).span for name in part.variables}
@@ -137,16 +141,30 @@ def _of_atom(part: Atom, region: Region) -> Range:
     return _hull([(low, True), (high, True)])
 
 
+@metered(4096)
+def constant_sign(constant: Form) -> int | None:
+    """The sign of a form without variables, unless its balls hold 0 at every precision that is tried."""
+    if (value := constant.rational) is not None:
+        return (value > 0) - (value < 0)
+    is_costly = any(part.name in BOUND for part in constant.walk())
+    for bits in _CONSTANT_BITS[: 1 if is_costly else None]:
+        spend(len(constant.terms) * (_STEPS_OF_A_SUM if is_costly else 1 + bits // 512))
+        with ctx.workprec(bits):
+            if (sign := balls.sign(balls.evaluate(to_tree(constant), {}))) is not None:
+                return sign
+    return None
+
+
 def range_of_term(monomial: Monomial, value: Fraction, region: Region) -> Range:
     return reduce(
         _times, (_power(_of_atom(part, region), power) for part, power in monomial), Range(value, value)
     )
 
 
-@lru_cache(maxsize=16384)
+@metered(16384)
 def range_of(form: Form, region: Region) -> Range:
     """Bounds by interval arithmetic: true, but not always tight. `signs` tries harder."""
-    check_time()
+    spend(1 + len(form.terms))
     found = Range(Fraction(0), Fraction(0))
     if region.shape:
         for group, least in _round_groups(region.dimension):
@@ -158,7 +176,7 @@ def range_of(form: Form, region: Region) -> Range:
     return reduce(_plus, (range_of_term(*item, region) for item in form.terms.items()), found)
 
 
-@lru_cache(maxsize=128)
+@metered(128)
 def inner_product(first: str, second: str, dimension: int) -> Form:
     """⟨x, y⟩ for ("x", "y"), and ‖x‖² for ("x", "x")."""
     return total(variable(f"{first}{i}") * variable(f"{second}{i}") for i in range(1, dimension + 1))

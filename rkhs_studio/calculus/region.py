@@ -6,8 +6,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property
 
+from rkhs_studio.caches import cached
 from rkhs_studio.calculus.form import Form
 from rkhs_studio.formula.balls import exact
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
@@ -22,13 +23,29 @@ class Region:
     """An interval for each variable; one that is not listed may be any real number.
 
     `shape` says that the points x and y, of so many coordinates, also lie in the unit ball or on its sphere.
-    Each of the `facts` is a form that is ≥ 0 here, or with True beside it > 0.
+    Each of the `facts` is a form that is ≥ 0 here, or with True beside it > 0. With `is_hull`, the
+    region only holds the points in question, so that a fault elsewhere in it refutes nothing.
     """
 
     axes: Mapping[str, Axis] = field(default_factory=dict)
     dimension: int = 1
     shape: str = ""
     facts: tuple[tuple[Form, bool], ...] = ()
+    is_hull: bool = False
+
+    @cached_property
+    def _key(self) -> tuple[object, ...]:
+        return frozenset(self.axes.items()), self.dimension, self.shape, self.facts, self.is_hull
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._key)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Region) and self._key == other._key
 
     def axis(self, name: str) -> Axis:
         return self.axes.get(name, LINE)
@@ -48,17 +65,17 @@ class Region:
 ANYWHERE = Region()
 
 
-@lru_cache(maxsize=1024)
+@cached(1024)
 def _with_axis(region: Region, name: str, axis: Axis) -> Region:
     return replace(region, axes={**region.axes, name: axis})
 
 
-@lru_cache(maxsize=1024)
+@cached(1024)
 def _assuming(region: Region, form: Form, is_positive: bool) -> Region:
     return replace(region, facts=(*region.facts, (form, is_positive)))
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _with_line(region: Region, axis: Axis) -> Region:
     others = {name: found for name, found in region.axes.items() if not side_of(name)}
     return Region(others | {"x1": axis, "y1": axis})
@@ -91,12 +108,18 @@ def interior(axis: Axis) -> Axis:
     return Axis(axis.start, axis.stop, has_start=False, has_stop=False)
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def whole_space(dimension: int) -> Region:
     return Region(dimension=dimension)
 
 
-@lru_cache(maxsize=128)
+def region_around(*forms: Form) -> Region:
+    """The whole space of the fewest dimensions that has the forms' coordinates."""
+    named = [int(name[1:]) for form in forms for name in form.variables if side_of(name)]
+    return whole_space(max(named, default=1))
+
+
+@cached(128)
 def region_of(domain: Domain) -> Region:
     """The region of x1, x2, …, y1, y2, … for x and y in a domain. A finite set gives the box around it."""
     shape = ""
@@ -111,7 +134,7 @@ def region_of(domain: Domain) -> Region:
             replace(interval(*span), is_whole=_are_whole(domain, i)) for i, span in enumerate(domain.spans())
         ]
     named = {f"{name}{i + 1}": axis for name in "xy" for i, axis in enumerate(axes)}
-    return Region(named, domain.dimension, shape)
+    return Region(named, domain.dimension, shape, is_hull=isinstance(domain, FiniteSet))
 
 
 def _are_whole(domain: FiniteSet, coordinate: int) -> bool:

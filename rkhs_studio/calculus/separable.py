@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Atom, Form, Monomial, term, total
 from rkhs_studio.calculus.functions import apply, power
@@ -71,7 +71,7 @@ def _split(form: Form) -> Iterator[tuple[Form, Form]]:
         yield term(by_side(monomial)[""], value), term([f for f in monomial if sides(f[0])])
 
 
-@lru_cache(maxsize=512)
+@metered(512)
 def separated(form: Form, region: Region) -> Expansion | None:
     """The expansion, if every term is a function of x times one of y, or a sine or cosine of u(x) + v(y)."""
     for monomial in form.terms:
@@ -99,17 +99,17 @@ def squares(expansion: Expansion, region: Region) -> list[tuple[Form, Form]] | N
     """
     rows: list[dict[int, Form]] = [{} for _ in expansion.features]
     for (i, j), entry in expansion.matrix.items():
-        if not is_identical(entry, expansion.matrix.get((j, i), ZERO)):
+        if not is_identical(entry, expansion.matrix.get((j, i), ZERO)).proved:
             return None
         if i <= j:
             rows[i][j] = entry
     found = []
     for i, row in enumerate(rows):
-        row = {j: entry for j, entry in row.items() if not is_identical(entry, ZERO)}
+        row = {j: entry for j, entry in row.items() if not is_identical(entry, ZERO).proved}
         if not row:
             continue
         pivot = row.pop(i, ZERO)
-        if not (is_positive if row else is_nonnegative)(pivot, region):
+        if not (is_positive if row else is_nonnegative)(pivot, region).proved:
             return None
         shares = {j: entry * power(pivot, -1, region) for j, entry in row.items()}
         for j, share in shares.items():

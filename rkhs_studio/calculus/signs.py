@@ -2,28 +2,41 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 
-from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.budget import Intractable, metered
+from rkhs_studio.calculus.display import said_of, shown
 from rkhs_studio.calculus.form import Atom, Form, Monomial, Rational
-from rkhs_studio.calculus.ranges import range_of, range_of_term
-from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.ranges import constant_sign, range_of, range_of_term
+from rkhs_studio.calculus.region import ANYWHERE, Region
 
 Signs = frozenset[int]
 ANY: Signs = frozenset({-1, 0, 1})
+NEGATIVE, ZERO_SIGN, POSITIVE = (frozenset({sign}) for sign in (-1, 0, 1))
+NONNEGATIVE, NONPOSITIVE = POSITIVE | ZERO_SIGN, NEGATIVE | ZERO_SIGN
 EFFORT = 4
 
 
-def is_nonnegative(form: Form, region: Region) -> bool:
-    return -1 not in signs(form, region, about_zero=False)
+def is_nonnegative(form: Form, region: Region) -> Answer:
+    return _has_only(NONNEGATIVE, r"\ge", form, region)
 
 
-def is_positive(form: Form, region: Region) -> bool:
-    return signs(form, region) == {1}
+def is_positive(form: Form, region: Region) -> Answer:
+    return _has_only(POSITIVE, ">", form, region)
 
 
-def is_nonzero(form: Form, region: Region) -> bool:
-    return 0 not in signs(form, region)
+def is_nonzero(form: Form, region: Region) -> Answer:
+    return _has_only(NEGATIVE | POSITIVE, r"\ne", form, region)
+
+
+def _has_only(allowed: Signs, relation: str, form: Form, region: Region) -> Answer:
+    """A region that is cut out by inequalities may be empty, and so refutes nothing."""
+    return Answer(
+        lambda: f"${shown(form, region)} {relation} 0$",
+        signs(form, region, 0 not in allowed) <= allowed,
+        lambda: not region.facts and signs(form, region).isdisjoint(allowed),
+    )
 
 
 def side(form: Form, region: Region) -> int:
@@ -32,14 +45,18 @@ def side(form: Form, region: Region) -> int:
     return 1 if -1 not in found else -1 if 1 not in found else 0
 
 
-def is_whole(form: Form, region: Region) -> bool:
-    """Whether the form is seen to take only whole values."""
+def is_whole(form: Form, region: Region) -> Answer:
+    """Whether the form takes only whole values."""
+    statement = said_of(form, region, "is a whole number")
+    return Answer(statement, _is_whole(form, region), form.rational is not None)
 
+
+def _is_whole(form: Form, region: Region) -> bool:
     def is_whole_power(part: Atom, power: Rational) -> bool:
         if power.denominator != 1 or power < 0:
             return False
         if part.name in ("abs", "base"):
-            return is_whole(part.args[0], region)
+            return _is_whole(part.args[0], region)
         return part.name in ("floor", "gcd", "lcm", "sign", "zero") or region.axis(part.name).is_whole
 
     return all(
@@ -48,12 +65,12 @@ def is_whole(form: Form, region: Region) -> bool:
     )
 
 
-@lru_cache(maxsize=16384)
+@metered(16384)
 def signs(form: Form, region: Region, about_zero: bool = True, effort: int = EFFORT) -> Signs:
     """A set that holds every sign of the form. Without `about_zero`, no work goes into ruling out 0."""
     from rkhs_studio.calculus.inequalities import ARGUMENTS
 
-    found = range_of(form, region).signs
+    found = range_of(form, region).signs if form.variables else _of_constant(form)
     for fact, is_strict in region.facts:
         share = form.terms.get(fact.ordered[0][0], 0) / fact.ordered[0][1]
         if share and form == fact * share:
@@ -68,8 +85,17 @@ def signs(form: Form, region: Region, about_zero: bool = True, effort: int = EFF
     return found
 
 
+def _of_constant(form: Form) -> Signs:
+    sign = constant_sign(form)
+    return range_of(form, ANYWHERE).signs if sign is None else frozenset({sign})
+
+
 def of_product(factors: Iterable[Signs]) -> Signs:
     return reduce(lambda left, right: frozenset(a * b for a in left for b in right), factors, frozenset({1}))
+
+
+def of_sum(left: Signs, right: Signs) -> Signs:
+    return ANY if -1 in of_product([left, right]) else frozenset(a or b for a in left for b in right)
 
 
 def of_power(base: Signs, power: Rational) -> Signs:

@@ -1,13 +1,13 @@
 """From a form back to a tree."""
 
 from fractions import Fraction
-from functools import lru_cache
 
+from rkhs_studio.caches import cached
 from rkhs_studio.calculus.form import BOUND, HALF, Atom, Form, Monomial, exponent_of
 from rkhs_studio.formula.tree import ZERO, Bound, Call, Node, Number, Symbol, call
 
 
-@lru_cache(maxsize=4096)
+@cached(4096)
 def to_tree(form: Form) -> Node:
     """A scalar tree with the form's values. Its terms with a plus sign come first."""
     terms = sorted(form.ordered, key=lambda item: item[1] < 0)

@@ -1,8 +1,8 @@
 """Writes a formula about points as one about their coordinates: x1, x2, …, y1, …"""
 
 import re
-from functools import lru_cache
 
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.names import VECTORS
 from rkhs_studio.formula.tree import ONE, TWO, ZERO, Bound, Call, Node, Symbol, call, minus, rebuild
@@ -19,7 +19,7 @@ class _Writer:
     def __init__(self, dimension: int, points: tuple[str, ...]) -> None:
         self.dimension, self.points = dimension, points
         # While a slider moves, most of a formula stays the same, and in many dimensions it is long.
-        self.components = lru_cache(maxsize=256)(self._components)
+        self.components = cached(256)(self._components)
 
     def scalar(self, node: Node) -> Node:
         found = self.components(node)
@@ -86,4 +86,4 @@ class _Writer:
         )
 
 
-_writer = lru_cache(maxsize=16)(_Writer)
+_writer = cached(16)(_Writer)

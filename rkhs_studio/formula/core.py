@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from lark import Token
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.coordinates import COORDINATE, in_coordinates
@@ -169,13 +170,13 @@ def _check_size(tree: Node, constants: Mapping[str, Node]) -> None:
             raise InputError(f"The formula is too large once written out: the limit is {MAX_SIZE:,} parts.")
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _scalar(formula: Formula, dimension: int, width: float) -> Node:
     points = tuple(name for name in formula.names if name in VECTORS)
     return in_coordinates(formula.inlined(dimension, width), dimension, points)
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _inlined(formula: Formula, dimension: int, width: float) -> Node:
     values: dict[str, Node] = dict(formula._shorthand)
     for name, node in formula.constants.items():
@@ -211,7 +212,7 @@ def _definition(formula: Formula, node: Named, dimension: int, width: float) -> 
     return substitute(_parsed(text, tuple(arguments)), {"r": _DISTANCE} | arguments)
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def _parsed(definition: str, parameters: tuple[str, ...]) -> Node:
     raw = list(scan(definition, 0, len(definition)))
     return expression(definition, raw, {"x", "y", "r", *parameters}, len(definition))

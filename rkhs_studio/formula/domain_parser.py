@@ -4,13 +4,14 @@ import math
 import re
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
 from itertools import product
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.coordinates import in_coordinates
@@ -56,7 +57,7 @@ def _lark() -> Lark:
     return Lark(_GRAMMAR, parser="lalr")
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def parse_domain(text: str) -> Domain:
     check_length(text)
     try:

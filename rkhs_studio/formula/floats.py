@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from rkhs_studio.arrays import Floats
+from rkhs_studio.caches import cached
 from rkhs_studio.formula import special
 from rkhs_studio.formula.quadrature import float_integral
 from rkhs_studio.formula.summation import float_sum
@@ -64,7 +64,7 @@ def raw_values(node: Node, values: Values) -> Floats:
     return found if is_new else np.array(np.broadcast_to(found, shape), dtype=float)
 
 
-@lru_cache(maxsize=1024)
+@cached(1024)
 def compiled(node: Node) -> Evaluator:
     """A function from the variables' values to the tree's, with the constant parts worked out."""
     evaluate = _compile(node)

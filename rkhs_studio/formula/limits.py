@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from flint import arb, ctx, fmpq
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
@@ -61,7 +61,7 @@ def describe(point: Mapping[str, float]) -> str:
     )
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _shaken(node: Node) -> Node | None:
     """The tree with a rounding error added to each sum inside a quotient, or None if it has none.
 

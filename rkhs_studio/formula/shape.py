@@ -1,8 +1,8 @@
 """Finds ‖x−y‖² and x·y in a kernel's tree, however it was typed, so that a matrix product can supply them."""
 
 import math
-from functools import lru_cache
 
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import (
     ONE,
@@ -43,7 +43,7 @@ def _difference(node: Node) -> tuple[str, str]:
     return "", ""
 
 
-@lru_cache(maxsize=1024)
+@cached(1024)
 def with_products(node: Node, dimension: int) -> Node:
     """The tree with `SQUARED_DISTANCE` and `DOT` wherever all of their terms are added up."""
     if dimension == 1 and (term := _term(node)):

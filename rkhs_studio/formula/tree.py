@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
+
+from rkhs_studio.caches import cached
 
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
@@ -117,7 +118,7 @@ def walk(node: Node) -> Iterator[Node]:
         waiting.extend(children(current))
 
 
-@lru_cache(maxsize=1 << 15)
+@cached(1 << 15)
 def variables(node: Node) -> frozenset[str]:
     """The names that the node's value depends on."""
     match node:

@@ -1,12 +1,12 @@
 """Where a formula in one variable is not smooth, and a grid that resolves it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
 from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
@@ -57,7 +57,7 @@ def _snapped(place: float, length: float) -> float:
     return short if abs(short - place) <= 4e-16 * max(abs(place), length) else place
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def breakpoints(node: Node, low: float, high: float, variable: str = "x1") -> tuple[float, ...]:
     """The places in the closed interval where the tree may have a kink, a cusp, a jump or a pole."""
     found = [zeros(switch, low, high, variable) for switch in switches(node)]
@@ -72,7 +72,7 @@ class Break:
     is_jump: bool
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> Break | None:
     """The first jump or pole that is found in the closed interval. Finding none is evidence, not proof."""
     places = breakpoints(node, low, high, variable)
@@ -129,7 +129,7 @@ def inner_parts(node: Node) -> list[Node]:
     return own + [part for child in children(node) for part in inner_parts(child)]
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") -> tuple[Vector, Vector]:
     """A grid and the tree's values on it: close enough to draw by, with every breakpoint and spike found.
 

@@ -2,10 +2,12 @@
 
 import json
 import pickle
-from typing import Any
+import sys
+from typing import Any, get_args
 
 import numpy as np
 
+from rkhs_studio.caches import clear_caches
 from rkhs_studio.export.figures import figure_bytes
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.typeset import page_html, steps_html, typeset
@@ -14,6 +16,7 @@ from rkhs_studio.plugin.marks import Bars, Curve, Handle, Image, Plot, Points, R
 from rkhs_studio.plugin.registry import load, registry
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.running import compute, describe
+from rkhs_studio.verdict import Basis
 
 _COMMAND_FLAGS = {
     "dpi",
@@ -48,7 +51,9 @@ def check_experiment(name: str) -> None:
     page_html(description.notes, _typeset_or_fail)
     if view := registry().entry(name).view:
         load(view)
+    _forget(name)
     result = _checked(name, {})
+    _forget(name)
     assert result.to_json() == compute(name, description.defaults).to_json(), (
         f"{name} does not repeat its result."
     )
@@ -68,6 +73,16 @@ def check_kernel(name: str) -> None:
     assert np.allclose(gram, gram.T), f"The kernel '{name}' is not symmetric."
 
 
+def _forget(name: str) -> None:
+    """Empties the studio's caches, and those that the experiment's package made with `functools`."""
+    clear_caches()
+    package = registry().entry(name).experiment.partition(":")[0].partition(".")[0]
+    for module in [module for key, module in sys.modules.items() if key.partition(".")[0] == package]:
+        for value in list(vars(module).values()):
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()
+
+
 def _typeset_or_fail(latex: str, is_display: bool) -> str:
     assert typeset(latex, is_display), f"This formula cannot be typeset: {latex}"
     return ""
@@ -78,7 +93,7 @@ def _checked(name: str, parameters: dict[str, Any]) -> Result:
     result: Result = pickle.loads(pickle.dumps(compute(name, parameters)))  # As it reaches the window.
     json.dumps([parameters, result.to_json()], allow_nan=False)
     steps_html(result.derivation, _typeset_or_fail)
-    assert result.verdict.text and result.verdict.basis in ("proof", "numerical"), f"{where} needs a verdict."
+    assert result.verdict.text and result.verdict.basis in get_args(Basis), f"{where} needs a verdict."
     assert result.plots and result.tables, f"{where} needs a plot and a table."
     for plot in result.plots.values():
         assert plot.title and plot.x and plot.y, (

@@ -2,53 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
+from rkhs_studio.calculus.steps import Step, as_json, in_order
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.primitives import reduced
 from rkhs_studio.plugin.table import Tables, TableSource
+from rkhs_studio.verdict import Tone, Verdict
 
-Tone = Literal["yes", "no", "open", "plain"]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """One plain sentence, and how sure it is.
-
-    The basis is "proof" only if a theorem's conditions were checked, or exact or ball arithmetic was used.
-    `tone` picks the sign before the sentence: ✓, ✗, ? or none.
-    """
-
-    code: str
-    basis: Literal["proof", "numerical"]
-    text: str
-    tone: Tone = "plain"
-
-    @property
-    def sign(self) -> str:
-        return {"yes": "✓", "no": "✗", "open": "?", "plain": ""}[self.tone]
-
-    @property
-    def basis_in_words(self) -> str:
-        return "Proved" if self.basis == "proof" else "Numerical evidence"
-
-    def __str__(self) -> str:
-        return f"{self.sign} {self.text} [{self.basis_in_words}]".strip()
-
-
-@dataclass(frozen=True)
-class Step:
-    """A step of a derivation: its rule's name, a sentence with `$…$` for mathematics, and a LaTeX formula."""
-
-    rule: str
-    text: str
-    formula: str = ""
+__all__ = ["Result", "Step", "Tone", "Verdict", "brief", "plain"]
 
 
 class Result:
@@ -75,7 +42,7 @@ class Result:
         self.values = {name: _unboxed(value) for name, value in (values or {}).items()}
         self.tables = Tables(tables or {})
         self.warnings = list(warnings)
-        self.derivation = list(derivation)
+        self.derivation = in_order(derivation)
         self.offers = dict(offers or {})
         self.experiment = ""
         self.parameters: dict[str, Any] = {}
@@ -104,11 +71,12 @@ class Result:
         return {
             "experiment": self.experiment,
             "parameters": {name: plain(brief(value)) for name, value in self.parameters.items()},
-            "verdict": {"code": self.verdict.code, "basis": self.verdict.basis, "text": self.verdict.text},
+            "verdict": {"code": self.verdict.code, "basis": self.verdict.basis, "text": self.verdict.text}
+            | ({"estimate": self.verdict.estimate} if self.verdict.estimate else {}),
             "values": plain(self.values),
             "tables": plain(self.tables),
             "warnings": self.warnings,
-            "derivation": [asdict(step) for step in self.derivation],
+            "derivation": as_json(self.derivation),
         }
 
     def export(

@@ -11,12 +11,13 @@ from pydantic import ValidationError
 
 from rkhs_studio.data.held import as_given
 from rkhs_studio.data.reading import file_of, snapshot
-from rkhs_studio.errors import InputError, did_you_mean
+from rkhs_studio.errors import InputError, OutOfTime, did_you_mean
 from rkhs_studio.plugin.experiment import Experiment
 from rkhs_studio.plugin.parameters import Description
 from rkhs_studio.plugin.registry import load, registry
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.verdict import Verdict
 
 
 def run(experiment: str, /, **parameters: Any) -> Result:
@@ -34,6 +35,8 @@ def compute(name: str, parameters: Mapping[str, Any], progress: Progress = SILEN
         raise _explained(name, declared, error) from None
     try:
         return signed(experiment.compute(progress), name, parameters)
+    except OutOfTime:
+        return signed(Result(Verdict.undecided("Undecided: the proof ran out of time.")), name, parameters)
     except MemoryError:
         raise InputError("There is not enough memory for this. Use fewer rows or a smaller size.") from None
 

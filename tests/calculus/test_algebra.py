@@ -40,7 +40,7 @@ def form_of(text, domain="R"):
     ],
 )
 def test_identity_does_not_depend_on_spelling(first, second, is_same):
-    assert is_identical(form_of(first), form_of(second)) is is_same
+    assert is_identical(form_of(first), form_of(second)).proved is is_same
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,17 @@ def test_answers_are_as_recorded(topic):
     for title, asked in RECORDER["questions"](topic).items():
         now, then = (flat(one) for one in (RECORDER["answer"](*asked), RECORDED[topic][title]))
         for key in now.keys() | then.keys():
-            if now.get(key, "absent") != pytest.approx(then.get(key, "absent"), rel=RELATIVE, abs=NOISE):
+            if not agree(now.get(key, "absent"), then.get(key, "absent")):
                 changed[title, key] = then.get(key, "absent"), now.get(key, "absent")
     assert not changed
+
+
+def agree(now, then):
+    if isinstance(now, list) and isinstance(then, list):
+        return len(now) == len(then) and all(map(agree, now, then))
+    if isinstance(now, float) and isinstance(then, float):
+        return now == pytest.approx(then, rel=RELATIVE, abs=NOISE)
+    return now == then
 
 
 def flat(answer):

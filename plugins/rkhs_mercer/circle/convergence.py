@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from rkhs_mercer.decay import trend_of
 from rkhs_studio.calculus.asymptotics.expand import Approach, answer
 from rkhs_studio.calculus.asymptotics.scales import LEVELS, LINEAR, Scale, growth, is_integrable, parts_of
 from rkhs_studio.calculus.asymptotics.series import Series
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
 from rkhs_studio.calculus.form import ZERO, Form
 from rkhs_studio.calculus.functions import exponential
 from rkhs_studio.calculus.region import ANYWHERE
@@ -33,7 +32,7 @@ class Convergence:
     is_proved: bool = True
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def convergence_of(terms: Sequence) -> Convergence:
     found = [_by_expansion(tree) for tree in dict.fromkeys(terms.classes)]
     known = [test for test in found if test]
@@ -52,19 +51,19 @@ def convergence_of(terms: Sequence) -> Convergence:
 def eventual_sign(tree: Node) -> int | None:
     """The sign for all large m, if the formula is proved to keep one."""
     try:
-        with time_limit(1):
+        with budget(SECOND):
             return answer(tree, Approach(None), lambda series: series.sign)
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         return None
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def _by_expansion(tree: Node) -> Convergence | None:
     bare = _without_swings(tree)
     try:
-        with time_limit(1):
+        with budget(SECOND):
             found = answer(bare, Approach(None), _test)
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         return None
     if bare == tree:
         return found

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.budget import Intractable, metered
 from rkhs_studio.calculus.form import variable
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.writing import to_tree
@@ -70,20 +70,20 @@ class Sequence:
         return [self.value(m) for m in range(1, count + 1)]
 
 
-@lru_cache(maxsize=256)
+@metered(256)
 def is_nested(node: Node) -> bool:
     """Whether the term holds a sum or an integral of its own. That is too slow in balls, and gets floats."""
     return any(isinstance(part, Bound) for part in walk(node))
 
 
-@lru_cache(maxsize=256)
+@metered(256)
 def _block(node: Node, index: int) -> Vector:
     return finite_values(
         substitute(node, {"x1": Symbol("index")}), {"index": index * FIRST + np.arange(1, FIRST + 1)}
     )
 
 
-@lru_cache(maxsize=8192)
+@metered(8192)
 def _value(node: Node, m: int) -> balls.Value:
     if is_nested(node):
         value = float(_block(node, (m - 1) // FIRST)[(m - 1) % FIRST])
@@ -105,7 +105,7 @@ def _value(node: Node, m: int) -> balls.Value:
     return found
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def sequence_of(formula: Formula) -> Sequence:
     tree = _with_cosines(substitute(formula.scalar(), {"m": Symbol("x1")}))
     periods = {part: period for part in walk(tree) if (period := _period(part))}
@@ -165,7 +165,7 @@ def _period(node: Node) -> int | None:
     return None
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def settled_after(*sequences: Sequence) -> int:
     """An index beyond which the formulas take no other branch and hide no spike, as far as a scan shows."""
     trees = {tree for sequence in sequences for tree in sequence.classes if not is_nested(tree)}

@@ -3,13 +3,12 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from rkhs_mercer.circle.convergence import Convergence, convergence_of, eventual_sign
 from rkhs_mercer.circle.sequences import FIRST, MAX_HEAD, Sequence, settled_after
 from rkhs_mercer.circle.totals import total_of
 from rkhs_mercer.finding import Finding
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.region import Region, interval
@@ -65,7 +64,7 @@ def parse_bars(text: str) -> dict[int, Node]:
     return bars
 
 
-@lru_cache(maxsize=16)
+@metered(16)
 def study_of(eigenvalues: Sequence, formula: Sequence, bars: tuple[tuple[int, Node], ...]) -> Study:
     """The bars take the place of the formula's coefficients at their m."""
     head = settled_after(eigenvalues, formula)
@@ -140,9 +139,9 @@ def _far_indices(first: Sequence, second: Sequence) -> range:
 
 def _vanishes(node: Node, region: Region) -> bool:
     try:
-        with time_limit(0.5):
+        with budget(0.5 * SECOND):
             return not normal(node, region)
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         return False
 
 
@@ -170,12 +169,14 @@ def _is_valid(eigenvalues: Sequence, coefficients: Sequence, checked: int) -> bo
     or 0 throughout a class."""
     region = _beyond(checked)
     try:
-        with time_limit(1):
-            if not all(is_defined(tree, region) for tree in eigenvalues.classes + coefficients.classes):
+        with budget(SECOND):
+            if not all(
+                is_defined(tree, region).proved for tree in eigenvalues.classes + coefficients.classes
+            ):
                 return False
             forms = [normal(tree, region) for tree in eigenvalues.classes]
-            return all(not form or is_positive(form, region) for form in forms)
-    except (Intractable, OutOfTime):
+            return all(not form or is_positive(form, region).proved for form in forms)
+    except (Intractable, OutOfBudget):
         return False
 
 

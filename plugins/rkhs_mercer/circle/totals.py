@@ -1,14 +1,13 @@
 """The sum of a convergent series of nonnegative terms, however slowly it converges."""
 
 import math
-from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
 from rkhs_mercer.circle.sequences import BITS, MAX_HEAD, Sequence
 from rkhs_mercer.decay import trend_of
 from rkhs_mercer.slow_integrals import over_scales
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
 from rkhs_studio.calculus.form import exponent_of
 from rkhs_studio.calculus.normal import differentiated, normal
 from rkhs_studio.calculus.polynomial import is_polynomial
@@ -18,7 +17,7 @@ from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import INFINITY, ONE, Bound, Node
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def total_of(terms: Sequence, head: int) -> tuple[float, float] | None:
     """The sum and its estimated error, or None if it cannot be had. Terms up to `head` are added
     one by one, and the rest by the Euler–Maclaurin formula; a longer head gives the error."""
@@ -53,17 +52,17 @@ def _by_trend(terms: Sequence, count: int) -> tuple[float, float] | None:
     return float(values.sum()) + trend.tail, trend.tail / 2 + 1e-9 * float(values.sum())
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def _is_geometric(term: Node) -> bool:
     try:
-        with time_limit(0.1):
+        with budget(0.1 * SECOND):
             form = normal(term)
             moving = tuple(factor for monomial in form.terms for factor in monomial if factor[0].variables)
             if len(form.terms) != 1 or not moving or any(part.name != "exp" for part, _ in moving):
                 return False
             exponent = exponent_of(moving)
             return is_polynomial(exponent) and not differentiated(exponent, "x1").variables
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         return False
 
 

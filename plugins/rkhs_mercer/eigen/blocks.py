@@ -5,13 +5,13 @@ first projected onto polynomials, by a rule that follows its kinks. The density 
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from rkhs_mercer.measure import FINE, inside
 from rkhs_mercer.rules import Rule, gauss, legendre, legendre_at_nodes, panel_nodes, tanh_sinh, to_legendre
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.quadrature import smooth_pieces
@@ -51,7 +51,7 @@ def values_at(kernel: Node, x: Floats, y: Floats) -> Floats:
     return finite_values(kernel, {"x1": x, "y1": y})
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def creases_of(kernel: Node, low: float, high: float) -> Creases:
     grid = low + (high - low) * gauss(64)[0]
     rows, columns = np.tril_indices(len(grid), -1)
@@ -143,7 +143,7 @@ def _rule(order: int, graded: bool) -> Rule:
     return tanh_sinh(5 * order) if graded else gauss(order + _SPARE_NODES)
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _triangle(order: int, graded: bool) -> tuple[Vector, Vector, Matrix, Matrix]:
     """Points x, y of the triangle y < x in the unit square, by their distance and their place along the
     diagonal; and the polynomials in x, with the weights, and in y."""

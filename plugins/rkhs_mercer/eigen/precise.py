@@ -8,7 +8,6 @@ a small relative error. So the weights need no more than floats either.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from flint import arb, arb_mat, ctx
@@ -16,6 +15,7 @@ from flint import arb, arb_mat, ctx
 from rkhs_mercer.eigen.modes import EPSILON, Modes, first_signs
 from rkhs_mercer.rules import ball_gauss
 from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.ball_arrays import ball_values, is_affordable, midpoints
 from rkhs_studio.formula.core import coordinates
@@ -179,7 +179,7 @@ def triangle_blocks(kernel: Node, edges: Array, order: int, bits: int) -> tuple[
     return tuple(blocks)
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _triangle(order: int, bits: int) -> tuple[Array, arb_mat, list[arb_mat]]:
     """With x = s and y = s·t: the nodes, and the weighted polynomials in x and, for each s, in y."""
     shares, weights = ball_gauss(order + 6, bits)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from rkhs_mercer.membership.gaussian import by_power_series
 from rkhs_mercer.membership.obstacles import by_equal_sections, by_smoothness, by_zeros
 from rkhs_mercer.membership.polynomials import by_direct_sum, by_monomials
 from rkhs_mercer.membership.spans import by_finite_rank, by_sections
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO
 from rkhs_studio.calculus.normal import normal
@@ -29,7 +28,7 @@ from rkhs_studio.plugin.result import Step
 _SECONDS = 3
 
 
-@lru_cache(maxsize=32)
+@metered(32)
 def exact_finding(kernel: Node, domain: Box | FiniteSet, function: Node, is_psd: bool) -> Finding | None:
     """What a rule says, which does not depend on any density."""
     if isinstance(domain, FiniteSet):
@@ -38,9 +37,9 @@ def exact_finding(kernel: Node, domain: Box | FiniteSet, function: Node, is_psd:
     found = []
     for rule in _RULES:
         try:
-            with time_limit(_SECONDS):
+            with budget(_SECONDS * SECOND):
                 finding = rule(question)
-        except (Intractable, OutOfTime, InputError):  # Such as a function that has no derivative.
+        except (Intractable, OutOfBudget, InputError):  # Such as a function that has no derivative.
             continue
         if finding and finding.is_proved:
             return finding
@@ -49,7 +48,7 @@ def exact_finding(kernel: Node, domain: Box | FiniteSet, function: Node, is_psd:
 
 
 def _by_being_zero(question: Question) -> Finding | None:
-    if not is_identical(normal(question.function, region_of(question.domain)), ZERO):
+    if not is_identical(normal(question.function, region_of(question.domain)), ZERO).proved:
         return None
     return Finding(
         "member", "it is the zero function", 0.0, steps=(Step("Zero", "Every space holds the function 0."),)
@@ -86,7 +85,7 @@ def _by_lines(question: Question) -> Finding | None:
         if not is_identical(
             normal(call("mul", node, at(node, center, center)), region),
             normal(call("mul", one, other), region),
-        ):
+        ).proved:
             return None
     share = balls.ball(at(kernel, center, center)) / balls.ball(at(function, center)) ** 2
     if not share > 0:

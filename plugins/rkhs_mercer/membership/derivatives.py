@@ -8,12 +8,13 @@ from flint import arb, ctx
 
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.measure import Divergent, integral
-from rkhs_mercer.membership.exact import BITS, Question, scanned, shown
-from rkhs_mercer.membership.regularity import nth_derivative, pieces_of, prime, sobolev_fault, toward
+from rkhs_mercer.membership.exact import BITS, Question, shown
+from rkhs_mercer.membership.regularity import prime, sobolev_fault
 from rkhs_mercer.membership.sobolev import SobolevSpace, sobolev_space
 from rkhs_studio.calculus.asymptotics.expand import limit
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.pieces import nth_derivative, pieces_of, scanned, toward
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis
@@ -30,10 +31,10 @@ def by_derivatives(question: Question) -> Finding | None:
     if not axis or not (space := sobolev_space(question.kernel, axis)):
         return None
     try:
-        with time_limit(1.5):
+        with budget(1.5 * SECOND):
             fault = _exact_fault(space, function, axis)
         unproved: tuple[str, ...] = ()
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         fault, unproved = _numerical_fault(space, function, axis), (_SMOOTHNESS,)
     statement = Step(space.name, _conditions(space, axis), rf"\Vert f \Vert^2 = {space.formula}")
     if fault:
@@ -96,10 +97,10 @@ def _exact_fault(space: SobolevSpace, function: Node, axis: Axis) -> str | None:
 def _near_end(node: Node, axis: Axis, way: int) -> arb:
     """The limit at an end. Without an expansion, the value just inside it."""
     try:
-        with time_limit(0.5):
+        with budget(0.5 * SECOND):
             if (value := limit(node, toward(_end(axis, way), way))) is not None:
                 return ball_of(value)
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         pass
     return _just_inside(node, _end(axis, way), way)
 

@@ -10,16 +10,17 @@ import numpy as np
 from flint import arb
 
 from rkhs_mercer.measure import hiding_places
-from rkhs_mercer.places import exact_zero
+from rkhs_studio.calculus.analyticity import is_truth
 from rkhs_studio.calculus.asymptotics.scales import ball_of
 from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.pieces import scanned
 from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box, value_of
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import (
-    COMPARISONS,
     ZERO,
     Bound,
     Call,
@@ -67,14 +68,6 @@ def at(node: Node, x: Point | None = None, y: Point | None = None) -> Node:
     return substitute(node, values)
 
 
-def is_truth(test: Node) -> bool:
-    """Whether a test is made of comparisons, so that it changes only where they switch."""
-    match test:
-        case Call("mul" | "add", args):
-            return all(map(is_truth, args))
-    return not variables(test) or (isinstance(test, Call) and test.name in COMPARISONS)
-
-
 def spelled_out(node: Node) -> Node:
     """The same function with short sums written out and every test a comparison, so that all breaks show."""
     node = rebuild(node, spelled_out)
@@ -110,11 +103,6 @@ def typeset(constant: Form) -> str:
 def random_points(domain: Box, count: int) -> list[Point]:
     """Rational points inside the box, the same on every call."""
     return [tuple(Number(Fraction(x)) for x in row) for row in domain.sample(count, seed=3).tolist()]
-
-
-def scanned(axis: Axis) -> tuple[float, float]:
-    """The ends of the part of an axis that is searched for kinks."""
-    return max(axis.low, min(axis.high, 0) - 1e3), min(axis.high, max(axis.low, 0) + 1e3)
 
 
 def special_points(node: Node, domain: Box, most: int = 40) -> list[Point]:

@@ -7,7 +7,7 @@ from flint import acb, arb, ctx
 
 from rkhs_mercer.membership.exact import BITS
 from rkhs_mercer.membership.sobolev import X
-from rkhs_studio.calculus.budget import Intractable, check_time
+from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.form import ZERO, Form, exponent_of, term
 from rkhs_studio.calculus.normal import differentiated, substituted
 from rkhs_studio.calculus.writing import to_tree
@@ -59,7 +59,7 @@ def _terms(g: Form) -> Iterator[_Term]:
 
 def _inner_product(first: _Term, second: _Term, s: acb) -> acb:
     """Without the powers of x it is a Gaussian in the two slopes. Each power is a derivative in a slope."""
-    check_time()
+    spend()
     gap = s * s - first.curvature * second.curvature
     p, q, r = second.curvature / gap, first.curvature / gap, s / gap
     by_first, by_second = p * first.slope + r * second.slope, r * first.slope + q * second.slope

@@ -5,7 +5,6 @@ with Σ n!·cₙ²/sⁿ finite, and that sum is c·‖f‖².
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from flint import ctx
@@ -14,10 +13,11 @@ from rkhs_mercer.decay import Trend, trend_of
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.exact import Question, typeset
 from rkhs_mercer.membership.fock import norm_of_exponentials
-from rkhs_mercer.membership.regularity import is_analytic
 from rkhs_mercer.membership.sobolev import X, Y
 from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.factoring import is_identical, together
 from rkhs_studio.calculus.form import HALF, ZERO, Form, Monomial, exponent_of, term, total
 from rkhs_studio.calculus.functions import exponential
@@ -41,7 +41,7 @@ class _Space:
     exponent: Form
 
 
-@lru_cache(maxsize=16)
+@metered(16)
 def _space(kernel: Node, axis: Axis) -> _Space | None:
     form = normal(kernel, region_of(Box((axis,))))
     whole = exponent_of(tuple(f for f in form.ordered[0][0] if f[0].variables)) if form else ZERO
@@ -50,7 +50,7 @@ def _space(kernel: Node, axis: Axis) -> _Space | None:
         return None
     u, height = substituted(whole, {"y1": ZERO}), substituted(form, {"x1": ZERO, "y1": ZERO})
     model = height * exponential(rate * X * Y + u + substituted(u, {"x1": Y}), ANYWHERE)
-    is_match = not _curvature(u).variables and is_identical(form, model) and sign_of(height) > 0
+    is_match = not _curvature(u).variables and is_identical(form, model).proved and sign_of(height) > 0
     return _Space(height, rate, u) if is_match else None
 
 
@@ -82,7 +82,11 @@ def by_power_series(question: Question) -> Finding | None:
     g = form * exponential(-space.exponent, ANYWHERE)
     if (groups := _by_curvature(g)) is not None:
         return _for_exponentials(space, groups, question, statement)
-    if _is_rational(form) and not _curvature(space.exponent) + space.rate and not is_identical(form, ZERO):
+    if (
+        _is_rational(form)
+        and not _curvature(space.exponent) + space.rate
+        and not is_identical(form, ZERO).proved
+    ):
         step = Step(
             "Rational function",
             "A member extends to an entire function. A rational function that does is a polynomial, "
@@ -91,7 +95,7 @@ def by_power_series(question: Question) -> Finding | None:
         return Finding(
             "not_member", "the space holds no rational function but 0", steps=(statement, step), is_dense=True
         )
-    if not is_analytic(question.function, region):
+    if not is_analytic(question.function, region).proved:
         return None
     terms = _terms(space, question.function, sum(axis.window()) / 2, _TERMS)
     return None if terms is None else _by_trend(terms, statement)

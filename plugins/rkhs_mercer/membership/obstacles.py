@@ -11,22 +11,23 @@ from rkhs_mercer.membership.exact import (
     Question,
     at,
     random_points,
-    scanned,
     shown,
     special_points,
     value_at,
 )
-from rkhs_mercer.membership.regularity import break_places, is_analytic, jump, toward
-from rkhs_mercer.places import exact_zero
+from rkhs_mercer.membership.regularity import described
+from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.expand import answer
 from rkhs_studio.calculus.asymptotics.scales import power_of_t
 from rkhs_studio.calculus.asymptotics.series import Series
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO
 from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.pieces import break_places, discontinuity_at, scanned, toward
 from rkhs_studio.calculus.region import ANYWHERE, region_of
+from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import value_of
 from rkhs_studio.formula.tree import ONE, TWO, Node, Symbol, call, minus
@@ -39,7 +40,7 @@ _DERIVATIVES = 4
 def _is_zero(constant: Node) -> bool:
     if abs(value_of(constant)) > 1e-6:  # Cheap, and only a failure to prove if wrong.
         return False
-    return is_defined(constant, ANYWHERE) and is_identical(normal(constant), ZERO)
+    return is_defined(constant, ANYWHERE).proved and is_identical(normal(constant), ZERO).proved
 
 
 def _ends(question: Question) -> list[Point]:
@@ -111,10 +112,10 @@ def by_smoothness(question: Question) -> Finding | None:
     """The members of a continuous kernel's space are continuous, and those of an analytic one analytic."""
     kernel, function, axis = question.kernel, question.function, question.axis
     region = region_of(question.domain)
-    if not axis or is_analytic(function, region):
+    if not axis or is_analytic(function, region).proved:
         return None
-    is_smooth = is_analytic(kernel, region)
-    if not (is_smooth or (is_continuous(kernel) and is_defined(kernel, region))):
+    is_smooth = is_analytic(kernel, region).proved
+    if not (is_smooth or (cannot_jump(kernel) and is_defined(kernel, region).proved)):
         return None
     quality = "analytic" if is_smooth else "continuous"
     step = Step("Smoothness", f"The kernel is {quality}, and so is every member of its space.")
@@ -128,7 +129,7 @@ def by_smoothness(question: Question) -> Finding | None:
             fault = (
                 _roughness(function, left, right, place)
                 if is_smooth
-                else jump(function, left, right, place, 0)
+                else _break(function, left, right, place, 0)
             )
         except (Intractable, InputError):
             continue
@@ -140,6 +141,11 @@ def by_smoothness(question: Question) -> Finding | None:
     return None
 
 
+def _break(function: Node, left: Node | None, right: Node | None, place: Node, order: int) -> str | None:
+    fault = discontinuity_at(function, left, right, place, order)
+    return described(fault, order) if fault else None
+
+
 def _roughness(function: Node, left: Node | None, right: Node | None, place: Node) -> str | None:
     def has_odd_term(series: Series) -> bool:
         powers = [power_of_t(scale) for scale, _ in series.terms]
@@ -148,7 +154,7 @@ def _roughness(function: Node, left: Node | None, right: Node | None, place: Nod
         raise Intractable
 
     for order in range(_DERIVATIVES):
-        if fault := jump(function, left, right, place, order):
+        if fault := _break(function, left, right, place, order):
             return fault
     for tree, way in ((left, -1), (right, 1)):
         try:

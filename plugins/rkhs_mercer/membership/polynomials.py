@@ -8,9 +8,9 @@ from flint import arb
 from rkhs_mercer.finding import Finding
 from rkhs_mercer.membership.exact import Question
 from rkhs_mercer.membership.gaussian import by_power_series, is_decided_modulo_polynomials
-from rkhs_mercer.membership.regularity import is_analytic
 from rkhs_mercer.membership.sobolev import X
 from rkhs_mercer.membership.spans import by_finite_rank
+from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
 from rkhs_studio.calculus.form import ZERO, Form, term, variable
 from rkhs_studio.calculus.normal import differentiated, normal, substituted
@@ -74,8 +74,11 @@ def by_monomials(question: Question) -> Finding | None:
     function = normal(question.function, region)
     profile = dot_profile(normal(question.kernel, region), region) if is_polynomial(function) else None
     reach = range_of(X * X, region)
-    if profile is None or not is_analytic(
-        to_tree(profile), Region({T: interval(0, reach.high, has_high=reach.has_high)})
+    if (
+        profile is None
+        or not is_analytic(
+            to_tree(profile), Region({T: interval(0, reach.high, has_high=reach.has_high)})
+        ).proved
     ):
         return None
     degree = max((dict(monomial).get(X.atoms[0], 0) for monomial in function.terms), default=0)

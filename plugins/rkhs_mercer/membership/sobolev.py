@@ -8,12 +8,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 
 from flint import arb, arb_mat
 
 from rkhs_mercer.membership.exact import typeset
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form, exponent_of, total, variable
 from rkhs_studio.calculus.functions import exponential, power
@@ -46,16 +46,16 @@ class SobolevSpace:
     formula: str
 
 
-@lru_cache(maxsize=16)
+@metered(16)
 def sobolev_space(kernel: Node, axis: Axis) -> SobolevSpace | None:
     region = region_of(Box((axis,)))
     below = normal(kernel, region.assuming(X - Y, is_positive=True))
     above = normal(kernel, region.assuming(Y - X, is_positive=True))
     if not below or not _is_exponential_polynomial(below):
         return None
-    if not is_identical(substituted(above, {"x1": Y, "y1": X}), below):
+    if not is_identical(substituted(above, {"x1": Y, "y1": X}), below).proved:
         return None
-    if not is_identical(on_diagonal(normal(kernel, region), region), on_diagonal(below, ANYWHERE)):
+    if not is_identical(on_diagonal(normal(kernel, region), region), on_diagonal(below, ANYWHERE)).proved:
         return None
     rate = differentiated(exponent_of(below.ordered[0][0]), "y1")
     if rate.variables:
@@ -88,12 +88,12 @@ def _markov(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
     ]
     # Towards an infinite end, the solution must be the one that does not grow.
     pairs += [(by_x, -k * rate)] * math.isinf(axis.high) + [(by_y, k * rate)] * math.isinf(axis.low)
-    if not all(is_identical(*pair) for pair in pairs):
+    if not all(is_identical(*pair).proved for pair in pairs):
         return None
     wronskian = on_diagonal(by_y - by_x, ANYWHERE)
     if wronskian.variables or sign_of(wronskian) <= 0:
         return None
-    if not is_positive(on_diagonal(k, ANYWHERE), Region({"x1": interior(axis)})):
+    if not is_positive(on_diagonal(k, ANYWHERE), Region({"x1": interior(axis)})).proved:
         return None
     ends: dict[int, Callable[[list[arb]], arb]] = {}
     pinned, written = [], []
@@ -141,7 +141,7 @@ def _matern(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
     weights = [Fraction(math.comb(p, i) * 2**i, math.perm(2 * p, i)) for i in range(p + 1)]
     if not is_identical(
         k, variance * total(z**i * w for i, w in enumerate(weights)) * exponential(-z, ANYWHERE)
-    ):
+    ).proved:
         return None
     scale = variance * (rate * 2) ** (2 * p + 1) * Fraction(1, math.comb(2 * p, p))
 

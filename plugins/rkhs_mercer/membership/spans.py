@@ -77,7 +77,7 @@ def by_finite_rank(question: Question) -> Finding | None:
     for _, feature in found:  # Each feature has a monomial that the later ones lack.
         lead = next(part for part in expansion.features if _coefficient(feature, part))
         rest -= feature * _coefficient(rest, lead)
-    if is_identical(rest, ZERO):
+    if is_identical(rest, ZERO).proved:
         return Finding(
             "member",
             f"it is in {span}",
@@ -123,7 +123,7 @@ def by_sections(question: Question) -> Finding | None:
         exact = {center: _exact_weight(weight, center, question) for center, weight in weights.items()}
     region = region_of(question.domain)
     combination = total(normal(at(kernel, y=center), region) * weight for center, weight in exact.items())
-    is_exact = is_identical(combination, normal(function, region))
+    is_exact = is_identical(combination, normal(function, region)).proved
     places = ", ".join(map(shown, weights))
     step = Step(
         "Sections", rf"$f = \sum_i c_i\,k(\cdot, z_i)$, with $z_i$ = {places}.", r"\Vert f \Vert^2 = c^T K c"

@@ -145,6 +145,5 @@ def _spectra_plot(spectra: dict[str, Vector], titles: dict[str, str]) -> Plot:
 
 def _with_kappas(step: Step) -> Step:
     """A proof's k₁ and k₂ would pass for the two operands here."""
-    return Step(
-        step.rule, *(re.sub(r"(?<![A-Za-z])k_\{", r"\\kappa_{", s) for s in (step.text, step.formula))
-    )
+    text, formula = (re.sub(r"(?<![A-Za-z])k_\{", r"\\kappa_{", s) for s in (step.text, step.formula))
+    return Step(step.rule, text, formula)

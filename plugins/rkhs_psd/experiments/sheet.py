@@ -1,7 +1,7 @@
 """A problem sheet with solutions, from a table of kernels."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -9,6 +9,7 @@ from rkhs_psd.documents import Problem, as_html, as_latex
 from rkhs_psd.explaining import steps_for
 from rkhs_psd.plots.kernels import kernel_plots
 from rkhs_psd.plots.verdicts import verdict_plot
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.data.table import Column
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.domain_parser import parse_domain
@@ -55,7 +56,7 @@ _SIMILARITIES = _table(
 )
 
 
-@lru_cache(maxsize=1024)
+@metered(1024)
 def _problem(kernel_text: str, domain_text: str) -> Problem:
     kernel, domain = Kernel(kernel_text, width=1), parse_domain(domain_text)
     return Problem(kernel, domain, decide(kernel, domain, seconds=1))

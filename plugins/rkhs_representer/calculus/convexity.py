@@ -1,6 +1,6 @@
 """Whether a formula is convex, by the rules of composition and by second derivatives."""
 
-from functools import lru_cache, reduce
+from functools import reduce
 
 from flint import fmpq_mat
 
@@ -18,6 +18,7 @@ from rkhs_representer.calculus.signs import (
     slope,
     times,
 )
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.signs import ANY, Signs
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import ONE, TWO, Call, Node, Symbol, call, variables
@@ -25,7 +26,7 @@ from rkhs_studio.formula.tree import ONE, TWO, Call, Node, Symbol, call, variabl
 AFFINE, CONVEX, CONCAVE = ZERO_SIGN, NONNEGATIVE, NONPOSITIVE
 
 
-@lru_cache(maxsize=1024)
+@metered(1024)
 def curvature(node: Node) -> Signs:
     """`AFFINE`, `CONVEX`, `CONCAVE` or `ANY`, on the whole space. The formula must be continuous there."""
     if isinstance(node, Symbol) or not variables(node):

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 from flint import ctx
@@ -13,6 +12,7 @@ from rkhs_representer.calculus.convexity import CONVEX, curvature
 from rkhs_representer.calculus.signs import HALF_LINE, LINE, NONNEGATIVE, POSITIVE, Level, is_regular, slope
 from rkhs_representer.calculus.trends import divergence, integrated, on_tail, trend
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.caches import cached
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import simplest
@@ -62,7 +62,7 @@ def _step_down(penalty: Node, may_be_level: bool) -> str | None:
     return None
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def monotonicity(penalty: Node) -> tuple[Finding, Finding]:
     """Whether the penalty is nondecreasing on [0, ∞), and whether it is strictly increasing."""
     found = trend(penalty) if is_regular(penalty, HALF_LINE, Level.DEFINED) else None
@@ -78,7 +78,7 @@ def monotonicity(penalty: Node) -> tuple[Finding, Finding]:
     return _UNKNOWN, strictly
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def coercivity(penalty: Node) -> Finding:
     found = divergence(penalty) if is_regular(penalty, HALF_LINE, Level.DEFINED) else None
     if found == 1:
@@ -98,7 +98,7 @@ def outgrows_lines(penalty: Node) -> bool:
     return rate is not None and is_regular(rate, HALF_LINE.interior, Level.DEFINED) and divergence(rate) == 1
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def strict_convexity(penalty: Node) -> Finding:
     is_smooth = is_regular(penalty, HALF_LINE.interior, Level.ANALYTIC)
     if variables(penalty) and is_smooth and is_regular(penalty, HALF_LINE, Level.CONTINUOUS):
@@ -136,7 +136,7 @@ def _above_chord(node: Node, names: list[str], starts: Matrix, stops: Matrix, ma
     return None
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def convexity(loss: Node) -> Finding:
     if is_regular(loss, LINE, Level.CONTINUOUS) and curvature(loss) <= CONVEX:
         return Finding(True, "by the rules for convex functions and second derivatives")
@@ -168,7 +168,7 @@ def _is_bounded_below(loss: Node) -> bool:
     return len(groups) > 1 and all(_is_bounded_below(call("add", *terms)) for terms in groups.values())
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def boundedness(loss: Node) -> Finding:
     """Whether the loss is bounded below, as a function of all the values u."""
     if not is_regular(loss, LINE, Level.DEFINED):

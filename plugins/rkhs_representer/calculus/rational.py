@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 
 from flint import fmpq_poly
 
+from rkhs_studio.caches import cached
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import Call, Node, Symbol, variables
 
@@ -43,7 +44,7 @@ def _reduced(top: fmpq_poly, bottom: fmpq_poly) -> Ratio:
     return Ratio(top // common, bottom // common)
 
 
-@lru_cache(maxsize=4096)
+@cached(4096)
 def as_ratio(node: Node) -> Ratio | None:
     """None unless the formula is a rational function of one variable, with rational coefficients."""
     one, names = fmpq_poly(1), variables(node)

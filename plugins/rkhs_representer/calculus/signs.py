@@ -4,11 +4,10 @@ import math
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
-from functools import lru_cache
 
 from rkhs_representer.calculus.rational import as_ratio
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.region import Region, interval
 from rkhs_studio.calculus.signs import ANY, Signs
@@ -34,7 +33,7 @@ POSITIVE, NONNEGATIVE, NONPOSITIVE = frozenset({1}), frozenset({0, 1}), frozense
 
 _SECONDS = 0.5
 #: An argument that is too large, too slow or too deep proves nothing.
-_GIVING_UP = (Intractable, OutOfTime, RecursionError)
+_GIVING_UP = (Intractable, OutOfBudget, RecursionError)
 _MAX_PARTS = 600
 
 
@@ -80,7 +79,7 @@ def negated(found: Signs) -> Signs:
     return frozenset(-sign for sign in found)
 
 
-@lru_cache(maxsize=4096)
+@metered(4096)
 def signs(node: Node, where: Range) -> Signs:
     """The signs that are not ruled out, wherever the formula has a value."""
     low, high = where.bounds(node)
@@ -91,13 +90,13 @@ def signs(node: Node, where: Range) -> Signs:
         return found
     region = _region(variables(node), where)
     try:
-        with time_limit(_SECONDS):
+        with budget(_SECONDS * SECOND):
             return found & signs_of_form(normal(node, region), region)
     except _GIVING_UP:
         return found
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def _region(names: frozenset[str], where: Range) -> Region:
     return Region(dict.fromkeys(names, interval(*where.span, has_low=not where.is_open)))
 
@@ -111,17 +110,17 @@ def slope(node: Node, name: str) -> Node | None:
     return None if any(count > _MAX_PARTS for count, _ in enumerate(walk(found))) else found
 
 
-@lru_cache(maxsize=4096)
+@metered(4096)
 def is_regular(node: Node, where: Range, level: Level) -> bool:
     """Whether the formula is shown to be defined, continuous or analytic on all of the range."""
     try:
-        with time_limit(_SECONDS):
-            if not is_defined(node, _region(variables(node), where)):
+        with budget(_SECONDS * SECOND):
+            if not is_defined(node, _region(variables(node), where)).proved:
                 return False
     except _GIVING_UP:
         return False
     if level == Level.ANALYTIC:
-        return is_continuous(node) and not any(_may_have_kink(part, where) for part in walk(node))
+        return cannot_jump(node) and not any(_may_have_kink(part, where) for part in walk(node))
     return level == Level.DEFINED or _is_continuous(node, where)
 
 
@@ -140,12 +139,12 @@ def _may_have_kink(node: Node, where: Range) -> bool:
 
 def _is_continuous(node: Node, where: Range) -> bool:
     """For a formula that is defined throughout."""
-    if is_continuous(node) or not isinstance(node, Call):
-        return is_continuous(node)
+    if cannot_jump(node) or not isinstance(node, Call):
+        return cannot_jump(node)
     if node.name == "where":
         return _branches_meet(node, where)
     outermost = Call(node.name, tuple(Symbol("t") if variables(arg) else arg for arg in node.args))
-    return is_continuous(outermost) and all(_is_continuous(arg, where) for arg in node.args)
+    return cannot_jump(outermost) and all(_is_continuous(arg, where) for arg in node.args)
 
 
 def _branches_meet(node: Call, where: Range) -> bool:

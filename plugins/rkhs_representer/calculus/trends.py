@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 
 from rkhs_representer.calculus.rational import as_ratio
 from rkhs_representer.calculus.signs import (
@@ -20,6 +20,7 @@ from rkhs_representer.calculus.signs import (
     slope,
     times,
 )
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.signs import ANY, Signs
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.intervals import Span, bounds
@@ -43,7 +44,7 @@ def integrated(node: Node, rate: Node, where: Range) -> Signs:
     return found
 
 
-@lru_cache(maxsize=1024)
+@metered(1024)
 def trend(node: Node) -> Signs:
     """The signs of g(b) − g(a) for 0 ≤ a < b. The formula must be defined on [0, ∞)."""
     if not (names := variables(node)):
@@ -98,7 +99,7 @@ def on_tail(node: Node) -> Span:
     return bounds(node, dict.fromkeys(variables(node), _TAIL))
 
 
-@lru_cache(maxsize=1024)
+@metered(1024)
 def divergence(node: Node) -> int | None:
     """1 or −1 if the formula tends to that infinity as its variable grows, and 0 if it stays bounded."""
     if on_tail(node).magnitude < math.inf:

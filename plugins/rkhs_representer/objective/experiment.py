@@ -1,7 +1,6 @@
 """Where the representer theorem holds, and where it stops."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from rkhs_representer.objective.report import checklist_values, conclusions_tabl
 from rkhs_representer.objective.search import Findings, Search
 from rkhs_representer.objective.terms import Term
 from rkhs_representer.objective.theorems import Theorems, theorems_for
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import FiniteSet
@@ -94,7 +94,7 @@ class _Case:
         self.findings: Findings | None = None
 
 
-_case = lru_cache(maxsize=16)(_Case)
+_case = cached(16)(_Case)
 
 
 def _before_the_search(pictures: ObjectivePictures) -> Result:

@@ -4,7 +4,6 @@ e⁻ᵘ is positive and falling everywhere, but beside a term of size 1 floats s
 """
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 from flint import arb, ctx
@@ -12,6 +11,7 @@ from flint import arb, ctx
 from rkhs_representer.objective.landscape import Landscape
 from rkhs_representer.objective.terms import BITS
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import Call, Node, call, variables
@@ -57,7 +57,7 @@ def _is_sunken(node: Node, around: list[Mapping[str, float]], beside: float) -> 
     return any(_is_sunken(part, around, size if node.name == "add" else 0) for part in node.args)
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _usual_change(node: Node) -> float:
     """The range of the node over moderate values, up to 1."""
     line = np.linspace(-10, 10, 41)

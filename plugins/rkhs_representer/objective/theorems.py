@@ -1,10 +1,10 @@
 """What the theorems give for a loss and a penalty, before any search."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 from rkhs_representer.calculus import hypotheses
 from rkhs_representer.calculus.hypotheses import Finding
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.tree import Node
 
 HYPOTHESES = {
@@ -47,7 +47,7 @@ class Theorems:
         return bool(self.findings[hypothesis].holds)
 
 
-@lru_cache(maxsize=32)
+@cached(32)
 def theorems_for(loss: Node, penalty: Node) -> Theorems:
     nondecreasing, increasing = hypotheses.monotonicity(penalty)
     findings = {

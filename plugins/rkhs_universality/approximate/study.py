@@ -1,10 +1,9 @@
 """One kernel against one target: the best fit within each budget, and the frontier of those fits."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Node, Number, substitute
@@ -91,7 +90,7 @@ class Study:
         return spanning_centers(self.kernel, mesh, max(self.whole, 1))
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def study_of(kernel: Node, target: Node, region: Region, count: int, dimension: int | None) -> Study:
     return Study(kernel, target, region, count, dimension)
 

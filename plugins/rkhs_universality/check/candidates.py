@@ -61,7 +61,7 @@ def _holds(axis: Axis, place: Node) -> bool:
     if axis.is_whole or not axis.low - margin < value < axis.high + margin:
         return False
     gaps = (minus(place, axis.start), minus(axis.stop, place))
-    return all(balls.ball(gap) > 0 or is_nonnegative(normal(gap), ANYWHERE) for gap in gaps)
+    return all(balls.ball(gap) > 0 or is_nonnegative(normal(gap), ANYWHERE).proved for gap in gaps)
 
 
 def _on_sphere(size: int) -> Iterator[ExactPoint]:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.division import cancelled
 from rkhs_studio.calculus.region import region_of as bounds_of
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
@@ -93,9 +93,9 @@ def _filled(domain: Domain) -> Domain:
 
 def _is_proved_continuous(tree: Node, domain: Domain) -> bool:
     try:
-        with time_limit(_SECONDS):
+        with budget(_SECONDS * SECOND):
             return is_continuous_on(tree, bounds_of(domain))
-    except OutOfTime:
+    except OutOfBudget:
         return False
 
 
@@ -107,9 +107,9 @@ def _sight(tree: Node, domain: Domain) -> Sight | None:
     found = []
     for home in homes:
         try:
-            with time_limit(_SECONDS):
+            with budget(_SECONDS * SECOND):
                 found.append(sight_of(tree, bounds_of(home)))
-        except OutOfTime:
+        except OutOfBudget:
             continue
         if _universal(found[-1], domain):
             return found[-1]
@@ -119,10 +119,10 @@ def _sight(tree: Node, domain: Domain) -> Sight | None:
 def _universal(sight: Sight | None, domain: Domain) -> Finding | None:
     region = bounds_of(_filled(domain))
     try:
-        with time_limit(_SECONDS):
+        with budget(_SECONDS * SECOND):
             if sight is None or not tell_points_apart(sight.seen, region):
                 return None
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         return None
     text = (
         rf"No two points of the domain agree in {listed(sight.seen, region)}. So the RKHS is dense in $C(X)$."
@@ -140,14 +140,14 @@ def _on_an_infinite_set(tree: Node, domain: Domain, sight: Sight | None, progres
         return _of_finite_rank(tree, domain, rank, progress)
     obstruction, dimension = None, None
     try:
-        with time_limit(_SECONDS):
+        with budget(_SECONDS * SECOND):
             obstruction = exact_obstruction(tree, domain)
             if obstruction is None and isinstance(domain, Box) and domain.has_interior:
                 obstruction = crossing(tree, domain)
             obstruction = obstruction or thin_family(tree, domain, progress)
             progress.update(0.5, "The dimension")
             dimension = math.inf if has_infinite_dimension(tree, domain, sight) else None
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         pass
     if obstruction:
         return Finding("not_universal", f"Not universal: {obstruction.summary}.", (), dimension, obstruction)

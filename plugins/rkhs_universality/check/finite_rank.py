@@ -2,11 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 from flint import ctx
 
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
 from rkhs_studio.calculus.form import Form
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.polynomial import is_polynomial
@@ -48,17 +47,17 @@ def dimension_bound(kernel: Kernel, domain: Domain) -> int | None:
     return None if found is None else found.bound
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def finite_rank(node: Node, domain: Domain) -> FiniteRank | None:
     by_degree = _in_dot_product(node, domain)
     if by_degree and by_degree.bound > _MAX_EXPANDED:
         return by_degree
     bound = rank_bound(node)
     try:
-        with time_limit(_SECONDS):
+        with budget(_SECONDS * SECOND):
             if found := _expanded(node, domain):
                 return found
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         pass
     if by_degree or bound is None:
         return by_degree
@@ -85,7 +84,7 @@ def _expanded(node: Node, domain: Domain) -> FiniteRank | None:
     is_exact = (
         degree is not None
         and _keeps_polynomials_apart(domain)
-        and all(is_positive(w, region) for w, _ in found)
+        and all(is_positive(w, region).proved for w, _ in found)
     )
     reason = (
         rf"The kernel is a sum of {len(found)} product{'s' * (len(found) != 1)} $\varphi_j(x)\varphi_j(y)$."

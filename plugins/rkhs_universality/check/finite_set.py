@@ -5,7 +5,7 @@ import math
 import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat
 
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.form import HALF, ZERO
 from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.region import ANYWHERE
@@ -158,7 +158,7 @@ def _why_no_more(kernel: Node, points: FiniteSet, factor: Factor) -> str | None:
     if _rational_rank(kernel, points) == factor.rank:
         return "In exact arithmetic the rest are 0."
     try:
-        with time_limit(_SECONDS):
+        with budget(_SECONDS * SECOND):
             gram, exact = rough_gram(kernel, points.points), points.exact
             spare = {i for i in suspect_points(gram) if vanishes(kernel, exact[i])}
             for i, j in suspect_pairs(gram):
@@ -174,7 +174,7 @@ def _why_no_more(kernel: Node, points: FiniteSet, factor: Factor) -> str | None:
                 found = squares(Expansion((ZERO,) * len(kept), entries), ANYWHERE)
                 if found is not None and len(found) == factor.rank:
                     return "In exact arithmetic the rest are 0."
-    except (Intractable, OutOfTime):
+    except (Intractable, OutOfBudget):
         pass
     return None
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import is_continuous
+from rkhs_studio.calculus.defined import cannot_jump
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import PI, ZERO, Form, total
 from rkhs_studio.calculus.functions import power
@@ -41,7 +41,7 @@ def exact_entry(kernel: Node, x: ExactPoint, y: ExactPoint) -> Form:
 
 def _without_whole_turns(node: Node, indices: frozenset[str] = frozenset()) -> Node:
     """At each index m of a sum, cos(2πm) is 1 and sin(πm) is 0."""
-    if isinstance(node, Bound) and node.kind == "sum" and is_whole(normal(node.first), ANYWHERE):
+    if isinstance(node, Bound) and node.kind == "sum" and is_whole(normal(node.first), ANYWHERE).proved:
         indices |= {node.variable}
         if not normal(node.term, ANYWHERE.with_axis(node.variable, replace(LINE, is_whole=True))):
             return number(0)
@@ -49,19 +49,19 @@ def _without_whole_turns(node: Node, indices: frozenset[str] = frozenset()) -> N
         region = ANYWHERE
         for index in sorted(indices):
             region = region.with_axis(index, replace(LINE, is_whole=True))
-        if is_whole(normal(node.args[0], region) * power(PI * 2, -1, region), region):
+        if is_whole(normal(node.args[0], region) * power(PI * 2, -1, region), region).proved:
             return ONE
     return rebuild(node, lambda child: _without_whole_turns(child, indices))
 
 
 def vanishes(kernel: Node, point: ExactPoint) -> bool:
     with suppress(Intractable):
-        return is_identical(exact_entry(kernel, point, point), ZERO)
+        return is_identical(exact_entry(kernel, point, point), ZERO).proved
     with suppress(
         Intractable
     ):  # The formula takes a limit here, and that along the diagonal is as good as any.
         diagonal = to_tree(on_diagonal(normal(kernel), ANYWHERE))
-        return is_continuous(kernel) and is_identical(exact_entry(diagonal, point, point), ZERO)
+        return cannot_jump(kernel) and is_identical(exact_entry(diagonal, point, point), ZERO).proved
     return False
 
 
@@ -70,7 +70,7 @@ def are_proportional(kernel: Node, x: ExactPoint, y: ExactPoint) -> bool:
     try:
         return is_identical(
             exact_entry(kernel, x, x) * exact_entry(kernel, y, y), exact_entry(kernel, x, y) ** 2
-        )
+        ).proved
     except Intractable:
         return False
 
@@ -174,6 +174,8 @@ def _at_corners(kernel: Node, box: Box) -> Iterator[Obstruction]:
 def _add_up_to_zero(kernel: Node, points: Sequence[ExactPoint], weights: list[int]) -> bool:
     pairs = product(zip(points, weights, strict=True), repeat=2)
     try:
-        return is_identical(total(exact_entry(kernel, x, y) * (a * b) for (x, a), (y, b) in pairs), ZERO)
+        return is_identical(
+            total(exact_entry(kernel, x, y) * (a * b) for (x, a), (y, b) in pairs), ZERO
+        ).proved
     except Intractable:
         return False

@@ -1,9 +1,8 @@
 """Rewrites what the algebra would stumble on: sin(u)/u, which needs a limit, and long finite sums."""
 
 import math
-from functools import lru_cache
 
-from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.budget import Intractable, metered
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form
 from rkhs_studio.calculus.functions import power
@@ -29,7 +28,7 @@ from rkhs_universality.check.rules.parts import coefficients_of, tree_factors
 _MAX_WRITTEN_OUT = 3000
 
 
-@lru_cache(maxsize=256)
+@metered(256)
 def plainly(node: Node) -> Node:
     """The same function, with sinc for sin(u)/u and with finite sums written out."""
     match node := rebuild(node, plainly):
@@ -77,7 +76,7 @@ def _constant_ratio(first: Node, second: Node) -> Form | None:
         # Terms with the same variables, whatever constants they carry, give the only possible ratio.
         leading = [_coefficient(form, top) for form in (top, bottom)]
         ratio = leading[0] * power(leading[1], -1, ANYWHERE)
-        return ratio if is_identical(top, ratio * bottom) else None
+        return ratio if is_identical(top, ratio * bottom).proved else None
     except Intractable:
         return None
 

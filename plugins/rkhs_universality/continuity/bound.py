@@ -1,12 +1,13 @@
 """|h(x) − h(y)| ≤ ‖h‖·d(x, y), where d is the distance between the sections at x and y."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from flint import ctx
 
 from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.ball_arrays import as_balls, ball_gram, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.limits import finite_values
@@ -29,7 +30,7 @@ class Member:
         return kernel_matrix(self.kernel, points, self.centers) @ self.coefficients
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def random_member(kernel: Node, region: Region, seed: int) -> Member:
     """A random combination of sections, with norm 1. It is 0 if they all vanish."""
     centers = region.shape.sample(_SECTIONS, seed)

@@ -1,12 +1,12 @@
 """The modulus of continuity ω(δ), and what the proof makes of it. Here δ is a share of the interval."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.numerics.peaks import peaks
 from rkhs_weierstrass.target import EPS, Target
 
@@ -111,10 +111,10 @@ class Modulus:
         return shares[is_resolved], np.maximum(rising, EPS * rising[-1])[is_resolved]
 
 
-modulus_of = lru_cache(maxsize=8)(Modulus)
+modulus_of = cached(8)(Modulus)
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def omega(target: Target, share: float) -> float:
     return modulus_of(target).at(share)
 
@@ -132,7 +132,7 @@ def estimated_bounds(target: Target, degrees: Vector) -> Vector:
     )
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def best_bound(target: Target, degree: int) -> tuple[float, float]:
     """The least of ω(δ) + M/(2nδ²) over δ ≤ 1, and that δ."""
     modulus = modulus_of(target)
@@ -150,7 +150,7 @@ def best_bound(target: Target, degree: int) -> tuple[float, float]:
     return omega(target, best) + float(far_bound(target.size, degree, best)), best
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def proof_degree(target: Target, epsilon: float) -> tuple[float, float]:
     """The least whole n > M/(εδ²), and its δ, within which f changes by less than ε/2."""
     share = modulus_of(target).widest(epsilon / 2)

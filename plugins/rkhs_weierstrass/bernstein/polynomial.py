@@ -1,11 +1,12 @@
 """Bₙf(x) = Σ f(k/n) C(n,k) xᵏ(1−x)ⁿ⁻ᵏ, for degrees into the millions."""
 
 import math
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from rkhs_studio.arrays import Floats, Indices, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
 from rkhs_studio.numerics.peaks import peaks
 from rkhs_weierstrass.target import EPS, Target
@@ -117,15 +118,15 @@ class BernsteinPolynomial:
         return float(abs(heights[worst])), float(places[worst])
 
 
-bernstein = lru_cache(maxsize=4)(BernsteinPolynomial)
+bernstein = cached(4)(BernsteinPolynomial)
 
 
-@lru_cache(maxsize=4096)
+@cached(4096)
 def bernstein_error(target: Target, degree: int) -> float:
     return bernstein(target, degree).error
 
 
-@lru_cache(maxsize=4096)
+@cached(4096)
 def sampled_error(target: Target, degree: int) -> float:
     """The largest error on the grid: a little less than the true one, and much quicker to find."""
     return float(abs(bernstein(target, degree).residuals).max())

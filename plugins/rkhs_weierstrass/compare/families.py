@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
 from rkhs_studio.numerics.peaks import Curve, peaks
 from rkhs_weierstrass.bernstein.polynomial import bernstein, binomial_weights
@@ -110,6 +110,6 @@ _BUILDERS = {
 FAMILIES = dict(zip(_BUILDERS, ("Bernstein", "Chebyshev", "minimax", "neurons", "Gaussians"), strict=True))
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def approximations(target: Target, terms: int) -> dict[str, Approximation]:
     return {name: build(target, terms) for name, build in _BUILDERS.items()}

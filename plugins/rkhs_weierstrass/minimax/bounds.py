@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.numerics.enclosure import proved_lower, proved_upper
 from rkhs_studio.numerics.minimax import BestPolynomial, minimax
 from rkhs_studio.progress import Progress
@@ -32,7 +32,7 @@ class Bracket:
     is_proved: bool = False
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def best_polynomial(target: Target, degree: int) -> BestPolynomial:
     """For low degrees, which are quick, and asked for again and again."""
     return minimax(target, target.grid, degree)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
 from rkhs_studio.arrays import Floats
-from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.budget import Intractable, metered
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.errors import InputError, did_you_mean
@@ -59,7 +58,7 @@ class Activation:
         return self.kind in ("sigmoid", "tanh")
 
 
-@lru_cache(maxsize=32)
+@metered(32)
 def parse_activation(text: str) -> Activation:
     """A standard activation by its name, or a formula in x."""
     word = text.strip().casefold().removesuffix("(x)")

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 from flint import ctx
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.series import taylor
@@ -36,7 +36,7 @@ class Monomial:
     errors: Vector
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _derivatives(activation: Activation, bias: float) -> Vector:
     """σ⁽ᵏ⁾(b) for each k, and 0 wherever ball arithmetic cannot tell it from 0."""
     with ctx.workprec(400):
@@ -54,7 +54,7 @@ def _differences(power: int) -> tuple[Vector, Vector]:
     return np.array(weights), np.arange(power + 1) - power / 2
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _errors(activation: Activation, power: int, biases: tuple[float, ...], reach: float) -> Matrix:
     """The error for each bias and step: the quotient's own, and what rounding adds as h shrinks.
 

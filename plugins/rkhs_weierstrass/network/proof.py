@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
@@ -20,7 +20,7 @@ from rkhs_weierstrass.target import Target
 Terms = list[tuple[float, Monomial]]
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _in_powers(target: Target, degree: int) -> tuple[Vector, float]:
     """The best polynomial's coefficients of tᵏ, and its error. Those that are mere rounding become 0."""
     best = best_polynomial(target, degree)

@@ -8,12 +8,12 @@ for the smoothing, and has converged at a spacing of 1/2w.
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
 from rkhs_studio.numerics.peaks import sup_norm
@@ -31,7 +31,7 @@ _SAMPLED_DEGREE = 8192
 _MAX_DEGREE = 1500
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _expansion(target: Target) -> tuple[Vector, Vector]:
     """The Chebyshev coefficients of f, and a high and a low estimate of the error of each partial sum."""
     coefficients = ChebyshevSeries.interpolating(

@@ -5,16 +5,18 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import TypeVar
 
+from rkhs_studio.caches import cached
 from rkhs_studio.calculus.asymptotics.scales import LINEAR, ball_of, growth, is_integrable, sign_of
 from rkhs_studio.calculus.asymptotics.series import Series
-from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.budget import Intractable, metered
 from rkhs_studio.calculus.form import ONE, ZERO, Form, constant, variable
 from rkhs_studio.calculus.functions import apply
 from rkhs_studio.calculus.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, variables
 
@@ -80,14 +82,14 @@ def is_square_integrable(node: Node, approach: Approach) -> bool:
     return answer(node, approach, question)
 
 
-@lru_cache(maxsize=256)
+@metered(256)
 def expansion(node: Node, approach: Approach, length: int) -> Series:
     way = constant(approach.way)
     terms = [(LINEAR, way)] if approach.place is None else [(ZERO, approach.place), (-LINEAR, way)]
     return _expand(node, Series((), None, length).like(terms))
 
 
-@lru_cache(maxsize=2048)
+@metered(2048)
 def _expand(node: Node, x: Series) -> Series:
     match node:
         case _ if not variables(node):
@@ -142,7 +144,7 @@ def _of(text: str, u: Series) -> Series:
     return _expand(_parsed(text), u)
 
 
-@lru_cache(maxsize=32)
+@cached(32)
 def _parsed(text: str) -> Node:
     return Formula(text).scalar()
 
@@ -152,7 +154,7 @@ def _near_a_number(name: str, u: Series) -> Series:
     if large:
         raise Intractable
     if name == "floor":
-        nearest = constant(round(float(ball_of(middle))))
+        nearest = constant(_nearest_whole(middle))
         return u.constant(nearest - int((u - u.constant(nearest)).sign < 0))
     if name == "gamma" and sign_of(middle) > 0:
         return u.constant(apply(name, (middle,), ANYWHERE)) + small.bound()
@@ -163,7 +165,14 @@ def _near_a_number(name: str, u: Series) -> Series:
     )
 
 
-@lru_cache(maxsize=64)
+def _nearest_whole(value: Form) -> int:
+    ball = ball_of(value)
+    if not ball.rad() < 0.25:
+        raise Intractable
+    return round(balls.to_fraction(ball.mid()))
+
+
+@metered(64)
 def _derivative(name: str, order: int) -> Form:
     if not order:
         return apply(name, (variable("x1"),), ANYWHERE)

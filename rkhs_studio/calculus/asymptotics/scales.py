@@ -4,13 +4,12 @@ A scale is held as its logarithm: a form in t, log t, log log t and log log log 
 So scales are multiplied by adding them, and the scale of a constant is 0.
 """
 
-from functools import lru_cache
-
 from flint import arb, ctx
 
-from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.budget import Intractable, metered
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form, Rational, term, total, variable
+from rkhs_studio.calculus.ranges import constant_sign
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 
@@ -28,19 +27,17 @@ def ball_of(constant: Form) -> arb:
         return balls.ball(to_tree(constant))
 
 
-@lru_cache(maxsize=4096)
+@metered(4096)
 def sign_of(constant: Form) -> int:
     """The sign of a constant. One that is too near 0 to tell, and is not seen to be 0, is `Intractable`."""
-    if (value := constant.rational) is not None:
-        return (value > 0) - (value < 0)
-    if side := balls.sign(ball_of(constant)):
+    if (side := constant_sign(constant)) is not None:
         return side
-    if is_identical(constant, ZERO):
+    if is_identical(constant, ZERO).proved:
         return 0
     raise Intractable
 
 
-@lru_cache(maxsize=4096)
+@metered(4096)
 def parts_of(scale: Scale) -> list[tuple[Powers, Form]]:
     """The logarithm's terms, the fastest growing first: the powers of the levels, and the coefficient."""
     groups: dict[Powers, list[Form]] = {}

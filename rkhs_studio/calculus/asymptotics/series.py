@@ -16,7 +16,7 @@ from rkhs_studio.calculus.asymptotics.scales import (
     parts_of,
     sign_of,
 )
-from rkhs_studio.calculus.budget import Intractable, check_time
+from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.form import ONE, ZERO, Form, constant, total
 from rkhs_studio.calculus.functions import exponential, general_power, logarithm, power
 from rkhs_studio.calculus.region import ANYWHERE
@@ -36,7 +36,7 @@ class Series:
 
     def like(self, terms: Iterable[Term], errors: Iterable[Scale | None] = ()) -> Series:
         """Another series of this length, from terms in any order and several errors."""
-        check_time()
+        spend()
         error = max((e for e in errors if e is not None), key=_BY_GROWTH, default=None)
         grouped: dict[Scale, Form] = {}
         for scale, coefficient in terms:

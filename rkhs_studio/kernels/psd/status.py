@@ -3,21 +3,25 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.region import LINE, interval
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Axis, Box, Domain
 from rkhs_studio.formula.tree import Bound, walk
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.named import is_built_from_named
-from rkhs_studio.kernels.psd.rules.proof import Proof, Step
+from rkhs_studio.kernels.psd.rules.proof import Proof
 from rkhs_studio.kernels.psd.rules.prover import derive
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness
 from rkhs_studio.kernels.psd.witness.rows import TESTED_WHOLE, refutation_among
 from rkhs_studio.kernels.psd.witness.search import Refutation, Search
+from rkhs_studio.kernels.referee.definiteness import Semidefinite
+from rkhs_studio.kernels.referee.gate import objection_to
 from rkhs_studio.progress import SILENT, Progress
 
 __all__ = [
@@ -27,6 +31,7 @@ __all__ = [
     "Step",
     "Witness",
     "decide",
+    "is_psd",
     "prove",
     "require_psd",
     "require_psd_on",
@@ -59,11 +64,17 @@ class Decision:
     witness: Witness | Asymmetry | None = None
 
 
-@lru_cache(maxsize=256)
+@metered(256)
 def prove(kernel: Kernel, domain: Domain) -> Proof | None:
     """A proof that the kernel has a value at all pairs of points and is PSD, if the rules find one."""
     proof = derive(kernel.scalar(domain.dimension), domain, _PATIENCE)
     return proof or (Proof((_NAMED,), None) if is_built_from_named(kernel) else None)
+
+
+def is_psd(kernel: Kernel, domain: Domain) -> Answer:
+    """The side condition that other topics' theorems need. Only `decide` looks for a counterexample."""
+    proof, check = prove(kernel, domain), Semidefinite(kernel.scalar(domain.dimension), domain)
+    return Answer("$k$ is PSD", proof is not None and not objection_to(proof.steps, [check]))
 
 
 def decide(
@@ -132,18 +143,18 @@ def require_psd_on(kernel: Kernel, points: Matrix) -> str:
     return f"not proved positive semidefinite; no counterexample among {tested}"
 
 
-@lru_cache(maxsize=256)
+@metered(256)
 def _is_quickly_proved(kernel: Kernel, domain: Domain) -> bool:
     """Most kernels that another topic is given are PSD, and it does not ask about strictness."""
     return derive(kernel.scalar(domain.dimension), domain, _MOMENT, about_strictness=False) is not None
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def _briefly_decided(kernel: Kernel, domain: Domain) -> Decision:
     return decide(kernel, domain, seconds=0.1)
 
 
-@lru_cache(maxsize=256)
+@metered(256)
 def _is_psd_on_cube(kernel: Kernel, axis: Axis, dimension: int) -> bool:
     if is_built_from_named(kernel):
         return True

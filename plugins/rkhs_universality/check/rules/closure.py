@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import product
 
-from rkhs_studio.calculus.budget import Intractable, check_time
+from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.factoring import factors
 from rkhs_studio.calculus.form import Form, term
 from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
@@ -47,7 +47,7 @@ def sight_of(node: Node, region: Region) -> Sight | None:
 
 
 def _best_sight(node: Node, region: Region, ask: Ask) -> Sight | None:
-    check_time()
+    spend()
     if not is_continuous_on(node, region) or _is_hopeless(node, region):
         return None
     best = None
@@ -63,7 +63,7 @@ def _best_sight(node: Node, region: Region, ask: Ask) -> Sight | None:
     try:
         if (
             best is None
-            and is_positive(on_diagonal(normal(node, region), region), region)
+            and is_positive(on_diagonal(normal(node, region), region), region).proved
             and is_psd(node, region)
         ):
             return Sight((), ())

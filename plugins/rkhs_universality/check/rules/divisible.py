@@ -23,7 +23,7 @@ def square_features(form: Form, region: Region) -> tuple[Form, ...] | None:
     """The gⱼ, if the form is a sum of wⱼgⱼ(x)gⱼ(y) with positive weights."""
     expansion = separated(form, region)
     found = None if expansion is None else squares(expansion, region)
-    if found is None or not all(is_positive(weight, region) for weight, _ in found):
+    if found is None or not all(is_positive(weight, region).proved for weight, _ in found):
         return None
     return tuple(feature for _, feature in found)
 
@@ -35,7 +35,7 @@ def mixed_part(form: Form) -> Form:
 def distance_features(psi: Form, region: Region, ask: Ask) -> tuple[Form, ...] | None:
     """Functions that agree wherever 2ψ(x, y) = ψ(x, x) + ψ(y, y), if ψ is proved conditionally negative."""
     mixed = mixed_part(psi)
-    if not is_identical(psi - mixed, swapped(psi - mixed, region)):
+    if not is_identical(psi - mixed, swapped(psi - mixed, region)).proved:
         return None
     found: list[Form] = []
     rest = []
@@ -59,7 +59,7 @@ def _under_a_concave_function(part: Form, region: Region) -> Form | None:
     """ψ ≥ 0, if the term is a positive multiple of log ψ, or of ψᵃ with 0 < a ≤ 1."""
     monomial, value = part.ordered[0]
     moving = [factor for factor in monomial if factor[0].variables]
-    if len(moving) > 1 or not is_positive(term(by_side(monomial)[""], value), region):
+    if len(moving) > 1 or not is_positive(term(by_side(monomial)[""], value), region).proved:
         return None
     atom, power = moving[0]
     if atom.name == "abs" and 0 < power < 2:
@@ -76,16 +76,16 @@ def exponential_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
     monomial, value = form.ordered[0]
     parts = by_side(monomial)
     weight = term(parts[""] + parts["x"] + parts["y"], value)
-    if not parts["xy"] or not is_identical(term(parts["x"]), swapped(term(parts["y"]), region)):
+    if not parts["xy"] or not is_identical(term(parts["x"]), swapped(term(parts["y"]), region)).proved:
         return None
-    if not is_positive(on_diagonal(weight, region), region):
+    if not is_positive(on_diagonal(weight, region), region).proved:
         return None
     seen = distance_features(-exponent_of(parts["xy"]), region, ask)
     is_mixture = False
     for atom, power in parts["xy"]:
         if atom.name == "exp" or seen is None:
             continue
-        if atom.name == "base" and power < 0 and is_positive(atom.args[0], region):
+        if atom.name == "base" and power < 0 and is_positive(atom.args[0], region).proved:
             psi = atom.args[0]
         elif atom.name == "matern_profile" and power == 1 and not atom.args[0].variables:
             psi = atom.args[1] ** 2
@@ -115,15 +115,15 @@ def increments_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
     inner = _under_a_concave_function(psi, space) if len(psi.terms) == 1 else None
     if (
         inner is None
-        or not is_defined(to_tree(psi), space)
-        or not is_identical(on_diagonal(inner, space), ZERO)
+        or not is_defined(to_tree(psi), space).proved
+        or not is_identical(on_diagonal(inner, space), ZERO).proved
     ):
         return None
     from_origin = substituted(psi, {name: ZERO for name in psi.variables if side_of(name) == "y"}, space)
     offset = form + psi - from_origin - swapped(from_origin, space)
-    if offset.variables or not is_nonnegative(offset, region):
+    if offset.variables or not is_nonnegative(offset, region).proved:
         return None
-    if not is_positive(substituted(offset + from_origin, {}, region), region):
+    if not is_positive(substituted(offset + from_origin, {}, region), region).proved:
         return None
     if not (seen := distance_features(inner, space, ask)):
         return None

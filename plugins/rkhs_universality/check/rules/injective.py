@@ -65,7 +65,7 @@ def is_strictly_monotone(form: Form, name: str, region: Region) -> bool:
             return False
         # An analytic function that is flat on some stretch is constant.
         first, last = (substituted(form, {name: normal(end)}) for end in (axis.start, axis.stop))
-        return is_nonzero(last - first, region)
+        return is_nonzero(last - first, region).proved
     except Intractable:
         return False
 
@@ -73,7 +73,7 @@ def is_strictly_monotone(form: Form, name: str, region: Region) -> bool:
 def _is_analytic(form: Form, region: Region) -> bool:
     return all(
         not part.args or not part.variables or part.name in _ANALYTIC
-        or (part.name == "base" and is_nonzero(part.args[0], region))
+        or (part.name == "base" and is_nonzero(part.args[0], region).proved)
         for part in form.walk()
     )  # fmt: skip
 
@@ -84,7 +84,8 @@ def _eliminated(forms: set[Form], region: Region) -> Iterator[Form]:
     columns = {moving for form in forms for moving in coefficients_of(form)}
     for column in sorted(columns, key=lambda moving: (-len(term(moving).key), term(moving).key)):
         pivot = next(
-            (form for form in waiting if is_nonzero(coefficients_of(form).get(column, ZERO), region)), None
+            (form for form in waiting if is_nonzero(coefficients_of(form).get(column, ZERO), region).proved),
+            None,
         )
         if pivot is not None:
             waiting.remove(pivot)
@@ -92,7 +93,7 @@ def _eliminated(forms: set[Form], region: Region) -> Iterator[Form]:
             done = [*(_cleared(form, pivot, column) for form in done), pivot]
     for form in done:
         row = list(coefficients_of(form).items())
-        if len(row) == 1 and is_nonzero(row[0][1], region):
+        if len(row) == 1 and is_nonzero(row[0][1], region).proved:
             yield term(row[0][0])
         elif row:
             yield form * (1 / form.ordered[0][1])
@@ -111,7 +112,9 @@ def _unwrapped(form: Form, region: Region) -> Iterator[Form]:
             yield exponent_of(monomial)
         elif len(monomial) == 1:
             part, power = monomial[0]
-            if part.name in _ONE_TO_ONE and (power % 2 == 1 or is_nonnegative(term([(part, 1)]), region)):
+            if part.name in _ONE_TO_ONE and (
+                power % 2 == 1 or is_nonnegative(term([(part, 1)]), region).proved
+            ):
                 yield part.args[0]
 
 
@@ -144,4 +147,4 @@ def _rise(form: Form, region: Region) -> float:
 
 def is_within_a_turn(angle: Form, region: Region) -> bool:
     low, high = range_of(angle, region).span
-    return bool(math.isfinite(high - low)) and is_positive(PI * 2 - (high - low), region)
+    return bool(math.isfinite(high - low)) and is_positive(PI * 2 - (high - low), region).proved

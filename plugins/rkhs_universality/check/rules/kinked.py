@@ -22,7 +22,7 @@ def kink_rule(node: Node, region: Region, _: Ask) -> Sight | None:
     x, y = f"x{found[0]}", f"y{found[0]}"
     gap = variable(y) - variable(x)
     below, above = (substituted(form, {}, region.assuming(gap * way, True)) for way in (1, -1))
-    if below == above or not is_identical(below, swapped(above, region)):
+    if below == above or not is_identical(below, swapped(above, region)).proved:
         return None
     if _is_spline(below, above, x, y, region) and is_psd(node, region):
         text = (
@@ -50,23 +50,23 @@ def _is_spline(below: Form, above: Form, x: str, y: str, region: Region) -> bool
     atom = variable(x).atoms[0]
     degree = max(int(dict(monomial).get(atom, 0)) for part in (below, above) for monomial in part.terms)
     jump = _at(above - below, region, **{x: ZERO + 1, y: ZERO})
-    if degree == 0 or not is_identical(above - below, jump * (variable(x) - variable(y)) ** degree):
+    if degree == 0 or not is_identical(above - below, jump * (variable(x) - variable(y)) ** degree).proved:
         return False
     low, high = normal(region.axis(x).start), normal(region.axis(x).stop)
     first, across, last = (
         _at(below, region, **{x: a, y: b}) for a, b in ((low, low), (low, high), (high, high))
     )
-    return is_nonzero(jump, region) and is_positive(first * last - across**2, region)
+    return is_nonzero(jump, region).proved and is_positive(first * last - across**2, region).proved
 
 
 def _is_markov(below: Form, x: str, y: str, region: Region) -> bool:
     low, high = normal(region.axis(x).start), normal(region.axis(x).stop)
     p, q_of_y = _at(below, region, **{y: high}), _at(below, region, **{x: low})
     corner, q = _at(p, region, **{x: low}), swapped(q_of_y, region)
-    if not is_identical(below * corner, p * q_of_y) or not (
-        is_positive(p, region) and is_positive(q, region)
+    if not is_identical(below * corner, p * q_of_y).proved or not (
+        is_positive(p, region).proved and is_positive(q, region).proved
     ):
         return False
     ratio = p * power(q, -1, region)
     rise = _at(ratio, region, **{x: high}) - _at(ratio, region, **{x: low})
-    return is_positive(rise, region) and is_strictly_monotone(ratio, x, region)
+    return is_positive(rise, region).proved and is_strictly_monotone(ratio, x, region)

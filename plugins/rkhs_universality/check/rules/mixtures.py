@@ -26,7 +26,7 @@ def mixture_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
     if not isinstance(node, Bound) or variables(node.first) or variables(node.last):
         return None
     first, last = normal(node.first), normal(node.last)
-    if node.last != INFINITY and not is_positive(last - first, region):
+    if node.last != INFINITY and not is_positive(last - first, region).proved:
         return None
     axis = index_axis(node.kind, first, last, region)
     inside, summand = region.with_axis(_INDEX, axis), substitute(node.term, {node.variable: Symbol(_INDEX)})
@@ -70,7 +70,7 @@ def _moving_factor(summand: Node, inside: Region) -> Node | None:
     if len(moving) != 1:
         return None
     rest = [normal(part, inside) for part in tree_factors(summand) if not points_in(part)]
-    return moving[0] if all(is_positive(part, inside) for part in rest) else None
+    return moving[0] if all(is_positive(part, inside).proved for part in rest) else None
 
 
 def _waves(node: Bound, summand: Node, region: Region, inside: Region) -> Sight | None:
@@ -82,7 +82,9 @@ def _waves(node: Bound, summand: Node, region: Region, inside: Region) -> Sight 
     unit = substituted(angle, {_INDEX: ZERO + 1}, region)
     parts = additive(unit)
     if not (
-        parts and is_identical(angle, unit * variable(_INDEX)) and is_identical(unit, -swapped(unit, region))
+        parts
+        and is_identical(angle, unit * variable(_INDEX)).proved
+        and is_identical(unit, -swapped(unit, region)).proved
     ):
         return None
     if node.kind == "sum" and not is_within_a_turn(parts[0], region):
@@ -109,9 +111,9 @@ def _powers(node: Bound, summand: Node, region: Region, inside: Region, ask: Ask
     if lowest.denominator != 1 or step.denominator != 1 or step > 8:
         return None
     kernel = normal(base, region)
-    if not is_identical(exponent, (variable(_INDEX) - normal(node.first)) * step + lowest):
+    if not is_identical(exponent, (variable(_INDEX) - normal(node.first)) * step + lowest).proved:
         return None
-    if not is_psd(base, region) or (lowest and not is_positive(on_diagonal(kernel, region), region)):
+    if not is_psd(base, region) or (lowest and not is_positive(on_diagonal(kernel, region), region).proved):
         return None
     if not (seen := square_features(kernel ** int(step), region)):
         return None

@@ -1,8 +1,8 @@
 """Ways to take a kernel's tree apart."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form, Monomial, term
 from rkhs_studio.calculus.profiles import T
@@ -11,7 +11,7 @@ from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, children, re
 from rkhs_studio.kernels.psd.rules.prover import psd_fact
 
 
-@lru_cache(maxsize=1024)
+@metered(1024)
 def is_psd(node: Node, region: Region) -> bool:
     """True proves that the tree has a value or a limit throughout the region, and is PSD there."""
     return psd_fact(node, region) is not None
@@ -81,4 +81,4 @@ def coefficients_of(form: Form) -> dict[Monomial, Form]:
     for monomial, value in form.terms.items():
         moving = tuple(factor for factor in monomial if factor[0].variables)
         row[moving] = row.get(moving, ZERO) + term([f for f in monomial if not f[0].variables], value)
-    return {moving: entry for moving, entry in row.items() if not is_identical(entry, ZERO)}
+    return {moving: entry for moving, entry in row.items() if not is_identical(entry, ZERO).proved}

@@ -40,7 +40,7 @@ def _coefficient_signs(profile: Form, diagonal: Form, region: Region) -> tuple[l
     if (
         degree is None
         or degree > _MAX_ORDER
-        or not is_defined(tree, ANYWHERE.with_axis(T, interval(0, reach)))
+        or not is_defined(tree, ANYWHERE.with_axis(T, interval(0, reach))).proved
     ):
         return None
     with ctx.workprec(300):
@@ -74,9 +74,13 @@ def _degree_bound(profile: Form, region: Region) -> int | None:
                 return None
             is_whole = isinstance(power, int) and power > 0
             if part.name in ("base", "log"):
-                is_fit = is_positive(inner, region) and (is_whole or part.name == "base")
+                is_fit = is_positive(inner, region).proved and (is_whole or part.name == "base")
             elif part.name in ("asin", "atanh"):
-                is_fit = is_whole and is_positive(ONE - inner, region) and is_positive(ONE + inner, region)
+                is_fit = (
+                    is_whole
+                    and is_positive(ONE - inner, region).proved
+                    and is_positive(ONE + inner, region).proved
+                )
             elif part.name == "tan":
                 is_fit = is_whole and len(inner.terms) == 1
             else:
@@ -102,12 +106,12 @@ def dot_product_rule(node: Node, region: Region, _: Ask) -> Sight | None:
     has_even, has_odd = (
         any(is_there[n] for n in range(degree + 1, len(is_there)) if n % 2 == p) for p in (0, 1)
     )
-    if not (has_even or has_odd) or not (is_there[0] or is_positive(squared, region)):
+    if not (has_even or has_odd) or not (is_there[0] or is_positive(squared, region).proved):
         return None
     is_one_sided = len(coordinates) == 1 and side(coordinates[0], region) != 0
     if (has_even and has_odd) or is_one_sided:
         seen = coordinates
-    elif has_even or is_positive(squared, region):
+    elif has_even or is_positive(squared, region).proved:
         seen = tuple(a * b for a, b in combinations_with_replacement(coordinates, 2))
     else:
         return None

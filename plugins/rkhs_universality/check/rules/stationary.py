@@ -40,7 +40,7 @@ def stationary_rule(node: Node, region: Region, _: Ask) -> Sight | None:
     """For one that is written as φ(u(x) − u(y)), or that turns out to be φ(‖x − y‖)."""
     for outer, inner in outer_functions(node):
         quantity = normal(inner, region)
-        if (parts := additive(quantity)) and is_identical(quantity, -swapped(quantity, region)):
+        if (parts := additive(quantity)) and is_identical(quantity, -swapped(quantity, region)).proved:
             return _by_spectrum(node, region, outer, parts[:1], is_signed=True)
     form = normal(node, ANYWHERE)
     if (profile := radial_profile(form, ANYWHERE)) is None:
@@ -77,7 +77,10 @@ def _by_spectrum(
 
 def _euclidean_features(squared: Form, region: Region) -> tuple[Form, ...] | None:
     """u, up to the scale of each entry, if the form is ‖u(x) − u(y)‖²."""
-    if is_identical(on_diagonal(squared, region), ZERO) and is_identical(squared, swapped(squared, region)):
+    if (
+        is_identical(on_diagonal(squared, region), ZERO).proved
+        and is_identical(squared, swapped(squared, region)).proved
+    ):
         return square_features(-mixed_part(squared), region)
     return None
 

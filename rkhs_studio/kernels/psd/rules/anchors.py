@@ -42,7 +42,7 @@ def _about_origin(form: Form, region: Region) -> tuple[Form, Form]:
 def by_increments(claim: Claim) -> Fact | None:
     """ψ(x,0) + ψ(0,y) − ψ(x,y) − ψ(0,0) is PSD: this gives fractional Brownian motion."""
     region = with_origin(claim.region)
-    if claim.detours or not is_defined(to_tree(claim.form), region):
+    if claim.detours or not is_defined(to_tree(claim.form), region).proved:
         return None
     increments, rest = _about_origin(claim.form, region)
     extra = [claim.psd(rest)] if rest else []
@@ -59,10 +59,10 @@ def by_increments(claim: Claim) -> Fact | None:
 def by_psd_increments(claim: Claim) -> Fact | None:
     """The converse: ψ is conditionally negative if that kernel is PSD."""
     region = with_origin(claim.region)
-    if claim.detours or separated(claim.form, region) or not is_defined(to_tree(claim.form), region):
+    if claim.detours or separated(claim.form, region) or not is_defined(to_tree(claim.form), region).proved:
         return None
     increments, rest = _about_origin(claim.form, region)
-    if not is_identical(rest, swapped(rest, region)) or not (
+    if not is_identical(rest, swapped(rest, region)).proved or not (
         inner := claim.psd(-increments, region, is_detour=True)
     ):
         return None
@@ -83,12 +83,12 @@ def by_reflection(claim: Claim) -> Fact | None:
     )
     if (
         not half
-        or not is_defined(to_tree(half), space)
-        or not is_identical(substituted(half, mirror_both, space), half)
+        or not is_defined(to_tree(half), space).proved
+        or not is_identical(substituted(half, mirror_both, space), half).proved
     ):
         return None
     mirrored = substituted(substituted(half, mirror_y, space), {}, claim.region)
-    if not is_identical(mirrored - half, claim.form) or not (inner := claim.negative(half, space)):
+    if not is_identical(mirrored - half, claim.form).proved or not (inner := claim.negative(half, space)):
         return None
     reason = (
         r"it is $@0(x,-y) - @0(x,y)$, and $@0(-x,-y) = @0(x,y)$. The points $x_i$ and $-x_i$, with the "

@@ -62,7 +62,7 @@ def _negative_power(claim: Claim, base: Form, exponent: Form) -> Fact | None:
         r"mixture of the PSD "
         r"kernels $\exp(-t @0)$, with the weights $t^{a-1} / \Gamma(a)$ for $t > 0$."
     )
-    is_strict = _separates_all(claim, apart) and is_positive(exponent, claim.region)
+    is_strict = _separates_all(claim, apart) and is_positive(exponent, claim.region).proved
     return claim.holds("Schoenberg's theorem", reason, inner, is_strict=is_strict)
 
 
@@ -101,14 +101,20 @@ def _general_power(claim: Claim, part: Atom) -> Fact | None:
     (base, exponent), region = part.args, claim.region
     if sides(exponent):
         return None
-    if is_whole(exponent, region) and is_nonnegative(exponent, region) and (inner := claim.psd(base)):
-        return replace(power_of(claim.form, inner, is_positive(exponent, region)), has_finite_rank=False)
-    return _negative_power(claim, base, -exponent) if is_nonnegative(-exponent, region) else None
+    if (
+        is_whole(exponent, region).proved
+        and is_nonnegative(exponent, region).proved
+        and (inner := claim.psd(base))
+    ):
+        return replace(
+            power_of(claim.form, inner, is_positive(exponent, region).proved), has_finite_rank=False
+        )
+    return _negative_power(claim, base, -exponent) if is_nonnegative(-exponent, region).proved else None
 
 
 def _indicator(claim: Claim, part: Atom) -> Fact | None:
     gap, region = part.args[0], claim.region
-    if (halves := additive(gap)) and is_identical(halves[0], -swapped(halves[1], region)):
+    if (halves := additive(gap)) and is_identical(halves[0], -swapped(halves[1], region)).proved:
         reason = (
             f"it is 1 where $u(x) = u(y)$ for $u(x) = {claim.shown(halves[0])}$, and else 0. So "
             "$c^T K c$ is the "
@@ -117,7 +123,7 @@ def _indicator(claim: Claim, part: Atom) -> Fact | None:
         return claim.holds(
             "Indicator", reason, is_strict=_separates_all(claim, injective_in(halves[0], region))
         )
-    for way in (1, -1) if is_identical(on_diagonal(gap, region), ZERO) else ():
+    for way in (1, -1) if is_identical(on_diagonal(gap, region), ZERO).proved else ():
         if inner := claim.negative(gap * way):
             reason = r"it is the limit of the PSD kernels $\exp(-t @0)$ as $t \to \infty$."
             return claim.holds("Indicator", reason, inner, is_strict=_separates_all(claim, inner.separates))
@@ -128,7 +134,11 @@ def _whole_function(claim: Claim, part: Atom) -> Form | None:
     """u, if the atom is gcd(u(x), u(y)) with u a positive whole number."""
     first, second = sorted(part.args, key=sides)
     is_pair = sides(first) == "x" and swapped(second, claim.region) == first
-    return first if is_pair and is_whole(first, claim.region) and is_positive(first, claim.region) else None
+    return (
+        first
+        if is_pair and is_whole(first, claim.region).proved and is_positive(first, claim.region).proved
+        else None
+    )
 
 
 def _divisors(claim: Claim, part: Atom, p: Rational) -> Fact | None:
@@ -175,7 +185,7 @@ def _gamma(claim: Claim, part: Atom) -> Fact | None:
 
 def _matern(claim: Claim, part: Atom) -> Fact | None:
     order, squared = part.args[0], part.args[1] ** 2
-    if sides(order) or not is_identical(on_diagonal(squared, claim.region), ZERO):
+    if sides(order) or not is_identical(on_diagonal(squared, claim.region), ZERO).proved:
         return None
     if not (inner := claim.negative(squared)):
         return None
@@ -191,7 +201,7 @@ def _matern(claim: Claim, part: Atom) -> Fact | None:
 def _is_lesser_of_two(form: Form, region: Region) -> bool:
     """Whether the form is min(u(x), u(y))."""
     function = on_diagonal(form, region)
-    return is_identical(form, apply("min", (function, swapped(function, region)), region))
+    return is_identical(form, apply("min", (function, swapped(function, region)), region)).proved
 
 
 def _mixture(claim: Claim, part: Atom) -> Fact | None:
@@ -202,7 +212,7 @@ def _mixture(claim: Claim, part: Atom) -> Fact | None:
     is_cut = bool(sides(last))
     if sides(first) or (is_cut and not _is_lesser_of_two(last, region)):
         return None
-    if not (is_endless or is_nonnegative(last - first, region)):
+    if not (is_endless or is_nonnegative(last - first, region).proved):
         return None
     axis = index_axis(part.name, first, last, region)
     inner = claim.psd(summand, region.with_axis(name, axis if part.name == "sum" else interior(axis)))
@@ -219,7 +229,7 @@ def _mixture(claim: Claim, part: Atom) -> Fact | None:
     )
     # The end may name a coordinate that the terms do not, and need not tell its values apart.
     is_strict = inner.is_strict and _separates_all(claim, inner.coordinates)
-    is_strict = is_strict and (is_endless or is_positive(last - first, region))
+    is_strict = is_strict and (is_endless or is_positive(last - first, region).proved)
     return claim.holds("Mixture", reason, inner, is_strict=is_strict)
 
 

@@ -70,7 +70,7 @@ def _transform(part: _Term, dimension: int) -> tuple[int, Form] | None:
         rate = -_over_radius(part.exponent, order)
         if (
             rate.variables
-            or not is_positive(rate, ANYWHERE)
+            or not is_positive(rate, ANYWHERE).proved
             or part.degree % order
             or not 0 <= part.degree <= 24
         ):
@@ -106,7 +106,7 @@ def by_fourier_transform(claim: Claim, found: Radial) -> Fact | None:
     if len(transforms) < len(terms) or len({order for order, _ in transforms}) > 1:
         return None
     density = total(transform for _, transform in transforms)
-    if not is_nonnegative(density, _SPECTRUM):
+    if not is_nonnegative(density, _SPECTRUM).proved:
         return None
     size = "|x-y|" if dimension == 1 else r"\Vert x-y \Vert"
     reason = (
@@ -115,7 +115,7 @@ def by_fourier_transform(claim: Claim, found: Radial) -> Fact | None:
         r"at the frequency "
         r"$\omega$, and so $\ge 0$."
     )
-    return claim.holds("Bochner's theorem", reason, is_strict=is_positive(at(profile, ZERO), ANYWHERE))
+    return claim.holds("Bochner's theorem", reason, is_strict=is_positive(at(profile, ZERO), ANYWHERE).proved)
 
 
 def _compact(claim: Claim, density: Form) -> str:
@@ -134,7 +134,7 @@ def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
     poles, humps = ZERO, []
     for part in terms:
         n, b = int(-part.degree), part.frequency
-        if part.wave and (part.wave != ("sin" if n % 2 else "cos") or not is_positive(b, ANYWHERE)):
+        if part.wave and (part.wave != ("sin" if n % 2 else "cos") or not is_positive(b, ANYWHERE).proved):
             return None
         taylor = (
             b**j * Fraction((-1) ** (j // 2), math.factorial(j)) * RADIUS**j for j in range(n % 2, n, 2)
@@ -156,7 +156,7 @@ def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
     densities = [total(hump for b, hump in humps if b in joints[i:]) for i in range(1, len(joints))]
     for (low, high), density in zip(pairwise(joints), densities, strict=True):
         band = Region({T: Axis(to_tree(low), to_tree(high))})
-        if not (is_positive(high - low, ANYWHERE) and is_nonnegative(density, band)):
+        if not (is_positive(high - low, ANYWHERE).proved and is_nonnegative(density, band).proved):
             return None
     top = claim.shown(joints[-1])
     if dimension > 1:
@@ -182,7 +182,7 @@ def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
     if not is_polynomial(profile := found.profile):
         return None
     length = normal(axis.stop) - normal(axis.start)
-    is_mirrored = is_identical(at(profile, length - RADIUS), profile)
+    is_mirrored = is_identical(at(profile, length - RADIUS), profile).proved
     half = length * HALF if is_mirrored else length
     mean = total(
         at(part, half) * Fraction(1, dict(part.ordered[0][0]).get(RADIUS.atoms[0], 0) + 1)
@@ -198,7 +198,7 @@ def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
         {T: Axis(to_tree(ZERO), to_tree(magnitude(half * power(PI, -1, ANYWHERE), 2, ANYWHERE)))}
     )
     if slope or not all(
-        is_nonnegative(part, inverse) for part in (mean, at_end - at_start, -at_end - at_start)
+        is_nonnegative(part, inverse).proved for part in (mean, at_end - at_start, -at_end - at_start)
     ):
         return None
     reason = (

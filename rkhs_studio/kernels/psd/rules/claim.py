@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, TypeVar
 
-from rkhs_studio.calculus.budget import Intractable, check_time
+from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.form import Form
 from rkhs_studio.calculus.normal import on_diagonal
@@ -39,7 +39,7 @@ class Prover:
 
     def _first_proof(self, claim: Claim) -> Fact | None:
         for rule in self.negative_rules if claim.is_negative else self.positive_rules:
-            check_time()
+            spend()
             try:
                 if fact := rule(claim):
                     return fact
@@ -89,7 +89,7 @@ class Claim:
 
 def has_positive_diagonal(form: Form, region: Region) -> bool:
     try:
-        return is_positive(on_diagonal(form, region), region)
+        return is_positive(on_diagonal(form, region), region).proved
     except Intractable:
         return False
 

@@ -81,7 +81,7 @@ def by_features(claim: Claim) -> Fact | None:
         return claim.holds(
             "Constant", r"a constant $a \ge 0$ gives $a (\sum_i c_i)^2 \ge 0$.", has_finite_rank=True
         )
-    weighty = [feature for weight, feature in found if is_positive(weight, claim.region)]
+    weighty = [feature for weight, feature in found if is_positive(weight, claim.region).proved]
     spanning = expansion.features if len(weighty) == len(expansion.features) else weighty
     apart = frozenset().union(*(injective_in(feature, claim.region) for feature in spanning))
     listed = found if len(found) <= 4 else found[:3]

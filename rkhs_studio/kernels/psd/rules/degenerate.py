@@ -11,11 +11,12 @@ from rkhs_studio.calculus.functions import magnitude
 from rkhs_studio.calculus.normal import differentiated, normal
 from rkhs_studio.calculus.region import ANYWHERE, region_of
 from rkhs_studio.calculus.signs import is_nonnegative, is_positive, is_whole
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.balls import sign
 from rkhs_studio.formula.domains import Box, Domain, value_of
 from rkhs_studio.formula.tree import Bound, Node, substitute, walk
-from rkhs_studio.kernels.psd.rules.proof import Fact, Step
+from rkhs_studio.kernels.psd.rules.proof import Fact
 from rkhs_studio.kernels.psd.witness.candidates import PointSet, simple_points
 from rkhs_studio.kernels.psd.witness.certificate import Point, entry, point_latex
 from rkhs_studio.kernels.psd.witness.search import finite_gram
@@ -80,7 +81,9 @@ def value_at(tree: Node, x: Point, y: Point) -> Form:
 def _vanishes(tree: Node, x: Point, y: Point, is_minor: bool) -> bool:
     try:
         between = value_at(tree, x, y)
-        return is_identical(between**2, value_at(tree, x, x) * value_at(tree, y, y) if is_minor else ZERO)
+        return is_identical(
+            between**2, value_at(tree, x, x) * value_at(tree, y, y) if is_minor else ZERO
+        ).proved
     except Intractable:
         return False
 
@@ -101,10 +104,10 @@ def _special_points(tree: Node, origin: Point, domain: Domain) -> Iterator[Point
             ends = [(place - normal(axis.start), axis.low), (normal(axis.stop) - place, axis.high)]
             tests = [is_nonnegative if has else is_positive for has in (axis.has_start, axis.has_stop)]
             is_inside = all(
-                abs(end) == np.inf or test(gap, ANYWHERE)
+                abs(end) == np.inf or test(gap, ANYWHERE).proved
                 for (gap, end), test in zip(ends, tests, strict=True)
             )
-            if is_inside and (not axis.is_whole or is_whole(place, ANYWHERE)):
+            if is_inside and (not axis.is_whole or is_whole(place, ANYWHERE).proved):
                 yield to_tree(place), *origin[1:]
     except Intractable:
         return

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.division import polynomial_quotient
 from rkhs_studio.calculus.factoring import is_identical, together
@@ -30,12 +30,12 @@ def _filled(region: Region) -> Region | None:
 
 def _is_smooth(form: Form, region: Region) -> bool:
     has_kink = any(part.name == "abs" and part.variables for part in form.walk())
-    return not has_kink and is_continuous(to_tree(form)) and is_defined(to_tree(form), region)
+    return not has_kink and cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved
 
 
 def _smooth_forms(nodes: tuple[Node, Node], region: Region) -> list[Form] | None:
     for node in nodes:
-        if not (all(map(side_of, variables(node))) and is_continuous(node) and is_defined(node, region)):
+        if not (all(map(side_of, variables(node))) and cannot_jump(node) and is_defined(node, region).proved):
             return None
     forms = [normal(node, region) for node in nodes]
     return forms if all(form and _is_smooth(form, region) for form in forms) else None
@@ -58,11 +58,11 @@ def by_mean_slope(
         return None
     if _radial_slope(bottom, box) != bottom * degree:
         return None
-    if not is_identical(substituted(top, dict.fromkeys(top.variables, ZERO), box), ZERO):
+    if not is_identical(substituted(top, dict.fromkeys(top.variables, ZERO), box), ZERO).proved:
         return None
     rise = _radial_slope(top, box)
     slope = polynomial_quotient(rise, bottom)
-    if not (slope and _is_smooth(slope, box) and is_identical(slope * bottom, rise)):
+    if not (slope and _is_smooth(slope, box) and is_identical(slope * bottom, rise).proved):
         return None
     if not (inner := psd(to_tree(slope), box)):
         return None
@@ -83,7 +83,7 @@ def _as_differences(form: Form, line: Region) -> Iterator[tuple[Form, Form]]:
     if any(matrix.get((j, i)) != -entry for (i, j), entry in matrix.items()):
         return
     for j, q in enumerate(expansion.features):
-        if all(j in at for at in matrix) and is_nonzero(q, line):
+        if all(j in at for at in matrix) and is_nonzero(q, line).proved:
             column = total(expansion.features[i] * entry for (i, k), entry in matrix.items() if k == j)
             yield column * power(q, -1, line), q
 
@@ -98,11 +98,11 @@ def _in_lowest_terms(form: Form, line: Region) -> Form:
 
 def _decay(slope: Form, speed: Form, line: Region) -> Fraction | None:
     """b, if the slope is a multiple ≥ 0 of |u + c|^(−b) for a constant c, where u′ is the `speed`."""
-    if not (_is_smooth(slope, line) and is_nonnegative(slope, line)):
+    if not (_is_smooth(slope, line) and is_nonnegative(slope, line).proved):
         return None
     if not (change := _in_lowest_terms(differentiated(slope, "x1", line), line)):
         return Fraction(0)
-    if not (is_positive(slope, line) and _is_smooth(change, line) and is_nonzero(change, line)):
+    if not (is_positive(slope, line).proved and _is_smooth(change, line) and is_nonzero(change, line).proved):
         return None
     shifted = -slope * speed * power(change, -1, line)  # This is (u + c)/b.
     share = _in_lowest_terms(differentiated(shifted, "x1", line) * power(speed, -1, line), line).rational
@@ -118,7 +118,7 @@ def by_loewner(node: Node, parts: tuple[Node, Node], region: Region) -> Fact | N
         return None
     for u, below in _as_differences(forms[1], line):
         speed = differentiated(u, "x1", line)
-        if not (_is_smooth(speed, line) and is_nonzero(speed, line)):
+        if not (_is_smooth(speed, line) and is_nonzero(speed, line).proved):
             continue
         for f, above in _as_differences(forms[0], line):
             slopes = (differentiated(f, "x1", line) * power(speed, -1, line)).summands()

@@ -52,7 +52,7 @@ def profile_tree(node: Node, dimension: int) -> Node | None:
 def by_typed_distance(prover: Prover, node: Node, region: Region) -> Fact | None:
     """Spares a Matérn or a Wendland kernel from being multiplied out in coordinates."""
     home = ANYWHERE.with_axis(T, HALF_LINE)
-    if (tree := profile_tree(node, region.dimension)) is None or not is_defined(tree, home):
+    if (tree := profile_tree(node, region.dimension)) is None or not is_defined(tree, home).proved:
         return None
     profile = normal(tree, home)
     if len(profile.terms) < 2 and not any(part.name == "abs" for part in profile.walk()):

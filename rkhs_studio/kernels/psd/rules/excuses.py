@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import least_powers
 from rkhs_studio.calculus.form import ONE, ZERO, Form, variable
 from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
@@ -42,13 +42,13 @@ class Excuses:
         if self.took_limit:
             return False
         if node.name in ("asin", "acos"):
-            return bool(claim.psd(form)) and is_nonnegative(ONE - on_diagonal(form, region), region)
+            return bool(claim.psd(form)) and is_nonnegative(ONE - on_diagonal(form, region), region).proved
         if node.name == "atanh":
             return bool(claim.psd(form)) and has_positive_diagonal(ONE - form, region)
         if node.name == "sqrt" or (
             node.name == "pow" and isinstance(node.args[1], Number) and node.args[1].value > 0
         ):
-            return bool(claim.negative(form)) and is_nonnegative(on_diagonal(form, region), region)
+            return bool(claim.negative(form)) and is_nonnegative(on_diagonal(form, region), region).proved
         return node.name in ("div", "pow", "log", "log1p", "gamma") and bool(claim.positive_negative(form))
 
     def _is_removable(self, node: Call, region: Region) -> bool:
@@ -59,11 +59,7 @@ class Excuses:
         if isinstance(top, Call) and top.name == "mul":  # Factors in other variables play no part.
             top = call("mul", *(factor for factor in top.args if variables(factor) & variables(below)))
         form, bottom = normal(call("div", top, below), region), normal(below, region)
-        if (
-            not is_solid
-            or not all(map(side_of, form.variables | bottom.variables))
-            or not is_continuous(node)
-        ):
+        if not is_solid or not all(map(side_of, form.variables | bottom.variables)) or not cannot_jump(node):
             return False
         # A polynomial vanishes on a thin set only, so that every point is a limit of others.
         if not bottom or not (is_polynomial(bottom) or is_polynomial(bottom**2)):
@@ -77,7 +73,7 @@ class Excuses:
             profile, quantity = substituted(form, {name: variable(T)}), variable(name)
         else:
             profile, quantity = dot_profile(form, region) or ZERO, dot_product(form)
-        if is_defined(to_tree(form), region) or (
+        if is_defined(to_tree(form), region).proved or (
             profile and _is_smooth_through_zero(profile, range_of(quantity, region))
         ):
             self.took_limit = self.is_off_diagonal = True
@@ -91,4 +87,7 @@ def _is_smooth_through_zero(profile: Form, reach: Range) -> bool:
     radius = variable(T)
     below = radius ** math.ceil(max(-least_powers(profile).get(radius.atoms[0], 0), 0))
     tree = call("div", to_tree(profile * below), to_tree(below))
-    return all(is_defined(tree, Region({T: axis})) for axis in sides) and taylor(tree, T, 0, 1) is not None
+    return (
+        all(is_defined(tree, Region({T: axis})).proved for axis in sides)
+        and taylor(tree, T, 0, 1) is not None
+    )

@@ -5,10 +5,11 @@ from rkhs_studio.calculus.form import ONE
 from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.calculus.separable import Expansion, squares
 from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.rules.degenerate import value_at
-from rkhs_studio.kernels.psd.rules.proof import Proof, Step
+from rkhs_studio.kernels.psd.rules.proof import Proof
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 
 MAX_POINTS = 150
@@ -47,6 +48,6 @@ def _symbolic_rank(tree: Node, domain: FiniteSet) -> int | None:
         return None
     return (
         len(found)
-        if found is not None and all(is_positive(weight, ANYWHERE) for weight, _ in found)
+        if found is not None and all(is_positive(weight, ANYWHERE).proved for weight, _ in found)
         else None
     )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import is_identical, unit
 from rkhs_studio.calculus.form import ZERO, Form, total, variable
 from rkhs_studio.calculus.functions import magnitude, power
@@ -36,11 +36,11 @@ def _below_diagonal(form: Form, region: Region) -> Form | None:
     """The kernel for x < y, if it is symmetric."""
     ordered = region.assuming(_Y - _X, is_positive=True)
     found = substituted(form, {}, ordered)
-    return found if is_identical(found, substituted(form, {"x1": _Y, "y1": _X}, ordered)) else None
+    return found if is_identical(found, substituted(form, {"x1": _Y, "y1": _X}, ordered)).proved else None
 
 
 def _is_continuous_on(form: Form, region: Region) -> bool:
-    return is_continuous(to_tree(form)) and is_defined(to_tree(form), region)
+    return cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved
 
 
 def _two_factors(form: Form, region: Region) -> tuple[Form, Form] | None:
@@ -56,7 +56,7 @@ def _two_factors(form: Form, region: Region) -> tuple[Form, Form] | None:
     second *= power(pivot, -1, region)
     scale = abs(unit(second)) * (side(second, region) or 1)
     first, second = first * scale, second * (1 / scale)
-    return (first, second) if is_identical(first * swapped(second, region), form) else None
+    return (first, second) if is_identical(first * swapped(second, region), form).proved else None
 
 
 def by_markov_form(claim: Claim) -> Fact | None:
@@ -66,11 +66,15 @@ def by_markov_form(claim: Claim) -> Fact | None:
     if not (found := _two_factors(ordered, line)) or not all(_is_continuous_on(part, line) for part in found):
         return None
     inside = line.with_line(interior(line.axis("x1")))
-    p, q = found if is_positive(found[1], inside) else (-found[0], -found[1])
+    p, q = found if is_positive(found[1], inside).proved else (-found[0], -found[1])
     rise = differentiated(p, "x1", inside) * q - p * differentiated(q, "x1", inside)
     excess = on_diagonal(claim.form, claim.region) - p * q
-    is_valid = is_positive(q, inside) and is_nonnegative(p, inside) and is_nonnegative(excess, claim.region)
-    if not (is_valid and is_defined(to_tree(rise), inside) and is_nonnegative(rise, inside)):
+    is_valid = (
+        is_positive(q, inside).proved
+        and is_nonnegative(p, inside).proved
+        and is_nonnegative(excess, claim.region).proved
+    )
+    if not (is_valid and is_defined(to_tree(rise), inside).proved and is_nonnegative(rise, inside).proved):
         return None
     if q.rational == 1:
         reason = (
@@ -85,9 +89,9 @@ def by_markov_form(claim: Claim) -> Fact | None:
             r"$q(x) q(y) \min(h(x), h(y))$."
         )
     reason += r" And $\min(a, b)$ is the inner product in $L^2$ of the indicators of $[0, a]$ and $[0, b]$."
-    reason += r" What is added on the diagonal is $\ge 0$." * (not is_identical(excess, ZERO))
-    is_rising = is_positive(rise, inside)
-    is_strict = is_rising and is_positive(p * q, line) and _is_continuous_on(p * q, line)
+    reason += r" What is added on the diagonal is $\ge 0$." * (not is_identical(excess, ZERO).proved)
+    is_rising = is_positive(rise, inside).proved
+    is_strict = is_rising and is_positive(p * q, line).proved and _is_continuous_on(p * q, line)
     apart = frozenset(["1"] * (is_rising and q.rational is not None))
     return claim.holds("Brownian motion", reason, is_strict=is_strict, separates=apart)
 
@@ -119,7 +123,7 @@ def by_conditioning(claim: Claim) -> Fact | None:
     for point, closed in _anchors(line)[:1]:
         section = substituted(claim.form, {"y1": point}, closed)
         corner = substituted(section, {"x1": point}, closed)
-        if not is_defined(to_tree(claim.form), closed) or not is_positive(corner, closed):
+        if not is_defined(to_tree(claim.form), closed).proved or not is_positive(corner, closed).proved:
             continue
         rest = claim.form - section * swapped(section, closed) * power(corner, -1, closed)
         if inner := claim.psd(rest, closed, is_detour=True):
@@ -136,13 +140,15 @@ def by_derivative(claim: Claim) -> Fact | None:
     if (
         not (line := _real_line(claim))
         or claim.detours >= _MAX_DETOURS
-        or not is_continuous(to_tree(claim.form))
+        or not cannot_jump(to_tree(claim.form))
     ):
         return None
     if (ordered := _below_diagonal(claim.form, line)) is None or not is_polynomial(ordered):
         return None
     slopes = [differentiated(ordered, name, line) for name in ("x1", "y1")]
-    if not is_identical(*(on_diagonal(slope, line) for slope in slopes)):  # A kink would add a point mass.
+    if not is_identical(
+        *(on_diagonal(slope, line) for slope in slopes)
+    ).proved:  # A kink would add a point mass.
         return None
     size = magnitude(_X - _Y, 1, line)
     lesser, greater = ((_X + _Y + size * way) * Fraction(1, 2) for way in (-1, 1))

@@ -18,7 +18,7 @@ from rkhs_studio.kernels.psd.rules.proof import Fact, joined, told_apart
 def mixed_part(form: Form, region: Region) -> Form | None:
     """The form less its part u(x) + u(y) + constant, or None if its terms in x and in y differ."""
     on_x, on_y, mixed = (on_side(form, key) for key in ("x", "y", "xy"))
-    return mixed if is_identical(on_x, swapped(on_y, region)) else None
+    return mixed if is_identical(on_x, swapped(on_y, region)).proved else None
 
 
 def _extra(claim: Claim, mixed: Form) -> str:
@@ -57,16 +57,16 @@ def _is_separable(divisor: Form) -> bool:
 def _as_power(claim: Claim, part: Atom, p: Rational) -> Fact | None:
     region, inner = claim.region, part.args[0]
     exponent = part.args[1] if part.name == "pow" else constant(p)
-    if sides(exponent) or not is_nonnegative(exponent, region):
+    if sides(exponent) or not is_nonnegative(exponent, region).proved:
         return None
     choices = [] if part.name == "abs" else [(inner, exponent)]
-    if part.name == "abs" or (len(inner.terms) < 6 and is_nonnegative(inner, region)):
+    if part.name == "abs" or (len(inner.terms) < 6 and is_nonnegative(inner, region).proved):
         choices.append((inner**2, exponent * Fraction(1, 2)))
     for base, share in choices:
-        fact = claim.negative(base) if is_nonnegative(ONE - share, region) else None
-        if fact and is_nonnegative(on_diagonal(base, region), region):
+        fact = claim.negative(base) if is_nonnegative(ONE - share, region).proved else None
+        if fact and is_nonnegative(on_diagonal(base, region), region).proved:
             reason = rf"it is ${{@0}}^a$ with $@0 \ge 0$ and $a = {claim.shown(share)}$ between 0 and 1."
-            apart = fact.separates if is_positive(share, region) else frozenset()
+            apart = fact.separates if is_positive(share, region).proved else frozenset()
             return claim.holds("Bernstein function", reason, fact, separates=apart)
     return None
 
@@ -80,7 +80,7 @@ def rescalings(form: Form, region: Region) -> Iterator[tuple[Form, Form]]:
         divisors.append(on_x * swapped(on_x, region))
         divisors += [term(monomial)] * bool(by_side(monomial)["xy"])
     for divisor in dict.fromkeys(divisors):
-        if len(divisor.terms) == 1 and divisor != ONE and is_positive(divisor, region):
+        if len(divisor.terms) == 1 and divisor != ONE and is_positive(divisor, region).proved:
             yield form * power(divisor, -1, region), divisor
 
 
@@ -94,12 +94,12 @@ def by_negative_terms(claim: Claim) -> Fact | None:
         weight, bare = term(parts[""], value), term(parts["xy"])
         is_single = len(parts["xy"]) == 1 and not parts["x"] and not parts["y"] and bare != claim.form
         is_worth_trying = (
-            is_single and _may_be_concave(*parts["xy"][0]) and is_nonnegative(weight, claim.region)
+            is_single and _may_be_concave(*parts["xy"][0]) and is_nonnegative(weight, claim.region).proved
         )
         if is_worth_trying and (fact := claim.negative(bare)):
             concave.append(fact)
             rest -= weight * bare
-            apart |= fact.separates if is_positive(weight, claim.region) else frozenset()
+            apart |= fact.separates if is_positive(weight, claim.region).proved else frozenset()
     positive = [claim.psd(-rest)] if rest else []
     if not (taken := [fact for fact in positive if fact]) and rest:
         return None

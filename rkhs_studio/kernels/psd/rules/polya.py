@@ -35,14 +35,14 @@ def _askey_power(piece: Piece) -> Fraction | None:
     """ν, if the piece is c·(1 − r/b)^ν with c > 0, where b is its end."""
     assert piece.stop is not None
     height = at(piece.form, ZERO)
-    if not is_positive(height, ANYWHERE):
+    if not is_positive(height, ANYWHERE).proved:
         return None
     slope = at(differentiated(piece.form, T, piece.region), ZERO)
     exponent = (-slope * piece.stop * power(height, -1, ANYWHERE)).rational
     if exponent is None or exponent <= 0:
         return None
     model = power(ONE - RADIUS * power(piece.stop, -1, ANYWHERE), exponent, piece.region) * height
-    return exponent if is_identical(model, piece.form) else None
+    return exponent if is_identical(model, piece.form).proved else None
 
 
 def by_truncated_power(claim: Claim, found: Radial) -> Fact | None:
@@ -82,19 +82,20 @@ def by_convexity(claim: Claim, found: Radial) -> Fact | None:
     """
     if found.dimension > _MOST_DIMENSIONS or at(found.pieces[0].form, ZERO).variables:
         return None
-    if not is_nonnegative(found.pieces[-1].form, found.pieces[-1].region):
+    if not is_nonnegative(found.pieces[-1].form, found.pieces[-1].region).proved:
         return None
     order = found.dimension // 2
     pieces = [replace(piece, form=-differentiated(piece.form, T, piece.region)) for piece in found.pieces]
-    is_falling = is_positive(pieces[0].form, pieces[0].region)
+    is_falling = is_positive(pieces[0].form, pieces[0].region).proved
     for j in range(order + 2):
         if not all(
-            is_nonnegative(p.form, p.region) and is_defined(to_tree(p.form), p.region) for p in pieces
+            is_nonnegative(p.form, p.region).proved and is_defined(to_tree(p.form), p.region).proved
+            for p in pieces
         ):
             return None
         for left, right in pairwise(pieces) if j <= order else ():
             drop = at(left.form, right.start) - at(right.form, right.start)
-            if not (is_nonnegative(drop, ANYWHERE) if j == order else is_identical(drop, ZERO)):
+            if not (is_nonnegative(drop, ANYWHERE).proved if j == order else is_identical(drop, ZERO).proved):
                 return None
         pieces = [replace(piece, form=_descent(piece)) for piece in pieces] if j <= order else pieces
     start = _introduction(claim, found.profile)

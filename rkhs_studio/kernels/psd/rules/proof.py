@@ -9,16 +9,8 @@ from dataclasses import dataclass
 from rkhs_studio.calculus.display import is_short, shown
 from rkhs_studio.calculus.form import Form
 from rkhs_studio.calculus.region import Region, side_of
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.tree import Node, variables
-
-
-@dataclass(frozen=True)
-class Step:
-    """A rule's name, a sentence with `$…$` for mathematics, and a LaTeX formula."""
-
-    rule: str
-    text: str
-    formula: str = ""
 
 
 @dataclass(frozen=True)

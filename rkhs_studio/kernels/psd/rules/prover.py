@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 
-from rkhs_studio.calculus.budget import Intractable, OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.normal import normal, swapped
 from rkhs_studio.calculus.region import Region, region_of
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import Domain, FiniteSet
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.rules import (
@@ -22,7 +23,7 @@ from rkhs_studio.kernels.psd.rules import (
 from rkhs_studio.kernels.psd.rules.claim import Prover, Rule
 from rkhs_studio.kernels.psd.rules.degenerate import degeneracy, singular_pair
 from rkhs_studio.kernels.psd.rules.finite import by_gram_matrix
-from rkhs_studio.kernels.psd.rules.proof import Fact, Proof, Step, steps_of
+from rkhs_studio.kernels.psd.rules.proof import Fact, Proof, steps_of
 from rkhs_studio.kernels.psd.rules.screening import is_plainly_indefinite
 from rkhs_studio.kernels.psd.rules.trees import TreeProver
 
@@ -89,19 +90,22 @@ def derive(
     """
     prover = Prover(_POSITIVE, _NEGATIVE, is_plainly_indefinite if is_screened else None)
     fact = None
-    with suppress(OutOfTime, RecursionError), time_limit(seconds):
+    with suppress(OutOfBudget, RecursionError), budget(seconds * SECOND):
         fact = TreeProver(prover).psd(tree, region_of(domain))
     if fact and not about_strictness:
         return _concluded(fact, None)
     if fact and fact.rule == "Sum" and domain.dimension == 1 and not fact.is_strict:
-        with suppress(OutOfTime, Intractable), time_limit(seconds / 20):  # As 1 + min(x, y) is, taken whole.
+        with (
+            suppress(OutOfBudget, Intractable),
+            budget(seconds / 20 * SECOND),
+        ):  # As 1 + min(x, y) is, taken whole.
             whole_fact = TreeProver(prover).whole(tree, region_of(domain))
             fact = whole_fact if whole_fact and whole_fact.is_strict else fact
     if fact and fact.is_strict and len(fact.coordinates) == domain.dimension:
         reason = Step("Strict", _WHY_STRICT.get(fact.rule, _SPECTRAL) + " So $c^T K c > 0$ unless $c = 0$.")
         return Proof((*steps_of(fact), reason), True)
     step = None
-    with suppress(OutOfTime), time_limit(seconds):
+    with suppress(OutOfBudget), budget(seconds * SECOND):
         if not isinstance(domain, FiniteSet):
             step = degeneracy(tree, fact, domain) if fact else None
         elif whole := by_gram_matrix(tree, domain, bool(fact) or is_symmetric(tree, domain)):
@@ -120,6 +124,6 @@ def is_symmetric(tree: Node, domain: Domain) -> bool:
     region = region_of(domain)
     try:
         form = normal(tree, region)
-        return is_identical(form, swapped(form, region))
+        return is_identical(form, swapped(form, region)).proved
     except Intractable:
         return False

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import is_identical, together
 from rkhs_studio.calculus.form import (
     HALF,
@@ -58,13 +58,15 @@ def by_complete_monotonicity(claim: Claim) -> Fact | None:
     if claim.region.dimension > 1 or claim.detours > 1 or axis.low == -math.inf or sides(form) != "xy":
         return None
     line, middle = claim.region.with_line(axis), (x + y) * HALF
-    if not (is_continuous(to_tree(form)) and is_defined(to_tree(form), line)):
+    if not (cannot_jump(to_tree(form)) and is_defined(to_tree(form), line).proved):
         return None
-    if not is_identical(substituted(form, {"x1": middle, "y1": middle}, line), form):
+    if not is_identical(substituted(form, {"x1": middle, "y1": middle}, line), form).proved:
         return None
     slope = -differentiated(form, "x1", line)
-    is_smooth = is_continuous(to_tree(slope)) and is_defined(to_tree(slope), line)
-    if not (is_smooth and is_nonnegative(form, line) and (inner := claim.psd(slope, line, is_detour=True))):
+    is_smooth = cannot_jump(to_tree(slope)) and is_defined(to_tree(slope), line).proved
+    if not (
+        is_smooth and is_nonnegative(form, line).proved and (inner := claim.psd(slope, line, is_detour=True))
+    ):
         return None
     reason = (
         r"it is a function $f(x+y) \ge 0$ with $-f'(x+y) = @0(x,y)$. So it is its limit at infinity, "
@@ -89,7 +91,7 @@ def by_varying_width(claim: Claim) -> Fact | None:
         return None
     squared = total((variable(f"x{i}") - variable(f"y{i}")) ** 2 for i in named)
     rate = -substituted(gaps, dict.fromkeys(squared.variables, ZERO) | {f"x{named[0]}": ONE})
-    if sides(rate) or not (is_positive(rate, region) and is_identical(gaps, -rate * squared)):
+    if sides(rate) or not (is_positive(rate, region).proved and is_identical(gaps, -rate * squared).proved):
         return None
     if not has_positive_diagonal(spread, region):
         return None

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from rkhs_studio.calculus.budget import Undefined
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form, term, total, variable
 from rkhs_studio.calculus.functions import power
@@ -55,7 +55,7 @@ def _root(switch: Form) -> Form | None:
     ratio = (moving - switch) * power(slope, -1, Region())
     return (
         power(ratio, 1 / Fraction(degree), Region())
-        if not ratio.variables and is_positive(ratio, Region())
+        if not ratio.variables and is_positive(ratio, Region()).proved
         else None
     )
 
@@ -70,9 +70,9 @@ def _piece(profile: Form, start: Form, stop: Form | None) -> Piece:
 def _agrees(profile: Form, piece: Piece, radius: Form) -> bool:
     """Where the piece is 0/0, the profile must be built without jumps, so that it takes the limit."""
     try:
-        return is_identical(at(profile, radius), at(piece.form, radius))
+        return is_identical(at(profile, radius), at(piece.form, radius)).proved
     except Undefined:
-        return not radius and is_continuous(to_tree(profile))
+        return not radius and cannot_jump(to_tree(profile))
 
 
 def in_pieces(profile: Form, dimension: int) -> Radial | None:
@@ -81,19 +81,19 @@ def in_pieces(profile: Form, dimension: int) -> Radial | None:
     joints = sorted(roots, key=roots.__getitem__)
     if len(joints) > 4 or not all(map(math.isfinite, roots.values())):
         return None
-    if not all(is_positive(right - left, Region()) for left, right in pairwise(joints)):
+    if not all(is_positive(right - left, Region()).proved for left, right in pairwise(joints)):
         return None
     pieces = [
         _piece(profile, start, stop) for start, stop in zip([ZERO, *joints], [*joints, None], strict=True)
     ]
     for piece in pieces:
         tree = to_tree(piece.form)
-        is_smooth = is_continuous(tree) and not any(
-            a.name == "abs" and a.variables for a in piece.form.walk()
-        )
+        is_smooth = cannot_jump(tree) and not any(a.name == "abs" and a.variables for a in piece.form.walk())
         ends = [end for end in (piece.start, piece.stop) if end is not None]
         if not (
-            is_smooth and is_defined(tree, piece.region) and all(_agrees(profile, piece, end) for end in ends)
+            is_smooth
+            and is_defined(tree, piece.region).proved
+            and all(_agrees(profile, piece, end) for end in ends)
         ):
             return None
     return Radial(profile, tuple(pieces), dimension)

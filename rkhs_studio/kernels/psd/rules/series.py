@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.factoring import is_identical, least_powers
 from rkhs_studio.calculus.form import (
@@ -39,8 +39,8 @@ def reaches(kernel: Form, region: Region) -> Iterator[Axis]:
     _, high, _, has_high = range_of(diagonal, region)
     if high > 0:
         yield interval(-high, high, has_high, has_high)
-    if high >= 1 and is_nonnegative(ONE - diagonal, region):
-        is_closed = not is_positive(ONE - diagonal, region)
+    if high >= 1 and is_nonnegative(ONE - diagonal, region).proved:
+        is_closed = not is_positive(ONE - diagonal, region).proved
         yield interval(-1, 1, is_closed, is_closed)
 
 
@@ -49,13 +49,11 @@ def series_fact(
 ) -> Fact | None:
     """For f = function / t^divisor, where the function has a value on the whole axis."""
     inside = inner.region.with_axis(T, interior(axis))
-    if not is_continuous(to_tree(function)) or not _is_absolutely_monotone(
-        function, inside, _MAX_DERIVATIVES
-    ):
+    if not cannot_jump(to_tree(function)) or not _is_absolutely_monotone(function, inside, _MAX_DERIVATIVES):
         return None
     derivative = function
     for _ in range(divisor):
-        if not is_identical(_at_zero(derivative, inside), ZERO):
+        if not is_identical(_at_zero(derivative, inside), ZERO).proved:
             return None
         derivative = differentiated(derivative, T, inside)
     text = shown(function * term([(_VARIABLE.atoms[0], -divisor)]), inner.region)
@@ -76,7 +74,7 @@ def by_series_in_dot_product(claim: Claim) -> Fact | None:
     for axis in reaches(dot, claim.region):
         region = claim.region.with_axis(T, axis)
         function = substituted(profile, {}, region) * _VARIABLE**divisor
-        if is_defined(to_tree(function), region) and (
+        if is_defined(to_tree(function), region).proved and (
             fact := series_fact(claim.form, function, inner, axis, divisor)
         ):
             return fact
@@ -95,7 +93,7 @@ def _is_absolutely_monotone(function: Form, region: Region, derivatives: int) ->
         return True
     return (
         derivatives > 0
-        and is_nonnegative(_at_zero(function, region), region)
+        and is_nonnegative(_at_zero(function, region), region).proved
         and _is_absolutely_monotone(differentiated(function, T, region), region, derivatives - 1)
     )
 
@@ -122,7 +120,7 @@ def _is_monotone_term(monomial: Monomial, value: Fraction, region: Region) -> bo
         exponent_of(moving),
     )
     return (
-        is_nonnegative(weight, region)
+        is_nonnegative(weight, region).proved
         and (not exponent or _rises_monotonely(exponent, region))
         and all(_is_monotone_power(part, p, region) for part, p in moving if part.name != "exp")
     )
@@ -134,8 +132,8 @@ def _is_monotone_power(part: Atom, p: Rational, region: Region) -> bool:
         return is_count
     inner = part.args[0]
     if part.name == "base" and p < 0:
-        return is_positive(inner, region) and _rises_monotonely(-inner, region)
+        return is_positive(inner, region).proved and _rises_monotonely(-inner, region)
     if not is_count or not _is_absolutely_monotone(inner, region, 2):
         return False
     is_in_reach = part.name in ("asin", "atanh") or (part.name == "tan" and not _at_zero(inner, region))
-    return part.name == "base" or (is_in_reach and is_defined(to_tree(term([(part, 1)])), region))
+    return part.name == "base" or (is_in_reach and is_defined(to_tree(term([(part, 1)])), region).proved)

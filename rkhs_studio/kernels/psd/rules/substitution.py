@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import is_identical, unit
 from rkhs_studio.calculus.form import BOUND, Form, Monomial, applied, product, term, total, variable
 from rkhs_studio.calculus.functions import apply, power
@@ -33,10 +33,10 @@ def injective_in(function: Form, region: Region) -> frozenset[str]:
     line = Region({**region.axes, name: replace(region.axis(name), is_whole=False)})
     inside = line.with_axis(name, interior(region.axis(name)))
     try:
-        if not (is_continuous(tree) and is_defined(tree, line)):
+        if not (cannot_jump(tree) and is_defined(tree, line).proved):
             return frozenset()
         slope = differentiated(function, name, inside)
-        is_monotone = is_defined(to_tree(slope), inside) and signs(slope, inside) in ({1}, {-1})
+        is_monotone = is_defined(to_tree(slope), inside).proved and signs(slope, inside) in ({1}, {-1})
     except Intractable:
         return frozenset()
     return frozenset([name[1:]] * is_monotone)
@@ -50,7 +50,7 @@ def image_of(function: Form, region: Region) -> Axis:
     found = signs(function, region)
     if -1 not in found and low <= 0:
         low, has_low = 0, 0 in found
-    return replace(interval(low, high, has_low, has_high), is_whole=is_whole(function, region))
+    return replace(interval(low, high, has_low, has_high), is_whole=is_whole(function, region).proved)
 
 
 def pulled_back(subject: Form | Node, region: Region, function: Form, inner: Fact, text: str) -> Fact:
@@ -111,12 +111,13 @@ def by_change_of_variable(claim: Claim) -> Fact | None:
         mirrored, axis = swapped(function, region), image_of(function, region)
         both = region.with_axis(_NEW["x"], axis).with_axis(_NEW["y"], axis)
         outer = _rewritten(_rewritten(form, function, "x", both), mirrored, "y", both)
-        if sides(outer) or not is_identical(
-            substituted(outer, {"u'": function, "v'": mirrored}, region), form
+        if (
+            sides(outer)
+            or not is_identical(substituted(outer, {"u'": function, "v'": mirrored}, region), form).proved
         ):
             continue
         line = region.with_line(axis)
         outer = substituted(outer, {"u'": variable("x1"), "v'": variable("y1")}, line)
-        if is_defined(to_tree(outer), line) and (inner := claim.psd(outer, line)):
+        if is_defined(to_tree(outer), line).proved and (inner := claim.psd(outer, line)):
             return pulled_back(form, region, function, inner, claim.shown(function))
     return None

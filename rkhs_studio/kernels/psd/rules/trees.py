@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 
-from rkhs_studio.calculus.budget import Intractable, check_time
-from rkhs_studio.calculus.defined import is_continuous, is_defined
+from rkhs_studio.calculus.budget import Intractable, spend
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.division import cancelled
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, variable
@@ -124,7 +124,7 @@ class TreeProver:
                 self._by_groups,
                 self._by_limit,
             ):
-                check_time()
+                spend()
                 try:
                     if fact := way(node, region):
                         self.settled[node, region] = fact
@@ -168,14 +168,14 @@ class TreeProver:
 
     def whole(self, node: Node, region: Region) -> Fact | None:
         excuses = Excuses(self.prover)
-        if not is_defined(node, region, excuses) or (excuses.took_limit and not is_continuous(node)):
+        if not is_defined(node, region, excuses).proved or (excuses.took_limit and not cannot_jump(node)):
             return None
         form = normal(node, region)
         fact = self.prover.settle(Claim(self.prover, form, region))
         if not fact and not excuses.took_limit:
             # On a small domain a formula can lose what makes it known, as max(0, 1 − r) does its cut.
             space = whole_space(region.dimension)
-            if is_defined(node, space) and (wider := normal(node, space)) != form:
+            if is_defined(node, space).proved and (wider := normal(node, space)) != form:
                 fact = self.prover.settle(Claim(self.prover, wider, space))
         if not fact:
             return None
@@ -196,7 +196,9 @@ class TreeProver:
                 continue
             for axis in reaches(normal(part, region), region):
                 line = region.with_axis(T, axis)
-                if is_defined(outer, line) and (fact := series_fact(node, normal(outer, line), inner, axis)):
+                if is_defined(outer, line).proved and (
+                    fact := series_fact(node, normal(outer, line), inner, axis)
+                ):
                     return fact
         return None
 
@@ -235,12 +237,12 @@ class TreeProver:
         if region.dimension > 1 or not axis.has_start or axis.is_whole or not axis.low < axis.high:
             return None
         opened = region.with_line(replace(axis, has_start=False))
-        if not is_continuous(node) or is_defined(node, region) or not (inner := self.psd(node, opened)):
+        if not cannot_jump(node) or is_defined(node, region).proved or not (inner := self.psd(node, opened)):
             return None
         diagonal = on_diagonal(normal(node, opened), opened)
-        if not is_defined(to_tree(diagonal), region):
+        if not is_defined(to_tree(diagonal), region).proved:
             return None
-        if not is_identical(substituted(diagonal, {"x1": normal(axis.start)}, region), ZERO):
+        if not is_identical(substituted(diagonal, {"x1": normal(axis.start)}, region), ZERO).proved:
             return None
         reason = (
             f"it is $@0$ on ${opened.axis('x1').latex}$. At the left end $@0(x,x)$ tends to 0, so by the "

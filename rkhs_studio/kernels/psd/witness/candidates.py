@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from itertools import count, product
 
 import numpy as np
 
 from rkhs_studio.arrays import Array, Indices, Matrix
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Number, walk
@@ -119,7 +119,7 @@ def _unit(axis: Axis) -> Fraction:
     return Fraction(10) ** math.floor(math.log10(length)) if 0 < length < math.inf else Fraction(1)
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def _simple_values(axis: Axis) -> list[Fraction]:
     simple = [Fraction(text) for text in _SIMPLE.split()]
     unit = max(_unit(axis), Fraction(1)) if axis.is_whole else _unit(axis)
@@ -133,7 +133,7 @@ def _simple_values(axis: Axis) -> list[Fraction]:
     return [value for value, _ in zip(inside, range(16), strict=False)]
 
 
-@lru_cache(maxsize=64)
+@metered(64)
 def _corner(dimension: int, size: int) -> Array:
     """Points with whole coordinates ≥ 0, those of least sum first."""
     used = min(dimension, 4)
@@ -142,7 +142,7 @@ def _corner(dimension: int, size: int) -> Array:
     return np.pad(np.array(places)[:, ::-1], ((0, 0), (0, dimension - used)))
 
 
-@lru_cache(maxsize=128)
+@metered(128)
 def _lattice(dimension: int, size: int) -> Array:
     """The points with whole coordinates that are nearest to 0, in at most five of the dimensions."""
     used = min(dimension, 3 if size < 100 else 5)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from flint import ctx, fmpq
 
-from rkhs_studio.calculus.budget import check_time
+from rkhs_studio.calculus.budget import spend
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.witness.certificate import (
@@ -28,7 +28,7 @@ def exact_inertia(
         with ctx.workprec(bits):
             rows = []
             for i, x in enumerate(points):
-                check_time()
+                spend()
                 rows.append([entry(tree, x, y) for y in (points[: i + 1] if is_symmetric else points)])
             if not all(balls.is_finite(value) for row in rows for value in row):
                 return Inertia(is_finite=False), None

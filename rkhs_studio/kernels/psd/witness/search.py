@@ -10,7 +10,7 @@ from itertools import chain, islice
 import numpy as np
 
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.calculus.budget import OutOfTime, time_limit
+from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.errors import InputError
@@ -99,7 +99,7 @@ class Search:
 
     def _in_high_precision(self, seconds: float) -> Refutation | None:
         sets = [simple_points(self.domain), *islice(small_lattices(self.domain), 0, 12, 4)]
-        with suppress(OutOfTime), time_limit(seconds):
+        with suppress(OutOfBudget), budget(seconds * SECOND):
             for points in [*sets, *islice(large_sets(self.domain), 1, 8, 3)]:
                 exact = [points.exact(i) for i in range(min(len(points), _MAX_PRECISE))]
                 found = exact_inertia(self.tree, exact, precisions=(512,))[1] if exact else None
@@ -144,7 +144,7 @@ def finite_gram(tree: Node, points: PointSet, must_be_defined: bool = False) -> 
             matrix = finite_values(tree, values)
         except InputError as error:
             # A pole looks like an overflow, so only a value that is known to exist is passed over.
-            if must_be_defined and not ("is too large" in str(error) or is_defined(tree, ANYWHERE)):
+            if must_be_defined and not ("is too large" in str(error) or is_defined(tree, ANYWHERE).proved):
                 raise
     is_bad = ~(abs(matrix) < 1e290)
     is_bad |= is_bad.T

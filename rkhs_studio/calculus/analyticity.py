@@ -1,0 +1,71 @@
+"""Whether a formula is real-analytic on a region, or at least Lipschitz."""
+
+from itertools import combinations
+
+from rkhs_studio.calculus.answer import Answer, unknown
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.display import said_of
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.signs import is_nonzero
+from rkhs_studio.formula.tree import COMPARISONS, ONE, PI, Bound, Call, Node, call, minus, variables, walk
+
+_FOLDS = ("abs", "min", "max")
+
+
+def is_analytic(node: Node, region: Region) -> Answer:
+    """Whether the formula has a value at each point of the region, and equals its Taylor series near it."""
+    return _is_regular(node, region, (), "is analytic")
+
+
+def is_lipschitz(node: Node, region: Region) -> Answer:
+    """Whether it is so on each compact part of the region, being made of analytic parts, abs, min and max."""
+    return _is_regular(node, region, _FOLDS, "is locally Lipschitz")
+
+
+def is_truth(test: Node) -> bool:
+    """Whether a test is made of comparisons, so that it changes only where they switch."""
+    match test:
+        case Call("mul" | "add", args):
+            return all(map(is_truth, args))
+    return not variables(test) or (isinstance(test, Call) and test.name in COMPARISONS)
+
+
+def _is_regular(node: Node, region: Region, allowed: tuple[str, ...], predicate: str) -> Answer:
+    statement = said_of(node, region, predicate)
+    if any(region.axis(name).is_whole for name in variables(node)) or not is_defined(node, region).proved:
+        return unknown(statement)
+    try:
+        return Answer(
+            statement,
+            all(
+                is_nonzero(normal(switch, region), region).proved
+                for part in dict.fromkeys(walk(node))
+                if variables(part) and not (isinstance(part, Call) and part.name in allowed)
+                for switch in _singularities(part, region)
+            ),
+        )
+    except Intractable as error:
+        return unknown(statement, error)
+
+
+def _singularities(node: Node, region: Region) -> list[Node]:
+    """Expressions at whose zeros the outermost function has a value, and may fail to be analytic."""
+    match node:
+        case Bound() | Call("gcd" | "lcm"):
+            raise Intractable
+        case Call("abs" | "sign" | "sqrt", (inner,)) | Call("matern_profile", (_, inner)):
+            return [inner]
+        case Call("pow", (base, exponent)):
+            power = normal(exponent, region).rational
+            return [] if power is not None and power.denominator == 1 else [base]
+        case Call("where", (test, _, _)):
+            return [] if is_truth(test) else [test]
+        case Call(name, args) if name in (*COMPARISONS, "min", "max"):
+            return [minus(*pair) for pair in combinations(args, 2) if any(map(variables, pair))]
+        case Call("floor", (inner,)):
+            return [call("sin", call("mul", PI, inner))]
+        case Call("asin" | "acos", (inner,)):
+            return [minus(ONE, inner), call("add", ONE, inner)]
+    return []

@@ -1,0 +1,89 @@
+"""Where a formula in one variable goes as that variable grows. It must have a value for all large ones."""
+
+import math
+from fractions import Fraction
+
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.asymptotics.expand import Approach, answer
+from rkhs_studio.calculus.asymptotics.scales import growth
+from rkhs_studio.calculus.asymptotics.series import Series
+from rkhs_studio.calculus.budget import Intractable, metered
+from rkhs_studio.calculus.display import said_of
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.tree import Call, Node, call, variables
+
+_TAIL = Span(Fraction(10**9), math.inf)
+_UNBOUNDED = ("exp", "expm1", "log", "log1p", "sqrt", "sinh", "cosh", "floor", "abs")
+
+
+def tends_to_infinity(node: Node) -> Answer:
+    """Whether the formula tends to +∞."""
+    way = divergence(node)
+    is_capped = way in (0, -1) or on_tail(node).high < math.inf
+    return Answer(said_of(node, ANYWHERE, "tends to infinity"), way == 1, is_capped, "it is bounded above")
+
+
+def is_eventually_bounded_below(node: Node) -> Answer:
+    way = divergence(node)
+    is_floored = way in (0, 1) or on_tail(node).low > -math.inf
+    return Answer(said_of(node, ANYWHERE, "is bounded below far out"), is_floored, way == -1)
+
+
+def on_tail(node: Node) -> Span:
+    """Bounds for all large values of the variable."""
+    return bounds(node, dict.fromkeys(variables(node), _TAIL))
+
+
+@metered(1024)
+def divergence(node: Node) -> int | None:
+    """1 or −1 if the formula is proved to tend to that infinity, 0 if to stay bounded, and otherwise None."""
+    if on_tail(node).magnitude < math.inf:
+        return 0
+    try:
+        return answer(node, Approach(None), _of_expansion)
+    except Intractable:
+        return _beside_oscillation(node)
+
+
+def _of_expansion(series: Series) -> int:
+    return series.sign if series.size is not None and growth(series.size) > 0 else 0
+
+
+def _beside_oscillation(node: Node) -> int | None:
+    """An expansion loses a factor such as 2 + sin t, whose bounds still settle the limit."""
+
+    def side(part: Node) -> int:
+        low, high = on_tail(part)
+        return divergence(part) or (1 if low > 0 else -1 if high < 0 else 0)
+
+    def signed(way: int, part: Node) -> Node:
+        return part if way == 1 else call("neg", part)
+
+    match node:
+        case Call("neg", (inner,)):
+            return None if (way := divergence(inner)) is None else -way
+        case Call("add", args):
+            for way in (1, -1):
+                is_unopposed = all(is_eventually_bounded_below(signed(way, arg)).proved for arg in args)
+                if is_unopposed and way in map(divergence, args):
+                    return way
+        case Call("mul", args) if any(map(divergence, args)):
+            return math.prod(map(side, args)) or None
+        case Call("div", (top, bottom)) if (way := divergence(top)) and divergence(bottom) == 0:
+            return way * side(bottom) or None
+        case Call("pow", (base, exponent)):
+            if divergence(base) == side(exponent) == 1 or (
+                divergence(exponent) == 1 and on_tail(base).low > 1
+            ):
+                return 1
+        case Call("min" | "max" as name, args):
+            way, ways = 1 if name == "max" else -1, set(map(divergence, args))
+            return way if way in ways else -way if ways == {-way} else None
+        case Call("where", (test, yes, _)) if side(test):
+            return divergence(yes)
+        case Call("where", (test, _, no)) if on_tail(test) == (0, 0):
+            return divergence(no)
+        case Call(name, (inner,)) if name in _UNBOUNDED and divergence(inner) == 1:
+            return 1
+    return None

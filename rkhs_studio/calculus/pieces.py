@@ -1,0 +1,134 @@
+"""A formula in x1, cut at its breakpoints into analytic pieces. Their expansions show how they meet."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rkhs_studio.caches import cached
+from rkhs_studio.calculus.analyticity import is_analytic
+from rkhs_studio.calculus.asymptotics.expand import Approach, limit
+from rkhs_studio.calculus.asymptotics.scales import sign_of
+from rkhs_studio.calculus.budget import Intractable, metered
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import ANYWHERE, Region
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.zeros import exact_zero
+from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.domains import Axis, value_of
+from rkhs_studio.formula.tree import Node, substitute, switches
+from rkhs_studio.numerics.smoothness import breakpoints
+
+_MAX_BREAKS = 60
+#: How far from 0, or from the nearer end, an axis is searched for breakpoints.
+_REACH = 1e3
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An analytic formula that equals f on an open interval."""
+
+    axis: Axis
+    tree: Node
+
+
+@dataclass(frozen=True)
+class Discontinuity:
+    """A place at which a function is proved to jump or, without `is_jump`, to be unbounded."""
+
+    place: Node
+    is_jump: bool
+
+
+@cached(64)
+def nth_derivative(node: Node, order: int) -> Node:
+    return derivative(nth_derivative(node, order - 1), "x1") if order else node
+
+
+def scanned(axis: Axis) -> tuple[float, float]:
+    """The ends of the part of an axis that is searched for breakpoints."""
+    return max(axis.low, min(axis.high, 0) - _REACH), min(axis.high, max(axis.low, 0) + _REACH)
+
+
+def break_places(function: Node, axis: Axis) -> list[Node]:
+    """Exact breakpoints, proved to lie inside the interval and in rising order. Floats suggest them, so
+    there may be others. Raises `Intractable` if one has no simple form."""
+    suggested = breakpoints(function, *scanned(axis))
+    if len(suggested) > _MAX_BREAKS:
+        raise Intractable
+    places: list[Node] = []
+    for rough in suggested:
+        if (place := exact_zero(switches(function), rough)) is None:
+            if any(math.isclose(rough, end, rel_tol=1e-14) for end in scanned(axis)):
+                continue
+            raise Intractable
+        if _is_before(places[-1] if places else axis.start, place) and _is_before(place, axis.stop):
+            places.append(place)
+    return places
+
+
+def _is_before(first: Node, second: Node) -> bool:
+    return math.isinf(value_of(first) - value_of(second)) or sign_of(normal(second) - normal(first)) > 0
+
+
+@metered(16)
+def pieces_of(function: Node, axis: Axis) -> list[Piece]:
+    """Raises `Intractable` unless f is proved to be analytic on each piece."""
+    pieces = []
+    for start, stop in pairwise([axis.start, *break_places(function, axis), axis.stop]):
+        part = Axis(start, stop, has_start=False, has_stop=False)
+        region, tree = Region({"x1": part}), function
+        if not is_analytic(tree, region).proved:
+            tree = to_tree(normal(function, region))
+            if not (is_defined(function, region).proved and is_analytic(tree, region).proved):
+                raise Intractable
+        pieces.append(Piece(part, tree))
+    return pieces
+
+
+def toward(end: Node, way: int) -> Approach:
+    """The approach to an end from above (way 1) or below (way −1)."""
+    return Approach(None, -way) if math.isinf(value_of(end)) else Approach(normal(end), way)
+
+
+def first_discontinuity(function: Node, axis: Axis, order: int = 0) -> Discontinuity | None:
+    """None proves that the derivative of this order is continuous on the interval, if the lower ones are.
+
+    Raises `Intractable` where that can be neither proved nor refuted.
+    """
+    pieces = pieces_of(function, axis)
+    trees = [None, *(piece.tree for piece in pieces), None]
+    places = [axis.start, *(piece.axis.stop for piece in pieces)]
+    for place, (left, right) in zip(places, pairwise(trees), strict=True):
+        is_open_end = (left is None and not axis.has_start) or (right is None and not axis.has_stop)
+        if not is_open_end and (fault := discontinuity_at(function, left, right, place, order)):
+            return fault
+    return None
+
+
+def discontinuity_at(
+    function: Node, left: Node | None, right: Node | None, place: Node, order: int
+) -> Discontinuity | None:
+    """What keeps a derivative from being continuous at a place, given the formulas on both sides."""
+    sides = [(tree, way) for tree, way in ((left, -1), (right, 1)) if tree is not None]
+    value = None if order else _value_if_any(function, place)
+    if value is not None and cannot_jump(function):
+        return None
+    limits = [limit(nth_derivative(tree, order), toward(place, way)) for tree, way in sides]
+    finite = [one for one in limits if one is not None]
+    if len(finite) < len(limits):
+        return Discontinuity(place, is_jump=False)
+    if any(sign_of(one - finite[0]) for one in (*finite, *([] if value is None else [value]))):
+        return Discontinuity(place, is_jump=True)
+    return None
+
+
+def _value_if_any(function: Node, place: Node) -> Form | None:
+    """None where the formula is 0/0 or the like, and so takes its limit."""
+    there = substitute(function, {"x1": place})
+    if is_defined(there, ANYWHERE).proved:
+        return normal(there)
+    if math.isfinite(value_of(there)) and not cannot_jump(function):
+        raise Intractable
+    return None

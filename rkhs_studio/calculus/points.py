@@ -1,0 +1,69 @@
+"""Questions about exact points. Two spellings may stand for one point, and a float for many."""
+
+from rkhs_studio.calculus.answer import Answer, all_of, unknown
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.factoring import is_identical
+from rkhs_studio.calculus.form import ONE, ZERO, Form, total
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY
+from rkhs_studio.calculus.signs import is_nonnegative, is_positive, is_whole
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.tree import INFINITY, Node
+
+Point = tuple[Node, ...]
+
+_MAX_SHOWN = 6
+
+
+def point_latex(point: Point) -> str:
+    parts = [latex(node) for node in point[:_MAX_SHOWN]] + [r"\dots"] * (len(point) > _MAX_SHOWN)
+    return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
+
+
+def are_equal(first: Point, second: Point) -> Answer:
+    def statement() -> str:
+        return f"${point_latex(first)} = {point_latex(second)}$"
+
+    try:
+        return all_of(
+            statement, *(is_identical(normal(a), normal(b)) for a, b in zip(first, second, strict=True))
+        )
+    except Intractable as error:
+        return unknown(statement, error)
+
+
+def are_distinct(first: Point, second: Point) -> Answer:
+    return are_equal(first, second).opposite(lambda: rf"${point_latex(first)} \ne {point_latex(second)}$")
+
+
+def is_in_domain(point: Point, domain: Domain) -> Answer:
+    def statement() -> str:
+        return f"${point_latex(point)}$ is in the domain"
+
+    if isinstance(domain, FiniteSet):
+        is_listed = point in domain.exact or any(are_equal(point, other).proved for other in domain.exact)
+        return Answer(
+            statement, is_listed, lambda: all(are_equal(point, one).refuted for one in domain.exact)
+        )
+    try:
+        places = [normal(part) for part in point]
+        if isinstance(domain, Box):
+            return all_of(
+                statement, *(one for pair in zip(places, domain.axes, strict=True) for one in _on_axis(*pair))
+            )
+        assert isinstance(domain, Round)
+        gap = ONE - total(place**2 for place in places)
+        return (is_identical(gap, ZERO) if domain.is_sphere else is_positive(gap, ANYWHERE)).saying(statement)
+    except Intractable as error:
+        return unknown(statement, error)
+
+
+def _on_axis(place: Form, axis: Axis) -> list[Answer]:
+    answers = [is_whole(place, ANYWHERE)] if axis.is_whole else []
+    for end, way, is_closed in ((axis.start, 1, axis.has_start), (axis.stop, -1, axis.has_stop)):
+        if end not in (INFINITY, MINUS_INFINITY):
+            answers.append(
+                (is_nonnegative if is_closed else is_positive)((place - normal(end)) * way, ANYWHERE)
+            )
+    return answers

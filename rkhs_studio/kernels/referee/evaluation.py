@@ -1,0 +1,170 @@
+"""Exact points, and formulas at them in ball arithmetic."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+from flint import arb, ctx, fmpq
+
+from rkhs_studio.arrays import Matrix
+from rkhs_studio.caches import cached
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.balls import Value
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round, value_of
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.tree import INFINITY, ONE, TWO, Bound, Node, Number, call, minus, walk
+
+Point = tuple[Node, ...]
+
+PRECISIONS = (64, 256, 1024, 8192)
+#: Shares of an axis at which to probe it: the middle, mirror images, and some that fit no pattern.
+_SHARES = tuple(map(Fraction, ["1/2", "1/4", "3/4", "0.382", "0.9", "0.07", "0.618", "0.17", "0.81", "0.53"]))
+
+
+def value_at(node: Node, x: Point, y: Point = ()) -> Value:
+    """The value at flint's precision: exact if it is rational. A removable singularity takes its limit."""
+    values = {
+        f"{name}{i}": balls.evaluate(part, {})
+        for name, point in (("x", x), ("y", y))
+        for i, part in enumerate(point, 1)
+    }
+    value = balls.evaluate(node, values)
+    return value if balls.is_finite(value) else balls.ball(node, values)
+
+
+def quadratic_form(kernel: Node, points: Sequence[Point], coefficients: Sequence[Value]) -> Value:
+    """cᵀKc. All of K is evaluated: it need not be symmetric."""
+    pairs = list(zip(points, coefficients, strict=True))
+    return sum((value_at(kernel, x, y) * a * b for x, a in pairs for y, b in pairs), fmpq(0))
+
+
+def settled_sign(value: Callable[[], Value], precisions: Sequence[int] = PRECISIONS) -> int | None:
+    """The sign of a number that is worked out at ever higher precision, or None if the last does not tell."""
+    for bits in precisions:
+        with ctx.workprec(bits):
+            if (sign := balls.sign(value())) is not None:
+                return sign
+    return None
+
+
+def constant_sign(node: Node) -> int | None:
+    return settled_sign(lambda: balls.evaluate(node, {}))
+
+
+def is_costly(node: Node) -> bool:
+    """A sum or an integral takes milliseconds a value, and more bits need not make its ball tighter."""
+    return any(isinstance(part, Bound) for part in walk(node))
+
+
+def precisions_for(node: Node) -> Sequence[int]:
+    return PRECISIONS[:2] if is_costly(node) else PRECISIONS
+
+
+def misplaced(points: Sequence[Point], domain: Domain) -> str | None:
+    """An objection, unless the points are in the domain and certainly distinct."""
+    for point in points:
+        if len(point) != domain.dimension or not _is_inside(point, domain):
+            return f"the point {shown(point)} is not in the domain"
+    for x, y in combinations(points, 2):
+        if not any(a != b and _differ(a, b) for a, b in zip(x, y, strict=True)):
+            return f"the points {shown(x)} and {shown(y)} are not distinct"
+    return None
+
+
+def shown(point: Point) -> str:
+    text = ", ".join(map(plain, point))
+    return text if len(point) == 1 else f"({text})"
+
+
+def _differ(first: Node, second: Node) -> bool:
+    if isinstance(first, Number) and isinstance(second, Number):
+        return first != second
+    return bool(constant_sign(minus(first, second)))
+
+
+def _is_inside(point: Point, domain: Domain) -> bool:
+    """Balls cannot show two numbers equal: where that is needed, they must agree in every bit tried."""
+    if not all(map(_has_value, point)):
+        return False
+    if isinstance(domain, Box):
+        return all(map(_is_on_axis, point, domain.axes))
+    if isinstance(domain, FiniteSet):
+        return point in domain.exact or any(not any(map(_differ, point, other)) for other in domain.exact)
+    assert isinstance(domain, Round)
+    sign = constant_sign(minus(call("add", *(call("pow", part, TWO) for part in point)), ONE))
+    return not sign if domain.is_sphere else sign == -1
+
+
+def _has_value(node: Node) -> bool:
+    with ctx.workprec(PRECISIONS[-1]):
+        return balls.is_finite(balls.evaluate(node, {}))
+
+
+def _is_on_axis(place: Node, axis: Axis) -> bool:
+    if axis.is_whole and not _may_be_whole(place):
+        return False
+    for end, gap, is_closed in (
+        (axis.start, minus(place, axis.start), axis.has_start),
+        (axis.stop, minus(axis.stop, place), axis.has_stop),
+    ):
+        if end not in (INFINITY, call("neg", INFINITY)):
+            sign = 0 if place == end else constant_sign(gap)
+            if sign == -1 or (sign != 1 and not is_closed):
+                return False
+    return True
+
+
+def _may_be_whole(place: Node) -> bool:
+    with ctx.workprec(PRECISIONS[-1]):
+        return bool(arb(balls.evaluate(place, {})).contains_integer())
+
+
+@cached(64)
+def probes(domain: Domain, count: int) -> list[Point]:
+    """Up to so many distinct points of the domain, the same on every call. Corners come first."""
+    if isinstance(domain, FiniteSet):
+        return list(domain.exact[:: 1 + (len(domain.exact) - 1) // count])
+    shares = [
+        [_SHARES[(i * (1 + 2 * axis) + axis * (i > 2)) % len(_SHARES)] for axis in range(domain.dimension)]
+        for i in range(len(_SHARES))
+    ]
+    if isinstance(domain, Box):
+        points = [tuple(a.start for a in domain.axes), tuple(a.stop for a in domain.axes)]
+        points += [tuple(map(_place_on, domain.axes, row)) for row in shares]
+    else:
+        assert isinstance(domain, Round)
+        points = [_round_point(row, domain.is_sphere) for row in shares]
+        points.insert(2, tuple(call("neg", part) for part in points[1]))
+    kept: list[Point] = []
+    for point in points:
+        if len(kept) < count and not misplaced([point], domain):
+            kept += [point] * all(any(map(_differ, point, other)) for other in kept)
+    return kept
+
+
+def _place_on(axis: Axis, share: Fraction) -> Node:
+    low, high = (Fraction(f"{end:.12g}") for end in axis.window())
+    place = low + (high - low) * share
+    return Number(Fraction(round(place)) if axis.is_whole else place)
+
+
+def _round_point(shares: list[Fraction], is_on_sphere: bool) -> Point:
+    """A rational point of the sphere, by stereographic projection, or a multiple of it in the ball."""
+    plane = [(4 * share - 2) / len(shares) for share in shares[1:]]
+    squared = sum(part**2 for part in plane)
+    scale = (1 if is_on_sphere else shares[0]) * Fraction(1 if shares[0] < 0.6 else -1) / (1 + squared)
+    return tuple(Number(part * scale) for part in [1 - squared, *(2 * part for part in plane)])
+
+
+def in_floats(points: Sequence[Point]) -> Matrix:
+    return np.array([[value_of(part) for part in point] for point in points])
+
+
+def float_gram(kernel: Node, points: Sequence[Point]) -> Matrix:
+    """The Gram matrix in plain floats, which only suggest where to look. It is NaN where they fail."""
+    places = in_floats(points)
+    gram = raw_values(kernel, coordinates("x", places[:, None]) | coordinates("y", places[None]))
+    return np.where(np.isfinite(gram), gram, np.nan)
