@@ -1,0 +1,200 @@
+"""Switches the proof code's guards off one at a time, and lists those that no test notices.
+
+    uv run python tests/guards/run.py [SOURCE ...] [--tests PATH ...] [--list]
+
+A SOURCE is a file or a folder; the default is all the proof code. switches.py says what a guard is. The tests
+run once, to see which of them each guard stops. Then they run with that guard off, the quickest first, until
+one fails. That test is remembered in .pytest_cache, and is tried first the next time. It needs `fork`.
+"""
+
+import argparse
+import builtins
+import importlib
+import os
+import pickle
+import resource
+import signal
+import sys
+import time
+from contextlib import suppress
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+
+from switches import SWITCH, Switches
+
+ROOT = Path(__file__).parents[2]
+PSD = ["tests/kernels", "tests/plugins/psd"]
+UNIVERSALITY, MERCER = ["tests/plugins/universality"], ["tests/plugins/mercer"]
+REPRESENTER, WEIERSTRASS = ["tests/plugins/representer"], ["tests/plugins/weierstrass", "tests/numerics"]
+#: Patterns for the files that proofs rest on, each with the tests that must guard them.
+PROOF_CODE = {
+    "rkhs_studio/formula/ball*.py": ["tests/formula"],
+    "rkhs_studio/formula/envelopes.py": ["tests/formula"],
+    "rkhs_studio/formula/intervals.py": ["tests/formula"],
+    "rkhs_studio/formula/series.py": ["tests/formula"],
+    "rkhs_studio/calculus/**/*.py": ["tests/calculus", "tests/kernels/proofs"],
+    "rkhs_studio/numerics/enclosure.py": WEIERSTRASS,
+    "rkhs_studio/kernels/referee/*.py": [*PSD, *UNIVERSALITY, *MERCER, *REPRESENTER, *WEIERSTRASS],
+    "rkhs_studio/kernels/psd/rules/*.py": PSD,
+    "rkhs_studio/kernels/psd/status.py": PSD,
+    "rkhs_studio/kernels/psd/witness/certificate.py": PSD,
+    "rkhs_studio/kernels/psd/witness/elimination.py": PSD,
+    "rkhs_studio/kernels/psd/witness/precise.py": PSD,
+    "plugins/rkhs_psd/definiteness.py": PSD,
+    "plugins/rkhs_psd/pointwise.py": PSD,
+    "plugins/rkhs_universality/check/**/*.py": UNIVERSALITY,
+    "plugins/rkhs_mercer/membership/*.py": MERCER,
+    "plugins/rkhs_mercer/circle/*.py": MERCER,
+    "plugins/rkhs_representer/calculus/*.py": REPRESENTER,
+    "plugins/rkhs_representer/objective/theorems.py": REPRESENTER,
+    "plugins/rkhs_weierstrass/minimax/bounds.py": WEIERSTRASS,
+}
+#: These only suggest what to prove, or show it.
+NOT_PROOF_CODE = ("candidates.py", "display.py", "plots.py", "screening.py", "zeros.py")
+#: A guard whose absence makes a test run this many times as long, plus these seconds, is noticed by that.
+SLOWNESS, GRACE = 10, 10
+MAX_MEMORY = 6 << 30
+
+
+class State:
+    off = None
+    fired = set()  # noqa: RUF012
+
+
+def switch(key, value, passing):
+    if bool(value) == passing:
+        return value
+    State.fired.add(key)
+    return passing if key == State.off else value
+
+
+def install(switched):
+    """Has these files imported with their switches."""
+    plain = SourceFileLoader.get_code
+
+    def get_code(loader, name):
+        tree = switched.get(Path(loader.path))
+        return compile(tree.tree, loader.path, "exec") if tree else plain(loader, name)
+
+    SourceFileLoader.get_code = get_code
+    setattr(builtins, SWITCH, switch)
+
+
+def in_child(work):
+    """What the function returns in a process of its own, or None if that crashes or runs out of time."""
+    reading, writing = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+            with open(writing, "wb") as pipe:
+                pickle.dump(work(), pipe)
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with open(reading, "rb") as pipe:
+        sent = pipe.read()
+    os.waitpid(child, 0)
+    return pickle.loads(sent) if sent else None
+
+
+def passes(item, seconds=0):
+    from _pytest.runner import runtestprotocol
+
+    from rkhs_studio.caches import clear_caches
+
+    clear_caches()
+    State.fired = set()
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    return not any(report.failed for report in runtestprotocol(item, log=False))
+
+
+class Plugin:
+    def __init__(self, guards):
+        self.guards, self.survivors = guards, None
+
+    def pytest_runtestloop(self, session):
+        from hypothesis import Phase, settings
+
+        settings.register_profile("unshrunk", settings.default, phases=[Phase.explicit, Phase.generate])
+        settings.load_profile("unshrunk")
+        self.items = {item.nodeid: item for item in session.items if "qtbot" not in item.fixturenames}
+        cache = session.config.cache
+        known, noticed = cache.get("guards/noticed_by", {}), {}
+        self.survey = self._survey()
+        survivors = []
+        for guard in self.guards:
+            tests = [name for name, (_, fired) in self.survey.items() if guard.key in fired]
+            tests.sort(key=lambda name: (name != known.get(guard.key), self.survey[name][0]))
+            if test := self._first_failure(guard, tests):
+                noticed[guard.key] = test
+            else:
+                survivors.append(guard)
+                why = f"{len(tests)} tests pass without it" if tests else "it stops no test"
+                print(f"{guard}  [{why}]", flush=True)
+        cache.set("guards/noticed_by", known | noticed)
+        self.survivors = survivors
+        return True
+
+    def _survey(self):
+        """For each test that passes, its seconds and the guards that stop something in it."""
+
+        def work():
+            survey = {}
+            for name, item in self.items.items():
+                start = time.process_time()
+                if passes(item):
+                    survey[name] = time.process_time() - start, State.fired
+                else:
+                    print(f"Fails with every guard on, and is left out: {name}", flush=True)
+            return survey, list(sys.modules)
+
+        survey, modules = in_child(work)
+        for name in modules:  # So that no later child pays for its imports.
+            if "PySide6" not in name and "pyqtgraph" not in name:
+                with suppress(Exception):
+                    importlib.import_module(name)
+        return survey
+
+    def _first_failure(self, guard, tests):
+        def work():
+            State.off = guard.key
+            failing = (t for t in tests if not passes(self.items[t], GRACE + SLOWNESS * self.survey[t][0]))
+            return next(failing, "")
+
+        failure = in_child(work) if tests else ""
+        return "a crash, or a test that does not end" if failure is None else failure
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("sources", nargs="*", type=Path)
+    parser.add_argument("--tests", nargs="+", help="run these instead of the sources' own")
+    parser.add_argument("--list", action="store_true", help="only list the guards")
+    arguments = parser.parse_args()
+    wanted = [path.resolve() for path in arguments.sources] or [ROOT]
+    switched, tests = {}, []
+    for pattern, its_tests in PROOF_CODE.items():
+        for path in sorted(ROOT.glob(pattern)):
+            if path.name not in NOT_PROOF_CODE and any(map(path.is_relative_to, wanted)):
+                switched[path] = Switches(path.relative_to(ROOT).as_posix(), path.read_text("utf-8"))
+                tests += its_tests
+    guards = [guard for one in switched.values() for guard in one.guards]
+    exempt = sum(one.exempt for one in switched.values())
+    if arguments.list:
+        print(*guards, f"{len(guards)} guards; {exempt} more only limit the work", sep="\n")
+        return 0
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.chdir(ROOT)
+    install(switched)
+    import pytest
+
+    plugin = Plugin(guards)
+    pytest.main([*dict.fromkeys(arguments.tests or tests), "-qqs", "--tb=no", "--no-summary"], [plugin])
+    if plugin.survivors is None:
+        return 2
+    print(f"{len(plugin.survivors)} of {len(guards)} guards survive; {exempt} more only limit the work")
+    return int(bool(plugin.survivors))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
