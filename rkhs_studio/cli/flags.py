@@ -42,5 +42,7 @@ def parameters_from(experiment: str, words: list[str]) -> dict[str, Any]:
     found, unknown = parser.parse_known_args(joined)
     if unknown:
         flag = unknown[0].partition("=")[0]
+        if flag.startswith(("'--", "$(if")):
+            raise InputError("This command is quoted for PowerShell. Run it there, and not in cmd.exe.")
         raise InputError(f"{experiment} has no flag '{flag}'.{did_you_mean(flag, valued)} See --help.")
     return vars(found)
