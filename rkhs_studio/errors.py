@@ -38,3 +38,12 @@ def blame(parameter: str) -> Iterator[None]:
     except InputError as error:
         error.parameter = error.parameter or parameter
         raise
+
+
+@contextmanager
+def needing_memory() -> Iterator[None]:
+    """Turns a lack of memory inside into a message."""
+    try:
+        yield
+    except MemoryError:
+        raise InputError("There is not enough memory for this. Use fewer rows or a smaller size.") from None

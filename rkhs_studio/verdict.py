@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rkhs_studio.console import printable
+
 Tone = Literal["yes", "no", "open", "plain"]
 Basis = Literal["proof", "numerical", "none"]
 
@@ -43,6 +45,7 @@ class Verdict:
         return "Numerical evidence" if self.basis == "numerical" else ""
 
     def __str__(self) -> str:
+        """For printing, so what standard output cannot take is spelled out."""
         badge = f"[{self.basis_in_words}]" if self.basis_in_words else ""
         estimate = f"Estimate: {self.estimate}." if self.estimate else ""
-        return " ".join(filter(None, (self.sign, self.text, badge, estimate)))
+        return printable(" ".join(filter(None, (self.sign, self.text, badge, estimate))))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from html import escape
 
 from rkhs_psd.explaining import kernel_latex, steps_for
-from rkhs_studio.export.escaping import for_latex
+from rkhs_studio.export.latex.document import document, sentence_latex, steps_latex
 from rkhs_studio.export.report import web_page
-from rkhs_studio.export.typeset import sentence_html, sentence_latex, steps_html, steps_latex
+from rkhs_studio.export.typeset import sentence_html, steps_html
 from rkhs_studio.formula.domains import Domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import Decision
@@ -21,13 +21,6 @@ _TERMS = (
     "$\\sum_{i,j} c_i c_j \\psi(x_i, x_j) \\le 0$ whenever $\\sum_i c_i = 0$."
 )
 _ANSWERS = {"psd": "PSD", "not_psd": "Not PSD", "not_symmetric": "Not symmetric", "undecided": "Undecided"}
-_PREAMBLE = r"""\documentclass[11pt]{article}
-\usepackage[margin=2.5cm]{geometry}
-\usepackage{amsmath,amssymb}
-\setlength{\parindent}{0pt}
-\sloppy
-\begin{document}
-"""
 
 
 @dataclass(frozen=True)
@@ -51,8 +44,7 @@ def _heading(title: str, with_solutions: bool) -> str:
 
 
 def as_latex(problems: Sequence[Problem], title: str, with_solutions: bool) -> str:
-    parts = [_PREAMBLE, rf"\section*{{{for_latex(_heading(title, with_solutions))}}}" + "\n"]
-    parts += [
+    parts = [
         sentence_latex(_TERMS if with_solutions else _TASK),
         "\n\\begin{enumerate}\n\\setlength{\\itemsep}{1.5ex}\n",
     ]
@@ -61,7 +53,7 @@ def as_latex(problems: Sequence[Problem], title: str, with_solutions: bool) -> s
         if with_solutions:
             steps = steps_for(problem.decision, problem.kernel, problem.domain)
             parts.append(f"\n\\textbf{{{problem.answer}.}}\n{steps_latex(steps)}")
-    return "".join(parts) + "\\end{enumerate}\n\\end{document}\n"
+    return document(_heading(title, with_solutions), "".join(parts) + "\\end{enumerate}\n")
 
 
 def as_html(problems: Sequence[Problem], title: str, with_solutions: bool) -> str:

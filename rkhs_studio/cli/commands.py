@@ -3,13 +3,13 @@
 import argparse
 import io
 import json
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from rkhs_studio import __version__
-from rkhs_studio.errors import InputError
+from rkhs_studio.cli.streams import complain, say
+from rkhs_studio.errors import InputError, needing_memory
 from rkhs_studio.plugin.registry import choose_plugins, registry
 
 
@@ -75,50 +75,53 @@ def _parser(is_known: bool) -> argparse.ArgumentParser:
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    """The exit status is 0 for any answer, and 2 for bad input."""
-    words = list(sys.argv[1:] if words is None else words)
+    """The exit status is 0 for any answer, and 2 for bad input or an answer that cannot be written."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    is_known = len(words) > 1 and words[0] in ("run", "open") and not words[1].startswith("-")
-    arguments, flags = _parser(is_known).parse_known_args(words)
     try:
-        choose_plugins("built_in_only" in arguments)
-        if arguments.command == "run":
-            from rkhs_studio.cli.running import run_command
-
-            run_command(arguments, flags)
-        elif flags and arguments.command != "open":
-            raise InputError(f"Unknown argument '{flags[0]}'. See rkhs-studio --help.")
-        elif arguments.command == "list":
-            _list(arguments.json)
-        else:
-            from rkhs_studio.cli.opening import open_command
-
-            return open_command(
-                getattr(arguments, "what", None), flags, getattr(arguments, "screenshot", None)
-            )
-        sys.stdout.flush()
+        try:
+            with needing_memory():
+                return _dispatch(list(sys.argv[1:] if words is None else words))
+        finally:
+            say("", end="")  # argparse leaves its help in the buffer.
     except InputError as error:
         where = f"--{error.parameter.replace('_', '-')}:" if error.parameter else "error:"
-        print(f"rkhs-studio: {where}", error, sep="\n" if "\n" in str(error) else " ", file=sys.stderr)
+        joint = "\n" if "\n" in str(error) else " "
+        complain(f"rkhs-studio: {where}{joint}{error}")
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _dispatch(words: list[str]) -> int:
+    is_known = len(words) > 1 and words[0] in ("run", "open") and not words[1].startswith("-")
+    arguments, flags = _parser(is_known).parse_known_args(words)
+    choose_plugins("built_in_only" in arguments)
+    if arguments.command == "run":
+        from rkhs_studio.cli.running import run_command
+
+        run_command(arguments, flags)
+    elif flags and arguments.command != "open":
+        raise InputError(f"Unknown argument '{flags[0]}'. See rkhs-studio --help.")
+    elif arguments.command == "list":
+        _list(arguments.json)
+    else:
+        from rkhs_studio.cli.opening import open_command
+
+        return open_command(getattr(arguments, "what", None), flags, getattr(arguments, "screenshot", None))
     return 0
 
 
 def _list(as_json: bool) -> None:
     topics = registry().topics.values()
     if as_json:
-        print(json.dumps({topic.name: [entry.name for entry in topic.experiments] for topic in topics}))
+        say(json.dumps({topic.name: [entry.name for entry in topic.experiments] for topic in topics}))
     else:
         for topic in topics:
-            print(f"{topic.title}: {topic.summary}")
+            say(f"{topic.title}: {topic.summary}")
             for entry in topic.experiments:
-                print(f"  {topic.name + '.' + entry.name:<28}{entry.title}")
+                say(f"  {topic.name + '.' + entry.name:<28}{entry.title}")
     for plugin in registry().plugins:
         if plugin.failure:
-            print(f"The plugin '{plugin.name}' failed to load: {plugin.failure}", file=sys.stderr)
+            complain(f"The plugin '{plugin.name}' failed to load: {plugin.failure}")

@@ -2,20 +2,21 @@
 
 import argparse
 import json
-import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from rkhs_studio.cli.flags import parameters_from
+from rkhs_studio.cli.streams import Remarks, say
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.bundle import checked_formats, export_result
 from rkhs_studio.export.contents import SUFFIX, Workspace
 from rkhs_studio.export.escaping import shown
 from rkhs_studio.export.look import Look
+from rkhs_studio.export.sources import sources_of
 from rkhs_studio.export.workspace import load_workspace
 from rkhs_studio.plugin.result import Result
-from rkhs_studio.plugin.running import compute, files_read
+from rkhs_studio.plugin.running import compute
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.progress import Progress
 
@@ -32,7 +33,16 @@ class _Bar(Progress):
         if self._bar is None:
             from tqdm import tqdm
 
-            self._bar = tqdm(total=1, delay=1, leave=False, miniters=0, bar_format="{l_bar}{bar}| {elapsed}")
+            shape = "{l_bar}{bar}| {elapsed}"
+            self._bar = tqdm(
+                total=1,
+                delay=1,
+                leave=False,
+                miniters=0,
+                bar_format=shape,
+                file=Remarks(),
+                dynamic_ncols=True,
+            )
         self._bar.set_description(doing, refresh=False)
         self._bar.update(min(max(share, 0), 1) - self._bar.n)
 
@@ -44,10 +54,10 @@ class _Bar(Progress):
 def run_command(arguments: argparse.Namespace, flags: list[str]) -> None:
     """Of a workspace, one experiment is run, and flags change its parameters."""
     name, workspace = arguments.what, Workspace({arguments.what: {}})
-    sources = []
+    sources: list[Path] = []
     if name.lower().endswith(SUFFIX):
         workspace = load_workspace(Path(name))
-        sources.append(Path(name))
+        sources = sources_of(workspace, Path(name)) if arguments.out else []
         name = arguments.experiment or workspace.current or next(iter(workspace.experiments), "")
         if name not in (held := workspace.experiments | workspace.foreign):
             raise InputError(
@@ -57,11 +67,9 @@ def run_command(arguments: argparse.Namespace, flags: list[str]) -> None:
     formats, look = checked_formats(arguments.formats), Look.of(arguments.size, arguments.dpi)
     bar, written = _Bar(), []
     try:
-        with redirect_stdout(sys.stderr):  # Whatever a plugin prints must not spoil the JSON.
+        with redirect_stdout(Remarks()):  # Whatever a plugin prints must not spoil the JSON.
             result = compute(name, parameters, bar)
             if arguments.out:
-                for experiment, stored in workspace.experiments.items():
-                    sources += files_read(experiment, stored)
                 workspace.experiments[name], workspace.current = result.parameters, name
                 written = export_result(
                     result,
@@ -77,9 +85,9 @@ def run_command(arguments: argparse.Namespace, flags: list[str]) -> None:
             text = json.dumps(result.to_json(), allow_nan=False) if arguments.json else summary(result)
     finally:
         bar.close()
-    print(text)
+    say(text)
     if written and not arguments.json:
-        print(f"\nWrote to {arguments.out}: {', '.join(path.name for path in written)}")
+        say(f"\nWrote to {arguments.out}: {', '.join(path.name for path in written)}")
 
 
 def summary(result: Result) -> str:

@@ -1,11 +1,11 @@
 """Writes a result, or one part of it, to files."""
 
 import json
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count
+from operator import methodcaller
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
@@ -15,7 +15,7 @@ from rkhs_studio.export.contents import SUFFIX, Workspace
 from rkhs_studio.export.folder import Folder, Writer, refuse_source
 from rkhs_studio.export.look import FIGURE_FORMATS, FORMATS, TABLE_FORMATS, Look
 from rkhs_studio.export.tables import write_table
-from rkhs_studio.export.workspace import save_workspace
+from rkhs_studio.export.workspace import workspace_files
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.table import Table
@@ -84,7 +84,8 @@ def export_result(
 
 def _of_parts(result: Result, kinds: list[str], look: Look, only: str | None) -> Iterator[tuple[str, Writer]]:
     def write_table_named(name: str, kind: str, file: BinaryIO) -> None:
-        write_table(result.tables[name], kind, file)  # It may take long to make, so not before a refusal.
+        """The table may take long to make, so a refusal does not wait for it."""
+        write_table(result.tables[name], kind, look, file)
 
     for kind in kinds:
         if kind in FIGURE_FORMATS:
@@ -112,14 +113,8 @@ def _of_whole_result(result: Result, kinds: list[str], look: Look) -> dict[str, 
 
 
 def _of_workspace(workspace: Workspace, folder: Path) -> dict[str, Writer]:
-    def write(file: BinaryIO) -> None:
-        draft = save_workspace(workspace, folder / f"workspace.{os.urandom(6).hex()}")
-        try:
-            file.write(draft.read_bytes())
-        finally:
-            draft.unlink()
-
-    return {f"workspace{SUFFIX}": write}
+    files = workspace_files(workspace, folder / f"workspace{SUFFIX}")
+    return {path.name: methodcaller("write", content) for path, content in files.items()}
 
 
 def _write(item: Item, kind: str, look: Look, file: BinaryIO) -> None:
@@ -128,7 +123,7 @@ def _write(item: Item, kind: str, look: Look, file: BinaryIO) -> None:
 
         file.write(figure_bytes(item, kind, look))
     elif isinstance(item, Table):
-        write_table(item, kind, file)
+        write_table(item, kind, look, file)
     elif isinstance(item, Result):
         from rkhs_studio.export.report import report
 

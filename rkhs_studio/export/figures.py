@@ -1,7 +1,9 @@
 """Draws a plot's marks with matplotlib, for PNG, SVG and PDF."""
 
 import io
+import logging
 import textwrap
+import unicodedata
 import warnings
 from typing import Any
 
@@ -11,8 +13,11 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from rkhs_studio.errors import InputError
+from rkhs_studio.export.fonts import SANS, SANS_BOLD, faces_for, lacking
 from rkhs_studio.export.legend import legend_corner
 from rkhs_studio.export.look import Look
 from rkhs_studio.plugin.marks import (
@@ -50,16 +55,17 @@ _PLACES = {
 _RASTER_FROM = 5000
 _TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
+# It warns of each font that has no bold, and then takes the regular one, which is what is wanted.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+
 
 def figure_bytes(plot: Plot, kind: str, look: Look) -> bytes:
-    """The file's content. Text stays text, and the same plot always gives the same bytes."""
+    """The file's content. Text stays text, and a plot gives the same bytes whatever `matplotlibrc` says."""
     palette = DARK if look.is_dark else LIGHT
     style: Any = {
         "font.size": look.font,
-        "pdf.fonttype": 42,
         "svg.fonttype": "none",
         "svg.hashsalt": plot.name,
-        "text.usetex": False,
         "agg.path.chunksize": 20_000,
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -72,18 +78,45 @@ def figure_bytes(plot: Plot, kind: str, look: Look) -> bytes:
         ("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), palette.ink
     )
     style |= dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), palette.muted)
-    with mpl.rc_context(style), warnings.catch_warnings(action="ignore", category=UserWarning):
+    with mpl.rc_context(), warnings.catch_warnings(action="ignore", category=UserWarning):
+        mpl.rcdefaults()
+        mpl.rcParams.update(style | _font_style(plot))
         figure = Figure((look.width, look.height), layout="constrained")
-        _Drawing(figure, plot, palette, look).draw()
-        figure.savefig(content := io.BytesIO(), format=kind, dpi=look.dpi, metadata=_TIMELESS[kind])
+        try:
+            _Drawing(figure, plot, palette, look).draw()
+            figure.savefig(content := io.BytesIO(), format=kind, dpi=look.dpi, metadata=_TIMELESS[kind])
+        except MemoryError:
+            raise InputError(
+                f"There is not enough memory to draw '{plot.name}' at {look.width:g}×{look.height:g} inches "
+                f"and {look.dpi} dpi. Choose a smaller size or resolution."
+            ) from None
     return content.getvalue()
+
+
+def _font_style(plot: Plot) -> dict[str, Any]:
+    """Other fonts stand in for the characters that DejaVu Sans lacks."""
+    texts = [plot.x, plot.y, plot.note, *(plot.x_ticks or {}).values(), *(plot.y_ticks or {}).values()]
+    texts += [mark.text if isinstance(mark, Label) else mark.label for mark in plot.marks]
+    missing = lacking(SANS, set("".join(texts))) | lacking(SANS_BOLD, plot.title)
+    faces = set(faces_for(filter(str.isprintable, missing)).values())
+    for path in {face.path for face in faces} - {entry.fname for entry in fontManager.ttflist}:
+        fontManager.addfont(path)
+    return {
+        "font.family": ["sans-serif", *sorted({face.family for face in faces})],
+        # matplotlib would declare PostScript outlines to be TrueType's, which spoils the PDF.
+        "pdf.fonttype": 42 if all(face.is_truetype for face in faces) else 3,
+    }
+
+
+def _length(text: str) -> int:
+    """In Latin letters: a Chinese one is as wide as two."""
+    return len(text) + sum(unicodedata.east_asian_width(sign) in "WF" for sign in text)
 
 
 def _literal(text: str, width: float = 200) -> str:
     """Text that matplotlib will not take for mathematics, in lines of about that many characters."""
-    lines = textwrap.wrap(
-        "".join(sign for sign in text if sign.isprintable() or sign.isspace()), max(8, int(width))
-    )
+    text = "".join(sign for sign in text if sign.isprintable() or sign.isspace())
+    lines = textwrap.wrap(text, max(8, int(width * len(text) / max(_length(text), 1))))
     return "\n".join(lines).replace("$", r"\$")
 
 
@@ -129,7 +162,7 @@ class _Drawing:
         if not entries:
             return
         artists, labels = [artist for artist, _ in entries], [_literal(label, 44) for _, label in entries]
-        longest = max(len(line) for label in labels for line in label.split("\n")) + 6
+        longest = max(_length(line) for label in labels for line in label.split("\n")) + 6
         room = self.letters * self.look.width
         share = (
             min(1, longest / room),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.atomic import Drafts, encoded, explaining_failure, is_read_only
@@ -92,6 +92,6 @@ def _why_kept(path: Path, recorded: str | None) -> str | None:
         return None if _checksum(file) == recorded else "changed since it was exported"
 
 
-def _checksum(file: BinaryIO) -> str:
+def _checksum(file: Any) -> str:
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").hexdigest()

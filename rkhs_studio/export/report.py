@@ -3,6 +3,7 @@
 from base64 import b64encode
 from html import escape
 
+from rkhs_studio.export.atomic import encoded
 from rkhs_studio.export.escaping import shown
 from rkhs_studio.export.figures import figure_bytes
 from rkhs_studio.export.look import Look
@@ -43,7 +44,10 @@ def report(result: Result, look: Look) -> str:
 
 def report_body(result: Result, most_rows: int, look: Look | None = None, parameters: str = "") -> str:
     verdict = result.verdict
-    parts = [f'<p class="verdict">{verdict.sign} {escape(verdict.text)} <b>{verdict.basis_in_words}.</b></p>']
+    badge = f" <b>{verdict.basis_in_words}.</b>" if verdict.basis_in_words else ""
+    parts = [f'<p class="verdict">{verdict.sign} {escape(verdict.text)}{badge}</p>']
+    if verdict.estimate:
+        parts.append(f"<p>Estimate, not proved: {escape(verdict.estimate)}.</p>")
     parts += [f"<p>⚠ {escape(warning)}</p>" for warning in result.warnings]
     parts += [parameters, "<h2>Values</h2>" * bool(result.values)]
     parts += [_pairs("name", {name: shown(value, 12) for name, value in result.values.items()})] * bool(
@@ -60,7 +64,8 @@ def report_body(result: Result, most_rows: int, look: Look | None = None, parame
         )
     parts.append("<h2>Tables</h2>")
     parts += [f"<h3>{escape(name)}</h3>{as_html(table, most_rows)}" for name, table in result.tables.items()]
-    return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>\n"
+    body = '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>\n"
+    return encoded(body).decode()  # A notebook cannot store a file name that is not Unicode.
 
 
 def _pairs(heading: str, values: dict[str, str]) -> str:

@@ -1,36 +1,53 @@
 """Writes a table as CSV, XLSX, LaTeX, Markdown, JSON or HTML."""
 
+import codecs
+import io
 import json
 import math
 import re
+import tempfile
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from html import escape
 from typing import Any, BinaryIO
 
 from rkhs_studio.arrays import Array
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.escaping import for_latex, for_markdown, for_spreadsheet, shown
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.export.atomic import encoded
+from rkhs_studio.export.escaping import for_markdown, for_spreadsheet, shown
+from rkhs_studio.export.latex.table import PAGE_WIDTH, as_latex
+from rkhs_studio.export.look import Look
 from rkhs_studio.plugin.result import plain
 from rkhs_studio.plugin.table import Table
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _CELLS_AT_ONCE = 200_000
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_CELL_CHARACTERS = 32_767
+#: Less than the 7.2 at 10 points, since the columns of some classes are narrower than 3.4 inches.
+_EM_TO_THE_INCH = 6.2
 
 
-def write_table(table: Table, kind: str, file: BinaryIO) -> None:
+def write_table(table: Table, kind: str, look: Look, file: BinaryIO) -> None:
+    """Of the look, only the width counts, and only for LaTeX."""
     if kind == "xlsx":
         _write_workbook(table, file)
     else:
         writers: dict[str, Callable[[Table], Iterator[str]]] = {
             "csv": delimited,
-            "tex": _latex,
+            "tex": partial(as_latex, width=min(PAGE_WIDTH, max(look.width, 3.4) * _EM_TO_THE_INCH)),
             "md": _markdown,
             "json": _json,
         }
-        file.writelines(part.encode() for part in writers[kind](table))
+        if kind == "csv" and not _is_ascii(table):
+            file.write(codecs.BOM_UTF8)  # Without it, Excel takes the file to be in the system's code page.
+        file.writelines(map(encoded, writers[kind](table)))
+
+
+def _is_ascii(table: Table) -> bool:
+    texts = [list(table), *(column.tolist() for column in table.values() if column.dtype.kind not in "biuf")]
+    return all("".join(map(str, cells)).isascii() for cells in texts)
 
 
 @lru_cache(maxsize=4096)
@@ -69,21 +86,6 @@ def _is_numeric(column: Array) -> bool:
     return column.dtype.kind in "iuf"
 
 
-def _latex(table: Table) -> Iterator[str]:
-    def cell(value: Any) -> str:
-        if not isinstance(value, float) or value != value:
-            return for_latex(shown(value))
-        return f"${tex(value, 12)}$"
-
-    yield (
-        "\\begin{tabular}{" + "".join("lr"[_is_numeric(column)] for column in table.values()) + "}\n\\hline\n"
-    )
-    yield " & ".join(map(for_latex, table)) + " \\\\\n\\hline\n"
-    for rows in _rows(table, cell):
-        yield "".join(" & ".join(row) + " \\\\\n" for row in rows)
-    yield "\\hline\n\\end{tabular}\n"
-
-
 def _markdown(table: Table) -> Iterator[str]:
     yield "| " + " | ".join(map(for_markdown, table)) + " |\n"
     yield "|" + "|".join("---:" if _is_numeric(column) else ":---" for column in table.values()) + "|\n"
@@ -118,24 +120,48 @@ def as_html(table: Table, most: int, most_columns: int = 40) -> str:
 
 def _write_workbook(table: Table, file: BinaryIO) -> None:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     if table.row_count > _SHEET_ROWS or len(table) > _SHEET_COLUMNS:
         raise InputError(
             f"A sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns. Export this table as CSV."
         )
-    with Workbook(file, {"constant_memory": True}) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        for j, name in enumerate(table):
-            sheet.set_column(j, j, min(40, max(14, len(name) + 2)))
-            sheet.write_string(0, j, name, bold)
-        for i, row in enumerate(zip(*(column.tolist() for column in table.values()), strict=True), 1):
-            for j, value in enumerate(row):
-                if isinstance(value, bool):
-                    sheet.write_boolean(i, j, value)
-                elif isinstance(value, int | float) and abs(value) < (
-                    math.inf if isinstance(value, float) else 1e15
-                ):
-                    sheet.write_number(i, j, value)
-                elif text := shown(value):
-                    sheet.write_string(i, j, text)
+    # The archive is made in memory: one that fails on the disk prints a traceback when it is collected.
+    archive = io.BytesIO()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        book = Workbook(archive, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        sheet = book.add_worksheet()
+        try:
+            _fill(sheet, table, book.add_format({"bold": True}))
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            with suppress(OSError):
+                sheet.row_data_fh.close()
+    file.write(archive.getbuffer())
+
+
+def _fill(sheet: Any, table: Table, bold: Any) -> None:
+    def write_text(i: int, j: int, text: str, *style: Any) -> None:
+        if len(text) > _CELL_CHARACTERS:
+            raise InputError(
+                f"A sheet's cell holds {_CELL_CHARACTERS:,} characters, and that in row {i + 1:,}, "
+                f"column {j + 1} would have {len(text):,}. Export this table as CSV."
+            )
+        sheet.write_string(i, j, encoded(text).decode(), *style)
+
+    sheet.freeze_panes(1, 0)
+    for j, name in enumerate(table):
+        sheet.set_column(j, j, min(40, max(14, len(name) + 2)))
+        write_text(0, j, name, bold)
+    for i, row in enumerate(zip(*(column.tolist() for column in table.values()), strict=True), 1):
+        for j, value in enumerate(row):
+            if isinstance(value, bool):
+                sheet.write_boolean(i, j, value)
+            elif isinstance(value, int | float) and abs(value) < (
+                math.inf if isinstance(value, float) else 1e15
+            ):
+                sheet.write_number(i, j, value)
+            elif text := shown(value):
+                write_text(i, j, text)

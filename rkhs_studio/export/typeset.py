@@ -1,18 +1,17 @@
 """LaTeX to SVG, and pages of Markdown with mathematics to HTML."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
 from typing import Any
 
-from rkhs_studio.export.escaping import for_latex
 from rkhs_studio.plugin.result import Step
 
 #: The font size, in the SVG's units, that formulas are set at.
 EM = 16
-_INLINE = re.compile(r"\$([^$]+)\$")
+INLINE_MATH = re.compile(r"\$([^$]+)\$")
 
 #: Turns LaTeX, and whether it stands on a line of its own, into HTML.
 MathWriter = Callable[[str, bool], str]
@@ -56,29 +55,31 @@ def inline_svg(latex: str, is_display: bool) -> str:
 
 def sentence_html(text: str, math: MathWriter = inline_svg) -> str:
     """Plain text with `$…$` for mathematics."""
-    return "".join(math(part, False) if i % 2 else escape(part) for i, part in enumerate(_INLINE.split(text)))
+    return "".join(
+        math(part, False) if i % 2 else escape(part) for i, part in enumerate(INLINE_MATH.split(text))
+    )
 
 
-def sentence_latex(text: str) -> str:
-    return "".join(f"${part}$" if i % 2 else for_latex(part) for i, part in enumerate(_INLINE.split(text)))
+def with_sentences(steps: Sequence[Step]) -> Iterator[tuple[Step, str]]:
+    """Each step with all that is said of it: its text, its conditions and the steps that it follows from."""
+    numbers = {step: number for number, step in enumerate(steps, 1)}
+    for step in steps:
+        cited = [str(k) for k in sorted({numbers[one] for one in step.premises if one in numbers})]
+        if len(cited) > 1:
+            yield step, f"{step.sentence} From steps {', '.join(cited[:-1])} and {cited[-1]}."
+        elif cited:
+            yield step, f"{step.sentence} From step {cited[0]}."
+        else:
+            yield step, step.sentence
 
 
 def steps_html(steps: Sequence[Step], math: MathWriter = inline_svg) -> str:
     items = (
-        f"<li><b>{escape(step.rule)}.</b> {sentence_html(step.text, math)}"
+        f"<li><b>{escape(step.rule)}.</b> {sentence_html(sentence, math)}"
         f"{math(step.formula, True) if step.formula else ''}</li>"
-        for step in steps
+        for step, sentence in with_sentences(steps)
     )
     return f"<ol>{''.join(items)}</ol>"
-
-
-def steps_latex(steps: Sequence[Step]) -> str:
-    items = (
-        f"\\item \\textbf{{{for_latex(step.rule)}.}} {sentence_latex(step.text)}\n"
-        + (f"\\[ {step.formula} \\]\n" if step.formula else "")
-        for step in steps
-    )
-    return f"\\begin{{enumerate}}\n{''.join(items)}\\end{{enumerate}}\n" if steps else ""
 
 
 def page_html(markdown: str, math: MathWriter = inline_svg) -> str:

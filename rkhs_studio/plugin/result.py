@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from rkhs_studio.calculus.steps import Step, as_json, in_order
+from rkhs_studio.console import printable
+from rkhs_studio.errors import needing_memory
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.primitives import reduced
 from rkhs_studio.plugin.table import Tables, TableSource
@@ -64,7 +66,7 @@ class Result:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")} | made
 
     def __repr__(self) -> str:
-        return f"<Result of {self.experiment}: {self.verdict}>"
+        return printable(f"<Result of {self.experiment}: {self.verdict}>")
 
     def to_json(self) -> dict[str, Any]:
         """Plain data for strict JSON: infinity is "inf", and what is unknown is None."""
@@ -97,7 +99,8 @@ class Result:
         from rkhs_studio.export.bundle import export_result
         from rkhs_studio.export.look import Look
 
-        return export_result(self, Path(path), formats, Look.of(size, dpi), only, overwrite=overwrite)
+        with needing_memory():
+            return export_result(self, Path(path), formats, Look.of(size, dpi), only, overwrite=overwrite)
 
     def _repr_html_(self) -> str:
         from rkhs_studio.export.report import report_body

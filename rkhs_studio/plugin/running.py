@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from rkhs_studio.data.held import as_given
+from rkhs_studio.data.held import MissingFile, as_given
 from rkhs_studio.data.reading import file_of, snapshot
-from rkhs_studio.errors import InputError, OutOfTime, did_you_mean
+from rkhs_studio.errors import InputError, OutOfTime, did_you_mean, needing_memory
 from rkhs_studio.plugin.experiment import Experiment
 from rkhs_studio.plugin.parameters import Description
 from rkhs_studio.plugin.registry import load, registry
@@ -28,17 +28,17 @@ def run(experiment: str, /, **parameters: Any) -> Result:
 
 def compute(name: str, parameters: Mapping[str, Any], progress: Progress = SILENT) -> Result:
     declared: type[Experiment] = load(registry().entry(name).experiment)
-    parameters = with_snapshots(name, parameters)
+    with needing_memory():
+        parameters = with_snapshots(name, parameters)
     try:
         experiment = declared.model_validate(parameters)
     except ValidationError as error:
         raise _explained(name, declared, error) from None
     try:
-        return signed(experiment.compute(progress), name, parameters)
+        with needing_memory():
+            return signed(experiment.compute(progress), name, parameters)
     except OutOfTime:
         return signed(Result(Verdict.undecided("Undecided: the proof ran out of time.")), name, parameters)
-    except MemoryError:
-        raise InputError("There is not enough memory for this. Use fewer rows or a smaller size.") from None
 
 
 def with_snapshots(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -70,8 +70,7 @@ def files_read(name: str, parameters: Mapping[str, Any]) -> tuple[Path, ...]:
     except InputError:  # Its plugin is off or broken, and a workspace still names its files.
         keys = ["data", "new_data"]
     sources = [parameters[key] for key in keys if key in parameters]
-    # Data that a workspace holds or misses keeps the path that it came from.
-    paths = (file_of(source) or file_of(getattr(source, "path", None)) for source in sources)
+    paths = (source.path if isinstance(source, MissingFile) else file_of(source) for source in sources)
     return tuple(path.absolute() for path in paths if path)
 
 

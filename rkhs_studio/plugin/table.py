@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rkhs_studio.arrays import Array
+from rkhs_studio.console import printable
 from rkhs_studio.errors import did_you_mean
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Table(Mapping[str, Array]):
         return len(self._columns)
 
     def __repr__(self) -> str:
-        return f"<Table of {self.row_count:,} rows: {', '.join(list(self)[:12])}>"
+        return printable(f"<Table of {self.row_count:,} rows: {', '.join(list(self)[:12])}>")
 
     def take(self, rows: Any) -> "Table":
         return Table({name: column[rows] for name, column in self.items()})

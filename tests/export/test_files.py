@@ -13,10 +13,14 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 import rkhs_studio as rk
+from rkhs_studio.data.layout import Options
+from rkhs_studio.data.reading import read_table
 from rkhs_studio.export.animation import write_sweep
 from rkhs_studio.export.atomic import replacing
+from rkhs_studio.export.bundle import export_item
 from rkhs_studio.export.look import FORMATS, Look
 from rkhs_studio.export.tables import delimited
+from rkhs_studio.export.typeset import steps_html
 from rkhs_studio.plugin.marks import Curve, Plot, Points
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.running import signed
@@ -128,3 +132,24 @@ def test_a_sweep_becomes_a_gif_with_a_frame_for_each_value(tmp_path):
         write_sweep("weierstrass.minimax", frames, plot, tmp_path / "a.gif", Look(dpi=40))
     ) as image:
         assert image.n_frames == 3
+
+
+@pytest.mark.parametrize("columns", [{"Größe": [1]}, {"name": ["a", "Ёлка"]}, {"name": np.array(["é"])}])
+def test_a_csv_beyond_ascii_has_the_mark_that_excel_needs_and_reads_back(columns, tmp_path):
+    path = export_item(Table(columns), tmp_path / "a.csv", Look())
+    assert path.read_bytes().startswith(b"\xef\xbb\xbf")
+    assert list(read_table(path, Options(header="yes")).columns) == list(columns)
+
+
+def test_a_workbook_refuses_text_that_it_would_cut_short(tmp_path):
+    with pytest.raises(rk.InputError, match="row 3, column 1 would have 40,000"):
+        export_item(Table({"text": ["a", "b" * 40_000]}), tmp_path / "a.xlsx", Look())
+
+
+def test_a_report_gives_premises_and_an_estimate_apart_and_no_empty_badge():
+    first, second, elsewhere = (Step("Rule", text) for text in ("A.", "B.", "C."))
+    last = Step("Sum", "D.", premises=[second, first])
+    page = Result(Verdict("undecided", "none", "Open.", estimate="a < 1.5"), derivation=[last])._repr_html_()
+    assert "Open.</p>" in page and "<p>Estimate, not proved: a &lt; 1.5.</p>" in page
+    assert "D. From steps 1 and 2." in page
+    assert "E. From step 1.<" in steps_html([first, Step("Sum", "E.", premises=[elsewhere, first])])

@@ -85,10 +85,24 @@ def test_the_workspace_that_is_run_is_never_replaced(here, capsys):
     assert main(["run", "workspace.rkhs", "--formats=md", "--only=scores", "--out=."]) == 0
 
 
-def test_the_file_of_another_experiment_in_the_workspace_is_never_replaced(here, capsys):
-    Path("curve.csv").write_text(TABLE)
-    content = json.loads((Path(__file__).parent / "version_1.rkhs").read_text("utf-8"))
-    content["experiments"]["kpca.embed"]["data"] = "curve.csv"
+LINKED = {"data": {"path": "curve.csv", "sha256": ""}}
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"experiments": {"kpca.embed": LINKED}},
+        {"experiments": {"kpca.embed": {"data": {"name": "curve.csv", "text": TABLE}}}},
+        {"experiments": {"absent.plugin": LINKED}},
+        {"screens": {"kpca.embed": {"pinned": LINKED}}},
+        {"scenes": [{"name": "a", "experiment": "kpca.embed", "parameters": LINKED}]},
+    ],
+    ids=["experiment", "original of a copy", "missing plugin", "pin", "scene"],
+)
+def test_no_file_that_the_workspace_stands_on_is_replaced(here, capsys, part):
+    Path("curve.csv").write_bytes(TABLE.encode())
+    content = {"format": "rkhs-studio workspace", "version": 2} | part
+    content["experiments"] = {"weierstrass.bernstein": {}} | part.get("experiments", {})
     Path("mine.rkhs").write_text(json.dumps(content))
     assert main(["run", "mine.rkhs", "--formats=csv", "--out=.", "--overwrite"]) == 2
     assert "curve.csv is read by this run" in capsys.readouterr().err
@@ -206,3 +220,11 @@ def test_one_chosen_file_replaces_neither_an_input_nor_a_read_only_file(tmp_path
     with pytest.raises(rk.InputError, match="data.csv is read by this run"):
         write_sweep("kpca.embed", [("", {})] * 2, "scores", data, Look(), sources=result.sources)
     assert contents(tmp_path) == before
+
+
+def test_an_array_beside_the_workspace_is_guarded_like_the_rest(tmp_path):
+    result = rk.run("kpca.embed", data=np.random.default_rng(0).normal(size=(20_000, 2)), kernel="linear()")
+    (array,) = (path for path in result.export(tmp_path, ()) if path.suffix == ".npy")
+    array.write_text("mine")
+    with pytest.raises(rk.InputError, match=f"{array.name} .changed"):
+        result.export(tmp_path, ())

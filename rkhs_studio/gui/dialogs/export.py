@@ -174,8 +174,11 @@ class ExportDialog(Dialog):
             return
         self.ok.setEnabled(True)
         look, has_figures = order.look, order.kind not in ("table", "document")
-        for control in (self.size_name, *self.inches, self.dpi, self.dark):
+        control: QWidget
+        for control in (self.inches[1], self.dpi, self.dark):
             self._form.setRowVisible(control, has_figures)
+        for control in (self.size_name, self.inches[0]):  # A LaTeX table is laid out for a width.
+            self._form.setRowVisible(control, has_figures or (order.kind, order.format) == ("table", "tex"))
         for control in (self.slider, self.frames):
             self._form.setRowVisible(control, order.format == "gif")
         is_raster = order.format.startswith(("png", "gif"))
