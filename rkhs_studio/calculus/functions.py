@@ -1,5 +1,6 @@
 """Powers and functions of forms, in normal form. Each result is right wherever the input has a value."""
 
+import math
 from fractions import Fraction
 
 from flint import fmpz
@@ -22,6 +23,7 @@ from rkhs_studio.calculus.form import (
     total,
     wave,
 )
+from rkhs_studio.calculus.ranges import range_of
 from rkhs_studio.calculus.region import Region
 from rkhs_studio.calculus.signs import is_whole, side, signs
 from rkhs_studio.calculus.writing import to_tree
@@ -172,6 +174,13 @@ def _wave(name: str, angle: Form, region: Region) -> Form:
     return found
 
 
+def _constant_floor(form: Form, region: Region) -> int | None:
+    """n, if the form stays in [n, n + 1)."""
+    low, high, _, has_high = range_of(form, region)
+    level = None if low == -math.inf else math.floor(low)
+    return level if level is not None and (high, has_high) <= (level + 1, False) else None
+
+
 def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
     """The function of that name, of the formula language or of an atom, applied to forms."""
     first, last = args[0], args[-1]
@@ -216,6 +225,8 @@ def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
             return (_sign(gap, region) + _zero(gap, region) * (1 if name[1] == "e" else -1) + 1) * HALF
         case "floor" if is_whole(first, region).proved:
             return first
+        case "floor" if (level := _constant_floor(first, region)) is not None:
+            return constant(level)
         case "matern_profile" if not last:
             return ONE
         case "gcd" | "lcm" if first == last:
