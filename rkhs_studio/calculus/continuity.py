@@ -25,11 +25,10 @@ def is_continuous(node: Node, region: Region) -> Answer:
     statement = said_of(node, region, "is continuous")
     if is_defined(node, region).proved and _is_continuous_where_defined(node, region):
         return Answer(statement, proved=True)
-    if len(names := variables(node)) != 1 or region.shape or region.facts:
+    if len(names := variables(node)) != 1:
         return unknown(statement)
     (name,) = names
-    if (axis := region.axis(name)).is_whole or not axis.low < axis.high:
-        return unknown(statement)
+    axis = region.axis(name)
     try:
         fault = first_discontinuity(substitute(node, {name: Symbol("x1")}), axis)
     except (Intractable, InputError) as error:
@@ -37,7 +36,8 @@ def is_continuous(node: Node, region: Region) -> Answer:
     if fault is None:
         return Answer(statement, proved=True)
     reason = f"it {'jumps' if fault.is_jump else 'is unbounded'} at ${shown(fault.place, ANYWHERE)}$"
-    return Answer(statement, proved=False, refuted=not region.is_hull, reason=reason)
+    fills_axis = axis.low < axis.high and not (axis.is_whole or region.is_hull or region.facts)
+    return Answer(statement, proved=False, refuted=fills_axis, reason=reason)
 
 
 def is_jump_free(node: Node) -> bool:
@@ -65,7 +65,7 @@ def _is_continuous_where_defined(node: Node, region: Region) -> bool:
     if is_jump_free(node):
         return True
     try:
-        return _is_composed(node, region) or _pieces_meet(normal(node, region), region, _MAX_NESTED_STEPS)
+        return _is_composed(node, region) or _pieces_meet(normal(node, region), region)
     except Intractable:
         return False
 
@@ -81,18 +81,18 @@ def _is_composed(node: Node, region: Region) -> bool:
     )
 
 
-def _pieces_meet(form: Form, region: Region, depth: int) -> bool:
+def _pieces_meet(form: Form, region: Region, depth: int = 0) -> bool:
     """Whether the pieces on the two sides of each step, and the value on it, agree there."""
     steps = [part.args[0] for part in form.walk() if part.name in ("sign", "zero") and part.variables]
     if not steps:
         return is_jump_free(to_tree(form)) and is_defined(to_tree(form), region).proved
     edge = _solved(steps[0])
-    if edge is None or depth == 0:
+    if edge is None or depth == _MAX_NESTED_STEPS:
         return False
     on_edge = substituted(form, edge, region)
     for way in (1, -1):
         piece = substituted(form, {}, region.assuming(steps[0] * way, True))
-        if not _pieces_meet(piece, region.assuming(steps[0] * way, False), depth - 1):
+        if not _pieces_meet(piece, region.assuming(steps[0] * way, False), depth + 1):
             return False
         if not is_identical(substituted(piece, edge, region), on_edge).proved:
             return False

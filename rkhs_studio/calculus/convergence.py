@@ -41,7 +41,7 @@ def converges(node: Bound, region: Region, is_defined: Callable[[Node, Region], 
     if not is_defined(summand, inside).proved:
         # An integrand may be infinite at 0, like a power above −1.
         inner = region.with_axis(index, replace(axis, has_start=False))
-        if node.kind == "sum" or first or axis.low != 0 or not is_defined(summand, inner).proved:
+        if node.kind == "sum" or not is_defined(summand, inner).proved:
             return False
         for monomial in normal(summand, inner).terms:
             rest = term([(part, p) for part, p in monomial if part.key != index])
@@ -96,7 +96,7 @@ def _degree(part: Atom, p: Rational, index: str, region: Region) -> Rational | N
     if p < 0 and not is_nonzero(powers[max(powers)], region).proved:
         return None
     if part.name == "log":
-        return None if max(powers) <= 0 or min(powers) < 0 else Fraction(max(p, 0)) / 1000
+        return None if max(powers) <= 0 else Fraction(max(p, 0)) / 1000
     return max(powers) * p
 
 
@@ -113,7 +113,7 @@ def _decays(monomial: Monomial, index: str, region: Region) -> bool:
         if part.name in ("pow", "gamma"):
             line = _by_power(part.args[-1], index)
             slope = line[1].rational if line and 1 in line and set(line) <= {0, 1} else None
-            if slope is None or slope <= 0 or (part.name == "pow" and index in part.args[0].variables):
+            if slope is None or (part.name == "pow" and index in part.args[0].variables):
                 return False
             if part.name == "pow":
                 ratio *= magnitude(part.args[0], slope * p, region)

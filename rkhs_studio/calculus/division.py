@@ -25,7 +25,7 @@ def polynomial_quotient(top: Form, bottom: Form) -> Form | None:
     above, below = factors(top, completely=True), factors(bottom, completely=True)
     sums = Counter(dict(above.sums))
     sums.subtract(dict(below.sums))
-    if not below.number or min(sums.values(), default=0) < 0:
+    if min(sums.values(), default=0) < 0:
         return None
     if any(part.variables and dict(above.monomial).get(part, 0) < p for part, p in below.monomial):
         return None
@@ -43,7 +43,7 @@ def _fastest_wave(form: Form, angle: Form) -> tuple[Fraction, str, Form] | None:
                 found.append((Fraction(0), "cos", weight))
             case [(part, 1)] if part.name in ("sin", "cos"):
                 speed = part.args[0].ordered[0][1] / angle.ordered[0][1]
-                if speed <= 0 or part.args[0] != angle * speed:
+                if part.args[0] != angle * speed:
                     return None
                 found.append((speed, part.name, weight))
             case _:
@@ -54,13 +54,13 @@ def _fastest_wave(form: Form, angle: Form) -> tuple[Fraction, str, Form] | None:
 def _wave_quotient(top: Form, bottom: Form) -> Form | None:
     """Long division of trigonometric polynomials, which turns sin(3t)/sin(t) into 1 + 2cos(2t)."""
     angle = next((part.args[0] for part in bottom.atoms if part.name in ("sin", "cos")), ZERO)
-    if not angle.variables or not is_polynomial(angle) or not (lead := _fastest_wave(bottom, angle)):
+    if not is_polynomial(angle) or not (lead := _fastest_wave(bottom, angle)):
         return None
     found, rest = ZERO, top
     for _ in range(_MAX_WAVES):
         if not rest:
             return found
-        if not (fastest := _fastest_wave(rest, angle)) or fastest[0] < lead[0]:
+        if not (fastest := _fastest_wave(rest, angle)) or fastest[0] < lead[0]:  # Saves time only.
             return None
         speed, name, weight = fastest
         turn = angle * (speed - lead[0])
@@ -94,7 +94,7 @@ def _cancelled(node: Node) -> Node:
         if not all(part.variables or part.name == "pi" for part in bottom.atoms):
             return node
         found = polynomial_quotient(top, bottom) or _wave_quotient(top, bottom)
-        return to_tree(found) if found and is_identical(found * bottom, top).proved else node
+        return to_tree(found) if found else node
     except Intractable:
         return node
 

@@ -50,7 +50,7 @@ def _by_completing_squares(form: Form, region: Region, about_zero: bool, effort:
             return ANY
         i, j, *_ = [places[part] for part, power in monomial for _ in range(int(power))] + [len(places)] * 2
         matrix[i, j] = matrix[j, i] = value if i == j else value * HALF
-    if not all((i, i) in matrix for i in places.values()) or not places:
+    if not all((i, i) in matrix for i in places.values()):
         return ANY
     way = 1 if matrix[0, 0] > 0 else -1
     features = (*(term([(part, 1)]) for part in places), ONE)
@@ -62,13 +62,14 @@ def _by_completing_squares(form: Form, region: Region, about_zero: bool, effort:
 
 
 def _by_factors(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
-    if len(form.terms) < 2:
+    if len(form.terms) < 2:  # Saves time only.
         return ANY
     outside, top = together(form)
     number, monomial, sums = factors(top, completely=True) if top else (Fraction(0), (), ())
     if not number:
         return frozenset({0})
-    if not outside and not monomial and len(sums) == 1 and sums[0][1] == 1 and top == form:
+    is_unchanged = not outside and not monomial and len(sums) == 1 and sums[0][1] == 1 and top == form
+    if is_unchanged:  # Saves time only.
         return ANY
     found = [of_power(signs(part, region, about_zero, effort), count) for part, count in sums]
     found.append(of_monomial(outside + monomial, region, about_zero, effort))
@@ -98,7 +99,7 @@ def _by_cases(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     for inner in (kinks[-1], -kinks[-1]):
         case = region.assuming(inner, is_positive=False)
         found |= signs(substituted(form, {}, case), case, about_zero, effort)
-        if found >= {-1, 1}:
+        if found >= {-1, 1}:  # Saves time only.
             return ANY
     return found
 
@@ -106,7 +107,9 @@ def _by_cases(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
 @depth_limit(_MAX_NESTED_SLOPES)
 def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
     """A monotone function of one variable lies between its values at the ends."""
-    if len(form.variables) != 1 or effort < 2 or not cannot_jump(to_tree(form)):
+    if effort < 2:  # Saves time only.
+        return ANY
+    if len(form.variables) != 1 or not cannot_jump(to_tree(form)):
         return ANY
     (name,) = form.variables
     axis = region.axis(name)
@@ -114,7 +117,7 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     inside = Region({name: interior(axis)})
     slope = differentiated(form, name, inside)
     rise = signs(slope, inside, about_zero, effort)
-    if rise >= {-1, 1} or ends.low == ends.high or not is_defined(to_tree(slope), inside).proved:
+    if rise >= {-1, 1}:
         return ANY
     real = replace(axis, is_whole=False)
     found, way = ANY, 1 if 1 in rise else -1
@@ -123,7 +126,9 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
         (axis.stop, axis.has_stop, ends.high, -way),
     ):
         closed = replace(real, has_start=True) if toward == way else replace(real, has_stop=True)
-        if isinstance(size, float) or not is_defined(to_tree(form), Region({name: closed})).proved:
+        if isinstance(size, float):  # Saves time only.
+            continue
+        if not is_defined(to_tree(form), Region({name: closed})).proved:
             continue
         at_end = signs(substituted(form, {name: normal(end)}), inside, True, 1)
         if -toward not in at_end:
@@ -135,7 +140,9 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
 def _by_bisection(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
     """Bounds tighten on smaller boxes."""
     box = {name: range_of_axis(region.axis(name)).span for name in sorted(form.variables)}
-    if not 0 < len(box) < 3 or effort < 3 or any(span.magnitude == math.inf for span in box.values()):
+    if effort < 3:  # Saves time only.
+        return ANY
+    if not 0 < len(box) < 3 or any(span.magnitude == math.inf for span in box.values()):
         return ANY
     tree, waiting, found = to_tree(form), [box], set()
     for _ in range(_MAX_BOXES):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
+from itertools import islice
 
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.answer import Answer
@@ -79,7 +80,7 @@ def slope(node: Node, name: str) -> Node | None:
         rate = derivative(node, name)
     except InputError:
         return None
-    return None if any(count > _MAX_PARTS for count, _ in enumerate(walk(rate))) else rate
+    return None if len(list(islice(walk(rate), _MAX_PARTS))) == _MAX_PARTS else rate
 
 
 def integrated(node: Node, rate: Node, name: str, box: Region) -> Signs:
@@ -135,9 +136,8 @@ def _trend_of_shape(node: Node, name: str, box: Region) -> Signs:
             return of(minus(left, right)) | ZERO_SIGN
         case Call("where", (Call(test_name) as test, yes, no)) if test_name in COMPARISONS:
             # Two branches that rise make a rising function if each switch is to the higher one.
-            if is_defined(yes, box).proved and is_defined(no, box).proved:
-                jump = of_product([of(test), tree_signs(minus(yes, no), box)])
-                return of_sum(jump, of(yes) | of(no)) | ZERO_SIGN
+            jump = of_product([of(test), tree_signs(minus(yes, no), box)])
+            return of_sum(jump, trend(yes, name, box) | trend(no, name, box)) | ZERO_SIGN
         case Call(function, (inner,)) if function in _RISING:
             return of(inner)
     return ANY

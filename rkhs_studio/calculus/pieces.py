@@ -53,16 +53,12 @@ def scanned(axis: Axis) -> tuple[float, float]:
 
 def break_places(function: Node, axis: Axis) -> list[Node]:
     """Exact breakpoints, proved to lie inside the interval and in rising order. Floats suggest them, so
-    there may be others. Raises `Intractable` if one has no simple form."""
+    there may be others. Raises `Intractable` if they are too many."""
     suggested = breakpoints(function, *scanned(axis))
     if len(suggested) > _MAX_BREAKS:
         raise Intractable
     places: list[Node] = []
-    for rough in suggested:
-        if (place := exact_zero(switches(function), rough)) is None:
-            if any(math.isclose(rough, end, rel_tol=1e-14) for end in scanned(axis)):
-                continue
-            raise Intractable
+    for place in filter(None, (exact_zero(switches(function), rough) for rough in suggested)):
         if _is_before(places[-1] if places else axis.start, place) and _is_before(place, axis.stop):
             places.append(place)
     return places
@@ -113,7 +109,7 @@ def discontinuity_at(
     """What keeps a derivative from being continuous at a place, given the formulas on both sides."""
     sides = [(tree, way) for tree, way in ((left, -1), (right, 1)) if tree is not None]
     value = None if order else _value_if_any(function, place)
-    if value is not None and cannot_jump(function):
+    if value is not None and cannot_jump(function):  # Saves time only.
         return None
     limits = [limit(nth_derivative(tree, order), toward(place, way)) for tree, way in sides]
     finite = [one for one in limits if one is not None]

@@ -7,10 +7,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.division import cancelled
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import region_of
-from rkhs_studio.calculus.separable import separated, squares
+from rkhs_studio.calculus.profiles import dot_profile, radial_profile, stationary_profile
+from rkhs_studio.calculus.ranges import range_of
+from rkhs_studio.calculus.region import ANYWHERE, region_of
+from rkhs_studio.calculus.separable import additive, separated, squares
 from rkhs_studio.calculus.signs import signs
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domain_parser import parse_domain
@@ -99,3 +102,73 @@ def test_a_normal_form_keeps_the_values_and_their_signs(text, domain_text):
 def test_nested_roots_do_not_exhaust_the_stack():
     domain = parse_domain("R")
     assert signs(form_of("sqrt(abs(sqrt(abs(sqrt(abs(x))))))"), region_of(domain)) == {0, 1}
+
+
+@pytest.mark.parametrize("text", ["(x-x)^(-0.5)", "log(x-x)", "sum(m,m,0.5,3)"])
+def test_what_has_no_value_has_no_normal_form(text):
+    with pytest.raises(Intractable):
+        form_of(text)
+
+
+def test_a_positive_base_is_an_exponential():
+    assert form_of("x^y", "[1,2]") == form_of("exp(y*log(x))", "[1,2]")
+
+
+@pytest.mark.parametrize(
+    ("text", "quotient"),
+    [
+        ("(x^3-y^3)/(x-y)", "x^2+x*y+y^2"),
+        ("sin(3x)/sin(x)", "1+2*cos(2x)"),
+        ("(x^3-y^3)/(x-y)^2", None),
+        ("x*(y+1)/x^2", None),
+        ("(x-x)/x", None),
+        ("x/(x-x)", None),
+        ("x*log(x)/x", None),
+        ("x*exp(x)/exp(x^2)", None),
+        ("(x-abs(x))^2/(x-abs(x))", None),
+        ("sin(2*(x-abs(x)))/sin(x-abs(x))", None),
+        ("(sin(x)+sin(abs(x)))*cos(x)/(sin(x)+sin(abs(x)))", None),
+        ("sin(2x)/(sin(x)+x)", None),
+        ("(2*cos(x)+2*sin(abs(x)))/(cos(x)+sin(abs(x)))", None),
+    ],
+)
+def test_a_quotient_is_divided_out_only_if_it_leaves_no_remainder_and_has_thin_zeros(text, quotient):
+    tree = Kernel(text).scalar(1)
+    assert normal(cancelled(tree)) == form_of(quotient) if quotient else cancelled(tree) == tree
+
+
+@pytest.mark.parametrize(
+    ("profile", "text", "domain", "has_one"),
+    [
+        (stationary_profile, "sin(x-y)", "R", True),
+        (stationary_profile, "sin(x+y)", "R", False),
+        (stationary_profile, "2", "R", False),
+        (radial_profile, "exp(-r)", "R^3", True),
+        (radial_profile, "sin(x-y)", "R", False),
+        (radial_profile, "abs(x1-y1)+abs(x2-y2)", "R^2", False),
+        (radial_profile, "2", "R", False),
+        (dot_profile, "exp(dot(x,y))", "R^2", True),
+        (dot_profile, "x1*y1+2*x2*y2", "R^2", False),
+        (dot_profile, "2", "R", False),
+    ],
+)
+def test_a_profile_is_checked_against_the_whole_formula(profile, text, domain, has_one):
+    assert (profile(form_of(text, domain), region_of(parse_domain(domain))) is not None) == has_one
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("cos(x-y)", 2), ("cos(x*y)", None), ("cos(x-y)*exp(x*y)", None), ("1+x^2*y^2+x*y+x^2*y", None)],
+)
+def test_only_a_symmetric_sum_of_products_is_a_sum_of_squares(text, count):
+    expansion = separated(form_of(text), ANYWHERE)
+    terms = expansion and squares(expansion, ANYWHERE)
+    assert (terms and len(terms)) == count
+
+
+def test_a_product_of_x_and_y_is_no_sum_of_a_function_of_each():
+    assert additive(form_of("x^2+y")) and additive(form_of("x^2+x*y")) is None
+
+
+def test_a_reciprocal_keeps_its_side_of_an_open_end():
+    assert range_of(form_of("1/x"), region_of(parse_domain("[-1,0)"))).high == -1

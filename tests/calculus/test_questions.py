@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from rkhs_studio.calculus.analyticity import is_analytic, is_lipschitz
-from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.limits import tends_to_infinity
@@ -37,7 +36,6 @@ QUESTIONS = {
     "nonzero": of_form(is_nonzero),
     "whole": of_form(is_whole),
     "continuous": is_continuous,
-    "not_refuted_continuous": lambda *asked: Answer("", not is_continuous(*asked).refuted),
     "analytic": is_analytic,
     "lipschitz": is_lipschitz,
     "increasing": along_x(is_increasing),
@@ -55,8 +53,8 @@ def asked(question, formula, domain):
 @pytest.mark.parametrize(("question", "formula", "domain", "truth"), ROWS)
 def test_a_question_gets_its_known_answer(question, formula, domain, truth):
     answer = asked(question, formula, domain)
-    assert answer.proved == (truth == "true")
-    assert answer.refuted or truth != "refuted"
+    allowed = {"true": [True], "refuted": [False], "false": [False, None], "hard": [True, None]}
+    assert answer.to_json() in allowed[truth]
 
 
 def test_each_kind_of_statement_can_be_typeset():

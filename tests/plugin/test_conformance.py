@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from rkhs_studio.caches import cached
 from rkhs_studio.plugin.conformance import check_experiment, check_kernel
 from rkhs_studio.plugin.registry import registry
 from rkhs_studio.plugin.running import describe
@@ -16,3 +19,18 @@ def test_each_experiment_conforms_and_teaches(name):
 @pytest.mark.parametrize("name", registry().kernels)
 def test_each_named_kernel_conforms(name):
     check_kernel(name)
+
+
+def test_a_result_that_only_repeats_from_a_cache_does_not_conform(monkeypatch):
+    from rkhs_weierstrass.bernstein.experiment import Bernstein
+
+    compute, noise = Bernstein.compute, cached(1)(random.random)
+
+    def noisy(self, progress):
+        result = compute(self, progress)
+        result.values["noise"] = noise()
+        return result
+
+    monkeypatch.setattr(Bernstein, "compute", noisy)
+    with pytest.raises(AssertionError, match="does not repeat"):
+        check_experiment("weierstrass.bernstein")

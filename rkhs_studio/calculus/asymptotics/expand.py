@@ -150,9 +150,8 @@ def _parsed(text: str) -> Node:
 
 
 def _near_a_number(name: str, u: Series) -> Series:
-    large, middle, small = u.split()
-    if large:
-        raise Intractable
+    """The functions that this knows have been dealt with where u grows."""
+    _, middle, small = u.split()
     if name == "floor":
         nearest = constant(_nearest_whole(middle))
         return u.constant(nearest - int((u - u.constant(nearest)).sign < 0))
