@@ -12,7 +12,8 @@ class InputError(ValueError):
     """
 
     def __init__(self, message: str, parameter: str | None = None) -> None:
-        super().__init__(message)
+        # A file's name or an argument may hold bytes that are no characters, and that nothing could print.
+        super().__init__(message.encode(errors="backslashreplace").decode())
         self.parameter = parameter
 
 

@@ -5,6 +5,8 @@ import logging
 import textwrap
 import unicodedata
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
@@ -55,9 +57,6 @@ _PLACES = {
 _RASTER_FROM = 5000
 _TIMELESS: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
-# It warns of each font that has no bold, and then takes the regular one, which is what is wanted.
-logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-
 
 def figure_bytes(plot: Plot, kind: str, look: Look) -> bytes:
     """The file's content. Text stays text, and a plot gives the same bytes whatever `matplotlibrc` says."""
@@ -78,7 +77,7 @@ def figure_bytes(plot: Plot, kind: str, look: Look) -> bytes:
         ("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), palette.ink
     )
     style |= dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), palette.muted)
-    with mpl.rc_context(), warnings.catch_warnings(action="ignore", category=UserWarning):
+    with mpl.rc_context(), _quietly():
         mpl.rcdefaults()
         mpl.rcParams.update(style | _font_style(plot))
         figure = Figure((look.width, look.height), layout="constrained")
@@ -91,6 +90,19 @@ def figure_bytes(plot: Plot, kind: str, look: Look) -> bytes:
                 f"and {look.dpi} dpi. Choose a smaller size or resolution."
             ) from None
     return content.getvalue()
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """matplotlib warns of a tight layout, and of a font that has no bold, and then does what it can."""
+    log = logging.getLogger("matplotlib.font_manager")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            yield
+    finally:
+        log.setLevel(level)
 
 
 def _font_style(plot: Plot) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from rkhs_studio.data.held import MissingFile, as_given
 from rkhs_studio.data.reading import file_of, snapshot
 from rkhs_studio.errors import InputError, OutOfTime, did_you_mean, needing_memory
+from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.experiment import Experiment
 from rkhs_studio.plugin.parameters import Description
 from rkhs_studio.plugin.registry import load, registry
@@ -34,11 +35,25 @@ def compute(name: str, parameters: Mapping[str, Any], progress: Progress = SILEN
         experiment = declared.model_validate(parameters)
     except ValidationError as error:
         raise _explained(name, declared, error) from None
+    _refuse_lost_widths(parameters, experiment)
     try:
         with needing_memory():
             return signed(experiment.compute(progress), name, parameters)
     except OutOfTime:
         return signed(Result(Verdict.undecided("Undecided: the proof ran out of time.")), name, parameters)
+
+
+def _refuse_lost_widths(parameters: Mapping[str, Any], experiment: Experiment) -> None:
+    """An experiment takes a kernel by its text, which lacks a width that was fitted."""
+    for key, given in parameters.items():
+        if not (isinstance(given, Kernel) and given.needs_width and given.width is not None):
+            continue
+        if getattr(getattr(experiment, key), "width", None) != given.width:
+            raise InputError(
+                f"The width fitted to {given} is not part of its text, and would be lost. "
+                f"Write it into the kernel, as in gaussian(sigma={given.width!r}).",
+                key,
+            )
 
 
 def with_snapshots(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:

@@ -92,6 +92,7 @@ def test_file_names_that_are_not_unicode_work_in_every_format(tmp_path, capfd):
     rk.run("kpca.embed", data=data)._repr_html_().encode()
     data.write_text("a,b\n1,2\n3\n4,5,6\n")
     assert main(words) == 2 and "caf\\udce9.csv" in capfd.readouterr().err
+    assert main(["run", "psd.kernel", f"--kernel={data.stem}"]) == 2
 
 
 @on_linux

@@ -66,6 +66,7 @@ def received(shell, script, folder):
     program.chmod(0o755)
     environment = os.environ | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
     environment |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    environment["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"  # So that PowerShell starts without ICU.
     (folder / "script.ps1").write_text(script, "utf-8")
     run = subprocess.run(
         [*shell, "script.ps1"], cwd=folder, env=environment, capture_output=True, timeout=200
