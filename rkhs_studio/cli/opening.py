@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from rkhs_studio.errors import InputError
+from rkhs_studio.export.contents import Workspace
+from rkhs_studio.export.folder import Folder
 from rkhs_studio.gui.launch import launch
 from rkhs_studio.gui.start import FOR_DATA, Start
 from rkhs_studio.plugin.registry import registry
 
 
-def open_command(what: str | None, flags: list[str], screenshot: Path | None) -> int:
-    start = Start(screenshot=screenshot)
+def open_command(what: str | None, flags: list[str], screenshot: Path | None, overwrite: bool) -> int:
+    start, workspace = Start(), Workspace()
     if what in registry().topics:
         start.experiment = f"{what}.{registry().topics[what].experiments[0].name}"
     elif what is None or what in registry().entries:
@@ -18,7 +20,8 @@ def open_command(what: str | None, flags: list[str], screenshot: Path | None) ->
         from rkhs_studio.export.workspace import load_workspace
 
         start.workspace = Path(what)
-        start.experiment = load_workspace(start.workspace).current
+        workspace = load_workspace(start.workspace)
+        start.experiment = workspace.current
     elif what.startswith("sample:") or Path(what).is_file():
         start.experiment = FOR_DATA
         start.parameters = {"data": what if what.startswith("sample:") else str(Path(what).resolve())}
@@ -33,4 +36,19 @@ def open_command(what: str | None, flags: list[str], screenshot: Path | None) ->
         if start.experiment is None:
             raise InputError(f"Name an experiment for '{flags[0]}'.")
         start.parameters |= parameters_from(start.experiment, flags)
+    if screenshot:
+        folder = Folder(screenshot.parent, _files_in_use(start, workspace), overwrite)
+        folder.check([screenshot.name])
+        start.screenshot = lambda picture: folder.write({screenshot.name: lambda file: file.write(picture)})
     return launch(start)
+
+
+def _files_in_use(start: Start, workspace: Workspace) -> list[Path]:
+    from rkhs_studio.plugin.running import files_read
+
+    paths = [start.workspace] if start.workspace else []
+    for name, parameters in workspace.experiments.items():
+        paths += files_read(name, parameters)
+    if start.experiment and start.parameters:
+        paths += files_read(start.experiment, start.parameters)
+    return paths

@@ -1,6 +1,7 @@
 """What a workspace holds. The file has these fields under these names."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,8 @@ class Sorting:
 class Screen:
     """How a result is shown. Each experiment has one, and so has each scene.
 
-    A plot, table or column that the result lacks is passed over.
+    A plot, table or column that the result lacks is passed over. A field's value is replaced and never
+    changed in place, so a shallow copy holds still.
     """
 
     #: The parameters of the result that is pinned beside this one.
@@ -83,3 +85,24 @@ class Workspace:
     scenes: list[Scene] = field(default_factory=list)
     #: In a draft for recovery, the file whose unsaved changes it has.
     draft_of: SavedFile | None = None
+
+    def with_parameters(self, convert: Callable[[str, Parameters], Parameters]) -> "Workspace":
+        """A copy with every set of parameters converted: those of experiments, of pins and of scenes."""
+
+        def converted(name: str, screen: Screen) -> Screen:
+            return screen if screen.pinned is None else replace(screen, pinned=convert(name, screen.pinned))
+
+        scenes = [
+            replace(
+                scene,
+                parameters=convert(scene.experiment, scene.parameters),
+                screen=converted(scene.experiment, scene.screen),
+            )
+            for scene in self.scenes
+        ]
+        return replace(
+            self,
+            experiments={name: convert(name, parameters) for name, parameters in self.experiments.items()},
+            screens={name: converted(name, screen) for name, screen in self.screens.items()},
+            scenes=scenes,
+        )

@@ -1,8 +1,8 @@
 """The `.rkhs` file: readable JSON with each experiment's parameters, data and screen, and the layout."""
 
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from rkhs_studio.data.held import checksum
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.atomic import Drafts, encoded, is_read_only
-from rkhs_studio.export.contents import Parameters, SavedFile, Screen, Workspace
+from rkhs_studio.export.contents import SavedFile, Screen, Workspace
 from rkhs_studio.export.migration import from_version_1
 from rkhs_studio.export.stored_data import DataStore, restored
 from rkhs_studio.plugin.registry import registry
@@ -25,7 +25,7 @@ _MAX_ROW = 2**31
 def workspace_files(workspace: Workspace, path: Path) -> dict[Path, bytes]:
     """The content of the workspace's file, after that of any large array to go beside it."""
     store = DataStore(path)
-    stored = _with_parameters(workspace, store.stored)
+    stored = workspace.with_parameters(store.stored)
     content = {
         "format": FORMAT,
         "version": VERSION,
@@ -72,33 +72,12 @@ def open_workspace(path: Path) -> tuple[Workspace, SavedFile]:
         workspace = _parsed(json.loads(raw))
         for name in [name for name in workspace.experiments if name not in registry().entries]:
             workspace.foreign[name] = workspace.experiments.pop(name)
-        workspace = _with_parameters(workspace, lambda name, parameters: restored(name, parameters, path))
+        workspace = workspace.with_parameters(lambda name, parameters: restored(name, parameters, path))
     except (OSError, ValueError, RecursionError) as error:
         cause = getattr(error, "strerror", None) or error
         cause = f"it is damaged at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else cause
         raise InputError(f"{path} cannot be opened: {cause}.") from None
     return workspace, SavedFile(path.absolute(), checksum(raw))
-
-
-def _with_parameters(workspace: Workspace, convert: Callable[[str, Parameters], Parameters]) -> Workspace:
-    """The workspace with every set of parameters in it converted: of experiments, of pins and of scenes."""
-
-    def converted(name: str, screen: Screen) -> Screen:
-        return screen if screen.pinned is None else replace(screen, pinned=convert(name, screen.pinned))
-
-    return replace(
-        workspace,
-        experiments={name: convert(name, parameters) for name, parameters in workspace.experiments.items()},
-        screens={name: converted(name, screen) for name, screen in workspace.screens.items()},
-        scenes=[
-            replace(
-                scene,
-                parameters=convert(scene.experiment, scene.parameters),
-                screen=converted(scene.experiment, scene.screen),
-            )
-            for scene in workspace.scenes
-        ],
-    )
 
 
 def _parsed(content: Any) -> Workspace:

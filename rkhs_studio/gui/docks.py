@@ -67,6 +67,7 @@ class Docks:
         window = self._window
         if is_on == (self._before_presenting is not None):
             return
+        window.work.finish_edits()  # The form is built anew.
         window.menuBar().setVisible(not is_on)
         if self._before_presenting:
             (state, shape), self._before_presenting = self._before_presenting, None

@@ -2,6 +2,8 @@
 
 import copy
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,11 +11,14 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from rkhs_studio.data.held import HeldFile
 from rkhs_studio.errors import InputError
+from rkhs_studio.export.contents import Workspace
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.tables import delimited
 from rkhs_studio.gui.dialogs.export import ExportDialog, Order
 from rkhs_studio.gui.widgets import message_box, tell
+from rkhs_studio.gui.worker.messages import InUse
 from rkhs_studio.plugin.parameters import Description
 from rkhs_studio.plugin.table import Table
 
@@ -21,6 +26,7 @@ if TYPE_CHECKING:
     from rkhs_studio.gui.window import StudioWindow
 
 _CELLS_AT_ONCE = 10_000
+_LETTERS_AT_ONCE = 100_000
 _MOST_COPIED = 2_000_000
 
 
@@ -34,7 +40,10 @@ def file_to_save(parent: Any, title: str, suggestion: Path) -> Path | None:
 
 
 class Exporting:
-    """What is exported is what the window shows: with its zoom, and with a pinned result."""
+    """What is exported is what the window shows: with its zoom, and with a pinned result.
+
+    Every way out waits until that is the final result for the form.
+    """
 
     def __init__(self, window: "StudioWindow") -> None:
         self._window = window
@@ -42,6 +51,8 @@ class Exporting:
 
     def open_dialog(self, kind: str = "", name: str = "") -> ExportDialog | None:
         window = self._window
+        if window.freshness.defers(partial(self.open_dialog, kind, name)):
+            return None
         if not (window.board and (result := window.runner.result)):
             return None
         plots = {key: window.board.as_shown(key) for key in window.board.plots}
@@ -84,29 +95,31 @@ class Exporting:
 
     def write(self, order: Order, path: Path) -> None:
         window = self._window
+        if window.freshness.defers(partial(self.write, order, path)):
+            return
         assert window.board and window.runner.result
         result = copy.copy(window.runner.result)
         result.plots = {name: window.board.as_shown(name) for name in window.board.plots}
+        name, inputs = result.experiment, window.runner.inputs
+        common = path, order.look, InUse(dict(window.work.parameters), window.files.path)
         task: tuple[Any, ...]
-        if order.sweep:
-            sweep, parameters = order.sweep, window.runner.parameters
+        if sweep := order.sweep:
             frames = [
-                (f"{sweep.name} = {value:g}", parameters | dict(sweep.edits(value))) for value in order.values
+                (f"{sweep.name} = {value:g}", inputs | dict(sweep.edits(value))) for value in order.values
             ]
-            task = "export_sweep", result.experiment, frames, order.name, path, order.look
+            task = "export_sweep", name, frames, order.name, *common
         elif order.kind == "everything":
-            task = "export_all", result, path, order.format.split(","), order.look
+            workspace = Workspace({name: inputs}, name, screens={name: replace(window.work.screen)})
+            task = "export_all", result, workspace, order.format.split(","), *common
         elif order.kind == "report":
-            task = "export_report", result, path, order.look
-        elif order.kind == "document":
-            task = "export_document", result.documents[order.name], path
+            task = "export_one", result, *common
         else:
-            task = (
-                "export_one",
-                (result.plots if order.kind == "plot" else window.tables.tables)[order.name],
-                path,
-                order.look,
-            )
+            parts: dict[str, Any] = {
+                "plot": result.plots,
+                "table": window.tables.tables,
+                "document": result.documents,
+            }
+            task = "export_one", parts[order.kind][order.name], *common
         self._submit(
             *task,
             done=lambda paths: window.status.say(
@@ -137,15 +150,19 @@ class Exporting:
             QApplication.clipboard().setImage(QImage.fromData(content))
             self._window.status.say("Copied the plot.")
 
+        if self._window.freshness.defers(partial(self.copy_plot, name)):
+            return
         if (board := self._window.board) and board.plots:
             self._submit(
                 "picture",
-                board.as_shown(name or board.foremost()),
+                board.as_shown(name if name in board.plots else board.foremost()),
                 Look(is_dark=self._window.theme.is_dark),
                 done=done,
             )
 
     def copy_table(self, table: Table) -> None:
+        if self._window.freshness.defers(self._window.tables.copy):
+            return
         cells, what = table.row_count * len(table), f"{table.row_count:,} row{'s' * (table.row_count != 1)}"
         if cells > _MOST_COPIED:
             tell(
@@ -158,10 +175,18 @@ class Exporting:
             self._copy_text(rows[0].rstrip("\r\n") if cells == 1 else "".join([header, *rows]), what)
 
     def copy_code(self, write: Callable[[Description, dict[str, Any]], str]) -> None:
-        if description := self._window.runner.description:
-            try:
-                self._copy_text(
-                    write(description, self._window.runner.parameters), "the code that reproduces this result"
-                )
-            except InputError as error:
-                tell(self._window, str(error))
+        window = self._window
+        if window.freshness.defers(partial(self.copy_code, write)) or not window.runner.description:
+            return
+        description, parameters = window.runner.description, window.runner.parameters
+        done = partial(self._copy_text, what="the code that reproduces this result")
+        contents = (
+            value.content if isinstance(value, HeldFile) else str(value) for value in parameters.values()
+        )
+        if sum(map(len, contents)) > _LETTERS_AT_ONCE:
+            self._submit("code", write, description, parameters, done=done)
+            return
+        try:
+            done(write(description, parameters))
+        except InputError as error:
+            tell(window, str(error))

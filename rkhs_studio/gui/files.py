@@ -1,8 +1,9 @@
 """Workspaces in the window: opening, saving, recent files, and recovery after a crash."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from PySide6.QtCore import QEventLoop, QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.contents import SUFFIX, Workspace
+from rkhs_studio.export.contents import SUFFIX, Parameters, SavedFile, Workspace
 from rkhs_studio.gui.exporting import file_to_save
 from rkhs_studio.gui.form.data import TABLE_FILES
 from rkhs_studio.gui.widgets import message_box, tell
@@ -29,15 +30,21 @@ class Files(QObject):
     def __init__(self, window: "StudioWindow") -> None:
         super().__init__(window)
         self._window = window
-        self.path: Path | None = None
+        self._saved: SavedFile | None = None
         self.error: InputError | None = None
         self._folder = window.settings.home / "recovery"
         self._draft = self._folder / f"{os.urandom(6).hex()}{SUFFIX}"
         self._lock = _lock_of(self._draft)
         self.autosave = QTimer(window, singleShot=True, interval=1500)
         self.autosave.timeout.connect(self._save_draft)
-        window.work.changed.connect(self._note_change)
-        window.work.history.cleanChanged.connect(self._note_change)
+        work = window.work
+        for changed in (work.changed, work.history.cleanChanged, window.runner.readings.changed):
+            changed.connect(self._note_change)
+        work.screen_changed.connect(self._plan_draft)
+
+    @property
+    def path(self) -> Path | None:
+        return self._saved.path if self._saved else None
 
     @property
     def is_unsaved(self) -> bool:
@@ -46,11 +53,18 @@ class Files(QObject):
     def _note_change(self) -> None:
         self._window.setWindowTitle(f"{self.path.stem if self.path else 'Untitled'}[*] – RKHS Studio")
         self._window.setWindowModified(self.is_unsaved)
+        self._plan_draft()
+
+    def _plan_draft(self) -> None:
         if self._window.settings.is_kept and not self.autosave.isActive():
             self.autosave.start()
 
     def _workspace(self) -> Workspace:
-        return self._window.work.as_workspace(self._window.docks.layout())
+        """All that is on the screen, with each file as it was read."""
+        workspace = self._window.work.as_workspace(self._window.docks.layout())
+        as_read = self._window.runner.readings.as_read
+        experiments = {name: as_read(name, parameters) for name, parameters in workspace.experiments.items()}
+        return replace(workspace, experiments=experiments)
 
     def _save_draft(self) -> None:
         if not self.is_unsaved:
@@ -59,10 +73,13 @@ class Files(QObject):
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
         self._lock.tryLock(0)
+        lightened = self._window.runner.readings.lightened
+        draft = self._workspace().with_parameters(lambda _, parameters: lightened(parameters))
         self._window.assistant.submit(
             "save",
-            self._workspace(),
+            replace(draft, draft_of=self._saved),
             self._draft,
+            None,
             key="draft",
             failed=lambda error: self._window.status.say(str(error)),
         )
@@ -76,16 +93,17 @@ class Files(QObject):
         """Opens the newest draft that no living window holds, and takes it over."""
         for draft in sorted(self._folder.glob(f"*{SUFFIX}"), key=os.path.getmtime, reverse=True):
             if (lock := _lock_of(draft)).tryLock(0):
-                done, failed = partial(self._recovered, draft, lock), partial(self._set_aside, draft)
-                self._window.assistant.submit("load", draft, done=done, failed=failed)
+                self._load(draft, partial(self._recovered, lock), partial(self._set_aside, draft))
                 return True
         return False
 
-    def _recovered(self, draft: Path, lock: QLockFile, workspace: Workspace) -> None:
-        self._take(workspace, None)
-        self._draft, self._lock = draft, lock
-        self._window.work.history.resetClean()
-        self._window.status.showMessage("Recovered the work that was unsaved when the studio last stopped.")
+    def _recovered(self, lock: QLockFile, workspace: Workspace, draft: SavedFile) -> None:
+        self.drop_draft()
+        self._take(workspace, workspace.draft_of)
+        self._draft, self._lock = draft.path, lock
+        self._window.work.mark_unsaved()
+        work = f"the changes to {self.path.name} that were" if self.path else "the work that was"
+        self._window.status.showMessage(f"Recovered {work} unsaved when the studio last stopped.")
 
     def _set_aside(self, draft: Path, error: InputError) -> None:
         """A draft that will not open is kept, but not tried at every launch."""
@@ -106,15 +124,33 @@ class Files(QObject):
     def open(self, path: Path, changes: Mapping[str, Any] | None = None) -> None:
         """Opens a table where it suits, or a workspace with changes to its front experiment."""
 
-        def opened(workspace: Workspace) -> None:
-            self._take(workspace, path)
+        def opened(workspace: Workspace, saved: SavedFile) -> None:
+            self._take(workspace, saved)
             self._window.work.edit(changes or {})
 
         if path.suffix.lower() != SUFFIX:
             self._remember(path)
             self._window.sending.open_table(str(path.resolve()))
         elif self.may_discard():
-            self._window.assistant.submit("load", path, done=opened, failed=self._fail)
+            self._load(path, opened, self._fail)
+
+    def _load(
+        self, path: Path, take: Callable[[Workspace, SavedFile], None], failed: Callable[[InputError], None]
+    ) -> None:
+        """Edits that are made while the file is being read are asked about like any others."""
+        before = self._parameters()
+
+        def done(answer: tuple[Workspace, SavedFile]) -> None:
+            self._window.work.finish_edits()
+            if self._parameters() == before:
+                take(*answer)
+            elif self.may_discard():
+                self._load(path, take, failed)
+
+        self._window.assistant.submit("load", path, done=done, failed=failed)
+
+    def _parameters(self) -> dict[str, Parameters]:
+        return {name: parameters for name, parameters in self._window.work.parameters.items() if parameters}
 
     def _fail(self, error: InputError) -> None:
         self.error = error
@@ -122,13 +158,14 @@ class Files(QObject):
             self._window.open_usual()
         tell(self._window, str(error))
 
-    def _take(self, workspace: Workspace, path: Path | None) -> None:
-        window, self.path = self._window, path
+    def _take(self, workspace: Workspace, saved: SavedFile | None) -> None:
+        window, self._saved = self._window, saved
         window.runner.forget()
+        window.runner.readings.forget()
         window.docks.restore(workspace.layout)
         window.work.take(workspace)
-        if path:
-            self._remember(path)
+        if saved:
+            self._remember(saved.path)
         if workspace.foreign:
             names = ", ".join(workspace.foreign)
             tell(
@@ -137,23 +174,53 @@ class Files(QObject):
             )
 
     def save(self, path: Path | None = None) -> bool:
-        """Waits until the file is on the disk, while the window goes on drawing."""
+        """Asks before it replaces what another window or program has saved in this workspace's file."""
+        self._window.work.finish_edits()
         if not (path := path or self.path):
             return self.save_as()
+        if self._write(path, self._saved):
+            return True
+        if self.error:
+            return False
+        answer = self._ask_about_conflict(path)
+        if answer == _Button.Save:
+            return self.save_as()
+        return answer == _Button.Yes and self._write(path, None)
+
+    def _ask_about_conflict(self, path: Path) -> int:
+        box = message_box(
+            self._window,
+            f"{path.name} has been saved by another window or program since this window opened or saved it. "
+            "Replacing it loses those changes.",
+        )
+        box.setStandardButtons(_Button.Save | _Button.Yes | _Button.Cancel)
+        box.button(_Button.Save).setText("Save &as…")
+        box.button(_Button.Yes).setText("&Replace")
+        box.setDefaultButton(_Button.Save)
+        return box.exec()
+
+    def _write(self, path: Path, last_seen: SavedFile | None) -> bool:
+        """Waits until the file is on the disk, while the window goes on drawing."""
         waiting, self.error = QEventLoop(), None
+        answers: list[SavedFile | None] = []
+
+        def done(saved: SavedFile | None) -> None:
+            answers.append(saved)
+            waiting.quit()
 
         def failed(error: InputError) -> None:
             self._fail(error)
-            waiting.quit()
+            done(None)
 
-        self._window.assistant.submit(
-            "save", self._workspace(), path, done=lambda _: waiting.quit(), failed=failed
-        )
+        written = self._parameters()
+        self._window.assistant.submit("save", self._workspace(), path, last_seen, done=done, failed=failed)
         waiting.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-        if self.error:
+        if not any(answers):
             return False
-        self.path = path
-        self._window.work.history.setClean()
+        self._saved = answers[0]
+        if self._parameters() == written:  # A slider may have played on.
+            self._window.work.history.setClean()
+            self.drop_draft()
         self._note_change()
         self._remember(path)
         self._window.status.say(f"Saved {path}")
@@ -165,6 +232,7 @@ class Files(QObject):
 
     def may_discard(self) -> bool:
         """Asks about unsaved work. False means that the user wants to stay."""
+        self._window.work.finish_edits()
         if not self.is_unsaved:
             return True
         box = message_box(self._window, "Save your changes first?", QMessageBox.Icon.Question)

@@ -51,8 +51,9 @@ def launch(start: Start) -> int:
     watch.timeout.connect(quit_when_drawn)
     watch.start()
     application.exec()
-    window.save_screenshot(start.screenshot)
+    picture = window.screenshot()
     window.shut_down()
+    start.screenshot(picture)
     if error := window.runner.error or window.files.error:
         raise InputError(str(error), error.parameter)
     return 0

@@ -89,8 +89,8 @@ class Menus:
     def _edit(self, menu: QMenu) -> None:
         window, add, history = self._window, partial(self._add, menu), self._window.work.history
         for action, changed in (
-            (add("&Undo", history.undo, _Key.Undo), history.canUndoChanged),
-            (add("&Redo", history.redo, "Ctrl+Shift+Z; Ctrl+Y"), history.canRedoChanged),
+            (add("&Undo", window.work.undo, _Key.Undo), history.canUndoChanged),
+            (add("&Redo", window.work.redo, "Ctrl+Shift+Z; Ctrl+Y"), history.canRedoChanged),
         ):
             action.setEnabled(False)
             changed.connect(action.setEnabled)
@@ -120,7 +120,7 @@ class Menus:
         add("Reset the &layout", window.docks.reset)
         add("Reset the &zoom", lambda: window.board.reset_zoom() if window.board else None, "Ctrl+0")
         menu.addSeparator()
-        add("P&in this result", window.runner.pin, "Ctrl+Shift+P", is_switch=True)
+        add("P&in this result", window.pin, "Ctrl+Shift+P", is_switch=True)
         add("&Dark theme", window.set_dark, "Ctrl+Shift+D", is_switch=True).setChecked(window.theme.is_dark)
         add("P&resentation mode", window.docks.present, "F5", is_switch=True)
 
@@ -175,6 +175,8 @@ class Menus:
         window, menu = self._window, QMenu(self._window)
         menu.addAction("Copy this plot", lambda: window.exporting.copy_plot(name))
         menu.addAction("Export this plot…", lambda: window.exporting.open_dialog("plot", name))
+        for action in menu.actions():
+            action.setEnabled(self.commands["Export"].isEnabled())
         menu.addAction(self.commands["Reset the zoom"])
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(QCursor.pos())

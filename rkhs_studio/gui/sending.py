@@ -61,11 +61,12 @@ class Sending:
     def _offered(self, kind: str) -> Any:
         runner = self._window.runner
         if runner.result and not runner.error and kind in runner.result.offers:
-            return runner.result.offers[kind]
+            return None if self._window.freshness.state.is_out_of_date else runner.result.offers[kind]
         source = _first(runner.description, kind) if runner.description else None
         return runner.parameters[source.name] if source else None
 
     def _targets(self) -> list[tuple[str, str]]:
+        self._window.work.finish_edits()
         others = [other for other in self._described() if other.name != self._window.work.current]
         return [
             (kind, other.name)
@@ -93,8 +94,9 @@ class Sending:
     def send(self, kind: str, name: str) -> None:
         """A formula takes its domain along, and a table its columns and the way it is read."""
         window = self._window
+        window.work.finish_edits()
         target, own = window.runner.descriptions[name], window.runner.parameters
-        if not (receiver := _first(target, kind)):
+        if not ((receiver := _first(target, kind)) and self._offered(kind)):
             return
         values = {receiver.name: self._offered(kind)}
         if kind == "data":
@@ -123,11 +125,11 @@ class Sending:
         window = self._window
         current = window.runner.description
         if current and _takes_any_table(current):
-            window.work.edit(with_new_table(current, source))
+            window.runner.choose_table(current.name, with_new_table(current, source))
         elif FOR_DATA not in registry().entries:
             tell(window, "Open an experiment that takes a table first.")
         elif target := window.runner.descriptions.get(FOR_DATA):
-            window.work.edit(with_new_table(target, source), name=FOR_DATA)
+            window.runner.choose_table(FOR_DATA, with_new_table(target, source))
         else:
             window.work.replace(FOR_DATA, {"data": source}, "data")
 

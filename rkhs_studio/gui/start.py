@@ -1,5 +1,6 @@
 """What the window opens with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,4 +14,5 @@ class Start:
     experiment: str | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
     workspace: Path | None = None
-    screenshot: Path | None = None
+    #: Given the PNG of the window once its plots are drawn. The window then closes.
+    screenshot: Callable[[bytes], object] | None = None

@@ -43,6 +43,7 @@ QLabel[role="error"] {{ color: {error} }}
 QLabel[role="title"] {{ font-weight: 600; padding: 0 4px }}
 QLabel[role="muted"] {{ color: {muted} }}
 QLabel[role="basis"] {{ border: 1px solid {line}; border-radius: 9px; padding: 1px 8px; font-weight: 600 }}
+QLabel#verdict:disabled, QLabel[role="muted"]:disabled {{ color: {faded} }}
 VerdictBar {{ background: {paper}; border-radius: 6px }}
 QStatusBar::item {{ border: none }}
 """
@@ -81,6 +82,11 @@ class Theme(QObject):
     def error(self) -> str:
         return "#ff9a62" if self.is_dark else "#b33c00"
 
+    @property
+    def faded(self) -> str:
+        """For text that is out of date."""
+        return "#727b89" if self.is_dark else "#959ca8"
+
     def font(self, scale: float = 1) -> QFont:
         font = QFont(QApplication.font())
         font.setPointSizeF(font.pointSizeF() * self.zoom * scale)
@@ -109,7 +115,9 @@ class Theme(QObject):
         for name in roles[colors.ink]:
             palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[name], QColor(colors.muted))
         QApplication.setPalette(palette)
-        sheet = _SHEET.format(**vars(colors), panel=panel, line=line, accent=accent, error=self.error)
+        sheet = _SHEET.format(
+            **vars(colors), panel=panel, line=line, accent=accent, error=self.error, faded=self.faded
+        )
         sheet += f"QWidget {{ font-size: {self.font().pointSizeF():.1f}pt }}" * self.is_large
         sheet += f"QLabel#verdict {{ font-size: {self.font(1.2).pointSizeF():.1f}pt }}"
         self._window.setStyleSheet(sheet)

@@ -1,13 +1,11 @@
 """The main window. It joins the work, the workers and the panels."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QBuffer, QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from rkhs_studio.arrays import Indices
-from rkhs_studio.export.atomic import write
+from rkhs_studio.export.contents import Selection
 from rkhs_studio.gui.dialogs.plugins import PluginsDialog
 from rkhs_studio.gui.docks import Docks
 from rkhs_studio.gui.exporting import Exporting
@@ -15,6 +13,7 @@ from rkhs_studio.gui.files import Files
 from rkhs_studio.gui.form.data import dropped_file
 from rkhs_studio.gui.form.fields import Context
 from rkhs_studio.gui.form.panel import Form
+from rkhs_studio.gui.freshness import Freshness
 from rkhs_studio.gui.menus import Menus
 from rkhs_studio.gui.panels.board import Board
 from rkhs_studio.gui.panels.notes import NotesPanel
@@ -22,7 +21,8 @@ from rkhs_studio.gui.panels.stage import Stage
 from rkhs_studio.gui.panels.status import StatusBar
 from rkhs_studio.gui.panels.tables import TablesPanel
 from rkhs_studio.gui.panels.topics import TopicTree
-from rkhs_studio.gui.runner import Runner
+from rkhs_studio.gui.readings import OnDisk
+from rkhs_studio.gui.runner import Runner, State
 from rkhs_studio.gui.sending import Sending
 from rkhs_studio.gui.settings import Settings
 from rkhs_studio.gui.start import WELCOME, Start
@@ -31,6 +31,8 @@ from rkhs_studio.gui.work import Work
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.gui.worker.process import Process
 from rkhs_studio.plugin.registry import choose_plugins, registry
+
+_OF_THE_RESULT = "Export", "Copy plot", "Copy table", "Copy as Python", "Copy as command"
 
 
 class StudioWindow(QMainWindow):
@@ -49,6 +51,7 @@ class StudioWindow(QMainWindow):
             NotesPanel(self.theme, self.assistant),
         )
         self.form = Form(Context(self.theme, self.assistant, self._has_shown_a_result))
+        self.freshness = Freshness(self.work, self.runner, self.form)
         self.stage, self.status = Stage(self.work, self.theme), StatusBar(self.computer, self.exporter)
         self.docks = Docks(
             self, {"Topics": self.topics, "Parameters": self.form, "Tables": self.tables, "Notes": self.notes}
@@ -79,7 +82,13 @@ class StudioWindow(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _connect(self) -> None:
-        self.runner.changed.connect(self._refresh)
+        self.freshness.changed.connect(self._refresh)
+        self.freshness.said.connect(self.status.say)
+        self.work.edits_due.connect(self.form.finish_typing)
+        self.form.table_chosen.connect(
+            lambda values: self.runner.choose_table(self.work.current or "", values)
+        )
+        self.stage.verdict.recompute_wanted.connect(self.runner.recompute)
         self.theme.changed.connect(self._refresh)
         self.topics.chosen.connect(self.work.open)
         self.topics.failure_chosen.connect(self.open_plugins)
@@ -87,9 +96,8 @@ class StudioWindow(QMainWindow):
         self.form.reset_wanted.connect(self.reset_parameters)
         for chosen in (self.form.example_chosen, self.notes.example_chosen):
             chosen.connect(lambda title: self.sending.load_example(self.work.current or "", title))
-        self.tables.selected.connect(
-            lambda table, rows: self.board.show_selection(table, rows) if self.board else None
-        )
+        self.tables.selected.connect(self._select)
+        self.tables.state_changed.connect(self.work.screen_changed)
         self.tables.copy_wanted.connect(self.exporting.copy_table)
         self.tables.export_wanted.connect(lambda name: self.exporting.open_dialog("table", name))
         self.stage.board_made.connect(self._connect_board)
@@ -98,13 +106,19 @@ class StudioWindow(QMainWindow):
 
     def _connect_board(self, board: Board) -> None:
         def select(table: str, rows: Indices) -> None:
+            self._select(table, rows)
             self.tables.mark(table, rows)
-            board.show_selection(table, rows)
 
         board.edited.connect(self.work.edit)
         board.selected.connect(select)
         board.read_out.connect(self.status.readout.setText)
         board.menu_wanted.connect(self.menus.show_for_plot)
+
+    def _select(self, table: str, rows: Indices) -> None:
+        self.work.screen.selection = Selection(table, rows.tolist()) if len(rows) else None
+        self.work.screen_changed.emit()
+        if self.board:
+            self.board.show_selection()
 
     def begin(self, start: Start) -> None:
         if start.workspace:
@@ -133,49 +147,71 @@ class StudioWindow(QMainWindow):
     def is_settled(self) -> bool:
         """Whether all that was asked is computed, typeset and drawn."""
         is_drawing = self.notes.pause.isActive() or bool(self.board and self.board.undrawn)
-        return not (self.computer.is_busy or self.assistant.is_busy or self.exporter.is_busy or is_drawing)
+        is_busy = self.computer.is_busy or self.assistant.is_busy or self.exporter.is_busy
+        return not (is_busy or is_drawing or self.form.is_typing or self.freshness.is_waiting)
 
     def _has_shown_a_result(self) -> bool:
         return not self.computer.is_busy or self.runner.outcome.is_partial
 
     def _refresh(self) -> None:
-        runner, outcome = self.runner, self.runner.outcome
-        result, error = outcome.result, outcome.error
+        runner, outcome, state = self.runner, self.runner.outcome, self.freshness.shown
+        result, screen = outcome.result, self.work.screen
         self.stage.follow_work()
         if self._in_topics != self.work.current:
             self._in_topics = self.work.current
             self.topics.mark(self.work.current)
-        self.form.show_state(runner.description, runner.parameters, error, result)
+        self.form.show_state(
+            runner.description, runner.readings.lightened(runner.inputs), outcome.error, result
+        )
         if self.board:
             self.board.view.parameters = runner.parameters
             if result:
                 self.board.show_result(result, outcome.pinned, outcome.is_partial)
+                # A quick result leaves the plots that it lacks as they were.
+                left_over = self.board.plots.keys() - result.plots.keys() if state is State.REFINING else ()
+                self.board.mark_out_of_date(self.board.plots if state.is_out_of_date else left_over)
+        self.tables.use_state(screen)
         if self._in_tables != (result, outcome.pinned):
             self._in_tables = result, outcome.pinned
             self.tables.show_result(result, outcome.pinned)
+        self.tables.mark_out_of_date(state.is_out_of_date)
         self.notes.show_experiment(runner.description)
-        self.notes.show_derivation(result.derivation if result else [])
-        problem = (
-            "Cancelled. Change a parameter, or press Ctrl+R to compute again." if outcome.is_cancelled else ""
-        )
-        if error:
-            field = self.form.fields.get(error.parameter or "")
-            problem = (
-                f"{field.parameter.label}: {field.message.text()}" if field else str(error).split("^ ")[-1]
-            )
-        state = (
-            "Out of date"
-            if problem
-            else "Computing…"
-            if not result
-            else "Refining…"
-            if outcome.is_partial
-            else ""
-        )
-        self.stage.verdict.show_result(result, outcome.pinned, state, problem)
-        self.commands["Pin this result"].setChecked(outcome.pinned is not None)
-        for name in ("Pin this result", "Export", "Copy plot", "Copy table"):
-            self.commands[name].setEnabled(result is not None)
+        self.notes.show_derivation(result.derivation if result else [], state.is_out_of_date)
+        self.stage.verdict.show_result(result, state, self._problem(state), self._notices())
+        is_usable, is_pinned = result is not None and not state.is_out_of_date, screen.pinned is not None
+        for name in _OF_THE_RESULT:
+            self.commands[name].setEnabled(is_usable)
+        self.commands["Pin this result"].setEnabled(is_usable or is_pinned)
+        self.commands["Pin this result"].setChecked(is_pinned)
+
+    def _problem(self, state: State) -> str:
+        if state is State.CANCELLED:
+            return "Cancelled."
+        if state is State.FILE_CHANGED and (changed := self._data_files(OnDisk.CHANGED)):
+            return f"Changed on the disk since it was read: {changed}."
+        if (error := self.runner.error) is None:
+            return ""
+        field = self.form.fields.get(error.parameter or "")
+        return f"{field.parameter.label}: {field.message.text()}" if field else str(error).split("^ ")[-1]
+
+    def _notices(self) -> list[str]:
+        outcome, notices = self.runner.outcome, []
+        if gone := self._data_files(OnDisk.GONE):
+            notices.append(f"Moved or deleted: {gone}. The studio goes on with the data that it read.")
+        if outcome.pin_failure:
+            notices.append(f"The pinned result is not shown: {outcome.pin_failure}")
+        elif outcome.pinned and outcome.pinned is not outcome.result:
+            notices.append(f"Pinned: {outcome.pinned.verdict.text}")
+        return notices
+
+    def _data_files(self, state: OnDisk) -> str:
+        return ", ".join(self.runner.readings.names(self.work.current or "", state))
+
+    def pin(self, is_on: bool) -> None:
+        if is_on and self.freshness.defers(lambda: self.pin(True)):
+            self.commands["Pin this result"].setChecked(False)
+        else:
+            self.runner.pin(is_on)
 
     def reset_parameters(self) -> None:
         if self.work.current:
@@ -222,11 +258,11 @@ class StudioWindow(QMainWindow):
         self._in_topics = None
         self.work.keep_open(registry().entries)
 
-    def save_screenshot(self, path: Path) -> None:
+    def screenshot(self) -> bytes:
         self.grab()  # Axes settle their widths as they are first painted.
         QApplication.processEvents()
         self.grab().save(content := QBuffer(), "PNG")
-        write(path, bytes(content.data().data()))
+        return bytes(content.data().data())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(dropped_file(event.mimeData()) is not None)
@@ -251,6 +287,7 @@ class StudioWindow(QMainWindow):
 
     def shut_down(self) -> None:
         self.files.autosave.stop()
+        self.runner.readings.watch.stop()
         self.work.history.blockSignals(True)  # It clears itself as it is destroyed.
         for worker in (self.computer, self.assistant, self.exporter):
             worker.cancel()

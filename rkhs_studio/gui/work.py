@@ -1,38 +1,68 @@
-"""The user's work: which experiments are open, their parameters, and the history of changes."""
+"""The user's work: which experiments are open, their parameters and screens, and the history of changes."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from rkhs_studio.export.contents import Workspace
-
-Parameters = dict[str, Any]
+from rkhs_studio.export.contents import Parameters, Scene, Screen, Workspace
 
 
 class Work(QObject):
-    """A closed experiment keeps its parameters. Only those that were set are held here."""
+    """A closed experiment keeps its parameters and its screen. Only parameters that were set are held."""
 
     #: The current experiment, its parameters, or the list of open ones is different.
     changed = Signal()
+    #: A panel has written its zoom, tab or selection into a screen.
+    screen_changed = Signal()
+    #: Whoever holds an edit back, as a field does during typing, must make it now.
+    edits_due = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.history = QUndoStack(self, undoLimit=500)
         self.parameters: dict[str, Parameters] = {}
+        self.screens: dict[str, Screen] = {}
+        self.scenes: list[Scene] = []
         self.opened: list[str] = []
         self.current: str | None = None
         self._foreign: dict[str, Any] = {}
 
+    @property
+    def screen(self) -> Screen:
+        return self.screens.setdefault(self.current, Screen()) if self.current else Screen()
+
+    def finish_edits(self) -> None:
+        self.edits_due.emit()
+
+    def mark_unsaved(self) -> None:
+        """For a change that Undo does not take back."""
+        self.history.resetClean()
+        self.screen_changed.emit()
+
+    def undo(self) -> None:
+        self.finish_edits()
+        self.history.undo()
+
+    def redo(self) -> None:
+        self.finish_edits()
+        self.history.redo()
+
     def open(self, name: str, parameters: Parameters | None = None) -> None:
         """Brings an experiment to the front. Given parameters replace its own, outside the history."""
-        self.parameters[name] = self.parameters.get(name, {}) if parameters is None else parameters
-        self.opened += [name] * (name not in self.opened)
-        self.current = name
+        self.finish_edits()
+        self._bring_forward(name, self.parameters.get(name, {}) if parameters is None else parameters)
+
+    def _bring_forward(self, name: str, parameters: Parameters) -> None:
+        self.parameters[name], self.current = parameters, name
+        if name not in self.opened:
+            self.opened.append(name)
         self.changed.emit()
 
     def close(self, name: str) -> None:
+        self.finish_edits()
         place = self.opened.index(name)
         del self.opened[place]
         if self.current == name:
@@ -41,6 +71,7 @@ class Work(QObject):
 
     def keep_open(self, offered: Collection[str]) -> None:
         """Closes the experiments that are no longer on offer."""
+        self.finish_edits()
         self.opened = [name for name in self.opened if name in offered]
         self.current = self.current if self.current in self.opened else next(iter(self.opened), None)
         is_saved = self.history.isClean()
@@ -51,25 +82,33 @@ class Work(QObject):
 
     def edit(self, values: Mapping[str, Any], gesture: object = None, name: str | None = None) -> None:
         """Sets some parameters. Edits of one gesture, such as a drag, are undone as one."""
+        self.finish_edits()
         if name := name or self.current:
             title = ", ".join(values).replace("_", " ") if len(values) < 3 else "parameters"
             self.replace(name, self.parameters.get(name, {}) | dict(values), title, gesture)
 
     def replace(self, name: str, parameters: Parameters, title: str, gesture: object = None) -> None:
+        self.finish_edits()
         if parameters != self.parameters.get(name, {}):
             self.history.push(_Change(self, name, parameters, title, gesture))
-        elif name != self.current:
+        else:
             self.open(name)
 
     def as_workspace(self, layout: Mapping[str, str]) -> Workspace:
+        screens = {name: replace(screen) for name, screen in self.screens.items() if screen != Screen()}
         closed = [
-            name for name, parameters in self.parameters.items() if parameters and name not in self.opened
+            name
+            for name, parameters in self.parameters.items()
+            if name not in self.opened and (parameters or name in screens)
         ]
         experiments = {name: self.parameters[name] for name in [*self.opened, *closed]}
-        return Workspace(experiments, self.current, dict(layout), self._foreign, closed)
+        return Workspace(
+            experiments, self.current, dict(layout), self._foreign, closed, screens, list(self.scenes)
+        )
 
     def take(self, workspace: Workspace) -> None:
         self.parameters, self._foreign = dict(workspace.experiments), workspace.foreign
+        self.screens, self.scenes = dict(workspace.screens), list(workspace.scenes)
         self.opened = [name for name in self.parameters if name not in workspace.closed]
         self.current = (
             workspace.current if workspace.current in self.opened else next(iter(self.opened), None)
@@ -85,10 +124,10 @@ class _Change(QUndoCommand):
         self._before, self._after = work.parameters.get(name, {}), after
 
     def redo(self) -> None:
-        self._work.open(self._name, self._after)
+        self._work._bring_forward(self._name, self._after)
 
     def undo(self) -> None:
-        self._work.open(self._name, self._before)
+        self._work._bring_forward(self._name, self._before)
 
     def id(self) -> int:
         return -1 if self._gesture is None else 1

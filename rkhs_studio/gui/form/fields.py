@@ -78,6 +78,7 @@ class Line(QLineEdit):
     """What is typed counts after a short pause, or at once with Enter."""
 
     entered = Signal(str, object)
+    typing_changed = Signal()
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -86,16 +87,21 @@ class Line(QLineEdit):
         self.setMaxLength(100_000)
         self.pause = QTimer(self, singleShot=True, interval=400)
         self._gesture, self._shown = object(), ""
-        self.textEdited.connect(lambda: self.pause.start())
+        self.textEdited.connect(self._typed)
         self.pause.timeout.connect(self._enter)
-        self.editingFinished.connect(self._finish)
+        self.editingFinished.connect(self.finish)
+
+    @property
+    def is_typing(self) -> bool:
+        """Whether it holds text that does not count yet."""
+        return self.pause.isActive() and self.text() != self._shown
 
     def event(self, event: QEvent) -> bool:
         """A line edit would claim some of the window's shortcuts, and undo would then depend on the focus."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             belongs_to_window = event.key() in (Qt.Key.Key_E, Qt.Key.Key_K, Qt.Key.Key_Z, Qt.Key.Key_Y)
             if belongs_to_window and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-                self._finish()
+                self.finish()
                 event.ignore()
                 return True
         return super().event(event)
@@ -107,13 +113,18 @@ class Line(QLineEdit):
                 self.setText(text)
                 self.setCursorPosition(0)
 
+    def _typed(self) -> None:
+        self.pause.start()
+        self.typing_changed.emit()
+
     def _enter(self) -> None:
         self.pause.stop()
         if self.text() != self._shown:
             self._shown = self.text()
             self.entered.emit(self.text(), self._gesture)
+            self.typing_changed.emit()
 
-    def _finish(self) -> None:
+    def finish(self) -> None:
         self._enter()
         self._gesture = object()
 

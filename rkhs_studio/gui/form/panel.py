@@ -12,8 +12,18 @@ from rkhs_studio.data.layout import Options
 from rkhs_studio.errors import InputError
 from rkhs_studio.gui.dialogs.preview import PreviewDialog
 from rkhs_studio.gui.form.data import ColumnField, ColumnsField, DataField
-from rkhs_studio.gui.form.fields import ChoiceField, Context, Field, FlagField, NumberField, Sweep, TextField
+from rkhs_studio.gui.form.fields import (
+    ChoiceField,
+    Context,
+    Field,
+    FlagField,
+    Line,
+    NumberField,
+    Sweep,
+    TextField,
+)
 from rkhs_studio.gui.form.formula import FormulaField
+from rkhs_studio.gui.form.slider import Slider
 from rkhs_studio.gui.widgets import column, flat_button, menu_button, row, without_shortcut
 from rkhs_studio.gui.worker.messages import Preview
 from rkhs_studio.plugin.parameters import Description, Parameter
@@ -54,6 +64,9 @@ def _place(parameter: Parameter) -> bool:
 
 class Form(QScrollArea):
     edited = Signal(object, object)
+    #: An edit that sets a table, which is read even if it is the same file as before.
+    table_chosen = Signal(object)
+    typing_changed = Signal()
     example_chosen = Signal(str)
     reset_wanted = Signal()
 
@@ -62,6 +75,7 @@ class Form(QScrollArea):
         self.setAccessibleName("Parameters")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.fields: dict[str, Field] = {}
+        self._lines: list[Line] = []
         self._context = context
         self._description: Description | None = None
         self._values: Mapping[str, Any] = {}
@@ -89,6 +103,20 @@ class Form(QScrollArea):
         self._show_relevant()
         self._list_columns()
 
+    @property
+    def is_typing(self) -> bool:
+        return any(line.is_typing for line in self._lines)
+
+    def finish_typing(self) -> None:
+        for line in self._lines:
+            if line.pause.isActive():
+                line.finish()
+
+    def stop_playing(self) -> None:
+        for slider in self.findChildren(Slider):
+            if slider.play.isChecked():
+                slider.stop()
+
     def sweeps(self) -> list[Sweep]:
         return [sweep for field in self.fields.values() if not field.isHidden() for sweep in field.sweeps()]
 
@@ -107,6 +135,9 @@ class Form(QScrollArea):
             if isinstance(field, DataField):
                 field.replaced.connect(self._replace_table)
                 field.preview_wanted.connect(self.open_preview)
+        self._lines = [line for field in self.fields.values() for line in field.findChildren(Line)]
+        for line in self._lines:
+            line.typing_changed.connect(self.typing_changed)
         body = QWidget()
         menu = QMenu(body)
         for title in description.examples if description else ():
@@ -146,8 +177,8 @@ class Form(QScrollArea):
 
     def _replace_table(self, name: str, source: object) -> None:
         assert self._description
-        self.edited.emit(
-            with_new_table(self._description, source) if name == "data" else {name: source}, None
+        self.table_chosen.emit(
+            with_new_table(self._description, source) if name == "data" else {name: source}
         )
 
     def _reading(self) -> dict[str, Any]:
@@ -161,7 +192,8 @@ class Form(QScrollArea):
 
     def _list_columns(self) -> None:
         pickers = [field for field in self.fields.values() if isinstance(field, ColumnField | ColumnsField)]
-        wanted = self._values.get("data"), self._reading()
+        source, options = self._values.get("data"), self._reading()
+        wanted = source, getattr(source, "checksum", None), options
         if not pickers or wanted == self._previewed:
             return
 
@@ -171,5 +203,11 @@ class Form(QScrollArea):
 
         self._previewed = wanted
         self._context.assistant.submit(
-            "preview", *wanted, key="columns", owner=pickers[0], done=show, failed=lambda _: show(None)
+            "preview",
+            source,
+            options,
+            key="columns",
+            owner=pickers[0],
+            done=show,
+            failed=lambda _: show(None),
         )

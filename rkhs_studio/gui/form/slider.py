@@ -83,9 +83,9 @@ class Slider(QWidget):
         self._clock.timeout.connect(self._advance)
         self.set_scale(scale)
         self.track.valueChanged.connect(self._slid)
-        self.track.sliderPressed.connect(self._begin)
+        self.track.sliderPressed.connect(self.stop)
         self.track.sliderReleased.connect(self.released)
-        self.released.connect(self._begin)
+        self.released.connect(self.stop)
 
     @property
     def is_held(self) -> bool:
@@ -106,7 +106,8 @@ class Slider(QWidget):
             self.track.setValue(round(self.scale.share(value) * self.scale.steps))
             self.track.blockSignals(False)
 
-    def _begin(self) -> None:
+    def stop(self) -> None:
+        """Ends Play, and with it the gesture."""
         self._gesture = object()
         self._clock.stop()
         self.play.setChecked(False)
@@ -118,7 +119,7 @@ class Slider(QWidget):
 
     def _toggle(self) -> None:
         if not self.play.isChecked():
-            self._begin()
+            self.stop()
             return
         self._gesture = object()
         self._clock.start(max(110, 3000 // self.scale.steps))
@@ -127,9 +128,9 @@ class Slider(QWidget):
 
     def _advance(self) -> None:
         if self.track.value() == self.track.maximum():
-            self._begin()
+            self.stop()
         elif self._is_ready():
             self.track.setValue(self.track.value() + max(1, self.scale.steps // _FRAMES))
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._begin()
+        self.stop()

@@ -1,6 +1,6 @@
 """An experiment's plots, each in a dock of its own, arranged as its view asks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -11,12 +11,12 @@ from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QToolTip, QWidget
 
-from rkhs_studio.arrays import Indices
+from rkhs_studio.export.contents import Parameters, Screen
 from rkhs_studio.export.escaping import shown
 from rkhs_studio.gui.plotting.axes import number_text
 from rkhs_studio.gui.plotting.picking import value_at
 from rkhs_studio.gui.plotting.pinned import compared
-from rkhs_studio.gui.plotting.widget import PlotWidget
+from rkhs_studio.gui.plotting.widget import PlotWidget, zoomed
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.view import View
 from rkhs_studio.gui.widgets import tip, without_shortcut
@@ -30,14 +30,20 @@ _FEATURES = (
 
 
 class Board(QMainWindow):
-    """A plot is drawn only while it can be seen. `layouts` remembers the user's arrangements."""
+    """A plot is drawn only while it can be seen. `layouts` remembers the user's arrangements.
+
+    The board takes its zoom, tabs and selection from `state`, and writes the user's zoom and tabs there.
+    """
 
     edited = Signal(object, object)
     selected = Signal(str, object)
     read_out = Signal(str)
     menu_wanted = Signal(str)
+    state_changed = Signal()
 
-    def __init__(self, name: str, view: type[View], theme: Theme, layouts: dict[str, str]) -> None:
+    def __init__(
+        self, name: str, view: type[View], theme: Theme, layouts: dict[str, str], state: Screen
+    ) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockNestingEnabled(True)
@@ -47,7 +53,11 @@ class Board(QMainWindow):
         self.docks: dict[str, QDockWidget] = {}
         self.plots: dict[str, Plot] = {}
         self._name, self._theme, self._layouts = name, theme, layouts
+        self.state = state
         self._widgets: dict[str, PlotWidget] = {}
+        #: The parameters of the result that each widget has drawn.
+        self._drawn_for: dict[str, Parameters] = {}
+        self._out_of_date: set[str] = set()
         self._visible: set[str] = set()
         self._shown: tuple[Result, Result | None] | None = None
         self._arranged: tuple[str, ...] = ()
@@ -55,7 +65,8 @@ class Board(QMainWindow):
         self._drawing.timeout.connect(self._draw_one)
         self._is_users = False
         self._even: list[list[list[QDockWidget]]] = []
-        self._selection: tuple[str, Indices] = "", np.zeros(0, np.intp)
+        self._is_arranging = False
+        self.tabifiedDockWidgetActivated.connect(self._tab_chosen)
 
     def show_result(self, result: Result, pinned: Result | None, is_partial: bool = False) -> None:
         """A quick result may lack plots that its refinement brings: they keep their place meanwhile."""
@@ -72,7 +83,6 @@ class Board(QMainWindow):
             name: compared(plot, old[name]) if name in old else plot for name, plot in result.plots.items()
         } | kept
         self.view.result = result
-        self._selection = "", np.zeros(0, np.intp)
         for name, plot in self.plots.items():
             dock = self.docks.get(name) or self._dock(name)
             if dock.windowTitle() != (
@@ -98,21 +108,56 @@ class Board(QMainWindow):
             widget.edited.connect(self.edited)
             widget.selected.connect(lambda rows: self.selected.emit(self.plots[name].table, rows))
             widget.hovered.connect(partial(self._hovered, name))
+            widget.zoom_changed.connect(partial(self._note_zoom, name))
+            widget.veil.cover(name in self._out_of_date)
             widget.left.connect(lambda: self.read_out.emit(""))
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
             widget.customContextMenuRequested.connect(lambda _: self.menu_wanted.emit(name))
         widget = self._widgets[name]
         if widget.plot is not self.plots[name]:
-            widget.show_plot(self.plots[name])
-            if self.plots[name].table == self._selection[0]:
-                widget.show_selection(self._selection[1])
+            self._draw(name)
         if is_new:
             self.view.attach(name, widget)
         return widget
 
+    def _draw(self, name: str) -> None:
+        """A zoom ends when the axes change, unless they are only those of a refinement."""
+        widget, parameters = self._widgets[name], self.view.result.parameters if self.view.result else {}
+        widget.show_plot(self.plots[name])
+        if name in self.state.zoom and not widget.is_zoomed:
+            if self._drawn_for.get(name, parameters) == parameters:
+                widget.zoom_to(self.state.zoom[name])
+            else:
+                self._note_zoom(name)
+        self._drawn_for[name] = parameters
+        if self.state.selection:
+            self._show_selection_in(name)
+
+    def _note_zoom(self, name: str) -> None:
+        others = {other: zoom for other, zoom in self.state.zoom.items() if other != name}
+        zoom = self._widgets[name].zoom
+        self.state.zoom = others | {name: zoom} if zoom else others
+        self.state_changed.emit()
+
+    def _tab_chosen(self, dock: QDockWidget) -> None:
+        if not self._is_arranging:
+            together = {other.objectName() for other in (dock, *self.tabifiedDockWidgets(dock))}
+            self.state.plots = [
+                *(name for name in self.state.plots if name not in together),
+                dock.objectName(),
+            ]
+            self.state_changed.emit()
+
+    def mark_out_of_date(self, names: Iterable[str]) -> None:
+        self._out_of_date = set(names)
+        for name, widget in self._widgets.items():
+            widget.veil.cover(name in self._out_of_date)
+
     def as_shown(self, name: str) -> Plot:
-        return self.plot(name).as_shown() if name in self._widgets else self.plots[name]
+        if name in self._widgets:
+            return self.plot(name).as_shown()
+        return zoomed(self.plots[name], self.state.zoom.get(name))
 
     def foremost(self) -> str:
         """The plot with the focus, or else the first one in sight."""
@@ -126,13 +171,17 @@ class Board(QMainWindow):
         self.docks[name].raise_()
         self.plot(name).setFocus()
 
-    def show_selection(self, table: str, rows: Indices) -> None:
-        self._selection = table, rows
-        for name, widget in self._widgets.items():
-            if name in self.plots and self.plots[name].table == table:
-                widget.show_selection(rows)
+    def show_selection(self) -> None:
+        for name in self._widgets.keys() & self.plots.keys():
+            self._show_selection_in(name)
+
+    def _show_selection_in(self, name: str) -> None:
+        selection = self.state.selection
+        rows = selection.rows if selection and selection.table == self.plots[name].table else []
+        self._widgets[name].show_selection(np.array(rows, np.intp))
 
     def reset_zoom(self) -> None:
+        self.state.zoom = {}
         for widget in self._widgets.values():
             widget.reset_zoom()
 
@@ -201,6 +250,7 @@ class Board(QMainWindow):
         return rows
 
     def arrange(self) -> None:
+        self._is_arranging = True
         for dock in self.docks.values():
             dock.setFloating(False)
             self.removeDockWidget(dock)
@@ -221,6 +271,10 @@ class Board(QMainWindow):
             self.restoreState(QByteArray.fromBase64(state.encode()))
             for name in self.docks.keys() - self.plots.keys():  # Qt brings back every dock that it knows.
                 self.removeDockWidget(self.docks[name])
+        for name in self.state.plots:
+            if name in self.plots and not self.docks[name].isFloating():
+                self.docks[name].raise_()
+        self._is_arranging = False
         self._even, self._is_users = [] if state else rows, bool(state)
         self._share_evenly()
         QTimer.singleShot(0, self, self._share_evenly)

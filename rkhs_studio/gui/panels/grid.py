@@ -17,6 +17,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from rkhs_studio.arrays import Array, Indices
+from rkhs_studio.export.contents import Sorting
 from rkhs_studio.export.escaping import shown
 from rkhs_studio.gui.widgets import tip
 from rkhs_studio.plugin.primitives import distinct
@@ -172,6 +173,13 @@ class Grid(QTableView):
                 texts = [_WIDEST_FLOAT]  # A number that was cut short would lose its exponent.
             width = min(max(measure(name) + 16, measure(max(texts, key=len, default=""))) + 22, 620)
             self.setColumnWidth(j, width if is_new else max(width, self.columnWidth(j)))
+
+    def sort_by(self, sorting: Sorting | None) -> None:
+        index, order = -1, Qt.SortOrder.AscendingOrder
+        if sorting and sorting.column in self.cells.names:
+            index = self.cells.names.index(sorting.column)
+            order = Qt.SortOrder.DescendingOrder if sorting.descending else order
+        self.horizontalHeader().setSortIndicator(index, order)
 
     def _ranges(self) -> list[Any]:
         selection = self.selectionModel().selection()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QTextBrowser
 from rkhs_studio.export.typeset import Typeset
 from rkhs_studio.gui.mathtext import formula_image
 from rkhs_studio.gui.theme import Theme
+from rkhs_studio.gui.veil import BLINK_MS, OUT_OF_DATE
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.gui.worker.messages import Notes, Page
 from rkhs_studio.plugin.parameters import Description
@@ -18,6 +19,7 @@ from rkhs_studio.plugin.result import Step
 
 _INDENT = 20
 _MARGIN = 10
+_PALE = "pale-"
 
 
 class NotesPanel(QTextBrowser):
@@ -31,12 +33,17 @@ class NotesPanel(QTextBrowser):
         self._notes: dict[str, Notes] = {}
         self._steps: list[Step] = []
         self._derivation = Page()
+        #: The steps that `_derivation` is of. It is behind from a change of them until the next pause.
+        self._typeset_steps = self._steps
+        self._is_out_of_date, self._is_behind = False, False
+        self._blink = QTimer(self, singleShot=True, interval=BLINK_MS)
+        self._blink.timeout.connect(self._render)
         self._revealed: set[str] = set()
         self._formulas: dict[str, Typeset] = {}
         self._images: dict[str, Any] = {}
         # Laying a page out again waits for a pause, so that it never slows a drag.
         self.pause = QTimer(self, singleShot=True, interval=150)
-        self.pause.timeout.connect(self._render)
+        self.pause.timeout.connect(self._catch_up)
         self.anchorClicked.connect(self._follow)
         theme.changed.connect(self._redraw_formulas)
 
@@ -44,6 +51,7 @@ class NotesPanel(QTextBrowser):
         if description is self._description:
             return
         self._description, self._revealed, self._steps, self._derivation = description, set(), [], Page()
+        self._typeset_steps = self._steps
         if description and description.name not in self._notes:
             self._worker.submit(
                 "notes",
@@ -55,9 +63,16 @@ class NotesPanel(QTextBrowser):
         self.verticalScrollBar().setValue(0)
         self.pause.start(0)
 
-    def show_derivation(self, steps: list[Step]) -> None:
+    def show_derivation(self, steps: list[Step], is_out_of_date: bool) -> None:
+        """The derivation that is in sight is out of date also while the next one is being typeset."""
+        if is_out_of_date != self._is_out_of_date:
+            self._is_out_of_date = is_out_of_date
+            if self._derivation.html:
+                self.pause.start(0)
         if steps != self._steps:
-            self._steps = steps
+            if self._derivation.html and not self._is_behind:
+                self._blink.start()
+            self._steps, self._is_behind = steps, True
             self._worker.submit(
                 "derivation",
                 steps,
@@ -72,8 +87,13 @@ class NotesPanel(QTextBrowser):
 
     def _got_steps(self, steps: list[Step], page: Page) -> None:
         if steps is self._steps:
-            self._derivation = page
+            self._derivation, self._typeset_steps = page, steps
             self.pause.start(150)
+
+    def _catch_up(self) -> None:
+        self._blink.stop()
+        self._is_behind = self._typeset_steps is not self._steps
+        self._render()
 
     def _follow(self, link: QUrl) -> None:
         if link.scheme() == "example" and self._description:
@@ -92,12 +112,25 @@ class NotesPanel(QTextBrowser):
         self._formulas |= page.formulas
         return re.sub(r"<(/?)h2>", r"<\1h3>", page.html.replace("h3>", "h4>"))
 
+    def _derivation_html(self) -> str:
+        if not (self._steps and self._derivation.html):
+            return ""
+        if not (self._is_behind or self._is_out_of_date):
+            return "<h3>Derivation of this result</h3>" + self._use(self._derivation)
+        pale = Page(
+            self._derivation.html.replace('<img src="', f'<img src="{_PALE}'),
+            {_PALE + key: formula for key, formula in self._derivation.formulas.items()},
+        )
+        return (
+            f'<h3 style="color: {self._theme.error}">{OUT_OF_DATE}: an earlier derivation</h3>'
+            f'<div style="color: {self._theme.faded}">{self._use(pale)}</div>'
+        )
+
     def _html(self, description: Description) -> str:
         notes = self._notes.get(description.name, Notes())
         parts = [f"<h2>{escape(description.title)}</h2><p>{escape(description.summary)}</p>"]
         parts.append(self._folded("basics", "What is an RKHS?", notes.basics))
-        if self._steps and self._derivation.html:
-            parts.append("<h3>Derivation of this result</h3>" + self._use(self._derivation))
+        parts.append(self._derivation_html())
         parts.append(self._use(notes.body))
         if description.examples:
             links = (
@@ -116,7 +149,7 @@ class NotesPanel(QTextBrowser):
         place, self._formulas = self.verticalScrollBar().value(), {}
         html = self._html(self._description) if self._description else ""
         self._images = {
-            key: self._images.get(key) or self._image(formula) for key, formula in self._formulas.items()
+            key: self._images.get(key) or self._image(key, formula) for key, formula in self._formulas.items()
         }
         document = self.document()
         document.clear()
@@ -130,11 +163,10 @@ class NotesPanel(QTextBrowser):
         self.setHtml(html)
         self.verticalScrollBar().setValue(place)
 
-    def _image(self, formula: Typeset) -> Any:
+    def _image(self, key: str, formula: Typeset) -> Any:
         room = max(self.width() - 2 * _MARGIN - _INDENT - 22, 80)
-        return formula_image(
-            formula, self._theme.font(), self._theme.colors.ink, self.devicePixelRatioF(), room
-        )
+        color = self._theme.faded if key.startswith(_PALE) else self._theme.colors.ink
+        return formula_image(formula, self._theme.font(), color, self.devicePixelRatioF(), room)
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         """Only formulas are loaded: a page names no file and no address."""

@@ -49,10 +49,14 @@ class Stage(QWidget):
             self._list(work.opened)
         self.tabs.setCurrentIndex(self._listed.index(work.current) if work.current else -1)
         self.tabs.blockSignals(False)
+        for name, board in list(self._boards.items()):
+            if board.state is not work.screens.get(name):  # It shows another workspace.
+                self._boards.pop(name).deleteLater()
         if work.current and work.current not in self._boards:
             self._boards[work.current] = board = Board(
-                work.current, self._view(work.current), self._theme, self._layouts
+                work.current, self._view(work.current), self._theme, self._layouts, work.screen
             )
+            board.state_changed.connect(work.screen_changed)
             self._stack.addWidget(board)
             self.board_made.emit(board)
         if self._stack.currentWidget() is not (front := self.board or self._nothing):

@@ -8,7 +8,9 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from rkhs_studio.arrays import Array, Indices
+from rkhs_studio.export.contents import Screen, Sorting
 from rkhs_studio.gui.panels.grid import Grid
+from rkhs_studio.gui.veil import Veil
 from rkhs_studio.gui.widgets import column, flat_button, label, row, without_shortcut
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.table import Table
@@ -17,9 +19,12 @@ VALUES = "Values"
 
 
 class TablesPanel(QWidget):
+    """It takes its tab, order and selection from a `Screen`, and writes the user's tab and order there."""
+
     selected = Signal(str, object)
     copy_wanted = Signal(object)
     export_wanted = Signal(str)
+    state_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,7 +43,9 @@ class TablesPanel(QWidget):
         self.heading.setLayout(row(label("Tables", "title"), self.tabs, None, self._count, copy, export))
         self.setLayout(column(self.grid))
         self.setFocusProxy(self.grid)
-        self._chosen = ""
+        self.veil, self._buttons = Veil(self), (copy, export)
+        self._state, self._is_filling = Screen(), False
+        self.grid.horizontalHeader().sortIndicatorChanged.connect(self._sorted)
         self.tabs.currentChanged.connect(self._tab_chosen)
         self.grid.selectionModel().selectionChanged.connect(self._selection_changed)
         self.grid.installEventFilter(self)
@@ -46,6 +53,16 @@ class TablesPanel(QWidget):
     @property
     def current(self) -> str:
         return self.tabs.tabData(self.tabs.currentIndex()) or ""
+
+    def use_state(self, state: Screen) -> None:
+        if state is not self._state:
+            self._state = state
+            self.grid.selectionModel().reset()
+
+    def mark_out_of_date(self, is_on: bool) -> None:
+        self.veil.cover(is_on and bool(self.tables))
+        for button in self._buttons:
+            button.setEnabled(bool(self.tables) and not is_on)
 
     def show_result(self, result: Result | None, pinned: Result | None) -> None:
         tables = dict(result.tables) if result else {}
@@ -56,16 +73,17 @@ class TablesPanel(QWidget):
             tables = {VALUES: Table(values)} | tables
         is_alike = list(tables) == list(self.tables)
         self.tables = tables
+        self.tabs.blockSignals(True)
         if not is_alike:
-            self.tabs.blockSignals(True)
             while self.tabs.count():
                 self.tabs.removeTab(0)
             for name in tables:
                 self.tabs.setTabData(
                     self.tabs.addTab(without_shortcut(name.replace("_", " ").capitalize())), name
                 )
-            self.choose(self._chosen)
-            self.tabs.blockSignals(False)
+        self.tabs.setCurrentIndex(0)
+        self.choose(self._state.table)
+        self.tabs.blockSignals(False)
         self._show_current()
 
     def choose(self, name: str) -> None:
@@ -82,13 +100,41 @@ class TablesPanel(QWidget):
         self.copy_wanted.emit(self.grid.chosen())
 
     def _tab_chosen(self) -> None:
-        self._chosen = self.current
+        self._state.table, self._state.sorting = self.current, None
+        self.grid.selectionModel().reset()
         self._show_current()
+        self.state_changed.emit()
+
+    def _sorted(self, index: int, order: Qt.SortOrder) -> None:
+        if self._is_filling:
+            return
+        self._state.table, self._state.sorting = self.current, None
+        if 0 <= index < len(names := self.grid.cells.names):
+            self._state.sorting = Sorting(names[index], order == Qt.SortOrder.DescendingOrder)
+        self._mark_selection()
+        self.state_changed.emit()
 
     def _show_current(self) -> None:
+        sorting = self._state.sorting if self._state.table == self.current else None
+        self._is_filling = True
         self.grid.show_table(self.tables.get(self.current, Table({})))
+        self.grid.sort_by(sorting)
+        self._is_filling = False
         self.grid.verticalHeader().setVisible(self.current != VALUES)
+        if (
+            self.grid.selectionModel().hasSelection() and not sorting
+        ):  # It stays on a table of the same shape.
+            self._selection_changed()
+        else:
+            self._mark_selection()
+
+    def _mark_selection(self) -> None:
+        """The grid's own selection is of places on the screen, which another order gives to other rows."""
+        self.grid.selectionModel().reset()
         self._show_count(0)
+        if (selection := self._state.selection) and selection.table == self.current:
+            rows = np.array(selection.rows, np.intp)
+            self.mark(selection.table, rows[rows < self.grid.cells.rowCount()])
 
     def _show_count(self, selected: int) -> None:
         total = self.grid.cells.rowCount()

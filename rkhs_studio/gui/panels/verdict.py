@@ -1,16 +1,21 @@
 """The verdict line: one sentence, how sure it is, and whether it is up to date."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QMessageBox, QSizePolicy
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QMessageBox, QSizePolicy, QWidget
 
+from rkhs_studio.gui.runner import State
 from rkhs_studio.gui.theme import Theme
+from rkhs_studio.gui.veil import OUT_OF_DATE
 from rkhs_studio.gui.widgets import column, flat_button, label, row, tell
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.plugin.result import Result, Verdict
 
 _MOST_LETTERS = 200
+_REMEDIES = {State.CANCELLED: "Compute again", State.FILE_CHANGED: "Read it again"}
 
 
 class VerdictBar(QFrame):
+    recompute_wanted = Signal()
+
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
@@ -26,6 +31,7 @@ class VerdictBar(QFrame):
             lambda: tell(self, "\n\n".join(self._warnings), QMessageBox.Icon.Information),
             "All remarks",
         )
+        self.again = flat_button("Compute again", self.recompute_wanted.emit)
         for part in (self.sign, self.sentence):
             part.setObjectName("verdict")
         for part in (self.sentence, self.problem, self.remarks):
@@ -35,7 +41,7 @@ class VerdictBar(QFrame):
         self.setLayout(
             column(
                 row(self.sign, self.sentence, self.basis, gap=10),
-                self.problem,
+                row(self.problem, self.again),
                 row(self.remarks, self.more),
                 margin=7,
             )
@@ -43,30 +49,48 @@ class VerdictBar(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setAccessibleName("Verdict")
 
-    def show_result(self, result: Result | None, pinned: Result | None, state: str, problem: str) -> None:
-        """`state` says in a word or two why the result is not the final one for the present parameters."""
+    def show_result(self, result: Result | None, state: State, problem: str, notices: list[str]) -> None:
+        """`notices` are the window's own remarks, which stand before the result's warnings."""
         verdict = result.verdict if result else None
-        self.sentence.setText(verdict.text if verdict else "" if problem else state)
-        self.sentence.setVisible(bool(self.sentence.text()))
-        self.sentence.setEnabled(not problem)
-        self.sentence.setMinimumHeight(
-            2 * self.sentence.fontMetrics().lineSpacing()
-        )  # So that plots hold still.
-        self.sign.setText(verdict.sign if verdict else "")
-        self.sign.setVisible(bool(self.sign.text()))
-        color = self._theme.colors.color({"yes": 2, "no": 1}.get(verdict.tone, 4) if verdict else "ink")
-        if (sheet := f"color: {color}; font-weight: 700") != self.sign.styleSheet():
-            self.sign.setStyleSheet(sheet)
-        self.basis.setText(state or (verdict.basis_in_words if verdict else ""))
-        self.basis.setVisible(verdict is not None)
+        self._show_verdict(verdict, state)
         self.problem.setText(problem)
         self.problem.setVisible(bool(problem))
-        self._warnings = [f"Pinned: {pinned.verdict.text}"] if pinned and pinned is not result else []
-        self._warnings += result.warnings if result and not self._theme.is_large else []
+        self.again.setText(remedy := _REMEDIES.get(state, ""))
+        self.again.setAccessibleName(remedy or "Compute again")
+        self.again.setVisible(bool(remedy))
+        self._warnings = notices + (result.warnings if result and not self._theme.is_large else [])
         remarks = " ".join(self._warnings)
         self.remarks.setText(
             remarks if len(remarks) <= _MOST_LETTERS else remarks[: _MOST_LETTERS - 10] + "…"
         )
+        self.remarks.setEnabled(not state.is_out_of_date)
         self.remarks.setVisible(bool(remarks))
         self.more.setVisible(len(remarks) > _MOST_LETTERS)
         self.setAccessibleDescription(f"{self.sentence.text()} {self.basis.text()} {problem}")
+
+    def _show_verdict(self, verdict: Verdict | None, state: State) -> None:
+        """One that is out of date is pale, and loses its sign and its basis."""
+        sentence, sign, badge = "", "", ""
+        if verdict is None:
+            sentence = "Computing…" if state is State.COMPUTING else ""
+        elif state.is_out_of_date:
+            sentence, badge = verdict.text, OUT_OF_DATE
+        else:
+            sentence, sign = verdict.text, verdict.sign
+            badge = "Refining…" if state is State.REFINING else verdict.basis_in_words
+        for part, text in ((self.sentence, sentence), (self.sign, sign), (self.basis, badge)):
+            part.setText(text)
+            part.setVisible(bool(text))
+        self.sentence.setEnabled(badge != OUT_OF_DATE)
+        self.sentence.setMinimumHeight(
+            2 * self.sentence.fontMetrics().lineSpacing()
+        )  # So that plots hold still.
+        color = self._theme.colors.color({"yes": 2, "no": 1}.get(verdict.tone, 4) if verdict else "ink")
+        _set_style(self.sign, f"color: {color}; font-weight: 700")
+        warning = f"color: {self._theme.error}; border-color: {self._theme.error}"
+        _set_style(self.basis, warning if badge == OUT_OF_DATE else "")
+
+
+def _set_style(widget: QWidget, sheet: str) -> None:
+    if sheet != widget.styleSheet():
+        widget.setStyleSheet(sheet)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
 
 from rkhs_studio.arrays import Indices
+from rkhs_studio.export.contents import Zoom
 from rkhs_studio.gui.plotting import picking
 from rkhs_studio.gui.plotting.axes import Axis
 from rkhs_studio.gui.plotting.box import Box
@@ -18,12 +19,14 @@ from rkhs_studio.gui.plotting.handles import Handles
 from rkhs_studio.gui.plotting.layer import Layer
 from rkhs_studio.gui.plotting.legend import Legend
 from rkhs_studio.gui.theme import Theme
+from rkhs_studio.gui.veil import Veil
 from rkhs_studio.gui.widgets import column, flat_button, row
 from rkhs_studio.plugin.marks import Handle, Image, Mark, Plot
 from rkhs_studio.plugin.primitives import reduced
 
 Stroke = Callable[[list[float], list[float]], object]
 _NO_ROWS = np.zeros(0, np.intp)
+_FARTHEST = 1e307
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -31,6 +34,18 @@ _ARROWS = {
     Qt.Key.Key_Down: (0, -1),
 }
 _KEYS = "Space chooses a handle, and the arrow keys move it or the view. Plus and minus zoom; 0 resets."
+
+
+def zoomed(plot: Plot, zoom: Zoom | None) -> Plot:
+    return replace(plot, x_range=zoom.x, y_range=zoom.y) if zoom and _suits(zoom, plot) else plot
+
+
+def _suits(zoom: Zoom, plot: Plot) -> bool:
+    """One from a workspace may be for other axes, or damaged."""
+    return all(
+        (0 if is_log else -_FARTHEST) < low < high < _FARTHEST
+        for (low, high), is_log in ((zoom.x, plot.log_x), (zoom.y, plot.log_y))
+    )
 
 
 class PlotWidget(QWidget):
@@ -42,6 +57,7 @@ class PlotWidget(QWidget):
     edited = Signal(object, object)
     #: The rows of the plot's table that the user picked.
     selected = Signal(object)
+    zoom_changed = Signal()
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -72,6 +88,7 @@ class PlotWidget(QWidget):
         self._reset = flat_button("Reset zoom", self.reset_zoom)
         self._reset.setParent(self.canvas)
         self._reset.hide()
+        self.veil = Veil(self.canvas)
         self._buttons = row(None, gap=0)
         self._top = row(self._legend, self._buttons, gap=0)
         self._top.setStretch(0, 1)
@@ -144,12 +161,22 @@ class PlotWidget(QWidget):
     def as_shown(self) -> Plot:
         """The plot with its overlay and its zoom, for export."""
         assert self.plot
-        plot = replace(self.plot, marks=[*self.plot.marks, *self.overlay.marks])
+        return zoomed(replace(self.plot, marks=[*self.plot.marks, *self.overlay.marks]), self.zoom)
+
+    @property
+    def zoom(self) -> Zoom | None:
         if not self.is_zoomed:
-            return plot
+            return None
         (left, right), (bottom, top) = self.box.viewRange()
         x, y = self.x_axis.to_data, self.y_axis.to_data
-        return replace(plot, x_range=(x(left), x(right)), y_range=(y(bottom), y(top)))
+        return Zoom((x(left), x(right)), (y(bottom), y(top)))
+
+    def zoom_to(self, zoom: Zoom) -> None:
+        if self.plot and _suits(zoom, self.plot):
+            x, y = self.x_axis.to_view(zoom.x), self.y_axis.to_view(zoom.y)
+            self.box.setRange(xRange=x.tolist(), yRange=y.tolist(), padding=0)
+            self.is_zoomed = True
+            self._show_reset()
 
     def pixel_size(self, x: float, y: float) -> tuple[float, float]:
         """The width and height of a pixel at a place, in data units."""
@@ -171,6 +198,7 @@ class PlotWidget(QWidget):
     def reset_zoom(self) -> None:
         self.is_zoomed = False
         self._fit()
+        self.zoom_changed.emit()
 
     def _fit_unless_zoomed(self) -> None:
         """The view also holds still under a handle or a tool."""
@@ -187,6 +215,10 @@ class PlotWidget(QWidget):
 
     def _zoomed(self) -> None:
         self.is_zoomed = True
+        self._show_reset()
+        self.zoom_changed.emit()
+
+    def _show_reset(self) -> None:
         self._reset.adjustSize()
         self._reset.move(self.canvas.width() - self._reset.width() - 18, 10)
         self._reset.show()
@@ -234,6 +266,10 @@ class PlotWidget(QWidget):
     def _moved(self, scene_place: Any) -> None:
         if self.box.sceneBoundingRect().contains(scene_place):
             self.hovered.emit(*self._in_data(self.box.mapSceneToView(scene_place)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.is_zoomed:
+            self._show_reset()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.left.emit()

@@ -117,7 +117,7 @@ class Worker(QObject):
         with self._speaking:
             process, self.process, self._is_stale = self.process, None, False
         if process:
-            process.handle.kill()
+            process.kill()
 
     def _give_up(self) -> None:
         self._end_process()

@@ -1,9 +1,19 @@
-"""Answers that workers send to the window."""
+"""What the window and its workers send each other."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from rkhs_studio.export.contents import Parameters
 from rkhs_studio.export.typeset import Typeset
 from rkhs_studio.plugin.table import Table
+
+
+@dataclass(frozen=True)
+class InUse:
+    """The window's experiments and workspace. No export replaces its file, or one that they read."""
+
+    experiments: dict[str, Parameters]
+    workspace: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A worker process and the pipe to it. There is no Qt here, so one can start before the window does."""
 
+import atexit
 import multiprocessing
 import pickle
 import signal
@@ -11,6 +12,7 @@ from importlib import import_module
 from typing import Any
 
 from rkhs_studio.errors import InputError
+from rkhs_studio.gui.worker.family import end_family, lead_family
 from rkhs_studio.plugin.registry import choose_plugins, registry
 from rkhs_studio.progress import Progress
 
@@ -51,6 +53,12 @@ class Process:
         self.handle = context.Process(target=_serve, args=arguments, daemon=True)
         self.handle.start()
         other_end.close()
+        atexit.register(self.kill)
+
+    def kill(self) -> None:
+        """Ends the process, and all that it has started."""
+        atexit.unregister(self.kill)
+        end_family(self.handle)
 
 
 class _Dropped(BaseException):
@@ -90,6 +98,13 @@ def _serve(
     connection: Any, is_superseded: Any, plugins: tuple[bool, tuple[str, ...]], prepare: str | None
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with lead_family(connection):
+        _serve_tasks(connection, is_superseded, plugins, prepare)
+
+
+def _serve_tasks(
+    connection: Any, is_superseded: Any, plugins: tuple[bool, tuple[str, ...]], prepare: str | None
+) -> None:
     choose_plugins(*plugins)
     tasks = import_module("rkhs_studio.gui.worker.tasks")
     if prepare:

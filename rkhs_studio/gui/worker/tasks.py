@@ -1,6 +1,8 @@
 """What the window asks of its workers. Each task takes a reporter first."""
 
 import math
+import os
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from html import escape
@@ -8,30 +10,57 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from rkhs_studio.data.held import LARGEST_KEPT, SMALL, FileSnapshot, as_given, file_checksum
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.contents import Workspace
+from rkhs_studio.export.contents import Parameters, SavedFile, Workspace
+from rkhs_studio.export.folder import refuse_source
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.typeset import Typeset, page_html, steps_html, typeset
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.domains import Box
-from rkhs_studio.gui.worker.messages import Notes, Page, Preview
+from rkhs_studio.gui.worker.messages import InUse, Notes, Page, Preview
 from rkhs_studio.gui.worker.process import Reporter
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.parameters import Description, Parameter
 from rkhs_studio.plugin.registry import registry
 from rkhs_studio.plugin.result import Result, Step
-from rkhs_studio.plugin.running import compute, describe, signed
+from rkhs_studio.plugin.running import compute, describe, files_read, signed, with_snapshots
 from rkhs_studio.plugin.table import Table
 
 _PREVIEW_ROWS = 200
 
 
-def calculate(reporter: Reporter, name: str, parameters: dict[str, Any], is_described: bool) -> Result:
+def calculate(
+    reporter: Reporter, name: str, parameters: Parameters, known: Collection[str], is_described: bool
+) -> Result:
+    """Reads the files again, and sends the window their contents, unless their checksums are `known`."""
     if not is_described:
         reporter.tell("described", describe(name))
-    reporter.finish = lambda result: signed(result, name, parameters)
-    return compute(name, parameters, reporter)
+    gone = {
+        key: value
+        for key, value in parameters.items()
+        if isinstance(value, FileSnapshot) and not os.path.isfile(value.location)
+    }
+    inputs = with_snapshots(name, {key: as_given(value) for key, value in parameters.items()} | gone)
+    snapshots = {
+        key: value.limited_to(SMALL if value.checksum in known else LARGEST_KEPT)
+        for key, value in inputs.items()
+        if isinstance(value, FileSnapshot)
+    }
+    if snapshots:
+        reporter.tell("read", snapshots)
+    return reproduce(reporter, name, inputs)
+
+
+def reproduce(reporter: Reporter, name: str, inputs: Parameters) -> Result:
+    """The result for the files as they were read. It comes back with their checksums, not their contents."""
+    signature = {
+        key: value.limited_to(0) if isinstance(value, FileSnapshot) else value
+        for key, value in inputs.items()
+    }
+    reporter.finish = lambda result: signed(result, name, signature)
+    return signed(compute(name, inputs, reporter), name, signature)
 
 
 def catalog(_: Reporter) -> dict[str, Description]:
@@ -119,16 +148,36 @@ def bounded_domain(_: Reporter, text: str, other: str) -> str:
     return "x".join(sides)
 
 
-def save(_: Reporter, workspace: Workspace, path: Path) -> Path:
+def _sources(in_use: InUse) -> list[Path]:
+    data = [path for name, parameters in in_use.experiments.items() for path in files_read(name, parameters)]
+    return [*data, in_use.workspace] if in_use.workspace else data
+
+
+def save(_: Reporter, workspace: Workspace, path: Path, last_seen: SavedFile | None) -> SavedFile | None:
+    """None, with nothing written, if this is the file that was `last_seen`, and it has changed since."""
     from rkhs_studio.export.workspace import save_workspace
 
-    return save_workspace(workspace, path)
+    refuse_source(path, _sources(InUse(workspace.experiments)))
+    is_same_file = last_seen is not None and os.path.realpath(path) == os.path.realpath(last_seen.path)
+    if last_seen and is_same_file and file_checksum(path) not in (None, last_seen.sha256):
+        return None
+    save_workspace(workspace, path)
+    return SavedFile(path.absolute(), file_checksum(path) or "")
 
 
-def load(_: Reporter, path: Path) -> Workspace:
-    from rkhs_studio.export.workspace import load_workspace
+def load(_: Reporter, path: Path) -> tuple[Workspace, SavedFile]:
+    from rkhs_studio.export.workspace import open_workspace
 
-    return load_workspace(path)
+    return open_workspace(path)
+
+
+def code(
+    _: Reporter,
+    write: Callable[[Description, Parameters], str],
+    description: Description,
+    parameters: Parameters,
+) -> str:
+    return write(description, parameters)
 
 
 def picture(_: Reporter, plot: Plot, look: Look) -> bytes:
@@ -143,34 +192,33 @@ def table_text(_: Reporter, table: Table) -> str:
     return "".join(delimited(table, "\t"))
 
 
-def export_one(_: Reporter, item: Plot | Table, path: Path, look: Look) -> list[Path]:
+def export_one(
+    _: Reporter, item: Plot | Table | str | Result, path: Path, look: Look, in_use: InUse
+) -> list[Path]:
     from rkhs_studio.export.bundle import export_item
 
-    return [export_item(item, path, look)]
+    return [export_item(item, path, look, _sources(in_use))]
 
 
 def export_all(
-    reporter: Reporter, result: Result, folder: Path, formats: list[str], look: Look
+    reporter: Reporter,
+    result: Result,
+    workspace: Workspace,
+    formats: list[str],
+    folder: Path,
+    look: Look,
+    in_use: InUse,
 ) -> list[Path]:
     from rkhs_studio.export.bundle import export_result
 
-    return export_result(result, folder, formats, look, progress=reporter)
+    return export_result(
+        result, folder, formats, look, workspace=workspace, sources=_sources(in_use), progress=reporter
+    )
 
 
-def export_report(_: Reporter, result: Result, path: Path, look: Look) -> list[Path]:
-    from rkhs_studio.export.atomic import write
-    from rkhs_studio.export.report import report
-
-    return [write(path, report(result, look))]
-
-
-def export_document(_: Reporter, text: str, path: Path) -> list[Path]:
-    from rkhs_studio.export.atomic import write
-
-    return [write(path, text)]
-
-
-def export_sweep(reporter: Reporter, name: str, frames: Any, plot: str, path: Path, look: Look) -> list[Path]:
+def export_sweep(
+    reporter: Reporter, name: str, frames: Any, plot: str, path: Path, look: Look, in_use: InUse
+) -> list[Path]:
     from rkhs_studio.export.animation import write_sweep
 
-    return [write_sweep(name, frames, plot, path, look, reporter)]
+    return [write_sweep(name, frames, plot, path, look, reporter, _sources(in_use))]

@@ -1,0 +1,143 @@
+"""The data files as they were last read, and a watch on what becomes of them on the disk."""
+
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from rkhs_studio.data.held import SMALL, FileSnapshot, file_checksum
+from rkhs_studio.export.contents import Parameters
+from rkhs_studio.gui.work import Work
+
+_WATCH_MS = 400
+#: The coarsest clock of a file system. Within it, a file can change again and keep its time.
+_CLOCK_SECONDS = 2
+
+
+class OnDisk(Enum):
+    SAME = auto()
+    CHANGED = auto()
+    GONE = auto()
+
+
+class Readings(QObject):
+    """The watch polls, in a thread: notifications miss network drives, and a slow one must stall nothing."""
+
+    changed = Signal()
+    _looked = Signal(object)
+
+    def __init__(self, work: Work) -> None:
+        super().__init__(work)
+        self._work = work
+        self._snapshots: dict[str, dict[str, FileSnapshot]] = {}
+        self._on_disk: dict[tuple[Path, str], OnDisk] = {}
+        self._checksums = _Checksums()
+        self._is_looking = False
+        self._looked.connect(self._take_states)
+        self.watch = QTimer(self, interval=_WATCH_MS)
+        self.watch.timeout.connect(self._look)
+        self.watch.start()
+
+    def forget(self) -> None:
+        self._snapshots, self._on_disk = {}, {}
+
+    def note(self, experiment: str, snapshots: Mapping[str, FileSnapshot]) -> None:
+        """Takes what a computation has read. A large file that was read before comes without its content."""
+        own = self._snapshots.setdefault(experiment, {})
+        for key, new in snapshots.items():
+            old = own.get(key)
+            self._on_disk.pop((new.location, new.checksum), None)
+            if old == new and old.checksum != new.checksum:
+                self._work.mark_unsaved()
+            if new.content is None and old is not None and old.checksum == new.checksum:
+                new = FileSnapshot(new.given, new.location, new.checksum, old.content)
+            own[key] = new
+
+    def checksums(self, experiment: str) -> set[str]:
+        return {snapshot.checksum for snapshot in self._snapshots.get(experiment, {}).values()}
+
+    def as_read(self, experiment: str, parameters: Parameters) -> Parameters:
+        """The parameters with a snapshot for each file that was read: by this experiment, or else another."""
+        own = self._snapshots.get(experiment, {})
+        as_read = dict(parameters)
+        for key, value in parameters.items():
+            if key in own and own[key] == value:
+                as_read[key] = own[key]
+            else:
+                others = (read[key] for read in self._snapshots.values() if key in read)
+                as_read[key] = next((snapshot for snapshot in others if snapshot == value), value)
+        return as_read
+
+    def lightened(self, parameters: Parameters) -> Parameters:
+        """The parameters without the content of the large files that a worker can read from the disk."""
+        return parameters | {
+            key: snapshot.limited_to(SMALL)
+            for key, snapshot in _snapshots_in(parameters)
+            if self._state(snapshot) is OnDisk.SAME
+        }
+
+    def names(self, experiment: str, state: OnDisk) -> list[str]:
+        """The names of the experiment's files that are in that state."""
+        parameters = self._work.parameters.get(experiment, {})
+        in_use = [
+            read for key, read in self._snapshots.get(experiment, {}).items() if read == parameters.get(key)
+        ]
+        return list(dict.fromkeys(read.location.name for read in in_use if self._state(read) is state))
+
+    def _state(self, snapshot: FileSnapshot) -> OnDisk:
+        return self._on_disk.get((snapshot.location, snapshot.checksum), OnDisk.SAME)
+
+    def _look(self) -> None:
+        pins = [screen.pinned for screen in self._work.screens.values() if screen.pinned]
+        watched = {
+            (snapshot.location, snapshot.checksum)
+            for parameters in (*self._snapshots.values(), *pins)
+            for _, snapshot in _snapshots_in(parameters)
+        }
+        if watched and not self._is_looking:
+            self._is_looking = True
+            threading.Thread(target=self._compare, args=(watched,), daemon=True).start()
+
+    def _compare(self, watched: set[tuple[Path, str]]) -> None:
+        states = {}
+        for path, as_read in watched:
+            if (checksum := self._checksums.of(path)) != as_read:
+                states[path, as_read] = OnDisk.GONE if checksum is None else OnDisk.CHANGED
+        with suppress(RuntimeError):  # The window may be gone.
+            self._looked.emit(states)
+
+    def _take_states(self, states: dict[tuple[Path, str], OnDisk]) -> None:
+        self._is_looking = False
+        if states != self._on_disk:
+            self._on_disk = states
+            self.changed.emit()
+
+
+def _snapshots_in(parameters: Mapping[str, Any]) -> Iterator[tuple[str, FileSnapshot]]:
+    return ((key, value) for key, value in parameters.items() if isinstance(value, FileSnapshot))
+
+
+class _Checksums:
+    """A file is hashed again only if its status has changed, or is too young to tell."""
+
+    def __init__(self) -> None:
+        self._known: dict[Path, tuple[tuple[int, ...], str | None]] = {}
+
+    def of(self, path: Path) -> str | None:
+        try:
+            status = path.stat()
+        except OSError:
+            return None
+        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        if path in self._known and self._known[path][0] == stamp:
+            return self._known[path][1]
+        is_young = abs(time.time() - max(status.st_mtime, status.st_ctime)) < _CLOCK_SECONDS
+        checksum = file_checksum(path)
+        if checksum and not is_young:
+            self._known[path] = stamp, checksum
+        return checksum
