@@ -109,7 +109,12 @@ def _dispatch(words: list[str]) -> int:
     else:
         from rkhs_studio.cli.opening import open_command
 
-        return open_command(getattr(arguments, "what", None), flags, getattr(arguments, "screenshot", None))
+        return open_command(
+            getattr(arguments, "what", None),
+            flags,
+            getattr(arguments, "screenshot", None),
+            getattr(arguments, "overwrite", False),
+        )
     return 0
 
 

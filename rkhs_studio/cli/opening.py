@@ -44,11 +44,10 @@ def open_command(what: str | None, flags: list[str], screenshot: Path | None, ov
 
 
 def _files_in_use(start: Start, workspace: Workspace) -> list[Path]:
+    from rkhs_studio.export.sources import sources_of
     from rkhs_studio.plugin.running import files_read
 
-    paths = [start.workspace] if start.workspace else []
-    for name, parameters in workspace.experiments.items():
-        paths += files_read(name, parameters)
+    paths = list(sources_of(workspace, start.workspace))
     if start.experiment and start.parameters:
         paths += files_read(start.experiment, start.parameters)
     return paths

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from rkhs_studio.data.held import HeldFile
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.contents import Workspace
+from rkhs_studio.export.contents import Parameters, Workspace
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.tables import delimited
 from rkhs_studio.gui.dialogs.export import ExportDialog, Order
@@ -101,7 +101,7 @@ class Exporting:
         result = copy.copy(window.runner.result)
         result.plots = {name: window.board.as_shown(name) for name in window.board.plots}
         name, inputs = result.experiment, window.runner.inputs
-        common = path, order.look, InUse(dict(window.work.parameters), window.files.path)
+        common = path, order.look, InUse(window.work.as_workspace({}), window.files.path)
         task: tuple[Any, ...]
         if sweep := order.sweep:
             frames = [
@@ -174,19 +174,20 @@ class Exporting:
             header, *rows = delimited(table, "\t")
             self._copy_text(rows[0].rstrip("\r\n") if cells == 1 else "".join([header, *rows]), what)
 
-    def copy_code(self, write: Callable[[Description, dict[str, Any]], str]) -> None:
+    def copy_code(self, write: Callable[[Description, Parameters, Path], str], what: str) -> None:
         window = self._window
-        if window.freshness.defers(partial(self.copy_code, write)) or not window.runner.description:
+        if window.freshness.defers(partial(self.copy_code, write, what)) or not window.runner.description:
             return
         description, parameters = window.runner.description, window.runner.parameters
-        done = partial(self._copy_text, what="the code that reproduces this result")
+        done = partial(self._copy_text, what=f"{what} that reproduces this result")
+        code = partial(write, description, parameters, window.settings.home / "tables")
         contents = (
             value.content if isinstance(value, HeldFile) else str(value) for value in parameters.values()
         )
         if sum(map(len, contents)) > _LETTERS_AT_ONCE:
-            self._submit("code", write, description, parameters, done=done)
+            self._submit("code", code, done=done)
             return
         try:
-            done(write(description, parameters))
+            done(code())
         except InputError as error:
             tell(window, str(error))

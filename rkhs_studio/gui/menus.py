@@ -1,5 +1,6 @@
 """The menus, the shortcuts, and the buttons beside the tabs."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from rkhs_studio.gui.window import StudioWindow
 
 _Key = QKeySequence.StandardKey
+_COMMAND = "the command for PowerShell" if os.name == "nt" else "the command"
 
 
 class Menus:
@@ -97,8 +99,8 @@ class Menus:
         menu.addSeparator()
         add("&Copy plot", window.exporting.copy_plot, _Key.Copy)
         add("Copy &table", window.tables.copy, "Ctrl+Shift+C")
-        add("Copy as P&ython", lambda: window.exporting.copy_code(as_python))
-        add("Copy as co&mmand", lambda: window.exporting.copy_code(as_command))
+        add("Copy as P&ython", lambda: window.exporting.copy_code(as_python, "the code"))
+        add("Copy as co&mmand", lambda: window.exporting.copy_code(as_command, _COMMAND))
         add(
             "&Paste a table",
             lambda: window.sending.open_table(source) if (source := pasted_table()) else None,

@@ -149,3 +149,11 @@ def test_a_verdict_with_no_basis_has_no_badge(studio):
     verdict = studio.stage.verdict
     verdict.show_result(Result(Verdict("undecided", "none", "Undecided.")), studio.freshness.shown, "", [])
     assert verdict.sentence.isVisible() and not verdict.basis.isVisible()
+
+
+def test_an_estimate_stands_apart_from_the_proved_sentence(studio):
+    studio.show_experiment(GATED)
+    verdict, result = studio.stage.verdict, Result(Verdict("in", "proof", "It is in.", estimate="‖f‖² ≈ 1.5"))
+    assert not verdict.estimate.isVisible()
+    verdict.show_result(result, studio.freshness.shown, "", [])
+    assert verdict.estimate.isVisible() and verdict.estimate.text() == "Estimate, not proved: ‖f‖² ≈ 1.5"

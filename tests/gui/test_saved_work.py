@@ -1,13 +1,15 @@
 import json
+import runpy
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QMessageBox, QTabBar
+from PySide6.QtWidgets import QApplication, QMessageBox, QTabBar
 
 import rkhs_studio as rk
+from rkhs_studio.cli import main
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.workspace import load_workspace
 from rkhs_studio.gui import files, system
@@ -234,6 +236,25 @@ def test_everything_is_exported_with_the_data_and_the_zoom_on_the_screen(studio,
     workspace = load_workspace(tmp_path / "out" / "workspace.rkhs")
     assert rk.run("kpca.embed", **workspace.experiments["kpca.embed"]).values["rows"] == 30
     assert list(workspace.screens["kpca.embed"].zoom) == ["scores"]
+
+
+def test_copied_code_reproduces_a_result_on_a_large_pasted_table(studio):
+    text = "".join(f"{x},{y}\n" for x, y in POINTS[:5000])
+    shown = studio.show_experiment("kpca.embed", data=text, kernel="linear()")
+    studio.commands["Copy as Python"].trigger()
+    studio.settle()
+    (script := studio.settings.home / "script.py").write_text(QApplication.clipboard().text())
+    result = runpy.run_path(str(script))["result"]
+    assert result.values["rows"] == shown.values["rows"] == 5000
+    assert Path(result.parameters["data"]).is_relative_to(studio.settings.home / "tables")
+
+
+def test_a_screenshot_replaces_no_file_of_the_users(tmp_path, capsys):
+    (path := tmp_path / "a.png").write_text(text := "a,b\n1,2\n3,1\n")
+    assert main(["open", BERNSTEIN, "--screenshot", str(path)]) == 2
+    assert main(["open", str(path), "--screenshot", str(path), "--overwrite"]) == 2
+    first, second = capsys.readouterr().err.splitlines()
+    assert "not written by an export" in first and "never replaced" in second and path.read_text() == text
 
 
 def test_closing_asks_about_unsaved_work_and_remembers_the_layout(studio, next_launch, monkeypatch):

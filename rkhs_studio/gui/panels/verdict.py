@@ -7,7 +7,8 @@ from rkhs_studio.gui.runner import State
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.veil import OUT_OF_DATE
 from rkhs_studio.gui.widgets import column, flat_button, label, row, tell
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.verdict import Verdict
 
 _MOST_LETTERS = 200
 _REMEDIES = {State.CANCELLED: "Compute again", State.FILE_CHANGED: "Read it again"}
@@ -26,6 +27,7 @@ class VerdictBar(QFrame):
             label(role="error", wraps=True),
             label(role="muted", wraps=True),
         )
+        self.estimate = label(role="muted", wraps=True)
         self.more = flat_button(
             "More…",
             lambda: tell(self, "\n\n".join(self._warnings), QMessageBox.Icon.Information),
@@ -34,13 +36,14 @@ class VerdictBar(QFrame):
         self.again = flat_button("Compute again", self.recompute_wanted.emit)
         for part in (self.sign, self.sentence):
             part.setObjectName("verdict")
-        for part in (self.sentence, self.problem, self.remarks):
+        for part in (self.sentence, self.estimate, self.problem, self.remarks):
             part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             part.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.basis.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(
             column(
                 row(self.sign, self.sentence, self.basis, gap=10),
+                self.estimate,
                 row(self.problem, self.again),
                 row(self.remarks, self.more),
                 margin=7,
@@ -66,7 +69,9 @@ class VerdictBar(QFrame):
         self.remarks.setEnabled(not state.is_out_of_date)
         self.remarks.setVisible(bool(remarks))
         self.more.setVisible(len(remarks) > _MOST_LETTERS)
-        self.setAccessibleDescription(f"{self.sentence.text()} {self.basis.text()} {problem}")
+        self.setAccessibleDescription(
+            " ".join(part.text() for part in (self.sentence, self.basis, self.estimate, self.problem))
+        )
 
     def _show_verdict(self, verdict: Verdict | None, state: State) -> None:
         """One that is out of date is pale, and loses its sign and its basis."""
@@ -78,10 +83,13 @@ class VerdictBar(QFrame):
         else:
             sentence, sign = verdict.text, verdict.sign
             badge = "Refining…" if state is State.REFINING else verdict.basis_in_words
-        for part, text in ((self.sentence, sentence), (self.sign, sign), (self.basis, badge)):
+        estimate = f"Estimate, not proved: {verdict.estimate}" if verdict and verdict.estimate else ""
+        texts = {self.sentence: sentence, self.sign: sign, self.basis: badge, self.estimate: estimate}
+        for part, text in texts.items():
             part.setText(text)
             part.setVisible(bool(text))
-        self.sentence.setEnabled(badge != OUT_OF_DATE)
+        for part in (self.sentence, self.estimate):
+            part.setEnabled(badge != OUT_OF_DATE)
         self.sentence.setMinimumHeight(
             2 * self.sentence.fontMetrics().lineSpacing()
         )  # So that plots hold still.

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rkhs_studio.export.contents import Parameters
+from rkhs_studio.export.contents import Workspace
 from rkhs_studio.export.typeset import Typeset
 from rkhs_studio.plugin.table import Table
 
 
 @dataclass(frozen=True)
 class InUse:
-    """The window's experiments and workspace. No export replaces its file, or one that they read."""
+    """The window's workspace. No export replaces its file, or one that it reads."""
 
-    experiments: dict[str, Parameters]
-    workspace: Path | None = None
+    workspace: Workspace
+    path: Path | None
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import Parameters, SavedFile, Workspace
 from rkhs_studio.export.folder import refuse_source
 from rkhs_studio.export.look import Look
+from rkhs_studio.export.sources import sources_of
 from rkhs_studio.export.typeset import Typeset, page_html, steps_html, typeset
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domain_parser import parse_domain
@@ -25,7 +26,7 @@ from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.parameters import Description, Parameter
 from rkhs_studio.plugin.registry import registry
 from rkhs_studio.plugin.result import Result, Step
-from rkhs_studio.plugin.running import compute, describe, files_read, signed, with_snapshots
+from rkhs_studio.plugin.running import compute, describe, signed, with_snapshots
 from rkhs_studio.plugin.table import Table
 
 _PREVIEW_ROWS = 200
@@ -148,16 +149,15 @@ def bounded_domain(_: Reporter, text: str, other: str) -> str:
     return "x".join(sides)
 
 
-def _sources(in_use: InUse) -> list[Path]:
-    data = [path for name, parameters in in_use.experiments.items() for path in files_read(name, parameters)]
-    return [*data, in_use.workspace] if in_use.workspace else data
+def _sources(in_use: InUse) -> Collection[Path]:
+    return sources_of(in_use.workspace, in_use.path)
 
 
 def save(_: Reporter, workspace: Workspace, path: Path, last_seen: SavedFile | None) -> SavedFile | None:
     """None, with nothing written, if this is the file that was `last_seen`, and it has changed since."""
     from rkhs_studio.export.workspace import save_workspace
 
-    refuse_source(path, _sources(InUse(workspace.experiments)))
+    refuse_source(path, sources_of(workspace, None))
     is_same_file = last_seen is not None and os.path.realpath(path) == os.path.realpath(last_seen.path)
     if last_seen and is_same_file and file_checksum(path) not in (None, last_seen.sha256):
         return None
@@ -171,13 +171,8 @@ def load(_: Reporter, path: Path) -> tuple[Workspace, SavedFile]:
     return open_workspace(path)
 
 
-def code(
-    _: Reporter,
-    write: Callable[[Description, Parameters], str],
-    description: Description,
-    parameters: Parameters,
-) -> str:
-    return write(description, parameters)
+def code(_: Reporter, write: Callable[[], str]) -> str:
+    return write()
 
 
 def picture(_: Reporter, plot: Plot, look: Look) -> bytes:
