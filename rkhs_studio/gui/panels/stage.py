@@ -72,6 +72,7 @@ class Stage(QWidget):
         for name in names:
             title = registry().entry(name).title
             close = flat_button("×", partial(self._work.close, name), f"Close {title}")
+            close.setParent(self.tabs)  # Before PySide 6.9, setTabButton does not take it over.
             close.setStyleSheet("padding: 0")
             self.tabs.setTabButton(
                 self.tabs.addTab(without_shortcut(title)), QTabBar.ButtonPosition.RightSide, close
