@@ -23,11 +23,13 @@ from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import INFINITY, Bound, Node, Symbol, substitute
 
+IsDefined = Callable[[Node, Region], Answer]
+
 _BOUNDED = ("sin", "cos", "sinc", "tanh", "atan", "erf", "sign", "zero")
 _UNTAMED = ("sign", "zero", "floor", "where", "sum", "integral")
 
 
-def converges(node: Bound, region: Region, is_defined: Callable[[Node, Region], Answer]) -> bool:
+def converges(node: Bound, region: Region, is_defined: IsDefined) -> bool:
     if not all(
         end in (INFINITY, MINUS_INFINITY) or is_defined(end, region).proved for end in (node.first, node.last)
     ):
@@ -43,13 +45,8 @@ def converges(node: Bound, region: Region, is_defined: Callable[[Node, Region], 
         inner = region.with_axis(index, replace(axis, has_start=False))
         if node.kind == "sum" or not is_defined(summand, inner).proved:
             return False
-        for monomial in normal(summand, inner).terms:
-            rest = term([(part, p) for part, p in monomial if part.key != index])
-            if (
-                dict(monomial).get(variable(index).atoms[0], 0) <= -1
-                or not is_defined(to_tree(rest), inside).proved
-            ):
-                return False
+        if not _is_integrable_at_zero(normal(summand, inner), index, inside, is_defined):
+            return False
         inside = inner
     form = normal(summand, inside)
     if node.kind == "integral" and not _is_locally_bounded(form, index):
@@ -58,6 +55,16 @@ def converges(node: Bound, region: Region, is_defined: Callable[[Node, Region], 
     if node.first == MINUS_INFINITY:
         tails.append(substituted(form, {index: -variable(index)}, region))
     return all(_decays(monomial, index, inside) for tail in tails for monomial in tail.terms)
+
+
+def _is_integrable_at_zero(form: Form, index: str, region: Region, is_defined: IsDefined) -> bool:
+    """Whether each term is a power above −1 of the index, times something that has a value throughout."""
+    for monomial in form.terms:
+        rest = term([(part, p) for part, p in monomial if part.key != index])
+        power = dict(monomial).get(variable(index).atoms[0], 0)
+        if power <= -1 or not is_defined(to_tree(rest), region).proved:
+            return False
+    return True
 
 
 def _is_locally_bounded(form: Form, index: str) -> bool:
@@ -100,6 +107,14 @@ def _degree(part: Atom, p: Rational, index: str, region: Region) -> Rational | N
     return max(powers) * p
 
 
+def _slope_of_last_argument(part: Atom, index: str) -> Fraction | None:
+    """a, for Γ(am + b), or for a power with that exponent and a base that is free of the index m."""
+    line = _by_power(part.args[-1], index)
+    if line is None or set(line) - {0} != {1} or (part.name == "pow" and index in part.args[0].variables):
+        return None
+    return line[1].rational
+
+
 def _decays(monomial: Monomial, index: str, region: Region) -> bool:
     """Compares a term with Γ(m)^factorials · exp(E(m)) · ratioᵐ · m^degree."""
     moving = tuple((part, p) for part, p in monomial if index in part.variables)
@@ -111,9 +126,7 @@ def _decays(monomial: Monomial, index: str, region: Region) -> bool:
     has_gamma = False
     for part, p in moving:
         if part.name in ("pow", "gamma"):
-            line = _by_power(part.args[-1], index)
-            slope = line[1].rational if line and 1 in line and set(line) <= {0, 1} else None
-            if slope is None or (part.name == "pow" and index in part.args[0].variables):
+            if (slope := _slope_of_last_argument(part, index)) is None:
                 return False
             if part.name == "pow":
                 ratio *= magnitude(part.args[0], slope * p, region)

@@ -28,8 +28,9 @@ from rkhs_studio.calculus.region import Region
 from rkhs_studio.calculus.signs import is_whole, side, signs
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
-from rkhs_studio.formula.tree import Call
+from rkhs_studio.formula.tree import COMPARISONS, Call
 
+_PIECEWISE = ("min", "max", "sign", "zero", *COMPARISONS)
 _ODD = ("tan", "asin", "atan", "tanh", "atanh", "erf")
 
 
@@ -174,6 +175,14 @@ def _wave(name: str, angle: Form, region: Region) -> Form:
     return found
 
 
+def _sinc(angle: Form, region: Region) -> Form:
+    if not angle:
+        return ONE
+    if 0 in signs(angle, region, effort=1):
+        return applied("sinc", _oriented(angle)[1])
+    return _wave("sin", angle, region) * power(angle, -1, region)
+
+
 def _constant_floor(form: Form, region: Region) -> int | None:
     """n, if the form stays in [n, n + 1)."""
     low, high, _, has_high = range_of(form, region)
@@ -207,10 +216,17 @@ def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
             return PI * first * HALF
         case _ if name in _ODD:
             return applied(name, _oriented(first)[1]) * _oriented(first)[0] if first else ZERO
-        case "sinc" if first and 0 not in signs(first, region, effort=1):
-            return _wave("sin", first, region) * power(first, -1, region)
         case "sinc":
-            return applied(name, _oriented(first)[1]) if first else ONE
+            return _sinc(first, region)
+        case _ if name in _PIECEWISE:
+            return _piecewise(name, args, region)
+    return _special(name, args, region)
+
+
+def _piecewise(name: str, args: tuple[Form, ...], region: Region) -> Form:
+    """In terms of absolute values, signs, and the indicator of 0."""
+    first, last = args[0], args[-1]
+    match name:
         case "min" | "max":
             rest = apply(name, args[1:], region) if len(args) > 2 else last
             return (first + rest + magnitude(first - rest, 1, region) * (1 if name == "max" else -1)) * HALF
@@ -220,9 +236,14 @@ def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
             return _zero(first, region)
         case "eq" | "ne":
             return _zero(first - last, region) if name == "eq" else ONE - _zero(first - last, region)
-        case "lt" | "le" | "gt" | "ge":
-            gap = first - last if name[0] == "g" else last - first
-            return (_sign(gap, region) + _zero(gap, region) * (1 if name[1] == "e" else -1) + 1) * HALF
+    gap = first - last if name[0] == "g" else last - first
+    return (_sign(gap, region) + _zero(gap, region) * (1 if name[1] == "e" else -1) + 1) * HALF
+
+
+def _special(name: str, args: tuple[Form, ...], region: Region) -> Form:
+    """A function that stays an atom, unless its arguments simplify it."""
+    first, last = args[0], args[-1]
+    match name:
         case "floor" if is_whole(first, region).proved:
             return first
         case "floor" if (level := _constant_floor(first, region)) is not None:

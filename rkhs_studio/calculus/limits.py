@@ -52,38 +52,46 @@ def _of_expansion(series: Series) -> int:
 
 def _beside_oscillation(node: Node) -> int | None:
     """An expansion loses a factor such as 2 + sin t, whose bounds still settle the limit."""
-
-    def side(part: Node) -> int:
-        low, high = on_tail(part)
-        return divergence(part) or (1 if low > 0 else -1 if high < 0 else 0)
-
-    def signed(way: int, part: Node) -> Node:
-        return part if way == 1 else call("neg", part)
-
     match node:
         case Call("neg", (inner,)):
             return None if (way := divergence(inner)) is None else -way
         case Call("add", args):
-            for way in (1, -1):
-                is_unopposed = all(is_eventually_bounded_below(signed(way, arg)).proved for arg in args)
-                if is_unopposed and way in map(divergence, args):
-                    return way
+            return _of_sum(args)
         case Call("mul", args) if any(map(divergence, args)):
-            return math.prod(map(side, args)) or None
+            return math.prod(map(_side, args)) or None
         case Call("div", (top, bottom)) if (way := divergence(top)) and divergence(bottom) == 0:
-            return way * side(bottom) or None
-        case Call("pow", (base, exponent)):
-            if divergence(base) == side(exponent) == 1 or (
-                divergence(exponent) == 1 and on_tail(base).low > 1
-            ):
-                return 1
-        case Call("min" | "max" as name, args):
+            return way * _side(bottom) or None
+        case Call(name, args):
+            return _of_function(name, args)
+    return None
+
+
+def _side(node: Node) -> int:
+    """The formula's sign for large values of the variable if it stays away from 0, and otherwise 0."""
+    low, high = on_tail(node)
+    return divergence(node) or (1 if low > 0 else -1 if high < 0 else 0)
+
+
+def _of_sum(terms: tuple[Node, ...]) -> int | None:
+    for way in (1, -1):
+        signed = [term if way == 1 else call("neg", term) for term in terms]
+        if way in map(divergence, terms) and all(is_eventually_bounded_below(term).proved for term in signed):
+            return way
+    return None
+
+
+def _of_function(name: str, args: tuple[Node, ...]) -> int | None:
+    first, last = args[0], args[-1]
+    match name:
+        case "pow" if divergence(first) == _side(last) == 1:
+            return 1
+        case "pow" if divergence(last) == 1 and on_tail(first).low > 1:
+            return 1
+        case "min" | "max":
             way, ways = 1 if name == "max" else -1, set(map(divergence, args))
             return way if way in ways else -way if ways == {-way} else None
-        case Call("where", (test, yes, _)) if side(test):
-            return divergence(yes)
-        case Call("where", (test, _, no)) if on_tail(test) == (0, 0):
-            return divergence(no)
-        case Call(name, (inner,)) if name in _UNBOUNDED and divergence(inner) == 1:
-            return 1
-    return None
+        case "where" if _side(first):
+            return divergence(args[1])
+        case "where" if on_tail(first) == (0, 0):
+            return divergence(last)
+    return 1 if name in _UNBOUNDED and divergence(first) == 1 else None

@@ -23,6 +23,7 @@ from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, variables
 T = TypeVar("T")
 
 _LENGTHS = (2, 5, 9)
+_PIECEWISE = ("abs", "sign", "min", "max", *COMPARISONS)
 _IN_OTHER_TERMS = {
     "sqrt": "x^0.5",
     "expm1": "exp(x) - 1",
@@ -120,16 +121,28 @@ def _call(name: str, args: list[Series]) -> Series:
             return u.exp()
         case "log":
             return u.log()
+        case _ if name in _PIECEWISE:
+            return _of_piece(name, args)
+        case _ if name in _IN_OTHER_TERMS:
+            return _of(_IN_OTHER_TERMS[name], u)
+    return _of_special_function(name, u)
+
+
+def _of_piece(name: str, args: list[Series]) -> Series:
+    """For all large t, one piece of the function applies."""
+    u, v = args[0], args[-1]
+    match name:
         case "abs":
             return -u if u.terms and u.sign < 0 else u
         case "sign":
             return u.constant(constant(u.sign))
         case "min" | "max":
             return reduce(lambda a, b: a if ((a - b).sign > 0) == (name == "max") else b, args)
-        case _ if name in COMPARISONS:
-            return u.constant(constant(int(getattr(operator, name)((u - v).sign, 0))))
-        case _ if name in _IN_OTHER_TERMS:
-            return _of(_IN_OTHER_TERMS[name], u)
+    return u.constant(constant(int(getattr(operator, name)((u - v).sign, 0))))
+
+
+def _of_special_function(name: str, u: Series) -> Series:
+    match name:
         case "sin" | "cos" if u.size is not None and (growth(u.size) > 0 or not (u.terms or growth(u.size))):
             return u.constant(ONE).bound()
         case _ if name in _AT_INFINITY and u.terms and growth(u.terms[0][0]) > 0:
