@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx
 
-from rkhs_studio.arrays import Array, Vector
+from rkhs_studio.arrays import Array
 from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import as_matrix, ball_gram, enclosed, rounded
+from rkhs_studio.formula.ball_arrays import ball_gram, enclosed
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import SILENT, Progress
@@ -42,14 +44,16 @@ class Factor:
     def upper(self) -> Array:
         return np.triu(self.rows[:, self.pivots])
 
-    def relation(self) -> tuple[list[int], Vector]:
-        """The pivots and one point more, with weights under which their sections add up to 0."""
+    def relation(self) -> tuple[list[int], list[arb]]:
+        """The pivots and one point more, with the only weights under which their sections can add up to 0."""
         other = min(set(range(self.rows.shape[1])) - set(self.pivots))
         if not self.rank:
-            return [other], np.ones(1)
+            return [other], [arb(1)]
+        upper, weights = self.upper, list(self.rows[:, other])
         with ctx.workprec(self.bits):
-            shares = as_matrix(self.upper).solve(as_matrix(self.rows[:, [other]]), algorithm="approx")
-        return [*self.pivots, other], np.r_[-rounded(shares)[:, 0], 1]
+            for i in reversed(range(self.rank)):
+                weights[i] = -(weights[i] + upper[i, i + 1 :] @ weights[i + 1 :]) / upper[i, i]
+        return [*self.pivots, other], [*weights, arb(1)]
 
     def leading(self, share: float) -> "Factor":
         """The part whose pivots are at least this share of the first."""
@@ -102,5 +106,7 @@ def _exact_gram(kernel: Node, points: FiniteSet) -> Array:
     gram = ball_gram(kernel, places, places)
     for i, j in np.argwhere(~np.frompyfunc(arb.is_finite, 1, 1)(gram).astype(bool)).tolist():
         with suppress(Intractable):
-            gram[i, j] = balls.ball(to_tree(normal(at_pair(kernel, points.exact[i], points.exact[j]))))
+            entry = at_pair(kernel, points.exact[i], points.exact[j])
+            if is_defined(entry, ANYWHERE).proved:
+                gram[i, j] = balls.ball(to_tree(normal(entry)))
     return gram

@@ -7,11 +7,11 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.plugin.marks import Color, Curve, Image, Mark, Plot, Points, Style
-from rkhs_universality.region import Field, Region, lattice
+from rkhs_universality.region import Field, Parametrization, lattice
 
 
 def trace(
-    region: Region, x: Vector, y: Vector, label: str, color: Color, style: Style = "solid"
+    region: Parametrization, x: Vector, y: Vector, label: str, color: Color, style: Style = "solid"
 ) -> Curve | Points:
     """A function of one coordinate. On a finite set it is points, with rings for a broken line."""
     if region.is_finite:
@@ -23,7 +23,7 @@ def trace(
 def picture(
     name: str,
     title: str,
-    region: Region,
+    region: Parametrization,
     function: Field,
     label: str,
     *,

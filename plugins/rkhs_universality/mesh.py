@@ -14,7 +14,7 @@ from rkhs_studio.formula.tree import Node, Number, substitute
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.numerics.peaks import box_peaks, peaks
 from rkhs_studio.numerics.smoothness import require_continuous, resolving_grid
-from rkhs_universality.region import Field, Region, field, lattice
+from rkhs_universality.region import Field, Parametrization, field, lattice
 
 _SIDE = {2: 49, 3: 17}
 _MOST_ADDED = {2: 48, 3: 10}
@@ -25,7 +25,7 @@ _LINE_SHARES = (0.0, 0.381, 0.5, 1.0)
 class Mesh:
     """A grid on each axis of a box. A finite region has no axes: its mesh is all of its points."""
 
-    region: Region
+    region: Parametrization
     axes: list[Vector]
 
     @cached_property
@@ -36,11 +36,6 @@ class Mesh:
     def refined(self, more: list[Vector]) -> "Mesh":
         """The mesh with more places on each axis."""
         return Mesh(self.region, [_distinct(np.r_[a, b]) for a, b in zip(self.axes, more, strict=False)])
-
-    def thinned(self, most: int) -> "Mesh":
-        """The mesh with at most so many places on each axis."""
-        kept = [np.unique(np.linspace(0, len(axis) - 1, most).round().astype(int)) for axis in self.axes]
-        return Mesh(self.region, [axis[some] for axis, some in zip(self.axes, kept, strict=True)])
 
     def peaks(
         self, function: Field, values: Vector | None = None, most: int = 30, zoom: int = 7
@@ -71,7 +66,7 @@ def _distinct(places: Vector) -> Vector:
     return np.asarray(places[np.diff(places, append=np.inf) > 4e-16 * abs(places).max()])
 
 
-def lines(node: Node, region: Region) -> list[tuple[int, Node]]:
+def lines(node: Node, region: Parametrization) -> list[tuple[int, Node]]:
     """The tree along a few lines parallel to each axis, with the number of that axis."""
     found: list[tuple[int, Node]] = []
     for axis in range(0 if region.is_finite else region.dimension):
@@ -86,7 +81,7 @@ def lines(node: Node, region: Region) -> list[tuple[int, Node]]:
 
 
 @cached(32)
-def target_mesh(target: Node, region: Region) -> tuple[Mesh, Vector]:
+def target_mesh(target: Node, region: Parametrization) -> tuple[Mesh, Vector]:
     """A mesh that holds the kinks and spikes of a continuous target, and the target's values on it."""
     with blame("function"):
         wanted: list[list[Vector]] = [[] for _ in region.window]

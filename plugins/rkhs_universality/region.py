@@ -46,7 +46,7 @@ _FULL_TURN = Axis(ZERO, call("mul", TWO, PI))
 
 
 @dataclass(frozen=True)
-class Region:
+class Parametrization:
     """A sphere is a box of angles, and `chart` gives a point of it from them. So it is with a path."""
 
     shape: Box | FiniteSet
@@ -90,6 +90,10 @@ class Region:
         """The points of the domain that have these coordinates."""
         return np.column_stack([field(part)(points) for part in self.chart]) if self.chart else points
 
+    def placed_exactly(self, point: ExactPoint) -> ExactPoint:
+        places = {f"x{i + 1}": part for i, part in enumerate(point)}
+        return tuple(substitute(part, places) for part in self.chart) if self.chart else point
+
     def columns(self, points: Matrix) -> dict[str, Vector]:
         """Points as the columns x1, x2, … of a table."""
         return coordinates("x", self.placed(points))
@@ -113,11 +117,14 @@ def lattice(axes: list[Vector]) -> Matrix:
     return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
 
 
-def between(axis: Axis, share: Fraction) -> Node:
-    """A point of the axis, about so far along it."""
+def between(axis: Axis, share: Fraction | Node) -> Node:
+    """The point so far along the axis. On an axis of whole numbers, the share is rational."""
     if axis.is_whole:
-        return number(round(axis.low + share * (axis.high - axis.low)))
-    place = call("add", axis.start, call("mul", Number(share), minus(axis.stop, axis.start)))
+        assert isinstance(share, Fraction)
+        first, last = _whole_ends(axis)
+        return number(round(first + share * (last - first)))
+    factor = Number(share) if isinstance(share, Fraction) else share
+    place = call("add", axis.start, call("mul", factor, minus(axis.stop, axis.start)))
     return place if (exact := balls.exact(place)) is None else Number(exact)
 
 
@@ -128,17 +135,18 @@ def as_finite_set(domain: Domain) -> FiniteSet | None:
             return domain
         case Round(size=1, is_sphere=True):
             return FiniteSet(((number(-1),), (number(1),)))
-        case Box(axes) if domain.is_compact and all(axis.is_whole or axis.low == axis.high for axis in axes):
-            if math.prod(axis.high - axis.low + 1 for axis in axes) > MAX_POINTS:
+        case Box(axes) if domain.is_compact and all(axis.is_whole for axis in axes):
+            ends = list(map(_whole_ends, axes))
+            if math.prod(last - first + 1 for first, last in ends) > MAX_POINTS:
                 raise InputError(f"A finite domain may have at most {MAX_POINTS:,} points.", "domain")
-            return FiniteSet(tuple(product(*map(_whole_numbers, axes))))
+            return FiniteSet(tuple(product(*(map(number, range(first, last + 1)) for first, last in ends))))
     return None
 
 
-def _whole_numbers(axis: Axis) -> list[Node]:
-    if not axis.is_whole:
-        return [axis.start]
-    return [number(value) for value in range(math.ceil(axis.low), math.floor(axis.high) + 1)]
+def _whole_ends(axis: Axis) -> tuple[int, int]:
+    """Floats do not tell whole numbers beyond 2⁵³ apart."""
+    start, stop = balls.exact(axis.start), balls.exact(axis.stop)
+    return math.ceil(axis.low if start is None else start), math.floor(axis.high if stop is None else stop)
 
 
 def is_too_narrow(low: float, high: float) -> bool:
@@ -147,22 +155,22 @@ def is_too_narrow(low: float, high: float) -> bool:
 
 
 @cached(32)
-def region_of(domain: Domain) -> Region:
+def parametrization_of(domain: Domain) -> Parametrization:
     with blame("domain"):
         if not domain.is_compact:
             raise InputError(NOT_COMPACT.format(domain))
         if points := as_finite_set(domain):
-            return Region(points)
+            return Parametrization(points)
         if isinstance(domain, Box) and domain.has_interior and domain.dimension <= 3:
             if any(is_too_narrow(axis.low, axis.high) for axis in domain.axes):
                 raise InputError("The domain is too narrow for floats to tell its points apart.")
-            return Region(domain)
+            return Parametrization(domain)
         circle = call("cos", _FIRST), call("sin", _FIRST)
         if isinstance(domain, Round) and domain.size == 2:
-            return Region(Box((_FULL_TURN,)), circle, ("angle",))
+            return Parametrization(Box((_FULL_TURN,)), circle, ("angle",))
         if isinstance(domain, Round) and domain.size == 3:
             ring = (call("mul", part, call("sin", _SECOND)) for part in circle)
-            return Region(
+            return Parametrization(
                 Box((_FULL_TURN, Axis(ZERO, PI))), (*ring, call("cos", _SECOND)), ("longitude", "polar angle")
             )
         raise InputError(
@@ -171,28 +179,28 @@ def region_of(domain: Domain) -> Region:
         )
 
 
-def path_through(domain: Domain) -> Region:
+def path_through(domain: Domain) -> Parametrization:
     """One coordinate's worth of an infinite domain: a diagonal of a box, or half of a great circle."""
     if isinstance(domain, Round):
         if domain.size == 2 and domain.is_sphere:
-            return region_of(domain)
+            return parametrization_of(domain)
         if not domain.is_sphere:
-            return Region(
+            return Parametrization(
                 Box((Axis(number(-0.99), number(0.99)),)), (_FIRST, *[ZERO] * (domain.size - 1)), ("x1",)
             )
         arc = (call("cos", _FIRST), call("sin", _FIRST), *[ZERO] * (domain.size - 2))
-        return Region(Box((Axis(ZERO, PI),)), arc, ("angle along a great circle",))
+        return Parametrization(Box((Axis(ZERO, PI),)), arc, ("angle along a great circle",))
     assert isinstance(domain, Box)
     axes = [axis if axis.has_start and axis.has_stop else _inside(axis) for axis in domain.axes]
     if len(axes) == 1:
-        return Region(Box((replace(axes[0], is_whole=False),)))
+        return Parametrization(Box((replace(axes[0], is_whole=False),)))
     diagonal = (
         axis.start
         if axis.is_whole
         else call("add", axis.start, call("mul", _FIRST, minus(axis.stop, axis.start)))
         for axis in axes
     )
-    return Region(Box((Axis(ZERO, ONE),)), tuple(diagonal), ("share of the diagonal",))
+    return Parametrization(Box((Axis(ZERO, ONE),)), tuple(diagonal), ("share of the diagonal",))
 
 
 def _inside(axis: Axis) -> Axis:
@@ -205,10 +213,10 @@ def _inside(axis: Axis) -> Axis:
     )
 
 
-def widest_view(domain: Domain) -> Region:
+def widest_view(domain: Domain) -> Parametrization:
     """The whole domain if numerical work can cover it, and otherwise a path through it."""
     try:
-        return region_of(domain)
+        return parametrization_of(domain)
     except InputError:
         return path_through(domain)
 

@@ -10,13 +10,13 @@ from rkhs_studio.formula.tree import Node, Number, Symbol, substitute
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import require_psd
 from rkhs_studio.numerics.smoothness import discontinuity
-from rkhs_universality.check.spelling import plainly
+from rkhs_universality.check.spelling import expand_sums
 from rkhs_universality.mesh import lines
-from rkhs_universality.region import Region, region_of
+from rkhs_universality.region import Parametrization, parametrization_of
 
 
 @metered(64)
-def kernel_break(kernel: Node, region: Region) -> str | None:
+def kernel_break(kernel: Node, region: Parametrization) -> str | None:
     """Words on a jump or a pole of k(x, x) or of a section k(·, y). Finding none is evidence, not proof."""
     if region.is_finite:
         return None
@@ -35,9 +35,9 @@ def kernel_break(kernel: Node, region: Region) -> str | None:
 
 def usable_kernel(kernel: Kernel, domain: Domain, parameter: str = "kernel") -> tuple[Node, str]:
     """The kernel in the region's coordinates, and words on its PSD status. It must be continuous and PSD."""
-    region = region_of(domain)
+    region = parametrization_of(domain)
     try:
-        tree = region.pulled_back(plainly(kernel.scalar(domain.dimension)))
+        tree = region.pulled_back(expand_sums(kernel.scalar(domain.dimension)))
         if fault := kernel_break(tree, region):
             raise InputError(f"The kernel is not continuous: {fault}. Its RKHS does not lie in C(X).")
         return tree, require_psd(kernel, domain)

@@ -14,10 +14,10 @@ from rkhs_studio.formula.limits import finite_values, simplest
 from rkhs_studio.formula.tree import Node, Number
 from rkhs_studio.numerics.lowrank import pivoted_cholesky
 from rkhs_universality.mesh import Mesh
-from rkhs_universality.region import Region, between, kernel_matrix
+from rkhs_universality.region import Parametrization, between, kernel_matrix
 
 
-def spread_centers(region: Region, count: int) -> FiniteSet:
+def spread_centers(region: Parametrization, count: int) -> FiniteSet:
     """An even lattice if the count allows one, or else the corners and then always the farthest point."""
     shape, dimension = region.shape, region.dimension
     if isinstance(shape, FiniteSet):

@@ -17,7 +17,7 @@ from rkhs_universality.approximate.study import MAX_CENTERS, Study, alternation,
 from rkhs_universality.check.finite_rank import dimension_bound
 from rkhs_universality.mesh import target_mesh
 from rkhs_universality.program import Fit
-from rkhs_universality.region import region_of
+from rkhs_universality.region import parametrization_of
 from rkhs_universality.regularity import usable_kernel
 
 
@@ -58,7 +58,7 @@ class Approximate(Experiment):
     }  # fmt: skip
 
     def compute(self, progress: Progress) -> Result:
-        region = region_of(self.domain)
+        region = parametrization_of(self.domain)
         with blame("function"):
             target = region.tree(self.function)
             target_mesh(target, region)
@@ -141,7 +141,7 @@ class Approximate(Experiment):
         fit, study = entrant.fit, entrant.study
         size = len(fit.combination)
         where = f"on {min(self.centers, len(entrant.problem.values))} centers"
-        if study.whole is not None and not study.prepared()[0].left_out:
+        if _is_whole(study):
             where = f"in the whole RKHS, of dimension {size},"
         within = "" if self.max_norm is None else f" within the norm budget {self.max_norm:.4g}"
         miss = (
@@ -152,14 +152,12 @@ class Approximate(Experiment):
         return Verdict(
             "approximated",
             "numerical",
-            f"The best function {where}{within} {miss}; its norm is {fit.norm:.6g}.",
+            f"The best function found {where}{within} {miss}; its norm is {fit.norm:.6g}.",
         )
 
     def _steps(self, entrant: Entrant) -> list[Step]:
         fit = entrant.fit
-        space = (
-            "the whole RKHS" if entrant.study.whole is not None else "the span of the sections at the centers"
-        )
+        space = "the whole RKHS" if _is_whole(entrant.study) else "the span of the sections at the centers"
         budget = "" if self.max_norm is None else rf" with $\Vert h \Vert \le {tex(self.max_norm)}$"
         steps = [
             Step(
@@ -169,8 +167,8 @@ class Approximate(Experiment):
             ),
             Step(
                 "Upper bound",
-                "The largest error of the $h$ found, over the whole domain.",
-                rf"\max |f - h| = {tex(fit.error, 8)}",
+                "The largest error of the $h$ found, at the peaks of a mesh that covers the domain.",
+                rf"\max |f - h| \approx {tex(fit.error, 8)}",
             ),
         ]
         if fit.lower > 0:
@@ -179,11 +177,15 @@ class Approximate(Experiment):
             )
             text = (
                 rf"The alternation points have weights with $\sum |w_i| = 1$ and ${reason}$ for every "
-                r"$h$ allowed. "
+                r"$h$ allowed, up to rounding. "
                 r"Each error is at least $\sum w_i (f - h)(x_i)$."
             )
             steps.append(Step("Lower bound", text, rf"\max |f - h| \ge {tex(fit.lower, 8)}"))
         return steps
+
+
+def _is_whole(study: Study) -> bool:
+    return study.whole is not None and not study.prepared()[0].left_out
 
 
 def _warnings(entrant: Entrant) -> Iterator[str]:
@@ -202,6 +204,6 @@ def _warnings(entrant: Entrant) -> Iterator[str]:
         )
     if fit.error - fit.lower > 0.05 * fit.error + 30 * entrant.problem.rounding:
         yield (
-            f"For {entrant.text} the least error is only known to lie between {fit.lower:.3g} and "
+            f"For {entrant.text} the least error could only be placed between {fit.lower:.3g} and "
             f"{fit.error:.3g}."
         )

@@ -18,7 +18,7 @@ from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.progress import Progress
 from rkhs_universality.cholesky import Factor, factored, precisely_factored
 from rkhs_universality.program import Basis, orthogonalizer
-from rkhs_universality.region import Region, kernel_matrix, lattice
+from rkhs_universality.region import Parametrization, kernel_matrix, lattice
 from rkhs_universality.tensor import interpolating_series, series_tail, series_values
 
 #: Shares of the first pivot: floats are good down to the first, usable to the second, and can hold the third.
@@ -49,7 +49,9 @@ class Space:
             return rounded(as_matrix(self.factor.upper).solve(column, algorithm="approx"))[:, 0]
 
 
-def span_of(kernel: Node, region: Region, centers: FiniteSet, most: int, progress: Progress) -> Space:
+def span_of(
+    kernel: Node, region: Parametrization, centers: FiniteSet, most: int, progress: Progress
+) -> Space:
     """The span of the sections at the centers, which is known to have a dimension of at most `most`."""
     rough = factored(kernel_matrix(kernel, centers.points, centers.points))
     good = rough.leading(_GOOD if region.dimension == 1 else _GOOD / 100)
@@ -119,7 +121,7 @@ class _Precise:
         rows = {point.tobytes(): row for row, point in enumerate(points.points)}
         return lambda places, mix: values[[rows[place.tobytes()] for place in places]] @ mix
 
-    def interpolated(self, region: Region) -> Basis | None:
+    def interpolated(self, region: Parametrization) -> Basis | None:
         """The functions as Chebyshev series, if they are smooth enough for that."""
         (sides, accuracy), dimension, rank = _GRIDS[region.dimension], region.dimension, self.factor.rank
         tail = np.inf
@@ -140,7 +142,7 @@ class _Precise:
                 break
         return None
 
-    def direct(self, region: Region) -> Basis:
+    def direct(self, region: Parametrization) -> Basis:
         self.orthogonalized(as_balls(chebyshev_points(16 * self.factor.rank, *region.window[0])[:, None]))
 
         def basis(places: Matrix, mix: Floats) -> Floats:

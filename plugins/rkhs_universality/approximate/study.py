@@ -14,7 +14,7 @@ from rkhs_universality.approximate.centers import spanning_centers, spread_cente
 from rkhs_universality.approximate.space import Space, span_of
 from rkhs_universality.mesh import Mesh, target_mesh
 from rkhs_universality.program import Fit, Problem, best_fit
-from rkhs_universality.region import Region, field
+from rkhs_universality.region import Parametrization, field
 
 MAX_CENTERS = 300
 _FRONTIER_STEPS = 8
@@ -23,7 +23,9 @@ _FRONTIER_STEPS = 8
 class Study:
     """`dimension` bounds that of the RKHS, if it is known to be finite. Work is done when first needed."""
 
-    def __init__(self, kernel: Node, target: Node, region: Region, count: int, dimension: int | None) -> None:
+    def __init__(
+        self, kernel: Node, target: Node, region: Parametrization, count: int, dimension: int | None
+    ) -> None:
         self.kernel, self.target, self.region, self.count = kernel, target, region, count
         if isinstance(region.shape, FiniteSet):
             size = len(region.shape.exact)
@@ -91,7 +93,7 @@ class Study:
 
 
 @cached(8)
-def study_of(kernel: Node, target: Node, region: Region, count: int, dimension: int | None) -> Study:
+def study_of(kernel: Node, target: Node, region: Parametrization, count: int, dimension: int | None) -> Study:
     return Study(kernel, target, region, count, dimension)
 
 

@@ -12,8 +12,8 @@ from rkhs_studio.calculus.form import PI as PI_FORM
 from rkhs_studio.calculus.form import variable
 from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import differentiated, normal
+from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.signs import is_nonnegative
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
@@ -26,7 +26,6 @@ from rkhs_studio.formula.tree import (
     Node,
     Number,
     call,
-    minus,
     number,
     substitute,
     variables,
@@ -51,17 +50,14 @@ def candidate_points(kernel: Node, domain: Domain) -> Iterator[ExactPoint]:
     if isinstance(domain, Round):
         return _on_sphere(domain.size)
     assert isinstance(domain, Box)
-    return (point for point in _around(kernel, domain.axes) if all(map(_holds, domain.axes, point)))
+    points = dict.fromkeys(_around(kernel, domain.axes))
+    near = (point for point in points if all(map(_is_near, domain.axes, point)))
+    return (point for point in near if is_in_domain(point, domain).proved)
 
 
-def _holds(axis: Axis, place: Node) -> bool:
-    if (exact := balls.exact(place)) is not None:
-        return axis.contains(exact)
-    value, margin = value_of(place), 1e-9 * (abs(axis.low) + abs(axis.high))
-    if axis.is_whole or not axis.low - margin < value < axis.high + margin:
-        return False
-    gaps = (minus(place, axis.start), minus(axis.stop, place))
-    return all(balls.ball(gap) > 0 or is_nonnegative(normal(gap), ANYWHERE).proved for gap in gaps)
+def _is_near(axis: Axis, place: Node) -> bool:
+    margin = 1e-9 * (abs(axis.low) + abs(axis.high))
+    return axis.low - margin <= value_of(place) <= axis.high + margin
 
 
 def _on_sphere(size: int) -> Iterator[ExactPoint]:

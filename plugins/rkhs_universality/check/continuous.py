@@ -1,13 +1,15 @@
 """Whether a kernel, or a part of one, is continuous."""
 
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.continuity import is_continuous, is_jump_free
 from rkhs_studio.calculus.region import Region
 from rkhs_studio.formula.tree import Node
-from rkhs_universality.check.rules.parts import is_psd, points_in
+from rkhs_universality.check.rules.parts import is_psd
 
 
-def is_continuous_on(node: Node, region: Region) -> bool:
+def is_continuous_kernel(node: Node, region: Region) -> Answer:
     """The PSD rules know further reasons why a kernel has a value."""
-    return is_continuous(node, region).proved or (
-        is_jump_free(node) and points_in(node) == "xy" and is_psd(node, region)
-    )
+    continuous = is_continuous(node, region)
+    if continuous.proved or not is_jump_free(node):
+        return continuous
+    return is_psd(node, region).saying(lambda: continuous.statement)

@@ -4,49 +4,50 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+from flint import fmpq
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.factoring import factors
-from rkhs_studio.calculus.form import term
+from rkhs_studio.calculus.form import ONE, term
 from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.points import is_in_domain, point_latex
 from rkhs_studio.calculus.region import Region, region_of
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Box
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Call, Node, Number
-from rkhs_universality.check.continuous import is_continuous_on
+from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.tree import ZERO, Call, Node, Number, call, minus, number
+from rkhs_studio.kernels.referee.universality import SignChange
+from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.finding import Obstruction
-from rkhs_universality.check.obstructions import at_a_pair, at_a_zero, decimals
 from rkhs_universality.check.rules.parts import changes_of_variable, points_in, tree_factors
-from rkhs_universality.check.rules.sight import shown
-from rkhs_universality.region import Field, field
+from rkhs_universality.check.rules.subalgebra import defined_as
+from rkhs_universality.region import ExactPoint, Field, field
+
+_BISECTIONS = 52
 
 
 def crossing(kernel: Node, box: Box) -> Obstruction | None:
     """A zero of a factor g(x), or two points with one value of u in a kernel k(u(x), u(y))."""
     region, tour = region_of(box), _tour(box)
-    for factor in _factors_in_x(kernel, region):
-        if is_continuous_on(factor, region):
-            values = field(factor)(tour)
-            low, high = int(values.argmin()), int(values.argmax())
-            if _ball(factor, tour[low], box) < 0 < _ball(factor, tour[high], box):
-                point = _where(field(factor), 0, tour[low], tour[high])
-                reason = (
-                    f"The kernel has the continuous factor ${shown(factor, region) or 'g(x)'}$, "
-                    "which changes sign."
-                )
-                return at_a_zero(point[None], f"at a point near x = {decimals(point)}", reason)
+    for factor, cofactor in _factors_in_x(kernel, region):
+        conditions = Conditions()
+        if (
+            conditions.check(is_continuous(factor, region).saying("$g$ is continuous"))
+            and conditions.check(cofactor.saying("so is what it multiplies"))
+            and (obstruction := _zero(factor, tour, box, conditions))
+        ):
+            return obstruction
     for _, inner in changes_of_variable(kernel):
-        if is_continuous_on(inner, region) and (pair := _level_pair(inner, tour, box)) is not None:
-            reason = (
-                f"The kernel depends on $x$ only through ${shown(inner, region) or 'u(x)'}$, "
-                "which rises and falls."
-            )
-            return at_a_pair(
-                pair, 1, f"at two points near {decimals(pair[0])} and {decimals(pair[1])}", reason
-            )
+        conditions = Conditions()
+        if conditions.check(is_continuous(inner, region).saying("$u$ is continuous")) and (
+            obstruction := _level_pair(inner, tour, box, conditions)
+        ):
+            return obstruction
     return None
 
 
@@ -54,8 +55,8 @@ def _tour(box: Box) -> Matrix:
     """Points along a path that never meets itself: the interval, or most of the way round the box."""
     low, high = np.array(box.window()).T
     corners = [low, high]
-    if len(wide := np.flatnonzero(low < high)) > 1:
-        is_first = np.arange(len(low)) == wide[0]
+    if box.dimension > 1:
+        is_first = np.arange(len(low)) == 0
         last = np.where(is_first, low, high)
         corners = [low, np.where(is_first, high, low), high, last, low + (last - low) / 64]
     # The path keeps just inside, so that its points as floats are in the box.
@@ -63,54 +64,103 @@ def _tour(box: Box) -> Matrix:
     return np.asarray(np.clip(tour, low + (high - low) * 1e-9, high - (high - low) * 1e-9))
 
 
-def _ball(node: Node, point: Vector, box: Box) -> balls.Value:
-    exact = [simplest(value) for value in point.tolist()]
-    found = balls.ball(node, {f"x{i + 1}": value for i, value in enumerate(exact)})
-    return found if box.contains(exact) else found.nan()
+def _exactly(point: Vector) -> ExactPoint:
+    return tuple(map(number, point.tolist()))
 
 
-def _factors_in_x(kernel: Node, region: Region) -> Iterator[Node]:
-    """Functions of x alone whose zeros are zeros of the section."""
-    if not is_continuous_on(kernel, region):
-        return
-    for part in tree_factors(kernel):
+def _is_above(function: Node, name: str, level: Node, way: int, point: ExactPoint, box: Box) -> Answer:
+    """Whether the point is in the box, and the function is above the level there, or with −1 below it."""
+    places = {f"x{i + 1}": balls.evaluate(part, {}) for i, part in enumerate(point)}
+    gap = balls.ball(minus(function, level), places)
+    statement = f"${name}({point_latex(point)}) {'>' if way > 0 else '<'} {latex(level)}$"
+    return all_of(statement, is_in_domain(point, box), Answer(statement, gap * way > 0))
+
+
+def _factors_in_x(kernel: Node, region: Region) -> Iterator[tuple[Node, Answer]]:
+    """Factors in x alone, each with whether the rest is continuous: sinh(x)/x has no zero at 0."""
+    parts = tree_factors(kernel)
+    mixed = call("mul", *(part for part in parts if points_in(part) == "xy"))
+    alone = (is_continuous(part, region) for part in parts if points_in(part) != "xy")
+    cofactor = all_of("", is_continuous_kernel(mixed, region), *alone)
+    for part in parts:
         match part:
             case Call("pow", (base, Number(value))) if value > 0:
                 part = base
             case Call("abs", (inner,)):
                 part = inner
         if points_in(part) == "x":
-            yield part
+            yield part, cofactor
     try:
-        form = normal(kernel, region)
-        if form and is_continuous_on(to_tree(form), region):
-            _, monomial, sums = factors(form, completely=True)
-            parts = [term([(atom, 1)]) for atom, power in monomial if power > 0] + [part for part, _ in sums]
-            yield from (to_tree(part) for part in parts if points_in(to_tree(part)) == "x")
+        _, monomial, sums = factors(normal(kernel, region) or ONE, completely=True)
+        others = [term([factor]) for factor in monomial] + [part for part, _ in sums]
+        cofactor = all_of("", *(is_continuous(to_tree(part), region) for part in others))
+        forms = [term([(atom, 1)]) for atom, power in monomial if power > 0] + [part for part, _ in sums]
+        yield from ((to_tree(part), cofactor) for part in forms if points_in(to_tree(part)) == "x")
     except Intractable:
         return
 
 
-def _level_pair(inner: Node, tour: Matrix, box: Box) -> Matrix | None:
+def _zero(factor: Node, tour: Matrix, box: Box, conditions: Conditions) -> Obstruction | None:
+    values = field(factor)(tour)
+    low, high = tour[values.argmin()], tour[values.argmax()]
+    negative, positive = _exactly(low), _exactly(high)
+    if not (
+        conditions.check(_is_above(factor, "g", ZERO, -1, negative, box))
+        and conditions.check(_is_above(factor, "g", ZERO, 1, positive, box))
+    ):
+        return None
+    text = (
+        "The kernel has the factor $g(x)$, which changes sign. So $g$ has a zero, where the section is "
+        "0, and "
+        "with it every function of the RKHS."
+    )
+    return Obstruction(
+        [_exactly(_where(field(factor), 0, low, high))],
+        [fmpq(1)],
+        "every function of the RKHS is 0 at a point where a factor of the kernel changes sign",
+        Step("A zero", text, defined_as("g(x)", factor, region_of(box)), conditions=conditions),
+        is_exact=False,
+        checks=[SignChange(factor, box, negative, positive)],
+    )
+
+
+def _level_pair(inner: Node, tour: Matrix, box: Box, continuous: Conditions) -> Obstruction | None:
     """Two points of the tour, one on each side of a peak or a trough, at which the function agrees."""
     for way in (1, -1):
         values = way * field(inner)(tour)
         before, after = np.minimum.accumulate(values), np.minimum.accumulate(values[::-1])[::-1]
         top = int((values - np.maximum(before, after)).argmax())
         left, right = int(values[: top + 1].argmin()), top + int(values[top:].argmin())
-        if all(way * (_ball(inner, tour[top], box) - _ball(inner, tour[i], box)) > 0 for i in (left, right)):
-            level = (values[top] + 3 * max(values[left], values[right])) / 4
-            i, j = np.flatnonzero(values[:top] < level)[-1], top + np.flatnonzero(values[top:] < level)[0]
-            return np.array(
-                [_where(field(inner), way * level, tour[a], tour[b]) for a, b in ((i, i + 1), (j - 1, j))]
-            )
+        height = (values[top] + 3 * max(values[left], values[right])) / 4
+        if not max(values[left], values[right]) < height < values[top]:  # Saves time only.
+            continue
+        level, conditions = number(float(way * height)), Conditions(continuous)
+        first, peak, last = (_exactly(tour[i]) for i in (left, top, right))
+        sides = (first, -way), (peak, way), (last, -way)
+        if not all(conditions.check(_is_above(inner, "u", level, side, at, box)) for at, side in sides):
+            continue
+        i, j = np.flatnonzero(values[:top] < height)[-1], top + np.flatnonzero(values[top:] < height)[0]
+        pair = (_where(field(inner), way * height, tour[a], tour[b]) for a, b in ((i, i + 1), (j - 1, j)))
+        text = (
+            "The kernel depends on $x$ only through $u(x)$, which crosses one level twice along a path. The "
+            "sections at those two points are equal."
+        )
+        excess = call("mul", number(way), minus(inner, level))
+        return Obstruction(
+            list(map(_exactly, pair)),
+            [fmpq(-1), fmpq(1)],
+            "every function of the RKHS has equal values at two points that the kernel cannot tell apart",
+            Step("Two points", text, defined_as("u(x)", inner, region_of(box)), conditions=conditions),
+            is_exact=False,
+            checks=[SignChange(excess, box, end, peak) for end in (first, last)],
+        )
     return None
 
 
 def _where(function: Field, level: float, first: Vector, second: Vector) -> Vector:
     """The point between two others at which the function crosses a level, by bisection."""
     is_below = function(first[None])[0] < level
-    for _ in range(52):
+    for _ in range(_BISECTIONS):
         middle = (first + second) / 2
         first, second = (
             (middle, second) if (function(middle[None])[0] < level) == is_below else (first, middle)

@@ -1,178 +1,203 @@
 """The order of the questions: is the kernel fit to be asked about, and then which theorem applies."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
+from rkhs_studio.calculus.answer import Answer, within
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.division import cancelled
-from rkhs_studio.calculus.region import region_of as bounds_of
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import ANYWHERE, region_of
+from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
-from rkhs_studio.formula.tree import Node, number
+from rkhs_studio.formula.tree import Node, minus, number
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import Decision, decide
+from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry
-from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
-from rkhs_universality.check.continuous import is_continuous_on
+from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.crossings import crossing
-from rkhs_universality.check.dimension import (
-    has_infinite_dimension,
-    least_dimension,
-    too_many_points,
-)
-from rkhs_universality.check.finding import Finding
+from rkhs_universality.check.dimension import infinite_dimension, least_dimension, too_many_points
+from rkhs_universality.check.finding import Obstruction, UniversalityFinding
 from rkhs_universality.check.finite_rank import FiniteRank, finite_rank, rank_bound
 from rkhs_universality.check.finite_set import MAX_FACTORED, on_finite_set
 from rkhs_universality.check.obstructions import exact_obstruction
 from rkhs_universality.check.probes import thin_family
-from rkhs_universality.check.rules.closure import sight_of
-from rkhs_universality.check.rules.injective import tell_points_apart
-from rkhs_universality.check.rules.sight import Sight, listed
-from rkhs_universality.check.spelling import plainly
+from rkhs_universality.check.rules.closure import dense_subalgebra
+from rkhs_universality.check.rules.injective import separate_points
+from rkhs_universality.check.rules.subalgebra import DenseSubalgebra
+from rkhs_universality.check.spelling import expand_sums
 from rkhs_universality.region import NOT_COMPACT, as_finite_set, widest_view
 from rkhs_universality.regularity import kernel_break
 
-_SECONDS = 4
-_SETTING = Step("Setting", "The domain is compact, and the kernel is continuous and PSD on it.")
-_PSD = Step("Positive semidefinite", "The PSD rules show that the kernel has an RKHS on this domain.")
+#: The steps for each part of a decision, and for the whole.
+_PART, _WHOLE = 4 * SECOND, 60 * SECOND
+_TERMS = Step(
+    "Terms",
+    "A continuous PSD kernel reaches the functions of $u$ if the closure of its RKHS holds $g F(u)$ for "
+    "every "
+    "continuous $F$, and for enough functions $g$ that they have no common zero.",
+)
 
 
-def decided(kernel: Kernel, domain: Domain, progress: Progress) -> Finding:
-    tree = plainly(cancelled(kernel.scalar(domain.dimension)))
-    if not domain.is_compact:
-        return _explained("Not compact", NOT_COMPACT.format(domain))
+def decided(kernel: Kernel, domain: Domain, progress: Progress) -> UniversalityFinding:
+    try:
+        with budget(_WHOLE):
+            return _decided(kernel, domain, progress)
+    except OutOfBudget:
+        step = Step("Too much work", "The rules gave up after a fixed number of steps.")
+        return UniversalityFinding(
+            "undecided", "Undecided: the kernel is too intricate for the rules.", (step,)
+        )
+
+
+def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> UniversalityFinding:
+    tree = expand_sums(cancelled(kernel.scalar(domain.dimension)))
+    if unfit := _unfit(tree, domain):
+        return unfit
     points = as_finite_set(domain)
-    if points is None and not _is_proved_continuous(tree, domain):
-        view = widest_view(domain)
-        if fault := kernel_break(view.pulled_back(tree), view):
-            text = (
-                f"The kernel is not continuous: {fault}. Its RKHS does not lie in C(X), "
-                "so it cannot be dense there."
-            )
-            return _explained("Not continuous", text, is_proved=False)
     is_counted = rank_bound(tree) is not None or (points is not None and len(points.exact) <= MAX_FACTORED)
-    sight = None if is_counted else _sight(tree, domain)
-    universal = _universal(sight, domain)
-    if universal and points is None:
-        return universal
-    status = Decision("psd", True) if universal else decide(kernel, domain, progress=progress)
+    algebra, density = (None, None) if is_counted else _by_the_rules(tree, domain)
+    if density and points is None:
+        text = (
+            "Universal: every continuous function on this domain is a uniform limit of functions of the RKHS."
+        )
+        return UniversalityFinding("universal", text, (_TERMS, density), math.inf)
+    if density and points:
+        finding = on_finite_set(tree, points, density, progress)
+        return replace(finding, steps=(_TERMS, *finding.steps))
+    status = decide(kernel, domain, progress=progress)
     if status.witness is not None:
         fault = "symmetric" if isinstance(status.witness, Asymmetry) else "positive semidefinite"
         return _explained("No RKHS", f"The kernel is not {fault}, so it has no RKHS: {status.witness}.")
     if points is not None:
-        found = on_finite_set(tree, points, bool(status.strict), progress)
-        found = replace(found, steps=(*(universal.steps if universal else ()), *found.steps))
+        strict = (
+            Step("Strictly PSD", "So the PSD rules show.", premises=status.steps) if status.strict else None
+        )
+        finding = on_finite_set(tree, points, strict, progress)
     else:
-        found = _on_an_infinite_set(tree, domain, sight, progress)
-    if status.code == "psd" or sight is not None:
-        return found if universal else replace(found, steps=(_PSD, *found.steps))
-    if found.code == "not_universal":
-        text = f"{found.text.removesuffix('.')}, if the kernel is PSD, which could not be proved."
-        return replace(found, text=text, is_proved=False)
-    text = "Undecided: the kernel could not be proved positive semidefinite, nor refuted."
-    return Finding(
-        "undecided", text, (Step("No proof", "Without an RKHS no theorem applies."),), is_proved=False
+        finding = _on_an_infinite_set(tree, domain, algebra, progress)
+    psd, conditions = (
+        Answer("$k$ is PSD, by the PSD rules", status.code == "psd" or algebra is not None),
+        Conditions(),
     )
+    if not conditions.check(psd):
+        return _without_rkhs(finding)
+    has_rkhs = Step("RKHS", "The kernel $k$ has an RKHS on this domain.", conditions=conditions)
+    return replace(finding, steps=(has_rkhs, *finding.steps))
 
 
-def _explained(rule: str, text: str, is_proved: bool = True) -> Finding:
+def _unfit(tree: Node, domain: Domain) -> UniversalityFinding | None:
+    if not domain.is_compact:
+        return _explained("Not compact", NOT_COMPACT.format(domain))
+    if as_finite_set(domain):
+        return None
+    intervals = [axis for axis in domain.axes if not axis.is_whole] if isinstance(domain, Box) else []
+    if not all(is_positive(normal(minus(axis.stop, axis.start)), ANYWHERE).proved for axis in intervals):
+        return _explained(
+            "No interval", "Undecided: the two ends of an interval could not be shown to differ."
+        )
+    if within(_PART, "", lambda: is_continuous_kernel(tree, region_of(domain))).proved:  # Saves time only.
+        return None
+    view = widest_view(domain)
+    if fault := kernel_break(view.pulled_back(tree), view):
+        text = (
+            f"To judge by its values, the kernel is not continuous: {fault}. Then its RKHS does not lie in "
+            "C(X), and cannot be dense there."
+        )
+        return _explained("Not continuous", text)
+    return None
+
+
+def _explained(rule: str, text: str) -> UniversalityFinding:
     why = "Universality is defined for a continuous, positive semidefinite kernel on a compact set."
-    return Finding("undecided", text, (Step(rule, why),), is_proved=is_proved, is_sound=False)
+    return UniversalityFinding("undecided", text, (Step(rule, why),), is_sound=False)
+
+
+def _without_rkhs(finding: UniversalityFinding) -> UniversalityFinding:
+    """What would follow for a PSD kernel is neither a proof nor evidence, so its figures are withheld."""
+    text = "Undecided: the kernel could not be proved positive semidefinite, nor refuted."
+    if finding.code == "not_universal":
+        text += " If it is PSD, a rule says that it is not universal."
+    return UniversalityFinding("undecided", text, (Step("No proof", "Without an RKHS no theorem applies."),))
 
 
 def _filled(domain: Domain) -> Domain:
     """A set without gaps that holds the domain. What is universal there is so on any compact part."""
     if isinstance(domain, FiniteSet):
         return Box(tuple(Axis(number(low), number(high)) for low, high in domain.spans()))
-    return (
-        Box(tuple(replace(axis, is_whole=False) for axis in domain.axes))
-        if isinstance(domain, Box)
-        else domain
-    )
+    if isinstance(domain, Box):
+        return Box(tuple(replace(axis, is_whole=False) for axis in domain.axes))
+    return domain
 
 
-def _is_proved_continuous(tree: Node, domain: Domain) -> bool:
-    try:
-        with budget(_SECONDS * SECOND):
-            return is_continuous_on(tree, bounds_of(domain))
-    except OutOfBudget:
-        return False
+def _by_the_rules(tree: Node, domain: Domain) -> tuple[DenseSubalgebra | None, Step | None]:
+    """What the kernel reaches, and the step that shows it universal if there is one.
 
-
-def _sight(tree: Node, domain: Domain) -> Sight | None:
-    """On the sphere the normal form has ‖x‖ = 1 put in, which can help a rule or hide its pattern."""
-    homes = [_filled(domain)]
+    On the sphere the normal form has ‖x‖ = 1 put in, which can help a rule or hide its pattern.
+    """
+    homes, best = [_filled(domain)], None
     if isinstance(domain, Round):
         homes.append(Box((Axis(number(-1), number(1)),) * domain.size))
-    found = []
     for home in homes:
-        try:
-            with budget(_SECONDS * SECOND):
-                found.append(sight_of(tree, bounds_of(home)))
-        except OutOfBudget:
-            continue
-        if _universal(found[-1], domain):
-            return found[-1]
-    return next(filter(None, found), None)
+        with suppress(Intractable, OutOfBudget), budget(2 * _PART):
+            algebra, conditions = dense_subalgebra(tree, region_of(home)), Conditions()
+            best = best or algebra
+            if algebra and conditions.check(separate_points(algebra.generators, region_of(homes[0]))):
+                text = (
+                    "By Stone–Weierstrass, functions that separate the points of a compact set $X$ "
+                    "generate a "
+                    "dense algebra. The factors $g$ have no common zero, so the RKHS is dense in $C(X)$."
+                )
+                return algebra, Step("Stone–Weierstrass", text, "", [algebra.step], conditions)
+    return best, None
 
 
-def _universal(sight: Sight | None, domain: Domain) -> Finding | None:
-    region = bounds_of(_filled(domain))
-    try:
-        with budget(_SECONDS * SECOND):
-            if sight is None or not tell_points_apart(sight.seen, region):
-                return None
-    except (Intractable, OutOfBudget):
-        return None
-    text = (
-        rf"No two points of the domain agree in {listed(sight.seen, region)}. So the RKHS is dense in $C(X)$."
-    )
-    verdict = (
-        "Universal: every continuous function on this domain is a uniform limit of functions of the RKHS."
-    )
-    return Finding(
-        "universal", verdict, (_SETTING, *sight.then("Points are told apart", text).steps), math.inf
-    )
-
-
-def _on_an_infinite_set(tree: Node, domain: Domain, sight: Sight | None, progress: Progress) -> Finding:
+def _on_an_infinite_set(
+    tree: Node, domain: Domain, algebra: DenseSubalgebra | None, progress: Progress
+) -> UniversalityFinding:
     if rank := finite_rank(tree, domain):
         return _of_finite_rank(tree, domain, rank, progress)
-    obstruction, dimension = None, None
-    try:
-        with budget(_SECONDS * SECOND):
-            obstruction = exact_obstruction(tree, domain)
-            if obstruction is None and isinstance(domain, Box) and domain.has_interior:
-                obstruction = crossing(tree, domain)
-            obstruction = obstruction or thin_family(tree, domain, progress)
-            progress.update(0.5, "The dimension")
-            dimension = math.inf if has_infinite_dimension(tree, domain, sight) else None
-    except (Intractable, OutOfBudget):
-        pass
+    obstruction, infinite = _obstruction(tree, domain, progress), None
+    progress.update(0.5, "The dimension")
+    with suppress(Intractable, OutOfBudget), budget(_PART):
+        infinite = infinite_dimension(tree, domain, algebra)
+    steps, dimension = ((_TERMS, infinite), math.inf) if infinite else ((), None)
     if obstruction:
-        return Finding("not_universal", f"Not universal: {obstruction.summary}.", (), dimension, obstruction)
+        text = f"Not universal: {obstruction.summary}."
+        return UniversalityFinding("not_universal", text, steps, dimension, obstruction)
     tried = Step("No theorem", "No rule for universal kernels applies, and no dependent sections were found.")
     text = "Undecided: none of the studio's theorems applies to this kernel on this domain."
-    return Finding("undecided", text, (*(sight.steps if sight else ()), tried), dimension, is_proved=False)
+    return UniversalityFinding("undecided", text, (*steps, tried), dimension)
 
 
-def _of_finite_rank(tree: Node, domain: Domain, rank: FiniteRank, progress: Progress) -> Finding:
+def _obstruction(tree: Node, domain: Domain, progress: Progress) -> Obstruction | None:
+    with suppress(Intractable, OutOfBudget), budget(_PART):
+        obstruction = exact_obstruction(tree, domain)
+        if obstruction is None and isinstance(domain, Box) and domain.has_interior:
+            obstruction = crossing(tree, domain)
+        return obstruction or thin_family(tree, domain, progress)
+    return None
+
+
+def _of_finite_rank(tree: Node, domain: Domain, rank: FiniteRank, progress: Progress) -> UniversalityFinding:
     steps = [Step("Features", rank.reason)]
     least = rank.bound if rank.is_exact else least_dimension(tree, domain, rank.bound, progress)
     if least and not rank.is_exact:
-        steps.append(
-            Step(
-                "Rank",
-                f"A Gram matrix has {least} positive pivots in ball arithmetic, so the dimension is no less.",
-            )
-        )
-    steps.append(
-        Step("Finite dimension", "Such a space is closed, and on an infinite set it is not all of $C(X)$.")
+        pivots = f"A Gram matrix has {least} positive pivots in ball arithmetic, so the dimension is no less."
+        steps.append(Step("Rank", pivots))
+    dimension = rank.bound if least == rank.bound else None
+    size = f"dimension {'at most ' if dimension is None else ''}{rank.bound:,}"
+    closed = (
+        f"So the RKHS has {size}. Such a space is closed, and on an infinite set $X$ it is not all of $C(X)$."
     )
-    is_known = least == rank.bound
-    text = (
-        f"Not universal: the RKHS has dimension {'' if is_known else 'at most '}{rank.bound:,}, "
-        "and the domain is infinite."
+    return UniversalityFinding(
+        "not_universal",
+        f"Not universal: the RKHS has {size}, and the domain is infinite.",
+        (Step("Finite dimension", closed, premises=steps),),
+        dimension,
+        too_many_points(tree, domain, rank, progress),
+        most=rank.bound,
     )
-    obstruction = too_many_points(tree, domain, rank, progress)
-    return Finding("not_universal", text, tuple(steps), rank.bound if is_known else None, obstruction)

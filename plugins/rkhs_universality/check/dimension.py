@@ -1,34 +1,49 @@
 """The dimension of the RKHS on an infinite domain, and the points that a finite one cannot interpolate."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from flint import fmpq
 
-from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.ball_arrays import ball_values, enclosed
+from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Node, Number
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, value_of
+from rkhs_studio.formula.tree import PI, TWO, Node, Number, call
 from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
 from rkhs_universality.check.finding import Obstruction
 from rkhs_universality.check.finite_rank import FiniteRank
-from rkhs_universality.check.rules.closure import sight_of
-from rkhs_universality.check.rules.sight import Sight
+from rkhs_universality.check.rules.closure import dense_subalgebra
+from rkhs_universality.check.rules.subalgebra import DenseSubalgebra, named
 from rkhs_universality.cholesky import Factor, precisely_factored
-from rkhs_universality.region import ExactPoint, Region, between, path_through
+from rkhs_universality.region import ExactPoint, between, path_through
 
 _MAX_COUNTED = 150
-_MAX_FACTORED_DEGREE = 16
+_MAX_FACTORED_DEGREE, _MAX_DEGREE = 16, 2000
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Places on an axis, and weights under which their sections add up to 0.
+
+    It `is_exact` if the other sections span the whole RKHS. Otherwise it holds to hundreds of digits.
+    """
+
+    places: list[Node]
+    weights: list[Value]
+    is_exact: bool
 
 
 def least_dimension(kernel: Node, domain: Domain, bound: int, progress: Progress) -> int:
     """A proved lower bound: the rank of the Gram matrix of some points."""
-    if not 0 < bound <= _MAX_COUNTED:
+    if bound > _MAX_COUNTED:
         return 0
     points = FiniteSet(tuple(_random_points(domain, bound + 6)))
     return precisely_factored(kernel, points, bound, progress).rank
@@ -53,73 +68,96 @@ def _random_points(domain: Domain, count: int) -> list[ExactPoint]:
     return points
 
 
-def has_infinite_dimension(kernel: Node, domain: Domain, sight: Sight | None) -> bool:
-    """True if the kernel sees a function with infinitely many values, here or on a small box inside."""
-    if sight and _one_varies(sight, domain):
-        return True
-    if not (isinstance(domain, Box) and domain.has_interior):
-        return False
-    for share in (Fraction(13, 23), Fraction(21, 23), Fraction(1, 23)):
-        part = Box(
-            tuple(
-                Axis(between(axis, share), between(axis, share + Fraction(1, 1000))) for axis in domain.axes
-            )
-        )
-        if (found := sight_of(kernel, region_of(part))) and _one_varies(found, part):
-            return True
-    return False
-
-
-def _one_varies(sight: Sight, domain: Domain) -> bool:
-    """A continuous function with two values on a connected set has all those between."""
+def infinite_dimension(kernel: Node, domain: Domain, algebra: DenseSubalgebra | None) -> Step | None:
+    """Shows that the kernel reaches a function with infinitely many values, here or on a small box inside."""
     if isinstance(domain, Box) and not domain.has_interior:
-        return False
-    places = coordinates("x", enclosed(_random_points(domain, 4)))
-    values = (ball_values(to_tree(form), places) for form in sight.seen)
-    return any(row[0] != other for row in values for other in row[1:])
+        return None
+    for part, reached in _parts(kernel, domain, algebra):
+        places, region = coordinates("x", enclosed(_random_points(part, 4))), region_of(part)
+        for generator in reached.generators if reached else ():
+            first, *others = ball_values(to_tree(generator), places)
+            statement = f"{named(generator, region, 'one of those functions')} is not constant there"
+            varies = Answer(statement, any(first != other for other in others))
+            if reached and (conditions := Conditions()).check(varies):
+                where = "the domain" if part is domain else f"the part ${part.latex}$ of the domain"
+                text = (
+                    f"That holds on {where}, which is connected. A continuous function with two values on it "
+                    "has infinitely many, so its powers are independent, and the dimension is infinite."
+                )
+                return Step("Infinite dimension", text, "", [reached.step], conditions)
+    return None
+
+
+def _parts(
+    kernel: Node, domain: Domain, algebra: DenseSubalgebra | None
+) -> Iterator[tuple[Domain, DenseSubalgebra | None]]:
+    yield domain, algebra
+    if isinstance(domain, Box):
+        for share in (Fraction(9, 16), Fraction(29, 32), Fraction(1, 32)):
+            ends = ((between(axis, share), between(axis, share + Fraction(1, 1024))) for axis in domain.axes)
+            part = Box(tuple(Axis(*pair) for pair in ends))
+            yield part, dense_subalgebra(kernel, region_of(part))
 
 
 def too_many_points(kernel: Node, domain: Domain, rank: FiniteRank, progress: Progress) -> Obstruction | None:
     """Along the domain's path, one point more than the RKHS has dimensions there."""
     path = path_through(domain)
-    low, high = path.window[0]
-    is_polynomial = rank.degree is not None and isinstance(domain, Box)
+    assert isinstance(path.shape, Box)
+    axis, bound = path.shape.axes[0], rank.bound
+    if rank.degree is not None and isinstance(domain, Box):
+        bound = min(bound, rank.degree + 1)
     if (
-        is_polynomial
-        and rank.degree is not None
-        and _MAX_FACTORED_DEGREE < rank.degree < min(rank.bound, 2000)
+        rank.degree == bound - 1
+        and isinstance(domain, Box)
+        and _MAX_FACTORED_DEGREE < rank.degree < _MAX_DEGREE
     ):
-        # The alternating sum over the extrema of a Chebyshev polynomial is 0 for all of a lower degree.
-        along = chebyshev_points(rank.degree + 2, low, high)
-        weights = (-1.0) ** np.arange(len(along))
-        weights[[0, -1]] /= 2
-    elif found := dependent_places(path.pulled_back(kernel), path, rank.bound, progress):
-        along, weights = found
+        relation: Relation | None = _at_chebyshev_points(axis, rank.degree + 1)
     else:
+        relation = dependent_places(path.pulled_back(kernel), axis, bound, progress, path.is_round)
+    if relation is None:
         return None
-    step = Step("Too many points", f"The sections at {len(along)} points are dependent.")
-    return Obstruction(path.placed(along[:, None]), weights, "", step, along)
+    text = (
+        "So more sections than that are dependent. The witness table has points $x_i$ and weights $w_i$ with "
+        r"$\sum w_i k(\cdot, x_i) = 0$."
+    )
+    return Obstruction(
+        [path.placed_exactly((place,)) for place in relation.places],
+        relation.weights,
+        "",
+        Step("Too many points", text),
+        relation.is_exact,
+        on_path=np.array(list(map(value_of, relation.places))),
+    )
+
+
+def _at_chebyshev_points(axis: Axis, degree: int) -> Relation:
+    """The alternating sum over the extrema of a Chebyshev polynomial is 0 for all of a lower degree."""
+    angles = (call("mul", Number(Fraction(j, 2 * degree)), PI) for j in range(1, degree))
+    inner = [between(axis, call("pow", call("sin", angle), TWO)) for angle in angles]
+    weights: list[Value] = [fmpq((-1) ** j, 2 if j in (0, degree) else 1) for j in range(degree + 1)]
+    return Relation([axis.start, *inner, axis.stop], weights, is_exact=True)
 
 
 def dependent_places(
-    kernel: Node, path: Region, bound: int, progress: Progress
-) -> tuple[Vector, Vector] | None:
-    def factored_at(count: int) -> tuple[Vector, Factor]:
-        places = chebyshev_points(count, *path.window[0])
-        if path.is_round:
-            places = np.linspace(*path.window[0], count, endpoint=False)
-        exact = FiniteSet(tuple((Number(simplest(place)),) for place in places.tolist()))
-        return places, precisely_factored(kernel, exact, min(count, bound), progress)
+    kernel: Node, axis: Axis, bound: int, progress: Progress, is_round: bool = False
+) -> Relation | None:
+    """For a kernel of at most this rank on the axis. If that `is_round`, its ends are one point."""
 
-    count = min(bound + 1, 16)
-    while (found := factored_at(count))[1].rank == count:
-        if count > _MAX_COUNTED:
+    def factored_at(count: int) -> tuple[list[Node], Factor]:
+        shares = np.arange(count) / count if is_round else chebyshev_points(count, 0, 1)
+        places = [between(axis, Fraction(share).limit_denominator(10**6)) for share in shares.tolist()]
+        points = FiniteSet(tuple((place,) for place in places))
+        return places, precisely_factored(kernel, points, min(count, bound), progress)
+
+    places, factor = factored_at(min(bound + 1, 16))
+    while factor.rank == len(places):
+        if len(places) > min(bound, _MAX_COUNTED):
             return None
-        count = min(2 * count, bound + 1)
-    if found[1].rank + 1 < count and (fewer := factored_at(found[1].rank + 1))[1].rank <= found[1].rank:
-        found = fewer
-    if not found[1].is_complete:
+        places, factor = factored_at(min(2 * len(places), bound + 1))
+    if factor.rank + 1 < len(places) and (fewer := factored_at(factor.rank + 1))[1].rank <= factor.rank:
+        places, factor = fewer
+    if not factor.is_complete:
         return None
-    rows, weights = found[1].relation()
-    order = [i for i in np.argsort(rows) if abs(weights[i]) > 1e-30 * abs(weights).max()]
-    return found[0][np.array(rows)[order]], weights[order]
+    rows, weights = factor.relation()
+    order = np.argsort(rows).tolist()
+    return Relation([places[rows[i]] for i in order], [weights[i] for i in order], factor.rank == bound)

@@ -1,19 +1,28 @@
 """The parameters of `universality.check`, and its result."""
 
+import math
 from typing import Any, ClassVar
 
+from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.errors import blame
 from rkhs_studio.formula.core import Formula, coordinates
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.domains import Domain
+from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.referee import gate
+from rkhs_studio.kernels.referee.definiteness import Semidefinite
+from rkhs_studio.kernels.referee.universality import DependentSections, Dimension, IndependentSections
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
-from rkhs_studio.plugin.result import Result, Step, Tone, Verdict
+from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import Progress
+from rkhs_studio.verdict import Tone, Verdict
 from rkhs_universality.check.decision import decided
+from rkhs_universality.check.finding import Obstruction, UniversalityFinding
 from rkhs_universality.check.floor import Floor, floor_of
 from rkhs_universality.check.plots import check_plots
-from rkhs_universality.check.spelling import plainly
+from rkhs_universality.check.spelling import expand_sums
+from rkhs_universality.region import as_finite_set
 
-_TONES: dict[str, Tone] = {"universal": "yes", "not_universal": "no", "undecided": "open"}
+_LONGEST_TARGET, _MAX_PLACES = 30, 4
 
 
 class Check(Experiment):
@@ -37,14 +46,23 @@ class Check(Experiment):
 
     def compute(self, progress: Progress) -> Result:
         with blame("kernel"):
-            tree = plainly(self.kernel.scalar(self.domain.dimension))
+            tree = self.kernel.scalar(self.domain.dimension)
             finding = decided(self.kernel, self.domain, progress)
-        steps, floor = list(finding.steps), None
+            floor = floor_of(finding.obstruction, self.domain) if finding.obstruction else None
+            steps = _steps(finding, floor)
+            verdict, is_upheld = _judged(finding, steps, floor, tree, self.domain)
+        if not is_upheld:
+            steps, floor = [Step("Withdrawn", "The referee's checks disagree with the rules.")], None
+            finding = UniversalityFinding("undecided", verdict.text, tuple(steps))
         values: dict[str, Any] = {"dimension": finding.dimension, "error_floor": None, "target": None}
-        tables: dict[str, Any] = {}
-        if obstruction := finding.obstruction:
-            floor = floor_of(obstruction, self.domain)
-            steps += [obstruction.step, _floor_step(floor)]
+        tables: dict[str, Any] = {
+            "proof": {
+                "rule": [step.rule for step in steps],
+                "text": [step.sentence for step in steps],
+                "formula": [step.formula for step in steps],
+            }
+        }
+        if floor and (obstruction := finding.obstruction):
             values |= {"error_floor": floor.height, "target": floor.text}
             columns = {"weight": obstruction.shares, "target": floor.target(obstruction.points)}
             tables["witness"] = coordinates("x", obstruction.points) | columns
@@ -56,27 +74,68 @@ class Check(Experiment):
             tables["features"] = coordinates("x", features.points) | dict(
                 zip(names, features.values.T, strict=True)
             )
-        proof = {"rule": [step.rule for step in steps], "text": [step.text for step in steps]}
         return Result(
-            Verdict(
-                finding.code,
-                "proof" if finding.is_proved else "numerical",
-                finding.text,
-                _TONES[finding.code],
-            ),
+            verdict,
             values=values,
-            tables={"proof": proof | {"formula": [step.formula for step in steps]}} | tables,
-            plots=lambda: check_plots(tree, self.domain, finding, floor),
+            tables=tables,
+            plots=lambda: check_plots(expand_sums(tree), self.domain, finding, floor),
             derivation=steps,
             offers={"function": floor.text} if floor and floor.text else None,
         )
 
 
-def _floor_step(floor: Floor) -> Step:
-    is_short = floor.text is not None and len(floor.text) <= 30
-    target = f"$f = {Formula(str(floor.text)).latex}$" if is_short else "the target $f$ that is plotted"
-    text = (
-        r"So weights with $\sum |w_i| = 1$ give $\sum w_i h(x_i) = 0$ for every $h$. Each then misses "
-        rf"{target} by at least $|\sum w_i f(x_i)|$."
-    )
-    return Step("Error floor", text, rf"\max |f - h| \ge {tex(floor.height)}")
+def _judged(
+    finding: UniversalityFinding, steps: list[Step], floor: Floor | None, kernel: Node, domain: Domain
+) -> tuple[Verdict, bool]:
+    """The verdict, and whether the values that go with it stand. An undecided one may have a dimension."""
+    if finding.code == "undecided":
+        is_upheld = finding.dimension is None or not gate.objection_to(
+            steps, _checks(finding, kernel, domain)
+        )
+        return Verdict.undecided(finding.text), is_upheld
+    tone: Tone = "yes" if finding.code == "universal" else "no"
+    estimate = _estimate(finding.obstruction, floor) if finding.obstruction and floor else ""
+    checks = _checks(finding, kernel, domain)
+    verdict = gate.judge(gate.Claim(finding.code, finding.text, steps, checks, tone, estimate))
+    return verdict, verdict.basis == "proof"
+
+
+def _checks(finding: UniversalityFinding, kernel: Node, domain: Domain) -> list[gate.Check]:
+    is_universal, domain = finding.code == "universal", as_finite_set(domain) or domain
+    checks = [IndependentSections(kernel, domain) if is_universal else Semidefinite(kernel, domain)]
+    if finding.dimension is not None and (is_universal or finding.dimension < math.inf):
+        checks.append(Dimension(kernel, domain, finding.dimension, finding.dimension, is_universal))
+    elif finding.most is not None:
+        checks.append(Dimension(kernel, domain, 0, finding.most))
+    if obstruction := finding.obstruction:
+        checks += obstruction.checks or [
+            DependentSections(kernel, domain, obstruction.exact, obstruction.weights)
+        ]
+    return checks
+
+
+def _steps(finding: UniversalityFinding, floor: Floor | None) -> list[Step]:
+    """An obstruction with a summary is the reason for the verdict. Any other only illustrates it."""
+    steps, obstruction = list(finding.steps), finding.obstruction
+    if obstruction and (obstruction.summary or obstruction.is_exact):
+        steps.append(obstruction.step)
+    if obstruction and floor and floor.figure:
+        is_short = floor.text is not None and len(floor.text) <= _LONGEST_TARGET
+        target = f"$f = {Formula(str(floor.text)).latex}$" if is_short else "the target $f$ that is plotted"
+        text = (
+            r"So the points $x_i$ and weights $w_i$ of the witness table, with $\sum |w_i| = 1$, give "
+            rf"$\sum w_i h(x_i) = 0$ for every $h$ of the RKHS. For {target}, the bound below is "
+            rf"{floor.figure}."
+        )
+        steps.append(Step("Error floor", text, r"\max |f - h| \ge |\sum w_i f(x_i)|", [obstruction.step]))
+    return in_order(steps)
+
+
+def _estimate(obstruction: Obstruction, floor: Floor) -> str:
+    if floor.figure:
+        return ""
+    estimate = f"the error floor is {floor.height:.4g}"
+    if obstruction.points.size > _MAX_PLACES:
+        return f"{estimate}, at the points of the witness table"
+    rows = [", ".join(f"{value:.5g}" for value in point) for point in obstruction.points]
+    return f"{estimate}, near x = {' and '.join(f'({row})' if ',' in row else row for row in rows)}"

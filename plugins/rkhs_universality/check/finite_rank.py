@@ -20,7 +20,8 @@ from rkhs_studio.formula.shape import DOT, with_products
 from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, substitute, variables
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_universality.check.rules.parts import points_in
-from rkhs_universality.check.spelling import plainly
+from rkhs_universality.check.rules.subalgebra import listed
+from rkhs_universality.check.spelling import expand_sums
 
 _MAX_DEGREE = 2000
 _MAX_EXPANDED = 120
@@ -43,7 +44,7 @@ class FiniteRank:
 
 
 def dimension_bound(kernel: Kernel, domain: Domain) -> int | None:
-    found = finite_rank(plainly(kernel.scalar(domain.dimension)), domain)
+    found = finite_rank(expand_sums(kernel.scalar(domain.dimension)), domain)
     return None if found is None else found.bound
 
 
@@ -76,7 +77,7 @@ def _expanded(node: Node, domain: Domain) -> FiniteRank | None:
     if (expansion := separated(form, region)) is None:
         return None
     degree = _degree(to_tree(form), "x") if is_polynomial(form) else None
-    if (found := squares(expansion, region)) is None:
+    if (weighted := squares(expansion, region)) is None:
         size = len(expansion.features)
         return FiniteRank(
             size, False, f"Each section is a combination of the same {size} functions.", None, degree
@@ -84,15 +85,18 @@ def _expanded(node: Node, domain: Domain) -> FiniteRank | None:
     is_exact = (
         degree is not None
         and _keeps_polynomials_apart(domain)
-        and all(is_positive(w, region).proved for w, _ in found)
+        and all(is_positive(w, region).proved for w, _ in weighted)
     )
     reason = (
-        rf"The kernel is a sum of {len(found)} product{'s' * (len(found) != 1)} $\varphi_j(x)\varphi_j(y)$."
+        rf"The kernel is a sum of {len(weighted)} product{'' if len(weighted) == 1 else 's'} $w_j "
+        rf"\varphi_j(x)\varphi_j(y)$."
     )
-    found.sort(key=lambda square: _degree(to_tree(square[1]), "x") or 0)
-    return FiniteRank(
-        len(found), is_exact, reason + " These polynomials are independent." * is_exact, tuple(found), degree
-    )
+    weighted.sort(key=lambda square: _degree(to_tree(square[1]), "x") or 0)
+    if weighted:
+        reason += rf" The $\varphi_j$ are {listed([feature for _, feature in weighted], region)}."
+    if weighted and is_exact:
+        reason += " These polynomials are independent on the domain, and each weight $w_j$ is positive."
+    return FiniteRank(len(weighted), is_exact, reason, tuple(weighted), degree)
 
 
 def _in_dot_product(node: Node, domain: Domain) -> FiniteRank | None:

@@ -1,15 +1,21 @@
 """On a finite set, a kernel is universal exactly when its Gram matrix is nonsingular."""
 
 import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat
 
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.form import HALF, ZERO
 from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.points import are_distinct
 from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.calculus.separable import Expansion, squares
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.ball_arrays import as_matrix, ball_values, enclosed
@@ -17,13 +23,13 @@ from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Node, Symbol, substitute
-from rkhs_studio.plugin.result import Step
+from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.progress import Progress
-from rkhs_universality.check.finding import FeatureMatrix, Finding, Obstruction
+from rkhs_universality.check.finding import FeatureMatrix, Obstruction, UniversalityFinding
 from rkhs_universality.check.finite_rank import FiniteRank, finite_rank
 from rkhs_universality.check.obstructions import (
-    are_proportional,
     exact_entry,
+    is_multiple,
     obstruction_among,
     rough_gram,
     suspect_pairs,
@@ -37,74 +43,99 @@ _MAX_RATIONAL = 400
 _MAX_SYMBOLIC = 30
 _MAX_SEARCHED = 1500
 _SECONDS = 3
-_CRITERION = Step(
-    "Finite set", "On finitely many points, universal means that the Gram matrix $K$ is nonsingular."
-)
+_CRITERION = "On finitely many points, universal means that the Gram matrix $K$ is nonsingular."
 
 
-def on_finite_set(kernel: Node, points: FiniteSet, is_strict: bool, progress: Progress) -> Finding:
-    """For a PSD kernel. `is_strict` says that a theorem makes every Gram matrix of it nonsingular."""
-    size, rank = len(points.exact), finite_rank(kernel, points)
+def on_finite_set(
+    kernel: Node, points: FiniteSet, strict: Step | None, progress: Progress
+) -> UniversalityFinding:
+    """For a PSD kernel. `strict` shows that every Gram matrix of it on distinct points is nonsingular."""
+    size, rank, conditions = len(points.exact), finite_rank(kernel, points), Conditions()
+    if not conditions.check(_are_all_distinct(points)):
+        text = "Undecided: two of the points could not be shown to differ, nor to be the same point."
+        return UniversalityFinding("undecided", text, (Step("Finite set", _CRITERION),))
+    steps = [Step("Finite set", _CRITERION, conditions=conditions if size > 1 else ())]
     bound = size if rank is None else min(size, rank.bound)
-    if size > MAX_FACTORED:
-        return _on_a_large_set(kernel, points, is_strict, bound, progress)
-    factor = precisely_factored(kernel, points, bound, progress)
-    if is_strict and factor.rank < size:
-        return _strict(size)
-    features = _feature_matrix(points, factor, rank)
+    if rank and bound < size:
+        steps.append(Step("Features", rank.reason))
+    factor = precisely_factored(kernel, points, bound, progress) if size <= MAX_FACTORED else None
+    if strict and (factor is None or factor.rank < size):
+        text = (
+            "Universal: the kernel is strictly positive definite, "
+            f"so every function on these {size:,} points is in the RKHS."
+        )
+        return UniversalityFinding("universal", text, (strict, *steps), size)
+    if factor is None:
+        finding = _on_a_large_set(kernel, points, bound, progress)
+    else:
+        finding = _of_factor(kernel, points, factor, bound)
+        features = _feature_matrix(points, factor, rank)
+        if finding.code == "undecided":
+            features = replace(features, determinant=None)
+        finding = replace(finding, features=features)
+    return replace(finding, steps=(*steps, *finding.steps))
+
+
+def _are_all_distinct(points: FiniteSet) -> Answer:
+    pairs = ((points.exact[i], points.exact[j]) for i, j in _close_pairs(points))
+    return Answer(
+        f"the {len(points.exact):,} points are distinct", all(are_distinct(*pair).proved for pair in pairs)
+    )
+
+
+def _close_pairs(points: FiniteSet) -> Iterator[tuple[int, int]]:
+    """All pairs but those at which one linear function certainly differs."""
+    with ctx.workprec(256):
+        values = enclosed(points.exact) @ [arb(i + 1).exp() for i in range(points.dimension)]
+        ends = sorted((value.lower(), value.upper(), i) for i, value in enumerate(values))
+    earlier: list[tuple[arb, int]] = []
+    for low, high, i in ends:
+        earlier = [(reach, j) for reach, j in earlier if not reach < low]
+        yield from ((j, i) for _, j in earlier)
+        earlier.append((high, i))
+
+
+def _of_factor(kernel: Node, points: FiniteSet, factor: Factor, bound: int) -> UniversalityFinding:
+    size = len(points.exact)
     if factor.rank == size:
         with ctx.workprec(factor.bits):
             determinant = math.prod(factor.upper.diagonal(), start=arb(1)) ** 2
-        mantissa, _, exponent = determinant.str(8, radius=False).partition("e")
-        shown = rf"{float(mantissa):.8g}" + (rf" \cdot 10^{{{int(exponent)}}}" if exponent else "")
-        step = Step(
-            "Determinant",
-            "Every pivot of Cholesky's method is positive, in ball arithmetic.",
-            rf"\det K = {shown}",
+        reason = (
+            rf"In ball arithmetic each pivot of Cholesky's method is positive: $\det K$ is "
+            rf"{figure(determinant, 8)}."
         )
         text = (
             f"Universal: the features have full rank {size} on these points, "
             "so every function on them is in the RKHS."
         )
-        return Finding("universal", text, (_CRITERION, step), size, features=features)
-    reason = (
-        "The kernel has no more features than that."
-        if factor.rank == bound
-        else _why_no_more(kernel, points, factor)
+        return UniversalityFinding("universal", text, (Step("Determinant", reason),), size)
+    pivots = f"Cholesky's method finds {factor.rank} positive pivots, in ball arithmetic."
+    why_no_more = (
+        "There are no more features." if factor.rank == bound else _why_no_more(kernel, points, factor)
     )
     obstruction = obstruction_among(kernel, points)
-    if reason is None and obstruction is None and bound == size:
+    if why_no_more is None and obstruction is None and bound == size:
         text = (
             f"Undecided: the Gram matrix of these {size} points seems to have rank {factor.rank}, "
             "but that could not be proved."
         )
-        step = Step(
-            "Rank", f"The rank is at least {factor.rank}. The other pivots are 0 to hundreds of digits."
+        return UniversalityFinding(
+            "undecided", text, (Step("Rank", f"{pivots} It cannot tell the rest from 0."),)
         )
-        return Finding("undecided", text, (_CRITERION, step), features=features, is_proved=False)
-    step = Step("Rank", f"{factor.rank} pivots are positive, in ball arithmetic. {reason or ''}")
-    known = f"rank {factor.rank}" if reason else f"a rank below {size}"
-    text = f"Not universal: the features have {known} on these {size} points."
-    obstruction = obstruction or _relation(points, factor)
-    return Finding(
-        "not_universal", text, (_CRITERION, step), factor.rank if reason else None, obstruction, features
+    dimension = None if why_no_more is None else factor.rank
+    known = f"a rank below {size}" if dimension is None else f"rank {dimension}"
+    return UniversalityFinding(
+        "not_universal",
+        f"Not universal: the features have {known} on these {size} points.",
+        (Step("Rank", f"{pivots} {why_no_more or ''}".strip()),),
+        dimension,
+        obstruction or _relation(points, factor, dimension is not None),
+        most=min(bound, size - 1),
     )
 
 
-def _strict(size: int) -> Finding:
-    text = (
-        "Universal: the kernel is strictly positive definite, "
-        f"so every function on these {size:,} points is in the RKHS."
-    )
-    return Finding("universal", text, (_CRITERION,), size)
-
-
-def _on_a_large_set(
-    kernel: Node, points: FiniteSet, is_strict: bool, bound: int, progress: Progress
-) -> Finding:
+def _on_a_large_set(kernel: Node, points: FiniteSet, bound: int, progress: Progress) -> UniversalityFinding:
     size = len(points.exact)
-    if is_strict:
-        return _strict(size)
     nearest = np.argsort(abs(points.points).sum(axis=1), kind="stable")[:_MAX_SEARCHED]
     obstruction = obstruction_among(kernel, FiniteSet(tuple(points.exact[i] for i in nearest)))
     dimension = None
@@ -112,70 +143,58 @@ def _on_a_large_set(
         drawn = np.random.default_rng(0).permutation(size)[: bound + 8]
         some = FiniteSet(tuple(points.exact[i] for i in drawn))
         factor = precisely_factored(kernel, some, bound, progress)
-        dimension, obstruction = (
-            bound if factor.rank == bound else None,
-            obstruction or _relation(some, factor),
-        )
+        dimension = bound if factor.rank == bound else None
+        obstruction = obstruction or _relation(some, factor, dimension is not None)
     if dimension is None and size <= _MAX_RATIONAL:
         dimension = _rational_rank(kernel, points)
     if dimension is not None:
-        steps = (
-            _CRITERION,
-            Step("Rank", f"The Gram matrix has rank {dimension}, in exact or ball arithmetic."),
-        )
+        step = Step("Rank", f"The Gram matrix has rank {dimension}, in exact or ball arithmetic.")
         code, word = ("universal", "Universal") if dimension == size else ("not_universal", "Not universal")
-        return Finding(
-            code,
-            f"{word}: the features have rank {dimension} on these {size:,} points.",
-            steps,
-            dimension,
-            obstruction,
-        )
+        text = f"{word}: the features have rank {dimension} on these {size:,} points."
+        return UniversalityFinding(code, text, (step,), dimension, obstruction)
     if bound < size:
         text = f"Not universal: there are at most {bound:,} features for {size:,} points."
-        return Finding("not_universal", text, (_CRITERION,), dimension, obstruction)
+        return UniversalityFinding("not_universal", text, (), None, obstruction, most=bound)
     if obstruction:
-        return Finding(
-            "not_universal", f"Not universal: {obstruction.summary}.", (_CRITERION,), None, obstruction
+        return UniversalityFinding(
+            "not_universal", f"Not universal: {obstruction.summary}.", (), None, obstruction
         )
     text = (
         f"Undecided: no theorem applies, and the Gram matrix is factored for at most {MAX_FACTORED} points."
     )
-    return Finding("undecided", text, (_CRITERION,), is_proved=False)
+    return UniversalityFinding("undecided", text, ())
 
 
-def _relation(points: FiniteSet, factor: Factor) -> Obstruction | None:
+def _relation(points: FiniteSet, factor: Factor, has_full_rank: bool) -> Obstruction | None:
+    """It is exact if the factor has the full rank of the kernel."""
     if not factor.is_complete:
         return None
     rows, weights = factor.relation()
-    is_used = abs(weights) > 1e-30 * abs(weights).max()
-    step = Step("Dependent sections", f"The sections at {is_used.sum()} of the points are dependent.")
-    return Obstruction(points.points[rows][is_used], weights[is_used], "", step)
+    text = r"The witness table has points $x_i$ and weights $w_i$ with $\sum w_i k(\cdot, x_i) = 0$."
+    step = Step("Dependent sections", text)
+    return Obstruction([points.exact[i] for i in rows], weights, "", step, has_full_rank)
 
 
 def _why_no_more(kernel: Node, points: FiniteSet, factor: Factor) -> str | None:
     """Why the rank is no higher than that of the factor, if that can be proved."""
     if _rational_rank(kernel, points) == factor.rank:
         return "In exact arithmetic the rest are 0."
-    try:
-        with budget(_SECONDS * SECOND):
-            gram, exact = rough_gram(kernel, points.points), points.exact
-            spare = {i for i in suspect_points(gram) if vanishes(kernel, exact[i])}
-            for i, j in suspect_pairs(gram):
-                if i not in spare and j not in spare and not vanishes(kernel, exact[i]) and gram[i, i] > 0:
-                    spare |= {j} if are_proportional(kernel, exact[i], exact[j]) else set()
-            kept = [point for i, point in enumerate(exact) if i not in spare]
-            if len(kept) == factor.rank:
-                return "Each other section is exactly 0, or a multiple of one of those."
-            if len(kept) <= _MAX_SYMBOLIC:
-                entries = {
-                    (i, j): exact_entry(kernel, x, y) for i, x in enumerate(kept) for j, y in enumerate(kept)
-                }
-                found = squares(Expansion((ZERO,) * len(kept), entries), ANYWHERE)
-                if found is not None and len(found) == factor.rank:
-                    return "In exact arithmetic the rest are 0."
-    except (Intractable, OutOfBudget):
-        pass
+    with suppress(Intractable, OutOfBudget), budget(_SECONDS * SECOND):
+        gram, exact = rough_gram(kernel, points.points), points.exact
+        spare = {i for i in suspect_points(gram) if vanishes(kernel, exact[i]).proved}
+        for i, j in suspect_pairs(gram):
+            if spare.isdisjoint((i, j)) and is_multiple(kernel, exact[i], exact[j]).proved:
+                spare.add(j)
+        kept = [point for i, point in enumerate(exact) if i not in spare]
+        if len(kept) == factor.rank:
+            return "Each other section is exactly 0, or a multiple of one of those."
+        if len(kept) <= _MAX_SYMBOLIC:
+            entries = {
+                (i, j): exact_entry(kernel, x, y) for i, x in enumerate(kept) for j, y in enumerate(kept)
+            }
+            weighted = squares(Expansion((ZERO,) * len(kept), entries), ANYWHERE)
+            if weighted is not None and len(weighted) == factor.rank:
+                return "In exact arithmetic the rest are 0."
     return None
 
 

@@ -1,35 +1,59 @@
 """A target that the RKHS cannot reach, and the error below which no function of it can go."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
 import numpy as np
+from flint import ctx, fmpq
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import Domain
+from rkhs_studio.kernels.referee.evaluation import value_at
+from rkhs_studio.kernels.referee.figures import figure
 from rkhs_universality.check.finding import Obstruction
 from rkhs_universality.region import Field
 
 #: A floor should be at least this share of the target's size, so that a plot can show it.
 _VISIBLE = 0.05
 _MOST_TENTS_WRITTEN = 12
+_BITS = 256
 
 
 @dataclass(frozen=True, eq=False)
 class Floor:
     """Every function of the RKHS is at least `height` from the target, at one of the obstruction's points.
 
-    `text` is the target's formula, unless that would be too long.
+    `text` is the target's formula, unless that would be too long. `figure` has the digits of the height
+    that are proved, if the obstruction is exact.
     """
 
     target: Field
     text: str | None
     height: float
+    figure: str | None = None
 
 
 def floor_of(obstruction: Obstruction, domain: Domain) -> Floor:
+    floor = _visible_floor(obstruction, domain)
+    if not obstruction.is_exact:
+        return floor
+    with ctx.workprec(_BITS):
+        weights = obstruction.weights
+        if floor.text is None:
+            values: list[Value] = [fmpq(balls.sign(weight) or 0) for weight in weights]
+        else:
+            target = Formula(floor.text).scalar(domain.dimension)
+            values = [value_at(target, point) for point in obstruction.exact]
+        weighted = sum((weight * value for weight, value in zip(weights, values, strict=True)), fmpq(0))
+        height = abs(weighted) / sum(map(abs, weights), fmpq(0))
+    return replace(floor, height=float(height), figure=figure(height, 6)) if height > 0 else floor
+
+
+def _visible_floor(obstruction: Obstruction, domain: Domain) -> Floor:
     """The simplest target with a floor that shows."""
     points, shares = obstruction.points, obstruction.shares
     for text in _targets(obstruction, domain):
@@ -70,6 +94,6 @@ def _tents(points: Matrix, signs: Vector) -> Floor:
     for point, radius, sign in zip(points.tolist(), radii.tolist(), signs, strict=True):
         squares = "+".join(f"(x{i + 1}-({value!r}))^2" for i, value in enumerate(point))
         parts.append(f"{'+' if sign > 0 else '-'}max(0, 1-sqrt({squares})/{radius!r})")
-    return Floor(
-        target, "".join(parts).removeprefix("+") if points.size <= _MOST_TENTS_WRITTEN else None, 1.0
-    )
+    # Points that floats do not tell apart have no tents that could be typed.
+    is_written = points.size <= _MOST_TENTS_WRITTEN and len(np.unique(points, axis=0)) == len(points)
+    return Floor(target, "".join(parts).removeprefix("+") if is_written else None, 1.0)

@@ -6,24 +6,28 @@ from dataclasses import replace
 from itertools import combinations, islice, product
 
 import numpy as np
+from flint import ctx, fmpq
 
-from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import cannot_jump
+from rkhs_studio.arrays import Matrix
+from rkhs_studio.calculus.answer import Answer, all_of, unknown
+from rkhs_studio.calculus.budget import Intractable, Undefined
+from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import PI, ZERO, Form, total
 from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import normal, on_diagonal
+from rkhs_studio.calculus.points import are_distinct, point_latex
 from rkhs_studio.calculus.region import ANYWHERE, LINE
-from rkhs_studio.calculus.signs import is_whole
+from rkhs_studio.calculus.signs import is_positive, is_whole
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import Box, Domain, FiniteSet, value_of
+from rkhs_studio.formula.domains import Box, Domain, FiniteSet
 from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import ONE, Bound, Call, Node, Number, number, rebuild, variables
-from rkhs_studio.kernels.psd.witness.certificate import point_text
-from rkhs_studio.plugin.result import Step
+from rkhs_studio.kernels.referee.figures import figure
 from rkhs_universality.check.candidates import candidate_points
 from rkhs_universality.check.finding import Obstruction
 from rkhs_universality.region import ExactPoint, at_pair, has_series
@@ -31,12 +35,16 @@ from rkhs_universality.region import ExactPoint, at_pair, has_series
 _MOST_POINTS, _MOST_POINTS_OF_SERIES = 400, 12
 _MOST_TRIALS = 12
 _CLOSE = 1e-9
-_LONGEST_EXACT = 7
+_LONGEST_EXACT, _MAX_SHOWN = 7, 6
+_BITS = 512
 
 
 def exact_entry(kernel: Node, x: ExactPoint, y: ExactPoint) -> Form:
-    """k(x, y) in normal form. Raises `Intractable` where the formula has only a limit."""
-    return normal(_without_whole_turns(at_pair(kernel, x, y)))
+    """k(x, y) in normal form. Raises `Intractable` where the formula may have only a limit."""
+    entry = _without_whole_turns(at_pair(kernel, x, y))
+    if not is_defined(entry, ANYWHERE).proved:
+        raise Undefined
+    return normal(entry)
 
 
 def _without_whole_turns(node: Node, indices: frozenset[str] = frozenset()) -> Node:
@@ -54,25 +62,27 @@ def _without_whole_turns(node: Node, indices: frozenset[str] = frozenset()) -> N
     return rebuild(node, lambda child: _without_whole_turns(child, indices))
 
 
-def vanishes(kernel: Node, point: ExactPoint) -> bool:
+def vanishes(kernel: Node, point: ExactPoint) -> Answer:
+    statement = "$k(a,a) = 0$ exactly"
     with suppress(Intractable):
-        return is_identical(exact_entry(kernel, point, point), ZERO).proved
-    with suppress(
-        Intractable
-    ):  # The formula takes a limit here, and that along the diagonal is as good as any.
+        return is_identical(exact_entry(kernel, point, point), ZERO).saying(statement)
+    if not cannot_jump(kernel):
+        return unknown(statement)
+    try:  # The formula takes a limit here, and that along the diagonal is as good as any.
         diagonal = to_tree(on_diagonal(normal(kernel), ANYWHERE))
-        return cannot_jump(kernel) and is_identical(exact_entry(diagonal, point, point), ZERO).proved
-    return False
+        return is_identical(exact_entry(diagonal, point, point), ZERO).saying(statement)
+    except Intractable as error:
+        return unknown(statement, error)
 
 
-def are_proportional(kernel: Node, x: ExactPoint, y: ExactPoint) -> bool:
-    """Whether the sections of a PSD kernel meet Cauchy–Schwarz with equality."""
+def is_multiple(kernel: Node, a: ExactPoint, b: ExactPoint) -> Answer:
+    """Whether the section of a PSD kernel at b is a multiple of that at a: Cauchy–Schwarz, with equality."""
+    statement = "$k(a,a) > 0$, and $k(a,b)^2 = k(a,a)k(b,b)$ exactly"
     try:
-        return is_identical(
-            exact_entry(kernel, x, x) * exact_entry(kernel, y, y), exact_entry(kernel, x, y) ** 2
-        ).proved
-    except Intractable:
-        return False
+        first, across, last = (exact_entry(kernel, *pair) for pair in ((a, a), (a, b), (b, b)))
+        return all_of(statement, is_positive(first, ANYWHERE), is_identical(first * last, across**2))
+    except Intractable as error:
+        return unknown(statement, error)
 
 
 def rough_gram(kernel: Node, points: Matrix) -> Matrix:
@@ -96,61 +106,67 @@ def suspect_pairs(gram: Matrix) -> list[tuple[int, int]]:
 
 def obstruction_among(kernel: Node, points: FiniteSet) -> Obstruction | None:
     """A point with the section 0, or two with proportional sections."""
-    exact, places = points.exact, points.points
-    gram = rough_gram(kernel, places)
+    exact, gram = points.exact, rough_gram(kernel, points.points)
     for i in suspect_points(gram)[:_MOST_TRIALS]:
-        if vanishes(kernel, exact[i]):
-            return at_a_zero(places[[i]], f"at x = {_text(exact[i])}", "The value is exactly 0.")
-    pairs = [(i, j) for i, j in suspect_pairs(gram) if not np.allclose(places[i], places[j], 1e-13, 0)]
-    for i, j in pairs[:_MOST_TRIALS]:
-        if are_proportional(kernel, exact[i], exact[j]):
-            where = f"at {_text(exact[i])} and {_text(exact[j])}"
-            reason = "There $k(x,y)^2 = k(x,x)k(y,y)$ exactly."
-            return at_a_pair(places[[i, j]], gram[i, j] / gram[i, i], where, reason)
+        if (conditions := Conditions()).check(vanishes(kernel, exact[i])):
+            return _at_a_zero(exact[i], conditions)
+    pairs = ((exact[i], exact[j]) for i, j in suspect_pairs(gram))
+    for a, b in islice((pair for pair in pairs if are_distinct(*pair).proved), _MOST_TRIALS):
+        if (conditions := Conditions()).check(is_multiple(kernel, a, b)):
+            return _at_a_pair(kernel, a, b, conditions)
     return None
 
 
+def _simplified(point: ExactPoint) -> ExactPoint:
+    parts = (to_tree(normal(part)) for part in point)
+    return tuple(part if (value := balls.exact(part)) is None else Number(value) for part in parts)
+
+
 def _text(point: ExactPoint) -> str:
-    exact = tuple(to_tree(normal(part)) for part in point)
-    exact = tuple(part if (value := balls.exact(part)) is None else Number(value) for part in exact)
-    if all(len(point_text((part,))) <= _LONGEST_EXACT for part in exact):
-        return point_text(exact)
-    return "about " + decimals(np.array([value_of(part) for part in point]))
+    parts, prefix = list(map(plain, _simplified(point))), ""
+    if max(map(len, parts)) > _LONGEST_EXACT:
+        with ctx.workprec(_BITS):
+            figures = [figure(balls.ball(part), 7) for part in point]
+        parts, prefix = [short or full for short, full in zip(figures, parts, strict=True)], "about "
+    if len(parts) > _MAX_SHOWN:
+        parts[_MAX_SHOWN:] = ["…"]
+    return prefix + (parts[0] if len(point) == 1 else f"({', '.join(parts)})")
 
 
-def decimals(point: Vector) -> str:
-    parts = [f"{value:.7g}" for value in point[:6]] + ["…"] * (len(point) > 6)
-    return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
+def _at_a_zero(point: ExactPoint, conditions: Conditions) -> Obstruction:
+    text = r"Every $h$ of the RKHS has $h(a)^2 \le \Vert h \Vert^2 k(a,a)$, and so is 0 at this point $a$."
+    step = Step("A zero", text, f"a = {point_latex(_simplified(point))}", conditions=conditions)
+    return Obstruction([point], [fmpq(1)], f"every function of the RKHS is 0 at x = {_text(point)}", step)
 
 
-def at_a_zero(point: Matrix, where: str, reason: str) -> Obstruction:
-    text = rf"$k(x,x) = 0$ {where}. {reason} Since $h(x)^2 \le \Vert h \Vert^2 k(x,x)$, every $h$ is 0 there."
-    return Obstruction(point, np.ones(1), f"every function of the RKHS is 0 {where}", Step("A zero", text))
-
-
-def at_a_pair(points: Matrix, ratio: float, where: str, reason: str) -> Obstruction:
-    """The second section is `ratio` times the first."""
-    kind = {1.0: "equal", -1.0: "opposite"}.get(round(ratio, 9), "proportional")
-    step = Step("Two points", f"The sections {where} are {kind}. {reason}")
-    return Obstruction(
-        points, np.array([-ratio, 1]), f"every function of the RKHS has {kind} values {where}", step
-    )
+def _at_a_pair(kernel: Node, a: ExactPoint, b: ExactPoint, conditions: Conditions) -> Obstruction:
+    first, across = exact_entry(kernel, a, a), exact_entry(kernel, a, b)
+    if is_identical(across, first).proved:
+        kind, ratio = "equal", ONE
+    elif is_identical(across, -first).proved:
+        kind, ratio = "opposite", number(-1)
+    else:
+        kind, ratio = "proportional", Call("div", (to_tree(across), to_tree(first)))
+    text = f"Cauchy–Schwarz holds with equality at these distinct points, so their sections are {kind}."
+    formula = rf"a = {point_latex(_simplified(a))}, \quad b = {point_latex(_simplified(b))}"
+    summary = f"every function of the RKHS has {kind} values at {_text(a)} and {_text(b)}"
+    with ctx.workprec(_BITS):
+        weights = [-balls.evaluate(ratio, {}), fmpq(1)]
+    return Obstruction([a, b], weights, summary, Step("Two points", text, formula, conditions=conditions))
 
 
 def exact_obstruction(kernel: Node, domain: Domain) -> Obstruction | None:
-    points = tuple(
-        islice(
-            dict.fromkeys(candidate_points(kernel, domain)),
-            _MOST_POINTS_OF_SERIES if has_series(kernel) else _MOST_POINTS,
-        )
-    )
-    found = obstruction_among(kernel, FiniteSet(points))
-    return found or (next(_at_corners(kernel, domain), None) if isinstance(domain, Box) else None)
+    most = _MOST_POINTS_OF_SERIES if has_series(kernel) else _MOST_POINTS
+    points = FiniteSet(tuple(islice(candidate_points(kernel, domain), most)))
+    obstruction = obstruction_among(kernel, points)
+    if obstruction is None and isinstance(domain, Box):
+        return next(_at_corners(kernel, domain), None)
+    return obstruction
 
 
 def _at_corners(kernel: Node, box: Box) -> Iterator[Obstruction]:
     """A sum of functions that each lack one of some coordinates has no mixed difference in them all."""
-    wide = [i for i, axis in enumerate(box.axes) if axis.low < axis.high]
+    wide = [i for i, axis in enumerate(box.axes) if are_distinct((axis.start,), (axis.stop,)).proved]
     for moved in islice((some for size in (2, 3, 4) for some in combinations(wide[:6], size)), 50):
         ways = list(product((0, 1), repeat=len(moved)))
         chosen = [{axis for axis, is_high in zip(moved, way, strict=True) if is_high} for way in ways]
@@ -158,24 +174,22 @@ def _at_corners(kernel: Node, box: Box) -> Iterator[Obstruction]:
             tuple(tuple(a.stop if i in high else a.start for i, a in enumerate(box.axes)) for high in chosen)
         )
         signs = np.array([(-1) ** sum(way) for way in ways])
-        gram = rough_gram(kernel, corners.points)
-        if signs @ gram @ signs <= _CLOSE * gram.trace() and _add_up_to_zero(
-            kernel, corners.exact, signs.tolist()
-        ):
-            names = " and ".join(f"x{i + 1}" for i in moved)
-            text = (
-                f"At the {len(ways)} corners in {names}, "
-                "the sections with alternating signs add up to exactly 0."
-            )
-            summary = f"no function of the RKHS has an interaction between {names}"
-            yield Obstruction(corners.points, signs.astype(float), summary, Step("Corners", text))
+        gram, conditions = rough_gram(kernel, corners.points), Conditions()
+        if not signs @ gram @ signs <= _CLOSE * gram.trace():  # Saves time only.
+            continue
+        if conditions.check(_add_up_to_zero(kernel, corners.exact, signs.tolist())):
+            where = f"{len(ways)} corners in " + " and ".join(f"x{i + 1}" for i in moved)
+            text = f"With alternating signs $w$, the sections at the {where} add up to a function of norm 0."
+            summary = f"every function of the RKHS has the alternating sum 0 over the {where}"
+            step = Step("Corners", text, conditions=conditions)
+            yield Obstruction(corners.exact, list(map(fmpq, signs.tolist())), summary, step)
 
 
-def _add_up_to_zero(kernel: Node, points: Sequence[ExactPoint], weights: list[int]) -> bool:
+def _add_up_to_zero(kernel: Node, points: Sequence[ExactPoint], weights: list[int]) -> Answer:
+    statement = "their Gram matrix $K$ has $w^T K w = 0$ exactly"
     pairs = product(zip(points, weights, strict=True), repeat=2)
     try:
-        return is_identical(
-            total(exact_entry(kernel, x, y) * (a * b) for (x, a), (y, b) in pairs), ZERO
-        ).proved
-    except Intractable:
-        return False
+        squared = total(exact_entry(kernel, x, y) * (a * b) for (x, a), (y, b) in pairs)
+        return is_identical(squared, ZERO).saying(statement)
+    except Intractable as error:
+        return unknown(statement, error)

@@ -12,12 +12,12 @@ from rkhs_studio.formula.tree import Node, Symbol, call, minus, number
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.plugin.marks import Curve, Image, Label, Mark, Plot, Points
 from rkhs_universality.approximate.study import study_of
-from rkhs_universality.check.finding import FeatureMatrix, Finding, Obstruction
+from rkhs_universality.check.finding import FeatureMatrix, Obstruction, UniversalityFinding
 from rkhs_universality.check.floor import Floor
 from rkhs_universality.check.obstructions import rough_gram
 from rkhs_universality.drawing import picture, trace
 from rkhs_universality.region import (
-    Region,
+    Parametrization,
     as_finite_set,
     has_series,
     is_too_narrow,
@@ -31,7 +31,9 @@ _MOST_SHOWN = 200
 _MOST_WRITTEN = 5
 
 
-def check_plots(kernel: Node, domain: Domain, finding: Finding, floor: Floor | None) -> Iterator[Plot]:
+def check_plots(
+    kernel: Node, domain: Domain, finding: UniversalityFinding, floor: Floor | None
+) -> Iterator[Plot]:
     points = as_finite_set(domain) if domain.is_compact else None
     if finding.obstruction and floor:
         yield _target_plot(domain, finding.obstruction, floor)
@@ -73,11 +75,11 @@ def _target_plot(domain: Domain, obstruction: Obstruction, floor: Floor) -> Plot
     return Plot("target", title, x=axis, y="value", marks=marks, note=note, table="witness")
 
 
-def _grid(path: Region, places: Vector) -> Vector:
+def _grid(path: Parametrization, places: Vector) -> Vector:
     return np.union1d(chebyshev_points(min(401 + 6 * len(places), 3000), *path.window[0]), places)
 
 
-def _closing_in(kernel: Node, path: Region) -> Iterator[Plot]:
+def _closing_in(kernel: Node, path: Parametrization) -> Iterator[Plot]:
     """Best approximations to a corner on ever more centers. They illustrate a verdict, and prove nothing."""
     low, high = path.window[0]
     if is_too_narrow(low, high):

@@ -7,22 +7,24 @@ that has finite rank, finitely many of the sections are dependent.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import product
 
-import numpy as np
-
+from rkhs_studio.calculus.answer import all_of
+from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.points import is_in_domain, point_latex
 from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
 from rkhs_studio.formula.tree import ZERO, Node, Symbol, call, number, substitute
-from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
 from rkhs_universality.check.candidates import half_periods
 from rkhs_universality.check.dimension import dependent_places
 from rkhs_universality.check.finding import Obstruction
 from rkhs_universality.check.finite_rank import finite_rank
-from rkhs_universality.region import ExactPoint, Region, at_pair, field, is_too_narrow
+from rkhs_universality.region import ExactPoint, at_pair, is_too_narrow
 
 _MOVING = Symbol("x1")
 _MOST_AXES = 3
@@ -40,32 +42,53 @@ class Probe:
 
 def thin_family(kernel: Node, domain: Domain, progress: Progress) -> Obstruction | None:
     for probe in _probes(kernel, domain):
-        line, part = Box((Axis(number(probe.low), number(probe.high)),)), _kernel_of(probe, kernel)
-        rank = finite_rank(part, line) if probe.low < probe.high else None
-        if rank is None:
+        axis, part = Axis(number(probe.low), number(probe.high)), _kernel_of(probe, kernel)
+        line, conditions = Box((axis,)), Conditions()
+        if (rank := finite_rank(part, line)) is None:
             continue
-        if found := dependent_places(
-            to_tree(normal(part, region_of(line))), Region(line), rank.bound, progress
+        ends = (_moved(place, end) for _, place in probe.terms for end in (axis.start, axis.stop))
+        if not (
+            conditions.check(
+                all_of("its points lie in the domain", *(is_in_domain(end, domain) for end in ends))
+            )
+            and conditions.check(is_defined(part, region_of(line)).saying("the kernel has a value at them"))
         ):
-            along, weights = found[0][:, None], found[1]
-            points = np.vstack(
-                [np.column_stack([field(c)(along) for c in place]) for _, place in probe.terms]
-            )
+            continue
+        if relation := dependent_places(to_tree(normal(part, region_of(line))), axis, rank.bound, progress):
             text = (
-                f"Over the whole RKHS, {probe.name} have a kernel of rank {rank.bound} at most. "
-                f"So the sections at {len(points)} points are dependent."
+                rf"As $h$ runs over the RKHS, the functions of $t$ in ${axis.latex}$ below, "
+                rf"{probe.name}, have "
+                f"a kernel of rank {rank.bound} at most. So their values at more places than that are "
+                "dependent, and so are the sections at the points that they use."
             )
-            signed = np.concatenate([weight * weights for weight, _ in probe.terms])
-            summary = f"over the whole RKHS, {probe.name} span only a finite dimension"
-            return Obstruction(points, signed, summary, Step("Too few functions", text))
+            return Obstruction(
+                [_moved(place, at) for _, place in probe.terms for at in relation.places],
+                [weight * share for weight, _ in probe.terms for share in relation.weights],
+                f"on a stretch of the domain, {probe.name} of the RKHS's functions span only a finite "
+                f"dimension",
+                Step("Too few functions", text, _formula(probe), conditions=conditions),
+                relation.is_exact,
+            )
     return None
+
+
+def _moved(place: ExactPoint, at: Node) -> ExactPoint:
+    return tuple(substitute(part, {_MOVING.name: at}) for part in place)
+
+
+def _formula(probe: Probe) -> str:
+    parts = []
+    for weight, place in probe.terms:
+        point = point_latex(tuple(to_tree(normal(part)) for part in _moved(place, Symbol("t"))))
+        size = "" if abs(weight) == 1 else abs(weight)
+        parts.append(f"{'+' if weight > 0 else '-'} {size}h{f'({point})' if len(place) == 1 else point}")
+    return " ".join(parts).removeprefix("+ ")
 
 
 def _kernel_of(probe: Probe, kernel: Node) -> Node:
     parts = []
     for (a, x), (b, y) in product(probe.terms, repeat=2):
-        second = tuple(substitute(part, {"x1": Symbol("y1")}) for part in y)
-        parts.append(call("mul", number(a * b), at_pair(kernel, x, second)))
+        parts.append(call("mul", number(a * b), at_pair(kernel, x, _moved(y, Symbol("y1")))))
     return call("add", *parts)
 
 
@@ -75,9 +98,9 @@ def _probes(kernel: Node, domain: Domain) -> Iterator[Probe]:
         yield from _parities(arc, tuple(call("neg", part) for part in arc), 0.25, 2.75)
         return
     assert isinstance(domain, Box)
-    base = [ZERO if axis.low <= 0 <= axis.high else axis.start for axis in domain.axes]
+    base = [ZERO if axis.contains(Fraction(0)) else axis.start for axis in domain.axes]
     for i, axis in enumerate(domain.axes[:_MOST_AXES]):
-        if axis.is_whole:
+        if axis.is_whole or is_too_narrow(axis.low, axis.high):
             continue
 
         def at(place: Node, i: int = i) -> ExactPoint:
@@ -85,8 +108,6 @@ def _probes(kernel: Node, domain: Domain) -> Iterator[Probe]:
 
         # The ends are floats, so the places keep well clear of the true ends.
         length = axis.high - axis.low
-        if is_too_narrow(axis.low, axis.high):
-            continue
         if domain.dimension > 1:
             yield Probe(
                 f"the values along x{i + 1}",
@@ -94,7 +115,7 @@ def _probes(kernel: Node, domain: Domain) -> Iterator[Probe]:
                 axis.low + length / 8,
                 axis.high - length / 8,
             )
-        if (reach := min(-axis.low, axis.high)) > 0:
+        if (reach := min(-axis.low, axis.high)) > 1e-300:
             yield from _parities(at(_MOVING), at(call("neg", _MOVING)), reach / 4, 0.75 * reach)
         # The square of a wave repeats after half its period.
         for half, count, order in product(half_periods(kernel, f"x{i + 1}"), (1, 2), (1, 2, 3)):

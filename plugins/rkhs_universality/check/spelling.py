@@ -29,9 +29,9 @@ _MAX_WRITTEN_OUT = 3000
 
 
 @metered(256)
-def plainly(node: Node) -> Node:
-    """The same function, with sinc for sin(u)/u and with finite sums written out."""
-    match node := rebuild(node, plainly):
+def expand_sums(node: Node) -> Node:
+    """The same function, with finite sums written out, and with sinc for sin(u)/u."""
+    match node := rebuild(node, expand_sums):
         case Call("div"):
             return _with_sinc(node)
         case Bound("sum", summand, index, first, last) if not variables(first) | variables(last):
@@ -57,7 +57,7 @@ def _with_sinc(node: Call) -> Node:
                     "mul", to_tree(ratio**count), sinc if count == 1 else call("pow", sinc, number(count))
                 )
                 below[j] = ONE
-                return plainly(call("div", call("mul", *above), call("mul", *below)))
+                return expand_sums(call("div", call("mul", *above), call("mul", *below)))
     return node
 
 

@@ -4,15 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from flint import ctx
+from flint import arb, ctx
 
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached
+from rkhs_studio.calculus.answer import Answer, within
+from rkhs_studio.calculus.budget import SECOND
+from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.formula.ball_arrays import as_balls, ball_gram, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
-from rkhs_universality.region import ExactPoint, Region, kernel_matrix
+from rkhs_universality.check.obstructions import exact_entry
+from rkhs_universality.region import ExactPoint, Parametrization, kernel_matrix
 
 _SECTIONS = 8
 _BITS = 512
@@ -31,7 +35,7 @@ class Member:
 
 
 @cached(16)
-def random_member(kernel: Node, region: Region, seed: int) -> Member:
+def random_member(kernel: Node, region: Parametrization, seed: int) -> Member:
     """A random combination of sections, with norm 1. It is 0 if they all vanish."""
     centers = region.shape.sample(_SECTIONS, seed)
     gram = kernel_matrix(kernel, centers, centers)
@@ -64,11 +68,26 @@ class Pair:
         return enclosed([self.first, self.second]).astype(float)
 
     @cached_property
-    def distance(self) -> float:
+    def squared_distance(self) -> arb:
         with ctx.workprec(_BITS):
             gram = self._sections(enclosed([self.first, self.second]))
-            squared = gram[0, 0] + gram[1, 1] - 2 * gram[0, 1]
-            return float(squared.sqrt()) if squared > 0 else 0.0
+            return arb(gram[0, 0] + gram[1, 1] - 2 * gram[0, 1])
+
+    @cached_property
+    def distance(self) -> float:
+        """It is 0 where the balls do not tell it from 0."""
+        with ctx.workprec(_BITS):
+            return float(self.squared_distance.sqrt()) if self.squared_distance > 0 else 0.0
+
+    def has_equal_sections(self) -> Answer:
+        """For a PSD kernel."""
+        kernel, x, y = self.member.kernel, self.first, self.second
+
+        def question() -> Answer:
+            ends = exact_entry(kernel, x, x) + exact_entry(kernel, y, y)
+            return is_identical(ends, exact_entry(kernel, x, y) * 2)
+
+        return within(SECOND / 10, "$d = 0$ exactly", question)
 
     @cached_property
     def difference(self) -> float:

@@ -4,18 +4,28 @@ import math
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from flint import arb, ctx
 
+from rkhs_studio.calculus.answer import Answer, all_of
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.points import is_in_domain
+from rkhs_studio.calculus.region import ANYWHERE
+from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula import balls
 from rkhs_studio.formula.domain_parser import parse_domain
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.latex import tex
-from rkhs_studio.formula.tree import number
+from rkhs_studio.formula.domains import Axis, FiniteSet
+from rkhs_studio.formula.tree import Node, minus, number
+from rkhs_studio.kernels.psd.status import is_psd
+from rkhs_studio.kernels.referee.figures import figure
+from rkhs_studio.kernels.referee.gate import Claim, judge
+from rkhs_studio.kernels.referee.universality import SectionDistance
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, from_text, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.progress import Progress
 from rkhs_universality.continuity.bound import Pair, random_member
 from rkhs_universality.continuity.plots import continuity_plots
-from rkhs_universality.region import ExactPoint, Region, region_of
+from rkhs_universality.region import ExactPoint, Parametrization, parametrization_of
 from rkhs_universality.regularity import usable_kernel
 
 
@@ -56,7 +66,7 @@ class Continuity(Experiment):
     }
 
     def compute(self, progress: Progress) -> Result:
-        region = region_of(self.domain)
+        region = parametrization_of(self.domain)
         kernel, status = usable_kernel(self.kernel, self.domain)
         warnings: list[str] = []
         first = _within(region, self.x, "x", 0.35, warnings)
@@ -64,12 +74,15 @@ class Continuity(Experiment):
         with blame("kernel"):
             pair = Pair(random_member(kernel, region, self.seed), first, second)
             difference, bound = self.norm * pair.difference, self.norm * pair.distance
-        text = (
-            f"|h(x) − h(y)| = {difference:.4g} is under its bound ‖h‖·d(x, y) = {bound:.4g}, "
-            "which h* attains."
-        )
-        if bound == 0:
-            text = "The sections at x and y are equal, so every function of the RKHS has h(x) = h(y)."
+            if pair.squared_distance < 0:
+                raise InputError(
+                    "The kernel is not positive semidefinite: k(x,x) + k(y,y) < 2k(x,y) at these points."
+                )
+            verdict, steps = self._judged(pair, region)
+        if verdict.code == "undecided":
+            return Result(
+                verdict, values={"difference": None, "bound": None, "distance": None, "kernel_status": status}
+            )
         values = {
             "difference": difference,
             "bound": bound,
@@ -82,22 +95,53 @@ class Continuity(Experiment):
             "h": self.norm * pair.member(pair.points),
         }
         return Result(
-            Verdict("bounded", "proof" if bound > 0 and "not proved" not in status else "numerical", text),
+            verdict,
             values=values,
             tables={"points": table | {"extremal": self.norm * pair.extremal(pair.points)}},
             plots=lambda: continuity_plots(pair, region, self.norm),
-            derivation=_steps(pair.distance, difference, bound),
+            derivation=steps,
             warnings=warnings,
         )
 
+    def _judged(self, pair: Pair, region: Parametrization) -> tuple[Verdict, list[Step]]:
+        """The bound can be proved. The h that is drawn has its norm only to rounding, so it is an estimate."""
+        x, y = region.placed_exactly(pair.first), region.placed_exactly(pair.second)
+        with ctx.workprec(256):
+            distance = pair.squared_distance.sqrt() if pair.squared_distance > 0 else arb(0)
+            bound = distance * balls.ball(number(self.norm))
+        inside = all_of("$x$ and $y$ are in the domain", *(is_in_domain(one, self.domain) for one in (x, y)))
+        needed = [is_psd(self.kernel, self.domain), inside]
+        drawn = f"the h that is drawn has |h(x) − h(y)| = {self.norm * pair.difference:.4g}"
+        if distance > 0:
+            digits = figure(bound, 6)
+            needed.append(Answer("$d > 0$, in ball arithmetic", digits is not None))
+            text = (
+                f"|h(x) − h(y)| is at most ‖h‖·d(x, y) = {digits or f'{float(bound):.2g}'}, which h* attains."
+            )
+            evidence = f"{text.removesuffix('.')}; {drawn}."
+        else:
+            needed.append(pair.has_equal_sections())
+            text, drawn = (
+                "The sections at x and y are equal, so every function of the RKHS has h(x) = h(y).",
+                "",
+            )
+            evidence = (
+                "No distance was found between the sections at x and y, so h(x) and h(y) seem to agree."
+            )
+        steps = _steps(distance, needed)
+        if not all(condition.proved for condition in needed):
+            return Verdict("bounded", "numerical", evidence), steps
+        check = SectionDistance(self.kernel.scalar(self.domain.dimension), self.domain, x, y, distance)
+        return judge(Claim("bounded", text, steps, [check], estimate=drawn)), steps
+
 
 def _within(
-    region: Region, given: FiniteSet | None, name: str, share: float, warnings: list[str]
+    region: Parametrization, given: FiniteSet | None, name: str, share: float, warnings: list[str]
 ) -> ExactPoint:
     """The point of the region nearest to the one given. Without one, a point so far along the diagonal."""
     low, high = np.array(region.window).T
     if given is not None and given.dimension != region.dimension:
-        count = f"{region.dimension} coordinate{'s' * (region.dimension > 1)}"
+        count = f"{region.dimension} coordinates" if region.dimension > 1 else "1 coordinate"
         raise InputError(f"{name} must have {count} on this domain. Leave it empty to start afresh.", name)
     if isinstance(region.shape, FiniteSet):
         points = region.shape.points
@@ -107,27 +151,37 @@ def _within(
         return region.shape.exact[np.square(points - given.points[0]).sum(axis=1).argmin()]
     if given is None:
         return tuple(number(float(f"{value:.15g}")) for value in low + share * (high - low))
-    inside = np.clip(given.points[0], low, high)
-    if (inside == given.points[0]).all():
-        return given.exact[0]
-    warnings.append(f"{name} lies outside the domain, so the nearest point of the domain was taken.")
-    return tuple(map(number, inside.tolist()))
+    nearest = tuple(map(_nearest, region.shape.axes, given.exact[0]))
+    if nearest != given.exact[0]:
+        warnings.append(f"{name} lies outside the domain, so the nearest point of the domain was taken.")
+    return nearest
 
 
-def _steps(distance: float, difference: float, bound: float) -> list[Step]:
-    steps = [
-        Step(
-            "Distance",
-            "The sections at $x$ and $y$ are $d$ apart, with $d^2 = k(x,x) + k(y,y) - 2k(x,y)$.",
-            f"d = {tex(distance)}",
-        ),
-        Step(
-            "Cauchy–Schwarz",
-            r"$|h(x) - h(y)|$ is at most $\Vert h \Vert \, d$.",
-            rf"{tex(difference)} \le {tex(bound)}",
-        ),
-    ]
+def _nearest(axis: Axis, place: Node) -> Node:
+    if is_positive(normal(minus(axis.start, place)), ANYWHERE).proved:
+        return axis.start
+    return axis.stop if is_positive(normal(minus(place, axis.stop)), ANYWHERE).proved else place
+
+
+def _steps(distance: arb, conditions: list[Answer]) -> list[Step]:
+    apart = Step(
+        "Distance",
+        f"The sections at $x$ and $y$ are $d$ apart in the RKHS, and here $d$ is "
+        f"{figure(distance, 6) or 'unclear'}.",
+        "d^2 = k(x,x) + k(y,y) - 2k(x,y)",
+        conditions=conditions,
+    )
+    bounded = Step(
+        "Cauchy–Schwarz",
+        "$h(x) - h(y)$ is the inner product of $h$ with the difference of those sections.",
+        r"|h(x) - h(y)| \le \Vert h \Vert \, d",
+        [apart],
+    )
+    if not distance > 0:
+        return [apart, bounded]
     attained = r"h^* = \frac{\Vert h \Vert}{d} (k(\cdot,x) - k(\cdot,y))"
-    return steps + [
-        Step("Equality", "It holds for a multiple of the difference of the sections.", attained)
-    ] * (bound > 0)
+    return [
+        apart,
+        bounded,
+        Step("Equality", "It holds for a multiple of that difference.", attained, [bounded]),
+    ]

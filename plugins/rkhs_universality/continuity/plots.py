@@ -10,12 +10,12 @@ from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.plugin.marks import Band, Handle, Label, Mark, Plot, Points, X, Y
 from rkhs_universality.continuity.bound import Pair, distances
 from rkhs_universality.drawing import picture, trace
-from rkhs_universality.region import Region
+from rkhs_universality.region import Parametrization
 
 _HINT = "drag x and y"
 
 
-def continuity_plots(pair: Pair, region: Region, norm: float) -> Iterator[Plot]:
+def continuity_plots(pair: Pair, region: Parametrization, norm: float) -> Iterator[Plot]:
     def function(points: Matrix) -> Vector:
         return norm * pair.member(points)
 
@@ -57,7 +57,7 @@ def continuity_plots(pair: Pair, region: Region, norm: float) -> Iterator[Plot]:
     yield Plot("bound", "The difference under its bound", x=axis, y="difference", marks=marks)
 
 
-def _path(pair: Pair, region: Region) -> tuple[Vector, Matrix]:
+def _path(pair: Pair, region: Parametrization) -> tuple[Vector, Matrix]:
     """The points t that x is compared with, and where each goes on a plot's axis."""
     first, second = pair.points
     if isinstance(region.shape, FiniteSet):
@@ -78,7 +78,7 @@ def _path(pair: Pair, region: Region) -> tuple[Vector, Matrix]:
     return shares * length, np.clip(first + shares[:, None] * way, low, high)
 
 
-def _handles(pair: Pair, region: Region, heights: Vector) -> list[Mark]:
+def _handles(pair: Pair, region: Parametrization, heights: Vector) -> list[Mark]:
     marks: list[Mark] = []
     for name, point, height in zip("xy", pair.points.tolist(), heights.tolist(), strict=True):
         if region.dimension == 1:

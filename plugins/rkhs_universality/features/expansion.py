@@ -1,16 +1,20 @@
 """The Gaussian kernel as a sum of products of features, and what is left when the sum is cut off."""
 
 import math
+from functools import reduce
 
 import numpy as np
 from flint import arb, ctx
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.ball_arrays import enclosed
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet
-from rkhs_studio.formula.tree import ONE, TWO, ZERO, Node, call, number
+from rkhs_studio.formula.tree import ONE, ZERO, number
 from rkhs_universality.indices import Index, factorial
 from rkhs_universality.region import ExactPoint
+
+_BITS = 256
 
 
 def feature_values(index: Index, sigma: float, points: Matrix) -> Vector:
@@ -55,13 +59,23 @@ def farthest_point(domain: Domain) -> ExactPoint:
     return (ONE, *[ZERO] * (domain.dimension - 1))
 
 
-def truncation_errors(farthest: ExactPoint, sigma: float, degrees: range) -> list[float]:
+def largest_mean(domain: Domain, sigma: float) -> arb:
+    """max ‖x‖²/σ² on a compact domain. Floats may not tell which point has it."""
+    with ctx.workprec(_BITS):
+        largest = arb(1)
+        if isinstance(domain, FiniteSet):
+            largest = reduce(arb.max, np.square(enclosed(domain.exact)).sum(axis=1))
+        elif isinstance(domain, Box):
+            ends = enclosed([(axis.start, axis.stop) for axis in domain.axes])
+            largest = sum((abs(start).max(abs(stop)) ** 2 for start, stop in ends), arb(0))
+        return largest / balls.ball(number(sigma)) ** 2
+
+
+def truncation_errors(mean: arb, degrees: range) -> list[arb]:
     """max |k − k_n| for each degree n.
 
     The remainder is a PSD kernel, so it is largest on the diagonal. There it is the chance that a Poisson
     variable of mean ‖x‖²/σ² exceeds n, which grows with the mean.
     """
-    squares: list[Node] = [call("pow", call("div", part, number(sigma)), TWO) for part in farthest]
-    with ctx.workprec(256):
-        mean = balls.ball(call("add", *squares))
-        return [float(mean.gamma_lower(arb(degree + 1), regularized=1)) for degree in degrees]
+    with ctx.workprec(_BITS):
+        return [mean.gamma_lower(arb(degree + 1), regularized=1) for degree in degrees]

@@ -5,14 +5,19 @@ from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
+from flint import arb
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import value_of
 from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.tree import number
+from rkhs_studio.kernels.referee.figures import figure, upper_figure
+from rkhs_studio.kernels.referee.gate import Claim, judge
+from rkhs_studio.kernels.referee.universality import GaussianRemainder
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, param
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Step
 from rkhs_studio.progress import Progress
-from rkhs_universality.features.expansion import farthest_point, truncation_errors
+from rkhs_universality.features.expansion import farthest_point, largest_mean, truncation_errors
 from rkhs_universality.features.plots import Scene, feature_plots
 from rkhs_universality.indices import Index, factorial, index_columns, multi_indices
 from rkhs_universality.region import NOT_COMPACT
@@ -51,12 +56,20 @@ class Features(Experiment):
             raise InputError(NOT_COMPACT.format(self.domain), "domain")
         dimension, exact = self.domain.dimension, farthest_point(self.domain)
         farthest = np.array([value_of(part) for part in exact])
-        if (reach := math.hypot(*farthest) / self.sigma) > _MAX_REACH:
+        if math.hypot(*farthest) / self.sigma > _MAX_REACH:
             raise InputError(f"The domain must lie within {_MAX_REACH:g} widths of 0.", "sigma")
         count = math.comb(dimension + self.degree, dimension)
         indices = list(islice(multi_indices(dimension, self.degree), _MAX_LISTED))
-        errors = truncation_errors(exact, self.sigma, range(max(self.degree + self.degree // 2, 20) + 1))
-        error = errors[self.degree]
+        mean = largest_mean(self.domain, self.sigma)
+        tails = truncation_errors(mean, range(max(self.degree + self.degree // 2, 20) + 1))
+        errors, tail = list(map(float, tails)), tails[self.degree]
+        size = f"{count:,} features" if count > 1 else "one feature"
+        within = upper_figure(tail, 6) if tail < 1 else "1"
+        text = f"Cut off at degree {self.degree}, with {size}, the sum is within {within} of the kernel."
+        steps = self._steps(count, mean, within)
+        check = GaussianRemainder(number(self.sigma), self.domain, self.degree, exact, tail)
+        if (verdict := judge(Claim("expanded", text, steps, [check]))).basis != "proof":
+            return Result(verdict, values={"count": count, "error": None})
         scene = Scene(
             self.domain,
             self.sigma,
@@ -66,42 +79,42 @@ class Features(Experiment):
             farthest,
             errors,
         )
-        within = f"{error:.6g}" if error > 0 or reach == 0 else "1e-300"
-        size = f"{count:,} features" if count > 1 else "one feature"
-        text = f"Cut off at degree {self.degree}, with {size}, the sum is within {within} of the kernel."
         return Result(
-            Verdict("expanded", "proof", text),
-            values={"count": count, "error": error},
+            verdict,
+            values={"count": count, "error": errors[self.degree]},
             tables={
                 "features": lambda: _feature_table(indices),
                 "convergence": {"degree": np.arange(len(errors)), "error": errors},
             },
             plots=lambda: feature_plots(scene, _MAX_DEGREE),
-            derivation=self._steps(count, reach * reach, error),
-            warnings=[f"The table lists the first {_MAX_LISTED:,} features."] * (count > _MAX_LISTED),
+            derivation=steps,
+            warnings=[f"The table lists the first {_MAX_LISTED:,} features."] if count > _MAX_LISTED else [],
             offers={"kernel": f"gaussian(sigma={self.sigma!r})"},
         )
 
-    def _steps(self, count: int, mean: float, error: float) -> list[Step]:
+    def _steps(self, count: int, mean: arb, within: str) -> list[Step]:
         dimension = self.domain.dimension
-        return [
-            Step(
-                "Count",
-                rf"The multi-indices with $|\alpha| \le {self.degree}$ and $d = {dimension}$.",
-                rf"\binom{{{dimension + self.degree}}}{{{dimension}}} = {tex(count, 15)}",
-            ),
-            Step(
-                "Diagonal",
-                "What is left out is a PSD kernel, so it is largest at $x = y$, and there at the point "
-                "farthest from 0.",
-                rf"t = \max \Vert x \Vert^2/\sigma^2 = {tex(mean)}",
-            ),
-            Step(
-                "Tail",
-                "That value is the tail of a Poisson distribution.",
-                rf"e^{{-t}} \sum_{{j > {self.degree}}} \frac{{t^j}}{{j!}} = {tex(error)}",
-            ),
-        ]
+        counted = Step(
+            "Count",
+            rf"The kernel has a feature for each multi-index $\alpha$ in $d = {dimension}$ variables. "
+            rf"Those with $|\alpha| \le {self.degree}$ are kept.",
+            rf"\binom{{{dimension + self.degree}}}{{{dimension}}} = {tex(count, 15)}",
+        )
+        diagonal = Step(
+            "Diagonal",
+            "What is left out is a PSD kernel, so it is largest at $x = y$, and there at the point "
+            f"farthest from 0. That gives $t$ the value {figure(mean, 6) or 'below'}.",
+            r"t = \max \Vert x \Vert^2/\sigma^2",
+            [counted],
+        )
+        tail = Step(
+            "Tail",
+            f"What is left out there is the tail of a Poisson distribution: at most {within}, in ball "
+            f"arithmetic.",
+            rf"e^{{-t}} \sum_{{j > {self.degree}}} \frac{{t^j}}{{j!}}",
+            [diagonal],
+        )
+        return [counted, diagonal, tail]
 
 
 def _feature_table(indices: list[Index]) -> dict[str, Any]:
@@ -113,7 +126,7 @@ def _formula(index: Index) -> str:
     """The feature as one can type it."""
     names = ["x"] if len(index) == 1 else [f"x{i + 1}" for i in range(len(index))]
     powers = [
-        f"*({name}/sigma)" + f"^{power}" * (power > 1)
+        f"*({name}/sigma)^{power}" if power > 1 else f"*({name}/sigma)"
         for name, power in zip(names, index, strict=True)
         if power
     ]

@@ -22,7 +22,7 @@ from rkhs_studio.progress import Progress
 from rkhs_universality.gaussian.polynomials import FLOATS_FAIL, minimax_powers, taylor_powers
 from rkhs_universality.indices import Index, factorial, multi_indices
 from rkhs_universality.mesh import Mesh, target_mesh
-from rkhs_universality.region import Region, field
+from rkhs_universality.region import Parametrization, field
 
 #: The largest ‖x‖²/2σ² for which g still fits in a float.
 _MAX_EXPONENT = 600
@@ -147,7 +147,7 @@ def lifted(target: Node, sigma: float, origin: tuple[float, ...]) -> Node:
     return call("mul", target, call("exp", call("div", call("add", *squares), spread)))
 
 
-def _largest_exponent(region: Region, sigma: float, origin: tuple[float, ...]) -> float:
+def _largest_exponent(region: Parametrization, sigma: float, origin: tuple[float, ...]) -> float:
     reach = [max(at - low, high - at) for (low, high), at in zip(region.window, origin, strict=True)]
     ratio = math.hypot(*reach) / sigma
     return ratio * ratio / 2
@@ -155,7 +155,7 @@ def _largest_exponent(region: Region, sigma: float, origin: tuple[float, ...]) -
 
 def construct(
     target: Node,
-    region: Region,
+    region: Parametrization,
     sigma: float,
     degree: int,
     method: str,

@@ -11,7 +11,7 @@ from rkhs_studio.progress import Progress
 from rkhs_universality.gaussian.construction import Construction, construct, taylor_bound
 from rkhs_universality.gaussian.plots import proof_plots
 from rkhs_universality.indices import index_columns
-from rkhs_universality.region import region_of
+from rkhs_universality.region import parametrization_of
 
 _MAX_PLANE_DEGREE = {"taylor": 60, "minimax": 12}
 
@@ -43,7 +43,7 @@ class Gaussian(Experiment):
     }
 
     def compute(self, progress: Progress) -> Result:
-        region = region_of(self.domain)
+        region = parametrization_of(self.domain)
         if region.is_finite or region.chart or region.dimension > 2:
             raise InputError(f"The domain must be an interval or a rectangle, not {self.domain}.", "domain")
         if region.dimension == 2 and self.degree > (most := _MAX_PLANE_DEGREE[self.method]):
@@ -59,7 +59,10 @@ class Gaussian(Experiment):
         norm_text = (
             f"{norm_squared:.6g}" if math.isfinite(norm_squared) else made.norm_squared.str(6, radius=False)
         )
-        text = f"h is within {error:.4g} of f, where the proof promises {bound:.4g}, and ‖h‖² = {norm_text}."
+        text = (
+            f"The largest error found is {error:.4g}, where the construction allows {bound:.4g}, and "
+            f"‖h‖² = {norm_text}."
+        )
         return Result(
             Verdict("constructed", "numerical", text),
             values={"error": error, "norm_squared": norm_squared, "bound": bound, "taylor_bound": lagrange},
@@ -83,10 +86,12 @@ class Gaussian(Experiment):
 
     def _steps(self, made: Construction, lagrange: float | None) -> list[Step]:
         which = "Taylor polynomial of $g$" if self.method == "taylor" else "polynomial closest to $g$"
-        moved = " The kernel is translation invariant, so measure $x$ from the chosen origin." * any(
-            made.origin
+        moved = ""
+        if any(made.origin):
+            moved = " The kernel is translation invariant, so measure $x$ from the chosen origin."
+        remainder = (
+            "" if lagrange is None else f" Taylor's theorem bounds the gap by about ${tex(lagrange)}$."
         )
-        remainder = "" if lagrange is None else f" Taylor's theorem bounds the gap by ${tex(lagrange)}$."
         return [
             Step(
                 "Target", f"Start from $f$ on ${self.domain.latex}$.{moved}", f"f(x) = {self.function.latex}"
@@ -99,7 +104,7 @@ class Gaussian(Experiment):
             Step(
                 "Approximate",
                 f"Let $p$ be the {which}, of degree {self.degree}.{remainder}",
-                rf"\max |g - p| = {tex(made.bound)}",
+                rf"\max |g - p| \approx {tex(made.bound)}",
             ),
             Step(
                 "Multiply back",
@@ -110,7 +115,7 @@ class Gaussian(Experiment):
             Step(
                 "Compare",
                 r"$|f - h| = w\,|g - p|$, and $w \le 1$.",
-                rf"\max |f - h| = {tex(made.error)}",
+                rf"\max |f - h| \approx {tex(made.error)}",
             ),
         ]
 

@@ -1,120 +1,147 @@
 """Sums, products and changes of variable, and the order in which the rules are tried."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 
 from rkhs_studio.calculus.budget import Intractable, spend
+from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.factoring import factors
 from rkhs_studio.calculus.form import Form, term
 from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.ranges import range_of
 from rkhs_studio.calculus.region import ANYWHERE, Region, interval
 from rkhs_studio.calculus.separable import by_side
-from rkhs_studio.calculus.signs import is_positive, side
+from rkhs_studio.calculus.signs import side
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, variables
 from rkhs_studio.kernels.psd.rules.screening import is_plainly_indefinite
-from rkhs_studio.plugin.result import Step
-from rkhs_universality.check.continuous import is_continuous_on
+from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.finite_rank import rank_bound
 from rkhs_universality.check.rules.divisible import exponential_rule, increments_rule
-from rkhs_universality.check.rules.injective import tell_points_apart
+from rkhs_universality.check.rules.injective import separate_points
 from rkhs_universality.check.rules.kinked import kink_rule
 from rkhs_universality.check.rules.mixtures import loewner_rule, mixture_rule
-from rkhs_universality.check.rules.parts import changes_of_variable, is_psd, points_in, terms, tree_factors
+from rkhs_universality.check.rules.parts import (
+    changes_of_variable,
+    is_psd,
+    points_in,
+    stays_positive,
+    terms,
+    tree_factors,
+)
 from rkhs_universality.check.rules.series import dot_product_rule, series_of_kernel_rule
-from rkhs_universality.check.rules.sight import Ask, Sight, listed
 from rkhs_universality.check.rules.stationary import distance_rule, stationary_rule
+from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
 
 _MAX_TERMS = 16
 _MAX_QUESTIONS = 150
 
 
-def sight_of(node: Node, region: Region) -> Sight | None:
-    """The most that the rules show the kernel to see. Anything but None also proves it continuous and PSD."""
-    answers: dict[tuple[Node, Region], Sight | None] = {}
+def dense_subalgebra(node: Node, region: Region) -> DenseSubalgebra | None:
+    """The most that the rules show the kernel to reach. Anything but None proves it continuous and PSD."""
+    answers: dict[tuple[Node, Region], DenseSubalgebra | None] = {}
 
-    def ask(part: Node, where: Region) -> Sight | None:
+    def ask(part: Node, where: Region) -> DenseSubalgebra | None:
         if (part, where) not in answers:
             answers[part, where] = None  # A rewritten kernel can lead back to itself.
             if len(answers) <= _MAX_QUESTIONS:
-                answers[part, where] = _best_sight(part, where, ask)
+                answers[part, where] = _of_continuous_kernel(part, where, ask)
         return answers[part, where]
 
     return ask(node, region)
 
 
-def _best_sight(node: Node, region: Region, ask: Ask) -> Sight | None:
+def _of_continuous_kernel(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
     spend()
-    if not is_continuous_on(node, region) or _is_hopeless(node, region):
+    continuous = is_continuous_kernel(node, region).saying("the kernel is continuous")
+    if not continuous.proved:
         return None
-    best = None
-    for rule in _RULES if rank_bound(node) is None else ():
-        try:
-            found = rule(node, region, ask)
-            if found and found.seen and tell_points_apart(found.seen, region):
-                return found
-        except Intractable:
-            continue
-        if found and (best is None or len(set(found.seen)) > len(set(best.seen))):
-            best = found
-    try:
-        if (
-            best is None
-            and is_positive(on_diagonal(normal(node, region), region), region).proved
-            and is_psd(node, region)
-        ):
-            return Sight((), ())
-    except Intractable:
+    algebra = _by_the_best_rule(node, region, ask)
+    if algebra is None:
         return None
-    return best
+    return replace(algebra, step=replace(algebra.step, conditions=[*algebra.step.conditions, continuous]))
+
+
+def _by_the_best_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+    rules = _RULES
+    if rank_bound(node) is not None:  # Saves time only.
+        rules = ()
+    elif _is_hopeless(node, region):  # Saves time only.
+        return None
+    algebras = []
+    for rule in rules:
+        with suppress(Intractable):
+            if algebra := rule(node, region, ask):
+                if separate_points(algebra.generators, region).proved:
+                    return algebra
+                algebras.append(algebra)
+    if algebras:
+        return max(algebras, key=lambda algebra: len(set(algebra.generators)))
+    with suppress(Intractable):
+        return _by_positive_diagonal(node, region)
+    return None
+
+
+def _by_positive_diagonal(node: Node, region: Region) -> DenseSubalgebra | None:
+    conditions = Conditions()
+    positive = stays_positive(on_diagonal(normal(node, region), region), region)
+    if conditions.check(positive.saying("its diagonal is positive")) and conditions.check(
+        is_psd(node, region).saying("it is PSD")
+    ):
+        text = f"The sections of {named(node, region)} have no common zero, so it reaches the constants."
+        return DenseSubalgebra((), Step("Positive diagonal", text, conditions=conditions))
+    return None
 
 
 def _is_hopeless(node: Node, region: Region) -> bool:
     """Floats spare the rules a search that cannot succeed. They prove nothing."""
     try:
-        return rank_bound(node) is None and is_plainly_indefinite(normal(node, region), region)
+        return is_plainly_indefinite(normal(node, region), region)
     except Intractable:
         return False
 
 
-def _sum_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+def _sum_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
     parts, best = terms(node), None
-    if not 1 < len(parts) <= _MAX_TERMS:
+    if len(parts) > _MAX_TERMS:
         return None
     # A term may need those of finite rank beside it, as min(x, y) needs a constant.
     helpers = {i for i, part in enumerate(parts) if rank_bound(part) is not None}
     constants = {i for i in helpers if not variables(parts[i])}
     for extra, i in product((set(), constants, helpers), range(len(parts))):
-        group = extra | {i}
-        if i in helpers or len(group) == len(parts):
+        group, conditions = extra | {i}, Conditions()
+        if i in helpers or len(group) == len(parts):  # Saves time only.
             continue
-        sight = ask(call("add", *(parts[j] for j in sorted(group))), region)
+        algebra = ask(call("add", *(parts[j] for j in sorted(group))), region)
         rest = call("add", *(part for j, part in enumerate(parts) if j not in group))
-        if sight and sight.seen and is_psd(rest, region):
-            sight = sight.then(
-                "Sum", "The other terms are a continuous PSD kernel, and adding one loses nothing."
+        if algebra and algebra.generators and conditions.check(is_psd(rest, region)):
+            text = (
+                f"Adding a PSD kernel only enlarges the RKHS, so {named(node, region, 'the sum')} "
+                f"{reaches(algebra.generators, region)}."
             )
-            if tell_points_apart(sight.seen, region):
-                return sight
-            best = best or sight
+            algebra = replace(algebra, step=Step("Sum", text, "", [algebra.step], conditions))
+            if separate_points(algebra.generators, region).proved:
+                return algebra
+            best = best or algebra
     return best
 
 
-def _product_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+def _product_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
     for parts in _factorings(node, region, ask):
-        sights = [sight for part in parts if (sight := ask(part, region))]
-        seen = tuple(dict.fromkeys(form for sight in sights for form in sight.seen))
-        if len(parts) > 1 and len(sights) == len(parts) and seen:
+        algebras = {part: algebra for part in parts if (algebra := ask(part, region))}
+        generators = tuple(dict.fromkeys(form for one in algebras.values() for form in one.generators))
+        if len(parts) > 1 and generators and all(part in algebras for part in parts):
             text = (
-                "Each factor is a continuous PSD kernel with a positive diagonal, "
-                "and the RKHS of the product "
-                f"holds the products of their functions. So it reaches every continuous function of "
-                f"{listed(seen, region)}."
+                "The RKHS of a product holds the products of its factors' functions, so "
+                f"{named(node, region, 'the product')} {reaches(generators, region)}."
             )
-            return Sight(seen, (*(step for sight in sights for step in sight.steps), Step("Product", text)))
+            premises = [algebra.step for part, algebra in algebras.items() if variables(part)]
+            return DenseSubalgebra(generators, Step("Product", text, premises=premises))
     return None
 
 
@@ -136,37 +163,50 @@ def _factorings(node: Node, region: Region, ask: Ask) -> Iterator[list[Node]]:
         yield [parts[i] for i in alone] + ([call("mul", *rest)] if rest else [])
 
 
-def _power_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
-    if isinstance(node, Call) and node.name == "pow" and not variables(node.args[1]):
-        count = balls.exact(node.args[1])
-        if count and count > 0 and count.denominator == 1 and (sight := ask(node.args[0], region)):
-            return sight.then("Power", "A whole power is a product of the kernel with itself.")
+def _power_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+    """An even power gives opposite sections the same image, so nothing stays `separated`."""
+    if not (isinstance(node, Call) and node.name == "pow") or variables(node.args[1]):
+        return None
+    count = balls.exact(node.args[1]) or 0
+    if count > 0 and count.denominator == 1 and (algebra := ask(node.args[0], region)) and algebra.generators:
+        text = (
+            f"A whole power is a product of a kernel with itself, so {named(node, region, 'the power')} "
+            f"{reaches(algebra.generators, region)}."
+        )
+        return DenseSubalgebra(algebra.generators, Step("Power", text, premises=[algebra.step]))
     return None
 
 
-def _change_of_variable_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+def _change_of_variable_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
     for outer, inner in changes_of_variable(node):
-        if inner == Symbol("x1") or not is_continuous_on(inner, region):
+        if inner == Symbol("x1"):  # Saves time only.
+            continue
+        conditions = Conditions()
+        if not conditions.check(is_continuous(inner, region).saying("$u$ is continuous")):
             continue
         form = normal(inner, region)
         low, high = range_of(form, region).span
-        if -math.inf < low < high < math.inf:
-            line = ANYWHERE.with_line(interval(low, high))
-            if (sight := ask(outer, line)) and sight.seen:
-                seen = tuple(substituted(part, {"x1": form}, region) for part in sight.seen)
-                text = (
-                    f"That holds on an interval that has every value of {listed((form,), region)}: "
-                    "put it for $x$."
-                )
-                return Sight(seen, sight.steps).then("Change of variable", text)
+        is_bounded = math.isfinite(high - low)
+        algebra = ask(outer, ANYWHERE.with_line(interval(low, high))) if is_bounded else None
+        if algebra and algebra.generators:
+            generators = tuple(substituted(part, {"x1": form}, region) for part in algebra.generators)
+            text = (
+                "That holds on an interval with every value of $u$. With $u(x)$ and $u(y)$ put for $x$ and "
+                f"$y$, {named(node, region, 'the kernel')} {reaches(generators, region)}."
+            )
+            step = Step(
+                "Change of variable", text, defined_as("u", inner, region), [algebra.step], conditions
+            )
+            return DenseSubalgebra(generators, step)
     return None
 
 
-def _rewriting_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+def _rewriting_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
     """The same questions, of the kernel multiplied out and of it factored."""
     for other in _spellings(normal(node, region), region):
-        if other != node and (sight := ask(other, region)) and sight.seen:
-            return sight
+        if (algebra := ask(other, region)) and algebra.generators:
+            text = f"On the domain, {named(node, region)} is that kernel, written another way."
+            return replace(algebra, step=Step("Same kernel", text, premises=[algebra.step]))
     return None
 
 
@@ -188,7 +228,7 @@ def _spellings(form: Form, region: Region) -> Iterator[Node]:
     yield to_tree(form)
 
 
-_RULES = (
+_RULES: tuple[Callable[[Node, Region, Ask], DenseSubalgebra | None], ...] = (
     exponential_rule,
     distance_rule,
     _product_rule,

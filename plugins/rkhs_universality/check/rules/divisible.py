@@ -1,62 +1,89 @@
 """Exponentials and negative powers of conditionally negative kernels: Gaussians, their mixtures, and more.
 
 If ψ is conditionally negative, exp(−ψ) is g(x)g(y) times the exponential of a PSD kernel. That exponential
-holds every product of the functions of that kernel's RKHS, and the constants. By Stone–Weierstrass it sees
-whatever those functions tell apart.
+holds every product of the functions of that kernel's RKHS, and the constants. By Stone–Weierstrass it
+reaches whatever those functions separate.
 """
 
+from dataclasses import dataclass
+
 from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Form, exponent_of, term, total
+from rkhs_studio.calculus.form import ZERO, Atom, Form, Rational, exponent_of, term, total
 from rkhs_studio.calculus.normal import normal, on_diagonal, substituted, swapped
 from rkhs_studio.calculus.region import Region, side_of, whole_space
-from rkhs_studio.calculus.separable import by_side, separated, sides, squares
+from rkhs_studio.calculus.separable import by_side, on_side, separated, squares
 from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.plugin.result import Step
-from rkhs_universality.check.rules.parts import is_psd
-from rkhs_universality.check.rules.sight import Ask, Sight, listed, shown
+from rkhs_universality.check.rules.parts import is_psd, stays_positive
+from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches
+
+
+@dataclass(frozen=True)
+class _Negative:
+    """A conditionally negative ψ. The `features` agree wherever 2ψ(x, y) = ψ(x, x) + ψ(y, y)."""
+
+    features: tuple[Form, ...]
+    step: Step
 
 
 def square_features(form: Form, region: Region) -> tuple[Form, ...] | None:
     """The gⱼ, if the form is a sum of wⱼgⱼ(x)gⱼ(y) with positive weights."""
     expansion = separated(form, region)
-    found = None if expansion is None else squares(expansion, region)
-    if found is None or not all(is_positive(weight, region).proved for weight, _ in found):
+    weighted = None if expansion is None else squares(expansion, region)
+    if weighted is None or not all(is_positive(weight, region).proved for weight, _ in weighted):
         return None
-    return tuple(feature for _, feature in found)
+    return tuple(feature for _, feature in weighted)
 
 
-def mixed_part(form: Form) -> Form:
-    return total(part for part in form.summands() if sides(part) == "xy")
-
-
-def distance_features(psi: Form, region: Region, ask: Ask) -> tuple[Form, ...] | None:
-    """Functions that agree wherever 2ψ(x, y) = ψ(x, x) + ψ(y, y), if ψ is proved conditionally negative."""
-    mixed = mixed_part(psi)
+def _conditionally_negative(psi: Form, region: Region, ask: Ask, name: str = r"\psi") -> _Negative | None:
+    mixed = on_side(psi, "xy")
     if not is_identical(psi - mixed, swapped(psi - mixed, region)).proved:
         return None
-    found: list[Form] = []
-    rest = []
+    features: list[Form] = []
+    premises, parts, rest, conditions = [], [], [], Conditions()
     for part in mixed.summands():
         if (inner := _under_a_concave_function(part, region)) is None:
             rest.append(part)
-        elif (features := distance_features(inner, region, ask)) is None:
-            return None
+        elif negative := _conditionally_negative(inner, region, ask, r"\rho"):
+            features += negative.features
+            premises.append(negative.step)
         else:
-            found += features
+            return None
+    if premises:
+        parts.append(
+            r"positive multiples of $\log \rho$ or of $\rho^a$ with $0 < a < 1$, for $\rho$ as above"
+        )
     plain = total(part for part in rest if separated(part, region) is not None)
-    features = square_features(-plain, region)
-    kernel = -total(rest) if features is None else plain - total(rest)
-    found += features or ()
-    if kernel and (sight := ask(to_tree(kernel), region)):
-        return (*found, *sight.seen, *sight.told_apart)
-    return tuple(found) if not kernel or is_psd(to_tree(kernel), region) else None
+    kernel = -total(rest)
+    if squared := square_features(-plain, region):
+        kernel += plain
+        features += squared
+        parts.append(f"positive multiples of $-u(x)u(y)$, for $u$ = {listed(squared, region)}")
+    if kernel:
+        if algebra := ask(to_tree(kernel), region):
+            features += [*algebra.generators, *algebra.separated]
+            premises.append(algebra.step)
+        elif not conditions.check(is_psd(to_tree(kernel), region)):
+            return None
+        parts.append(f"the negative of a PSD kernel, {named(kernel, region, 'which is the rest')}")
+    text = (
+        f"${name}$ is conditionally negative: up to terms $f(x) + f(y)$, it consists of "
+        f"{'; and '.join(parts)}."
+    )
+    if features := [feature for feature in features if feature.variables]:
+        text += (
+            f" Points with $2{name}(x,y) = {name}(x,x) + {name}(y,y)$ agree in {listed(features, region)}."
+        )
+    formula = defined_as(f"{name}(x,y)", psi, region)
+    return _Negative(tuple(features), Step("Conditionally negative", text, formula, premises, conditions))
 
 
 def _under_a_concave_function(part: Form, region: Region) -> Form | None:
-    """ψ ≥ 0, if the term is a positive multiple of log ψ, or of ψᵃ with 0 < a ≤ 1."""
+    """ψ ≥ 0, if the term is a positive multiple of log ψ, or of ψᵃ with 0 < a < 1."""
     monomial, value = part.ordered[0]
     moving = [factor for factor in monomial if factor[0].variables]
     if len(moving) > 1 or not is_positive(term(by_side(monomial)[""], value), region).proved:
@@ -69,69 +96,85 @@ def _under_a_concave_function(part: Form, region: Region) -> Form | None:
     return None
 
 
-def exponential_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+def exponential_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
     form = normal(node, region)
     if len(form.terms) != 1:
         return None
     monomial, value = form.ordered[0]
-    parts = by_side(monomial)
-    weight = term(parts[""] + parts["x"] + parts["y"], value)
-    if not parts["xy"] or not is_identical(term(parts["x"]), swapped(term(parts["y"]), region)).proved:
+    parts, conditions = by_side(monomial), Conditions()
+    if not is_identical(term(parts["x"]), swapped(term(parts["y"]), region)).proved:
         return None
-    if not is_positive(on_diagonal(weight, region), region).proved:
+    weight = on_diagonal(term(parts[""] + parts["x"] + parts["y"], value), region)
+    if not (nowhere_zero := stays_positive(weight, region)).proved:
         return None
-    seen = distance_features(-exponent_of(parts["xy"]), region, ask)
-    is_mixture = False
-    for atom, power in parts["xy"]:
-        if atom.name == "exp" or seen is None:
-            continue
-        if atom.name == "base" and power < 0 and is_positive(atom.args[0], region).proved:
-            psi = atom.args[0]
-        elif atom.name == "matern_profile" and power == 1 and not atom.args[0].variables:
-            psi = atom.args[1] ** 2
-        else:
+    if any(part.variables and part.name != "exp" for part in weight.atoms):
+        conditions.append(nowhere_zero.saying("$g$ is never 0"))
+    generators: list[Form] = []
+    premises, kinds = [], []
+    if exponent_of(parts["xy"]):
+        if not (negative := _conditionally_negative(-exponent_of(monomial), region, ask)):
+            return None
+        generators += negative.features
+        premises.append(negative.step)
+        kinds.append(r"$e^{-\psi}$")
+    for atom, power in (factor for factor in parts["xy"] if factor[0].name != "exp"):
+        name = rf"\psi_{{{len(premises) + 1}}}" if premises else r"\psi"
+        psi = _mixed_over(atom, power, region, conditions)
+        if psi is None or not (negative := _conditionally_negative(psi, region, ask, name)):
             return None
         # A mixture of exp(−tψ) over all t > 0 also weighs each point by exp(−tψ(x, x)), at every t.
-        inner, is_mixture = distance_features(psi, region, ask), True
-        seen = None if inner is None else (*seen, *inner, on_diagonal(psi, region))
-    if not (seen := tuple(feature for feature in seen or () if feature.variables)):
+        generators += [*negative.features, on_diagonal(psi, region)]
+        premises.append(negative.step)
+        kinds.append(rf"a mixture of $e^{{-t{name}}}$ over all $t > 0$")
+    if not (generators := [generator for generator in generators if generator.variables]):
         return None
-    kind = r"a mixture of kernels $e^{-t\psi}$" if is_mixture else r"$e^{-\psi}$"
     text = (
-        rf"Up to a factor $g(x)g(y)$ that never vanishes, this is {kind} with $\psi$ conditionally negative. "
-        f"Its series holds every power of a PSD kernel, with a positive coefficient. By Stone–Weierstrass it "
-        f"reaches every continuous function of {listed(seen, region)}."
+        f"Up to a factor $g(x)g(y)$, {named(node, region)} is {' times '.join(kinds)}. By Schoenberg, "
+        f"such an "
+        "exponential is that of a PSD kernel, up to another such factor, and its series holds every power of "
+        f"that kernel. So it {reaches(generators, region)}."
     )
-    return Sight(
-        seen, (Step("Mixture of exponentials" if is_mixture else "Exponential", text, shown(node, region)),)
-    )
+    rule = "Mixture of exponentials" if "mixture" in kinds[-1] else "Exponential"
+    return DenseSubalgebra(tuple(generators), Step(rule, text, "", premises, conditions))
 
 
-def increments_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+def _mixed_over(atom: Atom, power: Rational, region: Region, conditions: Conditions) -> Form | None:
+    """ψ, if the factor is a mixture of exp(−tψ) over all t > 0."""
+    if atom.name == "base" and power < 0 and conditions.check(is_positive(atom.args[0], region)):
+        return atom.args[0]
+    if atom.name == "matern_profile" and power == 1 and not atom.args[0].variables:
+        return atom.args[1] ** 2
+    return None
+
+
+def increments_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
     """c + ψ(x, 0) + ψ(y, 0) − ψ(x, y) for a fractional power ψ, as fractional Brownian motion has."""
     space = whole_space(region.dimension)
     form = normal(node, space)
-    psi = -mixed_part(form)
+    psi = -on_side(form, "xy")
     inner = _under_a_concave_function(psi, space) if len(psi.terms) == 1 else None
-    if (
-        inner is None
-        or not is_defined(to_tree(psi), space).proved
-        or not is_identical(on_diagonal(inner, space), ZERO).proved
+    conditions = Conditions()
+    if inner is None or not (
+        conditions.check(is_defined(to_tree(psi), space).saying(r"$\psi$ has a value on the whole space"))
+        and conditions.check(is_identical(on_diagonal(inner, space), ZERO).saying(r"$\rho(x,x) = 0$"))
     ):
         return None
     from_origin = substituted(psi, {name: ZERO for name in psi.variables if side_of(name) == "y"}, space)
     offset = form + psi - from_origin - swapped(from_origin, space)
-    if offset.variables or not is_nonnegative(offset, region).proved:
+    at_origin = substituted(offset + from_origin, {}, region)
+    if offset.variables or not (
+        conditions.check(is_nonnegative(offset, region).saying(r"$c \ge 0$"))
+        and conditions.check(is_positive(at_origin, region).saying(r"$c + \psi(x,0) > 0$ on the domain"))
+    ):
         return None
-    if not is_positive(substituted(offset + from_origin, {}, region), region).proved:
-        return None
-    if not (seen := distance_features(inner, space, ask)):
+    negative = _conditionally_negative(inner, space, ask, r"\rho")
+    if not (negative and negative.features):
         return None
     text = (
-        r"This is $c + \psi(x,0) + \psi(y,0) - \psi(x,y)$, "
-        r"where $\psi$ is a mixture of kernels $1 - e^{-t\rho}$. "
-        "So only a point mass at 0 could annihilate its RKHS, and "
-        f"{'the constant term rules that out' if offset else 'the domain keeps away from there'}. "
-        f"It reaches every continuous function of {listed(seen, region)}."
+        rf"The kernel {named(node, region, 'in question')} is $c + \psi(x,0) + \psi(y,0) - \psi(x,y)$, where "
+        r"$\psi$, a fractional power of $\rho$, is a mixture of kernels $1 - e^{-t\rho}$. So only a point "
+        r"mass where $\psi(x,0) = 0$ could annihilate its RKHS, and only if $c = 0$. "
+        f"So it {reaches(negative.features, region)}."
     )
-    return Sight(seen, (Step("Increments", text, shown(node, region)),))
+    formula = rf"c = {shown(offset, region)}, \quad " + defined_as(r"\psi(x,y)", psi, region)
+    return DenseSubalgebra(negative.features, Step("Increments", text, formula, [negative.step], conditions))

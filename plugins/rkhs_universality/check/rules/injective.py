@@ -1,92 +1,69 @@
-"""Whether some functions, taken together, tell all points of a region apart."""
+"""Whether some functions, taken together, separate all points of a region."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.budget import spend
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.display import said_of
 from rkhs_studio.calculus.form import PI, ZERO, Form, Monomial, exponent_of, term, total
-from rkhs_studio.calculus.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.monotonicity import is_injective
+from rkhs_studio.calculus.normal import normal, substituted
 from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import Region, interior
-from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive, signs
+from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import value_of
-from rkhs_universality.check.continuous import is_continuous_on
 from rkhs_universality.check.rules.parts import coefficients_of
+from rkhs_universality.check.rules.subalgebra import listed
 
 _ONE_TO_ONE = ("log", "atan", "tanh", "erf", "asin", "atanh", "base")
-_ANALYTIC = ("exp", "sin", "cos", "sinc", "tan", "atan", "tanh", "erf", "log", "atanh")
 _MAX_ROUNDS = 12
+_MAX_ANGLES, _MAX_DIVISIONS = 8, 20
 
 
-def tell_points_apart(functions: Iterable[Form], region: Region) -> bool:
-    """True proves that the continuous functions agree at no two points.
+def separate_points(functions: Sequence[Form], region: Region) -> Answer:
+    return Answer(
+        lambda: f"no two points of the domain agree in {listed(functions, region)}",
+        _fix_every_coordinate(set(functions), region),
+    )
 
-    It gathers whatever else two such points would have to agree in, until that is every coordinate.
-    """
+
+def _fix_every_coordinate(agreeing: set[Form], region: Region) -> bool:
+    """Gathers whatever else two points that agree in these functions would have to agree in."""
     names = {f"x{i + 1}" for i in range(region.dimension)}
     known = {name for name in names if region.axis(name).start == region.axis(name).stop}
-    agreeing = set(functions)
     for _ in range(_MAX_ROUNDS + region.dimension):
+        spend(len(agreeing))
         before = len(known), len(agreeing)
-        rests = {total(part for part in form.summands() if part.variables - known) for form in agreeing} - {
-            ZERO
-        }
-        rests |= set(_eliminated(rests, region))
-        for form in rests:
-            if len(unknown := form.variables - known) == 1 and is_strictly_monotone(
-                form, min(unknown), region
-            ):
+        rests = {total(part for part in form.summands() if part.variables - known) for form in agreeing}
+        rests |= set(_eliminated(_in_order(rests), region))
+        for form in _in_order(rests):
+            unknown = form.variables - known
+            if len(unknown) == 1 and is_injective(to_tree(form), min(unknown), region).proved:
                 known |= unknown
         if known >= names:
             return True
-        agreeing |= (
-            rests
-            | {inner for form in rests for inner in _unwrapped(form, region)}
-            | set(_angles(rests, region))
-        )
-        if before == (len(known), len(agreeing)):
+        inner_forms = (inner for form in _in_order(rests) for inner in _unwrapped(form, region))
+        agreeing |= rests | set(_angles(rests, region))
+        agreeing |= {inner for inner in inner_forms if is_defined(to_tree(inner), region).proved}
+        if before == (len(known), len(agreeing)):  # Saves time only.
             break
     return False
 
 
-def is_strictly_monotone(form: Form, name: str, region: Region) -> bool:
-    """Whether a function is continuous, and is so in one coordinate, whatever the others are."""
-    axis = region.axis(name)
-    inside = region.with_axis(name, interior(axis))
-    if not is_continuous_on(to_tree(form), region):
-        return False
-    try:
-        found = signs(differentiated(form, name, inside), inside)
-        if found in ({1}, {-1}):
-            return True
-        if found >= {-1, 1} or form.variables != {name} or not _is_analytic(form, inside):
-            return False
-        # An analytic function that is flat on some stretch is constant.
-        first, last = (substituted(form, {name: normal(end)}) for end in (axis.start, axis.stop))
-        return is_nonzero(last - first, region).proved
-    except Intractable:
-        return False
+def _in_order(forms: set[Form]) -> list[Form]:
+    return sorted(forms - {ZERO}, key=lambda form: form.key)
 
 
-def _is_analytic(form: Form, region: Region) -> bool:
-    return all(
-        not part.args or not part.variables or part.name in _ANALYTIC
-        or (part.name == "base" and is_nonzero(part.args[0], region).proved)
-        for part in form.walk()
-    )  # fmt: skip
-
-
-def _eliminated(forms: set[Form], region: Region) -> Iterator[Form]:
+def _eliminated(waiting: list[Form], region: Region) -> Iterator[Form]:
     """Linear combinations with as few terms as Gauss–Jordan elimination leaves. Coordinates go last."""
-    waiting, done = sorted(forms, key=lambda form: form.key), list[Form]()
-    columns = {moving for form in forms for moving in coefficients_of(form)}
+    done: list[Form] = []
+    columns = {moving for form in waiting for moving in coefficients_of(form)}
     for column in sorted(columns, key=lambda moving: (-len(term(moving).key), term(moving).key)):
-        pivot = next(
-            (form for form in waiting if is_nonzero(coefficients_of(form).get(column, ZERO), region).proved),
-            None,
-        )
+        pivot = next((form for form in waiting if column in coefficients_of(form)), None)
         if pivot is not None:
             waiting.remove(pivot)
             waiting = [_cleared(form, pivot, column) for form in waiting]
@@ -106,45 +83,49 @@ def _cleared(form: Form, pivot: Form, column: Monomial) -> Form:
 
 def _unwrapped(form: Form, region: Region) -> Iterator[Form]:
     """u, where the form is a one-to-one function of u."""
-    if len(form.terms) == 1:
-        monomial = form.ordered[0][0]
-        if monomial and all(part.name == "exp" for part, _ in monomial):
+    match form.ordered:
+        case [(monomial, _)] if all(part.name == "exp" for part, _ in monomial):
             yield exponent_of(monomial)
-        elif len(monomial) == 1:
-            part, power = monomial[0]
-            if part.name in _ONE_TO_ONE and (
-                power % 2 == 1 or is_nonnegative(term([(part, 1)]), region).proved
-            ):
+        case [([(part, power)], _)] if part.name in _ONE_TO_ONE:
+            if power % 2 == 1 or is_nonnegative(term([(part, 1)]), region).proved:
                 yield part.args[0]
 
 
 def _angles(forms: set[Form], region: Region) -> Iterator[Form]:
     """Angles that their sine and cosine fix, because they move through less than a full turn."""
     atoms = {part for form in forms if (part := form.as_atom)}
-    cosines = {part.args[0] for part in atoms if part.name == "cos"}
-    angles = sorted(
-        cosines & {part.args[0] for part in atoms if part.name == "sin"}, key=lambda form: form.key
-    )
-    yield from (angle for angle in angles if is_within_a_turn(angle, region))
-    for first, second in combinations(angles[:8], 2):
-        # Whole combinations are fixed up to full turns too, and Euclid's method finds a slow one.
-        if len(first.variables) == 1 and first.variables == second.variables:
-            for _ in range(20):
-                rise, step = _rise(first, region), _rise(second, region)
-                if not (math.isfinite(rise) and 1e-9 < abs(step) < math.inf):
-                    break
-                first, second = second, first - second * round(rise / step)
-                if second.variables and is_within_a_turn(second, region):
-                    yield second
+    cosines, sines = ({part.args[0] for part in atoms if part.name == name} for name in ("cos", "sin"))
+    angles = _in_order(cosines & sines)
+    slow = (angle for pair in combinations(angles[:_MAX_ANGLES], 2) for angle in _remainders(*pair, region))
+    return (angle for angle in (*angles, *slow) if is_within_a_turn(angle, region).proved)
 
 
-def _rise(form: Form, region: Region) -> float:
+def _remainders(first: Form, second: Form, region: Region) -> Iterator[Form]:
+    """Whole combinations are fixed up to full turns too, and Euclid's method finds a slow one."""
+    if len(first.variables | second.variables) > 1:
+        return
+    for _ in range(_MAX_DIVISIONS):
+        rise, step = (value_of(to_tree(_rise(form, region))) for form in (first, second))
+        if not (abs(step) > 1e-9 and math.isfinite(rise / step)):
+            return
+        first, second = second, first - second * round(rise / step)
+        yield second
+
+
+def _rise(form: Form, region: Region) -> Form:
     (name,) = form.variables or {"x1"}
-    ends = (region.axis(name).start, region.axis(name).stop)
-    first, last = (value_of(to_tree(substituted(form, {name: normal(end)}))) for end in ends)
-    return last - first
+    start, stop = normal(region.axis(name).start), normal(region.axis(name).stop)
+    return substituted(form, {name: stop}) - substituted(form, {name: start})
 
 
-def is_within_a_turn(angle: Form, region: Region) -> bool:
+def is_within_a_turn(angle: Form, region: Region) -> Answer:
+    """A monotone angle moves by the difference of its ends, which is exact where its bounds are rounded."""
+    statement = said_of(angle, region, r"moves through less than $2\pi$")
     low, high = range_of(angle, region).span
-    return bool(math.isfinite(high - low)) and is_positive(PI * 2 - (high - low), region).proved
+    if not math.isfinite(high - low):
+        return Answer(statement, proved=False)
+    sweeps = [ZERO + (high - low)]
+    if len(angle.variables) == 1 and is_injective(to_tree(angle), min(angle.variables), region).proved:
+        rise = _rise(angle, region)
+        sweeps = [rise, -rise]
+    return Answer(statement, all(is_positive(PI * 2 - sweep, region).proved for sweep in sweeps))

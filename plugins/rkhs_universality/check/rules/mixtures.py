@@ -1,85 +1,132 @@
 """Sums and integrals of PSD kernels."""
 
-import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 
+from rkhs_studio.calculus.answer import Answer, all_of
+from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, variable
+from rkhs_studio.calculus.form import ONE, constant, variable
 from rkhs_studio.calculus.normal import index_axis, normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.region import Region
+from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, Region, interval
 from rkhs_studio.calculus.separable import additive
-from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.steps import Conditions, Step
+from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, substitute, variables
 from rkhs_studio.kernels.psd.rules.differences import LOEWNER
 from rkhs_studio.kernels.psd.rules.prover import psd_fact
-from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.rules.divisible import square_features
 from rkhs_universality.check.rules.injective import is_within_a_turn
-from rkhs_universality.check.rules.parts import is_psd, points_in, tree_factors
-from rkhs_universality.check.rules.sight import Ask, Sight, listed, shown
+from rkhs_universality.check.rules.parts import is_psd, points_in, stays_positive, tree_factors
+from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
 
 _INDEX = "i'"
+_MAX_STRIDE = 8
 
 
-def mixture_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
-    if not isinstance(node, Bound) or variables(node.first) or variables(node.last):
+@dataclass(frozen=True)
+class _Mixture:
+    """A sum or an integral of kernels that are `psd`. Its `summand` lives `inside`, with `_INDEX`."""
+
+    node: Bound
+    summand: Node
+    region: Region
+    inside: Region
+    psd: Answer
+
+
+def mixture_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+    if not isinstance(node, Bound) or variables(node.first) | variables(node.last):
         return None
     first, last = normal(node.first), normal(node.last)
     if node.last != INFINITY and not is_positive(last - first, region).proved:
         return None
-    axis = index_axis(node.kind, first, last, region)
-    inside, summand = region.with_axis(_INDEX, axis), substitute(node.term, {node.variable: Symbol(_INDEX)})
-    if (node.kind == "sum" and not axis.is_whole) or not is_psd(summand, inside):
+    inside = region.with_axis(_INDEX, index_axis(node.kind, first, last, region))
+    summand = substitute(node.term, {node.variable: Symbol(_INDEX)})
+    psd = is_psd(summand, inside).saying(f"what the {node.kind} mixes is PSD at each index")
+    if not psd.proved:
         return None
-    for index in _some_indices(*axis.window(), is_whole=axis.is_whole):
-        if (sight := ask(substitute(summand, {_INDEX: Number(index)}), region)) and sight.seen:
-            text = (
-                f"That kernel is part of this {node.kind} of PSD kernels, which are continuous in the index."
-            )
-            return sight.then("Mixture", text, shown(node, region))
-    if node.kind == "sum" and node.last != INFINITY:
-        return None
-    return _waves(node, summand, region, inside) or _powers(node, summand, region, inside, ask)
+    mixture = _Mixture(node, summand, region, inside, psd)
+    algebra = _by_one_term(mixture, ask)
+    if algebra or (node.kind == "sum" and node.last != INFINITY):
+        return algebra
+    return _by_waves(mixture) or _by_powers(mixture)
 
 
-def loewner_rule(node: Node, region: Region, _: Ask) -> Sight | None:
+def loewner_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
     """A divided difference is strictly PSD when it mixes its kernels of rank one over a whole half-line."""
-    is_quotient = isinstance(node, Call) and node.name == "div" and region.dimension == 1
-    fact = psd_fact(node, region) if is_quotient else None
-    if not (fact and fact.rule == LOEWNER and fact.is_strict):
+    if not (isinstance(node, Call) and node.name == "div"):  # Saves time only.
         return None
+    fact, conditions = psd_fact(node, region), Conditions()
+    if fact is None or fact.rule != LOEWNER:
+        return None
+    if not conditions.check(Answer("the PSD rules show that form, with $u$ one to one", fact.is_strict)):
+        return None
+    generators = tuple(variable(f"x{i}") for i in sorted(fact.coordinates))
     text = (
-        r"By Loewner's theorem this mixes the kernels $1 / ((u(x) + t)(u(y) + t))$ over a half-line of $t$, "
-        "for a one-to-one $u$ and up to a factor that never vanishes. The functions $1 / (u + t)$ come near "
-        "every polynomial in $u$, so it reaches every continuous function of $x$."
+        f"By Loewner's theorem, {named(node, region)} mixes the kernels $1 / ((u(x) + t)(u(y) + t))$ over a "
+        "half-line of $t$, for some $u$ and up to a factor that never vanishes. The functions $1 / (u + t)$ "
+        f"come near every polynomial in $u$, so it {reaches(generators, region)}."
     )
-    return Sight((variable("x1"),), (Step("Divided difference", text, shown(node, region)),))
+    return DenseSubalgebra(generators, Step("Divided difference", text, conditions=conditions))
 
 
-def _some_indices(low: float, high: float, is_whole: bool) -> Iterator[Fraction]:
-    if is_whole:
-        yield from map(Fraction, range(math.ceil(low), min(math.ceil(low) + 1, math.floor(high)) + 1))
-    elif low < (inside := Fraction(low + 0.375 * (high - low))) < high:
-        yield inside
+def _by_one_term(mixture: _Mixture, ask: Ask) -> DenseSubalgebra | None:
+    node, region = mixture.node, mixture.region
+    for index, has_weight in _some_indices(mixture):
+        conditions, part = Conditions([mixture.psd]), substitute(mixture.summand, {_INDEX: Number(index)})
+        if conditions.check(has_weight) and (algebra := ask(part, region)) and algebra.generators:
+            text = (
+                f"That kernel is the term of {named(node, region, f'the {node.kind}')} at the index "
+                f"{index}. A "
+                f"measure that annihilates the {node.kind} annihilates this term, so the {node.kind} "
+                f"{reaches(algebra.generators, region)}."
+            )
+            step = Step("Mixture", text, "", [algebra.step], conditions)
+            return DenseSubalgebra(algebra.generators, step, algebra.separated)
+    return None
 
 
-def _moving_factor(summand: Node, inside: Region) -> Node | None:
+def _some_indices(mixture: _Mixture) -> Iterator[tuple[Fraction, Answer]]:
+    """Indices, each with whether its term counts. One index of an integral does so only by continuity."""
+    node, axis = mixture.node, mixture.inside.axis(_INDEX)
+    low, high = map(simplest, axis.window())
+    if axis.is_whole:
+        for index in (Fraction(round(low)), Fraction(round(low) + 1)):
+            yield index, _is_in_range(node, index, index).saying("that index is in its range")
+    elif node.kind == "integral" and low < high:
+        before, index, after = (low + (high - low) * Fraction(share, 64) for share in (23, 24, 25))
+        continuous = is_continuous(mixture.summand, mixture.region.with_axis(_INDEX, interval(before, after)))
+        statement = "it is continuous in the index, on a stretch of the range around that one"
+        yield index, all_of(statement, _is_in_range(node, before, after), continuous)
+
+
+def _is_in_range(node: Bound, low: Fraction, high: Fraction) -> Answer:
+    gaps = [] if node.first == MINUS_INFINITY else [constant(low) - normal(node.first)]
+    gaps += [] if node.last == INFINITY else [normal(node.last) - high]
+    return all_of("", *(is_nonnegative(gap, ANYWHERE) for gap in gaps))
+
+
+def _moving_factor(mixture: _Mixture, conditions: Conditions) -> Node | None:
     """The one factor that holds x and y, if the rest of the term is positive at every index."""
-    moving = [part for part in tree_factors(summand) if points_in(part)]
+    parts, inside = tree_factors(mixture.summand), mixture.inside
+    moving = [part for part in parts if points_in(part)]
     if len(moving) != 1:
         return None
-    rest = [normal(part, inside) for part in tree_factors(summand) if not points_in(part)]
-    return moving[0] if all(is_positive(part, inside).proved for part in rest) else None
+    weights = (is_positive(normal(part, inside), inside) for part in parts if not points_in(part))
+    return moving[0] if conditions.check(all_of("each index has a positive weight", *weights)) else None
 
 
-def _waves(node: Bound, summand: Node, region: Region, inside: Region) -> Sight | None:
+def _by_waves(mixture: _Mixture) -> DenseSubalgebra | None:
     """Σ c(m) cos(m(u(x) − u(y))) on less than a period, or the integral on any domain."""
-    wave = _moving_factor(summand, inside)
+    node, region, conditions = mixture.node, mixture.region, Conditions([mixture.psd])
+    wave = _moving_factor(mixture, conditions)
     if not (isinstance(wave, Call) and wave.name == "cos"):
         return None
-    angle = normal(wave.args[0], inside)
-    unit = substituted(angle, {_INDEX: ZERO + 1}, region)
+    angle = normal(wave.args[0], mixture.inside)
+    unit = substituted(angle, {_INDEX: ONE}, region)
     parts = additive(unit)
     if not (
         parts
@@ -87,38 +134,46 @@ def _waves(node: Bound, summand: Node, region: Region, inside: Region) -> Sight 
         and is_identical(unit, -swapped(unit, region)).proved
     ):
         return None
-    if node.kind == "sum" and not is_within_a_turn(parts[0], region):
-        return None
-    reason = "Its spectrum fills an interval"
+    reason = "Its spectrum fills an interval, on which no measure but 0 has the Fourier transform 0"
     if node.kind == "sum":
+        if not conditions.check(is_within_a_turn(parts[0], region)):
+            return None
         reason = (
-            "All but finitely many waves of one period are there, and the domain is shorter than that period"
+            "A measure that annihilates all those waves has a trigonometric polynomial for its density, "
+            "which is 0 on the rest of the period, and so everywhere"
         )
-    text = f"{reason}, so it reaches every continuous function of {listed(parts[:1], region)}."
-    return Sight(parts[:1], (Step("Spectrum", text, shown(node, region)),))
+    text = (
+        rf"The kernel {named(node, region, 'in question')} mixes the waves $\cos(m(u(x) - u(y)))$. {reason}. "
+        f"So it {reaches(parts[:1], region)}."
+    )
+    return DenseSubalgebra(
+        parts[:1], Step("Spectrum", text, defined_as("u", parts[0], region), (), conditions)
+    )
 
 
-def _powers(node: Bound, summand: Node, region: Region, inside: Region, ask: Ask) -> Sight | None:
+def _by_powers(mixture: _Mixture) -> DenseSubalgebra | None:
     """Σ c(m) k^(am + b): a first power of k times a series in kᵃ with every coefficient positive."""
-    raised = _moving_factor(summand, inside)
+    node, region, conditions = mixture.node, mixture.region, Conditions([mixture.psd])
+    raised = _moving_factor(mixture, conditions)
     if node.kind != "sum" or not (isinstance(raised, Call) and raised.name == "pow"):
         return None
-    base, exponent = raised.args[0], normal(raised.args[1], inside)
-    lowest, following = (substituted(exponent, {_INDEX: normal(node.first) + i}).rational for i in (0, 1))
-    if _INDEX in variables(base) or lowest is None or following is None or not 0 <= lowest < following:
+    base, exponent, first = raised.args[0], normal(raised.args[1], mixture.inside), normal(node.first)
+    lowest, following = (substituted(exponent, {_INDEX: first + i}).rational for i in (0, 1))
+    if _INDEX in variables(base) or lowest is None or following is None:
         return None
-    step = following - lowest
-    if lowest.denominator != 1 or step.denominator != 1 or step > 8:
+    stride, kernel = following - lowest, normal(base, region)
+    if stride not in range(1, _MAX_STRIDE + 1):
         return None
-    kernel = normal(base, region)
-    if not is_identical(exponent, (variable(_INDEX) - normal(node.first)) * step + lowest).proved:
+    if not is_identical(exponent, (variable(_INDEX) - first) * stride + lowest).proved:
         return None
-    if not is_psd(base, region) or (lowest and not is_positive(on_diagonal(kernel, region), region).proved):
+    if lowest and not conditions.check(stays_positive(on_diagonal(kernel, region), region)):
         return None
-    if not (seen := square_features(kernel ** int(step), region)):
+    if not (features := square_features(kernel ** int(stride), region)):
         return None
     text = (
-        "This is a power series with positive coefficients, so by Stone–Weierstrass it reaches every "
-        f"continuous function of {listed(seen, region)}."
+        f"The kernel {named(node, region, 'in question')} is its first term times a series with every "
+        f"power of "
+        f"{named(kernel ** int(stride), region, 'a kernel of finite rank')}. That holds all polynomials in "
+        f"the features of this, so it {reaches(features, region)}."
     )
-    return Sight(seen, (Step("Power series", text, shown(node, region)),))
+    return DenseSubalgebra(features, Step("Power series", text, conditions=conditions))

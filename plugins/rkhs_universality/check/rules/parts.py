@@ -2,28 +2,37 @@
 
 from collections.abc import Callable, Iterator
 
+from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import metered
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.display import said_of
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form, Monomial, term
 from rkhs_studio.calculus.profiles import T
 from rkhs_studio.calculus.region import Region, side_of
+from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, children, rebuild, substitute, variables
 from rkhs_studio.kernels.psd.rules.prover import psd_fact
 
 
 @metered(1024)
-def is_psd(node: Node, region: Region) -> bool:
-    """True proves that the tree has a value or a limit throughout the region, and is PSD there."""
-    return psd_fact(node, region) is not None
+def is_psd(node: Node, region: Region) -> Answer:
+    """Whether the tree has a value or a limit throughout the region, and is PSD there."""
+    return Answer(said_of(node, region, "is PSD"), psd_fact(node, region) is not None)
+
+
+def stays_positive(form: Form, region: Region) -> Answer:
+    """`is_positive` speaks only of places with a value, and exp(−1/x²) tends to 0 at one without."""
+    positive = is_positive(form, region)
+    if not positive.proved:  # Saves time only.
+        return positive
+    return all_of(lambda: positive.statement, positive, is_defined(to_tree(form), region))
 
 
 def points_in(node: Node) -> str:
     """Which points the tree depends on: "", "x", "y" or "xy"."""
     return "".join(sorted({side_of(name) for name in variables(node)}))
-
-
-def as_function_of_x(node: Node) -> Node:
-    return substitute(node, {name: Symbol(f"x{name[1:]}") for name in variables(node) if side_of(name)})
 
 
 def _replaced(node: Node, change: Callable[[Node], Node | None]) -> Node:

@@ -1,56 +1,79 @@
 """Power series with nonnegative coefficients, in x·y or in another PSD kernel."""
 
 import math
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
 from flint import ctx
 
+from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.form import ONE, Form, total, variable
+from rkhs_studio.calculus.form import ONE, Form, variable
 from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.profiles import T, coordinates_of, dot_profile
+from rkhs_studio.calculus.profiles import T, coordinates_of, dot_product, dot_profile
 from rkhs_studio.calculus.ranges import range_of
 from rkhs_studio.calculus.region import ANYWHERE, Region, interval
 from rkhs_studio.calculus.signs import is_positive, side
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, substitute
-from rkhs_studio.plugin.result import Step
 from rkhs_universality.check.rules.parts import is_psd, outer_functions
-from rkhs_universality.check.rules.sight import Ask, Sight, listed, shown
+from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
 
 _MAX_ORDER = 400
+_BEYOND_THE_DEGREE = 12
 
 
-def _coefficient_signs(profile: Form, diagonal: Form, region: Region) -> tuple[list[bool], int] | None:
-    """Which of the first Taylor coefficients of f are positive, and a bound on the degree of any polynomial
-    part. None unless all coefficients are seen to be ≥ 0, and the series to converge up to max `diagonal`.
+@dataclass(frozen=True)
+class _Series:
+    """The first `powers` that are seen to have a positive coefficient, and the `_degree_bound`."""
+
+    powers: list[int]
+    degree: int
+    step: Step
+
+
+def _nonnegative_series(profile: Form, kernel: Form, region: Region) -> _Series | None:
+    """None unless f is a power series with no negative coefficient, at every value of a PSD kernel.
 
     An analytic f(xy) that is PSD near 0 has nonnegative coefficients. By Pringsheim's theorem the series
-    then converges as far as f is analytic on the positive axis, and by Abel's at the end too.
+    then converges as far as f is analytic on the positive axis, and by Abel's at the end too. Below 0 it
+    equals f only as far as f is analytic there.
     """
-    reach = range_of(diagonal, region).high
+    reach = range_of(on_diagonal(kernel, region), region).high
     if not 0 < reach < math.inf:
         return None
-    before = ANYWHERE.with_axis(T, interval(Fraction(0), reach, has_high=False))
-    degree = _degree_bound(substituted(profile, {}, before), before)
-    tree = to_tree(profile)
-    if (
-        degree is None
-        or degree > _MAX_ORDER
-        or not is_defined(tree, ANYWHERE.with_axis(T, interval(0, reach))).proved
+    least = min(max(range_of(kernel, region).low, -reach), Fraction(0))
+    closed = ANYWHERE.with_axis(T, interval(least, reach))
+    inside = ANYWHERE.with_axis(T, interval(least, reach, has_low=least == 0, has_high=False))
+    simplified = substituted(profile, {}, closed)
+    degree = _degree_bound(simplified, ANYWHERE.with_axis(T, interval(0, reach, has_high=False)))
+    if degree is None or degree > _MAX_ORDER:
+        return None
+    tree, conditions = to_tree(simplified), Conditions()
+    near_zero = ANYWHERE.with_line(interval(Fraction(0), min(reach, Fraction(1)) / 2))
+    of_product = substitute(tree, {T: call("mul", Symbol("x1"), Symbol("y1"))})
+    if not (
+        conditions.check(
+            is_defined(tree, closed).saying("$f$ has a value from 0 to each value of its argument")
+        )
+        and conditions.check(
+            is_analytic(tree, inside).saying("it is analytic there, but perhaps at the ends")
+        )
+        and conditions.check(is_psd(of_product, near_zero).saying("$f(xy)$ is PSD near 0"))
     ):
         return None
     with ctx.workprec(300):
-        coefficients = taylor(tree, T, 0, degree + 12)
-    near_zero = ANYWHERE.with_line(interval(Fraction(0), min(reach, Fraction(1)) / 2))
-    if coefficients is None or not is_psd(
-        substitute(tree, {T: call("mul", Symbol("x1"), Symbol("y1"))}), near_zero
-    ):
-        return None
-    return [bool(value > 0) for value in coefficients], degree
+        coefficients = taylor(tree, T, 0, degree + _BEYOND_THE_DEGREE) or []
+    text = (
+        "The Taylor series of $f$ at 0 has no negative coefficient, since $f(xy)$ is PSD. By Pringsheim's "
+        "theorem it converges to $f$ as far as $f$ is analytic."
+    )
+    step = Step("Taylor series", text, defined_as("f(t)", simplified, region), conditions=conditions)
+    return _Series([n for n, value in enumerate(coefficients) if value > 0], degree, step)
 
 
 def _degree_bound(profile: Form, region: Region) -> int | None:
@@ -93,45 +116,54 @@ def _degree_bound(profile: Form, region: Region) -> int | None:
     return math.floor(highest)
 
 
-def dot_product_rule(node: Node, region: Region, _: Ask) -> Sight | None:
+def dot_product_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
     """By Müntz's theorem on each line through 0, endless powers of one parity reach all of that parity."""
     form = normal(node, ANYWHERE)
-    if is_polynomial(form) or (profile := dot_profile(form, ANYWHERE)) is None:
+    if (profile := dot_profile(form, ANYWHERE)) is None:
         return None
-    coordinates = tuple(variable(f"x{i}") for i in coordinates_of(form))
-    squared = substituted(total(x * x for x in coordinates), {}, region)
-    if (found := _coefficient_signs(profile, squared, region)) is None:
+    product = substituted(dot_product(form), {}, region)
+    if (series := _nonnegative_series(profile, product, region)) is None:
         return None
-    is_there, degree = found
-    has_even, has_odd = (
-        any(is_there[n] for n in range(degree + 1, len(is_there)) if n % 2 == p) for p in (0, 1)
-    )
-    if not (has_even or has_odd) or not (is_there[0] or is_positive(squared, region).proved):
+    endless = {n % 2 for n in series.powers if n > series.degree}
+    if not endless:
         return None
+    coordinates, conditions = tuple(variable(f"x{i}") for i in coordinates_of(form)), Conditions()
     is_one_sided = len(coordinates) == 1 and side(coordinates[0], region) != 0
-    if (has_even and has_odd) or is_one_sided:
-        seen = coordinates
-    elif has_even or is_positive(squared, region).proved:
-        seen = tuple(a * b for a, b in combinations_with_replacement(coordinates, 2))
-    else:
+    clauses = [
+        "its " + " and ".join(("even", "odd")[n] for n in sorted(endless)) + " powers go on without long gaps"
+    ]
+    # Every odd function is 0 at 0, and a constant term does not mend that on both sides of it.
+    if 0 in series.powers and (0 in endless or is_one_sided):
+        clauses.append("it has a constant term")
+    elif not conditions.check(is_positive(on_diagonal(product, region), region)):
         return None
-    which = "even and odd" if has_even and has_odd else "even" if has_even else "odd"
-    start = "It has a constant term" if is_there[0] else "The domain does not hold 0"
+    generators = coordinates
+    if len(endless) == 1 and not is_one_sided:
+        generators = tuple(a * b for a, b in combinations_with_replacement(coordinates, 2))
+    elif len(endless) == 1:
+        clauses.append("the domain lies on one side of 0")
     text = (
-        rf"This is a power series in $x \cdot y$ with no negative coefficient, and its {which} powers go on "
-        f"without long gaps. {start}, so by Müntz's theorem it reaches every continuous function of "
-        f"{listed(seen, region)}{', up to a factor that never vanishes' * (which == 'odd')}."
+        f"The kernel {named(node, region, 'in question')} is $f$ of "
+        f"{named(product, region, 'an inner product')}. "
+        f"In the series, {', and '.join(clauses)}. By Müntz's theorem it {reaches(generators, region)}."
     )
-    told_apart = coordinates if any(is_there[1::2]) else ()
-    return Sight(seen, (Step("Power series", text, shown(node, region)),), told_apart)
+    separated = coordinates if any(n % 2 for n in series.powers) else ()
+    if separated and separated != generators:
+        text += " An odd power gives $x$ and $-x$ different sections."
+    return DenseSubalgebra(generators, Step("Power series", text, "", [series.step], conditions), separated)
 
 
-def series_of_kernel_rule(node: Node, region: Region, ask: Ask) -> Sight | None:
+def series_of_kernel_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+    """An even power gives opposite sections the same image, so nothing stays `separated`."""
     for outer, inner in outer_functions(node):
-        found = _coefficient_signs(normal(outer), on_diagonal(normal(inner, region), region), region)
-        if found and any(found[0][1:]) and (sight := ask(inner, region)) and sight.seen:
+        series = _nonnegative_series(normal(outer), normal(inner, region), region)
+        if series and any(series.powers) and (algebra := ask(inner, region)) and algebra.generators:
             text = (
-                "A power series in that kernel, with no negative coefficient, holds a power of it as a term."
+                f"The kernel {named(node, region, 'in question')} is $f$ of "
+                f"{named(inner, region, 'that part')}. "
+                f"Its series holds the power {next(filter(None, series.powers))} of that, beside other PSD "
+                f"terms. So it {reaches(algebra.generators, region)}."
             )
-            return sight.then("Power series", text, shown(node, region))
+            step = Step("Power series", text, premises=[algebra.step, series.step])
+            return DenseSubalgebra(algebra.generators, step)
     return None

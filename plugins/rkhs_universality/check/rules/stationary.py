@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from flint import ctx
 
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.convergence import converges
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.factoring import is_identical
@@ -12,31 +13,31 @@ from rkhs_studio.calculus.form import ZERO, Form, variable
 from rkhs_studio.calculus.normal import normal, on_diagonal, swapped
 from rkhs_studio.calculus.profiles import T, coordinates_of, radial_profile
 from rkhs_studio.calculus.region import ANYWHERE, Region, whole_space
-from rkhs_studio.calculus.separable import additive
+from rkhs_studio.calculus.separable import additive, on_side
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.tree import INFINITY, TWO, Bound, Call, Node, Symbol, call, minus, number, substitute
-from rkhs_studio.plugin.result import Step
-from rkhs_universality.check.rules.divisible import mixed_part, square_features
+from rkhs_universality.check.rules.divisible import square_features
 from rkhs_universality.check.rules.parts import is_psd, outer_functions
-from rkhs_universality.check.rules.sight import Ask, Sight, listed, shown
+from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches
 
 #: Decay is a matter of the far end alone, and out here a kernel of bounded support is seen to be 0.
 _FAR = Fraction(10**60)
 
 
-def distance_rule(node: Node, region: Region, _: Ask) -> Sight | None:
+def distance_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
     """For a kernel that is written as φ(‖u(x) − u(y)‖)."""
     for outer, inner in outer_functions(node):
         is_root = isinstance(inner, Call) and inner.name in ("abs", "sqrt")
-        if seen := _euclidean_features(normal(inner, region) ** (2 if is_root else 1), region):
+        if features := _euclidean_features(normal(inner, region) ** (2 if is_root else 1), region):
             profile = outer if is_root else substitute(outer, {T: call("pow", Symbol(T), TWO)})
-            return _by_spectrum(node, region, profile, seen)
+            return _by_spectrum(node, region, profile, features)
     return None
 
 
-def stationary_rule(node: Node, region: Region, _: Ask) -> Sight | None:
+def stationary_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
     """For one that is written as φ(u(x) − u(y)), or that turns out to be φ(‖x − y‖)."""
     for outer, inner in outer_functions(node):
         quantity = normal(inner, region)
@@ -45,34 +46,37 @@ def stationary_rule(node: Node, region: Region, _: Ask) -> Sight | None:
     form = normal(node, ANYWHERE)
     if (profile := radial_profile(form, ANYWHERE)) is None:
         return None
-    return _by_spectrum(
-        node, region, to_tree(profile), tuple(variable(f"x{i}") for i in coordinates_of(form))
-    )
+    coordinates = tuple(variable(f"x{i}") for i in coordinates_of(form))
+    return _by_spectrum(node, region, to_tree(profile), coordinates)
 
 
 def _by_spectrum(
-    node: Node, region: Region, profile: Node, seen: tuple[Form, ...], is_signed: bool = False
-) -> Sight | None:
-    size = len(seen)
-    is_integrable = _is_integrable(profile, size)
-    # A spectrum of atoms alone gives an almost periodic function, which comes back near its value at 0.
-    with ctx.workprec(400):
-        far_out = 0 if is_integrable else bounds(profile, {T: Span(_FAR, math.inf)}).high
-    if not (abs(far_out) < math.inf and balls.to_ball(far_out) < balls.ball(profile, {T: 0})):
+    node: Node, region: Region, profile: Node, features: tuple[Form, ...], is_signed: bool = False
+) -> DenseSubalgebra | None:
+    size, conditions = len(features), Conditions()
+    integrable = _is_integrable(profile, size)
+    if not conditions.check(_dies_down(profile, integrable)):
         return None
-    if size == 1 and _is_psd_in(profile, 1, is_signed):
-        reason = "It dies down, so its spectrum is not made of atoms alone"
-    elif size > 1 and is_integrable and _is_psd_in(profile, size):
+    if size == 1 and conditions.check(_is_psd_in(profile, 1, is_signed)):
+        reason = (
+            "A spectrum of atoms alone would bring $\\varphi$ back near $\\varphi(0)$, so it is uncountable"
+        )
+    elif size > 1 and integrable.proved and conditions.check(_is_psd_in(profile, size)):
+        conditions.append(integrable)
         reason = "It is integrable, so its spectrum has a continuous density"
-    elif size > 1 and _is_psd_in(profile, size + 1):
+    elif size > 1 and conditions.check(_is_psd_in(profile, size + 1)):
         reason = "It is PSD in one dimension more and is not constant, so its spectrum fills a ball"
     else:
         return None
+    gap = "u(x) - u(y)" if is_signed else r"\Vert u(x) - u(y) \Vert"
     text = (
-        f"This is a translation-invariant PSD kernel in {listed(seen, region)}. {reason}. The Fourier "
-        "transform of a measure is analytic, so it cannot vanish on that spectrum unless the measure is 0."
+        rf"The kernel {named(node, region, 'in question')} is $\varphi({gap})$, where $u$ is made of "
+        rf"multiples "
+        f"of {listed(features, region)}. {reason}. The Fourier transform of a measure is analytic, so it "
+        f"vanishes on that spectrum only if the measure is 0. So the kernel {reaches(features, region)}."
     )
-    return Sight(seen, (Step("Spectrum", text, shown(node, region)),))
+    formula = defined_as(r"\varphi(t)", profile, region)
+    return DenseSubalgebra(features, Step("Spectrum", text, formula, conditions=conditions))
 
 
 def _euclidean_features(squared: Form, region: Region) -> tuple[Form, ...] | None:
@@ -81,17 +85,32 @@ def _euclidean_features(squared: Form, region: Region) -> tuple[Form, ...] | Non
         is_identical(on_diagonal(squared, region), ZERO).proved
         and is_identical(squared, swapped(squared, region)).proved
     ):
-        return square_features(-mixed_part(squared), region)
+        return square_features(-on_side(squared, "xy"), region)
     return None
 
 
-def _is_psd_in(profile: Node, dimension: int, is_signed: bool = False) -> bool:
+def _is_psd_in(profile: Node, dimension: int, is_signed: bool = False) -> Answer:
     gaps = [minus(Symbol(f"x{i + 1}"), Symbol(f"y{i + 1}")) for i in range(dimension)]
     length = call("sqrt", call("add", *(call("pow", gap, TWO) for gap in gaps)))
     distance = gaps[0] if is_signed else call("abs", gaps[0]) if dimension == 1 else length
-    return is_psd(substitute(profile, {T: distance}), whole_space(dimension))
+    space = r"\mathbb{R}" if dimension == 1 else rf"\mathbb{{R}}^{{{dimension}}}"
+    psd = is_psd(substitute(profile, {T: distance}), whole_space(dimension))
+    return psd.saying(rf"$\varphi$ gives a PSD kernel on ${space}$")
 
 
-def _is_integrable(profile: Node, dimension: int) -> bool:
+def _is_integrable(profile: Node, dimension: int) -> Answer:
     shells = call("mul", profile, call("pow", Symbol(T), number(dimension - 1)))
-    return converges(Bound("integral", shells, T, number(_FAR), INFINITY), ANYWHERE, is_defined)
+    return Answer(
+        r"$\varphi$ is integrable there",
+        converges(Bound("integral", shells, T, number(_FAR), INFINITY), ANYWHERE, is_defined),
+    )
+
+
+def _dies_down(profile: Node, integrable: Answer) -> Answer:
+    """A PSD function is uniformly continuous, so one that is integrable tends to 0."""
+    with ctx.workprec(400):
+        far_out = 0 if integrable.proved else bounds(profile, {T: Span(_FAR, math.inf)}).high
+        return Answer(
+            r"far out, $\varphi$ keeps below $\varphi(0)$ by a margin",
+            abs(far_out) < math.inf and balls.to_ball(far_out) < balls.ball(profile, {T: 0}),
+        )
