@@ -104,7 +104,7 @@ class Continuity(Experiment):
         )
 
     def _judged(self, pair: Pair, region: Parametrization) -> tuple[Verdict, list[Step]]:
-        """The bound can be proved. The h that is drawn has its norm only to rounding, so it is an estimate."""
+        """The bound can be proved. The h drawn has its norm only to rounding, and is an estimate."""
         x, y = region.placed_exactly(pair.first), region.placed_exactly(pair.second)
         with ctx.workprec(256):
             distance = pair.squared_distance.sqrt() if pair.squared_distance > 0 else arb(0)
