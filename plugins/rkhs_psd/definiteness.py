@@ -9,9 +9,9 @@ from flint import ctx
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.formula.balls import Value, to_value
 from rkhs_studio.formula.limits import simplest
-from rkhs_studio.kernels.psd.witness.certificate import value_text
 from rkhs_studio.kernels.psd.witness.elimination import eliminate
 from rkhs_studio.kernels.psd.witness.shrink import EPSILON, guesses, unit_scales, whole_multiples
+from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.numerics.threads import strips
 from rkhs_studio.progress import SILENT, Progress
 
@@ -209,7 +209,7 @@ def _checked(square: Symmetrized, rows: Indices, coefficients: list[int]) -> Dir
             for a, row in zip(coefficients, entries, strict=True)
             for b, value in zip(coefficients, row, strict=True)
         )
-        return Direction(rows, coefficients, value_text(total)) if total < 0 else None
+        return Direction(rows, coefficients, str(figure(total, 6))) if total < 0 else None
     c, block = np.array(coefficients, dtype=float), square.matrix[np.ix_(rows, rows)]
     value, error = c @ block @ c, (len(rows) + 4) * EPSILON * (abs(c) @ abs(block) @ abs(c))
     return Direction(rows, coefficients, f"{value:.3g}", bool(value < -error)) if value < 0 else None

@@ -8,6 +8,7 @@ import numpy as np
 from rkhs_psd.definiteness import Direction, Finding, Symmetrized, judged
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
+from rkhs_studio.calculus.points import Point
 from rkhs_studio.calculus.region import LINE
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.limits import simplest
@@ -15,7 +16,7 @@ from rkhs_studio.formula.tree import Number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.prover import is_symmetric
 from rkhs_studio.kernels.psd.status import Asymmetry, Witness, prove
-from rkhs_studio.kernels.psd.witness.certificate import Point, certified, certified_asymmetry
+from rkhs_studio.kernels.psd.witness.certificate import certified, certified_asymmetry
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 from rkhs_studio.progress import Progress
 

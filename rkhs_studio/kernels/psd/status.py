@@ -11,17 +11,17 @@ from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.region import LINE, interval
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Axis, Box, Domain
-from rkhs_studio.formula.tree import Bound, walk
+from rkhs_studio.formula.domains import Box, Domain, FiniteSet
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.rules.named import is_built_from_named
+from rkhs_studio.kernels.psd.rules.named import by_named_kernels
 from rkhs_studio.kernels.psd.rules.proof import Proof
 from rkhs_studio.kernels.psd.rules.prover import derive
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness
 from rkhs_studio.kernels.psd.witness.rows import TESTED_WHOLE, refutation_among
 from rkhs_studio.kernels.psd.witness.search import Refutation, Search
 from rkhs_studio.kernels.referee.definiteness import Semidefinite
-from rkhs_studio.kernels.referee.gate import objection_to
+from rkhs_studio.kernels.referee.evaluation import is_costly
+from rkhs_studio.kernels.referee.gate import Check, objection_to
 from rkhs_studio.progress import SILENT, Progress
 
 __all__ = [
@@ -43,10 +43,8 @@ _PROVED = "positive semidefinite (proved)"
 #: Seconds of work after which the rules give up: for a verdict, and for the status of a kernel on data.
 _PATIENCE, _PATIENCE_ON_DATA = 1.5, 0.25
 _MOMENT = 0.015
-_NAMED = Step(
-    "Named kernels",
-    "Each named kernel here is PSD in every dimension, and so are sums, products and whole powers of them.",
-)
+#: What holds in every dimension is cross-examined in at most this one.
+_EXAMINED_DIMENSION = 4
 _RULES_TRIED = Step(
     "Rules",
     "No chain of rules gave a proof: feature maps, sums and products, power series, mixtures, changes of "
@@ -56,25 +54,38 @@ _RULES_TRIED = Step(
 
 @dataclass(frozen=True)
 class Decision:
-    """The verdict on a kernel. `steps` are the proof, or for `undecided` what was tried."""
+    """The verdict on a kernel. Unless it is `undecided`, the referee has passed its `steps` and `checks`.
+
+    For `undecided`, the steps say what was tried.
+    """
 
     code: Code
     strict: bool | None = None
     steps: tuple[Step, ...] = ()
     witness: Witness | Asymmetry | None = None
+    checks: tuple[Check, ...] = ()
 
 
 @metered(256)
 def prove(kernel: Kernel, domain: Domain) -> Proof | None:
-    """A proof that the kernel has a value at all pairs of points and is PSD, if the rules find one."""
-    proof = derive(kernel.scalar(domain.dimension), domain, _PATIENCE)
-    return proof or (Proof((_NAMED,), None) if is_built_from_named(kernel) else None)
+    """A proof that the kernel has a value at all pairs of points and is PSD, which the referee has passed."""
+    return _refereed(derive(kernel.scalar(domain.dimension), domain, _PATIENCE) or _named(kernel, domain))
+
+
+def _named(kernel: Kernel, domain: Domain) -> Proof | None:
+    if (step := by_named_kernels(kernel)) is None:
+        return None
+    examined = domain if domain.dimension <= _EXAMINED_DIMENSION else Box((LINE,) * _EXAMINED_DIMENSION)
+    return Proof((step,), None, (Semidefinite(kernel.scalar(examined.dimension), examined),))
+
+
+def _refereed(proof: Proof | None) -> Proof | None:
+    return proof if proof and not objection_to(proof.steps, proof.checks) else None
 
 
 def is_psd(kernel: Kernel, domain: Domain) -> Answer:
     """The side condition that other topics' theorems need. Only `decide` looks for a counterexample."""
-    proof, check = prove(kernel, domain), Semidefinite(kernel.scalar(domain.dimension), domain)
-    return Answer("$k$ is PSD", proof is not None and not objection_to(proof.steps, [check]))
+    return Answer("$k$ is PSD", prove(kernel, domain) is not None)
 
 
 def decide(
@@ -84,7 +95,7 @@ def decide(
     progress: Progress = SILENT,
     meanwhile: Callable[[Decision], None] | None = None,
 ) -> Decision:
-    """Tries a few points, then the rules, and then searches for a witness for about so many seconds.
+    """Tries a few points, then the rules, and then searches for a witness for the steps of so many seconds.
 
     Before a long search, `meanwhile` is told what has been tried. Raises `InputError` if the kernel is
     found to have no value at a pair of points of the domain.
@@ -92,15 +103,22 @@ def decide(
     tree = kernel.scalar(domain.dimension)
     search = Search(tree, domain, progress)
     if not _fails_at_a_glance(search) and (proof := prove(kernel, domain)):
-        return Decision("psd", proof.strict, proof.steps)
-    if found := search.run(seconds, lambda: meanwhile(_undecided(search)) if meanwhile else None):
-        return Decision("not_psd" if isinstance(found, Witness) else "not_symmetric", False, witness=found)
-    return _undecided(search)
+        return Decision("psd", proof.strict, proof.steps, checks=proof.checks)
+    refutation = search.run(seconds, lambda: meanwhile(_undecided(search)) if meanwhile else None)
+    return _refuted(refutation, tree, domain) or _undecided(search)
+
+
+def _refuted(refutation: Refutation | None, tree: Node, domain: Domain) -> Decision | None:
+    if refutation is None:
+        return None
+    steps, checks = refutation.steps(tree), (refutation.check(tree, domain),)
+    code: Code = "not_psd" if isinstance(refutation, Witness) else "not_symmetric"
+    return None if objection_to(steps, checks) else Decision(code, False, steps, refutation, checks)
 
 
 def _fails_at_a_glance(search: Search) -> bool:
     """Sums and integrals are too costly to glance at. A value beyond all floats may still be finite."""
-    if any(isinstance(part, Bound) for part in walk(search.tree)):
+    if is_costly(search.tree):
         return False
     try:
         return search.at_a_glance() is not None
@@ -121,7 +139,7 @@ def _undecided(search: Search) -> Decision:
 
 def require_psd(kernel: Kernel, domain: Domain) -> str:
     """A few words on the kernel's status. One that is refuted on the domain raises `InputError`."""
-    if is_built_from_named(kernel) or _is_quickly_proved(kernel, domain):
+    if _is_quickly_proved(kernel, domain, _MOMENT):
         return _PROVED
     decision = _briefly_decided(kernel, domain)
     if decision.witness:
@@ -132,21 +150,28 @@ def require_psd(kernel: Kernel, domain: Domain) -> str:
 def require_psd_on(kernel: Kernel, points: Matrix) -> str:
     """The same for the rows of a table. Without a proof, a large table is tested on samples of its rows."""
     kernel, dimension = kernel.fitted(points), points.shape[1]
-    if _is_psd_on_cube(kernel, LINE, dimension):
+    if _is_quickly_proved(kernel, Box((LINE,) * dimension), _PATIENCE_ON_DATA):
         return _PROVED
     least = points.min()
-    if least >= 0 and _is_psd_on_cube(kernel, interval(0, math.inf, has_low=bool(least == 0)), dimension):
+    orthant = Box((interval(0, math.inf, has_low=bool(least == 0)),) * dimension)
+    if least >= 0 and _is_quickly_proved(kernel, orthant, _PATIENCE_ON_DATA):
         return f"positive semidefinite where no coordinate is {'negative' if least == 0 else '≤ 0'} (proved)"
-    if found := refutation_among(kernel.scalar(dimension), points):
-        raise _refusal(found, "on these data")
+    tree = kernel.scalar(dimension)
+    if (refutation := refutation_among(tree, points)) and _refuted(
+        refutation, tree, FiniteSet(refutation.points)
+    ):
+        raise _refusal(refutation, "on these data")
     tested = "these rows" if len(points) <= TESTED_WHOLE else "samples of the rows"
     return f"not proved positive semidefinite; no counterexample among {tested}"
 
 
 @metered(256)
-def _is_quickly_proved(kernel: Kernel, domain: Domain) -> bool:
+def _is_quickly_proved(kernel: Kernel, domain: Domain, seconds: float) -> bool:
     """Most kernels that another topic is given are PSD, and it does not ask about strictness."""
-    return derive(kernel.scalar(domain.dimension), domain, _MOMENT, about_strictness=False) is not None
+    proof = _named(kernel, domain) or derive(
+        kernel.scalar(domain.dimension), domain, seconds, about_strictness=False
+    )
+    return _refereed(proof) is not None
 
 
 @metered(64)
@@ -154,14 +179,8 @@ def _briefly_decided(kernel: Kernel, domain: Domain) -> Decision:
     return decide(kernel, domain, seconds=0.1)
 
 
-@metered(256)
-def _is_psd_on_cube(kernel: Kernel, axis: Axis, dimension: int) -> bool:
-    if is_built_from_named(kernel):
-        return True
-    cube = Box((axis,) * dimension)
-    return derive(kernel.scalar(dimension), cube, _PATIENCE_ON_DATA, about_strictness=False) is not None
-
-
-def _refusal(found: Refutation, where: str) -> InputError:
-    fault = "not symmetric, and so " * isinstance(found, Asymmetry) + "not positive semidefinite"
-    return InputError(f"The kernel is {fault} {where}: {found}.", "kernel")
+def _refusal(refutation: Refutation, where: str) -> InputError:
+    fault = "not positive semidefinite"
+    if isinstance(refutation, Asymmetry):
+        fault = f"not symmetric, and so {fault}"
+    return InputError(f"The kernel is {fault} {where}: {refutation}.", "kernel")

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from fractions import Fraction
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.balls import to_value
-from rkhs_studio.formula.domains import Domain
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.formula.balls import Value, to_value
+from rkhs_studio.formula.domains import Box, Domain
+from rkhs_studio.formula.tree import Node, Number, call
 from rkhs_studio.kernels.referee.evaluation import (
     PRECISIONS,
     Point,
@@ -45,7 +46,7 @@ class NegativeForm(Check):
     coefficients: Sequence[int]
 
     def objection(self) -> str | None:
-        if settled_sign(lambda: quadratic_form(self.kernel, self.points, self.coefficients)) != -1:
+        if _sign_of_form(self.kernel, tuple(self.points), tuple(self.coefficients)) != -1:
             return "the counterexample's quadratic form is not negative"
         return misplaced(self.points, self.domain)
 
@@ -80,8 +81,9 @@ class SingularGram(Check):
     def objection(self) -> str | None:
         if not self.points:
             return "no points were given"
-        precisions = precisions_for(self.kernel)[: 1 if is_costly(self.kernel) else -1]
-        if settled_sign(lambda: _gram(self.kernel, self.points).det(), precisions):
+        if settled_sign(
+            lambda: _determinant(self.kernel, self.points), (64 if is_costly(self.kernel) else 1024,)
+        ):
             return "the Gram matrix that is said to be singular is not"
         return misplaced(self.points, self.domain)
 
@@ -96,13 +98,18 @@ class Semidefinite(Check):
     is_strict: bool = False
 
     def objection(self) -> str | None:
-        points = probes(self.domain, _PROBES_IF_COSTLY if is_costly(self.kernel) else _PROBES)
+        points = _points_for(self.domain, is_costly(self.kernel))
+        if not points:
+            return None
         try:
             gram = float_gram(self.kernel, points)
         except InputError:  # As for a sum that has too many terms there.
             return None
         with np.errstate(all="ignore"):
-            lengths = np.sqrt(np.where(gram.diagonal() == 0, 1, abs(gram.diagonal())))
+            # Where a kernel vanishes, its floats are noise, which a unit diagonal would blow up.
+            sizes = abs(gram.diagonal())
+            typical = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 1
+            lengths = np.sqrt(np.maximum(sizes, typical * (1 if is_costly(self.kernel) else 1e-5)))
             scaled = gram / lengths / lengths[:, None]
         return (
             self._asymmetry(points, scaled)
@@ -126,7 +133,10 @@ class Semidefinite(Check):
         eigenvalues, vectors = np.linalg.eigh(scaled[np.ix_(kept, kept)])
         if eigenvalues[0] > -_SUSPECT:
             return None
-        chosen, direction = [points[i] for i in kept], [to_value(c) for c in vectors[:, 0] / lengths[kept]]
+        # Rows that weigh too little to change the sign are spared the balls.
+        weighty = abs(vectors[:, 0]) > -eigenvalues[0] / abs(eigenvalues).max() / (4 * len(kept))
+        chosen = [points[i] for i in kept[weighty]]
+        direction = [to_value(c) for c in (vectors[:, 0] / lengths[kept])[weighty]]
         sign = settled_sign(
             lambda: quadratic_form(self.kernel, chosen, direction), precisions_for(self.kernel)[:3]
         )
@@ -135,13 +145,39 @@ class Semidefinite(Check):
     def _dependence(self, points: list[Point], gram: Matrix, scaled: Matrix) -> str | None:
         sizes, indices = abs(gram.diagonal()), range(len(points))
         zeros = [[points[i]] for i in indices if sizes[i] <= _SUSPECT * np.nanmax(sizes, initial=0)]
-        pairs = [
-            [points[i], points[j]] for i, j in combinations(indices, 2) if abs(scaled[i, j]) > 1 - _SUSPECT
-        ]
+        pairs = [[points[i], points[j]] for i, j in np.argwhere(np.triu(abs(scaled) > 1 - _SUSPECT, 1))]
         for some in zeros[:_MAX_SUSPECTS] + pairs[:_MAX_SUSPECTS]:
             if _looks_singular(self.kernel, some):
                 return f"the Gram matrix of {' and '.join(map(shown, some))} is singular"
         return None
+
+
+@cached(256)
+def _sign_of_form(kernel: Node, points: tuple[Point, ...], coefficients: tuple[int, ...]) -> int | None:
+    return settled_sign(lambda: quadratic_form(kernel, points, coefficients))
+
+
+def _determinant(kernel: Node, points: Sequence[Point]) -> Value:
+    entries = [[value_at(kernel, x, y) for y in points] for x in points]
+    is_exact = all(isinstance(entry, fmpq) for row in entries for entry in row)
+    return (fmpq_mat if is_exact else arb_mat)(entries).det()
+
+
+@cached(64)
+def _points_for(domain: Domain, is_few: bool) -> list[Point]:
+    """The probes. Points close to one of them show a kernel that is too flat at its top."""
+    points = list(probes(domain, _PROBES_IF_COSTLY if is_few else _PROBES))
+    if points and not is_few and isinstance(domain, Box):
+        low, high = domain.axes[0].window()
+        step = Fraction(1) if domain.axes[0].is_whole else Fraction(f"{high - low:.1g}") / 47
+        first, *rest = points[len(points) // 3]
+        for count in (1, -1, 2, -2):
+            near = (call("add", first, Number(count * step)), *rest)
+            is_new = all(
+                misplaced([near, point], domain) is None for point in points if point[1:] == near[1:]
+            )
+            points += [near] if is_new else []
+    return points
 
 
 def _gram(kernel: Node, points: Sequence[Point]) -> arb_mat:

@@ -1,18 +1,20 @@
 """The passage between PSD and conditionally negative kernels by way of a fixed point."""
 
 from dataclasses import replace
+from fractions import Fraction
 
-from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form, variable
 from rkhs_studio.calculus.normal import substituted, swapped
 from rkhs_studio.calculus.ranges import range_of_axis
-from rkhs_studio.calculus.region import Region, side_of
+from rkhs_studio.calculus.region import Region, interval, side_of
 from rkhs_studio.calculus.separable import on_side, separated
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import ZERO as ORIGIN
 from rkhs_studio.kernels.psd.rules.claim import Claim
-from rkhs_studio.kernels.psd.rules.proof import Fact
+from rkhs_studio.kernels.psd.rules.proof import Fact, separation_from
+
+_EVEN = "$@0(-x,-y) = @0(x,y)$"
+_AT_ORIGIN = "$@$ has a value out to the point 0"
 
 
 def with_origin(region: Region) -> Region:
@@ -24,6 +26,8 @@ def with_origin(region: Region) -> Region:
             axes[name] = replace(axes[name], start=ORIGIN, has_start=True)
         elif ends.high <= 0:
             axes[name] = replace(axes[name], stop=ORIGIN, has_stop=True)
+        elif not axes[name].contains(Fraction(0)):  # An end is too near 0 for its sign to be known.
+            axes[name] = replace(interval(ends.low, ends.high), is_whole=axes[name].is_whole)
     is_same = axes == region.axes and region.shape != "sphere"
     return region if is_same else Region(axes, region.dimension)
 
@@ -42,7 +46,7 @@ def _about_origin(form: Form, region: Region) -> tuple[Form, Form]:
 def by_increments(claim: Claim) -> Fact | None:
     """ψ(x,0) + ψ(0,y) − ψ(x,y) − ψ(0,0) is PSD: this gives fractional Brownian motion."""
     region = with_origin(claim.region)
-    if claim.detours or not is_defined(to_tree(claim.form), region).proved:
+    if claim.detours or not claim.given.defined(claim.form, region, _AT_ORIGIN):
         return None
     increments, rest = _about_origin(claim.form, region)
     extra = [claim.psd(rest)] if rest else []
@@ -53,13 +57,18 @@ def by_increments(claim: Claim) -> Fact | None:
         r"point 0 with the "
         r"coefficient $-\sum_i c_i$ makes the coefficients add up to 0."
     )
-    return claim.holds("Increments", reason, inner, *filter(None, extra), separates=inner.separates)
+    separation = separation_from([inner], "its gap is at least that of $@0$.")
+    return claim.holds("Increments", reason, inner, *filter(None, extra), separation=separation)
 
 
 def by_psd_increments(claim: Claim) -> Fact | None:
     """The converse: ψ is conditionally negative if that kernel is PSD."""
     region = with_origin(claim.region)
-    if claim.detours or separated(claim.form, region) or not is_defined(to_tree(claim.form), region).proved:
+    if (
+        claim.detours
+        or separated(claim.form, region)
+        or not claim.given.defined(claim.form, region, _AT_ORIGIN)
+    ):
         return None
     increments, rest = _about_origin(claim.form, region)
     if not is_identical(rest, swapped(rest, region)).proved or not (
@@ -67,7 +76,8 @@ def by_psd_increments(claim: Claim) -> Fact | None:
     ):
         return None
     reason = r"it is minus the PSD kernel $@0$, plus terms $u(x) + u(y)$, which give 0 when $\sum_i c_i = 0$."
-    return claim.holds("Negative definite kernel", reason, inner, separates=inner.told_apart)
+    separation = separation_from([inner], "its gap is that of $@0$.")
+    return claim.holds("Negative definite kernel", reason, inner, separation=separation)
 
 
 def by_reflection(claim: Claim) -> Fact | None:
@@ -83,15 +93,15 @@ def by_reflection(claim: Claim) -> Fact | None:
     )
     if (
         not half
-        or not is_defined(to_tree(half), space).proved
-        or not is_identical(substituted(half, mirror_both, space), half).proved
+        or not claim.given.defined(half, space, "$@0$ has a value on the whole space")
+        or not claim.given.check(is_identical(substituted(half, mirror_both, space), half).saying(_EVEN))
     ):
         return None
     mirrored = substituted(substituted(half, mirror_y, space), {}, claim.region)
     if not is_identical(mirrored - half, claim.form).proved or not (inner := claim.negative(half, space)):
         return None
     reason = (
-        r"it is $@0(x,-y) - @0(x,y)$, and $@0(-x,-y) = @0(x,y)$. The points $x_i$ and $-x_i$, with the "
+        r"it is $@0(x,-y) - @0(x,y)$. The points $x_i$ and $-x_i$, with the "
         r"coefficients $c_i$ and $-c_i$, give $@0$ the quadratic form $-2 c^T K c$."
     )
     return claim.holds("Reflection", reason, inner)

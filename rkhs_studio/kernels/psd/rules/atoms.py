@@ -5,6 +5,7 @@ from dataclasses import replace
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import (
     BOUND,
+    HALF,
     ONE,
     ZERO,
     Atom,
@@ -19,18 +20,27 @@ from rkhs_studio.calculus.functions import apply, power
 from rkhs_studio.calculus.normal import index_axis, normal, on_diagonal, swapped
 from rkhs_studio.calculus.region import MINUS_INFINITY, Region, interior
 from rkhs_studio.calculus.separable import additive, on_side, sides
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive, is_whole
+from rkhs_studio.calculus.signs import is_whole
 from rkhs_studio.formula.tree import INFINITY
-from rkhs_studio.kernels.psd.rules.claim import Claim, has_positive_diagonal
+from rkhs_studio.kernels.psd.rules.claim import Claim
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.negative import mixed_part, rescalings
-from rkhs_studio.kernels.psd.rules.proof import Fact, named_coordinates
-from rkhs_studio.kernels.psd.rules.substitution import injective_in
+from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, named_coordinates
+from rkhs_studio.kernels.psd.rules.substitution import strictness_by
 
 
-def _separates_all(claim: Claim, apart: frozenset[str]) -> bool:
+def _strictness_from(claim: Claim, inner: Fact, reason: str) -> Argument | None:
     """The Gaussian is strictly PSD on every Hilbert space, so mixtures of exp(−tψ) are where ψ separates."""
-    return bool(apart) and apart >= named_coordinates(claim.form)
+    is_enough = inner.separated and inner.separated >= named_coordinates(claim.form)
+    return Argument(reason, separating=[inner]) if is_enough else None
+
+
+_GAUSSIAN = (
+    "$@0$ takes distinct points to distinct points of a Hilbert space. Up to positive factors $g(x) g(y)$, "
+    "{} is a Gaussian kernel there, which is strictly PSD."
+)
+_MIXED_GAUSSIANS = _GAUSSIAN.format(r"each $\exp(-t @0)$ of the mixture")
 
 
 def by_exponential(claim: Claim) -> Fact | None:
@@ -41,29 +51,34 @@ def by_exponential(claim: Claim) -> Fact | None:
             return None
     if inner := claim.psd(exponent):
         reason = r"it is $\exp(@0) = \sum_n {@0}^n / n!$, a limit of sums of products of PSD kernels."
-        return claim.holds("Power series", reason, inner, is_strict=_separates_all(claim, inner.told_apart))
+        strictness = _strictness_from(claim, inner, _GAUSSIAN.format(r"$\exp(@0)$"))
+        return claim.holds("Power series", reason, inner, strictness=strictness)
     if inner := claim.negative(-exponent):
         reason = r"it is $\exp(-@0)$, for a conditionally negative $@0$."
-        return claim.holds(
-            "Schoenberg's theorem", reason, inner, is_strict=_separates_all(claim, inner.separates)
-        )
+        strictness = _strictness_from(claim, inner, _GAUSSIAN.format(r"$\exp(-@0)$"))
+        return claim.holds("Schoenberg's theorem", reason, inner, strictness=strictness)
     return None
 
 
 def _negative_power(claim: Claim, base: Form, exponent: Form) -> Fact | None:
-    """base^(−exponent), for an exponent ≥ 0."""
-    if not (inner := claim.positive_negative(base)):
+    """base^(−exponent)."""
+    region, above_zero = claim.region, SideConditions()
+    if not (claim.given.nonnegative(exponent, region) and (inner := claim.positive_negative(base))):
         return None
-    apart = inner.separates
-    if mixed_part(base, claim.region) == ZERO:  # Distinct exponentials exp(−t·u) are independent.
-        apart = injective_in(on_side(base, "x"), claim.region)
+    strictness = _strictness_from(claim, inner, _MIXED_GAUSSIANS)
+    if mixed_part(base, region) == ZERO:
+        why = r"$@0 = u(x) + u(y)$, and the functions $e^{-tu}$ of $t$ are independent for distinct $u$."
+        strictness = strictness_by(on_side(base, "x"), claim.form, region, why)
+    if strictness and above_zero.positive(exponent, region):
+        strictness = replace(strictness, conditions=[*strictness.conditions, *above_zero])
+    else:
+        strictness = None
     reason = (
         rf"it is ${{@0}}^{{-a}}$ with $a = {claim.shown(exponent)}$ and $@0 > 0$. That is a "
         r"mixture of the PSD "
         r"kernels $\exp(-t @0)$, with the weights $t^{a-1} / \Gamma(a)$ for $t > 0$."
     )
-    is_strict = _separates_all(claim, apart) and is_positive(exponent, claim.region).proved
-    return claim.holds("Schoenberg's theorem", reason, inner, is_strict=is_strict)
+    return claim.holds("Schoenberg's theorem", reason, inner, strictness=strictness)
 
 
 def by_rescaling(claim: Claim) -> Fact | None:
@@ -76,7 +91,7 @@ def by_rescaling(claim: Claim) -> Fact | None:
             continue
         others = term([factor for factor in monomial if factor[0] is not part], value)
         for scaled, divisor in rescalings(part.args[0], claim.region):
-            if divisor == ONE or not claim.positive_negative(scaled):
+            if divisor == ONE or not claim.afresh().positive_negative(scaled):
                 continue
             rest = others * power(divisor, p, claim.region)
             first = claim.psd(term([(atom("base", scaled), p)]), is_detour=True)
@@ -101,15 +116,9 @@ def _general_power(claim: Claim, part: Atom) -> Fact | None:
     (base, exponent), region = part.args, claim.region
     if sides(exponent):
         return None
-    if (
-        is_whole(exponent, region).proved
-        and is_nonnegative(exponent, region).proved
-        and (inner := claim.psd(base))
-    ):
-        return replace(
-            power_of(claim.form, inner, is_positive(exponent, region).proved), has_finite_rank=False
-        )
-    return _negative_power(claim, base, -exponent) if is_nonnegative(-exponent, region).proved else None
+    if is_whole(exponent, region).proved and (inner := claim.psd(base)):
+        return power_of(claim.form, inner, exponent, region) or _negative_power(claim, base, -exponent)
+    return _negative_power(claim, base, -exponent)
 
 
 def _indicator(claim: Claim, part: Atom) -> Fact | None:
@@ -120,14 +129,20 @@ def _indicator(claim: Claim, part: Atom) -> Fact | None:
             "$c^T K c$ is the "
             "sum, over the values of $u$, of the squared sums of the coefficients."
         )
-        return claim.holds(
-            "Indicator", reason, is_strict=_separates_all(claim, injective_in(halves[0], region))
-        )
-    for way in (1, -1) if is_identical(on_diagonal(gap, region), ZERO).proved else ():
+        why = "$u$ is one-to-one, so on distinct points $K$ is the identity matrix."
+        return claim.holds("Indicator", reason, strictness=strictness_by(halves[0], claim.form, region, why))
+    if not _vanishes_on_diagonal(claim, gap):
+        return None
+    for way in (1, -1):
         if inner := claim.negative(gap * way):
             reason = r"it is the limit of the PSD kernels $\exp(-t @0)$ as $t \to \infty$."
-            return claim.holds("Indicator", reason, inner, is_strict=_separates_all(claim, inner.separates))
+            strictness = _strictness_from(claim, inner, "on distinct points $K$ is the identity matrix.")
+            return claim.holds("Indicator", reason, inner, strictness=strictness)
     return None
+
+
+def _vanishes_on_diagonal(claim: Claim, form: Form) -> bool:
+    return claim.given.check(is_identical(on_diagonal(form, claim.region), ZERO).saying("$@0(x,x) = 0$"))
 
 
 def _whole_function(claim: Claim, part: Atom) -> Form | None:
@@ -136,7 +151,7 @@ def _whole_function(claim: Claim, part: Atom) -> Form | None:
     is_pair = sides(first) == "x" and swapped(second, claim.region) == first
     return (
         first
-        if is_pair and is_whole(first, claim.region).proved and is_positive(first, claim.region).proved
+        if is_pair and claim.given.whole(first, claim.region) and claim.given.positive(first, claim.region)
         else None
     )
 
@@ -154,9 +169,9 @@ def _divisors(claim: Claim, part: Atom, p: Rational) -> Fact | None:
         rf"${claim.shown(function)}$ and "
         f"else 0, for {weight}, which is positive."
     )
-    return claim.holds(
-        "Common divisors", reason, is_strict=_separates_all(claim, injective_in(function, claim.region))
-    )
+    why = "of distinct numbers, the greatest has a feature that the others lack."
+    strictness = strictness_by(function, claim.form, claim.region, why)
+    return claim.holds("Common divisors", reason, strictness=strictness)
 
 
 def _log_of_divisor(claim: Claim, part: Atom) -> Fact | None:
@@ -170,22 +185,23 @@ def _log_of_divisor(claim: Claim, part: Atom) -> Fact | None:
 
 
 def _gamma(claim: Claim, part: Atom) -> Fact | None:
-    if mixed_part(part.args[0], claim.region) != ZERO or not has_positive_diagonal(
-        part.args[0], claim.region
-    ):
+    argument, region = part.args[0], claim.region
+    if mixed_part(argument, region) != ZERO:
+        return None
+    function = on_diagonal(argument, region) * HALF
+    if not claim.given.positive(function, region):
         return None
     reason = (
-        r"$\Gamma(u(x) + u(y))$ is the integral of $t^{u(x)} t^{u(y)} e^{-t} / t$ over $t > 0$, as $u > 0$."
+        rf"it is $\Gamma(u(x) + u(y))$ for $u(x) = {claim.shown(function)}$, which is the integral of "
+        r"$t^{u(x)} t^{u(y)} e^{-t} / t$ over $t > 0$."
     )
-    function = on_side(part.args[0], "x")
-    return claim.holds(
-        "Mixture", reason, is_strict=_separates_all(claim, injective_in(function, claim.region))
-    )
+    why = "the functions $t^u$ of $t$ are independent for distinct $u$."
+    return claim.holds("Mixture", reason, strictness=strictness_by(function, claim.form, region, why))
 
 
 def _matern(claim: Claim, part: Atom) -> Fact | None:
     order, squared = part.args[0], part.args[1] ** 2
-    if sides(order) or not is_identical(on_diagonal(squared, claim.region), ZERO).proved:
+    if sides(order) or not _vanishes_on_diagonal(claim, squared):
         return None
     if not (inner := claim.negative(squared)):
         return None
@@ -193,9 +209,8 @@ def _matern(claim: Claim, part: Atom) -> Fact | None:
         r"the Matérn function of $\sqrt{@0}$ is a mixture of the PSD kernels $\exp(-@0 / (4t))$, with the "
         r"weights $t^{\nu - 1} e^{-t} / \Gamma(\nu)$ for $t > 0$."
     )
-    return claim.holds(
-        "Schoenberg's theorem", reason, inner, is_strict=_separates_all(claim, inner.separates)
-    )
+    strictness = _strictness_from(claim, inner, _GAUSSIAN.format("each kernel of the mixture"))
+    return claim.holds("Schoenberg's theorem", reason, inner, strictness=strictness)
 
 
 def _is_lesser_of_two(form: Form, region: Region) -> bool:
@@ -212,7 +227,7 @@ def _mixture(claim: Claim, part: Atom) -> Fact | None:
     is_cut = bool(sides(last))
     if sides(first) or (is_cut and not _is_lesser_of_two(last, region)):
         return None
-    if not (is_endless or is_nonnegative(last - first, region).proved):
+    if not (is_endless or claim.given.nonnegative(last - first, region)):
         return None
     axis = index_axis(part.name, first, last, region)
     inner = claim.psd(summand, region.with_axis(name, axis if part.name == "sum" else interior(axis)))
@@ -223,14 +238,16 @@ def _mixture(claim: Claim, part: Atom) -> Fact | None:
         "converges absolutely. "
         f"So $c^T K c$ is the {part.name} of numbers $\\ge 0$."
     )
-    reason += (
-        " Ending at the lesser of $u(x)$ and $u(y)$ multiplies each term by $g(x) g(y)$, for a step $g$."
-        * is_cut
-    )
+    if is_cut:
+        reason += (
+            f" Its end is the lesser of $u(x) = {claim.shown(on_diagonal(last, region))}$ and $u(y)$, which "
+            "multiplies each term by $g(x) g(y)$, for a step $g$."
+        )
     # The end may name a coordinate that the terms do not, and need not tell its values apart.
-    is_strict = inner.is_strict and _separates_all(claim, inner.coordinates)
-    is_strict = is_strict and (is_endless or is_positive(last - first, region).proved)
-    return claim.holds("Mixture", reason, inner, is_strict=is_strict)
+    strictness, has_terms = None, SideConditions()
+    if inner.is_strict_on(claim.form) and (is_endless or has_terms.positive(last - first, region)):
+        strictness = Argument(f"each $@0$ is so, and the {part.name} is not empty.", [inner], (), has_terms)
+    return claim.holds("Mixture", reason, inner, strictness=strictness)
 
 
 _RULES = {"pow": _general_power, "zero": _indicator, "log": _log_of_divisor, "gamma": _gamma}

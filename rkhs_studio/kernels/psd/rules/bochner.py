@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 from itertools import pairwise
 
+from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.factoring import is_identical, together
 from rkhs_studio.calculus.form import (
     HALF,
@@ -22,12 +23,13 @@ from rkhs_studio.calculus.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.profiles import HALF_LINE, T
 from rkhs_studio.calculus.region import ANYWHERE, Region, interior
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis, value_of
 from rkhs_studio.kernels.psd.rules.claim import Claim
-from rkhs_studio.kernels.psd.rules.proof import Fact
-from rkhs_studio.kernels.psd.rules.radial import RADIUS, Radial, at
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions
+from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
+from rkhs_studio.kernels.psd.rules.radial import POSITIVE_SPECTRUM, RADIUS, Radial, at
 
 _RATE = "a'"
 #: In a transform, the profile's variable stands for the frequency.
@@ -106,16 +108,18 @@ def by_fourier_transform(claim: Claim, found: Radial) -> Fact | None:
     if len(transforms) < len(terms) or len({order for order, _ in transforms}) > 1:
         return None
     density = total(transform for _, transform in transforms)
-    if not is_nonnegative(density, _SPECTRUM).proved:
+    if not claim.given.nonnegative(density, _SPECTRUM, r"$s(\omega) \ge 0$"):
         return None
     size = "|x-y|" if dimension == 1 else r"\Vert x-y \Vert"
     reason = (
         rf"it is $\varphi({size})$ with $\varphi(r) = {claim.shown(profile, 'r')}$. Its Fourier transform on "
-        rf"$\mathbb{{R}}^{{{dimension}}}$ is a positive multiple of ${_compact(claim, density)}$ "
-        r"at the frequency "
-        r"$\omega$, and so $\ge 0$."
+        rf"$\mathbb{{R}}^{{{dimension}}}$ is a positive multiple of $s(\omega) = {_compact(claim, density)}$."
     )
-    return claim.holds("Bochner's theorem", reason, is_strict=is_positive(at(profile, ZERO), ANYWHERE).proved)
+    strictness, given = None, SideConditions()
+    if given.positive(at(profile, ZERO), ANYWHERE, r"$\varphi(0) > 0$"):
+        why = rf"$s$ is continuous, with the integral $\varphi(0) > 0$ up to a factor. So {POSITIVE_SPECTRUM}"
+        strictness = Argument(why, conditions=given)
+    return claim.holds("Bochner's theorem", reason, strictness=strictness)
 
 
 def _compact(claim: Claim, density: Form) -> str:
@@ -156,7 +160,8 @@ def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
     densities = [total(hump for b, hump in humps if b in joints[i:]) for i in range(1, len(joints))]
     for (low, high), density in zip(pairwise(joints), densities, strict=True):
         band = Region({T: Axis(to_tree(low), to_tree(high))})
-        if not (is_positive(high - low, ANYWHERE).proved and is_nonnegative(density, band).proved):
+        said = rf"the density is $\ge 0$ between ${claim.shown(low)}$ and ${claim.shown(high)}$"
+        if not (is_positive(high - low, ANYWHERE).proved and claim.given.nonnegative(density, band, said)):
             return None
     top = claim.shown(joints[-1])
     if dimension > 1:
@@ -171,13 +176,24 @@ def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
             rf"it is $\int_0^{{{top}}} s(\omega) \cos(\omega (x-y)) \, d\omega$ with "
             rf"$s(\omega) = {weights} \ge 0${pieces}."
         )
-    return claim.holds("Bochner's theorem", reason, is_strict=dimension == 1 and any(densities))
+    strictness = _positive_somewhere(joints, densities) if dimension == 1 else None
+    return claim.holds("Bochner's theorem", reason, strictness=strictness)
+
+
+def _positive_somewhere(joints: list[Form], densities: list[Form]) -> Argument | None:
+    """A density that is written with terms may still be 0, so one of its values must show otherwise."""
+    for (low, high), density in zip(pairwise(joints), densities, strict=True):
+        given, place = SideConditions(), low + (high - low) * Fraction(3, 7)
+        if given.positive(at(density, place), ANYWHERE):
+            why = rf"$s$ is positive at $\omega = {shown(place, ANYWHERE)}$. So {POSITIVE_SPECTRUM}"
+            return Argument(why, conditions=given)
+    return None
 
 
 def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
     """A polynomial P in |x − y| on a bounded interval, continued as an even periodic function."""
     axis = claim.region.axis("x1")
-    if claim.region.dimension > 1 or not 0 < axis.high - axis.low < math.inf:
+    if claim.region.dimension > 1 or math.isinf(axis.high - axis.low):
         return None
     if not is_polynomial(profile := found.profile):
         return None
@@ -197,14 +213,14 @@ def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
     inverse = Region(
         {T: Axis(to_tree(ZERO), to_tree(magnitude(half * power(PI, -1, ANYWHERE), 2, ANYWHERE)))}
     )
+    coefficients = {"the mean": mean, "each even one": at_end - at_start, "each odd one": -at_end - at_start}
     if slope or not all(
-        is_nonnegative(part, inverse).proved for part in (mean, at_end - at_start, -at_end - at_start)
+        claim.given.nonnegative(part, inverse, rf"{name} is $\ge 0$") for name, part in coefficients.items()
     ):
         return None
     reason = (
         rf"it is $P(|x-y|)$ with $P(r) = {claim.shown(profile, 'r')}$. As an even function of period "
         rf"${claim.shown(half * 2)}$, $P$ is the sum of its cosine series, and integration by "
-        r"parts shows that "
-        r"every coefficient is $\ge 0$. Each $\cos(\omega (x-y))$ is PSD."
+        r"parts shows that every coefficient is $\ge 0$. Each $\cos(\omega (x-y))$ is PSD."
     )
     return claim.holds("Fourier series", reason)

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any, TypeVar
 
 from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.form import Form
-from rkhs_studio.calculus.normal import on_diagonal
 from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Fact
 
 T = TypeVar("T")
@@ -41,7 +40,7 @@ class Prover:
         for rule in self.negative_rules if claim.is_negative else self.positive_rules:
             spend()
             try:
-                if fact := rule(claim):
+                if fact := rule(claim.afresh()):
                     return fact
             except Intractable:
                 continue
@@ -53,7 +52,8 @@ class Claim:
     """That a form is a PSD kernel in a region or, with `is_negative`, a conditionally negative one.
 
     Any variable other than the coordinates is a parameter: the claim is for each of its values.
-    `detours` counts the steps so far that have not led to a smaller formula.
+    `detours` counts the steps so far that have not led to a smaller formula. A rule notes its side
+    conditions in `given`, and `holds` hands them on to the fact.
     """
 
     prover: Prover
@@ -62,6 +62,11 @@ class Claim:
     is_negative: bool = False
     depth: int = 0
     detours: int = 0
+    given: SideConditions = field(default_factory=SideConditions, compare=False)
+
+    def afresh(self) -> Claim:
+        """The same claim for another attempt, with no condition noted."""
+        return replace(self, given=SideConditions())
 
     def psd(self, form: Form, region: Region | None = None, is_detour: bool = False) -> Fact | None:
         detours = self.detours + is_detour
@@ -78,20 +83,15 @@ class Claim:
     def positive_negative(self, form: Form) -> Fact | None:
         """That ψ is conditionally negative and > 0. The diagonal tells, as 2ψ(x,y) ≥ ψ(x,x) + ψ(y,y)."""
         fact = self.negative(form)
-        return fact if fact and has_positive_diagonal(form, self.region) else None
+        return fact if fact and self.given.positive_diagonal(form, self.region, "@0") else None
 
     def holds(self, rule: str, reason: str, *premises: Fact, **known: Any) -> Fact:
-        return Fact(self.form, self.region, rule, reason, premises, self.is_negative, **known)
+        return Fact(
+            self.form, self.region, rule, reason, premises, tuple(self.given), self.is_negative, **known
+        )
 
     def shown(self, form: Form, profile_variable: str = "t") -> str:
         return shown(form, self.region, profile_variable)
-
-
-def has_positive_diagonal(form: Form, region: Region) -> bool:
-    try:
-        return is_positive(on_diagonal(form, region), region).proved
-    except Intractable:
-        return False
 
 
 def proved_in_groups(parts: Sequence[T], prove: Callable[[Sequence[T]], Fact | None]) -> list[Fact] | None:

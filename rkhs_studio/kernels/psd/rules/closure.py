@@ -1,6 +1,7 @@
 """Kernels of finite rank, and the closure of PSD kernels under sums and products."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from rkhs_studio.calculus.budget import Intractable
@@ -11,33 +12,33 @@ from rkhs_studio.calculus.region import Region
 from rkhs_studio.calculus.separable import by_side, is_separable_wave, separated, sides, squares
 from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.psd.rules.claim import Claim, has_positive_diagonal, proved_in_groups
-from rkhs_studio.kernels.psd.rules.proof import Fact, joined, named_coordinates, told_apart
-from rkhs_studio.kernels.psd.rules.substitution import injective_in
+from rkhs_studio.kernels.psd.rules.claim import Claim, proved_in_groups
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions
+from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, joined, named_coordinates, separation_from
+from rkhs_studio.kernels.psd.rules.substitution import separation_by
+
+_MAX_COUNTED = 10_000
 
 
 def sum_of(subject: Form | Node, region: Region, terms: Sequence[Fact]) -> Fact:
-    every = named_coordinates(subject)
+    strictness = (
+        Argument(f"its term $@{i}$ is so, and the others add numbers $\\ge 0$ to $c^T K c$.", [fact])
+        for i, fact in enumerate(terms)
+        if fact.is_strict_on(subject)
+    )
     return Fact(
         subject,
         region,
         "Sum",
         f"it is ${joined(len(terms), '+')}$, and quadratic forms that are $\\ge 0$ add up to one.",
         tuple(terms),
-        is_strict=any(fact.is_strict and fact.coordinates >= every for fact in terms),
-        has_finite_rank=all(fact.has_finite_rank for fact in terms),
-        separates=told_apart(terms),
+        strictness=next(strictness, None),
+        separation=separation_from(terms, "one of its terms does so, and no other takes from the gap."),
+        rank_bound=_rank_bound(terms, sum),
     )
 
 
 def product_of(subject: Form | Node, region: Region, parts: Sequence[Fact]) -> Fact:
-    """Oppenheim's inequality keeps a product strict if the other factors have a positive diagonal."""
-    covered = frozenset().union(*(fact.coordinates for fact in parts if fact.is_strict))
-    moving = [fact for fact in parts if fact.coordinates]
-    is_strict = bool(covered) and covered >= named_coordinates(subject)
-    is_scaled = len(moving) == 1 and all(
-        _has_positive_diagonal(fact) for fact in parts if not fact.coordinates
-    )
     names = joined(len(parts), r"\cdot")
     return Fact(
         subject,
@@ -45,45 +46,82 @@ def product_of(subject: Form | Node, region: Region, parts: Sequence[Fact]) -> F
         "Schur product",
         f"it is ${names}$, and the entrywise product of PSD matrices is PSD.",
         tuple(parts),
-        is_strict=is_strict and all(fact.is_strict or _has_positive_diagonal(fact) for fact in parts),
-        has_finite_rank=all(fact.has_finite_rank for fact in parts),
-        separates=moving[0].told_apart if is_scaled else frozenset(),
+        strictness=_strictness_of_product(subject, parts),
+        separation=_separation_of_multiple(parts),
+        rank_bound=_rank_bound(parts, math.prod),
     )
 
 
-def power_of(subject: Form | Node, base: Fact, is_above_zero: bool) -> Fact:
-    reason = "it is a whole power of $@0$, and so a product of PSD kernels."
-    is_strict = base.is_strict and is_above_zero and base.coordinates >= named_coordinates(subject)
-    return Fact(
-        subject,
-        base.region,
-        "Schur product",
-        reason,
-        (base,),
-        is_strict=is_strict,
-        has_finite_rank=base.has_finite_rank,
-    )
+def _rank_bound(facts: Sequence[Fact], join: Callable[[list[int]], int]) -> int | None:
+    bounds = [fact.rank_bound for fact in facts if fact.rank_bound is not None]
+    return join(bounds) if len(bounds) == len(facts) else None
 
 
-def _has_positive_diagonal(fact: Fact) -> bool:
+def _strictness_of_product(subject: Form | Node, parts: Sequence[Fact]) -> Argument | None:
+    """Oppenheim's inequality keeps a product strict if the other factors have a positive diagonal."""
+    strict, given = [fact for fact in parts if fact.is_strict], SideConditions()
+    covered = frozenset[str]().union(*(fact.coordinates for fact in strict))
+    if not (strict and covered >= named_coordinates(subject)):
+        return None
+    if not all(fact.is_strict or _has_positive_diagonal(fact, i, given) for i, fact in enumerate(parts)):
+        return None
+    reasons = []
+    if len(strict) > 1:
+        reasons.append("a product of strictly PSD kernels is strictly PSD on all their coordinates")
+    if len(strict) < len(parts):
+        reasons.append("a strictly PSD matrix stays so when multiplied by a PSD one with a positive diagonal")
+    return Argument(", and ".join(reasons) + ".", strict, conditions=given)
+
+
+def _separation_of_multiple(parts: Sequence[Fact]) -> Argument | None:
+    moving, given = [fact for fact in parts if fact.coordinates], SideConditions()
+    if len(moving) != 1:
+        return None
+    if not all(fact.coordinates or _has_positive_diagonal(fact, i, given) for i, fact in enumerate(parts)):
+        return None
+    return separation_from(moving, "it is a positive multiple of a kernel that does so.", given)
+
+
+def _has_positive_diagonal(fact: Fact, place: int, given: SideConditions) -> bool:
     try:
         form = fact.subject if isinstance(fact.subject, Form) else normal(fact.subject, fact.region)
     except Intractable:
         return False
-    return has_positive_diagonal(form, fact.region)
+    return given.positive_diagonal(form, fact.region, f"@{place}")
+
+
+def power_of(subject: Form | Node, base: Fact, exponent: Form, region: Region) -> Fact | None:
+    """None unless the exponent is a whole number ≥ 0."""
+    given, above_zero, count = SideConditions(), SideConditions(), exponent.rational
+    if not (given.whole(exponent, region) and given.nonnegative(exponent, region)):
+        return None
+    strictness = rank_bound = None
+    if base.is_strict_on(subject) and above_zero.positive(exponent, region):
+        strictness = Argument("it is a product of strictly PSD kernels.", [base], conditions=above_zero)
+    if count is not None and base.rank_bound is not None:
+        # The monomials of that degree in the base's features.
+        features = max(base.rank_bound, 1)
+        is_countable = min(count, features) <= _MAX_COUNTED
+        rank_bound = math.comb(features - 1 + int(count), int(count)) if is_countable else None
+    reason = "it is a whole power of $@0$, and so a product of PSD kernels."
+    return Fact(
+        subject, region, "Schur product", reason, (base,), given, strictness=strictness, rank_bound=rank_bound
+    )
 
 
 def by_features(claim: Claim) -> Fact | None:
     expansion = separated(claim.form, claim.region)
     if expansion is None or (found := squares(expansion, claim.region)) is None:
         return None
+    if not all(claim.given.nonnegative(weight, claim.region) for weight, _ in found):
+        return None
     if not sides(claim.form) or not found:
-        return claim.holds(
-            "Constant", r"a constant $a \ge 0$ gives $a (\sum_i c_i)^2 \ge 0$.", has_finite_rank=True
-        )
+        return claim.holds("Constant", r"a constant $a \ge 0$ gives $a (\sum_i c_i)^2 \ge 0$.", rank_bound=1)
     weighty = [feature for weight, feature in found if is_positive(weight, claim.region).proved]
     spanning = expansion.features if len(weighty) == len(expansion.features) else weighty
-    apart = frozenset().union(*(injective_in(feature, claim.region) for feature in spanning))
+    separation = separation_by(
+        spanning, claim.region, "the gap is the squared distance between the features, which are one-to-one."
+    )
     listed = found if len(found) <= 4 else found[:3]
     more = r",\ \dots" * (len(listed) < len(found))
     weights, features = (r",\ ".join(map(claim.shown, column)) + more for column in zip(*listed, strict=True))
@@ -99,7 +137,7 @@ def by_features(claim: Claim) -> Fact | None:
             r"the weights "
             rf"$w_j = {weights}$. So $c^T K c$ is a sum of squares."
         )
-    return claim.holds("Feature map", reason, has_finite_rank=True, separates=apart)
+    return claim.holds("Feature map", reason, rank_bound=len(found), separation=separation)
 
 
 def _mixed(monomial: Monomial) -> Monomial:
@@ -173,5 +211,5 @@ def by_whole_power(claim: Claim) -> Fact | None:
     match claim.form.ordered:
         case [(((part, int(count)),), 1)] if count > 1 or (count == 1 and part.name == "base"):
             base = claim.psd(part.args[0] if part.name == "base" else applied(part.name, *part.args))
-            return power_of(claim.form, base, is_above_zero=True) if base else None
+            return power_of(claim.form, base, ONE * count, claim.region) if base else None
     return None

@@ -1,91 +1,161 @@
 """Reasons why a PSD kernel is not strictly so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
 
 import numpy as np
 
+from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable, Undefined
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import PI, ZERO, Form
 from rkhs_studio.calculus.functions import magnitude
 from rkhs_studio.calculus.normal import differentiated, normal
-from rkhs_studio.calculus.region import ANYWHERE, region_of
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive, is_whole
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus.points import Point, are_distinct, is_in_domain, point_latex
+from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, region_of
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.balls import sign
-from rkhs_studio.formula.domains import Box, Domain, value_of
-from rkhs_studio.formula.tree import Bound, Node, substitute, walk
+from rkhs_studio.formula.domains import Box, Domain, Round
+from rkhs_studio.formula.tree import INFINITY, Node, number, substitute
+from rkhs_studio.kernels.psd.rules.conditions import has_length
 from rkhs_studio.kernels.psd.rules.proof import Fact
 from rkhs_studio.kernels.psd.witness.candidates import PointSet, simple_points
-from rkhs_studio.kernels.psd.witness.certificate import Point, entry, point_latex
 from rkhs_studio.kernels.psd.witness.search import finite_gram
+from rkhs_studio.kernels.referee.evaluation import in_floats, is_costly, value_at
 
-_RULE = "Not strict"
-
-
-def degeneracy(tree: Node, fact: Fact, domain: Domain) -> Step | None:
-    """A step that shows a singular Gram matrix on distinct points of an infinite domain."""
-    is_infinite = not isinstance(domain, Box) or any(
-        not a.is_whole or a.high - a.low == np.inf for a in domain.axes
-    )
-    if fact.has_finite_rank and is_infinite:
-        return Step(
-            _RULE, "$k$ has finitely many features, and more points than features give a singular $K$."
-        )
-    for i in range(domain.dimension):
-        axis = region_of(domain).axis(f"x{i + 1}")
-        if str(i + 1) not in fact.coordinates and axis.low < axis.high:
-            return Step(_RULE, f"Points that differ only in $x_{{{i + 1}}}$ give equal rows of $K$.")
-    return singular_pair(tree, domain)
+#: A Gram matrix on more points is too costly to hand the referee.
+_MAX_CERTIFIED = 24
 
 
-def singular_pair(tree: Node, domain: Domain) -> Step | None:
-    """A point with k(x,x) = 0, or two with equality in Cauchy–Schwarz. Floats propose, and algebra checks."""
-    points = simple_points(domain)
-    if any(isinstance(part, Bound) for part in walk(tree)):  # Each value is costly, and none is exact.
-        first = points.exact(0)
-        return _zero_at(first) if _vanishes(tree, first, first, is_minor=False) else None
-    exact = [points.exact(i) for i in range(len(points))]
-    exact = list(dict.fromkeys([*exact, *_special_points(tree, exact[0], domain)]))
-    points = PointSet(np.array([[value_of(node) for node in point] for point in exact]), exact.__getitem__)
-    points, matrix = finite_gram(tree, points)
-    sizes = np.sqrt(abs(np.diagonal(matrix)))
-    for i in np.flatnonzero(sizes <= 1e-7 * sizes.max(initial=0))[:3]:
-        if _vanishes(tree, points.exact(i), points.exact(i), is_minor=False):
-            return _zero_at(points.exact(i))
-    with np.errstate(all="ignore"):
-        is_parallel = np.tril(abs(abs(matrix / sizes / sizes[:, None]) - 1) < 1e-13, -1)
-    for j, i in np.argwhere(is_parallel)[:4]:
-        if _vanishes(tree, points.exact(i), points.exact(j), is_minor=True):
-            one, other = point_latex(points.exact(i)), point_latex(points.exact(j))
-            return Step(_RULE, f"The Gram matrix of the points ${one}$ and ${other}$ has determinant 0.")
+@dataclass(frozen=True)
+class Degeneracy:
+    """Why a Gram matrix is singular, with its points unless there are too many."""
+
+    text: str
+    points: Sequence[Point] = ()
+    conditions: Sequence[Answer] = ()
+
+
+def degeneracy(tree: Node, fact: Fact, domain: Domain) -> Degeneracy | None:
+    """A singular Gram matrix on distinct points of the domain."""
+    rank = fact.rank_bound
+    if rank is not None and rank < _MAX_CERTIFIED:
+        points = list(islice(_simple_points(domain), rank + 1))
+        text = f"$k$ has at most {rank} feature{'s' * (rank > 1)}, so the Gram matrix of {listed(points)}"
+        if len(points) > rank and (certificate := on_points(f"{text} is singular.", points, domain)):
+            return certificate
+    if certificate := _equal_rows(fact, domain) or singular_pair(tree, domain):
+        return certificate
+    if rank is not None and (is_infinite := _is_infinite(domain)).proved:
+        text = "$k$ has finitely many features, and more points than features give a singular $K$."
+        return Degeneracy(text, conditions=[is_infinite])
     return None
 
 
-def _zero_at(point: Point) -> Step:
-    return Step(_RULE, f"$k(x,x) = 0$ at $x = {point_latex(point)}$.")
+def on_points(text: str, points: Sequence[Point], domain: Domain, *shown: Answer) -> Degeneracy | None:
+    """None unless the points are proved to be distinct points of the domain."""
+    pairs = (are_distinct(x, y) for x, y in combinations(points, 2))
+    placed = all_of(
+        "the points are distinct and in the domain" if len(points) > 1 else "the point is in the domain",
+        *(is_in_domain(point, domain) for point in points),
+        *pairs,
+    )
+    return Degeneracy(text, points, [*shown, placed]) if placed.proved else None
 
 
-def value_at(tree: Node, x: Point, y: Point) -> Form:
+def listed(points: Sequence[Point]) -> str:
+    if len(points) * len(points[0]) > 12:
+        return f"any {len(points)} points"
+    return f"the point{'s' * (len(points) > 1)} ${', '.join(map(point_latex, points))}$"
+
+
+def _simple_points(domain: Domain) -> Iterator[Point]:
+    points = simple_points(domain)
+    return map(points.exact, range(len(points)))
+
+
+def _is_infinite(domain: Domain) -> Answer:
+    if isinstance(domain, Box):
+        is_infinite = any(
+            (axis.start == MINUS_INFINITY or axis.stop == INFINITY)
+            if axis.is_whole
+            else has_length(axis).proved
+            for axis in domain.axes
+        )
+    else:
+        is_infinite = isinstance(domain, Round) and (domain.size > 1 or not domain.is_sphere)
+    return Answer("the domain is infinite", is_infinite)
+
+
+def _equal_rows(fact: Fact, domain: Domain) -> Degeneracy | None:
+    """Two points that differ only in a coordinate that the kernel does not name."""
+    unnamed = [i for i in range(domain.dimension) if str(i + 1) not in fact.coordinates]
+    for i in unnamed[:3]:
+        for points in _pairs_along(i, domain):
+            text = f"$k$ does not depend on $x_{{{i + 1}}}$, so two points that differ only there give equal rows"
+            example = f", as {listed(points)} do" if domain.dimension <= 6 else ""
+            if certificate := on_points(f"{text}{example}.", points, domain):
+                return certificate
+    return None
+
+
+def _pairs_along(i: int, domain: Domain) -> Iterator[list[Point]]:
+    if isinstance(domain, Box):
+        origin = next(_simple_points(domain))
+        places = [place for (place,) in islice(_simple_points(Box((domain.axes[i],))), 2)]
+    else:
+        origin = (number(0),) * domain.dimension
+        is_sphere = isinstance(domain, Round) and domain.is_sphere
+        places = [number(way if is_sphere else way / 2) for way in (1, -1)]
+    if len(places) == 2:
+        yield [(*origin[:i], place, *origin[i + 1 :]) for place in places]
+
+
+def singular_pair(tree: Node, domain: Domain) -> Degeneracy | None:
+    """A point with k(x,x) = 0, or two with equality in Cauchy–Schwarz. Floats propose, and algebra checks."""
+    exact = list(_simple_points(domain))
+    if is_costly(tree):  # Each value is costly, and few are exact.
+        return _singular_on(tree, exact[:1], domain)
+    exact = list(dict.fromkeys([*exact, *_special_points(tree, exact[0], domain)]))
+    points, matrix = finite_gram(tree, PointSet(in_floats(exact), exact.__getitem__))
+    sizes = np.sqrt(abs(np.diagonal(matrix)))
+    zeros = [[i] for i in np.flatnonzero(sizes <= 1e-7 * sizes.max(initial=0))[:3]]
+    with np.errstate(all="ignore"):
+        is_parallel = np.tril(abs(abs(matrix / sizes / sizes[:, None]) - 1) < 1e-13, -1)
+    for rows in zeros + [[i, j] for j, i in np.argwhere(is_parallel)[:8]]:
+        if certificate := _singular_on(tree, [points.exact(row) for row in rows], domain):
+            return certificate
+    return None
+
+
+def _singular_on(tree: Node, points: list[Point], domain: Domain) -> Degeneracy | None:
+    """For one point or two."""
+    x, y = points[0], points[-1]
+    try:
+        if len(points) == 1:
+            vanishes = is_identical(exact_value(tree, x, x), ZERO).saying("$k(x,x) = 0$")
+            text = f"At $x = {point_latex(x)}$, the Gram matrix has the one entry 0."
+        else:
+            diagonal = exact_value(tree, x, x) * exact_value(tree, y, y)
+            vanishes = is_identical(exact_value(tree, x, y) ** 2, diagonal).saying(
+                "$k(x,y)^2 = k(x,x) k(y,y)$"
+            )
+            text = f"The Gram matrix of $x = {point_latex(x)}$ and $y = {point_latex(y)}$ has determinant 0."
+    except Intractable:
+        return None
+    return on_points(text, points, domain, vanishes) if vanishes.proved else None
+
+
+def exact_value(tree: Node, x: Point, y: Point) -> Form:
     """k(x, y) as an exact constant."""
     values = {f"{name}{i + 1}": node for name, point in (("x", x), ("y", y)) for i, node in enumerate(point)}
     try:
         return normal(substitute(tree, values))
     except Undefined:  # Only a limit gives it a value.
-        if sign(entry(tree, x, y)) != 0:
+        if sign(value_at(tree, x, y)) != 0:
             raise
         return ZERO
-
-
-def _vanishes(tree: Node, x: Point, y: Point, is_minor: bool) -> bool:
-    try:
-        between = value_at(tree, x, y)
-        return is_identical(
-            between**2, value_at(tree, x, x) * value_at(tree, y, y) if is_minor else ZERO
-        ).proved
-    except Intractable:
-        return False
 
 
 def _special_points(tree: Node, origin: Point, domain: Domain) -> Iterator[Point]:
@@ -101,13 +171,7 @@ def _special_points(tree: Node, origin: Point, domain: Domain) -> Iterator[Point
         speeds = dict.fromkeys(differentiated(angle, "x1", region) for angle in angles[:4])
         halves = [PI * magnitude(speed, -1, ANYWHERE) for speed in speeds if speed and not speed.variables]
         for place in (normal(origin[0]) + half * count for half in halves for count in (1, 2, -2)):
-            ends = [(place - normal(axis.start), axis.low), (normal(axis.stop) - place, axis.high)]
-            tests = [is_nonnegative if has else is_positive for has in (axis.has_start, axis.has_stop)]
-            is_inside = all(
-                abs(end) == np.inf or test(gap, ANYWHERE).proved
-                for (gap, end), test in zip(ends, tests, strict=True)
-            )
-            if is_inside and (not axis.is_whole or is_whole(place, ANYWHERE).proved):
-                yield to_tree(place), *origin[1:]
+            if is_in_domain(point := (to_tree(place), *origin[1:]), domain).proved:
+                yield point
     except Intractable:
         return

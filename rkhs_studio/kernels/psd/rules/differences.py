@@ -17,7 +17,8 @@ from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import Node, variables
 from rkhs_studio.kernels.psd.rules.anchors import with_origin
-from rkhs_studio.kernels.psd.rules.proof import Fact, named_coordinates
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length
+from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 
 LOEWNER = "Loewner's theorem"
 
@@ -25,7 +26,7 @@ LOEWNER = "Loewner's theorem"
 def _filled(region: Region) -> Region | None:
     """The box with all real numbers between the region's ends, if it has an interior."""
     axes = {name: replace(axis, is_whole=False) for name, axis in region.axes.items() if side_of(name)}
-    return Region(axes, region.dimension) if all(axis.low < axis.high for axis in axes.values()) else None
+    return Region(axes, region.dimension) if all(has_length(axis).proved for axis in axes.values()) else None
 
 
 def _is_smooth(form: Form, region: Region) -> bool:
@@ -58,7 +59,8 @@ def by_mean_slope(
         return None
     if _radial_slope(bottom, box) != bottom * degree:
         return None
-    if not is_identical(substituted(top, dict.fromkeys(top.variables, ZERO), box), ZERO).proved:
+    given, at_origin = SideConditions(), substituted(top, dict.fromkeys(top.variables, ZERO), box)
+    if not given.check(is_identical(at_origin, ZERO).saying("the numerator is 0 at the origin")):
         return None
     rise = _radial_slope(top, box)
     slope = polynomial_quotient(rise, bottom)
@@ -68,11 +70,13 @@ def by_mean_slope(
         return None
     weight = "" if degree == 1 else "t" if degree == 2 else f"t^{{{degree - 1}}}"
     reason = (
-        rf"its numerator is 0 at the origin, and the integral of its own derivative from there. So it is "
+        rf"its numerator is the integral of its own derivative from the origin. So it is "
         rf"$\int_0^1 {weight} @0(tx, ty) \, dt$, a mixture of PSD kernels."
     )
-    is_strict = inner.is_strict and inner.coordinates >= named_coordinates(node)
-    return Fact(node, region, "Mixture", reason, (inner,), is_strict=is_strict)
+    strictness = (
+        Argument("each kernel under the integral is so.", [inner]) if inner.is_strict_on(node) else None
+    )
+    return Fact(node, region, "Mixture", reason, (inner,), given, strictness=strictness)
 
 
 def _as_differences(form: Form, line: Region) -> Iterator[tuple[Form, Form]]:
@@ -118,7 +122,8 @@ def by_loewner(node: Node, parts: tuple[Node, Node], region: Region) -> Fact | N
         return None
     for u, below in _as_differences(forms[1], line):
         speed = differentiated(u, "x1", line)
-        if not (_is_smooth(speed, line) and is_nonzero(speed, line).proved):
+        given = SideConditions()
+        if not (_is_smooth(speed, line) and given.check(is_nonzero(speed, line).saying(r"$u' \ne 0$"))):
             continue
         for f, above in _as_differences(forms[0], line):
             slopes = (differentiated(f, "x1", line) * power(speed, -1, line)).summands()
@@ -133,6 +138,11 @@ def by_loewner(node: Node, parts: tuple[Node, Node], region: Region) -> Fact | N
                 r"$|u + c|^{-b}$ with $0 \le b \le 2$, so $f$ is operator monotone: the quotient is a "
                 r"mixture of a constant and of kernels $1 / ((u(x) + t)(u(y) + t))$."
             )
-            is_strict = any(b and b < 2 for b in decays)
-            return Fact(node, region, LOEWNER, reason, is_strict=is_strict)
+            strictness = None
+            if any(b and b < 2 for b in decays):
+                strictness = Argument(
+                    "a term with $0 < b < 2$ mixes a whole interval of $t$, and the functions $1/(u + t)$ of "
+                    "$t$ are independent for distinct $u$."
+                )
+            return Fact(node, region, LOEWNER, reason, conditions=given, strictness=strictness)
     return None

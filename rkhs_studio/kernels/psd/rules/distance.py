@@ -21,7 +21,7 @@ _RULES = (by_truncated_power, by_fourier_transform, by_bounded_spectrum, by_conv
 def _by_profile(claim: Claim, found: Radial | None) -> Fact | None:
     for rule in _RULES if found else ():
         try:
-            if found and (fact := rule(claim, found)):
+            if found and (fact := rule(claim.afresh(), found)):
                 return fact
         except Intractable:
             continue

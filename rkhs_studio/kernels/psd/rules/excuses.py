@@ -17,15 +17,16 @@ from rkhs_studio.calculus.profiles import (
 )
 from rkhs_studio.calculus.ranges import EVERYTHING, Range, range_of
 from rkhs_studio.calculus.region import Region, interval, side_of
-from rkhs_studio.calculus.signs import is_nonnegative
+from rkhs_studio.calculus.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Call, Number, call, variables
-from rkhs_studio.kernels.psd.rules.claim import Claim, Prover, has_positive_diagonal
+from rkhs_studio.kernels.psd.rules.claim import Claim, Prover
+from rkhs_studio.kernels.psd.rules.conditions import has_length
 
 
 @dataclass
-class Excuses:
+class DefinednessRules:
     """Call it with a part. It notes whether it took a limit, and whether one lies off the diagonal."""
 
     prover: Prover
@@ -44,7 +45,7 @@ class Excuses:
         if node.name in ("asin", "acos"):
             return bool(claim.psd(form)) and is_nonnegative(ONE - on_diagonal(form, region), region).proved
         if node.name == "atanh":
-            return bool(claim.psd(form)) and has_positive_diagonal(ONE - form, region)
+            return bool(claim.psd(form)) and is_positive(ONE - on_diagonal(form, region), region).proved
         if node.name == "sqrt" or (
             node.name == "pow" and isinstance(node.args[1], Number) and node.args[1].value > 0
         ):
@@ -54,7 +55,7 @@ class Excuses:
     def _is_removable(self, node: Call, region: Region) -> bool:
         """The quotient is a function of one quantity that is smooth where that is 0, as sin(t)/t is."""
         axes = [axis for name, axis in region.axes.items() if side_of(name)]
-        is_solid = region.shape != "sphere" and all(a.low < a.high and not a.is_whole for a in axes)
+        is_solid = region.shape != "sphere" and all(has_length(a).proved and not a.is_whole for a in axes)
         top, below = node.args
         if isinstance(top, Call) and top.name == "mul":  # Factors in other variables play no part.
             top = call("mul", *(factor for factor in top.args if variables(factor) & variables(below)))
@@ -73,7 +74,7 @@ class Excuses:
             profile, quantity = substituted(form, {name: variable(T)}), variable(name)
         else:
             profile, quantity = dot_profile(form, region) or ZERO, dot_product(form)
-        if is_defined(to_tree(form), region).proved or (
+        if (cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved) or (
             profile and _is_smooth_through_zero(profile, range_of(quantity, region))
         ):
             self.took_limit = self.is_off_diagonal = True

@@ -8,16 +8,18 @@ from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.psd.rules.degenerate import value_at
-from rkhs_studio.kernels.psd.rules.proof import Proof
+from rkhs_studio.kernels.psd.rules.degenerate import exact_value
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 
 MAX_POINTS = 150
 _MAX_SYMBOLIC = 12
 
 
-def by_gram_matrix(tree: Node, domain: FiniteSet, is_symmetric: bool) -> Proof | None:
-    """`is_symmetric` says that the formula is known to be: balls cannot show two values equal."""
+def by_gram_matrix(tree: Node, domain: FiniteSet, is_symmetric: bool) -> tuple[Step, int] | None:
+    """A step that shows PSD, and the rank.
+
+    `is_symmetric` says that the formula is known to be: balls cannot show two values equal.
+    """
     size = len(domain.exact)
     if size > MAX_POINTS:
         return None
@@ -33,7 +35,7 @@ def by_gram_matrix(tree: Node, domain: FiniteSet, is_symmetric: bool) -> Proof |
         "points. Cholesky's "
         f"elimination in {how} gives $K = L D L^T$ with $D \\ge 0$, and the rank {rank}."
     )
-    return Proof((Step("Finite domain", text),), rank == size)
+    return Step("Finite domain", text), rank
 
 
 def _symbolic_rank(tree: Node, domain: FiniteSet) -> int | None:
@@ -42,7 +44,7 @@ def _symbolic_rank(tree: Node, domain: FiniteSet) -> int | None:
     if len(points) > _MAX_SYMBOLIC:
         return None
     try:
-        matrix = {(i, j): value_at(tree, x, y) for i, x in enumerate(points) for j, y in enumerate(points)}
+        matrix = {(i, j): exact_value(tree, x, y) for i, x in enumerate(points) for j, y in enumerate(points)}
         found = squares(Expansion((ONE,) * len(points), matrix), ANYWHERE)
     except Intractable:
         return None

@@ -12,10 +12,11 @@ from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.ranges import range_of_axis
 from rkhs_studio.calculus.region import Region, interior
 from rkhs_studio.calculus.separable import separated, sides
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive, side, signs
+from rkhs_studio.calculus.signs import is_positive, side, signs
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.kernels.psd.rules.claim import Claim
-from rkhs_studio.kernels.psd.rules.proof import Fact
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length
+from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, separation_from
 
 _X, _Y = variable("x1"), variable("y1")
 _MAX_DETOURS = 6
@@ -27,7 +28,7 @@ def _real_line(claim: Claim) -> Region | None:
     has_kink = any(
         part.name in ("abs", "sign", "where") and sides(part) == "xy" for part in claim.form.walk()
     )
-    if claim.region.dimension > 1 or not has_kink or not axis.low < axis.high:
+    if claim.region.dimension > 1 or not has_kink or not has_length(axis).proved:
         return None
     return claim.region.with_line(replace(axis, is_whole=False))
 
@@ -69,12 +70,14 @@ def by_markov_form(claim: Claim) -> Fact | None:
     p, q = found if is_positive(found[1], inside).proved else (-found[0], -found[1])
     rise = differentiated(p, "x1", inside) * q - p * differentiated(q, "x1", inside)
     excess = on_diagonal(claim.form, claim.region) - p * q
-    is_valid = (
-        is_positive(q, inside).proved
-        and is_nonnegative(p, inside).proved
-        and is_nonnegative(excess, claim.region).proved
-    )
-    if not (is_valid and is_defined(to_tree(rise), inside).proved and is_nonnegative(rise, inside).proved):
+    given = claim.given
+    if not (
+        given.positive(q, inside, "$q > 0$ inside the interval")
+        and given.nonnegative(p, inside, r"$h \ge 0$")
+        and given.nonnegative(excess, claim.region)
+        and is_defined(to_tree(rise), inside).proved
+        and given.nonnegative(rise, inside, r"$h' \ge 0$")
+    ):
         return None
     if q.rational == 1:
         reason = (
@@ -89,11 +92,18 @@ def by_markov_form(claim: Claim) -> Fact | None:
             r"$q(x) q(y) \min(h(x), h(y))$."
         )
     reason += r" And $\min(a, b)$ is the inner product in $L^2$ of the indicators of $[0, a]$ and $[0, b]$."
-    reason += r" What is added on the diagonal is $\ge 0$." * (not is_identical(excess, ZERO).proved)
-    is_rising = is_positive(rise, inside).proved
-    is_strict = is_rising and is_positive(p * q, line).proved and _is_continuous_on(p * q, line)
-    apart = frozenset(["1"] * (is_rising and q.rational is not None))
-    return claim.holds("Brownian motion", reason, is_strict=is_strict, separates=apart)
+    if not is_identical(excess, ZERO).proved:
+        reason += rf" On the diagonal, ${claim.shown(excess)} \ge 0$ is added."
+    strictness = separation = None
+    further = SideConditions()
+    if further.positive(rise, inside, "$h' > 0$"):
+        if q.rational is not None:
+            why = "the gap is at least a positive multiple of $|h(x) - h(y)|$, and $h$ increases strictly."
+            separation = Argument(why, conditions=tuple(further), coordinates=frozenset("1"))
+        if further.positive(p * q, line, "$@(x,x) > 0$, also at the ends") and _is_continuous_on(p * q, line):
+            why = "$h$ is positive and increases strictly, so the indicators are independent."
+            strictness = Argument(why, conditions=further)
+    return claim.holds("Brownian motion", reason, strictness=strictness, separation=separation)
 
 
 def _anchors(line: Region) -> list[tuple[Form, Region]]:
@@ -123,7 +133,7 @@ def by_conditioning(claim: Claim) -> Fact | None:
     for point, closed in _anchors(line)[:1]:
         section = substituted(claim.form, {"y1": point}, closed)
         corner = substituted(section, {"x1": point}, closed)
-        if not is_defined(to_tree(claim.form), closed).proved or not is_positive(corner, closed).proved:
+        if not (claim.given.defined(claim.form, closed) and claim.given.positive(corner, closed, "$a > 0$")):
             continue
         rest = claim.form - section * swapped(section, closed) * power(corner, -1, closed)
         if inner := claim.psd(rest, closed, is_detour=True):
@@ -131,7 +141,8 @@ def by_conditioning(claim: Claim) -> Fact | None:
                 f"it is $@0(x,y) + g(x) g(y) / a$, where $g(x) = {claim.shown(section)}$ is its section at "
                 f"${claim.shown(point)}$, and $a = {claim.shown(corner)} > 0$."
             )
-            return claim.holds("Schur complement", reason, inner, separates=inner.told_apart)
+            separation = separation_from([inner], "its gap is at least that of $@0$.")
+            return claim.holds("Schur complement", reason, inner, separation=separation)
     return None
 
 
@@ -146,16 +157,16 @@ def by_derivative(claim: Claim) -> Fact | None:
     if (ordered := _below_diagonal(claim.form, line)) is None or not is_polynomial(ordered):
         return None
     slopes = [differentiated(ordered, name, line) for name in ("x1", "y1")]
-    if not is_identical(
-        *(on_diagonal(slope, line) for slope in slopes)
-    ).proved:  # A kink would add a point mass.
+    is_smooth = is_identical(*(on_diagonal(slope, line) for slope in slopes))  # A kink adds a point mass.
+    if not claim.given.check(is_smooth.saying("$@$ has no kink on the diagonal")):
         return None
     size = magnitude(_X - _Y, 1, line)
     lesser, greater = ((_X + _Y + size * way) * Fraction(1, 2) for way in (-1, 1))
     mixed = substituted(differentiated(slopes[0], "y1", line), {"x1": lesser, "y1": greater}, line)
     for point, closed in _anchors(line)[:1]:
         is_start = point == normal(line.axis("x1").start)
-        if not is_start or substituted(ordered, {"x1": point}, closed):
+        vanishes = is_identical(substituted(ordered, {"x1": point}, closed), ZERO)
+        if not (is_start and claim.given.check(vanishes.saying(f"$@({claim.shown(point)}, y) = 0$"))):
             continue
         if inner := claim.psd(mixed, closed, is_detour=True):
             start = claim.shown(point)

@@ -1,51 +1,66 @@
 """Sums and products of the built-in kernels, proved without writing them out. Any dimension is as quick."""
 
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.coordinates import in_coordinates
+from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.names import KERNELS
 from rkhs_studio.formula.tree import Call, Named, Node, Number, number, substitute, variables, walk
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.named import BUILT_IN
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 
-#: These are PSD in every dimension once their arguments are positive, which `Kernel` has checked.
+#: These are PSD in every dimension once their arguments are positive.
 _ALWAYS = ("gaussian", "laplace", "matern", "rational_quadratic", "periodic", "linear", "wendland")
 
 
-def is_built_from_named(kernel: Kernel) -> bool:
-    """Whether the formula joins kernels that are PSD on all of Rᵈ by sums, products and whole powers."""
+def by_named_kernels(kernel: Kernel) -> Step | None:
+    """For a formula that joins kernels that are PSD on all of Rᵈ by sums, products and whole powers."""
     values: dict[str, Node] = {}
     for name, node in kernel.formula.constants.items():
         values[name] = substitute(node, values)
-    return _is_psd(substitute(kernel.formula.tree, values))
+    given = SideConditions()
+    if not _is_psd(substitute(kernel.formula.tree, values), given):
+        return None
+    text = (
+        "Each named kernel here is PSD in every dimension, and so are their sums, products and whole powers."
+    )
+    return Step("Named kernels", text, conditions=given)
 
 
 def _is_constant(node: Node) -> bool:
     return not variables(node) and not any(isinstance(part, Named) for part in walk(node))
 
 
-def _is_nonnegative(node: Node) -> bool:
-    return _is_constant(node) and bool(balls.ball(in_coordinates(node, 1, ())) >= 0)
+def _has_sign(node: Node, given: SideConditions, may_be_zero: bool) -> bool:
+    """Whether this is a finite constant above 0, or at it."""
+    if not _is_constant(node):
+        return False
+    value = balls.ball(in_coordinates(node, 1, ()))
+    relation, holds = (r"\ge", value >= 0) if may_be_zero else (">", value > 0)
+    answer = Answer(lambda: f"${latex(node)} {relation} 0$", value.is_finite() and holds)
+    return answer.proved if isinstance(node, Number) else given.check(answer)
 
 
 def _is_count(node: Node) -> bool:
     return isinstance(node, Number) and node.value.denominator == 1 and node.value >= 0
 
 
-def _is_psd(node: Node) -> bool:
+def _is_psd(node: Node, given: SideConditions) -> bool:
     match node:
-        case Named(name, given) if KERNELS[name] in BUILT_IN:
-            arguments = {key: number(value or 1) for key, value in KERNELS[name].parameters.items()} | dict(
-                given
-            )
+        case Named(name, typed) if KERNELS[name] in BUILT_IN:
+            defaults = {key: number(value or 1) for key, value in KERNELS[name].parameters.items()}
+            arguments = defaults | dict(typed)
             if name == "polynomial":
-                return _is_nonnegative(arguments["c"]) and _is_count(arguments["degree"])
-            return name in _ALWAYS and all(map(_is_constant, arguments.values()))
+                return _has_sign(arguments["c"], given, may_be_zero=True) and _is_count(arguments["degree"])
+            return name in _ALWAYS and all(_has_sign(a, given, may_be_zero=False) for a in arguments.values())
         case _ if _is_constant(node):
-            return _is_nonnegative(node)
+            return _has_sign(node, given, may_be_zero=True)
         case Call("add" | "mul", args):
-            return all(map(_is_psd, args))
+            return all(_is_psd(arg, given) for arg in args)
         case Call("div", (top, bottom)):
-            return _is_psd(top) and _is_constant(bottom) and _is_nonnegative(Call("div", (number(1), bottom)))
+            return _is_psd(top, given) and _has_sign(bottom, given, may_be_zero=False)
         case Call("pow", (base, exponent)):
-            return _is_psd(base) and _is_count(exponent)
+            return _is_psd(base, given) and _is_count(exponent)
     return False

@@ -12,7 +12,10 @@ from rkhs_studio.calculus.region import Region
 from rkhs_studio.calculus.separable import by_side, on_side, sides
 from rkhs_studio.calculus.signs import is_nonnegative, is_positive
 from rkhs_studio.kernels.psd.rules.claim import Claim
-from rkhs_studio.kernels.psd.rules.proof import Fact, joined, told_apart
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions
+from rkhs_studio.kernels.psd.rules.proof import Fact, joined, separation_from
+
+_CONCAVE = "$@0$ does so, and the function of it is concave and strictly increasing."
 
 
 def mixed_part(form: Form, region: Region) -> Form | None:
@@ -44,7 +47,8 @@ def by_concave_function(claim: Claim) -> Fact | None:
                 if _is_separable(divisor) and (inner := claim.positive_negative(scaled)):
                     extra = "" if divisor == ONE else ", plus terms $u(x) + u(y)$"
                     reason = rf"it is $\log @0${extra}. The logarithm keeps this property, as $@0 > 0$."
-                    return claim.holds("Bernstein function", reason, inner, separates=inner.separates)
+                    separation = separation_from([inner], _CONCAVE)
+                    return claim.holds("Bernstein function", reason, inner, separation=separation)
         case [(((part, p),), 1)] if part.name in ("base", "abs") or (part.name == "pow" and p == 1):
             return _as_power(claim, part, p)
     return None
@@ -57,17 +61,23 @@ def _is_separable(divisor: Form) -> bool:
 def _as_power(claim: Claim, part: Atom, p: Rational) -> Fact | None:
     region, inner = claim.region, part.args[0]
     exponent = part.args[1] if part.name == "pow" else constant(p)
-    if sides(exponent) or not is_nonnegative(exponent, region).proved:
+    if sides(exponent):
         return None
     choices = [] if part.name == "abs" else [(inner, exponent)]
     if part.name == "abs" or (len(inner.terms) < 6 and is_nonnegative(inner, region).proved):
         choices.append((inner**2, exponent * Fraction(1, 2)))
     for base, share in choices:
-        fact = claim.negative(base) if is_nonnegative(ONE - share, region).proved else None
-        if fact and is_nonnegative(on_diagonal(base, region), region).proved:
+        attempt, above_zero = claim.afresh(), SideConditions()
+        given = attempt.given
+        if not (given.nonnegative(share, region) and given.nonnegative(ONE - share, region)):
+            continue
+        fact = claim.negative(base)
+        if fact and given.nonnegative(on_diagonal(base, region), region, r"$@0(x,x) \ge 0$"):
             reason = rf"it is ${{@0}}^a$ with $@0 \ge 0$ and $a = {claim.shown(share)}$ between 0 and 1."
-            apart = fact.separates if is_positive(share, region).proved else frozenset()
-            return claim.holds("Bernstein function", reason, fact, separates=apart)
+            separation = None
+            if above_zero.positive(share, region):
+                separation = separation_from([fact], _CONCAVE, above_zero)
+            return attempt.holds("Bernstein function", reason, fact, separation=separation)
     return None
 
 
@@ -88,18 +98,21 @@ def by_negative_terms(claim: Claim) -> Fact | None:
     """Concave terms with weights ≥ 0, less a PSD kernel, plus u(x) + u(y)."""
     if not (mixed := mixed_part(claim.form, claim.region)):
         return None
-    concave, rest, apart = [], mixed, frozenset[str]()
+    concave, weighty, rest, above_zero = [], [], mixed, SideConditions()
     for monomial, value in mixed.ordered:
         parts = by_side(monomial)
         weight, bare = term(parts[""], value), term(parts["xy"])
         is_single = len(parts["xy"]) == 1 and not parts["x"] and not parts["y"] and bare != claim.form
+        given = SideConditions()
         is_worth_trying = (
-            is_single and _may_be_concave(*parts["xy"][0]) and is_nonnegative(weight, claim.region).proved
+            is_single and _may_be_concave(*parts["xy"][0]) and given.nonnegative(weight, claim.region)
         )
         if is_worth_trying and (fact := claim.negative(bare)):
+            claim.given.extend(given)
             concave.append(fact)
             rest -= weight * bare
-            apart |= fact.separates if is_positive(weight, claim.region).proved else frozenset()
+            if above_zero.positive(weight, claim.region):
+                weighty.append(fact)
     positive = [claim.psd(-rest)] if rest else []
     if not (taken := [fact for fact in positive if fact]) and rest:
         return None
@@ -109,9 +122,9 @@ def by_negative_terms(claim: Claim) -> Fact | None:
     reason = f"it is {added}{less}{_extra(claim, mixed)}."
     if claim.form != mixed:
         reason += r" The last part gives 0 when $\sum_i c_i = 0$."
-    return claim.holds(
-        "Negative definite kernel", reason, *concave, *taken, separates=apart | told_apart(taken)
-    )
+    why = "one of its parts does so, and no other takes from the gap."
+    separation = separation_from([*weighty, *taken], why, above_zero)
+    return claim.holds("Negative definite kernel", reason, *concave, *taken, separation=separation)
 
 
 def _may_be_concave(part: Atom, p: Rational) -> bool:

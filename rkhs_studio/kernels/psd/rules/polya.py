@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
+from rkhs_studio.calculus.answer import all_of
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ONE, ZERO, Form, term
@@ -12,11 +13,12 @@ from rkhs_studio.calculus.normal import differentiated
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.profiles import T
 from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.signs import is_nonnegative
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.kernels.psd.rules.claim import Claim
-from rkhs_studio.kernels.psd.rules.proof import Fact
-from rkhs_studio.kernels.psd.rules.radial import RADIUS, Piece, Radial, at
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions
+from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
+from rkhs_studio.kernels.psd.rules.radial import POSITIVE_SPECTRUM, RADIUS, Piece, Radial, at
 
 _MOST_DIMENSIONS = 7
 
@@ -31,11 +33,11 @@ def _introduction(claim: Claim, profile: Form) -> str:
     return rf"it is $\varphi({size})$ with $\varphi(r) = {claim.shown(profile, 'r')}$"
 
 
-def _askey_power(piece: Piece) -> Fraction | None:
+def _askey_power(piece: Piece, given: SideConditions) -> Fraction | None:
     """ν, if the piece is c·(1 − r/b)^ν with c > 0, where b is its end."""
     assert piece.stop is not None
     height = at(piece.form, ZERO)
-    if not is_positive(height, ANYWHERE).proved:
+    if not given.positive(height, ANYWHERE):
         return None
     slope = at(differentiated(piece.form, T, piece.region), ZERO)
     exponent = (-slope * piece.stop * power(height, -1, ANYWHERE)).rational
@@ -51,12 +53,13 @@ def by_truncated_power(claim: Claim, found: Radial) -> Fact | None:
         return None
     piece = found.pieces[0]
     for descents in range(6):
-        dimension, exponent = found.dimension + 2 * descents, _askey_power(piece)
+        claim = claim.afresh()
+        dimension, exponent = found.dimension + 2 * descents, _askey_power(piece, claim.given)
         if exponent is not None and 2 * exponent >= dimension + 1:
             assert piece.stop is not None
             truncated = rf"\max(0, 1 - r/b)^{{{claim.shown(ONE * exponent)}}}"
             reason = (
-                rf"a multiple of ${truncated}$ with $b = {claim.shown(piece.stop)}$, which is PSD on "
+                rf"a positive multiple of ${truncated}$ with $b = {claim.shown(piece.stop)}$, which is PSD on "
                 rf"$\mathbb{{R}}^{{d}}$ for $d = {dimension}$, as its power is at least $(d+1)/2$."
             )
             if descents:
@@ -68,7 +71,8 @@ def by_truncated_power(claim: Claim, found: Radial) -> Fact | None:
                 )
             else:
                 reason = f"as a function of the distance $r$ it is {reason}"
-            return claim.holds("Askey's theorem", reason, is_strict=True)
+            why = f"it is continuous and not 0, with a bounded support. So {POSITIVE_SPECTRUM}"
+            return claim.holds("Askey's theorem", reason, strictness=Argument(why))
         piece = replace(piece, form=_descent(piece))
         if not is_polynomial(piece.form) or at(piece.form, found.pieces[1].start):
             return None
@@ -82,20 +86,31 @@ def by_convexity(claim: Claim, found: Radial) -> Fact | None:
     """
     if found.dimension > _MOST_DIMENSIONS or at(found.pieces[0].form, ZERO).variables:
         return None
-    if not is_nonnegative(found.pieces[-1].form, found.pieces[-1].region).proved:
+    given, last = claim.given, found.pieces[-1]
+    if not given.nonnegative(last.form, last.region, r"$\varphi \ge 0$ far out"):
         return None
     order = found.dimension // 2
     pieces = [replace(piece, form=-differentiated(piece.form, T, piece.region)) for piece in found.pieces]
-    is_falling = is_positive(pieces[0].form, pieces[0].region).proved
+    strictness, falling = None, SideConditions()
+    if falling.positive(pieces[0].form, pieces[0].region, r"$\varphi' < 0$ near 0"):
+        why = rf"$\varphi$ is not constant, so the mixture is not empty, and {POSITIVE_SPECTRUM}"
+        strictness = Argument(why, conditions=falling)
     for j in range(order + 2):
-        if not all(
-            is_nonnegative(p.form, p.region).proved and is_defined(to_tree(p.form), p.region).proved
+        name = _derivative_name(j, order)
+        answers = [
+            answer
             for p in pieces
-        ):
+            for answer in (is_nonnegative(p.form, p.region), is_defined(to_tree(p.form), p.region))
+        ]
+        if not given.check(all_of(rf"${name} \ge 0$", *answers)):
             return None
         for left, right in pairwise(pieces) if j <= order else ():
-            drop = at(left.form, right.start) - at(right.form, right.start)
-            if not (is_nonnegative(drop, ANYWHERE).proved if j == order else is_identical(drop, ZERO).proved):
+            drop, joint = at(left.form, right.start) - at(right.form, right.start), claim.shown(right.start)
+            if j == order:
+                answer = is_nonnegative(drop, ANYWHERE).saying(f"${name}$ does not jump up at $r = {joint}$")
+            else:
+                answer = is_identical(drop, ZERO).saying(f"${name}$ does not jump at $r = {joint}$")
+            if not given.check(answer):
                 return None
         pieces = [replace(piece, form=_descent(piece)) for piece in pieces] if j <= order else pieces
     start = _introduction(claim, found.profile)
@@ -103,11 +118,17 @@ def by_convexity(claim: Claim, found: Radial) -> Fact | None:
         reason = (
             rf"{start}, which is continuous, $\ge 0$, falling and convex for $r > 0$: a mixture of triangles."
         )
-        return claim.holds("Pólya's criterion", reason, is_strict=is_falling)
+        return claim.holds("Pólya's criterion", reason, strictness=strictness)
     reason = (
-        rf"{start}, which is continuous and $\ge 0$. The derivatives of $-\varphi'(\sqrt{{s}})$ "
-        r"alternate in sign up "
+        rf"{start}, which is continuous and $\ge 0$. The derivatives of "
+        r"$\eta(s) = -\varphi'(\sqrt{s})$ alternate in sign up "
         rf"to order {order + 1}, so it is a mixture of the overlaps of two balls in "
         rf"$\mathbb{{R}}^{{{2 * order + 1}}}$."
     )
-    return claim.holds("Gneiting's criterion", reason, is_strict=is_falling)
+    return claim.holds("Gneiting's criterion", reason, strictness=strictness)
+
+
+def _derivative_name(count: int, order: int) -> str:
+    if order == 0:
+        return (r"-\varphi'", r"\varphi''")[count]
+    return rf"{'-' if count % 2 else ''}\eta" + "'" * count

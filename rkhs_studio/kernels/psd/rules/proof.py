@@ -4,28 +4,49 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.display import is_short, shown
 from rkhs_studio.calculus.form import Form
 from rkhs_studio.calculus.region import Region, side_of
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.formula.tree import Node, variables
+from rkhs_studio.kernels.referee.gate import Check
 
 
 @dataclass(frozen=True)
 class Proof:
-    """Steps that show k to be PSD. `strict` is None where the rules do not tell."""
+    """Steps that show k to be PSD, with what the referee is to check.
+
+    `strict` is None where the rules do not tell.
+    """
 
     steps: tuple[Step, ...]
     strict: bool | None
+    checks: tuple[Check, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Argument:
+    """Why a fact's kernel is strictly PSD, or why it separates the points that differ in `coordinates`.
+
+    It rests on the fact itself, on the strictness of the premises in `strict`, on the separation by those in
+    `separating`, and on its `conditions`. Its `reason` names the premises as the fact's does.
+    """
+
+    reason: str
+    strict: Sequence[Fact] = ()
+    separating: Sequence[Fact] = ()
+    conditions: Sequence[Answer] = ()
+    coordinates: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
 class Fact:
     """A kernel is PSD in a region or, with `is_negative`, conditionally negative definite.
 
-    In `reason`, @ stands for the kernel's name, and @0, @1, … for the names of the premises.
+    In `reason` and in the conditions, @ stands for the kernel's name, and @0, @1, … for those of the premises.
     """
 
     subject: Form | Node
@@ -33,20 +54,32 @@ class Fact:
     rule: str
     reason: str
     premises: tuple[Fact, ...] = ()
+    conditions: Sequence[Answer] = ()
     is_negative: bool = False
-    #: It is strictly PSD as a kernel on the coordinates that it names.
-    is_strict: bool = False
-    has_finite_rank: bool = False
-    #: Points that differ in one of these coordinates are apart in its metric, k(x,x) + k(y,y) − 2k(x,y).
-    separates: frozenset[str] = frozenset()
+    #: Why it is strictly PSD as a kernel on the coordinates that it names.
+    strictness: Argument | None = None
+    #: Why points that differ in some coordinates are apart in its metric, |k(x,x) + k(y,y) − 2k(x,y)|.
+    separation: Argument | None = None
+    #: So many features suffice.
+    rank_bound: int | None = None
 
     @property
     def coordinates(self) -> frozenset[str]:
         return named_coordinates(self.subject)
 
     @property
-    def told_apart(self) -> frozenset[str]:
-        return self.coordinates if self.is_strict else self.separates
+    def is_strict(self) -> bool:
+        return self.strictness is not None
+
+    @property
+    def separated(self) -> frozenset[str]:
+        """Points that differ in one of these coordinates are apart in its metric."""
+        if self.is_strict:
+            return self.coordinates
+        return self.separation.coordinates if self.separation else frozenset()
+
+    def is_strict_on(self, subject: Form | Node) -> bool:
+        return self.is_strict and self.coordinates >= named_coordinates(subject)
 
 
 def named_coordinates(subject: Form | Node) -> frozenset[str]:
@@ -54,8 +87,11 @@ def named_coordinates(subject: Form | Node) -> frozenset[str]:
     return frozenset(name[1:] for name in names if side_of(name))
 
 
-def told_apart(facts: Sequence[Fact]) -> frozenset[str]:
-    return frozenset().union(*(fact.told_apart for fact in facts))
+def separation_from(facts: Sequence[Fact], reason: str, conditions: Sequence[Answer] = ()) -> Argument | None:
+    """For a kernel that separates whatever one of these premises does."""
+    separating = [fact for fact in facts if fact.separated]
+    coordinates = frozenset[str]().union(*(fact.separated for fact in separating))
+    return Argument(reason, (), separating, conditions, coordinates) if separating else None
 
 
 def joined(count: int, sign: str) -> str:
@@ -64,23 +100,65 @@ def joined(count: int, sign: str) -> str:
     return f" {sign} ".join(names if count < 6 else [*names[:2], r"\dots", names[-1]])
 
 
-def steps_of(conclusion: Fact) -> tuple[Step, ...]:
-    """Each fact once, after its premises."""
-    names: dict[Fact, str] = {}
-    steps: list[Step] = []
+def steps_of(conclusion: Fact, with_strictness: bool = False, name: str = "k") -> tuple[Step, ...]:
+    """Each fact once, after its premises; and then, if asked for, the steps that show strictness."""
+    writer = _Writer({conclusion: name})
+    last = [writer.step(conclusion)]
+    if with_strictness:
+        last.append(writer.further_step(conclusion))
+    return tuple(in_order(last))
 
-    def write(fact: Fact) -> str:
-        if fact not in names:
-            used = [write(premise) for premise in fact.premises]
-            number = 1 + sum(other.is_negative == fact.is_negative for other in names)
-            letter = r"\psi" if fact.is_negative else "k"
-            name = names[fact] = "k" if fact is conclusion else f"{letter}_{{{number}}}"
-            reason = re.sub(r"@(\d*)", lambda found: used[int(found[1])] if found[1] else name, fact.reason)
-            kind = "conditionally negative" if fact.is_negative else "PSD"
+
+@dataclass
+class _Writer:
+    names: dict[Fact, str]
+    steps: dict[Fact, Step] = field(default_factory=dict)
+    further_steps: dict[Fact, Step] = field(default_factory=dict)
+
+    def step(self, fact: Fact) -> Step:
+        if fact not in self.steps:
+            premises = [self.step(premise) for premise in fact.premises]
+            number = 1 + sum(other.is_negative == fact.is_negative for other in self.steps)
+            letter, kind = (r"\psi", "conditionally negative") if fact.is_negative else ("k", "PSD")
+            name = self.names.setdefault(fact, f"{letter}_{{{number}}}")
             formula = shown(fact.subject, fact.region)
-            equation = f"{name}(x,y) = {formula}" if is_short(formula) else ""
-            steps.append(Step(fact.rule, f"${name}$ is {kind}: {reason}", equation))
-        return names[fact]
+            self.steps[fact] = Step(
+                fact.rule,
+                self._named(f"$@$ is {kind}: {fact.reason}", fact),
+                f"{name}(x,y) = {formula}" if is_short(formula) else "",
+                premises,
+                self._conditions(fact.conditions, fact),
+            )
+        return self.steps[fact]
 
-    write(conclusion)
-    return tuple(steps)
+    def further_step(self, fact: Fact) -> Step:
+        """That the fact's kernel is strictly PSD or, failing that, that it separates points."""
+        if fact not in self.further_steps:
+            argument = fact.strictness or fact.separation
+            assert argument is not None
+            premises = [self.step(fact), *map(self.further_step, [*argument.strict, *argument.separating])]
+            text = f"{_further_claim(fact)}: {argument.reason}"
+            if any(premise.is_strict for premise in argument.separating):
+                text += " A strictly PSD kernel separates points."
+            self.further_steps[fact] = Step(
+                "Strict" if fact.is_strict else "Separation",
+                self._named(text, fact),
+                premises=premises,
+                conditions=self._conditions(argument.conditions, fact),
+            )
+        return self.further_steps[fact]
+
+    def _named(self, text: str, fact: Fact) -> str:
+        return re.sub(r"@(\d*)", lambda at: self.names[fact.premises[int(at[1])] if at[1] else fact], text)
+
+    def _conditions(self, conditions: Sequence[Answer], fact: Fact) -> list[Answer]:
+        return [answer.saying(self._named(answer.statement, fact)) for answer in conditions]
+
+
+def _further_claim(fact: Fact) -> str:
+    listed = ", ".join(f"x_{{{i}}}" for i in sorted(fact.separated, key=int))
+    is_partial = len(fact.separated) < fact.region.dimension
+    if fact.is_strict:
+        return f"$@$ is strictly PSD as a kernel on ${listed}$" if is_partial else "$@$ is strictly PSD"
+    points = f"points that differ in ${listed}$" if is_partial else "distinct points"
+    return f"$@$ separates {points}, in that $@(x,x) + @(y,y) {'<' if fact.is_negative else '>'} 2 @(x,y)$ for them"

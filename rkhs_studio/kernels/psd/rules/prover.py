@@ -1,6 +1,8 @@
 """The rules in the order in which they are tried, and a whole proof from them."""
 
+import math
 from contextlib import suppress
+from typing import Literal
 
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.factoring import is_identical
@@ -21,11 +23,13 @@ from rkhs_studio.kernels.psd.rules import (
     substitution,
 )
 from rkhs_studio.kernels.psd.rules.claim import Prover, Rule
-from rkhs_studio.kernels.psd.rules.degenerate import degeneracy, singular_pair
+from rkhs_studio.kernels.psd.rules.degenerate import Degeneracy, degeneracy, listed, on_points, singular_pair
 from rkhs_studio.kernels.psd.rules.finite import by_gram_matrix
 from rkhs_studio.kernels.psd.rules.proof import Fact, Proof, steps_of
 from rkhs_studio.kernels.psd.rules.screening import is_plainly_indefinite
 from rkhs_studio.kernels.psd.rules.trees import TreeProver
+from rkhs_studio.kernels.referee.definiteness import Semidefinite, SingularGram
+from rkhs_studio.kernels.referee.gate import Check
 
 _POSITIVE: tuple[Rule, ...] = (
     closure.by_features,
@@ -56,28 +60,10 @@ _NEGATIVE: tuple[Rule, ...] = (
     negative.by_division,
     anchors.by_psd_increments,
 )
-_WHY_STRICT = {
-    "Power series": "Its exponent tells all points apart, and the exponentials of distinct points are "
-    "independent.",
-    "Schoenberg's theorem": "The conditionally negative kernel tells all points apart.",
-    "Schur product": "A strictly PSD matrix stays so when multiplied by a PSD matrix with a positive "
-    "diagonal.",
-    "Sum": "One of its terms is strictly PSD.",
-    "Brownian motion": "$h$ is positive and increases strictly, so the indicators are independent.",
-    "Change of variable": "$u$ is one-to-one, and the outer kernel is strictly PSD.",
-    "Common divisors": "The greatest of the numbers has a feature that the others lack.",
-    "Indicator": "On distinct points $K$ is the identity matrix.",
-    "Loewner's theorem": "The functions $1/(u + t)$ of $t$ are independent for distinct $u$.",
-    "Same kernel": "It equals a strictly PSD kernel.",
-    "Mixture": "What is mixed has no common null vector.",
-}
-_SPECTRAL = (
-    "Its spectral density is positive on an open set, where no sum of distinct waves vanishes throughout."
-)
 
 
 def psd_fact(tree: Node, region: Region) -> Fact | None:
-    """That a tree has a value or a limit throughout a region, and is PSD. The caller sets the time limit."""
+    """That a tree has a value or a limit throughout a region, and is PSD. The caller sets the budget."""
     return TreeProver(Prover(_POSITIVE, _NEGATIVE, is_plainly_indefinite)).psd(tree, region)
 
 
@@ -86,37 +72,55 @@ def derive(
 ) -> Proof | None:
     """A proof that a scalar tree has a value at all pairs of points of the domain, and is PSD there.
 
-    Without `is_screened`, floats are not asked which claims are worth trying.
+    It is yet to pass the referee. The rules get the steps of so many seconds, and so does the question of
+    strictness. Without `is_screened`, floats are not asked which claims are worth trying.
     """
-    prover = Prover(_POSITIVE, _NEGATIVE, is_plainly_indefinite if is_screened else None)
-    fact = None
-    with suppress(OutOfBudget, RecursionError), budget(seconds * SECOND):
-        fact = TreeProver(prover).psd(tree, region_of(domain))
-    if fact and not about_strictness:
-        return _concluded(fact, None)
-    if fact and fact.rule == "Sum" and domain.dimension == 1 and not fact.is_strict:
-        with (
-            suppress(OutOfBudget, Intractable),
-            budget(seconds / 20 * SECOND),
-        ):  # As 1 + min(x, y) is, taken whole.
-            whole_fact = TreeProver(prover).whole(tree, region_of(domain))
-            fact = whole_fact if whole_fact and whole_fact.is_strict else fact
-    if fact and fact.is_strict and len(fact.coordinates) == domain.dimension:
-        reason = Step("Strict", _WHY_STRICT.get(fact.rule, _SPECTRAL) + " So $c^T K c > 0$ unless $c = 0$.")
-        return Proof((*steps_of(fact), reason), True)
-    step = None
-    with suppress(OutOfBudget), budget(seconds * SECOND):
-        if not isinstance(domain, FiniteSet):
-            step = degeneracy(tree, fact, domain) if fact else None
-        elif whole := by_gram_matrix(tree, domain, bool(fact) or is_symmetric(tree, domain)):
-            return Proof((*steps_of(fact), *whole.steps), whole.strict) if fact else whole
-        elif fact:
-            step = singular_pair(tree, domain)
-    return _concluded(fact, step) if fact else None
+    prover = TreeProver(Prover(_POSITIVE, _NEGATIVE, is_plainly_indefinite if is_screened else None))
+    steps, region, fact = seconds * SECOND, region_of(domain), None
+    with budget(math.inf):
+        with suppress(OutOfBudget, RecursionError), budget(steps):
+            fact = prover.psd(tree, region)
+        if fact and not about_strictness:
+            return _proof(tree, domain, steps_of(fact), None)
+        if fact and fact.rule == "Sum" and domain.dimension == 1 and not fact.is_strict:
+            with suppress(OutOfBudget, Intractable), budget(steps / 20):  # As 1 + min(x, y) is, taken whole.
+                whole = prover.whole(tree, region)
+                fact = whole if whole and whole.is_strict else fact
+        if fact and fact.is_strict and len(fact.coordinates) == domain.dimension:
+            return _proof(tree, domain, steps_of(fact, with_strictness=True), True)
+        written = steps_of(fact) if fact else ()
+        with suppress(OutOfBudget), budget(steps):
+            if isinstance(domain, FiniteSet):
+                return _on_finite_set(tree, domain, written)
+            if fact:
+                return _proof(tree, domain, written, degeneracy(tree, fact, domain))
+        return _proof(tree, domain, written, None) if fact else None
 
 
-def _concluded(fact: Fact, singular: Step | None) -> Proof:
-    return Proof((*steps_of(fact), singular), False) if singular else Proof(steps_of(fact), None)
+def _on_finite_set(tree: Node, domain: FiniteSet, steps: tuple[Step, ...]) -> Proof | None:
+    """`steps` show that the kernel is PSD, if the rules did."""
+    elimination = by_gram_matrix(tree, domain, bool(steps) or is_symmetric(tree, domain))
+    if elimination is None:
+        return _proof(tree, domain, steps, singular_pair(tree, domain)) if steps else None
+    step, rank = elimination
+    if rank == len(domain.exact):
+        strict = Step("Strict", "$k$ is strictly PSD: $K$ has full rank.", premises=[step])
+        return _proof(tree, domain, (*steps, step, strict), True)
+    points = domain.exact[: rank + 1]
+    text = f"The rank is {rank}, so the Gram matrix of {listed(points)} is singular."
+    return _proof(tree, domain, (*steps, step), on_points(text, points, domain))
+
+
+def _proof(
+    tree: Node, domain: Domain, steps: tuple[Step, ...], strictness: Literal[True] | Degeneracy | None
+) -> Proof:
+    checks: tuple[Check, ...] = (Semidefinite(tree, domain, is_strict=strictness is True),)
+    if not isinstance(strictness, Degeneracy):
+        return Proof(steps, strictness, checks)
+    if strictness.points:
+        checks += (SingularGram(tree, domain, strictness.points),)
+    last = Step("Not strict", strictness.text, premises=steps[-1:], conditions=strictness.conditions)
+    return Proof((*steps, last), False, checks)
 
 
 def is_symmetric(tree: Node, domain: Domain) -> bool:

@@ -17,15 +17,14 @@ from rkhs_studio.calculus.form import (
     variable,
 )
 from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import differentiated, substituted
+from rkhs_studio.calculus.normal import differentiated, on_diagonal, substituted
 from rkhs_studio.calculus.profiles import coordinates_of
 from rkhs_studio.calculus.separable import sides
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import INFINITY
-from rkhs_studio.kernels.psd.rules.claim import Claim, has_positive_diagonal
+from rkhs_studio.kernels.psd.rules.claim import Claim
 from rkhs_studio.kernels.psd.rules.negative import mixed_part
-from rkhs_studio.kernels.psd.rules.proof import Fact
+from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 
 
 def by_common_denominator(claim: Claim) -> Fact | None:
@@ -65,14 +64,17 @@ def by_complete_monotonicity(claim: Claim) -> Fact | None:
     slope = -differentiated(form, "x1", line)
     is_smooth = cannot_jump(to_tree(slope)) and is_defined(to_tree(slope), line).proved
     if not (
-        is_smooth and is_nonnegative(form, line).proved and (inner := claim.psd(slope, line, is_detour=True))
+        is_smooth
+        and claim.given.nonnegative(form, line, r"$f \ge 0$ out to infinity")
+        and (inner := claim.psd(slope, line, is_detour=True))
     ):
         return None
     reason = (
         r"it is a function $f(x+y) \ge 0$ with $-f'(x+y) = @0(x,y)$. So it is its limit at infinity, "
         r"a constant $\ge 0$, plus the integral of the PSD kernels $@0(x + t/2, y + t/2)$ over $t > 0$."
     )
-    return claim.holds("Mixture", reason, inner, is_strict=inner.is_strict)
+    strictness = Argument("each kernel under the integral is so.", [inner]) if inner.is_strict else None
+    return claim.holds("Mixture", reason, inner, strictness=strictness)
 
 
 def by_varying_width(claim: Claim) -> Fact | None:
@@ -91,9 +93,9 @@ def by_varying_width(claim: Claim) -> Fact | None:
         return None
     squared = total((variable(f"x{i}") - variable(f"y{i}")) ** 2 for i in named)
     rate = -substituted(gaps, dict.fromkeys(squared.variables, ZERO) | {f"x{named[0]}": ONE})
-    if sides(rate) or not (is_positive(rate, region).proved and is_identical(gaps, -rate * squared).proved):
+    if sides(rate) or not (claim.given.positive(rate, region) and is_identical(gaps, -rate * squared).proved):
         return None
-    if not has_positive_diagonal(spread, region):
+    if not claim.given.positive(on_diagonal(spread, region), region, "$u > 0$"):
         return None
     reason = (
         rf"let $u(x) + u(y) = {claim.shown(spread)}$, which is positive. The inner product in "

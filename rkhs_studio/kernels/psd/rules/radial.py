@@ -19,6 +19,9 @@ from rkhs_studio.formula.domains import Axis, value_of
 from rkhs_studio.formula.tree import INFINITY
 
 RADIUS = variable(T)
+POSITIVE_SPECTRUM = (
+    "the spectral density is positive on an open set, where no sum of distinct waves vanishes throughout."
+)
 _SWITCHES = ("abs", "sign", "zero")
 
 

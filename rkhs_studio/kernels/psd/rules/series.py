@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.factoring import is_identical, least_powers
@@ -27,6 +28,7 @@ from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Fact
 
 _VARIABLE = variable(T)
@@ -49,7 +51,11 @@ def series_fact(
 ) -> Fact | None:
     """For f = function / t^divisor, where the function has a value on the whole axis."""
     inside = inner.region.with_axis(T, interior(axis))
-    if not cannot_jump(to_tree(function)) or not _is_absolutely_monotone(function, inside, _MAX_DERIVATIVES):
+    given = SideConditions()
+    is_series = cannot_jump(to_tree(function)) and _is_absolutely_monotone(function, inside, _MAX_DERIVATIVES)
+    if not given.check(
+        Answer(rf"$f$ is a power series with coefficients $\ge 0$ on ${axis.latex}$", is_series)
+    ):
         return None
     derivative = function
     for _ in range(divisor):
@@ -58,10 +64,10 @@ def series_fact(
         derivative = differentiated(derivative, T, inside)
     text = shown(function * term([(_VARIABLE.atoms[0], -divisor)]), inner.region)
     reason = (
-        rf"it is $f(@0)$ for $f(t) = {text}$. The Taylor coefficients of $f$ are all $\ge 0$, and its series "
-        f"converges on ${axis.latex}$, where $@0$ has its values. So it is a limit of sums of powers of $@0$."
+        rf"it is $f(@0)$ for $f(t) = {text}$. By Cauchy–Schwarz, $@0$ has its values in ${axis.latex}$, as its "
+        "diagonal does. So it is a limit of sums of powers of $@0$."
     )
-    return Fact(subject, inner.region, "Power series", reason, (inner,))
+    return Fact(subject, inner.region, "Power series", reason, (inner,), given)
 
 
 def by_series_in_dot_product(claim: Claim) -> Fact | None:

@@ -1,45 +1,51 @@
 """The change of variable: k(x, y) = κ(u(x), u(y)) is PSD if κ is PSD on the values of u."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.factoring import is_identical, unit
 from rkhs_studio.calculus.form import BOUND, Form, Monomial, applied, product, term, total, variable
 from rkhs_studio.calculus.functions import apply, power
-from rkhs_studio.calculus.normal import differentiated, substituted, swapped
+from rkhs_studio.calculus.monotonicity import is_injective
+from rkhs_studio.calculus.normal import substituted, swapped
 from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import Region, interior, interval, side_of
+from rkhs_studio.calculus.region import Region, interval, side_of
 from rkhs_studio.calculus.separable import by_side, on_side, sides
 from rkhs_studio.calculus.signs import is_whole, signs
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.rules.claim import Claim
-from rkhs_studio.kernels.psd.rules.proof import Fact, named_coordinates
+from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, named_coordinates
 
 _NEW = {"x": "u'", "y": "v'"}
 
 
-def injective_in(function: Form, region: Region) -> frozenset[str]:
-    """The one coordinate that a function of x names, if it is seen to be strictly monotone in it."""
-    names = [name for name in function.variables if side_of(name)]
-    if len(names) != 1:
-        return frozenset()
-    (name,), tree = names, to_tree(function)
-    if function.as_atom and not function.atoms[0].args:
-        return frozenset([name[1:]])
-    line = Region({**region.axes, name: replace(region.axis(name), is_whole=False)})
-    inside = line.with_axis(name, interior(region.axis(name)))
-    try:
-        if not (cannot_jump(tree) and is_defined(tree, line).proved):
-            return frozenset()
-        slope = differentiated(function, name, inside)
-        is_monotone = is_defined(to_tree(slope), inside).proved and signs(slope, inside) in ({1}, {-1})
-    except Intractable:
-        return frozenset()
-    return frozenset([name[1:]] * is_monotone)
+def separation_by(functions: Iterable[Form], region: Region, reason: str) -> Argument | None:
+    """For a kernel that separates points at which one of these functions of x differs.
+
+    A function counts if it names one coordinate, and is strictly monotone in it.
+    """
+    monotone: dict[str, Answer] = {}
+    for function in functions:
+        names = [name for name in function.variables if side_of(name)]
+        if len(names) == 1 and names[0][1:] not in monotone:
+            answer = is_injective(to_tree(function), names[0], region)
+            if answer.proved:
+                monotone[names[0][1:]] = answer
+    return (
+        Argument(reason, conditions=[*monotone.values()], coordinates=frozenset(monotone))
+        if monotone
+        else None
+    )
+
+
+def strictness_by(function: Form, subject: Form | Node, region: Region, reason: str) -> Argument | None:
+    """For a kernel that is strictly PSD on points at which this function of x has distinct values."""
+    argument = separation_by([function], region, reason)
+    return argument if argument and argument.coordinates >= named_coordinates(subject) else None
 
 
 def image_of(function: Form, region: Region) -> Axis:
@@ -54,7 +60,11 @@ def image_of(function: Form, region: Region) -> Axis:
 
 
 def pulled_back(subject: Form | Node, region: Region, function: Form, inner: Fact, text: str) -> Fact:
-    apart = injective_in(function, region)
+    strictness = separation = None
+    if inner.is_strict:
+        strictness = strictness_by(function, subject, region, "$@0$ is so, and $u$ is one-to-one.")
+    if inner.separated and not strictness:
+        separation = separation_by([function], region, "$@0$ does so, and $u$ is one-to-one.")
     where = inner.region.axis("x1").latex
     return Fact(
         subject,
@@ -63,9 +73,9 @@ def pulled_back(subject: Form | Node, region: Region, function: Form, inner: Fac
         f"it is $@0(u(x), u(y))$ for $u(x) = {text}$, and $@0$ is PSD on ${where}$, where $u$ has "
         "its values.",
         (inner,),
-        is_strict=inner.is_strict and bool(apart),
-        has_finite_rank=inner.has_finite_rank,
-        separates=apart if inner.told_apart else frozenset(),
+        strictness=strictness and replace(strictness, strict=[inner]),
+        separation=separation and replace(separation, separating=[inner]),
+        rank_bound=inner.rank_bound,
     )
 
 

@@ -13,7 +13,7 @@ from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.division import cancelled
 from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, variable
+from rkhs_studio.calculus.form import ONE, ZERO, variable
 from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.profiles import T
 from rkhs_studio.calculus.region import Region, side_of, whole_space
@@ -33,10 +33,11 @@ from rkhs_studio.formula.tree import (
 )
 from rkhs_studio.kernels.psd.rules.claim import Claim, Prover, proved_in_groups
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of, sum_of
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length, is_total
 from rkhs_studio.kernels.psd.rules.differences import by_loewner, by_mean_slope
 from rkhs_studio.kernels.psd.rules.distance import by_typed_distance, profile_tree
-from rkhs_studio.kernels.psd.rules.excuses import Excuses
-from rkhs_studio.kernels.psd.rules.proof import Fact, named_coordinates
+from rkhs_studio.kernels.psd.rules.excuses import DefinednessRules
+from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, named_coordinates
 from rkhs_studio.kernels.psd.rules.series import reaches, series_fact
 from rkhs_studio.kernels.psd.rules.substitution import pulled_back
 
@@ -145,7 +146,7 @@ class TreeProver:
         match node:
             case Call("pow", (base, Number(count))) if count.denominator == 1 and count > 0:
                 inner = self.psd(base, region)
-                return power_of(node, inner, is_above_zero=True) if inner else None
+                return power_of(node, inner, ONE * count, region) if inner else None
         name, parts = _parts(node)
         if len(parts) < 2 or _is_plain(node):
             return None
@@ -167,8 +168,9 @@ class TreeProver:
         return _JOINED[name](node, region, facts) if facts else None
 
     def whole(self, node: Node, region: Region) -> Fact | None:
-        excuses = Excuses(self.prover)
-        if not is_defined(node, region, excuses).proved or (excuses.took_limit and not cannot_jump(node)):
+        excuses = DefinednessRules(self.prover)
+        has_values = is_defined(node, region, excuses)
+        if not has_values.proved or (excuses.took_limit and not cannot_jump(node)):
             return None
         form = normal(node, region)
         fact = self.prover.settle(Claim(self.prover, form, region))
@@ -180,8 +182,11 @@ class TreeProver:
         if not fact:
             return None
         if excuses.is_off_diagonal:
-            fact = replace(fact, is_strict=False, separates=frozenset())
-        return fact
+            fact = replace(fact, strictness=None, separation=None)
+        if is_total(node):
+            return fact
+        said = f"$@$ has a value{' or a limit' if excuses.took_limit else ''} at every pair of points"
+        return replace(fact, conditions=[*fact.conditions, has_values.saying(said)])
 
     def _by_series(self, node: Node, region: Region) -> Fact | None:
         """The tree as a function of one of its parts, the smallest first."""
@@ -214,8 +219,8 @@ class TreeProver:
                     "Same kernel",
                     f"it is $@0$, as {how}.",
                     (inner,),
-                    is_strict=inner.is_strict and inner.coordinates >= named_coordinates(node),
-                    has_finite_rank=inner.has_finite_rank,
+                    strictness=Argument("$@0$ is so.", [inner]) if inner.is_strict_on(node) else None,
+                    rank_bound=inner.rank_bound,
                 )
         return None
 
@@ -234,7 +239,7 @@ class TreeProver:
     def _by_limit(self, node: Node, region: Region) -> Fact | None:
         """By Cauchy–Schwarz, k tends to 0 at an end at which k(x,x) does, as 2xy/(x + y) does at 0."""
         axis = region.axis("x1")
-        if region.dimension > 1 or not axis.has_start or axis.is_whole or not axis.low < axis.high:
+        if region.dimension > 1 or not axis.has_start or axis.is_whole or not has_length(axis).proved:
             return None
         opened = region.with_line(replace(axis, has_start=False))
         if not cannot_jump(node) or is_defined(node, region).proved or not (inner := self.psd(node, opened)):
@@ -242,10 +247,11 @@ class TreeProver:
         diagonal = on_diagonal(normal(node, opened), opened)
         if not is_defined(to_tree(diagonal), region).proved:
             return None
-        if not is_identical(substituted(diagonal, {"x1": normal(axis.start)}, region), ZERO).proved:
+        given, at_end = SideConditions(), substituted(diagonal, {"x1": normal(axis.start)}, region)
+        if not given.check(is_identical(at_end, ZERO).saying("$@0(x,x)$ tends to 0 at the left end")):
             return None
         reason = (
-            f"it is $@0$ on ${opened.axis('x1').latex}$. At the left end $@0(x,x)$ tends to 0, so by the "
-            "Cauchy–Schwarz inequality the kernel's limit there is 0, which adds nothing to $c^T K c$."
+            f"it is $@0$ on ${opened.axis('x1').latex}$. By the Cauchy–Schwarz inequality, "
+            "its limit at the left end is 0, which adds nothing to $c^T K c$."
         )
-        return Fact(node, region, "Limit", reason, (inner,), has_finite_rank=inner.has_finite_rank)
+        return Fact(node, region, "Limit", reason, (inner,), given, rank_bound=inner.rank_bound)

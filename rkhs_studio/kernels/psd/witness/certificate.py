@@ -1,21 +1,24 @@
 """Counterexamples, and their check in exact or ball arithmetic."""
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 
-from flint import arb, ctx, fmpq
+from flint import ctx
 
-from rkhs_studio.calculus.division import on_the_diagonal
-from rkhs_studio.errors import InputError
+from rkhs_studio.calculus.points import Point, point_latex
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.balls import Value
-from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues
+from rkhs_studio.kernels.referee.evaluation import quadratic_form, value_at
+from rkhs_studio.kernels.referee.figures import figure
 
-Point = tuple[Node, ...]
+DIGITS = 6
+_MAX_SHOWN_MATRIX, _MAX_LISTED = 4, 60
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,25 @@ class Witness:
         points, coefficients = ", ".join(map(point_text, self.points)), ", ".join(map(str, self.coefficients))
         return f"the points {points} with c = ({coefficients}) give cᵀKc = {self.value} < 0"
 
+    def check(self, kernel: Node, domain: Domain) -> NegativeForm:
+        return NegativeForm(kernel, domain, self.points, self.coefficients)
+
+    def steps(self, kernel: Node) -> tuple[Step, ...]:
+        points, value = self.points, _typeset(self.value)
+        if len(points) == 1:
+            text = rf"At $x = {point_latex(points[0])}$, $k(x,x) = {value}$. A PSD kernel has $k(x,x) \ge 0$."
+            return (Step("Diagonal", text),)
+        text = f"Take the {len(points)} points and coefficients of the witness."
+        if len(points) <= _MAX_LISTED:
+            listed = ", ".join(f"${point_latex(point)}$" for point in points)
+            coefficients = ", ".join(f"${c}$" for c in self.coefficients)
+            text = f"Take the points {listed}, with the coefficients {coefficients}."
+        steps = [Step("Points", text)]
+        if len(points) <= _MAX_SHOWN_MATRIX and (matrix := _gram_latex(kernel, points)):
+            steps.append(Step("Gram matrix", "Its entries are $k(x_i, x_j)$.", matrix, tuple(steps)))
+        text = "The sign is certain: the sum was worked out in exact or ball arithmetic. So $k$ is not PSD."
+        return *steps, Step("Quadratic form", text, f"c^T K c {_relation(value)} {value} < 0", steps[-1:])
+
 
 @dataclass(frozen=True)
 class Asymmetry:
@@ -46,39 +68,40 @@ class Asymmetry:
         x, y = map(point_text, self.points)
         return f"k({x}, {y}) = {self.values[0]}, but k({y}, {x}) = {self.values[1]}"
 
+    def check(self, kernel: Node, domain: Domain) -> UnequalValues:
+        return UnequalValues(kernel, domain, *self.points)
+
+    def steps(self, kernel: Node) -> tuple[Step, ...]:
+        (x, y), (forward, backward) = map(point_latex, self.points), map(_typeset, self.values)
+        text = f"At $x = {x}$ and $y = {y}$, $k(x,y) = {forward}$ but $k(y,x) = {backward}$."
+        return (Step("Symmetry", f"{text} A PSD kernel is symmetric."),)
+
+
+def _typeset(number: str) -> str:
+    return re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", number)
+
+
+def _relation(numbers: str) -> str:
+    return r"\approx" if "." in numbers or "cdot" in numbers else "="
+
+
+def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
+    with ctx.workprec(64):
+        entries = [[_entry_text(value_at(kernel, x, y), 5) for y in points] for x in points]
+    if not all(map(all, entries)):
+        return None
+    rows = r" \\ ".join(" & ".join(_typeset(entry or "") for entry in row) for row in entries)
+    return rf"K {_relation(rows)} \begin{{pmatrix}} {rows} \end{{pmatrix}}"
+
+
+def _entry_text(value: Value, digits: int) -> str | None:
+    """A ball about 0 settles no digit, but may be 0 to many decimals."""
+    return figure(value, digits) or ("0." + "0" * digits if abs(value) < 10.0 ** -(digits + 1) else None)
+
 
 def point_text(point: Point) -> str:
     parts = [plain(node) for node in point[:6]] + ["…"] * (len(point) > 6)
     return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
-
-
-def point_latex(point: Point) -> str:
-    parts = [latex(node) for node in point[:6]] + [r"\dots"] * (len(point) > 6)
-    return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
-
-
-def value_text(value: Value, digits: int = 6) -> str:
-    """A short rational as it is, and anything else to the digits that are known."""
-    if isinstance(value, fmpq) and value.height_bits() <= 24:
-        return str(value)
-    known = max(1, min(digits, int(arb(value).rel_accuracy_bits() * 0.3)))
-    return str(arb(value).mid().str(known, radius=False))
-
-
-def entry(tree: Node, x: Point, y: Point) -> Value:
-    """k(x, y), exactly if it is rational. A removable singularity takes its limit."""
-    values = {
-        f"{name}{i + 1}": balls.evaluate(node, {})
-        for name, point in (("x", x), ("y", y))
-        for i, node in enumerate(point)
-    }
-    found = balls.evaluate(tree, values)
-    if not balls.is_finite(found):
-        found = balls.ball(tree, values)
-    if not balls.is_finite(found) and x == y and len(x) == 1:  # Balls do not see that log 2 − log 2 is 0.
-        with suppress(InputError):
-            found = balls.evaluate(on_the_diagonal(tree), values)
-    return found
 
 
 def _precisions(most: int) -> Iterator[int]:
@@ -94,9 +117,9 @@ def certified(
         kept = [(point, -c) for point, c in kept]
     for precision in _precisions(bits):
         with ctx.workprec(precision):
-            total = sum((entry(tree, x, y) * (a * b) for x, a in kept for y, b in kept), fmpq(0))
-            if total < 0:
-                return Witness(tuple(x for x, _ in kept), tuple(c for _, c in kept), value_text(total))
+            total = quadratic_form(tree, *zip(*kept, strict=True))
+            if total < 0 and (value := figure(total, DIGITS)):
+                return Witness(tuple(x for x, _ in kept), tuple(c for _, c in kept), value)
             if total >= 0 or not balls.is_finite(total):
                 break
     return None
@@ -106,14 +129,11 @@ def certified_asymmetry(tree: Node, x: Point, y: Point, bits: int = 256) -> Asym
     """The two values, if k(x, y) and k(y, x) certainly differ."""
     for precision in _precisions(bits):
         with ctx.workprec(precision):
-            forward, backward = entry(tree, x, y), entry(tree, y, x)
-            if balls.sign(forward - backward):
-                digits = 6
-                while value_text(forward, digits) == value_text(backward, digits) and digits < precision:
-                    digits *= 2
-                return Asymmetry((x, y), (value_text(forward, digits), value_text(backward, digits)))
+            forward, backward = value_at(tree, x, y), value_at(tree, y, x)
+            if not balls.sign(forward - backward):
+                continue
+            for digits in (DIGITS * 2**k for k in range(9)):
+                first, second = _entry_text(forward, digits), _entry_text(backward, digits)
+                if first and second and first != second:
+                    return Asymmetry((x, y), (first, second))
     return None
-
-
-def rational(point: Point) -> list[Fraction | None]:
-    return [balls.exact(node) for node in point]

@@ -1,7 +1,6 @@
-"""Tries sets of points until one refutes the kernel or the time is spent. Finding none proves nothing."""
+"""Tries sets of points until one refutes the kernel or its steps are spent. Finding none proves nothing."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +9,9 @@ from itertools import chain, islice
 import numpy as np
 
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
+from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget, spent
 from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import coordinates
@@ -31,10 +31,11 @@ from rkhs_studio.kernels.psd.witness.certificate import (
     Witness,
     certified,
     certified_asymmetry,
-    rational,
 )
+from rkhs_studio.kernels.psd.witness.cost import attempt_steps
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 from rkhs_studio.kernels.psd.witness.shrink import guesses
+from rkhs_studio.kernels.referee.evaluation import Point, is_costly, probes
 from rkhs_studio.progress import SILENT, Progress
 
 Refutation = Witness | Asymmetry
@@ -43,7 +44,7 @@ _MAX_PRECISE = 48
 
 @dataclass
 class Search:
-    """One search of a domain. `sets` and `largest` say what it has tried."""
+    """One search of a domain. `sets` and `largest` say what it has tried, and `steps` at what cost."""
 
     tree: Node
     domain: Domain
@@ -51,11 +52,18 @@ class Search:
     sets: int = 0
     largest: int = 0
     was_precise: bool = False
+    steps: float = 0
+    #: The steps that one set may take.
+    _most: float = SECOND / 2
     _glimpsed: Refutation | None = None
 
     @cached_property
     def _among_simple_points(self) -> Refutation | None:
-        return self._attempt(simple_points(self.domain), must_be_defined=True)
+        """A costly formula is tried on the first point alone, and then on as many as it can afford."""
+        points = simple_points(self.domain)
+        if not is_costly(self.tree):
+            return self._attempt(points, must_be_defined=True)
+        return certified(self.tree, [points.exact(0)], [1], bits=64) or self._attempt(points, True)
 
     def at_a_glance(self) -> Refutation | None:
         """Tries a few small sets. Raises `InputError` if the kernel has no value at two simple points."""
@@ -67,12 +75,12 @@ class Search:
 
     def run(self, seconds: float, before_large_sets: Callable[[], None] = lambda: None) -> Refutation | None:
         """The smallest witness among the small sets, or else the first among the large ones."""
-        start = time.thread_time()
+        start, self._most = self.steps, max(self._most, seconds * SECOND)
 
         def is_over() -> bool:
-            spent = (time.thread_time() - start) / seconds
-            self.progress.update(min(spent, 1), "Searching for a counterexample")
-            return spent > 1
+            share = (self.steps - start) / (seconds * SECOND)
+            self.progress.update(min(share, 1), "Searching for a counterexample")
+            return share > 1
 
         best, patience = self._among_simple_points or self._glimpsed, 24
         for points in chain(named_points(self.tree, self.domain), small_lattices(self.domain)):
@@ -82,14 +90,16 @@ class Search:
             found = self._attempt(points)
             if isinstance(found, Asymmetry) or (found and (not best or _cost(found) < _cost(best))):
                 best = found
+        if not best and not is_costly(self.tree):  # At the very ends, a fault may be far below rounding.
+            best = self._in_high_precision([probes(self.domain, 4)], SECOND / 20)
         if not best:
             before_large_sets()
         for turn, points in enumerate(large_sets(self.domain)):
             if best or is_over():
                 break
-            best = self._attempt(points) or (
-                self._in_high_precision(seconds / 3) if turn == self._turn else None
-            )
+            best = self._attempt(points)
+            if not best and turn == self._turn:
+                best = self._in_high_precision(self._precise_sets(), seconds * SECOND / 3)
         return best
 
     @property
@@ -97,18 +107,25 @@ class Search:
         """High precision has its turn after so many large sets."""
         return 0 if isinstance(self.domain, FiniteSet) or self.domain.dimension == 1 else 12
 
-    def _in_high_precision(self, seconds: float) -> Refutation | None:
+    def _precise_sets(self) -> Iterator[list[Point]]:
         sets = [simple_points(self.domain), *islice(small_lattices(self.domain), 0, 12, 4)]
-        with suppress(OutOfBudget), budget(seconds * SECOND):
-            for points in [*sets, *islice(large_sets(self.domain), 1, 8, 3)]:
-                exact = [points.exact(i) for i in range(min(len(points), _MAX_PRECISE))]
-                found = exact_inertia(self.tree, exact, precisions=(512,))[1] if exact else None
-                self.was_precise = True
-                if found and self._is_inside(found):
-                    return found
+        for points in [*sets, *islice(large_sets(self.domain), 1, 8, 3)]:
+            yield [points.exact(i) for i in range(min(len(points), _MAX_PRECISE))]
+
+    def _in_high_precision(self, sets: Iterable[list[Point]], steps: float) -> Refutation | None:
+        with suppress(OutOfBudget), budget(steps):
+            for points in filter(None, sets):
+                before = spent()
+                refutation = exact_inertia(self.tree, points, precisions=(512,))[1]
+                self.steps, self.was_precise = self.steps + spent() - before, True
+                if refutation and self._is_inside(refutation):
+                    return refutation
         return None
 
     def _attempt(self, points: PointSet, must_be_defined: bool = False) -> Refutation | None:
+        while len(points) > 2 and attempt_steps(self.tree, len(points)) > self._most:
+            points = points.taken(np.arange(len(points) * 3 // 4))
+        self.steps += attempt_steps(self.tree, len(points))
         if not len(points):
             return None
         try:
@@ -122,10 +139,7 @@ class Search:
         return found if found and self._is_inside(found) else None
 
     def _is_inside(self, found: Refutation) -> bool:
-        return isinstance(self.domain, FiniteSet) or all(
-            self.domain.contains([value for value in rational(point) if value is not None])
-            for point in found.points
-        )
+        return all(is_in_domain(point, self.domain).proved for point in found.points)
 
 
 def _cost(witness: Witness) -> tuple[int, int]:

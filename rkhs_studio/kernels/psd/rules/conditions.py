@@ -1,0 +1,71 @@
+"""The side conditions that the rules meet most often."""
+
+from rkhs_studio.calculus.answer import Answer, Text, unknown
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.normal import normal, on_diagonal
+from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, Region
+from rkhs_studio.calculus.signs import is_nonnegative, is_positive, is_whole
+from rkhs_studio.calculus.steps import Conditions
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, walk
+
+_PARTIAL = ("div", "pow", "sqrt", "log", "log1p", "gamma", "asin", "acos", "atanh", "tan", "gcd", "lcm")
+
+
+class SideConditions(Conditions):
+    """Each method is a guard, and notes what it has proved unless that is trivial, as 1 > 0 is.
+
+    `said` words the condition with the names that the step gives.
+    """
+
+    def positive(self, form: Form, region: Region, said: Text = "") -> bool:
+        return self._noted(is_positive(form, region), said, is_trivial=form.rational is not None)
+
+    def nonnegative(self, form: Form, region: Region, said: Text = "") -> bool:
+        return self._noted(is_nonnegative(form, region), said, is_trivial=form.rational is not None)
+
+    def whole(self, form: Form, region: Region) -> bool:
+        return self._noted(is_whole(form, region), "", is_trivial=form.rational is not None)
+
+    def positive_diagonal(self, form: Form, region: Region, name: str) -> bool:
+        try:
+            return self.positive(on_diagonal(form, region), region, f"${name}(x,x) > 0$")
+        except Intractable:
+            return False
+
+    def defined(self, subject: Form | Node, region: Region, said: Text = "") -> bool:
+        tree = to_tree(subject) if isinstance(subject, Form) else subject
+        return self._noted(is_defined(tree, region), said, is_trivial=is_total(tree))
+
+    def _noted(self, answer: Answer, said: Text, is_trivial: bool) -> bool:
+        return answer.proved if is_trivial else self.check(answer.saying(said) if said else answer)
+
+
+def is_total(node: Node) -> bool:
+    """Whether a reader sees at once that the formula has a value everywhere."""
+
+    def needs_care(part: Node) -> bool:
+        match part:
+            case Call("div", (_, Number())):
+                return False
+            case Call("pow", (_, Number(count))):
+                return count < 0 or count.denominator != 1
+            case Call(name):
+                return name in _PARTIAL
+        return isinstance(part, Bound)
+
+    return not any(map(needs_care, walk(node)))
+
+
+def has_length(axis: Axis) -> Answer:
+    """Whether the ends differ. Their floats do not tell."""
+    statement = f"${axis.latex}$ is more than a point"
+    if axis.start == MINUS_INFINITY or axis.stop == INFINITY:
+        return Answer(statement, proved=True)
+    try:
+        return is_positive(normal(axis.stop) - normal(axis.start), ANYWHERE).saying(statement)
+    except Intractable as error:
+        return unknown(statement, error)

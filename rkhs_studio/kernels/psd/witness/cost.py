@@ -1,0 +1,36 @@
+"""What it costs to evaluate a formula, in the steps of a budget."""
+
+from rkhs_studio.caches import cached
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.tree import Bound, Node, children, variables
+
+#: The terms that an endless sum or an integral is taken to need.
+_TYPICAL_TERMS = 2000
+#: In one step, so many operations are done on floats in an array, and so many on balls.
+_FLOAT_OPERATIONS, _BALL_OPERATIONS = 5000, 8
+#: The steps for making a set of points, and what else does not grow with it.
+_OVERHEAD = 25
+
+
+@cached(256)
+def _operations(node: Node) -> float:
+    if not isinstance(node, Bound):
+        return 1 + sum(map(_operations, children(node)))
+    terms = float(_TYPICAL_TERMS)
+    if node.kind == "sum" and not (variables(node.first) or variables(node.last)):
+        first, last = balls.exact(node.first), balls.exact(node.last)
+        if first is not None and last is not None:
+            terms = float(min(max(last - first + 1, 1), 10**9))
+    return terms * _operations(node.term)
+
+
+def ball_steps(kernel: Node) -> float:
+    """For one value in ball arithmetic."""
+    return _operations(kernel) / _BALL_OPERATIONS
+
+
+def attempt_steps(kernel: Node, size: int) -> float:
+    """For the Gram matrix of so many points in floats, and its eigenvalues."""
+    return (
+        _OVERHEAD + (_operations(kernel) * (size**2 + 200) + 20 * size**2 + size**3 / 20) / _FLOAT_OPERATIONS
+    )
