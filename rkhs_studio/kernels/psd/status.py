@@ -12,6 +12,7 @@ from rkhs_studio.calculus.region import LINE, interval
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet
+from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.named import by_named_kernels
 from rkhs_studio.kernels.psd.rules.proof import Proof
@@ -32,6 +33,7 @@ __all__ = [
     "Witness",
     "decide",
     "is_psd",
+    "is_psd_on",
     "prove",
     "require_psd",
     "require_psd_on",
@@ -150,12 +152,8 @@ def require_psd(kernel: Kernel, domain: Domain) -> str:
 def require_psd_on(kernel: Kernel, points: Matrix) -> str:
     """The same for the rows of a table. Without a proof, a large table is tested on samples of its rows."""
     kernel, dimension = kernel.fitted(points), points.shape[1]
-    if _is_quickly_proved(kernel, Box((LINE,) * dimension), _PATIENCE_ON_DATA):
-        return _PROVED
-    least = points.min()
-    orthant = Box((interval(0, math.inf, has_low=bool(least == 0)),) * dimension)
-    if least >= 0 and _is_quickly_proved(kernel, orthant, _PATIENCE_ON_DATA):
-        return f"positive semidefinite where no coordinate is {'negative' if least == 0 else '≤ 0'} (proved)"
+    if status := _proved_status_on(kernel, points):
+        return status
     tree = kernel.scalar(dimension)
     if (refutation := refutation_among(tree, points)) and _refuted(
         refutation, tree, FiniteSet(refutation.points)
@@ -163,6 +161,21 @@ def require_psd_on(kernel: Kernel, points: Matrix) -> str:
         raise _refusal(refutation, "on these data")
     tested = "these rows" if len(points) <= TESTED_WHOLE else "samples of the rows"
     return f"not proved positive semidefinite; no counterexample among {tested}"
+
+
+def is_psd_on(kernel: Kernel, points: Matrix) -> Answer:
+    """Proved just where `require_psd_on` says so. It looks for no counterexample."""
+    return Answer("$k$ is PSD on the points", _proved_status_on(kernel.fitted(points), points) is not None)
+
+
+def _proved_status_on(kernel: Kernel, points: Matrix) -> str | None:
+    dimension, least = points.shape[1], points.min()
+    if _is_quickly_proved(kernel, Box((LINE,) * dimension), _PATIENCE_ON_DATA):
+        return _PROVED
+    orthant = Box((interval(0, math.inf, has_low=bool(least == 0)),) * dimension)
+    if least >= 0 and _is_quickly_proved(kernel, orthant, _PATIENCE_ON_DATA):
+        return f"positive semidefinite where no coordinate is {'negative' if least == 0 else '≤ 0'} (proved)"
+    return None
 
 
 @metered(256)

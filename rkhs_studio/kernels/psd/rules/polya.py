@@ -59,8 +59,8 @@ def by_truncated_power(claim: Claim, found: Radial) -> Fact | None:
             assert piece.stop is not None
             truncated = rf"\max(0, 1 - r/b)^{{{claim.shown(ONE * exponent)}}}"
             reason = (
-                rf"a positive multiple of ${truncated}$ with $b = {claim.shown(piece.stop)}$, which is PSD on "
-                rf"$\mathbb{{R}}^{{d}}$ for $d = {dimension}$, as its power is at least $(d+1)/2$."
+                rf"a positive multiple of ${truncated}$ with $b = {claim.shown(piece.stop)}$, which is "
+                rf"PSD on $\mathbb{{R}}^{{d}}$ for $d = {dimension}$, as its power is at least $(d+1)/2$."
             )
             if descents:
                 times = f", taken {descents} times," * (descents > 1)

@@ -46,7 +46,7 @@ class Argument:
 class Fact:
     """A kernel is PSD in a region or, with `is_negative`, conditionally negative definite.
 
-    In `reason` and in the conditions, @ stands for the kernel's name, and @0, @1, … for those of the premises.
+    In `reason` and in the conditions, @ stands for the kernel's name, and @0, @1, … for the premises.
     """
 
     subject: Form | Node
@@ -161,4 +161,5 @@ def _further_claim(fact: Fact) -> str:
     if fact.is_strict:
         return f"$@$ is strictly PSD as a kernel on ${listed}$" if is_partial else "$@$ is strictly PSD"
     points = f"points that differ in ${listed}$" if is_partial else "distinct points"
-    return f"$@$ separates {points}, in that $@(x,x) + @(y,y) {'<' if fact.is_negative else '>'} 2 @(x,y)$ for them"
+    relation = "<" if fact.is_negative else ">"
+    return f"$@$ separates {points}, as they leave a gap in $@(x,x) + @(y,y) {relation} 2 @(x,y)$"

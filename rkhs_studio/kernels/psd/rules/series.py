@@ -64,8 +64,8 @@ def series_fact(
         derivative = differentiated(derivative, T, inside)
     text = shown(function * term([(_VARIABLE.atoms[0], -divisor)]), inner.region)
     reason = (
-        rf"it is $f(@0)$ for $f(t) = {text}$. By Cauchy–Schwarz, $@0$ has its values in ${axis.latex}$, as its "
-        "diagonal does. So it is a limit of sums of powers of $@0$."
+        rf"it is $f(@0)$ for $f(t) = {text}$. By Cauchy–Schwarz, $@0$ has its values in ${axis.latex}$, "
+        "as its diagonal does. So it is a limit of sums of powers of $@0$."
     )
     return Fact(subject, inner.region, "Power series", reason, (inner,), given)
 

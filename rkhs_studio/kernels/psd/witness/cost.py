@@ -29,6 +29,11 @@ def ball_steps(kernel: Node) -> float:
     return _operations(kernel) / _BALL_OPERATIONS
 
 
+def mending_steps(kernel: Node) -> float:
+    """For one value at which floats fail, and which takes several tries in balls."""
+    return 10 * ball_steps(kernel)
+
+
 def attempt_steps(kernel: Node, size: int) -> float:
     """For the Gram matrix of so many points in floats, and its eigenvalues."""
     return (

@@ -9,7 +9,7 @@ from itertools import chain, islice
 import numpy as np
 
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget, spent
+from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget, spend, spent
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.calculus.region import ANYWHERE
@@ -32,7 +32,7 @@ from rkhs_studio.kernels.psd.witness.certificate import (
     certified,
     certified_asymmetry,
 )
-from rkhs_studio.kernels.psd.witness.cost import attempt_steps
+from rkhs_studio.kernels.psd.witness.cost import attempt_steps, mending_steps
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 from rkhs_studio.kernels.psd.witness.shrink import guesses
 from rkhs_studio.kernels.referee.evaluation import Point, is_costly, probes
@@ -129,7 +129,7 @@ class Search:
         if not len(points):
             return None
         try:
-            points, matrix = finite_gram(self.tree, points, must_be_defined)
+            points, matrix = finite_gram(self.tree, points, must_be_defined, self._charge)
         except InputError:  # Far out, a sum may have too many terms.
             if must_be_defined:
                 raise
@@ -137,6 +137,9 @@ class Search:
         self.sets, self.largest = self.sets + 1, max(self.largest, len(points))
         found = refutation(self.tree, points, matrix)
         return found if found and self._is_inside(found) else None
+
+    def _charge(self, steps: float) -> None:
+        self.steps += steps
 
     def _is_inside(self, found: Refutation) -> bool:
         return all(is_in_domain(point, self.domain).proved for point in found.points)
@@ -148,12 +151,15 @@ def _cost(witness: Witness) -> tuple[int, int]:
     return len(witness.points) + len(str(largest)) - 1, largest
 
 
-def finite_gram(tree: Node, points: PointSet, must_be_defined: bool = False) -> tuple[PointSet, Matrix]:
+def finite_gram(
+    tree: Node, points: PointSet, must_be_defined: bool = False, charge: Callable[[float], None] = spend
+) -> tuple[PointSet, Matrix]:
     """The Gram matrix, without the points at which floats overflow or the kernel has no value."""
     values = coordinates("x", points.floats[:, None]) | coordinates("y", points.floats[None])
     matrix = raw_values(tree, values)
     is_bad = ~np.isfinite(matrix)
     if is_bad.any() and (must_be_defined or is_bad.sum() <= 4 * len(points)):
+        charge(mending_steps(tree) * np.count_nonzero(is_bad))
         try:
             matrix = finite_values(tree, values)
         except InputError as error:
