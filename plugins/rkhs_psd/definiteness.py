@@ -1,23 +1,36 @@
-"""Whether a matrix of floats is positive semidefinite, and how sure that is."""
+"""Whether a matrix is positive semidefinite, and how sure that is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from flint import ctx
+from flint import arb, ctx
 
+from rkhs_psd.given import Block, GivenNumbers
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.formula.balls import Value, to_value
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.kernels.psd.witness.elimination import eliminate
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.steps import Step
+from rkhs_studio.formula.balls import to_value
+from rkhs_studio.kernels.psd.witness.elimination import Inertia, eliminate
 from rkhs_studio.kernels.psd.witness.shrink import EPSILON, guesses, unit_scales, whole_multiples
 from rkhs_studio.kernels.referee.figures import figure
+from rkhs_studio.kernels.referee.gate import Check
+from rkhs_studio.kernels.referee.matrices import (
+    EXAMINED_ROWS,
+    NegativeDirection,
+    SemidefiniteBlock,
+    UnequalEntries,
+    form_of,
+)
 from rkhs_studio.numerics.threads import strips
 from rkhs_studio.progress import SILENT, Progress
 
 MAX_ROWS = 5000
 _MAX_EXACT = 120
 _MAX_SHRUNK = 200
+#: Entries with more digits than this may well be rounded.
+_SHORT_DIGITS = 12
 _SINGLE_EPSILON = float(np.finfo(np.float32).eps)
 
 
@@ -28,29 +41,83 @@ class Direction:
     rows: Indices
     coefficients: list[int]
     value: str
-    is_proved: bool = True
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`eigenvalues` rise, and within ±`band` they cannot be told from 0. `pair` is an asymmetric entry."""
+class Definiteness:
+    """`eigenvalues` rise, and within ±`band` they cannot be told from 0.
+
+    `pair` is an asymmetric entry, and `pair_values` are it and its mirror image. With `steps` and `checks`
+    the code and the rank are claimed as proved, which is for the referee to pass.
+    """
 
     code: str
-    is_proved: bool
     eigenvalues: Vector
     band: float
     rank: int | None
     direction: Direction | None = None
     pair: tuple[int, int] | None = None
+    pair_values: tuple[str, str] = ("", "")
+    steps: Sequence[Step] = ()
+    checks: Sequence[Check] = ()
+
+    def semidefinite(self, rank: int, steps: Sequence[Step], checks: Sequence[Check]) -> "Definiteness":
+        code = "positive_definite" if rank == len(self.eigenvalues) else "psd"
+        return replace(self.clipped(), code=code, rank=rank, direction=None, steps=steps, checks=checks)
+
+    def clipped(self) -> "Definiteness":
+        """For a matrix that has no negative eigenvalue: one that floats give only measures their error."""
+        band = max(self.band, -float(self.eigenvalues[0]))
+        return replace(self, eigenvalues=np.maximum(self.eigenvalues, 0), band=band)
+
+    def refuted(self, direction: Direction, checks: Sequence[Check]) -> "Definiteness":
+        step = Step("Quadratic form", "The witness $c$ gives a negative number.", "c^T K c < 0")
+        return replace(self, code="not_psd", direction=direction, steps=[step], checks=checks)
+
+    def asymmetric(
+        self, pair: tuple[int, int], values: tuple[str, str], checks: Sequence[Check]
+    ) -> "Definiteness":
+        steps = [Step("Symmetry", "An entry differs from its mirror image.")]
+        return Definiteness(
+            "not_symmetric", self.eigenvalues, self.band, None, None, pair, values, steps, checks
+        )
 
 
 class Symmetrized:
-    """A square matrix, its symmetric part, and the precision that its entries seem to have."""
+    """A square matrix, its symmetric part, and the precision that its entries seem to have.
 
-    def __init__(self, given: Matrix) -> None:
-        self.given, self.size = given, len(given)
-        self.is_symmetric = bool(np.array_equal(given, given.T))
-        self.matrix = given if self.is_symmetric else given / 2 + given.T / 2
+    With `is_typed`, no entry is taken for a rounded one.
+    """
+
+    def __init__(self, numbers: GivenNumbers, is_typed: bool = False) -> None:
+        given = numbers.floats
+        self.numbers, self.given, self.size, self.is_typed = numbers, given, len(given), is_typed
+        self.has_symmetric_floats = bool(np.array_equal(given, given.T))
+        self.matrix = given if self.has_symmetric_floats else given / 2 + given.T / 2
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether the entries are meant to their last digit, so that a fault below rounding counts."""
+        if self.numbers.cells is None or self.size > _MAX_EXACT:
+            return False
+        return self.is_typed or self.digits <= _SHORT_DIGITS or self.numbers.outruns_floats()
+
+    @cached_property
+    def unequal_pair(self) -> tuple[int, int] | None:
+        """An entry that is not shown to equal its mirror image, however small the gap."""
+        if not self.has_symmetric_floats:
+            i, j = np.unravel_index(np.argmax(self.given != self.given.T), self.given.shape)
+            return int(i), int(j)
+        cells = self.numbers.cells
+        for pair in [] if cells is None else np.argwhere(np.triu(cells != cells.T)):
+            blocks = self.blocks(pair)
+            if not blocks or any(block[0][1] != block[1][0] for block in blocks):
+                return int(pair[0]), int(pair[1])
+        return None
+
+    def blocks(self, rows: Indices) -> list[Block]:
+        """Each reading of a principal block."""
+        return self.numbers.readings(rows, rows)
 
     @cached_property
     def digits(self) -> int:
@@ -64,7 +131,9 @@ class Symmetrized:
     def is_single(self) -> bool:
         """Whether the entries are single-precision numbers that were widened."""
         with np.errstate(over="ignore"):
-            return self.digits > 12 and bool(np.array_equal(self.given, self.given.astype(np.float32)))
+            return self.digits > _SHORT_DIGITS and bool(
+                np.array_equal(self.given, self.given.astype(np.float32))
+            )
 
     def band(self, eigenvalues: Vector) -> float:
         """How far rounding, in the entries and in the eigenvalue solver, may move an eigenvalue."""
@@ -73,7 +142,7 @@ class Symmetrized:
 
     def asymmetric_pair(self) -> tuple[int, int] | None:
         """The entry that differs most from its mirror image, if any does by more than rounding."""
-        if self.is_symmetric:
+        if self.has_symmetric_floats:
             return None
         roots, worst, pair = np.sqrt(abs(np.diagonal(self.given))), 0.0, None
         for strip in strips(self.size, 500):
@@ -84,13 +153,6 @@ class Symmetrized:
             if gaps[i, j] > worst:
                 worst, pair = gaps[i, j], (int(i) + strip.start, int(j))
         return pair if worst > (8 * _SINGLE_EPSILON if self.is_single else 64 * EPSILON) else None
-
-    def exact(self, rows: Indices) -> list[list[Value]]:
-        """The symmetric part of a block, with each entry as the number that it prints as."""
-        block = [
-            [to_value(simplest(value)) for value in row] for row in self.given[np.ix_(rows, rows)].tolist()
-        ]
-        return [[(block[i][j] + block[j][i]) / 2 for j in range(len(rows))] for i in range(len(rows))]
 
     @cached_property
     def scales(self) -> Vector:
@@ -104,12 +166,13 @@ class Symmetrized:
         return np.asarray(np.clip(found, -1e150, 1e150, out=found))
 
 
-def judged(square: Symmetrized, progress: Progress = SILENT, wants_proof: bool = True) -> Finding:
+def in_floats(square: Symmetrized, progress: Progress = SILENT) -> Definiteness:
+    """What the eigenvalues show, with a direction that seems negative. Nothing is claimed as proved."""
     progress.update(0, "Eigenvalues")
     eigenvalues = np.linalg.eigvalsh(square.matrix)
-    found = Finding("psd", False, eigenvalues, square.band(eigenvalues), None)
+    found = Definiteness("psd", eigenvalues, square.band(eigenvalues), None)
     if pair := square.asymmetric_pair():
-        return replace(found, code="not_symmetric", is_proved=True, pair=pair)
+        return replace(found, code="not_symmetric", pair=pair)
     # Large rows must not hide small ones in their rounding: scaling changes no sign, and no rank.
     is_even = square.scales.max() <= 4 * square.scales.min()
     telling = eigenvalues
@@ -123,17 +186,36 @@ def judged(square: Symmetrized, progress: Progress = SILENT, wants_proof: bool =
         direction = _direction(
             square, telling[0] * (square.scales.min() ** 2 if telling is eigenvalues else 1)
         )
-        return replace(
-            found, code="not_psd", is_proved=bool(direction and direction.is_proved), direction=direction
-        )
-    if telling[0] > band:
-        found = replace(found, code="positive_definite")
-    if not (wants_proof and square.is_symmetric):
-        return found
-    if telling[0] > band and _survives_shifted_cholesky(square):
-        return replace(found, is_proved=True)
-    # Long entries within rounding of a singular matrix most likely come from one.
-    return _by_elimination(square, found) if telling[0] > band or square.digits <= 12 else found
+        return replace(found, code="not_psd", direction=direction)
+    return replace(found.clipped(), code="positive_definite") if telling[0] > band else found
+
+
+def judged(square: Symmetrized, progress: Progress = SILENT) -> Definiteness:
+    """What floats show, with grounds where exact arithmetic or a bound on their error gives some."""
+    seen = in_floats(square, progress)
+    if pair := seen.pair or (square.unequal_pair if square.unequal_pair and square.is_exact else None):
+        (i, j), rows = pair, np.array(pair)
+        blocks = square.blocks(rows) or ([_binary(square, rows)] if seen.pair else [])
+        values = square.numbers.text(i, j), square.numbers.text(j, i)
+        return seen.asymmetric(pair, values, [UnequalEntries(block) for block in blocks]) if blocks else seen
+    if seen.direction:
+        rows, coefficients = seen.direction.rows, seen.direction.coefficients
+        return _refuted(square, seen, rows, coefficients) or _by_elimination(square, seen)
+    if square.unequal_pair:
+        return seen
+    if seen.code == "positive_definite":
+        passes = Answer("it succeeds in floats", _survives_shifted_cholesky(square))
+        if passes.proved:
+            text = "Cholesky's factorization is tried on $K$, less a shift that exceeds all rounding errors."
+            rows = np.arange(0, square.size, 1 + (square.size - 1) // EXAMINED_ROWS)
+            checks = [SemidefiniteBlock(_binary(square, rows), len(rows))]
+            return seen.semidefinite(square.size, [Step("Rump's test", text, conditions=[passes])], checks)
+    return _by_elimination(square, seen)
+
+
+def _binary(square: Symmetrized, rows: Indices) -> Block:
+    """For a claim that has room for the rounding of the entries."""
+    return [list(map(to_value, row)) for row in square.given[np.ix_(rows, rows)].tolist()]
 
 
 def _survives_shifted_cholesky(square: Symmetrized) -> bool:
@@ -146,17 +228,45 @@ def _survives_shifted_cholesky(square: Symmetrized) -> bool:
         return False
 
 
-def _by_elimination(square: Symmetrized, found: Finding) -> Finding:
-    if square.size > _MAX_EXACT:
-        return found
-    entries = square.exact(np.arange(square.size))
+def _by_elimination(square: Symmetrized, seen: Definiteness) -> Definiteness:
+    if square.size > _MAX_EXACT or square.unequal_pair:
+        return seen
+    # Long entries within rounding of a singular matrix most likely come from one.
+    if seen.code == "psd" and square.digits > _SHORT_DIGITS and not square.is_exact:
+        return seen
+    rows = np.arange(square.size)
+    blocks = square.blocks(rows)
+    inertias = list(map(_inertia, blocks))
+    if blocks and all(one.is_semidefinite and one.rank == inertias[0].rank for one in inertias):
+        rank = inertias[0].rank
+        step = Step(
+            "Elimination", rf"Cholesky's elimination gives $K = L D L^T$ with $D \ge 0$ of rank {rank}."
+        )
+        return seen.semidefinite(rank, [step], [SemidefiniteBlock(block, rank) for block in blocks])
+    if blocks and square.is_exact and (direction := inertias[0].direction):
+        kept = [i for i, c in enumerate(direction) if c]
+        return _refuted(square, seen, rows[kept], [direction[i] for i in kept]) or seen
+    return seen
+
+
+def _inertia(block: Block) -> Inertia:
     with ctx.workprec(256):
-        inertia = eliminate(entries, is_exact=False)
-        inertia = inertia if inertia.is_decided else eliminate(entries, is_exact=True)
-    if not inertia.is_semidefinite:
-        return found
-    code = "positive_definite" if inertia.rank == square.size else "psd"
-    return replace(found, code=code, is_proved=True, rank=inertia.rank)
+        inertia = eliminate(block, is_exact=False)
+        return inertia if inertia.is_decided else eliminate(block, is_exact=True)
+
+
+def _refuted(
+    square: Symmetrized, seen: Definiteness, rows: Indices, coefficients: list[int]
+) -> Definiteness | None:
+    """Exactly for few rows, and otherwise in floats with a bound on their error."""
+    exact = square.blocks(rows) if len(rows) <= _MAX_EXACT else []
+    blocks: Sequence[Block | Matrix] = exact or [square.given[np.ix_(rows, rows)]]
+    forms = [form_of(block, coefficients) for block in blocks]
+    if not all(form < 0 for form in forms):
+        return None
+    value = figure(forms[0] if len(forms) == 1 else arb(forms[0]).union(forms[1]), 6)
+    direction = Direction(rows, coefficients, value or "a negative number")
+    return seen.refuted(direction, [NegativeDirection(block, coefficients) for block in blocks])
 
 
 def _direction(square: Symmetrized, least: float) -> Direction | None:
@@ -169,13 +279,16 @@ def _direction(square: Symmetrized, least: float) -> Direction | None:
         trials = ((rows[some], coefficients) for some, coefficients in guesses(block))
     else:
         trials = ((rows, coefficients) for coefficients in whole_multiples(block, steep))
-    found = None
+    direction = None
     for some, coefficients in trials:
         kept = [i for i, c in enumerate(coefficients) if c]
-        found = _checked(square, some[kept], [coefficients[i] for i in kept]) or found
-        if found and found.is_proved:
+        chosen, weights = some[kept], [coefficients[i] for i in kept]
+        form = form_of(matrix[np.ix_(chosen, chosen)], weights)
+        if float(form) < 0:
+            direction = Direction(chosen, weights, f"{float(form):.3g}")
+        if form < 0:
             break
-    return found
+    return direction
 
 
 def _failing_rows(square: Symmetrized, least: float) -> tuple[Indices, Vector | None]:
@@ -198,18 +311,3 @@ def _failing_rows(square: Symmetrized, least: float) -> tuple[Indices, Vector | 
     before = failed - 1
     steep = np.append(-cho_solve((factor[:before, :before], True), scaled[:before, before]), 1)
     return np.arange(failed), steep * square.scales[:failed]
-
-
-def _checked(square: Symmetrized, rows: Indices, coefficients: list[int]) -> Direction | None:
-    """Exactly for few rows, and otherwise in floats with a bound on their error."""
-    if len(rows) <= _MAX_EXACT:
-        entries = square.exact(rows)
-        total = sum(
-            a * b * value
-            for a, row in zip(coefficients, entries, strict=True)
-            for b, value in zip(coefficients, row, strict=True)
-        )
-        return Direction(rows, coefficients, str(figure(total, 6))) if total < 0 else None
-    c, block = np.array(coefficients, dtype=float), square.matrix[np.ix_(rows, rows)]
-    value, error = c @ block @ c, (len(rows) + 4) * EPSILON * (abs(c) @ abs(block) @ abs(c))
-    return Direction(rows, coefficients, f"{value:.3g}", bool(value < -error)) if value < 0 else None

@@ -1,5 +1,6 @@
 """A decision on a kernel, in words and in steps."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from rkhs_studio.formula.domains import Domain
@@ -28,6 +29,16 @@ def verdict_on(decision: Decision, domain: Domain, subject: str = "") -> Verdict
         return Verdict.undecided(text)
     tone: Tone = "yes" if decision.code == "psd" else "no"
     return judge(Claim(decision.code, text, decision.steps, decision.checks, tone))
+
+
+def verdict_on_all(decisions: Sequence[Decision], code: str, text: str, tone: Tone = "plain") -> Verdict:
+    """For a sentence that sums up several decisions. It is proved only if all of them are."""
+    if not decisions or any(decision.code == "undecided" for decision in decisions):
+        return Verdict(code, "none", text, "open")
+    steps = [step for decision in decisions for step in decision.steps]
+    return judge(
+        Claim(code, text, steps, [check for decision in decisions for check in decision.checks], tone)
+    )
 
 
 def kernel_latex(kernel: Kernel) -> str:

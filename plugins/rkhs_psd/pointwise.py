@@ -1,68 +1,158 @@
 """The Gram matrix of a kernel on given points. Its true entries are known, not only their floats."""
 
+from bisect import bisect_left
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from rkhs_psd.definiteness import Direction, Finding, Symmetrized, judged
+from rkhs_psd.definiteness import Definiteness, Direction, Symmetrized, in_floats
+from rkhs_psd.given import GivenNumbers
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
 from rkhs_studio.calculus.points import Point
 from rkhs_studio.calculus.region import LINE
-from rkhs_studio.formula.domains import Box
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Number
+from rkhs_studio.calculus.steps import Step
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.balls import to_fraction
+from rkhs_studio.formula.domains import Box, FiniteSet
+from rkhs_studio.formula.tree import Node, Number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.prover import is_symmetric
-from rkhs_studio.kernels.psd.status import Asymmetry, Witness, prove
+from rkhs_studio.kernels.psd.status import prove
 from rkhs_studio.kernels.psd.witness.certificate import certified, certified_asymmetry
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
+from rkhs_studio.kernels.referee.definiteness import Semidefinite, SingularGram
+from rkhs_studio.kernels.referee.gate import Check
 from rkhs_studio.progress import Progress
 
 _MAX_EXACT, _MAX_CERTIFIED, _MAX_DIMENSION = 40, 200, 12
 _MAX_PAIRS = 2000
 
 
-def _exact(points: Matrix) -> list[Point]:
-    return [tuple(Number(simplest(value)) for value in row) for row in points.tolist()]
+def gram_matrix(kernel: Kernel, points: Matrix, place: Callable[[int], str], progress: Progress) -> Matrix:
+    """A kernel that lacks a value is refused with the rows at fault, which `place` names."""
+    try:
+        return kernel.gram(points).dense(progress=progress)
+    except InputError as error:
+        at_fault = _rows_at_fault(kernel, points)
+        raise InputError(f"{' and '.join(map(place, at_fault))}: {error}", error.parameter) from None
 
 
-def gram_finding(kernel: Kernel, points: Matrix, matrix: Matrix, progress: Progress) -> Finding:
+def _rows_at_fault(kernel: Kernel, points: Matrix) -> list[int]:
+    """One row or two, by bisection."""
+
+    def fails(rows: Matrix, columns: Matrix) -> bool:
+        try:
+            kernel.gram(rows, columns).dense()
+        except InputError:
+            return True
+        return False
+
+    counts = range(1, len(points))
+    last = bisect_left(counts, True, key=lambda count: fails(points[:count], points[:count]))
+    row = points[last : last + 1]
+    if fails(row, row):
+        return [last]
+    return [bisect_left(counts, True, key=lambda n: fails(points[:n], row) or fails(row, points[:n])), last]
+
+
+def _readings(points: GivenNumbers, rows: Indices) -> list[list[Point]]:
+    return [
+        [tuple(Number(to_fraction(value)) for value in row) for row in block]
+        for block in points.readings(rows)
+    ]
+
+
+def gram_definiteness(
+    kernel: Kernel, points: GivenNumbers, matrix: Matrix, progress: Progress
+) -> Definiteness:
     """What floats show, proved or corrected by the rules and by ball arithmetic where those reach."""
-    found = replace(judged(Symmetrized(matrix), progress, wants_proof=False), is_proved=False)
-    dimension = points.shape[1]
+    seen = in_floats(Symmetrized(GivenNumbers(matrix)), progress)
+    dimension = points.floats.shape[1]
     tree, space = kernel.scalar(dimension), Box((LINE,) * dimension)
-    if found.pair:
-        x, y = _exact(points[list(found.pair)])
-        if certified_asymmetry(tree, x, y):
-            return replace(found, is_proved=True)
-        return gram_finding(kernel, points, matrix / 2 + matrix.T / 2, progress)  # Rounding made it so.
-    if (direction := found.direction) and len(direction.rows) <= _MAX_CERTIFIED:
-        witness: Witness | Asymmetry | None
-        if witness := certified(tree, _exact(points[direction.rows]), direction.coefficients):
-            return replace(found, is_proved=True, direction=replace(direction, value=witness.value))
-    distinct = np.sort(np.unique(points, axis=0, return_index=True)[1])
+    if seen.pair:
+        # Without a certificate, rounding made it so.
+        return _asymmetric(tree, points, seen, seen.pair) or gram_definiteness(
+            kernel, points, matrix / 2 + matrix.T / 2, progress
+        )
+    direction = seen.direction
+    if direction and (refuted := _refuted(tree, points, seen, direction.rows, direction.coefficients)):
+        return refuted
+    distinct = _distinct_rows(points)
     proof = prove(kernel, space) if dimension <= _MAX_DIMENSION else None
-    if proof and proof.strict:
-        return _semidefinite(found, len(distinct))
-    if len(distinct) <= _MAX_EXACT:
-        with suppress(OutOfBudget), budget(0.5 * SECOND):
-            inertia, witness = exact_inertia(
-                tree, _exact(points[distinct]), bool(proof) or is_symmetric(tree, space), (256,)
-            )
-            if inertia.is_semidefinite:
-                return _semidefinite(found, inertia.rank)
-            if isinstance(witness, Witness) and inertia.direction:
-                kept = np.flatnonzero([bool(c) for c in inertia.direction])
-                direction = Direction(distinct[kept], list(witness.coefficients), witness.value)
-                return replace(found, code="not_psd", is_proved=True, direction=direction)
-    return replace(found, code="psd", direction=None) if proof and found.code == "not_psd" else found
+    if proof and proof.strict and distinct is not None:
+        step = Step("Rank", "So the rank is the number of distinct points.", premises=proof.steps[-1:])
+        return seen.semidefinite(len(distinct), [*proof.steps, step], proof.checks)
+    if distinct is not None and len(distinct) <= _MAX_EXACT:
+        with suppress(OutOfBudget), budget(SECOND):
+            is_known_symmetric = bool(proof) or is_symmetric(tree, space)
+            if decided := _by_elimination(tree, points, distinct, seen, is_known_symmetric):
+                return decided
+    return replace(seen.clipped(), code="psd", direction=None) if proof and seen.code == "not_psd" else seen
 
 
-def _semidefinite(found: Finding, rank: int) -> Finding:
-    code = "positive_definite" if rank == len(found.eigenvalues) else "psd"
-    return replace(found, code=code, is_proved=True, rank=rank, direction=None)
+def _distinct_rows(points: GivenNumbers) -> Indices | None:
+    """The first row of each point, unless that cannot be told. Unequal decimals may share a float."""
+    _, firsts, groups = np.unique(points.floats, axis=0, return_index=True, return_inverse=True)
+    is_repeated = np.bincount(groups)[groups] > 1
+    if not is_repeated.any():
+        return np.sort(firsts)
+    repeated = np.flatnonzero(is_repeated)
+    if not (readings := _readings(points, repeated)):
+        return None
+    earliest = dict(zip(readings[0][::-1], repeated[::-1].tolist(), strict=True))
+    return np.sort([*np.flatnonzero(~is_repeated), *earliest.values()])
+
+
+def _asymmetric(
+    tree: Node, points: GivenNumbers, seen: Definiteness, pair: tuple[int, int]
+) -> Definiteness | None:
+    asymmetries = [certified_asymmetry(tree, x, y) for x, y in _readings(points, np.array(pair))]
+    certain = [asymmetry for asymmetry in asymmetries if asymmetry]
+    if not asymmetries:  # The points are not known exactly, so the floats stand.
+        return seen
+    if len(certain) < len(asymmetries):
+        return None
+    return seen.asymmetric(
+        pair, certain[-1].values, [one.check(tree, FiniteSet(one.points)) for one in certain]
+    )
+
+
+def _refuted(
+    tree: Node, points: GivenNumbers, seen: Definiteness, rows: Indices, coefficients: list[int]
+) -> Definiteness | None:
+    if len(rows) > _MAX_CERTIFIED:
+        return None
+    witnesses = [certified(tree, exact, coefficients, 1024) for exact in _readings(points, rows)]
+    certain = [witness for witness in witnesses if witness]
+    if not certain or len(certain) < len(witnesses):
+        return None
+    checks = [witness.check(tree, FiniteSet(witness.points)) for witness in certain]
+    return seen.refuted(Direction(rows, coefficients, certain[-1].value), checks)
+
+
+def _by_elimination(
+    tree: Node, points: GivenNumbers, rows: Indices, seen: Definiteness, is_known_symmetric: bool
+) -> Definiteness | None:
+    ranks, checks = set(), list[Check]()
+    for exact in _readings(points, rows):
+        inertia, _ = exact_inertia(tree, exact, is_known_symmetric, (256,))
+        if direction := inertia.direction:
+            kept = [i for i, c in enumerate(direction) if c]
+            return _refuted(tree, points, seen, rows[kept], [direction[i] for i in kept])
+        if not inertia.is_semidefinite:
+            return None
+        ranks.add(inertia.rank)
+        domain, is_regular = FiniteSet(tuple(exact)), inertia.rank == len(exact)
+        checks.append(Semidefinite(tree, domain, is_strict=is_regular))
+        if not is_regular:
+            checks.append(SingularGram(tree, domain, exact[: inertia.rank + 1]))
+    if len(ranks) != 1:
+        return None
+    text = r"Cholesky's elimination in exact or ball arithmetic gives $K = L D L^T$ with $D \ge 0$."
+    return seen.semidefinite(ranks.pop(), [Step("Elimination", text)], checks)
 
 
 def pair_ratios(matrix: Matrix) -> tuple[Indices, Indices, Vector]:

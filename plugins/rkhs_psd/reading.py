@@ -8,16 +8,15 @@ from typing import Any
 import numpy as np
 
 from rkhs_psd.definiteness import MAX_ROWS
-from rkhs_studio.arrays import Matrix, Vector
+from rkhs_psd.given import GivenNumbers, cells_of, is_ratio
+from rkhs_studio.arrays import Vector
 from rkhs_studio.data.table import Column, DataTable
 from rkhs_studio.errors import InputError
-
-_RATIO = re.compile(r"[-+]?\d{1,30}/0*[1-9]\d{0,30}")
 
 
 @dataclass(frozen=True)
 class NamedMatrix:
-    values: Matrix
+    numbers: GivenNumbers
     names: list[str]
     warnings: list[str]
 
@@ -30,12 +29,10 @@ def starts_with_fractions(source: Any) -> bool:
 
 def _numbers(column: Column) -> Vector | None:
     """Fractions such as 1/3 count as numbers here."""
-    if column.numbers is not None or not column.cells or not any(map(_RATIO.fullmatch, column.cells)):
+    if column.numbers is not None or not column.cells or not any(map(is_ratio, column.cells)):
         return column.numbers
     try:
-        return np.array(
-            [float(Fraction(cell)) if _RATIO.fullmatch(cell) else float(cell) for cell in column.cells]
-        )
+        return np.array([float(Fraction(cell)) if is_ratio(cell) else float(cell) for cell in column.cells])
     except ValueError:
         return None
 
@@ -88,10 +85,14 @@ def square_matrix(table: DataTable) -> NamedMatrix:
         raise InputError(
             f"{table.name}, {table.unit} {lines[i]}: the entry in row {names[i]}, column {names[j]} {fault}."
         )
+    cells = cells_of(columns)
+    if cells is not None:  # Names were taken from the top and the left.
+        cells = cells[-len(values) :, -len(values) :]
     if row_names and row_names != names and sorted(row_names) == sorted(names):
         warnings.append("The rows were not in the order of the columns, and were put in that order.")
-        values = values[np.argsort(row_names)[np.argsort(np.argsort(names))]]
-    return NamedMatrix(np.ascontiguousarray(values), names, warnings)
+        order = np.argsort(row_names)[np.argsort(np.argsort(names))]
+        values, cells = values[order], None if cells is None else cells[order]
+    return NamedMatrix(GivenNumbers(np.ascontiguousarray(values), cells), names, warnings)
 
 
 def _too_large(table: DataTable, rows: int) -> InputError:

@@ -1,47 +1,57 @@
 """Verdicts and tables for a matrix, which the experiments on matrices share."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from rkhs_psd.definiteness import Finding
+from rkhs_psd.definiteness import Definiteness
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.plugin.result import Verdict
+from rkhs_studio.verdict import Tone
 
 
-def matrix_verdict(found: Finding, matrix: Matrix, names: Sequence[str], noun: str = "row") -> Verdict:
-    basis: Literal["proof", "numerical"] = "proof" if found.is_proved else "numerical"
-    size = len(matrix)
-    if found.pair:
-        i, j = found.pair
-        text = (
-            f"Not symmetric: the entry ({names[i]}, {names[j]}) is {float(matrix[i, j])!r}, "
-            f"and ({names[j]}, {names[i]}) is {float(matrix[j, i])!r}."
+def matrix_verdict(
+    definiteness: Definiteness, names: Sequence[str], noun: str = "row"
+) -> tuple[Verdict, Definiteness]:
+    """The verdict, and what may be shown beside it: nothing that rests on a withdrawn proof."""
+    code, least = definiteness.code, definiteness.eigenvalues[0]
+    text = _sentence(definiteness, names, noun)
+    tone: Tone = "yes" if code in ("psd", "positive_definite") else "no"
+    estimate = ""
+    if code == "positive_definite" and len(names) > 1:
+        is_resolved = least > definiteness.band
+        estimate = (
+            f"the least is {least:.3g}" if is_resolved else "the least is too small for floats to resolve"
         )
-        return Verdict(found.code, basis, text, "no")
-    if found.code == "not_psd":
-        return Verdict(found.code, basis, f"Not positive semidefinite: {_failure(found, names, noun)}.", "no")
-    if found.code == "positive_definite":
-        lowest = found.eigenvalues[0]
-        detail = (
-            f"the least is {lowest:.3g}" if lowest > found.band else "though floats cannot resolve the least"
-        )
-        text = (
-            f"Positive definite: every eigenvalue is above 0, {'and ' * bool(lowest > found.band)}{detail}."
-        )
-        return Verdict(
-            found.code, basis, text if size > 1 else "Positive definite: its one entry is above 0.", "yes"
-        )
-    if found.is_proved and found.rank is not None and found.rank < size:
-        return Verdict(
-            "psd", basis, f"Positive semidefinite, but singular: the rank is {found.rank} of {size}.", "yes"
-        )
-    text = f"Positive semidefinite up to rounding, with the numerical rank {found.rank} of {size}."
-    return Verdict("psd", basis, text, "yes")
+    if not definiteness.checks:
+        return Verdict(code, "numerical", text, tone, estimate), definiteness
+    verdict = judge(Claim(code, text, definiteness.steps, definiteness.checks, tone, estimate))
+    if verdict.basis != "proof":
+        return verdict, replace(definiteness, code=verdict.code, rank=None, direction=None)
+    return verdict, definiteness
 
 
-def _failure(found: Finding, names: Sequence[str], noun: str) -> str:
+def _sentence(definiteness: Definiteness, names: Sequence[str], noun: str) -> str:
+    rank, size = definiteness.rank, len(names)
+    if definiteness.pair:
+        (i, j), (entry, mirrored) = definiteness.pair, definiteness.pair_values
+        if not entry:
+            return f"Not symmetric: the entries ({names[i]}, {names[j]}) and ({names[j]}, {names[i]}) differ."
+        said = f"the entry ({names[i]}, {names[j]}) is {entry}"
+        return f"Not symmetric: {said}, and ({names[j]}, {names[i]}) is {mirrored}."
+    if definiteness.code == "not_psd":
+        return f"Not positive semidefinite: {_failure(definiteness, names, noun)}."
+    if definiteness.code == "positive_definite":
+        return f"Positive definite: {'every eigenvalue' if size > 1 else 'its one entry'} is above 0."
+    if definiteness.checks:
+        return f"Positive semidefinite, but singular: the rank is {rank} of {size}."
+    return f"Positive semidefinite up to rounding, with the numerical rank {rank} of {size}."
+
+
+def _failure(found: Definiteness, names: Sequence[str], noun: str) -> str:
     if not (direction := found.direction):
         return f"the least eigenvalue is {found.eigenvalues[0]:.3g}"
     listed, coefficients = (
@@ -55,7 +65,7 @@ def _failure(found: Finding, names: Sequence[str], noun: str) -> str:
     return f"c = ({coefficients}) on the {noun}s {listed} gives cᵀKc = {direction.value}"
 
 
-def matrix_values(found: Finding) -> dict[str, Any]:
+def matrix_values(found: Definiteness) -> dict[str, Any]:
     """An asymmetric matrix is given no eigenvalues: those at hand belong to its symmetric part."""
     least, greatest = (None, None) if found.pair else (found.eigenvalues[0], found.eigenvalues[-1])
     return {
@@ -66,7 +76,7 @@ def matrix_values(found: Finding) -> dict[str, Any]:
     }
 
 
-def spectrum_table(found: Finding) -> dict[str, Any]:
+def spectrum_table(found: Definiteness) -> dict[str, Any]:
     values = found.eigenvalues[::-1]
     signs = np.where(
         values > found.band, "positive", np.where(values < -found.band, "negative", "within rounding")
@@ -74,7 +84,7 @@ def spectrum_table(found: Finding) -> dict[str, Any]:
     return {"j": np.arange(1, len(values) + 1), "eigenvalue": values, "sign": signs.tolist()}
 
 
-def witness_table(found: Finding, names: Sequence[str]) -> dict[str, Any]:
+def witness_table(found: Definiteness, names: Sequence[str]) -> dict[str, Any]:
     """A coefficient for every row, so that c can be multiplied with the whole matrix."""
     if not found.direction:
         return {"row": [], "c": []}

@@ -25,12 +25,17 @@ def disc_radii(row: Vector) -> Vector:
     return np.asarray(one_side + one_side[::-1])
 
 
-def is_diagonally_dominant(sigma: float, spacing: float, count: int) -> bool:
-    """Whether the middle row's sum off the diagonal, which is the largest, is below 1 in ball arithmetic."""
+def enclosed_ratio(sigma: float, spacing: float, offset: int = 1) -> arb:
+    """The entry so far from the diagonal, as a ball."""
     with ctx.workprec(80):
-        rate = to_ball((simplest(spacing) / simplest(sigma)) ** 2 / 2)
-        offsets = [*range(1, (count - 1) // 2 + 1), *range(1, count // 2 + 1)]
-        return bool(sum(((-rate * k * k).exp() for k in offsets), arb(0)) < 1)
+        return to_ball(-((offset * simplest(spacing) / simplest(sigma)) ** 2) / 2).exp()
+
+
+def enclosed_row_sum(sigma: float, spacing: float, count: int) -> arb:
+    """The middle row's sum off the diagonal, which is the largest."""
+    entries = [enclosed_ratio(sigma, spacing, k) for k in range(1, count // 2 + 1)]
+    with ctx.workprec(80):
+        return sum(entries + entries[: (count - 1) // 2], arb(0))
 
 
 @metered(256)

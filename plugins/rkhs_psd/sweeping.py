@@ -15,6 +15,7 @@ from rkhs_studio.progress import Progress
 
 _MAX_REFINEMENTS = 14
 _MAX_CHANGES = 4
+_ON_STRICTNESS = ("Strict", "Not strict", "Separation")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Case:
     detail: str
     kernel: Kernel | None = None
     domain: Domain | None = None
+    decision: Decision | None = None
 
 
 Family = Callable[[float], tuple[Kernel, Domain]]
@@ -44,9 +46,9 @@ def case_at(family: Family, value: float, seconds: float) -> Case:
         if error.parameter:
             raise
         return Case(value, "undefined", str(error))
-    rules = ", ".join(dict.fromkeys(step.rule for step in decision.steps if "trict" not in step.rule))
+    rules = ", ".join(dict.fromkeys(step.rule for step in decision.steps if step.rule not in _ON_STRICTNESS))
     detail = str(decision.witness) if decision.witness else rules if decision.code == "psd" else ""
-    return Case(value, decision.code, detail, kernel, domain)
+    return Case(value, decision.code, detail, kernel, domain, decision)
 
 
 def in_dimension(domain: Domain, dimension: int) -> Domain:
@@ -60,12 +62,17 @@ def in_dimension(domain: Domain, dimension: int) -> Domain:
     raise InputError("To vary the dimension, give a domain such as R, [0,1], ball(2) or sphere(3).", "domain")
 
 
+def as_written(value: float) -> float:
+    """The value to the digits that go into the kernel's text, and into the verdict."""
+    return float(f"{value:.12g}") + 0.0
+
+
 def simplest_between(low: float, high: float, finest: float) -> float | None:
     """The shortest decimal strictly between two numbers, unless it needs finer steps than `finest`."""
     for digits in range(
         -math.ceil(math.log10(max(abs(low), abs(high)))) - 1, 1 - math.floor(math.log10(finest))
     ):
-        if low < (value := round((low + high) / 2, digits) + 0.0) < high:
+        if low < (value := as_written(round((low + high) / 2, digits))) < high:
             return value
     return None
 

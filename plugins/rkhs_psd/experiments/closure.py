@@ -1,12 +1,12 @@
 """New kernels from old: sums, products, differences and integrals."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from rkhs_psd.explaining import steps_for, verdict_on, witness_columns
+from rkhs_psd.explaining import verdict_on, witness_columns
 from rkhs_psd.formulas import KernelText, combined, integrated, varied_name, with_value
 from rkhs_psd.plots.kernels import path_through
 from rkhs_psd.plots.matrices import matrix_plot
@@ -19,7 +19,7 @@ from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.kernels.psd.witness.shrink import EPSILON
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Step
 from rkhs_studio.progress import Progress
 
 _INTEGRAL = {"operation": ("integral",)}
@@ -65,8 +65,7 @@ class Closure(Experiment):
             name: np.linalg.eigvalsh(matrix / 2 + matrix.T / 2)[::-1] for name, matrix in matrices.items()
         }
         decision = decisions["result"]
-        plain = verdict_on(decision, self.domain)
-        text = f"The {self.operation} is {plain.text[0].lower()}{plain.text[1:]}"
+        least = spectra["result"][-1]
 
         def plots() -> Iterator[Plot]:
             for name, matrix in matrices.items():
@@ -75,11 +74,11 @@ class Closure(Experiment):
 
         names = [str(i + 1) for i in range(len(points))]
         return Result(
-            Verdict(plain.code, plain.basis, text, plain.tone),
+            verdict_on(decision, self.domain, f"The {self.operation}"),
             values={name: found.code for name, found in decisions.items()}
             | {
                 "strict": decision.strict,
-                "min_eigenvalue": spectra["result"][-1],
+                "min_eigenvalue": max(least, 0.0) if decision.code == "psd" else least,
                 "kernel": str(kernels["result"]),
             },
             tables={
@@ -88,7 +87,7 @@ class Closure(Experiment):
                 "witness": witness_columns(decision, self.domain.dimension),
             },
             plots=plots,
-            derivation=[_with_kappas(step) for step in steps_for(decision, kernels["result"], self.domain)],
+            derivation=_with_kappas(decision.steps),
             offers={"kernel": str(kernels["result"])},
         )
 
@@ -143,7 +142,15 @@ def _spectra_plot(spectra: dict[str, Vector], titles: dict[str, str]) -> Plot:
     )
 
 
-def _with_kappas(step: Step) -> Step:
+def _with_kappas(steps: Sequence[Step]) -> list[Step]:
     """A proof's k₁ and k₂ would pass for the two operands here."""
-    text, formula = (re.sub(r"(?<![A-Za-z])k_\{", r"\\kappa_{", s) for s in (step.text, step.formula))
-    return Step(step.rule, text, formula)
+
+    def renamed(text: str) -> str:
+        return re.sub(r"(?<![A-Za-z])k_\{", r"\\kappa_{", text)
+
+    copies: dict[Step, Step] = {}
+    for step in steps:
+        premises = [copies[premise] for premise in step.premises]
+        conditions = [answer.saying(renamed(answer.statement)) for answer in step.conditions]
+        copies[step] = Step(step.rule, renamed(step.text), renamed(step.formula), premises, conditions)
+    return list(copies.values())

@@ -6,9 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rkhs_psd.definiteness import MAX_ROWS
+from rkhs_psd.given import GivenNumbers, cells_of
 from rkhs_psd.plots.matrices import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
 from rkhs_psd.plots.points import as_text, pairs_plot, points_plot
-from rkhs_psd.pointwise import gram_finding, pair_ratios
+from rkhs_psd.pointwise import gram_definiteness, gram_matrix, pair_ratios
 from rkhs_psd.reporting import matrix_table, matrix_values, matrix_verdict, spectrum_table, witness_table
 from rkhs_studio.data.features import select
 from rkhs_studio.errors import InputError, blame
@@ -43,16 +44,19 @@ class Gram(ReadsTable):
     def compute(self, progress: Progress) -> Result:
         with blame("data"):
             features = select(self.table(), self.columns, False, {}, {})
-        points = features.points
+        table, points = features.table, features.points
         if len(points) > MAX_ROWS:
             raise InputError(f"There are {len(points):,} points, and the limit is {MAX_ROWS:,}.", "data")
         with blame("kernel"):
             kernel = self.kernel.fitted(points)
-            matrix = kernel.gram(points).dense(progress=progress)
+            matrix = gram_matrix(kernel, points, lambda i: table.place(features.rows[i]), progress)
             if abs(matrix).max() > 1e300:
                 raise InputError("The kernel's values on these points are too large to work with.")
-            found = gram_finding(kernel, points, matrix, progress)
+            cells = cells_of([table.column(name) for name in features.columns])
+            given = GivenNumbers(points, None if cells is None else cells[features.rows])
+            found = gram_definiteness(kernel, given, matrix, progress)
         names = [str(i + 1) for i in range(len(points))]
+        verdict, found = matrix_verdict(found, names, "point")
         first, second, ratios = pairs = pair_ratios(matrix)
         distances = np.hypot.reduce(points[first] - points[second], axis=1, initial=0)
 
@@ -78,7 +82,7 @@ class Gram(ReadsTable):
         }
         is_paintable = points.shape[1] == 2 and len(points) <= _MAX_PAINTED
         return Result(
-            matrix_verdict(found, matrix, names, "point"),
+            verdict,
             values=matrix_values(found)
             | {"rows": len(points)}
             | ({"sigma": kernel.width} if kernel.width else {}),

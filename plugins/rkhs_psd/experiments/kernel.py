@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from rkhs_psd.explaining import proof_columns, steps_for, verdict_on, witness_columns
+from rkhs_psd.explaining import proof_columns, verdict_on, witness_columns
 from rkhs_psd.plots.kernels import kernel_plots
 from rkhs_studio.errors import blame
 from rkhs_studio.kernels.psd.status import Decision, Witness, decide
@@ -18,7 +18,7 @@ class CheckKernel(Experiment):
     domain: AnyDomain = param("R", "The set on which x and y lie.")
     budget: float = param(
         1.0,
-        "The most seconds to spend on the search for a witness.",
+        "The work to spend on the search for a witness, in about seconds.",
         ge=0.01,
         le=120,
         log=True,
@@ -55,7 +55,7 @@ class CheckKernel(Experiment):
             return self._result(decision)
 
     def _result(self, decision: Decision) -> Result:
-        steps, witness = steps_for(decision, self.kernel, self.domain), decision.witness
+        steps, witness = list(decision.steps), decision.witness
         values: dict[str, Any] = {"strict": decision.strict}
         if isinstance(witness, Witness):
             values |= {"witness_points": len(witness.points), "quadratic_form": witness.value}

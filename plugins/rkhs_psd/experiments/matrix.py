@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rkhs_psd.definiteness import Finding, Symmetrized, judged
+from rkhs_psd.definiteness import Definiteness, Symmetrized, judged
 from rkhs_psd.plots.matrices import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
 from rkhs_psd.reading import square_matrix, starts_with_fractions
 from rkhs_psd.repair import nearest_correlation, nearest_psd
@@ -19,6 +19,7 @@ from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.tabular import Data, ReadsTable
 from rkhs_studio.progress import Progress
 
+_UNSEEN = 1e-12
 _CORRELATIONS = (
     ",gold,oil,euro,yen\ngold,1,0.9,0.6,0.2\noil,0.9,1,-0.1,0.3\neuro,0.6,-0.1,1,0.4\nyen,0.2,0.3,0.4,1\n"
 )
@@ -54,22 +55,23 @@ class CheckMatrix(ReadsTable):
             data = as_lines(self.data) if isinstance(self.data, str) else self.data
             header = "no" if self.header == "auto" and starts_with_fractions(data) else self.header
             read = square_matrix(self.model_copy(update={"data": data, "header": header}).table())
-        square, names = Symmetrized(read.values), read.names
+        is_typed = isinstance(self.data, str) and data != self.data
+        square, names = Symmetrized(read.numbers, is_typed), read.names
         if self.rescale and np.diagonal(square.matrix).min() <= 0:
             raise InputError(
                 "Only a matrix with a positive diagonal can be scaled to unit diagonal.", "rescale"
             )
-        found = judged(square, progress)
+        verdict, found = matrix_verdict(judged(square, progress), names)
         is_sound = found.code in ("psd", "positive_definite")
 
         def plots() -> Iterator[Plot]:
-            yield matrix_plot("matrix", "The matrix", read.values, names, flagged_entries(found))
+            yield matrix_plot("matrix", "The matrix", square.given, names, flagged_entries(found))
             yield from (spectrum_plot(found), rounding_plot(found), *direction_plot(found, names))
 
         negative = np.minimum(found.eigenvalues, 0) * (not is_sound)
-        skew = 0.0 if square.is_symmetric else _length((read.values - square.matrix).ravel())
+        skew = 0.0 if square.has_symmetric_floats else _length((square.given - square.matrix).ravel())
         return Result(
-            matrix_verdict(found, read.values, names),
+            verdict,
             values=matrix_values(found)
             | {"rows": square.size, "distance_to_psd": float(np.hypot(_length(negative), skew))},
             tables={
@@ -99,14 +101,16 @@ def _length(values: Matrix) -> float:
     return largest * float(np.linalg.norm(values / largest)) if largest else 0.0
 
 
-def _cautions(square: Symmetrized, found: Finding) -> Iterator[str]:
-    if not square.is_symmetric and not found.pair:
+def _cautions(square: Symmetrized, found: Definiteness) -> Iterator[str]:
+    if square.unequal_pair and not found.pair:
         yield "The matrix is symmetric only up to rounding. Its symmetric part was used."
     if square.is_single:
         yield "The entries are single-precision numbers, so the rounding band is that much wider."
     if found.code != "not_psd":
         return
-    if found.eigenvalues[0] >= -found.band:
+    if found.eigenvalues[0] >= -found.band and np.linalg.eigvalsh(square.scaled())[0] > -_UNSEEN:
+        yield "The fault is too small for floats to see. It is there if the entries are exact as they stand."
+    elif found.eigenvalues[0] >= -found.band:
         yield "The fault is in rows far smaller than the largest. It shows once the diagonal is scaled to 1."
     elif (
         square.digits >= 4

@@ -10,17 +10,28 @@ from rkhs_psd.plots.spacing import bumps_plot, discs_plot, growth_plot
 from rkhs_psd.spacing import (
     disc_radii,
     eigenvalues,
+    enclosed_ratio,
+    enclosed_row_sum,
     first_row,
-    is_diagonally_dominant,
     numerical_rank,
     spaced_gram,
 )
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula.tree import Number
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.referee.definiteness import Semidefinite
+from rkhs_studio.kernels.referee.figures import figure, upper_figure
+from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.plugin.experiment import Experiment, param
 from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Step
 from rkhs_studio.progress import Progress
 
 _MAX_SIZES, _MAX_DRAWN = 12, 200
+_EXAMINED = 8
+_NEGLIGIBLE = 1e-300
 
 
 class Rank(Experiment):
@@ -43,8 +54,12 @@ class Rank(Experiment):
     def compute(self, progress: Progress) -> Result:
         row = first_row(self.sigma, self.spacing, self.count)
         radii, values = disc_radii(row), eigenvalues(self.sigma, self.spacing, self.count)
+        values = np.maximum(values, 0)  # Only rounding makes one negative.
         row_sum = float(radii.max())
-        is_dominant = row_sum < 1.01 and is_diagonally_dominant(self.sigma, self.spacing, self.count)
+        kernel = f"gaussian(sigma={self.sigma!r})"
+        claim = self._claim(Kernel(kernel))
+        if (verdict := judge(claim)).basis != "proof":
+            return Result(verdict)
         sizes = np.unique(np.linspace(1, self.count, min(self.count, _MAX_SIZES)).round().astype(int))
         seen = []
         for size in sizes.tolist():
@@ -66,14 +81,8 @@ class Rank(Experiment):
             yield discs_plot(radii, values)
             yield growth_plot(ranks, self.degree)
 
-        why = f"each row's sum off the diagonal is at most {row_sum:.3g}, below 1"
-        why = (
-            why
-            if is_dominant
-            else "Gershgorin's discs reach 0, but the determinant is a product of positive factors"
-        )
         return Result(
-            Verdict("full_rank", "proof", f"The Gram matrix has the full rank {self.count}: {why}.", "yes"),
+            verdict,
             values={
                 "rank": self.count,
                 "row_sum": row_sum,
@@ -86,28 +95,42 @@ class Rank(Experiment):
                 "spectrum": {"j": np.arange(1, self.count + 1), "eigenvalue": values[::-1]},
             },
             plots=plots,
-            derivation=self._derivation(row_sum, is_dominant),
-            offers={"kernel": f"gaussian(sigma={self.sigma!r})"},
+            derivation=claim.steps,
+            offers={"kernel": kernel},
         )
 
-    def _derivation(self, row_sum: float, is_dominant: bool) -> list[Step]:
-        ratio = first_row(self.sigma, self.spacing, 2)[1]
-        entries = Step(
-            "Entries",
-            f"With $r = \\exp(-a^2 / (2 \\sigma^2))$, here about {ratio:.6g}:",
-            "K_{ij} = r^{(i-j)^2}",
-        )
-        if is_dominant:
-            text = f"Each eigenvalue is within {row_sum:.4g} of the diagonal entry 1, so none is 0."
-            middle = Step("Gershgorin's theorem", text)
+    def _claim(self, kernel: Kernel) -> Claim:
+        ratio = enclosed_ratio(self.sigma, self.spacing)
+        value = f", here about {figure(ratio, 6)}" if ratio > _NEGLIGIBLE else ""
+        entries = Step("Entries", rf"With $r = \exp(-a^2 / (2 \sigma^2))${value}:", "K_{ij} = r^{(i-j)^2}")
+        row_sum = enclosed_row_sum(self.sigma, self.spacing, self.count)
+        is_dominant = Answer("each row's sum off the diagonal is below 1", row_sum < 1, bool(row_sum >= 1))
+        if is_dominant.proved:
+            bound = row_sum if self.count == 1 else row_sum.max(_NEGLIGIBLE)
+            most = upper_figure(bound, 3 if bound < 0.99 else 20)
+            why = f"each row's sum off the diagonal is at most {most}, below 1"
+            text = f"Each eigenvalue is within {most} of the diagonal entry 1, so none is 0."
+            middle = Step("Gershgorin's theorem", text, "", [entries], [is_dominant])
         else:
+            why = "the determinant is a product of positive factors"
+            if is_dominant.refuted:
+                why = f"Gershgorin's discs reach 0, but {why}"
             text = (
                 "$K$ is the Vandermonde matrix of the numbers $r^{-2j}$, with its rows and columns "
                 "scaled. As $r < 1$:"
             )
-            middle = Step("Determinant", text, r"\det K = \prod_{k=1}^{n-1} (1 - r^{2k})^{n-k} > 0")
+            middle = Step(
+                "Determinant", text, r"\det K = \prod_{k=1}^{n-1} (1 - r^{2k})^{n-k} > 0", [entries]
+            )
         text = (
             f"$p$ features give a rank of at most $p$. So the Gaussian needs at least {self.count}, "
             "and likewise for every $n$."
         )
-        return [entries, middle, Step("Features", text)]
+        points = tuple((Number(i * simplest(self.spacing)),) for i in range(min(self.count, _EXAMINED)))
+        return Claim(
+            "full_rank",
+            f"The Gram matrix has the full rank {self.count}: {why}.",
+            [entries, middle, Step("Features", text, premises=[middle])],
+            [Semidefinite(kernel.scalar(1), FiniteSet(points), is_strict=True)],
+            "yes",
+        )

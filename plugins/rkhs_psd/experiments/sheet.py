@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, ClassVar
 
 from rkhs_psd.documents import Problem, as_html, as_latex
-from rkhs_psd.explaining import steps_for
+from rkhs_psd.explaining import verdict_on_all
 from rkhs_psd.plots.kernels import kernel_plots
 from rkhs_psd.plots.verdicts import verdict_plot
 from rkhs_studio.calculus.budget import metered
@@ -17,7 +17,7 @@ from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.plugin.experiment import param
 from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Step
 from rkhs_studio.plugin.tabular import Data, ReadsTable
 from rkhs_studio.progress import Progress
 
@@ -136,11 +136,11 @@ class Sheet(ReadsTable):
             ]
 
         return Result(
-            Verdict(
+            verdict_on_all(
+                [problem.decision for problem in problems],
                 "incomplete" if open_ else "solved",
-                "numerical" if open_ else "proof",
                 text + ".",
-                "open" if open_ else "yes",
+                "yes",
             ),
             values={"problems": len(codes), "psd": proved, "undecided": open_},
             tables={"answers": answers},
@@ -148,7 +148,7 @@ class Sheet(ReadsTable):
             warnings=warnings,
             derivation=[
                 Step(f"Problem {number}", shown.statement),
-                *steps_for(shown.decision, shown.kernel, shown.domain),
+                *shown.decision.steps,
             ],
             documents=documents if with_documents else {},
             offers={"kernel": str(shown.kernel), "domain": str(shown.domain)},

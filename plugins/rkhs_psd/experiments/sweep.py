@@ -2,22 +2,23 @@
 
 import math
 from itertools import groupby, pairwise
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
+from rkhs_psd.explaining import verdict_on_all
 from rkhs_psd.formulas import KernelText, varied_name, with_value
 from rkhs_psd.plots.verdicts import family_plot, verdict_plot
-from rkhs_psd.sweeping import Case, Family, case_at, in_dimension, refined
+from rkhs_psd.sweeping import Case, Family, as_written, case_at, in_dimension, refined
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.domain_parser import MAX_DIMENSION
 from rkhs_studio.formula.sliders import settings
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, param
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import Progress
 
-_WORDS = {"psd": "PSD", "not_psd": "not PSD", "not_symmetric": "not symmetric"}
+_WORDS = {"psd": "PSD", "not_psd": "not PSD", "not_symmetric": "not symmetric", "undefined": "refused"}
 _MAX_RUNS = 4
 
 
@@ -35,7 +36,7 @@ class Sweep(Experiment):
         11, "How many values are tried before each change is located.", ge=2, le=200, advanced=True
     )
     budget: float = param(
-        0.4, "The most seconds of search at each value.", ge=0.01, le=30, log=True, advanced=True
+        0.4, "The search at each value, in about seconds.", ge=0.01, le=30, log=True, advanced=True
     )
 
     examples: ClassVar[dict[str, dict[str, Any]]] = {
@@ -93,13 +94,13 @@ class Sweep(Experiment):
     def _values(self, is_dimension: bool, is_whole: bool) -> list[float]:
         low, high = sorted((self.start, self.stop))
         if not is_whole:
-            return sorted({float(f"{value:.12g}") for value in np.linspace(low, high, self.steps)})
+            return sorted(set(map(as_written, np.linspace(low, high, self.steps))))
         low, high = max(math.ceil(low), 1 if is_dimension else -math.inf), math.floor(high)
         if low > high or (is_dimension and high > MAX_DIMENSION):
             wanted = f"a dimension, and none above {MAX_DIMENSION}" if is_dimension else "a whole number"
             raise InputError(f"The range must hold {wanted}.", "stop")
         count = int(min(high - low + 1, max(self.steps, 20)))
-        return sorted(set(np.linspace(float(low), float(high), count).round().tolist()))
+        return sorted(set(map(as_written, np.linspace(float(low), float(high), count).round())))
 
 
 def _listed(code: str, cases: list[Case], name: str) -> str:
@@ -131,9 +132,9 @@ def _result(cases: list[Case], name: str) -> Result:
     ]
     proved, refuted = ([case.value for case in cases if case.verdict == code] for code in ("psd", "not_psd"))
     code = verdicts[0] if len(runs) == 1 else "changes"
-    basis: Literal["proof", "numerical"] = "numerical" if "undecided" in verdicts else "proof"
+    text = f"Of {len(cases)} value{'s' * (len(cases) > 1)} tried: {'; '.join(parts)}."
     return Result(
-        Verdict(code, basis, f"Of {len(cases)} value{'s' * (len(cases) > 1)} tried: {'; '.join(parts)}."),
+        verdict_on_all([case.decision for case in cases if case.decision], code, text),
         values={
             "boundary": changes[0] if changes else None,
             "last_psd": max(proved, default=None),

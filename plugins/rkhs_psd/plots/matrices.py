@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rkhs_psd.definiteness import Finding
+from rkhs_psd.definiteness import Definiteness
 from rkhs_studio.arrays import Array, Matrix
 from rkhs_studio.plugin.marks import Band, Bars, Color, Image, Label, Mark, Plot, Points, Rule
 
@@ -52,7 +52,7 @@ def matrix_plot(
     )
 
 
-def spectrum_plot(found: Finding, title: str = "Eigenvalues") -> Plot:
+def spectrum_plot(found: Definiteness, title: str = "Eigenvalues") -> Plot:
     values = found.eigenvalues[::-1]
     places = np.arange(1, len(values) + 1)
     marks: list[Mark] = [Rule(y=0, style="solid", color="muted")]
@@ -70,7 +70,7 @@ def spectrum_plot(found: Finding, title: str = "Eigenvalues") -> Plot:
     )
 
 
-def rounding_plot(found: Finding) -> Plot:
+def rounding_plot(found: Definiteness) -> Plot:
     """The sizes on a log scale, where the band of rounding can be seen."""
     band = found.band or 1e-300
     sizes = np.maximum(abs(found.eigenvalues[::-1]), band / 1e3)
@@ -93,7 +93,7 @@ def rounding_plot(found: Finding) -> Plot:
     )
 
 
-def _by_sign(found: Finding) -> list[tuple[Array, str, Color]]:
+def _by_sign(found: Definiteness) -> list[tuple[Array, str, Color]]:
     values = found.eigenvalues[::-1]
     groups: list[tuple[Array, str, Color]] = [
         (values > found.band, "positive", 0),
@@ -103,7 +103,7 @@ def _by_sign(found: Finding) -> list[tuple[Array, str, Color]]:
     return [group for group in groups if group[0].any()]
 
 
-def direction_plot(found: Finding, names: Sequence[str]) -> list[Plot]:
+def direction_plot(found: Definiteness, names: Sequence[str]) -> list[Plot]:
     if not (direction := found.direction):
         return []
     marks = [
@@ -124,7 +124,7 @@ def direction_plot(found: Finding, names: Sequence[str]) -> list[Plot]:
     ]
 
 
-def flagged_entries(found: Finding) -> list[Mark]:
+def flagged_entries(found: Definiteness) -> list[Mark]:
     if not found.pair:
         return []
     places = np.array(found.pair) + 1

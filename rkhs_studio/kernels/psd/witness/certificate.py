@@ -13,7 +13,7 @@ from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues
+from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues, with_diagonal
 from rkhs_studio.kernels.referee.evaluation import quadratic_form, value_at
 from rkhs_studio.kernels.referee.figures import figure
 
@@ -87,7 +87,7 @@ def _relation(numbers: str) -> str:
 
 def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
     with ctx.workprec(64):
-        entries = [[_entry_text(value_at(kernel, x, y), 5) for y in points] for x in points]
+        entries = [[_entry_text(value_at(with_diagonal(kernel), x, y), 5) for y in points] for x in points]
     if not all(map(all, entries)):
         return None
     rows = r" \\ ".join(" & ".join(_typeset(entry or "") for entry in row) for row in entries)
@@ -112,12 +112,16 @@ def certified(
     tree: Node, points: Sequence[Point], coefficients: Sequence[int], bits: int = 256
 ) -> Witness | None:
     """The witness, if cᵀKc is certainly negative. All of K is evaluated: it need not be symmetric."""
-    kept = [(point, c) for point, c in zip(points, coefficients, strict=True) if c]
-    if kept and kept[0][1] < 0:
+    merged: dict[Point, int] = {}
+    for point, c in zip(points, coefficients, strict=True):
+        merged[point] = merged.get(point, 0) + c
+    if not (kept := [(point, c) for point, c in merged.items() if c]):
+        return None
+    if kept[0][1] < 0:
         kept = [(point, -c) for point, c in kept]
     for precision in _precisions(bits):
         with ctx.workprec(precision):
-            total = quadratic_form(tree, *zip(*kept, strict=True))
+            total = quadratic_form(with_diagonal(tree), *zip(*kept, strict=True))
             if total < 0 and (value := figure(total, DIGITS)):
                 return Witness(tuple(x for x, _ in kept), tuple(c for _, c in kept), value)
             if total >= 0 or not balls.is_finite(total):

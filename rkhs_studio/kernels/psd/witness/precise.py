@@ -16,6 +16,7 @@ from rkhs_studio.kernels.psd.witness.certificate import (
 )
 from rkhs_studio.kernels.psd.witness.cost import ball_steps
 from rkhs_studio.kernels.psd.witness.elimination import Inertia, eliminate
+from rkhs_studio.kernels.referee.definiteness import with_diagonal
 from rkhs_studio.kernels.referee.evaluation import Point, value_at
 
 
@@ -23,13 +24,13 @@ def exact_inertia(
     tree: Node, points: Sequence[Point], is_symmetric: bool = False, precisions: Sequence[int] = (256, 2048)
 ) -> tuple[Inertia, Witness | Asymmetry | None]:
     """What elimination shows of the points' Gram matrix, and the refutation if there is one."""
-    size, each = len(points), ball_steps(tree)
+    size, each, whole = len(points), ball_steps(tree), with_diagonal(tree)
     for bits in precisions:
         with ctx.workprec(bits):
             rows = []
             for i, x in enumerate(points):
                 spend(each * (i + 1 if is_symmetric else size))
-                rows.append([value_at(tree, x, y) for y in (points[: i + 1] if is_symmetric else points)])
+                rows.append([value_at(whole, x, y) for y in (points[: i + 1] if is_symmetric else points)])
             if not all(balls.is_finite(value) for row in rows for value in row):
                 return Inertia(is_finite=False), None
             is_exact = all(isinstance(value, fmpq) for row in rows for value in row)
