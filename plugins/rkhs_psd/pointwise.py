@@ -1,7 +1,6 @@
 """The Gram matrix of a kernel on given points. Its true entries are known, not only their floats."""
 
 from bisect import bisect_left
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +13,7 @@ from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
 from rkhs_studio.calculus.points import Point
 from rkhs_studio.calculus.region import LINE
 from rkhs_studio.calculus.steps import Step
+from rkhs_studio.data.features import Features
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.balls import to_fraction
 from rkhs_studio.formula.domains import Box, FiniteSet
@@ -31,13 +31,14 @@ _MAX_EXACT, _MAX_CERTIFIED, _MAX_DIMENSION = 40, 200, 12
 _MAX_PAIRS = 2000
 
 
-def gram_matrix(kernel: Kernel, points: Matrix, place: Callable[[int], str], progress: Progress) -> Matrix:
-    """A kernel that lacks a value is refused with the rows at fault, which `place` names."""
+def gram_matrix(kernel: Kernel, features: Features, progress: Progress) -> Matrix:
+    """A kernel that lacks a value is refused with the rows at fault."""
     try:
-        return kernel.gram(points).dense(progress=progress)
+        return kernel.gram(features.points).dense(progress=progress)
     except InputError as error:
-        at_fault = _rows_at_fault(kernel, points)
-        raise InputError(f"{' and '.join(map(place, at_fault))}: {error}", error.parameter) from None
+        table, (first, *others) = features.table, features.rows[_rows_at_fault(kernel, features.points)]
+        place = table.place(first) + "".join(f" and {table.unit} {table.lines[row]}" for row in others)
+        raise InputError(f"{place}: {error}", error.parameter) from None
 
 
 def _rows_at_fault(kernel: Kernel, points: Matrix) -> list[int]:

@@ -49,7 +49,7 @@ class Gram(ReadsTable):
             raise InputError(f"There are {len(points):,} points, and the limit is {MAX_ROWS:,}.", "data")
         with blame("kernel"):
             kernel = self.kernel.fitted(points)
-            matrix = gram_matrix(kernel, points, lambda i: table.place(features.rows[i]), progress)
+            matrix = gram_matrix(kernel, features, progress)
             if abs(matrix).max() > 1e300:
                 raise InputError("The kernel's values on these points are too large to work with.")
             cells = cells_of([table.column(name) for name in features.columns])

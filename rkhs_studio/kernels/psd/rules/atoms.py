@@ -19,7 +19,7 @@ from rkhs_studio.calculus.form import (
 from rkhs_studio.calculus.functions import apply, power
 from rkhs_studio.calculus.normal import index_axis, normal, on_diagonal, swapped
 from rkhs_studio.calculus.region import MINUS_INFINITY, Region, interior
-from rkhs_studio.calculus.separable import additive, on_side, sides
+from rkhs_studio.calculus.separable import additive, sides
 from rkhs_studio.calculus.signs import is_whole
 from rkhs_studio.formula.tree import INFINITY
 from rkhs_studio.kernels.psd.rules.claim import Claim
@@ -36,11 +36,12 @@ def _strictness_from(claim: Claim, inner: Fact, reason: str) -> Argument | None:
     return Argument(reason, separating=[inner]) if is_enough else None
 
 
-_GAUSSIAN = (
-    "$@0$ takes distinct points to distinct points of a Hilbert space. Up to positive factors $g(x) g(y)$, "
-    "{} is a Gaussian kernel there, which is strictly PSD."
+_INDEPENDENT = r"the functions $\exp \langle v, \cdot \rangle$ are independent for distinct vectors $v$."
+_EXPONENTIAL = rf"$@0 = \langle v(x), v(y) \rangle$ for a one-to-one feature map $v$, and {_INDEPENDENT}"
+_GAUSSIANS = (
+    r"up to terms $u(x) + u(y)$, $@0$ is $-\langle v(x), v(y) \rangle$ for a one-to-one feature map $v$. So "
+    rf"$\exp(-t @0)$ is strictly PSD for each $t > 0$, as {_INDEPENDENT}"
 )
-_MIXED_GAUSSIANS = _GAUSSIAN.format(r"each $\exp(-t @0)$ of the mixture")
 
 
 def by_exponential(claim: Claim) -> Fact | None:
@@ -51,11 +52,11 @@ def by_exponential(claim: Claim) -> Fact | None:
             return None
     if inner := claim.psd(exponent):
         reason = r"it is $\exp(@0) = \sum_n {@0}^n / n!$, a limit of sums of products of PSD kernels."
-        strictness = _strictness_from(claim, inner, _GAUSSIAN.format(r"$\exp(@0)$"))
+        strictness = _strictness_from(claim, inner, _EXPONENTIAL)
         return claim.holds("Power series", reason, inner, strictness=strictness)
     if inner := claim.negative(-exponent):
         reason = r"it is $\exp(-@0)$, for a conditionally negative $@0$."
-        strictness = _strictness_from(claim, inner, _GAUSSIAN.format(r"$\exp(-@0)$"))
+        strictness = _strictness_from(claim, inner, _GAUSSIANS)
         return claim.holds("Schoenberg's theorem", reason, inner, strictness=strictness)
     return None
 
@@ -65,10 +66,14 @@ def _negative_power(claim: Claim, base: Form, exponent: Form) -> Fact | None:
     region, above_zero = claim.region, SideConditions()
     if not (claim.given.nonnegative(exponent, region) and (inner := claim.positive_negative(base))):
         return None
-    strictness = _strictness_from(claim, inner, _MIXED_GAUSSIANS)
+    strictness = _strictness_from(claim, inner, _GAUSSIANS)
     if mixed_part(base, region) == ZERO:
-        why = r"$@0 = u(x) + u(y)$, and the functions $e^{-tu}$ of $t$ are independent for distinct $u$."
-        strictness = strictness_by(on_side(base, "x"), claim.form, region, why)
+        function = on_diagonal(base, region) * HALF
+        why = (
+            f"$@0 = u(x) + u(y)$ for $u(x) = {claim.shown(function)}$, which is one-to-one, and the "
+            "functions $e^{-tu}$ of $t$ are independent for distinct $u$."
+        )
+        strictness = strictness_by(function, claim.form, region, why)
     if strictness and above_zero.positive(exponent, region):
         strictness = replace(strictness, conditions=[*strictness.conditions, *above_zero])
     else:
@@ -209,7 +214,7 @@ def _matern(claim: Claim, part: Atom) -> Fact | None:
         r"the Matérn function of $\sqrt{@0}$ is a mixture of the PSD kernels $\exp(-@0 / (4t))$, with the "
         r"weights $t^{\nu - 1} e^{-t} / \Gamma(\nu)$ for $t > 0$."
     )
-    strictness = _strictness_from(claim, inner, _GAUSSIAN.format("each kernel of the mixture"))
+    strictness = _strictness_from(claim, inner, _GAUSSIANS)
     return claim.holds("Schoenberg's theorem", reason, inner, strictness=strictness)
 
 

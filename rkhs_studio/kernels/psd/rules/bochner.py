@@ -213,7 +213,11 @@ def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
     inverse = Region(
         {T: Axis(to_tree(ZERO), to_tree(magnitude(half * power(PI, -1, ANYWHERE), 2, ANYWHERE)))}
     )
-    coefficients = {"the mean": mean, "each even one": at_end - at_start, "each odd one": -at_end - at_start}
+    coefficients = {
+        "the mean": mean,
+        "each even coefficient": at_end - at_start,
+        "each odd coefficient": -at_end - at_start,
+    }
     if slope or not all(
         claim.given.nonnegative(part, inverse, rf"{name} is $\ge 0$") for name, part in coefficients.items()
     ):

@@ -10,7 +10,16 @@ from rkhs_studio.calculus.signs import is_nonnegative, is_positive, is_whole
 from rkhs_studio.calculus.steps import Conditions
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis
-from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, walk
+from rkhs_studio.formula.tree import (
+    INFINITY,
+    Bound,
+    Call,
+    Node,
+    Number,
+    is_evidently_nonnegative,
+    variables,
+    walk,
+)
 
 _PARTIAL = ("div", "pow", "sqrt", "log", "log1p", "gamma", "asin", "acos", "atanh", "tan", "gcd", "lcm")
 
@@ -22,13 +31,13 @@ class SideConditions(Conditions):
     """
 
     def positive(self, form: Form, region: Region, said: Text = "") -> bool:
-        return self._noted(is_positive(form, region), said, is_trivial=form.rational is not None)
+        return self._noted(is_positive(form, region), said, is_trivial=_is_plain_number(form))
 
     def nonnegative(self, form: Form, region: Region, said: Text = "") -> bool:
-        return self._noted(is_nonnegative(form, region), said, is_trivial=form.rational is not None)
+        return self._noted(is_nonnegative(form, region), said, is_trivial=_is_plain_number(form))
 
     def whole(self, form: Form, region: Region) -> bool:
-        return self._noted(is_whole(form, region), "", is_trivial=form.rational is not None)
+        return self._noted(is_whole(form, region), "", is_trivial=_is_plain_number(form))
 
     def positive_diagonal(self, form: Form, region: Region, name: str) -> bool:
         try:
@@ -44,17 +53,29 @@ class SideConditions(Conditions):
         return answer.proved if is_trivial else self.check(answer.saying(said) if said else answer)
 
 
+def _is_plain_number(form: Form) -> bool:
+    """Whether a reader sees its sign at once: it is a rational number, perhaps times powers of e and π."""
+    return (
+        len(form.terms) < 2 and not form.variables and all(part.name in ("exp", "pi") for part in form.atoms)
+    )
+
+
 def is_total(node: Node) -> bool:
     """Whether a reader sees at once that the formula has a value everywhere."""
 
     def needs_care(part: Node) -> bool:
         match part:
-            case Call("div", (_, Number())):
+            case Call("div", (_, bottom)):
+                return bool(variables(bottom))
+            case Call("pow", (base, Number(count))):
+                is_count = count >= 0 and count.denominator == 1
+                return bool(variables(base)) and not (
+                    is_count or (count > 0 and is_evidently_nonnegative(base))
+                )
+            case Call("sqrt", (inner,)) if is_evidently_nonnegative(inner):
                 return False
-            case Call("pow", (_, Number(count))):
-                return count < 0 or count.denominator != 1
             case Call(name):
-                return name in _PARTIAL
+                return name in _PARTIAL and bool(variables(part))
         return isinstance(part, Bound)
 
     return not any(map(needs_care, walk(node)))

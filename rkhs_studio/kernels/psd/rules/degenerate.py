@@ -93,7 +93,7 @@ def _equal_rows(fact: Fact, domain: Domain) -> Degeneracy | None:
     unnamed = [i for i in range(domain.dimension) if str(i + 1) not in fact.coordinates]
     for i in unnamed[:3]:
         for points in _pairs_along(i, domain):
-            text = f"$k$ is free of $x_{{{i + 1}}}$, so points that differ only there give equal rows"
+            text = f"Points that differ only in $x_{{{i + 1}}}$ give equal rows of $K$"
             example = f", as {listed(points)} do" if domain.dimension <= 6 else ""
             if certificate := on_points(f"{text}{example}.", points, domain):
                 return certificate

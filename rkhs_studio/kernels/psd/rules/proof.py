@@ -162,4 +162,5 @@ def _further_claim(fact: Fact) -> str:
         return f"$@$ is strictly PSD as a kernel on ${listed}$" if is_partial else "$@$ is strictly PSD"
     points = f"points that differ in ${listed}$" if is_partial else "distinct points"
     relation = "<" if fact.is_negative else ">"
-    return f"$@$ separates {points}, as they leave a gap in $@(x,x) + @(y,y) {relation} 2 @(x,y)$"
+    gap = "2 @(x,y) - @(x,x) - @(y,y)" if fact.is_negative else "@(x,x) + @(y,y) - 2 @(x,y)"
+    return f"$@$ separates {points}, which means that their gap ${gap}$ is positive"

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.factoring import is_identical, unit
 from rkhs_studio.calculus.form import BOUND, Form, Monomial, applied, product, term, total, variable
@@ -18,6 +17,7 @@ from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, named_coordinates
 
 _NEW = {"x": "u'", "y": "v'"}
@@ -28,18 +28,14 @@ def separation_by(functions: Iterable[Form], region: Region, reason: str) -> Arg
 
     A function counts if it names one coordinate, and is strictly monotone in it.
     """
-    monotone: dict[str, Answer] = {}
+    coordinates, given = set[str](), SideConditions()
     for function in functions:
         names = [name for name in function.variables if side_of(name)]
-        if len(names) == 1 and names[0][1:] not in monotone:
-            answer = is_injective(to_tree(function), names[0], region)
-            if answer.proved:
-                monotone[names[0][1:]] = answer
-    return (
-        Argument(reason, conditions=[*monotone.values()], coordinates=frozenset(monotone))
-        if monotone
-        else None
-    )
+        if len(names) != 1 or names[0][1:] in coordinates:
+            continue
+        if function == variable(names[0]) or given.check(is_injective(to_tree(function), names[0], region)):
+            coordinates.add(names[0][1:])
+    return Argument(reason, conditions=given, coordinates=frozenset(coordinates)) if coordinates else None
 
 
 def strictness_by(function: Form, subject: Form | Node, region: Region, reason: str) -> Argument | None:

@@ -28,6 +28,7 @@ class Witness:
     points: tuple[Point, ...]
     coefficients: tuple[int, ...]
     value: str
+    is_exact: bool
 
     def __str__(self) -> str:
         if len(self.points) == 1:
@@ -43,8 +44,8 @@ class Witness:
     def steps(self, kernel: Node) -> tuple[Step, ...]:
         points, value = self.points, _typeset(self.value)
         if len(points) == 1:
-            text = rf"At $x = {point_latex(points[0])}$, $k(x,x) = {value}$. A PSD kernel has $k(x,x) \ge 0$."
-            return (Step("Diagonal", text),)
+            text = f"At $x = {point_latex(points[0])}$, $k(x,x) {_relation(self.is_exact)} {value}$."
+            return (Step("Diagonal", rf"{text} A PSD kernel has $k(x,x) \ge 0$."),)
         text = f"Take the {len(points)} points and coefficients of the witness."
         if len(points) <= _MAX_LISTED:
             listed = ", ".join(f"${point_latex(point)}$" for point in points)
@@ -54,7 +55,9 @@ class Witness:
         if len(points) <= _MAX_SHOWN_MATRIX and (matrix := _gram_latex(kernel, points)):
             steps.append(Step("Gram matrix", "Its entries are $k(x_i, x_j)$.", matrix, tuple(steps)))
         text = "The sign is certain: the sum was worked out in exact or ball arithmetic. So $k$ is not PSD."
-        return *steps, Step("Quadratic form", text, f"c^T K c {_relation(value)} {value} < 0", steps[-1:])
+        return *steps, Step(
+            "Quadratic form", text, f"c^T K c {_relation(self.is_exact)} {value} < 0", steps[-1:]
+        )
 
 
 @dataclass(frozen=True)
@@ -81,17 +84,23 @@ def _typeset(number: str) -> str:
     return re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", number)
 
 
-def _relation(numbers: str) -> str:
-    return r"\approx" if "." in numbers or "cdot" in numbers else "="
+def _relation(is_exact: bool) -> str:
+    return "=" if is_exact else r"\approx"
 
 
 def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
     with ctx.workprec(64):
-        entries = [[_entry_text(value_at(with_diagonal(kernel), x, y), 5) for y in points] for x in points]
+        values = [[value_at(with_diagonal(kernel), x, y) for y in points] for x in points]
+        entries = [[_entry_text(value, 5) for value in row] for row in values]
     if not all(map(all, entries)):
         return None
+    is_exact = all(
+        entry == str(value)
+        for pair in zip(entries, values, strict=True)
+        for entry, value in zip(*pair, strict=True)
+    )
     rows = r" \\ ".join(" & ".join(_typeset(entry or "") for entry in row) for row in entries)
-    return rf"K {_relation(rows)} \begin{{pmatrix}} {rows} \end{{pmatrix}}"
+    return rf"K {_relation(is_exact)} \begin{{pmatrix}} {rows} \end{{pmatrix}}"
 
 
 def _entry_text(value: Value, digits: int) -> str | None:
@@ -123,7 +132,9 @@ def certified(
         with ctx.workprec(precision):
             total = quadratic_form(with_diagonal(tree), *zip(*kept, strict=True))
             if total < 0 and (value := figure(total, DIGITS)):
-                return Witness(tuple(x for x, _ in kept), tuple(c for _, c in kept), value)
+                return Witness(
+                    tuple(x for x, _ in kept), tuple(c for _, c in kept), value, value == str(total)
+                )
             if total >= 0 or not balls.is_finite(total):
                 break
     return None

@@ -7,9 +7,9 @@ from rkhs_studio.formula.tree import Bound, Node, children, variables
 #: The terms that an endless sum or an integral is taken to need.
 _TYPICAL_TERMS = 2000
 #: In one step, so many operations are done on floats in an array, and so many on balls.
-_FLOAT_OPERATIONS, _BALL_OPERATIONS = 5000, 8
+_FLOAT_OPERATIONS, _BALL_OPERATIONS = 8000, 10
 #: The steps for making a set of points, and what else does not grow with it.
-_OVERHEAD = 25
+_OVERHEAD = 18
 
 
 @cached(256)
