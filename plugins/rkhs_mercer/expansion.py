@@ -8,16 +8,19 @@ import numpy as np
 from rkhs_mercer.decay import trend_of
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator
-from rkhs_mercer.finding import Finding
+from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.measure import Divergent, integral
-from rkhs_studio.arrays import Vector
+from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import TWO, Node, call
 from rkhs_studio.numerics.threads import strips
-from rkhs_studio.plugin.result import Step
+
+#: A lower bound contradicts an estimate only if it is above it by this factor.
+_SLACK = 1.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +49,12 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
         whole = integral(squared, operator.axis)[0] if operator.axis else None
     except Divergent as error:
         raise InputError(f"The function must have a finite L² norm, as every member has. {error}") from None
-    found = []
+    sums = []
     for points, weights in rules:
         values = finite_values(function, coordinates("x", points))
         parts = strips(len(points), 20_000)
-        found.append(sum((values * weights)[part] @ spectrum.functions(points[part]) for part in parts))
-    coarse, fine = np.array(found)
+        sums.append(sum(_moments(spectrum.functions(points[p]), values[p], weights[p]) for p in parts))
+    coarse, fine, overlaps = sums[0][0], sums[1][0], sums[1][1:]
     with np.errstate(over="ignore"):
         l2_squared = float(values**2 @ weights) if whole is None else whole
     if not math.isfinite(l2_squared):
@@ -61,7 +64,9 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     # An eigenfunction's error lies mostly along its neighbors.
     nearby = np.convolve(np.r_[abs(fine), 0], np.ones(5))[2 : 2 + len(fine)]
     rounding = 2e-13 * math.sqrt(l2_squared)
-    errors = (3 * abs(fine - coarse) + rounding + spectrum.relative_errors * nearby) / roots
+    # Eigenfunctions that are not quite orthogonal leak the large coefficients into the small ones.
+    leak = abs(overlaps - np.eye(len(fine))) @ abs(fine)
+    errors = (3 * (abs(fine - coarse) + leak) + rounding + spectrum.relative_errors * nearby) / roots
     scaled, errors = _sharpened(function, spectrum, fine / roots, errors)
     scaled = np.where(abs(scaled) > errors, scaled, 0)
     is_lost = errors > 1e-2 * math.sqrt(np.sum(np.maximum(abs(scaled) - errors, 0) ** 2) or np.inf)
@@ -81,6 +86,11 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
         spectrum.is_complete and count == len(spectrum),
         float(spectrum.eigenvalues[count - 1]) if count else math.inf,
     )
+
+
+def _moments(functions: Matrix, values: Vector, weights: Vector) -> Matrix:
+    """A rule's integrals of f·φⱼ in the first row, and those of φᵢ·φⱼ below it."""
+    return np.asarray((np.c_[values, functions].T * weights) @ functions)
 
 
 def _sharpened(function: Node, spectrum: Spectrum, scaled: Vector, errors: Vector) -> tuple[Vector, Vector]:
@@ -103,53 +113,59 @@ def null_part(expansion: Expansion) -> float | None:
     return expansion.remainder if has_ended else None
 
 
-def weighed(by_rule: Finding | None, expansion: Expansion, has_full_support: bool) -> Finding:
-    """The finding of a rule if there is one, and otherwise that of the series."""
+def weighed(by_rule: Membership | None, expansion: Expansion, has_full_support: bool) -> Membership:
+    """What a rule says if one applies, and otherwise what the series suggests."""
     trend = _by_trend(expansion)
     if trend.code == "likely_member" and not has_full_support:
-        trend = Finding(
-            "undecided", "no exact rule applies, and the series sees f only where the density is not 0"
-        )
+        reason = "no exact rule applies, and the series sees f only where the density is not 0"
+        trend = Membership("undecided", reason)
     if by_rule is None:
         return trend
-    if by_rule.value is None:
-        if (by_rule.code, trend.code) != ("member", "likely_member") or math.isinf(by_rule.error):
-            return by_rule
-        step = Step("Value", "The rule's value could not be computed, so it is extrapolated from the series.")
-        return replace(by_rule, value=trend.value, error=trend.error, steps=(*by_rule.steps, step))
-    # A numerical check can be wrong, and a partial sum above the norm shows that it is.
-    is_refuted = expansion.lower_bound > 1.001 * by_rule.value + by_rule.error
-    return trend if is_refuted and not by_rule.is_proved else by_rule
+    # An estimate can be wrong, and a partial sum above it shows that it is.
+    norm = by_rule.norm
+    if norm is None or expansion.lower_bound <= _SLACK * norm.value + norm.error:
+        return by_rule
+    if not by_rule.claims_proof:
+        return trend
+    return replace(by_rule, norm=None) if norm.enclosure is None else by_rule
 
 
-def _by_trend(expansion: Expansion) -> Finding:
-    """No finite part of the series decides, so these findings are at most likely."""
+def _by_trend(expansion: Expansion) -> Membership:
+    """No finite part of the series decides, so these answers are at most likely."""
     count, total = len(expansion.terms), float(expansion.terms.sum())
     if expansion.is_complete:
         step = Step("Finite rank", "The rank and the part in the null space were found numerically.")
         if expansion.remainder:
-            return Finding("likely_not_member", "it has a part in the null space", steps=(step,))
-        return Finding(
-            "likely_member", "it lies in the span of the eigenfunctions", total, 1e-12 * total, steps=(step,)
+            return Membership("likely_not_member", "it has a part in the null space", steps=(step,))
+        return Membership(
+            "likely_member",
+            "it lies in the span of the eigenfunctions",
+            (step,),
+            norm=Quantity(total, 1e-12 * total),
         )
     if null_part(expansion):
         reason = f"the first {count} terms have died out, and still miss a part of it"
-        return Finding("likely_not_member", reason, steps=(Step("Remainder", "A member equals its series."),))
+        return Membership(
+            "likely_not_member", reason, steps=(Step("Remainder", "A member equals its series."),)
+        )
     trend = trend_of(expansion.terms)
     text = "No exact rule applies. No finite part of the series decides, so this is a trend and no more."
     if math.isfinite(trend.ratio):
         text += f" The last dyadic block of $a_j^2/\\lambda_j$ is {trend.ratio:.3g} times the one before."
     steps = (Step("Trend", text),)
     if trend.direction == "diverges":
-        return Finding(
-            "likely_not_member", f"the sum is still growing after {count} terms", math.inf, steps=steps
-        )
+        return Membership("likely_not_member", f"the sum is still growing after {count} terms", steps=steps)
     # Every later eigenvalue is smaller than the last, so the remainder adds at least this to the norm.
     least_tail = expansion.remainder / expansion.last_eigenvalue
     if trend.direction == "converges" and least_tail <= 3 * trend.tail + 1e-9 * total:
         tail = max(trend.tail, least_tail)
         reason = f"the sum settles over its first {count} terms"
-        return Finding(
-            "likely_member", reason, total + tail, tail / 2 + 2 * (total - expansion.lower_bound), steps=steps
+        return Membership(
+            "likely_member",
+            reason,
+            steps,
+            norm=Quantity(total + tail, tail / 2 + 2 * (total - expansion.lower_bound)),
         )
-    return Finding("undecided", f"no exact rule applies, and {count} terms show no clear trend", steps=steps)
+    return Membership(
+        "undecided", f"no exact rule applies, and {count} terms show no clear trend", steps=steps
+    )

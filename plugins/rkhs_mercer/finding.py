@@ -1,58 +1,155 @@
 """Whether a function belongs to a kernel's space, why, and how sure that is."""
 
+from __future__ import annotations
+
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from rkhs_studio.plugin.result import Step, Tone, Verdict
+from flint import arb, ctx, fmpq
+
+from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.steps import Step, in_order
+from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.balls import Value
+from rkhs_studio.kernels.referee.figures import figure
+from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to
+from rkhs_studio.verdict import Tone, Verdict
 
 Code = Literal["member", "not_member", "likely_member", "likely_not_member", "undecided"]
 
-_CLAIMS: dict[Code, tuple[str, Tone]] = {
-    "member": ("is in the RKHS", "yes"),
-    "not_member": ("is not in the RKHS", "no"),
-    "likely_member": ("is likely in the RKHS", "open"),
-    "likely_not_member": ("is likely not in the RKHS", "open"),
-    "undecided": ("may or may not be in the RKHS", "open"),
+_PROVED: dict[Code, tuple[str, Tone]] = {"member": ("is in", "yes"), "not_member": ("is not in", "no")}
+_UNPROVED: dict[Code, str] = {
+    "member": "appears to be in",
+    "not_member": "appears not to be in",
+    "likely_member": "is likely in",
+    "likely_not_member": "is likely not in",
+    "undecided": "may or may not be in",
 }
+_BITS = 1024
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`member` and `not_member` come from an exact rule; a trend gives only the other codes."""
+class Quantity:
+    """A squared norm or a sum. With an `enclosure` it is proved, and otherwise its error is an estimate."""
+
+    value: float
+    error: float
+    enclosure: Value | None = None
+
+    @classmethod
+    def enclosed(cls, enclosure: Value | Form) -> Quantity | None:
+        """None unless the ball settles about ten digits of a number that a float can hold."""
+        with ctx.workprec(_BITS):
+            exact = balls.evaluate(to_tree(enclosure), {}) if isinstance(enclosure, Form) else enclosure
+            ball = arb(exact)
+            if not (ball < 1e300 and ball.rad() <= 1e-11 * ball.mid()):
+                return None
+            return cls(float(ball), float(abs(ball - float(ball)).upper()), exact)
+
+    def __add__(self, other: Quantity) -> Quantity | None:
+        if self.enclosure is None or other.enclosure is None:
+            return Quantity(self.value + other.value, self.error + other.error)
+        with ctx.workprec(_BITS):
+            return Quantity.enclosed(self.enclosure + other.enclosure)
+
+    def __mul__(self, other: Quantity) -> Quantity | None:
+        if self.enclosure is None or other.enclosure is None:
+            return Quantity(self.value * other.value, self.error * other.value + other.error * self.value)
+        with ctx.workprec(_BITS):
+            return Quantity.enclosed(self.enclosure * other.enclosure)
+
+    def equation(self, name: str) -> str:
+        """With only the digits that hold."""
+        if (exact := self.enclosure) is not None:
+            with ctx.workprec(_BITS):
+                is_plain = isinstance(exact, fmpq) and exact.q < 1000
+                return f"{name} = {figure(exact if is_plain else arb(exact))}"
+        if self.error > 1e-3 * self.value:
+            return f"{name} ≈ {self.value:.3g} ± {self.error:.1g}"
+        return f"{name} ≈ {figure(arb(self.value, self.error)) or f'{self.value:.2g}'}"
+
+
+@dataclass(frozen=True)
+class Membership:
+    """`member` and `not_member` come from an exact rule; a trend gives only the other codes.
+
+    A condition of the rule that was checked only numerically stands in its step as an unknown answer.
+    """
 
     code: Code
     reason: str
-    value: float | None = None
-    #: Infinite if f has detail that floats miss, so that no series may stand in for the value.
-    error: float = 0.0
-    #: The conditions of the rule that were checked only numerically.
-    unproved: tuple[str, ...] = ()
-    steps: tuple[Step, ...] = ()
+    steps: Sequence[Step] = ()
+    checks: Sequence[Check] = ()
+    norm: Quantity | None = None
     #: Whether the rule shows that the space is dense in L², so that the operator has no null space.
     is_dense: bool = False
 
     @property
-    def is_proved(self) -> bool:
-        return self.code in ("member", "not_member") and not self.unproved
+    def unproved(self) -> list[str]:
+        conditions = (one for step in in_order(self.steps) for one in step.conditions)
+        return list(dict.fromkeys(one.statement.replace("$", "") for one in conditions if not one.proved))
+
+    @property
+    def claims_proof(self) -> bool:
+        return self.code in _PROVED and not self.unproved
 
     @property
     def norm_squared(self) -> float | None:
-        return math.inf if self.code.endswith("not_member") else self.value
+        if self.code.endswith("not_member"):
+            return math.inf
+        return self.norm.value if self.norm else None
 
-    def summary(self, name: str) -> str:
-        """The finding for a second function, with its basis and without its reason."""
-        return f"{self._claim(name)} ({'proved' if self.is_proved else 'numerical evidence'})"
+    @property
+    def enclosure(self) -> Value | None:
+        return self.norm.enclosure if self.norm else None
 
-    def verdict(self) -> Verdict:
-        caveat = f" (checked only numerically: {'; '.join(self.unproved)})" if self.unproved else ""
-        text = f"{self._claim('f')}: {self.reason}{caveat}."
-        return Verdict(self.code, "proof" if self.is_proved else "numerical", text, _CLAIMS[self.code][1])
+    def refereed(self) -> Membership:
+        """Itself or, if the referee objects to its proof, an undecided one that keeps none of its figures."""
+        if self.claims_proof and (objection := objection_to(self.steps, self.checks)):
+            return Membership("undecided", f"a proof was withdrawn, because {objection}")
+        return self
 
-    def _claim(self, name: str) -> str:
-        claim = f"{name} {_CLAIMS[self.code][0]}"
-        if self.value is None or self.code not in ("member", "likely_member"):
-            return claim
-        digits = math.log10(self.value) - math.log10(self.error) if self.value and self.error else 10
-        sign = "=" if self.code == "member" and digits >= 8 else "≈"
-        return f"{claim}, with ‖{name}‖² {sign} {self.value:.{min(max(int(digits), 2), 10)}g}"
+    def verdict(self, second: Membership | None = None) -> Verdict:
+        """The verdict on f. That on a second function g joins a proved sentence only if it is proved too."""
+        text, estimate = self._statement("f")
+        text += f": {self.reason}"
+        if not self.claims_proof:
+            if self.code in _PROVED:
+                text += f" (checked only numerically: {'; '.join(self.unproved)})"
+            if second:
+                text += f"; {second._aside()}"
+            return Verdict(self.code, "numerical", f"{text}.", "open")
+        steps, checks, estimates = [*self.steps], [*self.checks], [estimate]
+        if second and second.claims_proof:
+            statement, estimate = second._statement("g")
+            text += f"; {statement}"
+            steps, checks, estimates = (
+                [*steps, *second.steps],
+                [*checks, *second.checks],
+                [*estimates, estimate],
+            )
+        elif second:
+            estimates.append(second._statement("g")[0])
+        tone = _PROVED[self.code][1]
+        return judge(Claim(self.code, f"{text}.", steps, checks, tone, "; ".join(filter(None, estimates))))
+
+    def _aside(self) -> str:
+        """The statement on g, with its own basis."""
+        text, estimate = self._statement("g")
+        basis = self.verdict().basis_in_words.lower()
+        return (
+            text + (f" ({basis})" if basis else "") + (f", with the estimate {estimate}" if estimate else "")
+        )
+
+    def _statement(self, name: str) -> tuple[str, str]:
+        """The start of the sentence, and any figure that may not stand in it."""
+        text = f"{name} {_PROVED[self.code][0] if self.claims_proof else _UNPROVED[self.code]} the RKHS"
+        if self.norm is None:
+            return text, ""
+        norm = self.norm if self.claims_proof else replace(self.norm, enclosure=None)
+        if self.claims_proof and norm.enclosure is None:
+            return text, norm.equation(f"‖{name}‖²")
+        return f"{text}, with {norm.equation(f'‖{name}‖²')}", ""

@@ -18,6 +18,7 @@ from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import (
+    ONE,
     PI,
     Bound,
     Call,
@@ -38,6 +39,9 @@ BITS = 256
 FIRST = 64
 MAX_HEAD = 20_000
 _MAX_PERIOD = 24
+_OCTAVES = 54
+#: A peak is sharp if the terms fall by this factor within two doublings of m. No modest power of m does.
+_SHARP_FALL = 2**16
 
 
 @dataclass(frozen=True)
@@ -105,9 +109,13 @@ def _value(node: Node, m: int) -> balls.Value:
     return found
 
 
+def tree_of(formula: Formula) -> Node:
+    return substitute(formula.scalar(), {"m": Symbol("x1")})
+
+
 @metered(64)
-def sequence_of(formula: Formula) -> Sequence:
-    tree = _with_cosines(substitute(formula.scalar(), {"m": Symbol("x1")}))
+def sequence_of(formula: Node) -> Sequence:
+    tree = _with_cosines(formula)
     periods = {part: period for part in walk(tree) if (period := _period(part))}
     period = math.lcm(*periods.values())
     if period > _MAX_PERIOD:
@@ -174,7 +182,33 @@ def settled_after(*sequences: Sequence) -> int:
         for reach in (1e3, 1e6, 1e15):
             if len(found := zeros(part, 1, reach)) <= 8:
                 places += [place for place in found.tolist() if _is_root(part, place)]
+    sums = [part for tree in trees for part in walk(tree) if isinstance(part, Call) and part.name == "add"]
+    places += [_last_peak(part) for part in {arg for total in sums for arg in total.args} if variables(part)]
     return max(FIRST, 2 * math.ceil(max(places)))
+
+
+def dyadic_sizes(node: Node) -> list[arb]:
+    """The sizes of a formula at m = 1, 2, 4, …, as far as floats could count."""
+    with ctx.workprec(BITS):
+        return [abs(arb(balls.evaluate(node, {"x1": arb(2) ** k}))) for k in range(_OCTAVES)]
+
+
+def _last_peak(node: Node) -> int:
+    """Where a summand such as 300ᵐ/m! has a sharp peak, which the others could hide. Or else 0."""
+    sizes = dyadic_sizes(_without_waves(node))
+    peaks = [
+        2**k
+        for k in range(1, _OCTAVES - 2)
+        if sizes[k] > sizes[k - 1] and sizes[k] > sizes[k + 1] and sizes[k] > _SHARP_FALL * sizes[k + 2] > 0
+    ]
+    return max(peaks, default=0)
+
+
+def _without_waves(node: Node) -> Node:
+    """The formula with 1 for each sine and cosine, whose swings are no peaks."""
+    if isinstance(node, Call) and node.name in ("sin", "cos", "tan"):
+        return ONE
+    return rebuild(node, _without_waves)
 
 
 def _is_root(node: Node, place: float) -> bool:

@@ -1,30 +1,116 @@
 """The sum of a convergent series of nonnegative terms, however slowly it converges."""
 
 import math
+from dataclasses import replace
 
 from flint import arb, ctx, fmpq
 
-from rkhs_mercer.circle.sequences import BITS, MAX_HEAD, Sequence
+from rkhs_mercer.circle.sequences import BITS, MAX_HEAD, Sequence, dyadic_sizes
 from rkhs_mercer.decay import trend_of
+from rkhs_mercer.finding import Quantity
 from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
-from rkhs_studio.calculus.form import exponent_of
-from rkhs_studio.calculus.normal import differentiated, normal
+from rkhs_studio.calculus.form import Form, Monomial, constant, exponent_of, variable
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.polynomial import is_polynomial
+from rkhs_studio.calculus.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.balls import Value
+from rkhs_studio.formula.envelopes import Envelopes
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import INFINITY, ONE, Bound, Node
 
+#: The terms near one m may exceed an estimate of all later ones by this factor before they refute it.
+_ROUGHNESS = 100
+_LATE = Region({"x1": interval(1, math.inf)})
+
 
 @metered(64)
-def total_of(terms: Sequence, head: int) -> tuple[float, float] | None:
-    """The sum and its estimated error, or None if it cannot be had. Terms up to `head` are added
-    one by one, and the rest by the Euler–Maclaurin formula; a longer head gives the error."""
+def total_of(terms: Sequence, head: int) -> Quantity | None:
+    """The sum: enclosed if its tail can be, or else estimated. Terms up to `head` are added one by one."""
     if head > MAX_HEAD:
         return None
     if terms.is_nested:
-        return _by_trend(terms, 4 * head)
+        estimate = _by_trend(terms, 4 * head)
+    elif enclosed := _enclosed(terms, head):
+        return enclosed
+    else:
+        estimate = _estimated(terms, head)
+    if estimate is None or not math.isfinite(estimate[0]):
+        return None
+    return None if not terms.is_nested and _misses_a_hump(terms, head, sum(estimate)) else Quantity(*estimate)
+
+
+def _enclosed(terms: Sequence, head: int) -> Quantity | None:
+    period = len(terms.classes)
+    for count in (head, 4 * head) if head <= 1024 else (head,):
+        try:
+            with budget(0.3 * SECOND), ctx.workprec(BITS):
+                tails = [_enclosed_tail(terms.at(m), m, period) for m in range(count + 1, count + period + 1)]
+                if not all(map(balls.is_finite, tails)):
+                    continue
+                whole = sum(terms.values(count), sum(tails))
+        except (Intractable, OutOfBudget):
+            return None
+        if enclosed := Quantity.enclosed(whole):
+            return enclosed
+    return None
+
+
+def _enclosed_tail(formula: Node, first: int, step: int) -> Value:
+    """Σ formula(first + n·step) over n ≥ 0, summand by summand, or NaN."""
+    form = normal(formula, Region({"x1": replace(interval(first, math.inf), is_whole=True)}))
+    return sum((_summand_tail(part, first, step) for part in form.summands()), fmpq(0))
+
+
+def _summand_tail(summand: Form, first: int, step: int) -> Value:
+    """A geometric series is exact, a power of m gives Hurwitz's ζ, and any other has an envelope."""
+    tree, monomial = to_tree(summand), summand.ordered[0][0]
+    now = balls.evaluate(tree, {"x1": fmpq(first)})
+    if _is_geometric(tree):
+        start, then = (substituted(summand, {"x1": constant(m)}) for m in (first, first + step))
+        ratio = balls.evaluate(to_tree(then * power(start, -1, ANYWHERE)), {})
+        return balls.evaluate(to_tree(start), {}) / (1 - ratio) if ratio < 1 else arb.nan()
+    # m·f′/f is constant just for a power.
+    degree = (
+        differentiated(summand, "x1", _LATE) * variable("x1") * power(summand, -1, _LATE)
+        if _is_power(monomial)
+        else None
+    )
+    if degree is not None and not degree.variables:
+        p, place = -balls.ball(to_tree(degree)), arb(first) / step
+        return now * place**p * p.zeta(place) if p > 1 else arb.nan()
+    return _under_envelope(tree, first)
+
+
+def _under_envelope(tree: Node, first: int) -> arb:
+    """A ball around any sum of the formula's values at distinct m ≥ first, from a bound c·mᵖ·exp(rm)."""
+    if not (envelope := Envelopes("x1", first, {}).of(tree, upper=True)):
+        return arb.nan()
+    size, degree, rate = envelope
+    slope = rate + degree.max(0) / first  # From there on, the bound falls at least at this rate.
+    return (
+        arb(0, 1) * size * arb(first) ** degree * (rate * first).exp() * (1 - 1 / slope)
+        if slope < 0
+        else arb.nan()
+    )
+
+
+def _is_power(monomial: Monomial) -> bool:
+    return all(not part.variables or part.name in ("x1", "exp") for part, _ in monomial)
+
+
+def _misses_a_hump(terms: Sequence, head: int, most: float) -> bool:
+    """Whether the terms near some later m, taken over a stretch as long as m, far exceed the whole sum."""
+    octaves = (pair for tree in terms.classes for pair in enumerate(dyadic_sizes(tree)))
+    return any(size * 2**k > _ROUGHNESS * len(terms.classes) * most for k, size in octaves if 2**k > 8 * head)
+
+
+def _estimated(terms: Sequence, head: int) -> tuple[float, float] | None:
+    """By the Euler–Maclaurin formula. A longer head gives the error."""
     period = len(terms.classes)
     with ctx.workprec(BITS):
         total, added, earlier = arb(0), 0, math.nan
@@ -75,7 +161,10 @@ def _tail(term: Node, first: int, step: int, size: arb) -> tuple[float, float]:
     slopes = taylor(term, "x1", start, 6)
     if slopes is None:
         return math.nan, math.nan
-    if abs(slopes[0]) * start < 1e-25 * size and slopes[0] * slopes[1] < 0:
+    later = [height * 2**k for k, height in enumerate(dyadic_sizes(term)) if 2**k > first]
+    if slopes[0] * slopes[1] < 0 and not any(
+        part > 1e-25 * size for part in (abs(slopes[0]) * start, *later)
+    ):
         return 0.0, 0.0
     correction = slopes[1] * step / 24 - slopes[3] * step**3 * 7 / 960 + slopes[5] * step**5 * 31 / 8064
     integral, error = over_scales(lambda m: arb(balls.evaluate(term, {"x1": m})), arb(start), 1)

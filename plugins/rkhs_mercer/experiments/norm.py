@@ -11,15 +11,19 @@ from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator
 from rkhs_mercer.expansion import Expansion, expansion_of, null_part, weighed
 from rkhs_mercer.experiments.common import MAX_COUNT, Density, broken_conditions, resolved_spectrum
-from rkhs_mercer.finding import Finding
-from rkhs_mercer.membership.decide import exact_finding
+from rkhs_mercer.finding import Membership
+from rkhs_mercer.membership.decide import exact_membership
 from rkhs_mercer.plots.norm import partial_series, remainder_plots, series_plot, tail_band
 from rkhs_mercer.plots.sums import Sums, sum_plots
 from rkhs_studio.arrays import Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import blame
 from rkhs_studio.formula.core import Formula, coordinates
+from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.kernels.psd.status import prove, require_psd
+from rkhs_studio.formula.tree import ONE, Node
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd.status import is_psd, require_psd
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, Function, param
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
@@ -30,23 +34,23 @@ from rkhs_studio.progress import Progress
 class _Study:
     """All that is known of one function."""
 
-    finding: Finding
+    membership: Membership
     expansion: Expansion
     values: Vector
 
     def sums(self, name: str) -> Sums:
-        return Sums(name, self.expansion.coefficients**2, self.expansion.terms, self.finding.norm_squared)
+        return Sums(name, self.expansion.coefficients**2, self.expansion.terms, self.membership.norm_squared)
 
     @property
     def null_l2_squared(self) -> float | None:
-        if self.finding.code == "member" or self.finding.is_dense:
+        if self.membership.code == "member" or self.membership.is_dense:
             return 0.0
         return null_part(self.expansion)
 
     def figures(self) -> dict[str, Any]:
         return {
-            "norm_squared": self.finding.norm_squared,
-            "lower_bound": 0.0 if self.finding.value == 0 else self.expansion.lower_bound,
+            "norm_squared": self.membership.norm_squared,
+            "lower_bound": 0.0 if self.membership.norm_squared == 0 else self.expansion.lower_bound,
             "l2_squared": self.expansion.l2_squared,
             "null_l2_squared": self.null_l2_squared,
         }
@@ -107,10 +111,9 @@ class MercerNorm(Experiment):
         function = operator.tree_of(formula)
         values = finite_values(function, coordinates("x", canvas.points))
         expansion = expansion_of(function, operator, canvas.spectrum)
-        is_psd = prove(self.kernel, self.domain) is not None
-        by_rule = exact_finding(operator.kernel, operator.domain, function, is_psd)
-        finding = weighed(by_rule, expansion, canvas.spectrum.has_full_support)
-        return _Study(finding, expansion, values)
+        by_rule = _by_rule(self.kernel, self.domain, replace(operator, density=ONE), function)
+        membership = weighed(by_rule, expansion, canvas.spectrum.has_full_support)
+        return _Study(membership, expansion, values)
 
     def _result(self, operator: Operator, spectrum: Spectrum, status: str) -> Result:
         canvas = canvas_of(operator, spectrum)
@@ -118,29 +121,28 @@ class MercerNorm(Experiment):
             first = self._study(self.function, canvas)
         with blame("compare"):
             second = self._study(self.compare, canvas) if self.compare else None
-        expansion, finding = first.expansion, first.finding
+        expansion, membership = first.expansion, first.membership
         count = len(expansion.terms)
         terms = min(self.truncation, count)
-        verdict = finding.verdict()
-        values = first.figures() | {"norm_error": finding.error if finding.value is not None else None}
+        verdict = membership.verdict(second.membership if second else None)
+        values = first.figures() | {"norm_error": membership.norm.error if membership.norm else None}
         columns = {"j": np.arange(1, count + 1), "eigenvalue": spectrum.eigenvalues[:count]}
         tables: dict[str, Any] = {"coefficients": columns | _columns(expansion)}
         if second:
-            other = second.finding.verdict()
+            other = second.membership.verdict()
             values |= {f"compare_{name}": value for name, value in second.figures().items()}
             values |= {"compare_verdict": other.code, "compare_basis": other.basis}
             tables["compare"] = {"j": np.arange(1, len(second.expansion.terms) + 1)} | _columns(
                 second.expansion
             )
-            verdict = replace(verdict, text=f"{verdict.text[:-1]}; {second.finding.summary('g')}.")
 
         def curves() -> dict[str, Any]:
-            band = tail_band(canvas, expansion, finding.norm_squared, terms)
+            band = tail_band(canvas, expansion, membership.norm_squared, terms)
             found = {"f": first.values, "partial_series": partial_series(canvas, expansion, terms)}
             return canvas.columns() | found | ({} if band is None else {"tail_bound": band})
 
         def plots() -> Iterator[Plot]:
-            band = tail_band(canvas, expansion, finding.norm_squared, terms)
+            band = tail_band(canvas, expansion, membership.norm_squared, terms)
             partial = partial_series(canvas, expansion, terms)
             yield series_plot(canvas, first.values, partial, band, second.values if second else None, terms)
             yield from sum_plots(
@@ -155,8 +157,13 @@ class MercerNorm(Experiment):
             tables=tables | {"series": curves},
             plots=plots,
             warnings=broken_conditions(operator, spectrum),
-            derivation=finding.steps,
+            derivation=membership.steps,
         )
+
+
+@cached(32)
+def _by_rule(kernel: Kernel, domain: Domain, operator: Operator, function: Node) -> Membership | None:
+    return exact_membership(operator.kernel, operator.domain, function, is_psd(kernel, domain))
 
 
 def _columns(expansion: Expansion) -> dict[str, Vector]:

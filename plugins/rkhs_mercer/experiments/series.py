@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from rkhs_mercer.circle.sequences import FIRST, Sequence, sequence_of
+from rkhs_mercer.circle.sequences import FIRST, Sequence, tree_of
 from rkhs_mercer.circle.study import Study, parse_bars, study_of
 from rkhs_mercer.plots.series import bar_plot, curve_plots
 from rkhs_mercer.plots.sums import Sums, sum_plots
@@ -51,21 +51,24 @@ class MercerSeries(Experiment):
         with blame("bars"):
             bars = parse_bars(self.bars)
         with blame("eigenvalue"):
-            sizes = sequence_of(self.eigenvalue)
+            sizes = tree_of(self.eigenvalue)
         with blame("coefficient"):
-            heights = sequence_of(self.coefficient)
+            heights = tree_of(self.coefficient)
         study = study_of(sizes, heights, tuple(sorted(bars.items())))
         eigenvalues = _floats(study.eigenvalues, "eigenvalue")
         coefficients = _floats(study.coefficients, "coefficient")
         squares, terms = coefficients**2, _norm_terms(study)
-        finding = study.finding
+        membership = study.membership
 
         def plots() -> Iterator[Plot]:
             typed = dict(part.split(":", 1) for part in self.bars.split(",") if part.strip())
             yield bar_plot(coefficients, eigenvalues, {int(m): height.strip() for m, height in typed.items()})
             shown = slice(max(_PLOTTED, self.truncation))
             yield from sum_plots(
-                [Sums("f", squares[shown], terms[shown], finding.norm_squared)], self.truncation, "m", "terms"
+                [Sums("f", squares[shown], terms[shown], membership.norm_squared)],
+                self.truncation,
+                "m",
+                "terms",
             )
             yield from curve_plots(
                 self.constant,
@@ -76,9 +79,10 @@ class MercerSeries(Experiment):
             )
 
         return Result(
-            finding.verdict(),
+            membership.verdict(),
             values={
-                "norm_squared": finding.norm_squared,
+                "norm_squared": membership.norm_squared,
+                "norm_error": membership.norm.error if membership.norm else None,
                 "l2_squared": study.l2.value,
                 "lower_bound": float(terms[np.isfinite(terms)].sum()) * (1 - 1e-14),
                 "null_l2_squared": study.null_l2_squared,
@@ -98,12 +102,12 @@ class MercerSeries(Experiment):
                 }
             },
             plots=plots,
-            derivation=finding.steps,
+            derivation=membership.steps,
         )
 
     def _reach(self, study: Study, eigenvalues: Vector, terms: Vector) -> float | None:
         """The Cauchy–Schwarz bound on the tail, which on the circle is the same at every point."""
-        norm, trace = study.finding.norm_squared, study.trace.value
+        norm, trace = study.membership.norm_squared, study.trace.value
         if norm is None or trace is None or math.isinf(norm):
             return None
         tails = [

@@ -1,113 +1,208 @@
 """Tries the exact rules in turn. A proof wins over a rule whose conditions were only checked numerically."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from flint import arb, ctx
 
 from rkhs_mercer.eigen.product import along
-from rkhs_mercer.finding import Finding
+from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.membership.derivatives import by_derivatives
-from rkhs_mercer.membership.exact import Question, at, spelled_out
+from rkhs_mercer.membership.entire import by_entire_kernel
+from rkhs_mercer.membership.exact import (
+    BITS,
+    NEGLIGIBLE,
+    Question,
+    at,
+    expand_sums,
+    is_nonzero_at,
+    random_points,
+    special_points,
+)
 from rkhs_mercer.membership.finite_set import on_finite_set
 from rkhs_mercer.membership.gaussian import by_power_series
 from rkhs_mercer.membership.obstacles import by_equal_sections, by_smoothness, by_zeros
 from rkhs_mercer.membership.polynomials import by_direct_sum, by_monomials
-from rkhs_mercer.membership.spans import by_finite_rank, by_sections
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
+from rkhs_mercer.membership.spans import by_finite_rank, by_sections, features_of, in_features
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO
 from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
 from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.steps import Conditions, Step
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Box, FiniteSet
-from rkhs_studio.formula.tree import Node, Symbol, call, number
-from rkhs_studio.plugin.result import Step
+from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, call, number
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd import status
+from rkhs_studio.kernels.referee.evaluation import is_costly, value_at
+from rkhs_studio.kernels.referee.membership import InterpolationBound
 
-_SECONDS = 3
+Rule = Callable[[Question], Membership | None]
+
+_STEPS_OF_A_RULE, _STEPS_OF_ALL = 3 * SECOND, 12 * SECOND
 
 
-@metered(32)
-def exact_finding(kernel: Node, domain: Box | FiniteSet, function: Node, is_psd: bool) -> Finding | None:
-    """What a rule says, which does not depend on any density."""
-    if isinstance(domain, FiniteSet):
-        return on_finite_set(kernel, domain, function, is_psd)
-    question = Question(kernel, spelled_out(function), domain, is_psd)
-    found = []
-    for rule in _RULES:
+def exact_membership(
+    kernel: Node, domain: Box | FiniteSet, function: Node, is_psd: Answer
+) -> Membership | None:
+    """What a rule says, which does not depend on any density. A proof has passed the referee."""
+    with budget(_STEPS_OF_ALL):
+        if isinstance(domain, FiniteSet):
+            membership = on_finite_set(kernel, domain, function, is_psd)
+        else:
+            membership = _by_rules(Question(kernel, expand_sums(function), domain, is_psd), _RULES)
+    if membership is None:
+        return None
+    if membership.code == "member":
+        membership = replace(
+            membership, checks=[InterpolationBound(kernel, function, domain, membership.enclosure)]
+        )
+    elif membership.claims_proof and not is_psd.proved:
+        membership = replace(membership, reason=f"{membership.reason} (if k is PSD, and so has an RKHS)")
+    return membership.refereed()
+
+
+def _by_rules(question: Question, rules: Sequence[Rule]) -> Membership | None:
+    unproved = []
+    for rule in rules:
         try:
-            with budget(_SECONDS * SECOND):
-                finding = rule(question)
+            with budget(_STEPS_OF_A_RULE):
+                membership = rule(question)
         except (Intractable, OutOfBudget, InputError):  # Such as a function that has no derivative.
             continue
-        if finding and finding.is_proved:
-            return finding
-        found += [finding] if finding else []
-    return min(found, key=lambda finding: finding.code.startswith("likely"), default=None)
+        if membership and membership.claims_proof:
+            return membership
+        if membership:
+            unproved.append(membership)
+    return min(unproved, key=lambda membership: membership.code.startswith("likely"), default=None)
 
 
-def _by_being_zero(question: Question) -> Finding | None:
-    if not is_identical(normal(question.function, region_of(question.domain)), ZERO).proved:
+def _by_being_zero(question: Question) -> Membership | None:
+    function, domain = question.function, question.domain
+    is_zero = is_identical(normal(function, region_of(domain)), ZERO).saying("$f = 0$")
+    if not (is_zero.proved or _seems_zero(function, domain)):
         return None
-    return Finding(
-        "member", "it is the zero function", 0.0, steps=(Step("Zero", "Every space holds the function 0."),)
-    )
+    step = Step("Zero", "Every space holds the function 0.", conditions=[is_zero, question.has_values])
+    return Membership("member", "it is the zero function", [step], norm=Quantity.enclosed(ZERO))
 
 
-def _by_lines(question: Question) -> Finding | None:
+def _seems_zero(function: Node, domain: Box) -> bool:
+    """Whether its terms cancel to every bit at some points. Exact zeros may lie beside a narrow bump."""
+    if is_costly(function):
+        return False
+    with ctx.workprec(BITS):
+        values = (arb(value_at(function, point)) for point in random_points(domain, 6))
+        return all(value.contains(0) and 0 < value.rad() < NEGLIGIBLE for value in values) and not any(
+            value_at(function, point) != 0 for point in special_points(function, domain)
+        )
+
+
+def _by_extra_feature(question: Question) -> Membership | None:
+    """If k = k₁ + w·g(x)·g(y) with g outside the space of k₁, then h + c·g has ‖h‖₁² + c²/w."""
+    kernel, region = question.kernel, region_of(question.domain)
+    terms = kernel.args if isinstance(kernel, Call) and kernel.name == "add" else ()
+    for i, last in enumerate(terms):
+        features = features_of(last, question.domain)
+        if not features or len(features) > 1:
+            continue
+        others = call("add", *terms[:i], *terms[i + 1 :])
+        rest, square = in_features(normal(question.function, region), features)
+        smaller = Question(
+            others, to_tree(rest), question.domain, status.is_psd(Kernel(plain(others)), question.domain)
+        )
+        inside = _by_rules(smaller, _PLAIN_RULES)
+        if not (inside and inside.code == "member" and smaller.is_psd.proved):
+            continue
+        outside = _by_rules(replace(smaller, function=to_tree(features[0].form)), _PLAIN_RULES)
+        if not (outside and outside.code == "not_member" and outside.refereed() is outside):
+            continue
+        step = Step(
+            "Sum of kernels",
+            rf"The kernel is $k_1 + w\,g(x)g(y)$, with $k_1 = {shown(others, region)}$ and "
+            rf"$w\,g(x)g(y) = {shown(last, region)}$. Exactly, $f = h + c\,g$ for a constant $c$ and "
+            f"$h = {shown(rest, region)}$. Below, $f$ stands first for $g$, which is not in the space of "
+            "$k_1$, and then for $h$, which is. So $f$ splits in no other way.",
+            r"\Vert h + c\,g \Vert^2 = \Vert h \Vert_1^2 + c^2 / w",
+            conditions=[smaller.is_psd.saying("$k_1$ is PSD"), question.has_values],
+        )
+        own = Quantity.enclosed(square)
+        return Membership(
+            "member",
+            "it is a multiple of one feature of the kernel, plus a member for its other terms",
+            [step, *outside.steps, *inside.steps],
+            norm=inside.norm + own if inside.norm and own else None,
+        )
+    return None
+
+
+def _by_lines(question: Question) -> Membership | None:
     """On a rectangle: a member stays one on each line, and under a product kernel norms multiply."""
     kernel, function, domain = question.kernel, question.function, question.domain
     if domain.dimension != 2:
         return None
     through = np.array([float(f"{low + 0.6173 * (high - low):.12g}") for low, high in domain.window()])
+    center = tuple(number(x) for x in through.tolist())
+    if not is_in_domain(center, domain).proved:
+        return None
     lines = [
-        exact_finding(along(kernel, i, through), Box((axis,)), along(function, i, through), question.is_psd)
+        _by_rules(
+            Question(along(kernel, i, through), along(function, i, through), Box((axis,)), question.is_psd),
+            _RULES,
+        )
         for i, axis in enumerate(domain.axes)
     ]
-    for i, line in enumerate(lines):
-        if line and line.code == "not_member":
-            where = f"the line x{2 - i} = {through[1 - i]:g}"
-            step = Step(
-                "Restriction", f"A member's restriction to {where} is a member for the kernel on that line."
-            )
-            return replace(
-                line, reason=f"on {where}, {line.reason}", steps=(step, *line.steps), is_dense=False
-            )
+    outside = [(i, line) for i, line in enumerate(lines) if line and line.code == "not_member"]
+    if outside:
+        i, line = max(outside, key=lambda pair: pair[1].claims_proof)
+        where = f"the line x{2 - i} = {plain(center[1 - i])}"
+        text = f"A member's restriction to {where} is a member for the kernel there. Call its points $x$."
+        steps = [Step("Restriction", text), *line.steps]
+        return replace(line, reason=f"on {where}, {line.reason}", steps=steps, is_dense=False)
     first, second = lines
-    if not (first and second and first.code == second.code == "member" and first.value and second.value):
-        return None
-    x1, x2 = center = tuple(number(x) for x in through.tolist())
-    region = region_of(domain)
-    for node in (kernel, function):
+    if first and second and first.code == second.code == "member":
+        return _as_product(question, center, first, second)
+    return None
+
+
+def _as_product(
+    question: Question, center: Point, first: Membership, second: Membership
+) -> Membership | None:
+    """From the memberships on the two lines through the center."""
+    region, (x1, x2), met = region_of(question.domain), center, Conditions()
+    for name, node in (("k", question.kernel), ("f", question.function)):
         one = at(node, (Symbol("x1"), x2), (Symbol("y1"), x2))
         other = at(node, (x1, Symbol("x2")), (x1, Symbol("y2")))
-        if not is_identical(
-            normal(call("mul", node, at(node, center, center)), region),
-            normal(call("mul", one, other), region),
-        ).proved:
+        whole = normal(call("mul", node, at(node, center, center)), region)
+        is_product = is_identical(whole, normal(call("mul", one, other), region))
+        if not met.check(
+            is_product.saying(f"${name}$ is a constant times the product of its two restrictions")
+        ):
             return None
-    share = balls.ball(at(kernel, center, center)) / balls.ball(at(function, center)) ** 2
-    if not share > 0:
+    if not met.check(is_nonzero_at(question.function, center).saying(r"$f(z) \ne 0$")):
         return None
-    value = first.value * second.value * float(share)
     step = Step(
         "Tensor product",
-        "The kernel and $f$ are products over the coordinates, so the norms of the two factors multiply.",
+        f"Restrict $k$ and $f$ to the two lines through $z = {point_latex(center)}$ along the axes. Below, "
+        "$f$ stands for the restrictions $f_1$ and $f_2$ in turn. Under a product kernel, norms multiply.",
+        r"\Vert f \Vert^2 = \Vert f_1 \Vert^2\,\Vert f_2 \Vert^2\,k(z,z) / f(z)^2",
+        conditions=[*met, question.has_values],
     )
-    error = value * (first.error / first.value + second.error / second.value + 1e-14)
-    unproved = tuple(dict.fromkeys(first.unproved + second.unproved))
-    return Finding(
-        "member",
-        "it is a product of members, one for each coordinate",
-        value,
-        error,
-        unproved,
-        (step, *first.steps, *second.steps),
-    )
+    share = call("div", at(question.kernel, center, center), call("pow", at(question.function, center), TWO))
+    norm = Quantity.enclosed(normal(share))
+    for factor in (first.norm, second.norm):
+        norm = norm * factor if norm and factor else None
+    reason = "it is a product of members, one for each coordinate"
+    return Membership("member", reason, [step, *first.steps, *second.steps], norm=norm)
 
 
-_RULES: tuple[Callable[[Question], Finding | None], ...] = (
+_PLAIN_RULES: tuple[Rule, ...] = (
     _by_being_zero,
     by_derivatives,
     by_finite_rank,
@@ -118,5 +213,6 @@ _RULES: tuple[Callable[[Question], Finding | None], ...] = (
     by_equal_sections,
     by_smoothness,
     by_sections,
-    _by_lines,
+    by_entire_kernel,
 )
+_RULES = (*_PLAIN_RULES, _by_extra_feature, _by_lines)

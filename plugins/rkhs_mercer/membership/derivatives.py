@@ -1,72 +1,108 @@
 """The rule for kernels whose norm is an integral of derivatives."""
 
 import math
-from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from flint import arb, ctx
 
-from rkhs_mercer.finding import Finding
+from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.measure import Divergent, integral
-from rkhs_mercer.membership.exact import BITS, Question, shown
-from rkhs_mercer.membership.regularity import prime, sobolev_fault
+from rkhs_mercer.membership.exact import BITS, Question
+from rkhs_mercer.membership.integrals import ball_integral, exact_integral
+from rkhs_mercer.membership.regularity import (
+    Violation,
+    local_violation,
+    prime,
+    scanned_inside,
+    sobolev_violation,
+)
 from rkhs_mercer.membership.sobolev import SobolevSpace, sobolev_space
+from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.asymptotics.expand import limit
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
-from rkhs_studio.calculus.pieces import nth_derivative, pieces_of, scanned, toward
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.form import Form, total
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.pieces import nth_derivative, pieces_of, toward
+from rkhs_studio.calculus.region import ANYWHERE, region_of
+from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Node, call, number
+from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
+from rkhs_studio.kernels.referee.evaluation import shown
+from rkhs_studio.kernels.referee.membership import Divergence
 from rkhs_studio.numerics.smoothness import breakpoints, discontinuity
-from rkhs_studio.plugin.result import Step
 
-_SMOOTHNESS = "absolute continuity and a finite integral"
+_MAX_WRITTEN = 160
+#: With unproved conditions, a quadrature that is less sure than this may be hiding a singularity.
+_TRUSTED_ERROR = 1e-6
 
 
-def by_derivatives(question: Question) -> Finding | None:
+def by_derivatives(question: Question) -> Membership | None:
     axis, function = question.axis, question.function
     if not axis or not (space := sobolev_space(question.kernel, axis)):
         return None
+    has_values = question.is_psd.proved or is_defined(question.kernel, region_of(question.domain)).proved
+    statement = Step(
+        space.name,
+        _conditions(space, axis),
+        rf"\Vert f \Vert^2 = {space.formula}",
+        conditions=[Answer("$k$ has a value at all pairs of points", has_values)],
+    )
     try:
         with budget(1.5 * SECOND):
-            fault = _exact_fault(space, function, axis)
-        unproved: tuple[str, ...] = ()
+            violation = _violation(space, function, axis)
     except (Intractable, OutOfBudget):
-        fault, unproved = _numerical_fault(space, function, axis), (_SMOOTHNESS,)
-    statement = Step(space.name, _conditions(space, axis), rf"\Vert f \Vert^2 = {space.formula}")
-    if fault:
-        step = Step("A condition fails", f"{fault[0].upper() if fault[0] != 'f' else 'f'}{fault[1:]}.")
-        return Finding(
-            "not_member",
-            fault,
-            unproved=("that this condition fails",) * len(unproved),
-            steps=(statement, step),
-            is_dense=True,
+        return _by_numerical_conditions(space, function, axis, statement)
+    if violation:
+        step = Step(
+            "A condition fails",
+            "Expand $f$ exactly beside the point.",
+            "",
+            [statement],
+            [Answer(violation.text, proved=True)],
         )
-    how = (
-        "were checked numerically only"
-        if unproved
-        else "were proved from the formula, with an exact expansion beside each singular point"
+        return Membership("not_member", violation.text, [step], [violation.check], is_dense=True)
+    reason = _smoothness(space)
+    pins = [f"$f$ tends to 0 at ${latex(_end(axis, way))}$" for way in space.pinned]
+    met = [Answer(text, proved=True) for text in (*pins, reason)]
+    step = Step(
+        "Conditions",
+        "Between its breakpoints $f$ is analytic, so these can be read off its formula.",
+        "",
+        [statement],
+        met,
     )
-    steps = (statement, Step("Conditions", f"These {how}. The integral's value comes from quadrature."))
+    norm, how, formula = _norm_squared(space, function, axis)
+    return Membership("member", reason, [Step("Value", how, formula, [step])], norm=norm, is_dense=True)
+
+
+def _smoothness(space: SobolevSpace) -> str:
     smooth = "f is" if space.order == 1 else f"f and its derivatives up to {prime(space.order - 1)} are"
-    reason = f"{smooth} absolutely continuous, and {prime(space.order)} is square-integrable"
-    found = Finding("member", reason, unproved=unproved, steps=steps, is_dense=True)
+    return f"{smooth} absolutely continuous, and {prime(space.order)} is square-integrable"
+
+
+def _by_numerical_conditions(
+    space: SobolevSpace, function: Node, axis: Axis, statement: Step
+) -> Membership | None:
+    how = "The formula of $f$ has no exact expansion here, so its values were scanned."
+    if fault := _numerical_fault(space, function, axis):
+        step = Step("A condition fails", how, "", [statement], [unknown("that this condition fails")])
+        return Membership("not_member", fault, [step], is_dense=True)
     try:
-        value, error = _norm_squared(space, function, axis)
+        norm = _by_quadrature(space, function, axis)
     except Divergent:
         reason = f"the integral of the square of {prime(space.order)} seems to diverge"
-        return Finding("likely_not_member", reason, steps=(statement,), is_dense=True) if unproved else found
-    except (InputError, Intractable):
-        return None if unproved else found
-    if _misses_a_rise(space, function, axis):
-        return None if unproved else replace(found, error=math.inf)
-    if not (math.isfinite(value) and error <= 1e-2 * value):
-        return None if unproved else found
-    return replace(found, value=value, error=error) if error <= 1e-6 * value or not unproved else None
+        return Membership("likely_not_member", reason, [statement], is_dense=True)
+    if norm is None or norm.error > _TRUSTED_ERROR * norm.value:
+        return None
+    step = Step("Conditions", how, "", [statement], [unknown("absolute continuity and a finite integral")])
+    return Membership("member", _smoothness(space), [step], norm=norm, is_dense=True)
 
 
 def _end(axis: Axis, way: int) -> Node:
@@ -79,19 +115,30 @@ def _conditions(space: SobolevSpace, axis: Axis) -> str:
         if space.order == 1
         else f"absolutely continuous, as are its derivatives below order {space.order}"
     )
-    pins = "".join(f", is 0 at {shown((_end(axis, way),))}" for way in space.pinned)
+    pins = "".join(f", is 0 at ${latex(_end(axis, way))}$" for way in space.pinned)
     state = r" At the left end, $v$ holds $f$ and those derivatives, and $\Sigma$ the mixed ones of $k$."
     return f"A member is {lower}{pins}, and makes this finite." + state * (
         space.order > 1 and bool(space.ends)
     )
 
 
-def _exact_fault(space: SobolevSpace, function: Node, axis: Axis) -> str | None:
+def _unpinned(end: Node) -> str:
+    return f"f does not tend to 0 at x = {shown((end,))}, where k(x,x) = 0"
+
+
+def _violation(space: SobolevSpace, function: Node, axis: Axis) -> Violation | None:
     for way in space.pinned:
-        value = limit(function, toward(_end(axis, way), way))
+        end, m = _end(axis, way), Symbol("x1")
+        value = limit(function, toward(end, way))
         if value is None or sign_of(value):
-            return f"f does not tend to 0 at x = {shown((_end(axis, way),))}, where k(x,x) = 0"
-    return sobolev_fault(function, axis, space.order, space.needs_decay)
+            near = substitute(function, {"x1": call("add", end, call("div", number(way), m))})
+            return Violation(_unpinned(end), Divergence(call("div", call("pow", near, TWO), m)))
+    try:
+        return sobolev_violation(function, axis, space.order, space.needs_decay)
+    except Intractable:
+        if violation := local_violation(function, axis, space.order):
+            return violation
+        raise
 
 
 def _near_end(node: Node, axis: Axis, way: int) -> arb:
@@ -113,9 +160,9 @@ def _just_inside(node: Node, place: Node, way: int) -> arb:
 def _numerical_fault(space: SobolevSpace, function: Node, axis: Axis) -> str | None:
     for way in space.pinned:
         if abs(_near_end(function, axis, way)) > 1e-20:
-            return f"f does not tend to 0 at x = {shown((_end(axis, way),))}, where k(x,x) = 0"
+            return _unpinned(_end(axis, way))
     for order in range(space.order):
-        found = discontinuity(nth_derivative(function, order), *scanned(axis))
+        found = discontinuity(nth_derivative(function, order), *scanned_inside(axis))
         # At an end, the formula for a derivative may take the branch that lies outside.
         if found and not (order and found.is_jump and found.place in (axis.low, axis.high)):
             return f"{prime(order)} {'jumps' if found.is_jump else 'is unbounded'} at x = {found.place:.6g}"
@@ -129,8 +176,8 @@ def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
     lower, slope = (nth_derivative(function, order) for order in (space.order - 1, space.order))
     try:
         variation, error = integral(call("abs", slope), axis)
-    except InputError:
-        return False
+    except InputError:  # Then no rise is accounted for.
+        variation, error = 0.0, 0.0
     kinks = breakpoints(function, axis.low, axis.high)
     if any(b - a < 1e-7 * abs(b) for a, b in pairwise(kinks)):  # Floats do not hold such a piece's width.
         return True
@@ -141,12 +188,81 @@ def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
         return bool(miss > 1e-9 * variation + 100 * error + 1e-40)
 
 
-def _norm_squared(space: SobolevSpace, function: Node, axis: Axis) -> tuple[float, float]:
-    def integrand(tree: Node) -> Node:
-        return space.integrand([nth_derivative(tree, k) for k in range(space.order + 1)])
+def _integrand(space: SobolevSpace, function: Node) -> Node:
+    return space.integrand([nth_derivative(function, k) for k in range(space.order + 1)])
 
+
+def _norm_squared(space: SobolevSpace, function: Node, axis: Axis) -> tuple[Quantity | None, str, str]:
+    """The norm of a member, a sentence on where it comes from, and any closed form."""
     try:
-        parts, first, last = [integral(integrand(function), axis)], function, function
+        with budget(0.7 * SECOND):
+            exact, enclosures = _parts_of_norm(space, function, axis)
+        with ctx.workprec(BITS):
+            norm = Quantity.enclosed(sum(enclosures, ball_of(exact)) if enclosures else exact)
+    except (Intractable, OutOfBudget, InputError):
+        norm = None
+    if norm and enclosures:
+        return norm, "The integral is enclosed in ball arithmetic.", ""
+    if norm:
+        closed = latex(to_tree(exact))
+        formula = rf"\Vert f \Vert^2 = {closed}" if len(closed) < _MAX_WRITTEN else ""
+        return norm, "The integrand has an antiderivative, so the norm has a closed form.", formula
+    try:
+        if norm := _by_quadrature(space, function, axis):
+            return norm, "The integral is estimated by quadrature.", ""
+    except Divergent:
+        pass
+    return None, "The integral is finite, but quadrature does not resolve it.", ""
+
+
+def _parts_of_norm(space: SobolevSpace, function: Node, axis: Axis) -> tuple[Form, list[arb]]:
+    """The parts that have a closed form, added up, and balls around the others."""
+    pieces, weight = pieces_of(function, axis), power(space.scale, -1, ANYWHERE)
+    exact, enclosures = [], []
+    for way, matrix in space.ends.items():
+        tree, approach = pieces[0 if way > 0 else -1].tree, toward(_end(axis, way), way)
+        limits = [limit(nth_derivative(tree, k), approach) for k in range(space.order)]
+        state = [value for value in limits if value is not None]
+        exact += [matrix[i][j] * state[i] * state[j] for i, j in product(range(space.order), repeat=2)]
+    for piece in pieces:
+        integrand = call("mul", to_tree(weight), _integrand(space, piece.tree))
+        try:
+            exact.append(exact_integral(integrand, piece.axis))
+        except Intractable:
+            enclosures.append(ball_integral(integrand, piece.axis))
+    return total(exact), enclosures
+
+
+def _by_quadrature(space: SobolevSpace, function: Node, axis: Axis) -> Quantity | None:
+    """None where f has detail that floats miss. It may raise `Divergent`."""
+    try:
+        parts, first, last = _integrals(space, function, axis)
+    except Divergent:
+        raise
+    except (InputError, Intractable):
+        return None
+    at_ends = 0.0
+    with ctx.workprec(BITS):
+        scale = float(ball_of(space.scale))
+        for way, matrix in space.ends.items():
+            orders, tree = range(space.order), first if way > 0 else last
+            state = [_near_end(nth_derivative(tree, k), axis, way) for k in orders]
+            at_ends += float(sum(ball_of(matrix[i][j]) * state[i] * state[j] for i in orders for j in orders))
+    inside, error = (sum(column) / scale for column in zip(*parts, strict=True))
+    value = at_ends + inside
+    if not (math.isfinite(value) and error <= 0.1 * value) or (
+        len(parts) == 1 and _misses_a_rise(space, function, axis)
+    ):
+        return None
+    return Quantity(value, error + 1e-14 * abs(at_ends))
+
+
+def _integrals(
+    space: SobolevSpace, function: Node, axis: Axis
+) -> tuple[list[tuple[float, float]], Node, Node]:
+    """The integral and its error over each part of the interval, and the formulas of f at the two ends."""
+    try:
+        return [integral(_integrand(space, function), axis)], function, function
     except InputError:  # The derivative of √max(x, 0) is 0/0 on a whole piece, until that is simplified.
         try:
             pieces = pieces_of(function, axis)
@@ -154,20 +270,8 @@ def _norm_squared(space: SobolevSpace, function: Node, axis: Axis) -> tuple[floa
             pieces = []
         if len(pieces) < 2:
             raise
-        parts = [integral(integrand(piece.tree), piece.axis) for piece in pieces]
-        first, last = pieces[0].tree, pieces[-1].tree
-    with ctx.workprec(BITS):
-        scale = float(ball_of(space.scale))
-        at_ends = sum(
-            float(
-                term(
-                    [
-                        _near_end(nth_derivative(first if way > 0 else last, k), axis, way)
-                        for k in range(space.order)
-                    ]
-                )
-            )
-            for way, term in space.ends.items()
-        )
-    inside, error = (sum(column) / scale for column in zip(*parts, strict=True))
-    return at_ends + inside, error + 1e-14 * abs(at_ends)
+    return (
+        [integral(_integrand(space, piece.tree), piece.axis) for piece in pieces],
+        pieces[0].tree,
+        pieces[-1].tree,
+    )

@@ -4,21 +4,25 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 from flint import arb
 
 from rkhs_mercer.measure import hiding_places
 from rkhs_studio.calculus.analyticity import is_truth
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.scales import ball_of
+from rkhs_studio.calculus.continuity import is_continuous
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.form import Form
 from rkhs_studio.calculus.pieces import scanned
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
+from rkhs_studio.calculus.region import ANYWHERE, region_of
 from rkhs_studio.calculus.zeros import exact_zero
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Axis, Box, value_of
-from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import (
     ZERO,
@@ -34,30 +38,35 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
+from rkhs_studio.kernels.referee.evaluation import precisions_for, settled_sign, value_at
+from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.numerics.smoothness import breakpoints
 
-Point = tuple[Node, ...]
 BITS = 600
-#: A ball at `BITS` that is below this, relative to the sizes around it, is taken for 0.
+#: A ball at `BITS` that is below this, relative to the sizes around it, suggests 0. It proves nothing.
 NEGLIGIBLE = 1e-80
 
 
 @dataclass(frozen=True)
 class Question:
-    """Is the function in the space of the kernel on the box? `is_psd` says that the kernel is proved PSD."""
+    """Is the function in the space of the kernel on the box?"""
 
     kernel: Node
     function: Node
     domain: Box
-    is_psd: bool
+    is_psd: Answer
 
     @property
     def axis(self) -> Axis | None:
         return self.domain.axes[0] if self.domain.dimension == 1 else None
 
     @property
-    def unproved(self) -> tuple[str, ...]:
-        return () if self.is_psd else ("that the kernel is PSD",)
+    def has_values(self) -> Answer:
+        """A normal form stands for its formula only where that has a value, or takes its limit."""
+        region = region_of(self.domain)
+        has_kernel = self.is_psd.proved or is_defined(self.kernel, region).proved
+        has_function = is_defined(self.function, region).proved or is_continuous(self.function, region).proved
+        return Answer("$k$ and $f$ have values on the whole domain", has_kernel and has_function)
 
 
 def at(node: Node, x: Point | None = None, y: Point | None = None) -> Node:
@@ -68,9 +77,9 @@ def at(node: Node, x: Point | None = None, y: Point | None = None) -> Node:
     return substitute(node, values)
 
 
-def spelled_out(node: Node) -> Node:
+def expand_sums(node: Node) -> Node:
     """The same function with short sums written out and every test a comparison, so that all breaks show."""
-    node = rebuild(node, spelled_out)
+    node = rebuild(node, expand_sums)
     match node:
         case Call("where", (test, yes, no)) if not is_truth(test):
             return call("where", call("ne", test, ZERO), yes, no)
@@ -80,29 +89,30 @@ def spelled_out(node: Node) -> Node:
     return node
 
 
-def value_at(node: Node, x: Point, y: Point = ()) -> arb:
-    """A ball around the value, or around the limit where the formula has only that."""
-    parts = {
-        f"{name}{i}": balls.evaluate(part, {})
-        for name, point in (("x", x), ("y", y))
-        for i, part in enumerate(point, 1)
-    }
-    return balls.ball(node, parts)
+def has_value_at(function: Node, point: Point) -> bool:
+    """On a line, a 0/0 takes its limit. In the plane, limits along a few directions would prove nothing."""
+    return len(point) == 1 or is_defined(at(function, point), ANYWHERE).proved
 
 
-def shown(point: Point) -> str:
-    places = ", ".join(f"{value_of(part):.6g}" for part in point)
-    return places if len(point) == 1 else f"({places})"
+def is_nonzero_at(function: Node, point: Point) -> Answer:
+    sign = settled_sign(lambda: value_at(function, point), precisions_for(function)[:3])
+    return Answer(rf"$f({point_latex(point)}) \ne 0$", bool(sign) and has_value_at(function, point))
 
 
 def typeset(constant: Form) -> str:
-    text = latex(to_tree(constant))
-    return text if len(text) < 60 else f"{float(ball_of(constant)):.6g}"
+    text = shown(constant, ANYWHERE)
+    return text if len(text) < 80 else rf"{figure(ball_of(constant), 6)}\ldots"
 
 
 def random_points(domain: Box, count: int) -> list[Point]:
-    """Rational points inside the box, the same on every call."""
-    return [tuple(Number(Fraction(x)) for x in row) for row in domain.sample(count, seed=3).tolist()]
+    """Distinct points inside the box with short decimal coordinates, the same on every call."""
+    random = np.random.default_rng(3)
+    columns = []
+    for window in domain.window():
+        low, high = (Fraction(f"{end:.15g}") for end in window)
+        shares = random.choice(9998, count, replace=False) + 1
+        columns.append([Number(low + (high - low) * Fraction(int(share), 10_000)) for share in shares])
+    return [point for point in zip(*columns, strict=True) if is_in_domain(point, domain).proved]
 
 
 def special_points(node: Node, domain: Box, most: int = 40) -> list[Point]:
@@ -125,9 +135,9 @@ def special_points(node: Node, domain: Box, most: int = 40) -> list[Point]:
             ):
                 distinct.setdefault(float(f"{value:.14g}"), part)
         places.append(list(distinct.values()))
-    return list(product(*places))[:most]
+    return [point for point in islice(product(*places), most) if is_in_domain(point, domain).proved]
 
 
-def is_negligible(values: Sequence[arb], beside: Sequence[arb]) -> bool:
-    size = max(abs(value).upper() for value in beside)
-    return all(abs(value) <= size * NEGLIGIBLE for value in values)
+def is_negligible(values: Sequence[Value], beside: Sequence[Value]) -> bool:
+    size = max(abs(arb(value)).upper() for value in beside)
+    return all(abs(arb(value)) <= size * NEGLIGIBLE for value in values)

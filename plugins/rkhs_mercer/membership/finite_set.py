@@ -1,9 +1,13 @@
 """On a finite set the space is the range of the Gram matrix K, and ‖f‖² = fᵀK⁺f."""
 
+from itertools import product
+
 import numpy as np
 from flint import arb_mat, ctx, fmpq, fmpq_mat
 
-from rkhs_mercer.finding import Finding
+from rkhs_mercer.finding import Membership, Quantity
+from rkhs_studio.calculus.answer import Answer, unknown
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.ball_arrays import ball_values, is_affordable
 from rkhs_studio.formula.core import coordinates
@@ -11,29 +15,28 @@ from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.gram import Gram
-from rkhs_studio.plugin.result import Step
+from rkhs_studio.kernels.referee.membership import NullCombination
 
 _MAX_EXACT = 100
 _MAX_BALLS = 200
 _STATEMENT = Step(
-    "Finite set", "The space is the range of the Gram matrix $K$.", r"\Vert f \Vert^2 = f^T K^{+} f"
+    "Finite set",
+    "The space is the range of the Gram matrix $K$ of the points.",
+    r"\Vert f \Vert^2 = f^T K^{+} f",
 )
 _INSIDE = "its values lie in the range of the Gram matrix"
 
 
-def on_finite_set(kernel: Node, domain: FiniteSet, function: Node, is_psd: bool) -> Finding | None:
-    unproved = () if is_psd else ("that the kernel is PSD",)
+def on_finite_set(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
     size = len(domain.exact)
     if is_affordable(kernel) and is_affordable(function) and size <= _MAX_BALLS:
-        if size <= _MAX_EXACT and (found := _in_rationals(kernel, domain, function, unproved)):
+        if size <= _MAX_EXACT and (found := _in_rationals(kernel, domain, function, is_psd)):
             return found
-        return _in_balls(kernel, domain, function, unproved)
+        return _in_balls(kernel, domain, function, is_psd)
     return _in_floats(kernel, domain, function)
 
 
-def _in_rationals(
-    kernel: Node, domain: FiniteSet, function: Node, unproved: tuple[str, ...]
-) -> Finding | None:
+def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
     points = [[balls.evaluate(part, {}) for part in point] for point in domain.exact]
     x, y = ([{f"{name}{i}": part for i, part in enumerate(point, 1)} for point in points] for name in "xy")
     gram = []
@@ -48,39 +51,46 @@ def _in_rationals(
         if not all(map(balls.is_finite, values)):
             return None
         # Row i of the reduced matrix gives each column's share of the i-th pivot column.
-        misfits = [
-            values[j] - sum(reduced[i, j] * values[p] for i, p in enumerate(pivots))
-            for j in range(len(x))
-            if j not in pivots
-        ]
-        steps = (_STATEMENT, Step("Rank", f"In exact arithmetic, $K$ has rank {rank} of {len(x)}."))
-        if any(misfit != 0 for misfit in misfits):
-            return Finding("not_member", "its values lie outside the range of the Gram matrix", steps=steps)
+        text = f"In exact arithmetic, $K$ has rank {rank} of {len(x)}."
+        is_inside = True
+        for j in (j for j in range(len(x)) if j not in pivots):
+            relation = {p: -reduced[i, j] for i, p in enumerate(pivots) if reduced[i, j]} | {j: fmpq(1)}
+            sign = balls.sign(sum(share * values[p] for p, share in relation.items()))
+            if sign:
+                among = [domain.exact[p] for p in relation]
+                text += f" The columns of {len(among)} of the points have a linear relation that $f$ breaks."
+                return Membership(
+                    "not_member",
+                    "its values lie outside the range of the Gram matrix",
+                    [Step("Rank", text, "", [_STATEMENT])],
+                    [NullCombination(kernel, function, domain, among, [*relation.values()])],
+                )
+            is_inside &= sign == 0
         inverse = fmpq_mat(rank, rank, [gram[p][q] for p in pivots for q in pivots]).inv()
-        state = arb_mat(rank, 1, [values[p] for p in pivots])
-        norm = float((state.transpose() * arb_mat(inverse) * state)[0, 0])
-    unproved += () if all(misfit == 0 for misfit in misfits) else ("that they lie exactly in it",)
-    return Finding("member", _INSIDE, norm, 1e-15 * norm, unproved, steps, is_dense=rank == len(x))
+        state = [values[p] for p in pivots]
+        pairs = product(range(rank), repeat=2)
+        norm = Quantity.enclosed(sum((inverse[i, j] * state[i] * state[j] for i, j in pairs), fmpq(0)))
+    conditions = [is_psd, Answer("$f$ keeps every linear relation between the columns", is_inside)]
+    step = Step("Rank", text, "", [_STATEMENT], conditions)
+    return Membership("member", _INSIDE, [step], norm=norm, is_dense=rank == len(x))
 
 
-def _in_balls(kernel: Node, domain: FiniteSet, function: Node, unproved: tuple[str, ...]) -> Finding | None:
+def _in_balls(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
     for bits in (192, 1536):
         with ctx.workprec(bits):
             points = np.array([[balls.ball(part) for part in point] for point in domain.exact])
             gram = ball_values(kernel, coordinates("x", points[:, None]) | coordinates("y", points))
             values = arb_mat(len(points), 1, ball_values(function, coordinates("x", points)).tolist())
-            norm = (
-                values.transpose() * arb_mat(gram.tolist()).solve(values, nonstop=True, algorithm="precond")
-            )[0, 0]
-        if norm.rad() <= 1e-15 * norm.mid():
-            steps = (_STATEMENT, Step("Rank", "Ball arithmetic shows that $K$ is invertible."))
-            value = float(norm) if norm < 1e300 else None
+            solution = arb_mat(gram.tolist()).solve(values, nonstop=True, algorithm="precond")
+            norm = (values.transpose() * solution)[0, 0]
+        if norm.is_finite() and norm.rad() <= 1e-15 * abs(norm.mid()):
+            step = Step("Rank", "Ball arithmetic shows that $K$ is invertible.", "", [_STATEMENT], [is_psd])
             reason = "the Gram matrix is invertible, so the space holds every function"
-            return Finding("member", reason, value, 1e-15 * (value or 0), unproved, steps, is_dense=True)
+            return Membership("member", reason, [step], norm=Quantity.enclosed(norm), is_dense=True)
     return None
 
 
-def _in_floats(kernel: Node, domain: FiniteSet, function: Node) -> Finding | None:
+def _in_floats(kernel: Node, domain: FiniteSet, function: Node) -> Membership | None:
     from scipy.linalg import lapack
 
     gram = Gram(kernel, domain.points).dense()
@@ -90,7 +100,7 @@ def _in_floats(kernel: Node, domain: FiniteSet, function: Node) -> Finding | Non
         return None
     values = finite_values(function, coordinates("x", domain.points))
     norm = float(values @ lapack.dpotrs(factor, values)[0])
-    error = 1e-15 * norm / closeness
-    return Finding(
-        "member", _INSIDE, norm, error, ("that the Gram matrix is invertible",), (_STATEMENT,), is_dense=True
+    step = Step(
+        "Rank", "$K$ was factored in floats.", "", [_STATEMENT], [unknown("$K$ is positive definite")]
     )
+    return Membership("member", _INSIDE, [step], norm=Quantity(norm, 1e-15 * norm / closeness), is_dense=True)

@@ -7,7 +7,7 @@ from flint import acb, arb, ctx
 
 from rkhs_mercer.membership.exact import BITS
 from rkhs_mercer.membership.sobolev import X
-from rkhs_studio.calculus.budget import Intractable, spend
+from rkhs_studio.calculus.budget import spend
 from rkhs_studio.calculus.form import ZERO, Form, exponent_of, term
 from rkhs_studio.calculus.normal import differentiated, substituted
 from rkhs_studio.calculus.writing import to_tree
@@ -27,10 +27,7 @@ def norm_of_exponentials(g: Form, rate: Form) -> arb:
     """The sum, where each |b| is below s = `rate`. A sine or cosine counts as two complex exponentials."""
     with ctx.workprec(2 * BITS):
         terms, s = list(_terms(g)), _taylor(rate, 0)
-        found = sum((_inner_product(first, second, s) for first in terms for second in terms), acb(0)).real
-    if not found.rad() <= 1e-16 * found.mid():
-        raise Intractable
-    return found
+        return sum((_inner_product(first, second, s) for first in terms for second in terms), acb(0)).real
 
 
 def _taylor(form: Form, order: int) -> acb:

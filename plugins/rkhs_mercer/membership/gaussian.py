@@ -7,31 +7,32 @@ with Σ n!·cₙ²/sⁿ finite, and that sum is c·‖f‖².
 from dataclasses import dataclass
 
 import numpy as np
-from flint import ctx
+from flint import arb, ctx
 
 from rkhs_mercer.decay import Trend, trend_of
-from rkhs_mercer.finding import Finding
-from rkhs_mercer.membership.exact import Question, typeset
+from rkhs_mercer.finding import Membership, Quantity
+from rkhs_mercer.membership.entire import TERMS, inverse_order, is_rational
+from rkhs_mercer.membership.exact import BITS, Question, is_nonzero_at, random_points, typeset
 from rkhs_mercer.membership.fock import norm_of_exponentials
 from rkhs_mercer.membership.sobolev import X, Y
-from rkhs_studio.arrays import Vector
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.factoring import is_identical, together
+from rkhs_studio.calculus.display import shown
+from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import HALF, ZERO, Form, Monomial, exponent_of, term, total
 from rkhs_studio.calculus.functions import exponential
 from rkhs_studio.calculus.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.region import ANYWHERE, Region, region_of
+from rkhs_studio.calculus.signs import is_nonzero
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Node, call, number
-from rkhs_studio.plugin.result import Step
-
-_TERMS = 160
+from rkhs_studio.kernels.referee.membership import InfiniteFockNorm, NoPolynomial
 
 
 @dataclass(frozen=True)
@@ -63,16 +64,29 @@ def is_decided_modulo_polynomials(question: Question) -> bool:
     space = _space(question.kernel, question.axis) if question.axis else None
     if not space or _curvature(space.exponent) + space.rate:
         return False
-    return all(map(_is_plain, normal(question.function, region_of(question.domain)).terms))
+    terms = normal(question.function, region_of(question.domain)).terms
+    return all(_is_plain(monomial) and _is_transcendental(monomial) for monomial in terms)
 
 
-def by_power_series(question: Question) -> Finding | None:
+def _is_transcendental(monomial: Monomial) -> bool:
+    """Whether a plain term is proved to be no polynomial: its exponent might be 0 in disguise."""
+    arguments = [
+        exponent_of(monomial),
+        *(part.args[0] for part, _ in monomial if part.name in ("sin", "cos")),
+    ]
+    slopes = [differentiated(argument, "x1") for argument in arguments]
+    rates = [substituted(slope, {"x1": ZERO}) for slope in slopes] + [_curvature(arguments[0])]
+    return any(is_nonzero(rate, ANYWHERE).proved for rate in rates)
+
+
+def by_power_series(question: Question) -> Membership | None:
     axis = question.axis
     if not axis or not (space := _space(question.kernel, axis)):
         return None
     statement = Step(
         "Gaussian features",
-        rf"The kernel is $c\,e^{{sxy + u(x) + u(y)}}$ with $s = {typeset(space.rate)}$. "
+        rf"The kernel is $c\,e^{{sxy + u(x) + u(y)}}$, with $c = {typeset(space.height)}$, "
+        rf"$s = {typeset(space.rate)}$ and $u(x) = {shown(space.exponent, ANYWHERE)}$. "
         r"For a member, $f e^{-u}$ equals a power series $\sum c_n x^n$ on the whole interval, "
         "and this is finite.",
         r"\Vert f \Vert^2 = \frac{1}{c} \sum_n \frac{n!\,c_n^2}{s^n}",
@@ -82,46 +96,54 @@ def by_power_series(question: Question) -> Finding | None:
     g = form * exponential(-space.exponent, ANYWHERE)
     if (groups := _by_curvature(g)) is not None:
         return _for_exponentials(space, groups, question, statement)
-    if (
-        _is_rational(form)
-        and not _curvature(space.exponent) + space.rate
-        and not is_identical(form, ZERO).proved
-    ):
-        step = Step(
-            "Rational function",
-            "A member extends to an entire function. A rational function that does is a polynomial, "
-            "and for those the sum diverges.",
-        )
-        return Finding(
-            "not_member", "the space holds no rational function but 0", steps=(statement, step), is_dense=True
-        )
+    if is_rational(form) and not _curvature(space.exponent) + space.rate:
+        met, points = Conditions(), random_points(question.domain, 1)
+        if met.check(is_nonzero_at(question.function, points[0])):
+            text = (
+                "A member extends to an entire function. A rational function that does is a polynomial, "
+                "and for each of those but 0 the sum diverges."
+            )
+            return Membership(
+                "not_member",
+                "the space holds no rational function but 0",
+                [Step("Rational function", text, "", [statement], met)],
+                [NoPolynomial(question.function, question.domain, points)],
+                is_dense=True,
+            )
     if not is_analytic(question.function, region).proved:
         return None
-    terms = _terms(space, question.function, sum(axis.window()) / 2, _TERMS)
-    return None if terms is None else _by_trend(terms, statement)
+    return _by_trend(space, question.function, sum(axis.window()) / 2, statement)
 
 
-def _by_trend(terms: Vector, statement: Step) -> Finding | None:
-    step = Step("Trend", f"No theorem settles the sum for this $f$. Its first {_TERMS} terms were added.")
+def _by_trend(space: _Space, function: Node, center: float, statement: Step) -> Membership | None:
+    """From the features about a center z: s·xy is s(x−z)(y−z), plus parts for u."""
+    z = normal(number(center))
+    shifted = space.exponent + space.rate * (z * X - z * z * HALF)
+    g = call("mul", function, call("exp", call("neg", to_tree(shifted))))
+    with ctx.workprec(200 + 4 * TERMS):
+        if (series := taylor(g, "x1", balls.exact(number(center)), TERMS)) is None:
+            return None
+        rate, height = ball_of(space.rate), ball_of(space.height)
+        terms = np.array(
+            [
+                float(arb.fac_ui(n) * c * c / (height * rate**n)) if c != 0 else 0.0
+                for n, c in enumerate(series)
+            ]
+        )
+    text = f"No theorem settles the sum for this $f$. Its first {TERMS} terms were added."
+    steps = [Step("Trend", text, "", [statement])]
     trend = trend_of(terms) if terms.max() < 1e300 else Trend("diverges")
-    if trend.direction == "unclear":
-        return None
     if trend.direction == "diverges":
         reason = "the sum over its Taylor coefficients keeps growing"
-        return Finding("likely_not_member", reason, steps=(statement, step), is_dense=True)
+        return Membership("likely_not_member", reason, steps, is_dense=True)
+    if max(inverse_order(series)) < 0.4:
+        reason = "its Taylor coefficients fall more slowly than 1/√n!, so the terms of the sum will grow"
+        return Membership("likely_not_member", reason, steps, is_dense=True)
+    if trend.direction == "unclear":
+        return None
     value = float(terms.sum()) + trend.tail
-    error = trend.tail + 1e-13 * value
-    reason = "the sum over its Taylor coefficients settles"
-    return Finding("likely_member", reason, value, error, steps=(statement, step), is_dense=True)
-
-
-def _is_rational(form: Form) -> bool:
-    below, top = together(form)
-    return is_polynomial(top) and all(
-        not part.variables
-        or (p.denominator == 1 and (not part.args or (part.name == "base" and is_polynomial(part.args[0]))))
-        for part, p in below
-    )
+    norm, reason = Quantity(value, trend.tail + 1e-13 * value), "the sum over its Taylor coefficients settles"
+    return Membership("likely_member", reason, steps, norm=norm, is_dense=True)
 
 
 def _is_plain(monomial: Monomial) -> bool:
@@ -148,44 +170,30 @@ def _by_curvature(g: Form) -> list[tuple[Form, Form]] | None:
 
 def _for_exponentials(
     space: _Space, groups: list[tuple[Form, Form]], question: Question, statement: Step
-) -> Finding | None:
+) -> Membership | None:
     """exp(bx²/2), times polynomials and exponentials, has a finite sum exactly when |b| < s."""
     rule = r"$f e^{-u}$ is a sum of terms $x^n e^{bx^2/2 + \beta x}$, with $\beta$ real or complex. "
     for curvature, part in groups:
         if sign_of(space.rate - curvature * sign_of(curvature)) > 0:
             continue
         # The terms might cancel in a way that the normal form does not see.
-        if not any(ball_of(substituted(part, {"x1": normal(number(x))})) != 0 for x in (0.37, -1.21)):
+        tree = to_tree(part)
+        if not any(is_nonzero_at(tree, (number(x),)).proved for x in (0.37, -1.21)):
             return None
-        step = Step(
-            "Growth",
-            rule + rf"One has $b = {typeset(curvature)}$, and the sum is finite only if every $|b| < s$.",
+        text = (
+            rf"Those with $b = {typeset(curvature)}$ do not cancel, and the sum is finite only if $|b| < s$."
         )
-        reason = (
-            "the space holds no polynomial but 0"
-            if is_polynomial(normal(question.function))
-            else "its power series in the kernel's features has an infinite norm"
+        reason = "its power series in the kernel's features has an infinite norm"
+        if is_polynomial(normal(question.function)):
+            reason = "the space holds no polynomial but 0"
+        step, check = (
+            Step("Growth", rule + text, "", [statement]),
+            InfiniteFockNorm(tree, to_tree(space.rate)),
         )
-        return Finding("not_member", reason, steps=(statement, step), is_dense=True)
-    step = Step("Growth", rule + "Each has $|b| < s$, so the sum is finite, and it has a closed form.")
-    norm = norm_of_exponentials(total(part for _, part in groups), space.rate) / ball_of(space.height)
-    value = float(norm) if norm < 1e300 else None
+        return Membership("not_member", reason, [step], [check], is_dense=True)
+    text = "Each has $|b| < s$, so the sum is finite, and it has a closed form."
+    step = Step("Growth", rule + text, "", [statement], [question.has_values])
+    with ctx.workprec(BITS):
+        norm = norm_of_exponentials(total(part for _, part in groups), space.rate) / ball_of(space.height)
     reason = "its power series in the kernel's features has a finite norm"
-    return Finding("member", reason, value, 1e-15 * (value or 0), steps=(statement, step), is_dense=True)
-
-
-def _terms(space: _Space, function: Node, center: float, length: int) -> Vector | None:
-    """The terms of the sum, for the features about a center z: s·xy is s(x−z)(y−z), plus parts for u."""
-    z = normal(number(center))
-    shifted = space.exponent + space.rate * (z * X - z * z * HALF)
-    g = call("mul", function, call("exp", call("neg", to_tree(shifted))))
-    with ctx.workprec(200 + 4 * length):
-        coefficients = taylor(g, "x1", balls.exact(number(center)), length)
-        if coefficients is None:
-            return None
-        rate, weight = ball_of(space.rate), 1 / ball_of(space.height)
-        terms = []
-        for n, coefficient in enumerate(coefficients, 1):
-            terms.append(float(weight * coefficient * coefficient))
-            weight = weight * n / rate
-    return np.array(terms)
+    return Membership("member", reason, [step], norm=Quantity.enclosed(norm), is_dense=True)

@@ -3,23 +3,27 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from flint import arb
-
-from rkhs_mercer.finding import Finding
+from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.membership.exact import Question
 from rkhs_mercer.membership.gaussian import by_power_series, is_decided_modulo_polynomials
-from rkhs_mercer.membership.sobolev import X
+from rkhs_mercer.membership.sobolev import X, Y
 from rkhs_mercer.membership.spans import by_finite_rank
 from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.asymptotics.scales import sign_of
+from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.form import ZERO, Form, term, variable
+from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.profiles import T, dot_profile
 from rkhs_studio.calculus.ranges import range_of
 from rkhs_studio.calculus.region import Region, interval, region_of
+from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.plugin.result import Step
+from rkhs_studio.formula.domains import Axis, Box
+from rkhs_studio.formula.tree import number
+from rkhs_studio.kernels.referee.membership import MissingPower
 
 _MAX_DEGREE = 30
 
@@ -28,7 +32,7 @@ def _polynomial_part(form: Form) -> Form:
     return form.where(lambda monomial: is_polynomial(term(monomial)))
 
 
-def by_direct_sum(question: Question) -> Finding | None:
+def by_direct_sum(question: Question) -> Membership | None:
     """A Gaussian plus a polynomial kernel. The two spaces share only 0, so a member splits in one way."""
     if not question.axis:
         return None
@@ -40,7 +44,7 @@ def by_direct_sum(question: Question) -> Finding | None:
         return None
     first = by_power_series(smooth)
     second = by_finite_rank(replace(question, kernel=to_tree(finite), function=to_tree(polynomial)))
-    if not (first and second and first.is_proved and second.is_proved):
+    if not (first and second and first.claims_proof and second.claims_proof):
         return None
     step = Step(
         "Sum of kernels",
@@ -49,54 +53,63 @@ def by_direct_sum(question: Question) -> Finding | None:
         "stands for each part in turn.",
         r"\Vert h + p \Vert^2 = \Vert h \Vert_1^2 + \Vert p \Vert_2^2",
     )
-    if second.code == "not_member" and first.code == "member":
-        reason = "its polynomial part is in neither the Gaussian's space nor that of the other terms"
-        return Finding("not_member", reason, steps=(step, *second.steps), is_dense=True)
     if first.code == "not_member":
         reason = "no polynomial can be taken from it to leave a member of the Gaussian's space"
-        return Finding("not_member", reason, steps=(step, *first.steps), is_dense=True)
-    return Finding(
+        return replace(first, reason=reason, steps=[step, *first.steps])
+    if second.code == "not_member":
+        reason = "its polynomial part is in neither the Gaussian's space nor that of the other terms"
+        return replace(second, reason=reason, steps=[step, *first.steps, *second.steps], is_dense=True)
+    return Membership(
         "member",
         "it is a member of the Gaussian's space plus one of the polynomial kernel's",
-        None if first.value is None or second.value is None else first.value + second.value,
-        first.error + second.error,
-        steps=(step, *first.steps, *second.steps),
+        [replace(step, conditions=[question.has_values]), *first.steps, *second.steps],
+        norm=first.norm + second.norm if first.norm and second.norm else None,
         is_dense=True,
     )
 
 
-def by_monomials(question: Question) -> Finding | None:
+def by_monomials(question: Question) -> Membership | None:
     """If k = φ(xy) is PSD at 0, it is Σaₙ(xy)ⁿ with aₙ ≥ 0. By Pringsheim's theorem that series converges as
     far as φ is analytic on the positive axis. So Σcₙxⁿ has the squared norm Σcₙ²/aₙ."""
     axis, region = question.axis, region_of(question.domain)
-    if not (axis and question.is_psd and axis.low <= 0 <= axis.high):
+    met = Conditions()
+    if not (axis and met.check(question.is_psd)):
         return None
+    near_zero = is_in_domain((number(0),), Box((Axis(axis.start, axis.stop),)))
     function = normal(question.function, region)
-    profile = dot_profile(normal(question.kernel, region), region) if is_polynomial(function) else None
-    reach = range_of(X * X, region)
-    if (
-        profile is None
-        or not is_analytic(
-            to_tree(profile), Region({T: interval(0, reach.high, has_high=reach.has_high)})
-        ).proved
-    ):
+    if not (met.check(near_zero.saying("the interval reaches 0")) and is_polynomial(function)):
+        return None
+    if (profile := dot_profile(normal(question.kernel, region), region)) is None:
+        return None
+    reach = range_of(X * Y, region)
+    products = interval(min(reach.low, 0), reach.high, reach.has_low or reach.low == 0, reach.has_high)
+    is_smooth = is_analytic(to_tree(profile), Region({T: products}))
+    if not met.check(is_smooth.saying(r"$\varphi$ is analytic at 0 and at every product $xy$")):
         return None
     degree = max((dict(monomial).get(X.atoms[0], 0) for monomial in function.terms), default=0)
     if degree > _MAX_DEGREE:
         return None
     step = Step(
         "Power series",
-        r"The kernel is $\sum_n a_n (xy)^n$ with $a_n \ge 0$. Its space holds the series $\sum_n c_n x^n$ "
+        rf"The kernel is $\varphi(xy)$, with $\varphi(t) = {shown(profile, region)}$. By Pringsheim's "
+        r"theorem it is $\sum_n a_n (xy)^n$ with $a_n \ge 0$. Its space holds the series $\sum_n c_n x^n$ "
         "for which this is finite, where $c_n$ must be 0 if $a_n$ is.",
         r"\Vert f \Vert^2 = \sum_n c_n^2 / a_n",
+        conditions=met,
     )
-    norm, function = arb(0), substituted(function, {"x1": variable(T)})
+    norm, function = ZERO, substituted(function, {"x1": variable(T)})
     for n in range(int(degree) + 1):
         c, a = (substituted(form, {T: ZERO}) for form in (function, profile))
         if sign_of(c) and not sign_of(a):
             reason = f"it has a term of degree {n}, which the kernel's power series lacks"
-            return Finding("not_member", reason, steps=(step,))
-        norm += ball_of(c) ** 2 / ball_of(a) if sign_of(c) else 0
+            gap = Step("A missing power", rf"Here $a_{{{n}}} = 0$ and $c_{{{n}}} \ne 0$.", "", [step])
+            return Membership(
+                "not_member", reason, [gap], [MissingPower(question.kernel, question.function, n)]
+            )
+        if sign_of(c):
+            norm += c * c * power(a, -1, region)
         function, profile = (differentiated(form, T) * Fraction(1, n + 1) for form in (function, profile))
+    text = r"$f$ is a polynomial, and $a_n > 0$ wherever $c_n \ne 0$."
+    last = Step("A finite sum", text, "", [step], [question.has_values])
     reason = "the kernel's power series has each of its powers"
-    return Finding("member", reason, float(norm), 1e-14 * float(norm), steps=(step,))
+    return Membership("member", reason, [last], norm=Quantity.enclosed(norm))

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import arb, arb_mat
+from flint import fmpq_mat
 
 from rkhs_mercer.membership.exact import typeset
-from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.asymptotics.scales import sign_of
 from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form, exponent_of, total, variable
@@ -21,6 +21,7 @@ from rkhs_studio.calculus.normal import differentiated, normal, on_diagonal, sub
 from rkhs_studio.calculus.region import ANYWHERE, Region, interior, region_of
 from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula.balls import to_fraction, to_value
 from rkhs_studio.formula.domains import Axis, Box
 from rkhs_studio.formula.tree import TWO, Node, call
 
@@ -36,9 +37,9 @@ class SobolevSpace:
     #: The integrand, from f and its derivatives.
     integrand: Callable[[list[Node]], Node]
     scale: Form
-    #: For each end that has a term: its way (1 for the start, −1 for the stop), and the term as a function
-    #: of f and its lower derivatives there.
-    ends: dict[int, Callable[[list[arb]], arb]]
+    #: For each end that has a term: its way (1 for the start, −1 for the stop), and the term's matrix, as a
+    #: quadratic form in f and its lower derivatives there.
+    ends: dict[int, list[list[Form]]]
     #: The ways of the ends at which f must vanish.
     pinned: tuple[int, ...]
     #: Whether f itself must be square-integrable on an unbounded interval.
@@ -95,8 +96,7 @@ def _markov(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
         return None
     if not is_positive(on_diagonal(k, ANYWHERE), Region({"x1": interior(axis)})).proved:
         return None
-    ends: dict[int, Callable[[list[arb]], arb]] = {}
-    pinned, written = [], []
+    ends, pinned, written = {}, [], []
     for way, end, place, slope in ((1, axis.start, axis.low, by_y), (-1, axis.stop, axis.high, -by_x)):
         if math.isinf(place):
             continue
@@ -104,7 +104,7 @@ def _markov(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
             pinned.append(way)
         elif sign_of(_at(slope, end)):
             weight = _at(slope, end) * power(_at(k, end) * wronskian, -1, ANYWHERE)
-            ends[way] = _square_times(weight)
+            ends[way] = [[weight]]
             written.append(rf"{_factor(weight)} f({typeset(normal(end))})^2")
 
     def integrand(f: list[Node]) -> Node:
@@ -115,10 +115,6 @@ def _markov(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
     formula = " + ".join([*written, rf"{_factor(power(wronskian, -1, ANYWHERE))} \int {inside}"])
     name = "Exponential kernel" if rate else "Brownian bridge" if len(pinned) == 2 else "Brownian kernel"
     return SobolevSpace(name, 1, integrand, wronskian, ends, tuple(pinned), bool(rate), formula)
-
-
-def _square_times(weight: Form) -> Callable[[list[arb]], arb]:
-    return lambda values: ball_of(weight) * values[0] * values[0]
 
 
 def _factor(value: Form) -> str:
@@ -149,16 +145,18 @@ def _matern(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
         parts = [call("mul", to_tree(rate ** (p + 1 - i) * math.comb(p + 1, i)), f[i]) for i in range(p + 2)]
         return call("pow", call("add", *parts), TWO)
 
-    def start_term(values: list[arb]) -> arb:
-        slopes = [k]
-        for _ in range(2 * p):
-            slopes.append(differentiated(slopes[-1], "x1"))
-        moments = [ball_of(substituted(slope, {"x1": ZERO, "y1": ZERO})) for slope in slopes]
-        covariance = arb_mat([[moments[i + j] * (-1) ** j for j in range(p + 1)] for i in range(p + 1)])
-        state = arb_mat([[value] for value in values])
-        return (state.transpose() * covariance.solve(state))[0, 0]
-
-    ends: dict[int, Callable[[list[arb]], arb]] = {1: start_term} if math.isfinite(axis.low) else {}
+    # The derivatives of the profile at 0 give the covariance of the state (f, f′/a, f″/a², …).
+    moments = [
+        sum(weight * math.perm(n, i) * (-1) ** abs(n - i) for i, weight in enumerate(weights))
+        for n in range(2 * p + 1)
+    ]
+    orders = range(p + 1)
+    inverse = fmpq_mat([[to_value(moments[i + j] * (-1) ** j) for j in orders] for i in orders]).inv()
+    start = [
+        [power(variance * rate ** (i + j), -1, ANYWHERE) * to_fraction(inverse[i, j]) for j in orders]
+        for i in orders
+    ]
+    ends = {1: start} if math.isfinite(axis.low) else {}
     noise = rf"{_factor(power(scale, -1, ANYWHERE))} \int \left((D + {typeset(rate)})^{{{p + 1}}} f\right)^2"
     formula = r"v^T \Sigma^{-1} v + " * len(ends) + noise
     return SobolevSpace(f"Matérn {2 * p + 1}/2", p + 1, integrand, scale, ends, (), True, formula)

@@ -1,97 +1,133 @@
 """Rules of linear algebra: a kernel of finite rank and a combination of sections."""
 
+from dataclasses import dataclass
+from operator import mul
+
 from flint import arb, arb_mat, ctx
 
-from rkhs_mercer.finding import Finding
+from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.membership.exact import (
     BITS,
-    Point,
     Question,
     at,
+    has_value_at,
     is_negligible,
     random_points,
-    shown,
     special_points,
-    value_at,
 )
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form, constant, term, total
+from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.points import Point, point_latex
+from rkhs_studio.calculus.region import ANYWHERE, region_of
 from rkhs_studio.calculus.separable import separated, squares
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.ball_arrays import is_affordable
+from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.tree import Call, Node, call
-from rkhs_studio.plugin.result import Step
+from rkhs_studio.kernels.referee.evaluation import value_at
+from rkhs_studio.kernels.referee.membership import NullCombination
 
 _MAX_RANK = 70
 _TRIALS = 16
 
 
-def by_finite_rank(question: Question) -> Finding | None:
-    """If k = Σ wᵢ gᵢ(x) gᵢ(y) with independent gᵢ, the space is their span, and Σcᵢgᵢ has Σcᵢ²/wᵢ."""
-    region = region_of(question.domain)
-    expansion = separated(normal(question.kernel, region), region)
-    if (
-        expansion is None
-        or len(expansion.features) > _MAX_RANK
-        or (found := squares(expansion, region)) is None
-    ):
+@dataclass(frozen=True)
+class Feature:
+    """A term w·g(x)·g(y) of a kernel. `lead` is a monomial of g that no later feature has."""
+
+    weight: Form
+    form: Form
+    lead: Form
+
+
+def features_of(kernel: Node, domain: Box) -> list[Feature] | None:
+    """The terms, with weights that are proved positive, if the kernel is seen to be a short sum of them."""
+    region = region_of(domain)
+    expansion = separated(normal(kernel, region), region)
+    if expansion is None or len(expansion.features) > _MAX_RANK:
         return None
-    found = [(weight, feature) for weight, feature in found if sign_of(weight)]
-    rank = len(found)
-    points = random_points(question.domain, rank + _TRIALS) + special_points(
-        question.function, question.domain
-    )
+    if (terms := squares(expansion, region)) is None:
+        return None
+    return [
+        Feature(weight, form, next(part for part in expansion.features if _coefficient(form, part)))
+        for weight, form in terms
+        if sign_of(weight)
+    ]
+
+
+def in_features(function: Form, features: list[Feature]) -> tuple[Form, Form]:
+    """What is left when multiples cᵢgᵢ of the features are taken from a function, and Σcᵢ²/wᵢ."""
+    norm = ZERO
+    for feature in features:
+        share = _coefficient(function, feature.lead)
+        function -= feature.form * share
+        norm += share * share * power(feature.weight, -1, ANYWHERE)
+    return function, norm
+
+
+def by_finite_rank(question: Question) -> Membership | None:
+    """If k = Σ wᵢ gᵢ(x) gᵢ(y) with independent gᵢ, the space is their span, and Σcᵢgᵢ has Σcᵢ²/wᵢ."""
+    kernel, function, domain = question.kernel, question.function, question.domain
+    if (features := features_of(kernel, domain)) is None:
+        return None
+    rank, trees = len(features), [to_tree(feature.form) for feature in features]
+    points = dict.fromkeys(random_points(domain, rank + _TRIALS) + special_points(function, domain))
     with ctx.workprec(BITS):
-        rows = [[value_at(to_tree(feature), point) for _, feature in found] for point in points]
-        values = [value_at(question.function, point) for point in points]
-        # The system is solved only if balls show that it is regular, which proves the independence.
-        solved = (
-            arb_mat(rows[:rank]).solve(arb_mat(rank, 1, values[:rank]), nonstop=True).entries()
-            if rank
-            else []
-        )
-        if not all(c.is_finite() for c in solved):
+        rows = {x: [arb(value_at(tree, x)) for tree in trees] for x in points}
+        values = {x: arb(value_at(function, x)) for x in points}
+        if len(basis := _independent(rows)) < rank:
             return None
-        misfits = [
-            value - sum(c * g for c, g in zip(solved, row, strict=True))
-            for value, row in zip(values, rows, strict=True)
-        ]
-        norm = float(sum(c * c / ball_of(weight) for c, (weight, _) in zip(solved, found, strict=True)))
+        column = arb_mat(rank, 1, [values[x] for x in basis])
+        solved = arb_mat([rows[x] for x in basis]).solve(column, nonstop=True).entries() if rank else []
+        misfits = {x: values[x] - sum(map(mul, solved, rows[x])) for x in points if x not in basis}
+        rough = float(sum(c * c / ball_of(one.weight) for c, one in zip(solved, features, strict=True)))
     statement = Step(
         "Finite rank",
-        rf"Exactly, $k = \sum_i w_i g_i(x) g_i(y)$ with {rank} independent $g_i$. They span the space.",
+        rf"Exactly, $k = \sum_i w_i g_i(x) g_i(y)$ with weights $w_i > 0$ and {rank} independent $g_i$. "
+        "They span the space.",
         r"\Vert \sum_i c_i g_i \Vert^2 = \sum_i c_i^2 / w_i",
     )
     span = f"the span of the kernel's {rank} feature{'s' * (rank != 1)}"
-    if any(misfit != 0 for misfit in misfits):
-        step = Step(
-            "Outside the span",
-            f"The one combination that equals $f$ at {rank} points misses it at another, in ball arithmetic.",
-        )
-        return Finding("not_member", f"it is not in {span}", steps=(statement, step))
-    rest = normal(question.function, region)
-    for _, feature in found:  # Each feature has a monomial that the later ones lack.
-        lead = next(part for part in expansion.features if _coefficient(feature, part))
-        rest -= feature * _coefficient(rest, lead)
-    if is_identical(rest, ZERO).proved:
-        return Finding(
-            "member",
-            f"it is in {span}",
-            norm,
-            1e-15 * norm,
-            steps=(statement, Step("In the span", "Expanding $f$ exactly leaves no remainder.")),
-        )
-    if not is_negligible(
-        [misfit for misfit in misfits if misfit.is_finite()], [v for v in values if v.is_finite()]
-    ):
+    for point, misfit in misfits.items():
+        if misfit != 0 and all(has_value_at(function, x) for x in (*basis, point)):
+            text = (
+                f"Just one combination equals $f$ at {rank} chosen points, and ball arithmetic shows that it"
+            )
+            step = Step("Outside the span", f"{text} misses $f$ at ${point_latex(point)}$.", "", [statement])
+            check = NullCombination(kernel, function, domain, [*basis, point])
+            return Membership("not_member", f"it is not in {span}", [step], [check])
+    rest, exact = in_features(normal(function, region_of(domain)), features)
+    is_combination = is_identical(rest, ZERO).saying("$f$ equals the combination")
+    if is_combination.proved:
+        norm, text = Quantity.enclosed(exact), "Expanding $f$ exactly gives the $c_i$."
+    elif is_negligible(*([v for v in part.values() if v.is_finite()] for part in (misfits, values))):
+        norm, text = Quantity(rough, 1e-15 * rough), "The $c_i$ come from interpolating $f$."
+    else:
         return None
-    return Finding(
-        "member", f"it is in {span}", norm, 1e-15 * norm, ("that f equals the combination",), (statement,)
-    )
+    step = Step("In the span", text, "", [statement], [is_combination, question.has_values])
+    return Membership("member", f"it is in {span}", [step], norm=norm)
+
+
+def _independent(rows: dict[Point, list[arb]]) -> list[Point]:
+    """Points whose rows are proved independent, by elimination in balls."""
+    kept: list[Point] = []
+    pivots: list[tuple[int, list[arb]]] = []
+    for point, row in rows.items():
+        if len(kept) == len(row):
+            break
+        for column, pivot in pivots:
+            share = row[column] / pivot[column]
+            row = [entry - share * other for entry, other in zip(row, pivot, strict=True)]
+        columns = [i for i, entry in enumerate(row) if entry != 0]
+        if columns and all(entry.is_finite() for entry in row):
+            kept.append(point)
+            pivots.append((max(columns, key=lambda i: abs(row[i].mid())), row))
+    return kept
 
 
 def _coefficient(form: Form, feature: Form) -> Form:
@@ -104,16 +140,16 @@ def _coefficient(form: Form, feature: Form) -> Form:
     )
 
 
-def by_sections(question: Question) -> Finding | None:
+def by_sections(question: Question) -> Membership | None:
     """Looks for f among the combinations of k(·, z), for the points z that its formula singles out."""
     kernel, function = question.kernel, question.function
     if not (is_affordable(kernel) and is_affordable(function)):
         return None
     centers = special_points(function, question.domain, most=24)
     with ctx.workprec(BITS):
-        weights, norm = _interpolant(kernel, function, centers)
+        weights, rough = _interpolant(kernel, function, centers)
         trials = random_points(question.domain, _TRIALS) + centers
-        values = [value_at(function, point) for point in trials]
+        values = [arb(value_at(function, point)) for point in trials]
         if not weights or not all(value.is_finite() for value in values):
             return None
         for point, value in zip(trials, values, strict=True):
@@ -123,15 +159,20 @@ def by_sections(question: Question) -> Finding | None:
         exact = {center: _exact_weight(weight, center, question) for center, weight in weights.items()}
     region = region_of(question.domain)
     combination = total(normal(at(kernel, y=center), region) * weight for center, weight in exact.items())
-    is_exact = is_identical(combination, normal(function, region)).proved
-    places = ", ".join(map(shown, weights))
+    is_combination = is_identical(combination, normal(function, region)).saying("$f$ equals the combination")
+    norm: Quantity | None = Quantity(rough, 1e-15 * rough)
+    if is_combination.proved:  # The reproducing property gives cᵀKc = Σ cᵢ f(zᵢ).
+        with ctx.workprec(BITS):
+            parts = (value_at(to_tree(weight), ()) * value_at(function, z) for z, weight in exact.items())
+            norm = Quantity.enclosed(sum(parts))
     step = Step(
-        "Sections", rf"$f = \sum_i c_i\,k(\cdot, z_i)$, with $z_i$ = {places}.", r"\Vert f \Vert^2 = c^T K c"
+        "Sections",
+        rf"$f = \sum_i c_i\,k(\cdot, z_i)$, with $z_i = {', '.join(map(point_latex, weights))}$. "
+        "Let $K$ be the Gram matrix of these points.",
+        r"\Vert f \Vert^2 = c^T K c",
+        conditions=[question.is_psd, is_combination, question.has_values],
     )
-    unproved = question.unproved + (() if is_exact else ("that f equals the combination",))
-    return Finding(
-        "member", "it is a combination of sections of the kernel", norm, 1e-15 * norm, unproved, (step,)
-    )
+    return Membership("member", "it is a combination of sections of the kernel", [step], norm=norm)
 
 
 def _interpolant(kernel: Node, function: Node, centers: list[Point]) -> tuple[dict[Point, arb], float]:
@@ -139,11 +180,11 @@ def _interpolant(kernel: Node, function: Node, centers: list[Point]) -> tuple[di
     kept: list[Point] = []
     gram: list[list[arb]] = []
     for center in centers:
-        row = [value_at(kernel, center, other) for other in (*kept, center)]
+        row = [arb(value_at(kernel, center, other)) for other in (*kept, center)]
         larger = [[*old, new] for old, new in zip(gram, row, strict=False)] + [row]
         if arb_mat(larger).det() > 0:
             kept, gram = [*kept, center], larger
-    values = [value_at(function, center) for center in kept]
+    values = [arb(value_at(function, center)) for center in kept]
     weights = arb_mat(gram).solve(arb_mat(len(kept), 1, values), nonstop=True).entries() if kept else []
     norm = float(sum(weight * value for weight, value in zip(weights, values, strict=True)))
     return {center: weight for center, weight in zip(kept, weights, strict=True) if weight != 0}, norm

@@ -83,10 +83,10 @@ def test_members_are_proved_with_their_norms(kernel, domain, function, expected)
         ("min(x,y)", "[0,1]", "x+1e-30", "x = 0"),
         ("min(x,y)", "[0,1]", "sqrt(x)", "diverges at x = 0"),
         ("min(x,y)", "[0,1]", "asin(x)", "diverges at x = 1"),
-        ("min(x,y)", "[0,1]", "x*sqrt(abs(x^2-0.5))", "diverges at x = 0.707"),
+        ("min(x,y)", "[0,1]", "x*sqrt(abs(x^2-0.5))", "diverges at x = sqrt(1/2)"),
         ("min(x,y)", "[0,0.5]", "sqrt(-x/log(x))", "diverges"),
-        ("min(x,y)", "[0,1]", "where(x<0.5, x, x+1e-20)", "jumps at x = 0.5"),
-        ("min(x,y)", "[0,1]", "where(x-0.5, x, 0)", "jumps at x = 0.5"),
+        ("min(x,y)", "[0,1]", "where(x<0.5, x, x+1e-20)", "jumps at x = 1/2"),
+        ("min(x,y)", "[0,1]", "where(x-0.5, x, 0)", "jumps at x = 1/2"),
         ("min(x,y)", "[0,1]", "floor(x)", "jumps at x = 1"),
         ("bridge()", "[0,1]", "x", "x = 1"),
         (MATERN, "[0,1]", "abs(x-0.5)", "f′ jumps"),
@@ -158,7 +158,8 @@ def test_a_kernel_that_only_resembles_a_known_one_gets_no_proof(kernel):
 )
 def test_a_trend_is_only_likely(power, code):
     """For fractional Brownian motion of index 0.3, xᵃ is a member exactly when a > 0.3."""
-    assert verdict(norm("x^0.6+y^0.6-abs(x-y)^0.6", "[0,1]", f"x^{power}", count=32)) == (code, "numerical")
+    found = norm("x^0.6+y^0.6-abs(x-y)^0.6", "[0,1]", f"x^{power}", count=32)
+    assert verdict(found) == (code, "none" if code == "undecided" else "numerical")
 
 
 def test_a_series_that_converges_to_another_function_is_not_taken_for_a_member():
