@@ -53,7 +53,9 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     for points, weights in rules:
         values = finite_values(function, coordinates("x", points))
         parts = strips(len(points), 20_000)
-        sums.append(sum(_moments(spectrum.functions(points[p]), values[p], weights[p]) for p in parts))
+        sums.append(
+            np.sum([_moments(spectrum.functions(points[p]), values[p], weights[p]) for p in parts], 0)
+        )
     coarse, fine, overlaps = sums[0][0], sums[1][0], sums[1][1:]
     with np.errstate(over="ignore"):
         l2_squared = float(values**2 @ weights) if whole is None else whole
@@ -160,12 +162,11 @@ def _by_trend(expansion: Expansion) -> Membership:
     if trend.direction == "converges" and least_tail <= 3 * trend.tail + 1e-9 * total:
         tail = max(trend.tail, least_tail)
         reason = f"the sum settles over its first {count} terms"
-        return Membership(
-            "likely_member",
-            reason,
-            steps,
-            norm=Quantity(total + tail, tail / 2 + 2 * (total - expansion.lower_bound)),
+        # A slow tail can hide behind terms that fall fast at first, so the last quarter counts as doubt too.
+        error = (
+            2 * tail + float(expansion.terms[count * 3 // 4 :].sum()) + 2 * (total - expansion.lower_bound)
         )
+        return Membership("likely_member", reason, steps, norm=Quantity(total + tail, error))
     return Membership(
         "undecided", f"no exact rule applies, and {count} terms show no clear trend", steps=steps
     )

@@ -10,7 +10,7 @@ from rkhs_mercer.decay import trend_of
 from rkhs_mercer.finding import Quantity
 from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
-from rkhs_studio.calculus.form import Form, Monomial, constant, exponent_of, variable
+from rkhs_studio.calculus.form import Form, constant, exponent_of, variable
 from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.polynomial import is_polynomial
@@ -68,21 +68,14 @@ def _enclosed_tail(formula: Node, first: int, step: int) -> Value:
 
 def _summand_tail(summand: Form, first: int, step: int) -> Value:
     """A geometric series is exact, a power of m gives Hurwitz's ζ, and any other has an envelope."""
-    tree, monomial = to_tree(summand), summand.ordered[0][0]
-    now = balls.evaluate(tree, {"x1": fmpq(first)})
+    tree = to_tree(summand)
     if _is_geometric(tree):
         start, then = (substituted(summand, {"x1": constant(m)}) for m in (first, first + step))
         ratio = balls.evaluate(to_tree(then * power(start, -1, ANYWHERE)), {})
         return balls.evaluate(to_tree(start), {}) / (1 - ratio) if ratio < 1 else arb.nan()
-    # m·f′/f is constant just for a power.
-    degree = (
-        differentiated(summand, "x1", _LATE) * variable("x1") * power(summand, -1, _LATE)
-        if _is_power(monomial)
-        else None
-    )
-    if degree is not None and not degree.variables:
-        p, place = -balls.ball(to_tree(degree)), arb(first) / step
-        return now * place**p * p.zeta(place) if p > 1 else arb.nan()
+    if (degree := _degree(summand)) is not None and (p := -balls.ball(to_tree(degree))) > 1:
+        place = arb(first) / step
+        return balls.evaluate(tree, {"x1": fmpq(first)}) * place**p * p.zeta(place)
     return _under_envelope(tree, first)
 
 
@@ -99,8 +92,12 @@ def _under_envelope(tree: Node, first: int) -> arb:
     )
 
 
-def _is_power(monomial: Monomial) -> bool:
-    return all(not part.variables or part.name in ("x1", "exp") for part, _ in monomial)
+def _degree(summand: Form) -> Form | None:
+    """p, if the summand is c·mᵖ. Just then is it smooth, with a constant m·f′/f."""
+    if any(part.name not in ("x1", "exp", "log") for part in summand.walk() if part.variables):
+        return None
+    degree = differentiated(summand, "x1", _LATE) * variable("x1") * power(summand, -1, _LATE)
+    return None if degree.variables else degree
 
 
 def _misses_a_hump(terms: Sequence, head: int, most: float) -> bool:

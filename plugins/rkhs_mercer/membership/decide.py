@@ -46,6 +46,8 @@ from rkhs_studio.kernels.referee.membership import InterpolationBound
 
 Rule = Callable[[Question], Membership | None]
 
+#: A singularity that one rule sees outweighs a sum that seems to settle.
+_DOUBT = {"likely_not_member": 1, "likely_member": 2}
 _STEPS_OF_A_RULE, _STEPS_OF_ALL = 3 * SECOND, 12 * SECOND
 
 
@@ -81,7 +83,7 @@ def _by_rules(question: Question, rules: Sequence[Rule]) -> Membership | None:
             return membership
         if membership:
             unproved.append(membership)
-    return min(unproved, key=lambda membership: membership.code.startswith("likely"), default=None)
+    return min(unproved, key=lambda membership: _DOUBT.get(membership.code, 0), default=None)
 
 
 def _by_being_zero(question: Question) -> Membership | None:

@@ -7,7 +7,7 @@ from flint import arb, ctx
 
 from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.measure import Divergent, integral
-from rkhs_mercer.membership.exact import BITS, Question
+from rkhs_mercer.membership.exact import BITS, Question, written
 from rkhs_mercer.membership.integrals import ball_integral, exact_integral
 from rkhs_mercer.membership.regularity import (
     Violation,
@@ -34,13 +34,14 @@ from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
-from rkhs_studio.kernels.referee.evaluation import shown
 from rkhs_studio.kernels.referee.membership import Divergence
 from rkhs_studio.numerics.smoothness import breakpoints, discontinuity
 
 _MAX_WRITTEN = 160
 #: With unproved conditions, a quadrature that is less sure than this may be hiding a singularity.
 _TRUSTED_ERROR = 1e-6
+#: An estimate with a larger relative error is not given.
+_USEFUL_ERROR = 0.1
 
 
 def by_derivatives(question: Question) -> Membership | None:
@@ -123,7 +124,7 @@ def _conditions(space: SobolevSpace, axis: Axis) -> str:
 
 
 def _unpinned(end: Node) -> str:
-    return f"f does not tend to 0 at x = {shown((end,))}, where k(x,x) = 0"
+    return f"f does not tend to 0 at x = {written((end,))}, where k(x,x) = 0"
 
 
 def _violation(space: SobolevSpace, function: Node, axis: Axis) -> Violation | None:
@@ -176,8 +177,11 @@ def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
     lower, slope = (nth_derivative(function, order) for order in (space.order - 1, space.order))
     try:
         variation, error = integral(call("abs", slope), axis)
-    except InputError:  # Then no rise is accounted for.
-        variation, error = 0.0, 0.0
+    except InputError:  # Too many kinks for |g′|, so it is bounded by the Cauchy–Schwarz inequality.
+        variation, error = (
+            math.sqrt((axis.high - axis.low) * sum(integral(call("pow", slope, TWO), axis))),
+            0.0,
+        )
     kinks = breakpoints(function, axis.low, axis.high)
     if any(b - a < 1e-7 * abs(b) for a, b in pairwise(kinks)):  # Floats do not hold such a piece's width.
         return True
@@ -237,6 +241,8 @@ def _by_quadrature(space: SobolevSpace, function: Node, axis: Axis) -> Quantity 
     """None where f has detail that floats miss. It may raise `Divergent`."""
     try:
         parts, first, last = _integrals(space, function, axis)
+        if len(parts) == 1 and _misses_a_rise(space, function, axis):
+            return None
     except Divergent:
         raise
     except (InputError, Intractable):
@@ -250,9 +256,7 @@ def _by_quadrature(space: SobolevSpace, function: Node, axis: Axis) -> Quantity 
             at_ends += float(sum(ball_of(matrix[i][j]) * state[i] * state[j] for i in orders for j in orders))
     inside, error = (sum(column) / scale for column in zip(*parts, strict=True))
     value = at_ends + inside
-    if not (math.isfinite(value) and error <= 0.1 * value) or (
-        len(parts) == 1 and _misses_a_rise(space, function, axis)
-    ):
+    if not (math.isfinite(value) and error <= _USEFUL_ERROR * value):
         return None
     return Quantity(value, error + 1e-14 * abs(at_ends))
 

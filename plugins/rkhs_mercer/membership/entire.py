@@ -4,14 +4,15 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from flint import arb, ctx
+from flint import acb, acb_poly, arb, ctx
 
 from rkhs_mercer.finding import Membership
-from rkhs_mercer.membership.exact import Question, random_points
+from rkhs_mercer.membership.exact import BITS, NEGLIGIBLE, Question, random_points
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.asymptotics.scales import ball_of
 from rkhs_studio.calculus.factoring import together
-from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.form import Form, term
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.region import region_of
@@ -22,6 +23,8 @@ from rkhs_studio.kernels.referee.membership import NoPolynomial
 
 #: So many Taylor coefficients show a trend.
 TERMS = 160
+#: An `inverse_order` below this is taken for 0: powers of n in the coefficients move it by less.
+_GEOMETRIC = 0.1
 _ENTIRE = ("exp", "sin", "cos", "sinc", "erf", "base")
 
 
@@ -66,6 +69,44 @@ def inverse_order(series: Sequence[arb]) -> tuple[float, float]:
     return earlier, later
 
 
+def _complex_value(form: Form, z: acb) -> acb:
+    """Of a form that is entire."""
+    value = acb(0)
+    for monomial, share in form.ordered:
+        product = acb(ball_of(term([(part, p) for part, p in monomial if not part.variables], share)))
+        for part, p in (factor for factor in monomial if factor[0].variables):
+            inner = _complex_value(part.args[0], z) if part.args else z
+            if part.name == "exp":
+                product *= (inner * balls.to_ball(p)).exp()
+            else:
+                product *= (inner if part.name in ("x1", "base") else getattr(inner, part.name)()) ** int(p)
+        value += product
+    return value
+
+
+def _seems_to_have_a_pole(form: Form) -> bool:
+    """Whether it is an entire function over polynomials, of which one has a root that the numerator lacks."""
+    below, top = together(form)
+    bottoms = [
+        part.args[0] for part, p in below if part.name == "base" and p.denominator == 1 and part.variables
+    ]
+    for bottom in filter(is_polynomial, bottoms if _is_entire(top) else ()):
+        with ctx.workprec(BITS):
+            try:
+                roots = acb_poly(taylor(to_tree(bottom), "x1", 0, _degree(bottom) + 1) or []).roots(
+                    NEGLIGIBLE
+                )
+            except ValueError:  # Repeated roots cannot be isolated.
+                continue
+            if any(_complex_value(top, root) != 0 for root in roots):
+                return True
+    return False
+
+
+def _degree(polynomial: Form) -> int:
+    return int(max((p for monomial in polynomial.terms for part, p in monomial if part.variables), default=0))
+
+
 def by_entire_kernel(question: Question) -> Membership | None:
     axis, function, region, met = question.axis, question.function, region_of(question.domain), Conditions()
     is_entire = Answer("$k$ is built from entire functions", _is_entire(normal(question.kernel, region)))
@@ -74,8 +115,8 @@ def by_entire_kernel(question: Question) -> Membership | None:
     text = "If a kernel extends to an entire function, so does every member of its space."
     statement, form = Step("Entire functions", text, conditions=met), normal(function, region)
     if is_rational(form):
-        degree = max((p for m in together(form)[1].terms for part, p in m if part.variables), default=0)
-        check = NoPolynomial(function, question.domain, random_points(question.domain, int(degree) + 2))
+        degree = _degree(together(form)[1])
+        check = NoPolynomial(function, question.domain, random_points(question.domain, degree + 2))
         if is_polynomial(form) or check.objection():
             return None
         text = (
@@ -84,11 +125,18 @@ def by_entire_kernel(question: Question) -> Membership | None:
         )
         reason = "it has a pole in the complex plane, while the kernel is entire"
         return Membership("not_member", reason, [Step("A pole", text, "", [statement])], [check])
+    if _seems_to_have_a_pole(form):
+        step = Step(
+            "A pole", "At a complex root of its denominator, the numerator of $f$ is not 0.", "", [statement]
+        )
+        return Membership(
+            "likely_not_member", "it seems to have a complex pole, while the kernel is entire", [step]
+        )
     if _is_entire(form) or not is_analytic(function, region).proved:
         return None
     with ctx.workprec(200 + 4 * TERMS):
         series = taylor(function, "x1", balls.to_value(sum(axis.window()) / 2), TERMS)
-    if series is None or max(inverse_order(series)) > 0.1:
+    if series is None or max(inverse_order(series)) > _GEOMETRIC:
         return None
     step = Step(
         "Trend", f"The first {TERMS} Taylor coefficients of $f$ fall only geometrically.", "", [statement]

@@ -17,9 +17,11 @@ from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.pieces import scanned
 from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
 from rkhs_studio.calculus.region import ANYWHERE, region_of
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Axis, Box, value_of
@@ -38,6 +40,7 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
+from rkhs_studio.kernels.referee import evaluation
 from rkhs_studio.kernels.referee.evaluation import precisions_for, settled_sign, value_at
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.numerics.smoothness import breakpoints
@@ -97,6 +100,15 @@ def has_value_at(function: Node, point: Point) -> bool:
 def is_nonzero_at(function: Node, point: Point) -> Answer:
     sign = settled_sign(lambda: value_at(function, point), precisions_for(function)[:3])
     return Answer(rf"$f({point_latex(point)}) \ne 0$", bool(sign) and has_value_at(function, point))
+
+
+def simplified(point: Point) -> Point:
+    return tuple(to_tree(normal(part)) for part in point)
+
+
+def written(point: Point) -> str:
+    """An exact point, for a sentence."""
+    return evaluation.shown(simplified(point))
 
 
 def typeset(constant: Form) -> str:

@@ -1,5 +1,6 @@
 """On a finite set the space is the range of the Gram matrix K, and ‖f‖² = fᵀK⁺f."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -15,6 +16,7 @@ from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.gram import Gram
+from rkhs_studio.kernels.referee.evaluation import Point, value_at
 from rkhs_studio.kernels.referee.membership import NullCombination
 
 _MAX_EXACT = 100
@@ -36,25 +38,39 @@ def on_finite_set(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
     return _in_floats(kernel, domain, function)
 
 
-def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
-    points = [[balls.evaluate(part, {}) for part in point] for point in domain.exact]
-    x, y = ([{f"{name}{i}": part for i, part in enumerate(point, 1)} for point in points] for name in "xy")
+def _rational_gram(kernel: Node, points: Sequence[Point]) -> list[list[fmpq]] | None:
     gram = []
-    for first in x:
-        gram.append([balls.evaluate(kernel, first | second) for second in y])
+    for x in points:
+        gram.append([value_at(kernel, x, y) for y in points])
         if not all(isinstance(entry, fmpq) for entry in gram[-1]):
             return None
+    return gram
+
+
+def _column_relations(gram: list[list[fmpq]]) -> tuple[list[int], list[dict[int, fmpq]]]:
+    """Independent columns that span all, and for each other one a combination with them that is 0."""
     reduced, rank = fmpq_mat(gram).rref()
-    pivots = [next(j for j in range(len(x)) if reduced[i, j] != 0) for i in range(rank)]
+    pivots = [next(j for j in range(len(gram)) if reduced[i, j] != 0) for i in range(rank)]
+    # Row i of the reduced matrix gives each column's share of the i-th pivot column.
+    return pivots, [
+        {p: -reduced[i, j] for i, p in enumerate(pivots) if reduced[i, j]} | {j: fmpq(1)}
+        for j in range(len(gram))
+        if j not in pivots
+    ]
+
+
+def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
+    if (gram := _rational_gram(kernel, domain.exact)) is None:
+        return None
+    pivots, relations = _column_relations(gram)
+    rank = len(pivots)
     with ctx.workprec(1000):
-        values = [balls.evaluate(function, point) for point in x]
+        values = [value_at(function, point) for point in domain.exact]
         if not all(map(balls.is_finite, values)):
             return None
-        # Row i of the reduced matrix gives each column's share of the i-th pivot column.
-        text = f"In exact arithmetic, $K$ has rank {rank} of {len(x)}."
+        text = f"In exact arithmetic, $K$ has rank {rank} of {len(gram)}."
         is_inside = True
-        for j in (j for j in range(len(x)) if j not in pivots):
-            relation = {p: -reduced[i, j] for i, p in enumerate(pivots) if reduced[i, j]} | {j: fmpq(1)}
+        for relation in relations:
             sign = balls.sign(sum(share * values[p] for p, share in relation.items()))
             if sign:
                 among = [domain.exact[p] for p in relation]
@@ -72,7 +88,7 @@ def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
         norm = Quantity.enclosed(sum((inverse[i, j] * state[i] * state[j] for i, j in pairs), fmpq(0)))
     conditions = [is_psd, Answer("$f$ keeps every linear relation between the columns", is_inside)]
     step = Step("Rank", text, "", [_STATEMENT], conditions)
-    return Membership("member", _INSIDE, [step], norm=norm, is_dense=rank == len(x))
+    return Membership("member", _INSIDE, [step], norm=norm, is_dense=rank == len(gram))
 
 
 def _in_balls(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:

@@ -34,6 +34,9 @@ from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Node, call, number
 from rkhs_studio.kernels.referee.membership import InfiniteFockNorm, NoPolynomial
 
+#: A member has an `inverse_order` of at least ½. This leaves room for the error of the estimate.
+_TOO_SLOW = 0.4
+
 
 @dataclass(frozen=True)
 class _Space:
@@ -136,7 +139,7 @@ def _by_trend(space: _Space, function: Node, center: float, statement: Step) -> 
     if trend.direction == "diverges":
         reason = "the sum over its Taylor coefficients keeps growing"
         return Membership("likely_not_member", reason, steps, is_dense=True)
-    if max(inverse_order(series)) < 0.4:
+    if max(inverse_order(series)) < _TOO_SLOW:
         reason = "its Taylor coefficients fall more slowly than 1/√n!, so the terms of the sum will grow"
         return Membership("likely_not_member", reason, steps, is_dense=True)
     if trend.direction == "unclear":

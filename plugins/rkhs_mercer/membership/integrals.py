@@ -7,7 +7,6 @@ from flint import ctx
 
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.expand import limit
-from rkhs_studio.calculus.asymptotics.scales import sign_of
 from rkhs_studio.calculus.budget import SECOND, Intractable, spend
 from rkhs_studio.calculus.form import ZERO, Form, Monomial, Rational, exponent_of, term, total, variable
 from rkhs_studio.calculus.functions import logarithm, power
@@ -59,6 +58,7 @@ def _antiderivative(monomial: Monomial, region: Region) -> Form:
 
 
 def _slope(line: Form) -> Form:
+    """A slope that is 0 in disguise divides by 0, and the result then has no enclosure."""
     if (slope := differentiated(line, "x1")).variables:
         raise Intractable
     return slope
@@ -71,11 +71,13 @@ def _primitive(monomial: Monomial, region: Region) -> Form:
     if moving and len(waves) == len(others):
         # g = exp(ax)·sin(bx + c) solves g″ − 2a·g′ + (a² + b²)·g = 0.
         a, b, g = _slope(exponent_of(moving)), _slope(total(waves)), term(monomial)
-        if not sign_of(a * a + b * b):
-            raise Intractable
         return (g * a * 2 - differentiated(g, "x1")) * power(a * a + b * b, -1, region)
+    return _primitive_of_powers(monomial, region)
+
+
+def _primitive_of_powers(monomial: Monomial, region: Region) -> Form:
     lines, exponent, logs = set(), Fraction(0), 0
-    for part, p in moving:
+    for part, p in (factor for factor in monomial if factor[0].variables):
         if part.name == "log" and p > 0 and p.denominator == 1:
             logs += int(p)
         elif part.name in ("x1", "base"):
@@ -84,7 +86,7 @@ def _primitive(monomial: Monomial, region: Region) -> Form:
             raise Intractable
         lines.add(part.args[0] if part.args else _X)
     line = lines.pop() if lines else _X
-    if lines or not sign_of(_slope(line)):
+    if lines:
         raise Intractable
     factor = term([(part, p) for part, p in monomial if not part.variables])
     return _power_log_primitive(line, exponent, logs, region) * factor * power(_slope(line), -1, region)

@@ -11,7 +11,9 @@ from rkhs_mercer.membership.exact import (
     has_value_at,
     is_nonzero_at,
     random_points,
+    simplified,
     special_points,
+    written,
 )
 from rkhs_mercer.membership.regularity import Violation, scanned_inside, violation_at
 from rkhs_studio.calculus.analyticity import is_analytic
@@ -33,7 +35,7 @@ from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Axis, value_of
 from rkhs_studio.formula.tree import ONE, TWO, Node, Symbol, call, minus
-from rkhs_studio.kernels.referee.evaluation import precisions_for, settled_sign, shown, value_at
+from rkhs_studio.kernels.referee.evaluation import precisions_for, settled_sign, value_at
 from rkhs_studio.kernels.referee.membership import NoTaylorSeries, NullCombination
 from rkhs_studio.numerics.smoothness import discontinuity, zeros
 
@@ -64,9 +66,9 @@ def by_zeros(question: Question) -> Membership | None:
         places = [x for x in zeros(diagonal, *scanned(axis))[:20].tolist() if axis.low < x < axis.high]
         points += [(place,) for x in places if (place := exact_zero([diagonal], x))]
     for point in points:
-        place, met = point_latex(point), Conditions()
+        z, met = point_latex(point), Conditions()
         if (
-            met.check(_vanishes(at(kernel, point, point), f"$k({place}, {place}) = 0$"))
+            met.check(_vanishes(at(kernel, point, point), f"$k({z}, {z}) = 0$"))
             and met.check(is_nonzero_at(question.function, point))
             and met.check(is_in_domain(point, question.domain))
         ):
@@ -78,7 +80,7 @@ def by_zeros(question: Question) -> Membership | None:
             )
             check = NullCombination(kernel, question.function, question.domain, [point])
             return Membership(
-                "not_member", f"k(x,x) is 0 at x = {shown(point)}, and f is not", [step], [check]
+                "not_member", f"k(x,x) is 0 at x = {written(point)}, and f is not", [step], [check]
             )
     return None
 
@@ -96,7 +98,7 @@ def by_equal_sections(question: Question) -> Membership | None:
         moved += [(one, call("add", one, minus(place, start))) for _, place in moved] + [
             (z, call("neg", z)) for z in (one, other)
         ]
-        pairs += [((a,), (b,)) for a, b in moved]
+        pairs += [(simplified((a,)), simplified((b,))) for a, b in moved]
     for x, y in pairs:
         met, where = Conditions(), f"$x = {point_latex(x)}$ and $y = {point_latex(y)}$"
         if (
@@ -111,7 +113,7 @@ def by_equal_sections(question: Question) -> Membership | None:
                 conditions=met,
             )
             check = NullCombination(kernel, function, question.domain, [x, y], [fmpq(1), fmpq(-1)])
-            reason = f"the kernel cannot tell {shown(x)} and {shown(y)} apart, and f differs there"
+            reason = f"the kernel cannot tell {written(x)} and {written(y)} apart, and f differs there"
             return Membership("not_member", reason, [step], [check])
     return None
 
@@ -192,7 +194,7 @@ def _roughness(
     for tree, way in ((left, -1), (right, 1)):
         try:
             if tree is not None and answer(tree, toward(place, way), has_odd_term):
-                text = f"f has no power series at x = {shown((place,))}"
+                text = f"f has no power series at x = {written((place,))}"
                 return Violation(text, NoTaylorSeries(function, place))
         except Intractable:
             continue

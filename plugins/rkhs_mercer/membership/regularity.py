@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 from itertools import product
 
+from rkhs_mercer.membership.exact import written
 from rkhs_studio.calculus.analyticity import is_analytic, is_lipschitz
 from rkhs_studio.calculus.asymptotics.expand import is_square_integrable
 from rkhs_studio.calculus.pieces import (
@@ -22,7 +23,6 @@ from rkhs_studio.calculus.pieces import (
 from rkhs_studio.calculus.region import Region
 from rkhs_studio.formula.domains import Axis, Box
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
-from rkhs_studio.kernels.referee.evaluation import shown
 from rkhs_studio.kernels.referee.gate import Check
 from rkhs_studio.kernels.referee.membership import Divergence, Singularity
 
@@ -36,11 +36,11 @@ class Violation:
 
 
 def prime(order: int) -> str:
-    return "f" + ("", "′", "″", "‴")[order] if order < 4 else f"derivative {order} of f"
+    return "f" + ("", "′", "″", "‴", "⁽⁴⁾", "⁽⁵⁾")[order]
 
 
 def violation_at(fault: Discontinuity, function: Node, axis: Axis, order: int) -> Violation:
-    text = f"{prime(order)} {'jumps' if fault.is_jump else 'is unbounded'} at x = {shown((fault.place,))}"
+    text = f"{prime(order)} {'jumps' if fault.is_jump else 'is unbounded'} at x = {written((fault.place,))}"
     return Violation(text, Singularity(function, Box((axis,)), fault.place, order + 1))
 
 
@@ -78,7 +78,7 @@ def sobolev_violation(function: Node, axis: Axis, order: int, needs_decay: bool)
                 text = f"the integral of the square of {prime(k)} diverges at"
                 if approach.place is not None:
                     return Violation(
-                        f"{text} x = {shown((end,))}", Singularity(function, Box((axis,)), end, k)
+                        f"{text} x = {written((end,))}", Singularity(function, Box((axis,)), end, k)
                     )
                 outward = substitute(slope, {"x1": call("mul", number(-way), Symbol("x1"))})
                 return Violation(f"{text} infinity", Divergence(call("pow", outward, TWO)))

@@ -34,6 +34,10 @@ from rkhs_studio.kernels.referee.membership import NullCombination
 
 _MAX_RANK = 70
 _TRIALS = 16
+#: The relative error of a float that is taken from a tight ball.
+_ROUNDING = 1e-15
+#: Each step of an elimination widens the balls.
+_BITS_OF_A_FEATURE = 40
 
 
 @dataclass(frozen=True)
@@ -70,22 +74,43 @@ def in_features(function: Form, features: list[Feature]) -> tuple[Form, Form]:
     return function, norm
 
 
-def by_finite_rank(question: Question) -> Membership | None:
-    """If k = Σ wᵢ gᵢ(x) gᵢ(y) with independent gᵢ, the space is their span, and Σcᵢgᵢ has Σcᵢ²/wᵢ."""
-    kernel, function, domain = question.kernel, question.function, question.domain
-    if (features := features_of(kernel, domain)) is None:
-        return None
+@dataclass(frozen=True)
+class _Fit:
+    """The one combination of features that equals f on the `basis`, and how it misses f elsewhere."""
+
+    basis: list[Point]
+    misfits: dict[Point, arb]
+    norm: Quantity
+    seems_exact: bool
+
+
+def _fit(question: Question, features: list[Feature]) -> _Fit | None:
+    """None unless the features are proved independent."""
     rank, trees = len(features), [to_tree(feature.form) for feature in features]
-    points = dict.fromkeys(random_points(domain, rank + _TRIALS) + special_points(function, domain))
-    with ctx.workprec(BITS):
+    points = random_points(question.domain, rank + _TRIALS) + special_points(
+        question.function, question.domain
+    )
+    with ctx.workprec(BITS + _BITS_OF_A_FEATURE * rank):
         rows = {x: [arb(value_at(tree, x)) for tree in trees] for x in points}
-        values = {x: arb(value_at(function, x)) for x in points}
+        values = {x: arb(value_at(question.function, x)) for x in points}
         if len(basis := _independent(rows)) < rank:
             return None
         column = arb_mat(rank, 1, [values[x] for x in basis])
         solved = arb_mat([rows[x] for x in basis]).solve(column, nonstop=True).entries() if rank else []
         misfits = {x: values[x] - sum(map(mul, solved, rows[x])) for x in points if x not in basis}
-        rough = float(sum(c * c / ball_of(one.weight) for c, one in zip(solved, features, strict=True)))
+        norm = float(sum(c * c / ball_of(one.weight) for c, one in zip(solved, features, strict=True)))
+    known, sizes = ([*filter(arb.is_finite, part.values())] for part in (misfits, values))
+    return _Fit(basis, misfits, Quantity(norm, _ROUNDING * norm), bool(known) and is_negligible(known, sizes))
+
+
+def by_finite_rank(question: Question) -> Membership | None:
+    """If k = Σ wᵢ gᵢ(x) gᵢ(y) with independent gᵢ, the space is their span, and Σcᵢgᵢ has Σcᵢ²/wᵢ."""
+    kernel, function, domain = question.kernel, question.function, question.domain
+    if (features := features_of(kernel, domain)) is None:
+        return None
+    if (fit := _fit(question, features)) is None:
+        return None
+    rank = len(features)
     statement = Step(
         "Finite rank",
         rf"Exactly, $k = \sum_i w_i g_i(x) g_i(y)$ with weights $w_i > 0$ and {rank} independent $g_i$. "
@@ -93,20 +118,20 @@ def by_finite_rank(question: Question) -> Membership | None:
         r"\Vert \sum_i c_i g_i \Vert^2 = \sum_i c_i^2 / w_i",
     )
     span = f"the span of the kernel's {rank} feature{'s' * (rank != 1)}"
-    for point, misfit in misfits.items():
-        if misfit != 0 and all(has_value_at(function, x) for x in (*basis, point)):
+    for point, misfit in fit.misfits.items():
+        if misfit != 0 and all(has_value_at(function, x) for x in (*fit.basis, point)):
             text = (
                 f"Just one combination equals $f$ at {rank} chosen points, and ball arithmetic shows that it"
             )
             step = Step("Outside the span", f"{text} misses $f$ at ${point_latex(point)}$.", "", [statement])
-            check = NullCombination(kernel, function, domain, [*basis, point])
+            check = NullCombination(kernel, function, domain, [*fit.basis, point])
             return Membership("not_member", f"it is not in {span}", [step], [check])
     rest, exact = in_features(normal(function, region_of(domain)), features)
     is_combination = is_identical(rest, ZERO).saying("$f$ equals the combination")
     if is_combination.proved:
         norm, text = Quantity.enclosed(exact), "Expanding $f$ exactly gives the $c_i$."
-    elif is_negligible(*([v for v in part.values() if v.is_finite()] for part in (misfits, values))):
-        norm, text = Quantity(rough, 1e-15 * rough), "The $c_i$ come from interpolating $f$."
+    elif fit.seems_exact:
+        norm, text = fit.norm, "The $c_i$ come from interpolating $f$."
     else:
         return None
     step = Step("In the span", text, "", [statement], [is_combination, question.has_values])
@@ -160,11 +185,11 @@ def by_sections(question: Question) -> Membership | None:
     region = region_of(question.domain)
     combination = total(normal(at(kernel, y=center), region) * weight for center, weight in exact.items())
     is_combination = is_identical(combination, normal(function, region)).saying("$f$ equals the combination")
-    norm: Quantity | None = Quantity(rough, 1e-15 * rough)
+    norm: Quantity | None = Quantity(rough, _ROUNDING * rough)
     if is_combination.proved:  # The reproducing property gives cᵀKc = Σ cᵢ f(zᵢ).
         with ctx.workprec(BITS):
-            parts = (value_at(to_tree(weight), ()) * value_at(function, z) for z, weight in exact.items())
-            norm = Quantity.enclosed(sum(parts))
+            terms = (value_at(to_tree(weight), ()) * value_at(function, z) for z, weight in exact.items())
+            norm = Quantity.enclosed(sum(terms))
     step = Step(
         "Sections",
         rf"$f = \sum_i c_i\,k(\cdot, z_i)$, with $z_i = {', '.join(map(point_latex, weights))}$. "

@@ -10,6 +10,8 @@ from rkhs_mercer.plots.spectrum import truncation_handle
 from rkhs_studio.arrays import Vector
 from rkhs_studio.plugin.marks import Curve, Mark, Plot, Points, Rule, Style, Symbol
 
+_SUBSCRIPTS = {"j": "ⱼ", "m": "ₘ"}
+
 
 @dataclass(frozen=True, eq=False)
 class Sums:
@@ -21,7 +23,7 @@ class Sums:
 
 def sum_plots(series: Sequence[Sums], truncation: int, index: str, table: str) -> Iterator[Plot]:
     """`index` is "j" or "m". The first of the series is the table's."""
-    low = {"j": "ⱼ", "m": "ₘ"}[index]
+    low = _SUBSCRIPTS[index]
     points: list[Mark] = []
     sums: list[Mark] = []
     for place, found in enumerate(series):
@@ -57,6 +59,11 @@ def sum_plots(series: Sequence[Sums], truncation: int, index: str, table: str) -
         yield Plot(
             "terms", "Terms of both sums", x=index, y="term", marks=[*points, handle], log_y=True, table=table
         )
+    yield _partial_sums_plot(sums, handle, series[0].terms, index)
+
+
+def _partial_sums_plot(sums: list[Mark], handle: Mark, terms: Vector, index: str) -> Plot:
+    low = _SUBSCRIPTS[index]
     ends = [float(np.nanmax(mark.y)) for mark in sums if isinstance(mark, Curve)]
     ends += [mark.y for mark in sums if isinstance(mark, Rule) and mark.y]
     is_wide = min(ends) > 0 and max(ends) > 100 * min(ends)
@@ -65,6 +72,6 @@ def sum_plots(series: Sequence[Sums], truncation: int, index: str, table: str) -
             replace(m, y=np.where(np.greater(m.y, 0), m.y, np.nan)) if isinstance(m, Curve) else m
             for m in sums
         ]
-    infinite = np.flatnonzero(np.isinf(series[0].terms))
+    infinite = np.flatnonzero(np.isinf(terms))
     note = f"Σ a{low}²/λ{low} is infinite from {index} = {infinite[0] + 1}." if len(infinite) else ""
-    yield Plot("sums", "Partial sums", x="terms", y="sum", marks=[*sums, handle], log_y=is_wide, note=note)
+    return Plot("sums", "Partial sums", x="terms", y="sum", marks=[*sums, handle], log_y=is_wide, note=note)
