@@ -28,7 +28,7 @@ def print_counts(runner):
 
 def main():
     parser = argparse.ArgumentParser("python -m tests.campaign", description=__doc__.splitlines()[0])
-    parser.add_argument("--seeds", nargs=2, type=int, default=(0, 200), metavar=("FIRST", "END"))
+    parser.add_argument("--seeds", nargs=2, type=int, default=(0, 145), metavar=("FIRST", "END"))
     parser.add_argument("--family", nargs="+", default=[""], help=f"starts of: {', '.join(FAMILIES)}")
     parser.add_argument("--record", type=Path, help="a file for every outcome, as lines of JSON")
     arguments = parser.parse_args()

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import rkhs_studio as rk
 
 from .families import FAMILIES
-from .oracle.claims import Contradiction
+from .oracle.claims import Contradiction, is_proof
 from .oracle.formulas import NoValue
 
 #: "held" is a proved verdict that the oracle tested and upheld, and "untested" one that it could not test.
@@ -60,7 +60,7 @@ class Runner:
         outcome = self.outcomes[key] = Outcome(*self._origin, experiment, parameters)
         start = time.process_time()
         result = self._result(outcome)
-        is_proved = result is not None and result.verdict.basis == "proof"
+        is_proved = result is not None and is_proof(result.verdict)
         if is_proved or (result is not None and whatever_the_basis):
             try:
                 is_tested = check(result)

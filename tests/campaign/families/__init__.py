@@ -3,11 +3,14 @@
 from functools import partial
 
 from . import mercer, psd, representer, universality, weierstrass
-from .kernels import KERNELS
+from .kernels import KERNELS, flawed, geodesic, mixture, spectral
 from .topics import across_topics
 
+_SLOW = (flawed, geodesic, mixture, spectral)
 #: Each family, with how often a seed draws from it on average.
-FAMILIES = {f"kernel.{draw.__name__}": (partial(across_topics, draw), 1) for draw in KERNELS} | {
+FAMILIES = {
+    f"kernel.{draw.__name__}": (partial(across_topics, draw), 0.5 if draw in _SLOW else 1) for draw in KERNELS
+} | {
     f"{family.__module__.rpartition('.')[2]}.{family.__name__}": (family, draws)
     for family, draws in (
         (psd.matrix, 4),
@@ -18,6 +21,7 @@ FAMILIES = {f"kernel.{draw.__name__}": (partial(across_topics, draw), 1) for dra
         (psd.sheet, 0.5),
         (universality.expansion, 1),
         (mercer.sobolev, 2),
+        (mercer.endpoint, 1),
         (mercer.matern, 0.5),
         (mercer.gaussian, 1),
         (mercer.power_series, 1),
@@ -26,7 +30,7 @@ FAMILIES = {f"kernel.{draw.__name__}": (partial(across_topics, draw), 1) for dra
         (mercer.product, 0.25),
         (mercer.series, 2),
         (mercer.delicate_series, 1),
-        (representer.objective, 2),
+        (representer.objective, 4),
         (representer.projection, 1),
         (weierstrass.minimax, 1),
         (weierstrass.network, 1),

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import replace
 
-from ..oracle.domains import Ball, Box, Integers, Sphere, space
+from ..oracle.domains import Ball, Box, Integers, Product, Range, Sphere, space
 from ..oracle.formulas import sign
 from ..oracle.kernels import Kernel, of_finite_rank, on_finite_set
 from .constants import decimal, disguised, near, positive
@@ -40,7 +40,8 @@ def interval(rng):
 def flat_domain(rng):
     dimension = rng.choice((2, 2, 3, 4))
     box = Box(rng.choice(("0", "-1")), decimal(rng, 1, 2), dimension)
-    return rng.choice((interval(rng),) * 3 + (box, box, space(), space(dimension), Ball(dimension)))
+    oblong = Product(interval(rng), interval(rng))
+    return rng.choice((interval(rng),) * 3 + (box, box, oblong, space(), space(dimension), Ball(dimension)))
 
 
 def any_domain(rng):
@@ -305,6 +306,82 @@ def combined(rng):
     return infinite(text, domain, sign(c) > 0)
 
 
+def layered(rng):
+    """An interval times a set of levels, which may be a single one."""
+    lowest, count = rng.randint(-1, 1), rng.randint(1, 3)
+    domain = Product(interval(rng), Range(tuple((str(lowest + i),) for i in range(count))))
+    first, degree = substitute(line_formula(rng), x="x1", y="y1"), rng.randint(1, 3)
+    if rng.random() < 0.3:
+        dimension = sum(degree - j + 1 for j in range(min(degree + 1, count)))
+        return Kernel(f"({positive(rng)}+dot(x,y))^{degree}", domain, True, False, False, dimension)
+    text, strict = rng.choice((
+        (radial_formula(rng), True),
+        (f"{first}+exp(x2*y2)", count == 1),
+        (f"({first})*(1+x2*y2)^{degree}", count <= degree + 1),
+        (f"({first})*x2*y2", count == 1 and lowest != 0),
+        (f"({first})*(x2==y2)", True),
+    ))  # fmt: skip
+    return infinite(text, domain, True, strict)
+
+
+def geodesic(rng):
+    domain, a, s = Sphere(rng.choice(_ROUND_DIMENSIONS)), near(rng, "1"), positive(rng)
+    angle = "acos(dot(x,y))"
+    text, psd, strict = rng.choice((
+        (f"exp(-{s}*{angle}^{a})", True if sign(f"{a}-1") <= 0 else None, True),
+        (f"{a}*pi/2-{angle}", sign(f"{a}-1") >= 0, False),
+        (f"asin(dot(x,y)/(1+{s}))", True, False),
+        (f"2+{s}-r", True, True),
+    ))  # fmt: skip
+    return infinite(text, domain, psd, strict)
+
+
+def quotient(rng):
+    """0/0 on the diagonal. By Loewner's theorem, the first is PSD if and only if t^p is operator monotone."""
+    p, s, n = near(rng, "1"), positive(rng), rng.randint(2, 5)
+    domain = Box(decimal(rng, 0.1, 1), decimal(rng, 1.5, 3), 1, brackets(rng))
+    if rng.random() < 0.3:
+        texts = (f"(1-(x*y)^{n})/(1-x*y)", f"sin({n}*(x-y))/sin(x-y)", f"(x^{n}-y^{n})/(x-y)")
+        return of_finite_rank(rng.choice(texts), domain, n)
+    if rng.random() < 0.4:
+        text = f"(x^{p}-y^{p})/(x-y)"
+        return (
+            infinite(text, domain, sign(f"1-{p}") > 0) if sign(f"1-{p}") else of_finite_rank(text, domain, 1)
+        )
+    return infinite(rng.choice((f"(x-y)/sinh({s}*(x-y))", f"atan({s}*(x-y))/(x-y)")), domain)
+
+
+def singular(rng):
+    """A pole or a branch point at an end of the domain. A formula that lacks a value there is no kernel."""
+    low, s = near(rng, "0"), positive(rng)
+    high, closing = rng.choice(((decimal(rng, 1, 3), "]"), (decimal(rng, 1, 3), "]"), ("inf", ")")))
+    domain = Box(low, high, 1, rng.choice("[[(") + closing)
+    is_positive = sign(low) >= 0 and not domain.holds("0")
+    text, psd, strict = rng.choice((
+        (f"{s}/(x+y)", is_positive, True),
+        (f"{s}/max(x,y)", is_positive, True),
+        (f"log(x)*log(y)+laplace(sigma={s})", is_positive, True),
+        (f"sqrt(x)*sqrt(y)*gaussian(sigma={s})", sign(low) >= 0, is_positive),
+        (f"min(x,y)^(1/(1+{s}))", sign(low) >= 0, is_positive),
+    ))  # fmt: skip
+    return infinite(text, domain, psd, strict)
+
+
+def flawed(rng):
+    """A strict kernel with a jump, or with a flaw at one point or in a narrow spot."""
+    base, spot, c = line_formula(rng), f"0.{rng.randint(501, 999)}", near(rng, "0")
+    kind, domain = rng.choice(("jump", "point", "notch", "gap")), interval(rng)
+    if kind in ("jump", "point"):
+        text = f"{base}+{c}*{outer(f'x>{spot}' if kind == 'jump' else f'x=={spot}')}"
+        kernel = infinite(text, domain, sign(c) >= 0, suspects=(spot,))
+        return replace(kernel, universal=False) if sign(c) else kernel
+    if kind == "notch":
+        weight, strict = f"1-(1+{c})*exp(-1e{rng.randint(2, 14)}*(x-{spot})^2)", sign(c) < 0
+    else:
+        weight, strict = f"max(0,abs(x-{spot})-{c})", sign(c) < 0
+    return infinite(f"{outer(weight)}*{base}", domain, True, strict, suspects=(spot,))
+
+
 def arithmetic(rng):
     s, c = positive(rng), near(rng, "0")
     text, psd, strict = rng.choice((
@@ -358,5 +435,5 @@ KERNELS = (
     radial, stable, tent, brownian, bridge, fractional_brownian, periodic, polynomial, power_series,
     dot_product, clipped, features, dependent_features, trigonometric, weighted, warped, spectral,
     band_limited, completely_monotone, mixture, coordinatewise, combined, arithmetic, asymmetric,
-    random_formula, finite_set,
+    layered, geodesic, quotient, singular, flawed, random_formula, finite_set,
 )  # fmt: skip

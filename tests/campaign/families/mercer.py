@@ -59,6 +59,22 @@ def sobolev(rng, ask):
     _ask_norm(ask, Kernel(text, Box("0", end), True), function, squared_norm)
 
 
+def endpoint(rng, ask):
+    """Under Brownian motion: a slope that is barely in L² at 0, and a jump at an end that may be left out."""
+    if rng.random() < 0.6:
+        power, scale = rng.choice((near(rng, "1/2"), positive(rng))), rng.randint(3, 30)
+        q, start, energy = value(power), mp.log(scale), mp.inf
+        if sign(f"{power}-1/2") > 0:
+            energy = start ** (-2 * q) * (start / (8 * q - 4) + mp.mpf(1) / 2 + q**2 / (2 * q + 1) / start)
+        kernel = Kernel("min(x,y)", Box("0", "1", 1, "(]"), True)
+        _ask_norm(ask, kernel, f"sqrt(x)/log({scale}/x)^{power}", energy)
+    else:
+        domain, s = Box("0", near(rng, "1"), 1, rng.choice(("[]", "[)"))), positive(rng)
+        energy = mp.inf if domain.holds("1") else value(f"{s}^2*{domain.high}")
+        jump = rng.choice(("floor(x)", "(x>=1)", "(x==1)"))
+        _ask_norm(ask, Kernel("min(x,y)", domain, True, suspects=("1",)), f"{s}*x+{jump}", energy)
+
+
 def matern(rng, ask):
     """|x − c|^p has ν + 1/2 derivatives in L² if p > ν, if p is even, or if c lies outside."""
     nu, center = rng.choice((1.5, 2.5)), rng.choice((decimal(rng, 0.1, 0.9),) * 3 + ("(-0.1)",))

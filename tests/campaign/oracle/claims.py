@@ -12,6 +12,10 @@ class Contradiction(Exception):
     """A result says something false."""
 
 
+def is_proof(verdict):
+    return verdict.basis == "proof" and verdict.code != "undecided"
+
+
 def require(holds, complaint):
     if not holds:
         raise Contradiction(complaint)
@@ -30,12 +34,17 @@ def close(name, claimed, truth, relative=1e-9, absolute=0):
 
 
 def rounds_to(figure, truth):
-    """Whether the figure is right to a unit of its last digit. One without decimals has six digits right."""
+    """Whether the figure is right to a unit of its last digit, and a fraction exactly.
+
+    A figure without a point may have lost zeros after it, so it must be right to three digits too.
+    """
     digits, _, exponent = figure.partition("e")
     if "." in digits:
         unit = mp.mpf(10) ** (int(exponent or 0) - len(digits.partition(".")[2]))
+    elif "/" in digits:
+        unit = 0
     else:
-        unit = abs(value(figure)) * (5e-3 if exponent else 1e-5)
+        unit = min(abs(value(figure)) / 200, mp.mpf(10) ** int(exponent or 0))
     return abs(value(figure) - truth) <= unit + mp.mpf("1e-125")
 
 

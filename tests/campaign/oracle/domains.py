@@ -155,3 +155,35 @@ class FiniteSet:
 
     def landmarks(self, rng):
         return []
+
+
+class Range(FiniteSet):
+    """Consecutive whole numbers."""
+
+    def __str__(self):
+        return f"{{{self.rows[0][0]}..{self.rows[-1][0]}}}"
+
+
+@dataclass(frozen=True)
+class Product:
+    """The product of an interval and another interval or a range."""
+
+    first: Box
+    second: Box | Range
+    dimension = 2
+
+    def __str__(self):
+        return f"{self.first}x{self.second}"
+
+    @property
+    def is_compact(self):
+        return self.first.is_compact and self.second.is_compact
+
+    def contains(self, point, slack=0):
+        return self.first.contains(point[:1], slack) and self.second.contains(point[1:], slack)
+
+    def sample(self, rng, count):
+        return [x + rng.choice(self.second.sample(rng, count)) for x in self.first.sample(rng, count)]
+
+    def landmarks(self, rng):
+        return [x + y for x in self.first.landmarks(rng)[:3] for y in self.second.sample(rng, 3)[:3]]

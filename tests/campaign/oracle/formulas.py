@@ -31,14 +31,10 @@ def subtract(a, b):
     return _cleaned(a - b, a)
 
 
-def _floor(t):
+def _snapped(t):
+    """The whole number that t is up to rounding, or else t."""
     nearest = mp.nint(t)
-    return mp.floor(t) if subtract(t, nearest) else nearest
-
-
-def _power(base, exponent):
-    nearest = mp.nint(exponent)
-    return base**exponent if subtract(exponent, nearest) else base ** int(nearest)
+    return t if subtract(t, nearest) else nearest
 
 
 def _matern(r, nu, sigma):
@@ -72,7 +68,7 @@ _OPERATORS = {
     ast.Sub: subtract,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.Pow: _power,
+    ast.Pow: lambda base, exponent: base ** _snapped(exponent),
 }
 _COMPARISONS = {
     ast.Lt: operator.lt,
@@ -82,15 +78,17 @@ _COMPARISONS = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
 }
-_AS_IN_MPMATH = "sqrt exp expm1 log log1p tan asin acos atan sinh cosh tanh atanh erf gamma sinc sign"
+_AS_IN_MPMATH = "sqrt exp expm1 log log1p tan atan sinh cosh tanh atanh erf gamma sinc sign"
 _FUNCTIONS = {name: getattr(mp, name) for name in _AS_IN_MPMATH.split()} | {
     "abs": abs,
     "min": min,
     "max": max,
     "sin": _sin,
     "cos": lambda t: _cleaned(mp.cos(t), t),
-    "floor": _floor,
-    "ceil": lambda t: -_floor(-t),
+    "asin": lambda t: mp.asin(_snapped(t)),
+    "acos": lambda t: mp.acos(_snapped(t)),
+    "floor": lambda t: mp.floor(_snapped(t)),
+    "ceil": lambda t: mp.ceil(_snapped(t)),
     "gcd": lambda a, b: mp.mpf(math.gcd(int(a), int(b))),
     "lcm": lambda a, b: mp.mpf(math.lcm(int(a), int(b))),
 }

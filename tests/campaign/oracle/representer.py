@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .claims import agree, close, require
+from .claims import agree, close, is_proof, require
 from .formulas import mp, number, subtract, value
 from .psd import check_is_psd
 
@@ -54,7 +54,7 @@ def check_objective(loss, penalty, result):
     table = result.tables["conclusions"]
     for conclusion, status, holds in zip(table["conclusion"], table["theorem"], licensed, strict=True):
         require(holds or status != "proved", f"'{conclusion}' is given as proved, without its hypotheses")
-    if result.verdict.basis == "proof":
+    if is_proof(result.verdict):
         require(result.verdict.code == "unique" and exists and at_most_one, "no theorem gives this verdict")
     return True
 

@@ -9,10 +9,11 @@ from .claims import (
     check_upper_bound,
     close,
     column,
+    is_proof,
     require,
     witness_points,
 )
-from .domains import FiniteSet
+from .domains import FiniteSet, Sphere
 from .formulas import at, mp, number
 from .matrices import gram, quadratic_form
 from .psd import check_is_psd
@@ -21,7 +22,7 @@ _MOST_GENERIC_POINTS = 24
 
 
 def check_universality(kernel, result):
-    if result.verdict.basis != "proof":
+    if not is_proof(result.verdict):
         if "kernel is not positive semidefinite" in result.verdict.text:
             agree("PSD", False, kernel.psd)
         return False
@@ -56,6 +57,8 @@ def _check_witness(kernel, result):
     if not points:
         return False
     require(all(kernel.domain.contains(p, slack=1e-14) for p in points), "the witness is not in the domain")
+    if isinstance(kernel.domain, Sphere):
+        points = [tuple(t / mp.norm(point) for t in point) for point in points]
     matrix, mass = gram(kernel.formula, points), mp.fsum(weights, absolute=True)
     size = mass**2 * max(max(map(max, matrix)), max(map(max, kernel.gram)))
     form = abs(quadratic_form(matrix, weights))
