@@ -106,7 +106,7 @@ def _one_by_one(node: Node, values: Mapping[str, Array]) -> Any:
 
     def at(*point: arb) -> arb:
         # An exact number lets a limit be taken, and a comparison be decided.
-        exact = (part.fmpq() if part.is_exact() else part for part in point)
+        exact = (part.fmpq() if part.is_exact() and balls.is_writable(part) else part for part in point)
         return balls.ball(node, dict(zip(names, exact, strict=True)))
 
     return np.frompyfunc(at, len(names), 1)(*(values[name] for name in names))

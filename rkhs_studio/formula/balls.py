@@ -1,7 +1,7 @@
 """Evaluates a scalar tree at a point: exactly while the values are rational, then in ball arithmetic.
 
 A ball always holds the true value. Where that is undefined or cannot be enclosed, the ball is NaN, and
-every comparison with it is false. The precision is flint's: use `flint.ctx.workprec`.
+every comparison with it is false. The precision is flint's: see `precision.working_precision`.
 """
 
 import math
@@ -21,7 +21,6 @@ from rkhs_studio.formula.tree import (
     Number,
     Symbol,
     is_evidently_nonnegative,
-    walk,
 )
 
 Value = Any  # An exact `fmpq`, or an `arb`.
@@ -39,25 +38,39 @@ def to_value(number: Any) -> Value:
     return fmpq(*number.as_integer_ratio()) if isinstance(number, Fraction | float) else fmpq(int(number))
 
 
+def is_writable(value: Value) -> bool:
+    """Whether a finite number's digits fit in memory. A ball's exponent can itself have a thousand digits."""
+    if isinstance(value, fmpq):
+        return True
+    return bool(value.is_finite()) and all(
+        abs(part.man_exp()[1]) <= _MAX_EXACT_BITS for part in (value.mid(), value.rad())
+    )
+
+
 def to_ball(number: Any) -> arb:
     return arb(to_value(number))
 
 
 def to_fraction(value: Value) -> Fraction:
     """An `fmpq`, or a ball of radius 0, as a Fraction."""
+    if not is_writable(value):
+        raise OverflowError("The number has too many digits to write down.")
     rational = value.fmpq() if isinstance(value, arb) else value
     return Fraction(int(rational.p), int(rational.q))
 
 
-def ball(node: Node, point: Point | None = None) -> arb:
-    """A ball around the tree's value. At a removable singularity it holds the limit."""
-    values = {name: to_value(number) for name, number in (point or {}).items()}
-    found = arb(evaluate(node, values))
-    if found.is_finite() or not values:
-        return found
-    from rkhs_studio.formula.series import limit
+def ball(node: Node, point: Point | None = None, sides: Mapping[str, int] | None = None) -> arb:
+    """A ball around the tree's value. Where that is undefined but a limit is proved, it holds the limit.
 
-    return limit(node, values)
+    At the edge of a domain, `sides` has 1 for each variable that cannot fall, and −1 if it cannot rise.
+    """
+    values = {name: to_value(number) for name, number in (point or {}).items()}
+    value = arb(evaluate(node, values))
+    if value.is_finite() or not values:
+        return value
+    from rkhs_studio.formula.removable import limit
+
+    return limit(node, values, sides)
 
 
 def exact(node: Node, point: Point | None = None) -> Fraction | None:
@@ -84,7 +97,7 @@ def evaluate(node: Node, values: Point) -> Value:
                 return both if is_finite(evaluate(test, values)) else arb.nan()
             return evaluate(yes if side else no, values)
         case Call(name, args):
-            return _call(name, args, [evaluate(arg, values) for arg in args], values)
+            return _call(name, args, [evaluate(arg, values) for arg in args])
         case Bound():
             from rkhs_studio.formula.ball_sums import enclose
 
@@ -101,16 +114,14 @@ def sign(value: Value) -> int | None:
     return 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
 
 
-def _call(name: str, args: tuple[Node, ...], values: list[Value], point: Point) -> Value:
+def _call(name: str, args: tuple[Node, ...], values: list[Value]) -> Value:
     if not all(map(is_finite, values)):
-        if name == "neg":
-            return -values[0]
-        return fmpq(0) if name == "mul" and _power_beats_log(args, values, point) else arb.nan()
+        return -values[0] if name == "neg" else arb.nan()
     first, last = values[0], values[-1]
     if name in _ARITHMETIC:
         return _shortened(_ARITHMETIC[name](*values))
     if name in ("pow", "sqrt"):
-        return _power(first, last if name == "pow" else fmpq(1, 2), is_evidently_nonnegative(args[0]))
+        return power(first, last if name == "pow" else fmpq(1, 2), is_evidently_nonnegative(args[0]))
     if name in COMPARISONS:
         side = sign(first - last)
         return arb(0).union(1) if side is None else fmpq(int(getattr(operator, name)(side, 0)))
@@ -126,7 +137,8 @@ def _shortened(value: Value) -> Value:
     return arb(value) if isinstance(value, fmpq) and value.height_bits() > _MAX_EXACT_BITS else value
 
 
-def _power(base: Value, exponent: Value, is_nonnegative: bool) -> Value:
+def power(base: Value, exponent: Value, is_nonnegative: bool = False) -> Value:
+    """`is_nonnegative` says that the base is at least 0, though its ball may reach below."""
     is_whole = isinstance(exponent, fmpq) and exponent.q == 1
     if exponent == 0:
         return fmpq(1)
@@ -145,32 +157,6 @@ def _power(base: Value, exponent: Value, is_nonnegative: bool) -> Value:
     return arb(base).sqrt() if exponent == fmpq(1, 2) else arb(base) ** arb(exponent)
 
 
-def _power_beats_log(args: tuple[Node, ...], values: list[Value], point: Point) -> bool:
-    """Whether a product is like x·log(x) at 0, so that its limit is 0.
-
-    A factor built from sums, products, absolute values and positive powers vanishes at least as fast as
-    some power of the distance, and the logarithm of another such factor grows more slowly than any.
-    """
-
-    def is_tame(node: Node) -> bool:
-        return all(
-            isinstance(part, Number | Symbol)
-            or (isinstance(part, Call) and part.name in ("add", "mul", "neg", "abs", "sqrt"))
-            or (isinstance(part, Call) and part.name == "pow" and isinstance(part.args[1], Number))
-            for part in walk(node)
-        )
-
-    def is_log_of_zero(node: Node) -> bool:
-        match node:
-            case Call("log", (inner,)):
-                return is_tame(inner) and evaluate(inner, point) == 0
-        return False
-
-    pairs = list(zip(args, values, strict=True))
-    vanishes = any(value == 0 and is_tame(arg) for arg, value in pairs)
-    return vanishes and all(is_finite(value) or is_log_of_zero(arg) for arg, value in pairs)
-
-
 def _extreme(name: str) -> Callable[..., Value]:
     def pick(left: Value, right: Value) -> Value:
         side = sign(left - right)
@@ -183,6 +169,8 @@ def _extreme(name: str) -> Callable[..., Value]:
 
 def _of_integers(function: Callable[[int, int], int]) -> Callable[..., Value]:
     def apply(*values: Value) -> Value:
+        if not all(map(is_writable, values)):
+            return arb.nan()
         whole = [
             arb(value).unique_fmpz() if isinstance(value, arb) and value.is_exact() else value
             for value in values
@@ -195,10 +183,10 @@ def _of_integers(function: Callable[[int, int], int]) -> Callable[..., Value]:
 
 
 def _floor(value: Value) -> Value:
-    found = value.floor()
-    return (
-        fmpq(found) if isinstance(value, fmpq) else fmpq(found.unique_fmpz()) if found.is_exact() else found
-    )
+    whole = value.floor()
+    if isinstance(value, fmpq):
+        return fmpq(whole)
+    return fmpq(whole.unique_fmpz()) if whole.is_exact() and is_writable(whole) else whole
 
 
 def _matern_profile(nu: Value, z: Value) -> Value:

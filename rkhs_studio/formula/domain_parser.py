@@ -8,6 +8,7 @@ from functools import cache
 from itertools import product
 from typing import Any
 
+from flint import arb, fmpq
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
@@ -17,11 +18,16 @@ from rkhs_studio.formula import balls
 from rkhs_studio.formula.coordinates import in_coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round, value_of
 from rkhs_studio.formula.parser import check_length, expression
+from rkhs_studio.formula.precision import working_precision
+from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tokens import error_at, place_of, scan
-from rkhs_studio.formula.tree import INFINITY, Node, Number, call, variables
+from rkhs_studio.formula.tree import INFINITY, Node, Number, call, minus, variables
 
 MAX_DIMENSION = 100
 MAX_POINTS = 5000
+#: Enough to tell 1 from 1 + 1e-1000, the smallest number that can be typed.
+_BITS = 4096
+_QUICK_BITS = 128
 
 _GRAMMAR = r"""
 start: factor (_TIMES factor)* | ROUND "(" COUNT ")" -> round
@@ -78,10 +84,14 @@ class _Builder(Transformer[Token, Domain]):
     def _value(self, start: int, length: int, may_be_infinite: bool = False) -> Node:
         raw = list(scan(self.text, start, start + length))
         node = in_coordinates(expression(self.text, raw, (), start + length), 1, ())
+        if may_be_infinite and node in (INFINITY, _MINUS_INFINITY):
+            return node
         if variables(node) or math.isnan(value := value_of(node)):
             raise error_at(self.text, start, "This is not a number.")
-        if math.isinf(value) and not (may_be_infinite and node in (INFINITY, _MINUS_INFINITY)):
+        if math.isinf(value):
             raise error_at(self.text, start, "This number is too large.")
+        if not (_ball(node, _QUICK_BITS).is_finite() or _ball(node, _BITS).is_finite()):
+            raise error_at(self.text, start, "This cannot be shown to be a number.")
         return node
 
     def _ends(self, *ends: Token) -> list[Node]:
@@ -90,19 +100,26 @@ class _Builder(Transformer[Token, Domain]):
     def interval(self, left: Token, low: Token, high: Token, right: Token) -> Domain:
         start, stop = self._ends(low, high)
         axis = Axis(start, stop, left == "[" and start != _MINUS_INFINITY, right == "]" and stop != INFINITY)
-        if not axis.low < axis.high:
+        if _compared(start, stop) >= 0:
             raise error_at(self.text, place_of(left), "An interval's left end must be below its right end.")
+        if not axis.low < axis.high:
+            message = "This interval is too short: its ends must differ within 16 digits. Shift it to 0."
+            raise error_at(self.text, place_of(left), message)
         return Box((axis,))
 
     def integers(self, low: Token, high: Token) -> Domain:
-        start, stop = self._ends(low, high)
-        axis = Axis(start, stop, start != _MINUS_INFINITY, stop != INFINITY, is_whole=True)
-        is_whole = all(math.isinf(end) or end.is_integer() for end in (axis.low, axis.high))
-        if not (is_whole and axis.high - axis.low >= 0):
+        start, stop = (_as_whole(end) for end in self._ends(low, high))
+        if (
+            not start
+            or not stop
+            or start == INFINITY
+            or stop == _MINUS_INFINITY
+            or _compared(start, stop) > 0
+        ):
             raise error_at(
                 self.text, place_of(low), "A range runs upward between whole numbers, as in {1..20}."
             )
-        return Box((axis,))
+        return Box((Axis(start, stop, start != _MINUS_INFINITY, stop != INFINITY, is_whole=True),))
 
     def line(self, letter: Token) -> Domain:
         return Box((Axis(_MINUS_INFINITY, INFINITY, False, False, is_whole=letter in "Zzℤ"),))
@@ -116,8 +133,8 @@ class _Builder(Transformer[Token, Domain]):
     def finite(self, *points: tuple[Node, ...]) -> Domain:
         if len(set(map(len, points))) > 1:
             raise InputError("Every point of a set needs the same number of coordinates.")
-        distinct = {tuple(balls.exact(node) or value_of(node) for node in point): point for point in points}
-        return FiniteSet(tuple(distinct.values()))
+        spelling = _one_spelling_each([node for point in points for node in point])
+        return FiniteSet(tuple(dict.fromkeys(tuple(spelling[node] for node in point) for point in points)))
 
     def power(self, base: Domain, count: Token) -> Domain:
         return self.start(*[base] * self._dimension(count))
@@ -142,16 +159,82 @@ class _Builder(Transformer[Token, Domain]):
         return Box(tuple(axis for factor in factors for axis in _axes(factor)))
 
 
+def _ball(node: Node, bits: int) -> arb:
+    with working_precision(bits):
+        return balls.ball(node)
+
+
+def _compared(first: Node, second: Node) -> int:
+    """The sign of first − second. Two numbers that can be neither told apart nor proved equal are refused."""
+    if first == second:
+        return 0
+    if first == INFINITY or second == _MINUS_INFINITY:
+        return 1
+    if first == _MINUS_INFINITY or second == INFINITY:
+        return -1
+    for bits in (_QUICK_BITS, _BITS):
+        with working_precision(bits):
+            if (sign := balls.sign(balls.evaluate(minus(first, second), {}))) is not None:
+                return sign
+    # Balls cannot show two numbers equal. That takes algebra, which is built on this package.
+    from rkhs_studio.calculus.budget import SECOND, budget
+    from rkhs_studio.calculus.points import are_equal
+
+    with budget(SECOND):
+        if are_equal((first,), (second,)).proved:
+            return 0
+    raise InputError(
+        f"{plain(first)} and {plain(second)} may be the same point: they can be neither proved equal nor "
+        "shown to be distinct. If they are equal, write both in the same way."
+    )
+
+
+def _one_spelling_each(numbers: list[Node]) -> dict[Node, Node]:
+    """For each number, the first among those that equal it, or the first that is written as a rational."""
+    enclosures = {node: _ball(node, _QUICK_BITS) for node in numbers}
+    rationals: dict[Fraction, Node] = {}
+    spelling = {
+        node: rationals.setdefault(value, node)
+        for node in enclosures
+        if (value := balls.exact(node)) is not None
+    }
+    distinct = list(rationals.values())
+    for node, ball in enclosures.items():
+        if node not in spelling:
+            near = (other for other in distinct if ball.overlaps(enclosures[other]))
+            spelling[node] = next((other for other in near if not _compared(other, node)), node)
+            if spelling[node] is node:
+                distinct.append(node)
+    return spelling
+
+
+def _as_whole(node: Node) -> Node | None:
+    """The number written out, if it is whole or infinite."""
+    if node in (INFINITY, _MINUS_INFINITY):
+        return node
+    nearest = Number(Fraction(round(balls.to_fraction(_ball(node, _BITS).mid()))))
+    if _compared(node, nearest):
+        return None
+    return node if isinstance(balls.evaluate(node, {}), fmpq) else nearest
+
+
+def _whole_ends(axis: Axis) -> tuple[int, int] | None:
+    """The first and the last point of an axis with finitely many."""
+    low, high = balls.exact(axis.start), balls.exact(axis.stop)
+    return (int(low), int(high)) if axis.is_whole and low is not None and high is not None else None
+
+
 def _count(factor: Box | FiniteSet) -> float:
     if isinstance(factor, FiniteSet):
         return len(factor.exact)
-    return math.prod(axis.high - axis.low + 1 if axis.is_whole else math.inf for axis in factor.axes)
+    ends = map(_whole_ends, factor.axes)
+    return math.prod(float(min(pair[1] - pair[0] + 1, 10**300)) if pair else math.inf for pair in ends)
 
 
 def _listed(factor: Box | FiniteSet) -> tuple[tuple[Node, ...], ...]:
     if isinstance(factor, FiniteSet):
         return factor.exact
-    ranges = [range(int(axis.low), int(axis.high) + 1) for axis in factor.axes]
+    ranges = [range(low, high + 1) for low, high in filter(None, map(_whole_ends, factor.axes))]
     return tuple(tuple(Number(Fraction(value)) for value in point) for point in product(*ranges))
 
 
@@ -159,7 +242,9 @@ def _axes(factor: Box | FiniteSet) -> tuple[Axis, ...]:
     if isinstance(factor, Box):
         return factor.axes
     ranges = [Axis(Number(span.low), Number(span.high), is_whole=True) for span in factor.spans()]
-    if (factor.points % 1).any() or _count(Box(tuple(ranges))) != len(factor.exact):
+    values = (balls.exact(node) for point in factor.exact for node in point)
+    is_whole = all(value is not None and value.denominator == 1 for value in values)
+    if not is_whole or _count(Box(tuple(ranges))) != len(factor.exact):
         raise InputError(
             f"A product with a listed set must be finite, with at most {MAX_POINTS:,} points, "
             "unless that set is a range of whole numbers."

@@ -10,13 +10,13 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-from flint import ctx
 
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.tree import Node, Number, minus
 
 _SHOWN_LENGTH = 6.0
@@ -24,6 +24,19 @@ _SHOWN_LENGTH = 6.0
 
 def value_of(node: Node) -> float:
     return float(raw_values(node, {}))
+
+
+def _nearest_float(node: Node) -> float:
+    """`value_of`, mended where floats lose their digits on the way, as in (1 + 1e-30 − 1)·1e30."""
+    value = value_of(node)
+    if isinstance(node, Number):
+        return value
+    with working_precision(1024):
+        ball = balls.ball(node)
+        is_off = ball.rad() < 1e-17 * abs(ball.mid()) + 1e-300 and not abs(ball - value) < 1e-15 * abs(ball)
+        if is_off:
+            return 0.0 if ball.contains(0) else float(ball)
+    return value
 
 
 @dataclass(frozen=True)
@@ -78,11 +91,11 @@ class Axis:
 
     @cached_property
     def low(self) -> float:
-        return value_of(self.start)
+        return _nearest_float(self.start)
 
     @cached_property
     def high(self) -> float:
-        return value_of(self.stop)
+        return _nearest_float(self.stop)
 
     @property
     def latex(self) -> str:
@@ -98,7 +111,7 @@ class Axis:
 
     def contains(self, value: Fraction) -> bool:
         def is_ordered(left: Node, right: Node, may_touch: bool) -> bool:
-            with ctx.workprec(200):
+            with working_precision(4096):
                 side = balls.sign(balls.evaluate(minus(right, left), {}))
             return side == 1 or (side == 0 and may_touch)
 
@@ -167,7 +180,7 @@ class FiniteSet(Domain):
 
     @cached_property
     def points(self) -> Matrix:
-        return np.array([[value_of(node) for node in point] for point in self.exact])
+        return np.array([[_nearest_float(node) for node in point] for point in self.exact])
 
     @property
     def dimension(self) -> int:

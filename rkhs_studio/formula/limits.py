@@ -3,10 +3,9 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats
@@ -15,14 +14,32 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.intervals import EVERYTHING, bounds
+from rkhs_studio.formula.precision import working_precision
+from rkhs_studio.formula.removable import limit
 from rkhs_studio.formula.tree import Bound, Call, Node, Symbol, call, number, rebuild, variables, walk
 
 _ROUNDING = number(2.0**-52)
+_MAX_SHOWN = 12
+
+#: The least and the greatest value of each variable.
+Reach = Mapping[str, tuple[float, float]]
 
 
-def finite_values(node: Node, values: Mapping[str, ArrayLike]) -> Floats:
-    """The tree's values. A removable singularity takes its limit; any other value that is not finite
-    is refused, with its point named."""
+class NoValue(InputError):
+    """The formula has no finite value at `point`."""
+
+    def __init__(self, message: str, point: Mapping[str, float] | None = None) -> None:
+        super().__init__(message)
+        self.point = dict(point or {})
+
+
+def finite_values(node: Node, values: Mapping[str, ArrayLike], table: Reach | None = None) -> Floats:
+    """The tree's values. Where one is undefined, a limit that is proved takes its place; any other value
+    that is not finite is refused, with its point named.
+
+    At the edge of the values given, the limit is taken from within. If they are part of a `table`, its edge
+    counts instead, and no jump is bridged there: a row's value must not depend on which others there are.
+    """
     arrays = {name: np.asarray(value, dtype=float) for name, value in values.items()}
     found = raw_values(node, arrays)
     is_suspect = ~np.isfinite(found)
@@ -37,11 +54,11 @@ def finite_values(node: Node, values: Mapping[str, ArrayLike]) -> Floats:
     points, back = np.unique(
         np.array(columns).T.reshape(is_suspect.sum(), len(names)), axis=0, return_inverse=True
     )
-    reach = {name: (arrays[name].min(), arrays[name].max()) for name in names}
+    reach = table or {name: (arrays[name].min(), arrays[name].max()) for name in names}
     rough = np.empty(len(points))
     rough[back] = found[is_suspect]
     mended = [
-        _careful_value(node, dict(zip(names, point.tolist(), strict=True)), reach, guess)
+        _careful_value(node, dict(zip(names, point.tolist(), strict=True)), reach, guess, not table)
         for point, guess in zip(points, rough, strict=True)
     ]
     found[is_suspect] = np.array(mended)[back]
@@ -55,6 +72,8 @@ def simplest(value: float) -> Fraction:
 
 
 def describe(point: Mapping[str, float]) -> str:
+    if len(point) > _MAX_SHOWN:
+        return describe(dict(list(point.items())[:_MAX_SHOWN])) + ", …"
     is_line = all(name.endswith("1") or not name[-1].isdigit() for name in point)
     return ", ".join(
         f"{name.removesuffix('1') if is_line else name} = {value:.12g}" for name, value in point.items()
@@ -79,7 +98,8 @@ def _shaken(node: Node) -> Node | None:
         return part if isinstance(part, Bound) else rebuild(part, shake)
 
     def can_vanish(bottom: Node) -> bool:
-        span = bounds(bottom, dict.fromkeys(variables(bottom), EVERYTHING))
+        with working_precision(64):
+            span = bounds(bottom, dict.fromkeys(variables(bottom), EVERYTHING))
         return bool(variables(bottom)) and span.low <= 0 <= span.high
 
     if any(isinstance(part, Bound) for part in walk(node)):
@@ -90,68 +110,61 @@ def _shaken(node: Node) -> Node | None:
 
 
 def _careful_value(
-    node: Node, point: Mapping[str, float], reach: Mapping[str, tuple[float, float]], guess: float
+    node: Node, point: Mapping[str, float], reach: Reach, guess: float, may_jump: bool
 ) -> float:
     where = f" at {describe(point)}" if point else ""
     if not all(map(math.isfinite, point.values())):
-        raise InputError(f"The formula has no value{where}.")
+        raise NoValue(f"The formula has no value{where}.", point)
     exact = {name: balls.to_value(simplest(value)) for name, value in point.items()}
+    sides = {
+        name: side
+        for name, value in point.items()
+        if (side := int(value < reach[name][1]) - int(value > reach[name][0]))
+    }
     has_series = any(isinstance(part, Bound) for part in walk(node))
     for bits in (128, 1024):
-        with ctx.workprec(bits):
-            found = balls.ball(node, exact)
-        if found.is_finite() and found.rad() <= 1e-15 * abs(found.mid()) + 1e-200:
+        with working_precision(bits):
+            ball = arb(balls.evaluate(node, exact))
+            if point and not ball.is_finite():
+                ball = limit(node, exact, sides, may_jump)
+            is_tight = ball.is_finite() and ball.rad() <= 1e-15 * abs(ball.mid()) + 1e-200
+        if is_tight:
             break
         if has_series:
-            raise InputError(
+            raise NoValue(
                 f"The formula has no finite value{where}: a sum or an integral is undefined there, "
-                "diverges, or converges too slowly to give ten digits."
+                "diverges, or converges too slowly to give ten digits.",
+                point,
             )
-    else:
-        if math.isfinite(guess) and found.is_finite():
-            return guess
-        found = _limit(
-            node,
-            exact,
-            {name: (low < point[name], point[name] < high) for name, (low, high) in reach.items()},
-        )
-    if math.isfinite(value := float(found)):
+    if is_tight and math.isfinite(value := float(ball)):
         return value
-    if found.is_finite() or (math.isinf(guess) and not point):
-        raise InputError(
-            f"The formula's value{where} is too large: it overflows, and is not a finite number."
+    if math.isfinite(guess) and ball.is_finite():
+        return guess
+    if is_tight or (math.isinf(guess) and not point):
+        raise NoValue(
+            f"The formula's value{where} is too large: it overflows, and is not a finite number.", point
         )
-    cause = (
-        "it is unbounded or overflows there"
-        if math.isinf(guess)
-        else "it is undefined, and has no limit there"
+    if math.isinf(guess):
+        raise NoValue(f"The formula has no finite value{where}: it is unbounded or overflows there.", point)
+    advice = f" To give it a value there, write {_definition(exact)}." if point else ""
+    raise NoValue(
+        f"The formula has no finite value{where}: it is undefined, and no limit is found there.{advice}",
+        point,
     )
-    raise InputError(f"The formula has no finite value{where}: {cause}.")
 
 
-def _limit(node: Node, point: Mapping[str, Any], room: Mapping[str, tuple[bool, bool]]) -> arb:
-    """The value that the formula approaches from every side on which it is defined and was asked for."""
-    sides = []
-    with ctx.workprec(3000):
-        for way, step in ((1, 1), (-1, 1), (1, -1)):
-            direction = {name: way * (2 * i + 1) * step**i for i, name in enumerate(point)}
-            for name, (below, above) in room.items():
-                if below != above:
-                    direction[name] = abs(direction[name]) * (1 if above else -1)
-            # Next to 0 a ball can come close enough for a limit as slow as 1/log x.
-            tiny = [fmpq(1, 2**200), fmpq(1, 2**400), arb(2) ** -(2**70), arb(2) ** -(2**80)]
-            near = [
-                arb(balls.evaluate(node, {name: point[name] + h * direction[name] for name in point}))
-                for h in tiny
-            ]
-            if near[1].is_finite():
-                settled = [
-                    b for a, b in (near[:2], near[2:]) if abs(a - b) < 1e-15 * (1 + abs(b)) and abs(b) < 1e308
-                ]
-                sides.append(settled[0] if settled else arb.nan())
-    if not sides or not all(abs(side - sides[0]) < 1e-13 * (1 + abs(side)) for side in sides):
-        return arb.nan()
-    return arb(0) if abs(sides[0]) < 1e-20 else sides[0]
+def _definition(point: balls.Point) -> str:
+    """How `where` can define the formula at a point."""
+    if any(name.startswith("y") and name[1:].isdigit() for name in point):
+        x, y = ([value for name, value in point.items() if name[0] == letter] for letter in "xy")
+        if not any(x) or not any(y):
+            return "where(norm(x)*norm(y)==0, 0, …), with your formula for the dots"
+        if x == y:
+            return "where(x==y, 1, …), with your formula for the dots and its value for the 1"
+    is_line = all(name.endswith("1") or not name[-1].isdigit() for name in point)
+    tests = [f"{name.removesuffix('1') if is_line else name}=={value}" for name, value in point.items()]
+    test = tests[0] if len(tests) == 1 else "*".join(f"({test})" for test in tests[:_MAX_SHOWN])
+    return f"where({test}, 0, …), with your formula for the dots and its value for the 0"
 
 
 def can_cancel(node: Node) -> bool:

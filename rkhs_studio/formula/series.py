@@ -1,15 +1,15 @@
 """Taylor coefficients of a scalar tree, in ball arithmetic."""
 
 import operator
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
-from flint import arb, arb_series, ctx, fmpq
+from flint import arb, arb_series, fmpq
 
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.balls import Point
+from rkhs_studio.formula.precision import series_length
 from rkhs_studio.formula.tree import COMPARISONS, Bound, Call, Node, Symbol, minus, substitute, variables
 
 _MAX_TERMS = 2000
@@ -17,16 +17,6 @@ _MAX_TERMS = 2000
 
 class _NotSmooth(ArithmeticError):
     pass
-
-
-@contextmanager
-def series_length(length: int) -> Iterator[None]:
-    """flint silently cuts every series at `ctx.cap` terms."""
-    before, ctx.cap = ctx.cap, length
-    try:
-        yield
-    finally:
-        ctx.cap = before
 
 
 def taylor(
@@ -44,15 +34,18 @@ def taylor(
     return [found[k] for k in range(length)] if found is not None and found.prec >= length else None
 
 
-def limit(node: Node, point: Point) -> arb:
-    """The limit at a point where the formula is 0/0, or NaN if none is found or two directions disagree."""
-    sides = []
-    for way, step in ((1, 1), (-1, 1), (1, -1)):
-        direction = {name: way * (2 * i + 1) * step**i for i, name in enumerate(sorted(point))}
-        found = _Expansion(point, direction, 12, keep_zeros=True, one_sided=True).attempt(node)
-        if found is not None and found.prec > 0:
-            sides.append(found[0])
-    return reduce(arb.union, sides) if sides and all(map(sides[0].overlaps, sides)) else arb.nan()
+def limit_in_one_variable(node: Node, variable: str, place: fmpq, side: int) -> arb | None:
+    """The limit from above if `side` is 1, from below if it is −1, and otherwise from both."""
+    point = {variable: place}
+    if smooth := taylor(node, variable, place, 1):
+        return smooth[0]
+    limits = []
+    for way in [side] if side else [1, -1]:
+        series = _Expansion(point, {variable: way}, 12, keep_zeros=True, one_sided=True).attempt(node)
+        if series is None or series.prec <= 0:
+            return None
+        limits.append(series[0])
+    return limits[0] if side or limits[0] == limits[1] else None
 
 
 class _Expansion:

@@ -1,6 +1,7 @@
 """Gram matrices, computed in tiles that fit the cache, on all cores."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.limits import can_cancel, finite_values
+from rkhs_studio.formula.limits import NoValue, Reach, can_cancel, finite_values
 from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, less_its_constant, slope, with_products
 from rkhs_studio.formula.tree import Call, Node, Symbol, substitute, variables
 from rkhs_studio.kernels.distances import SquaredDistances
@@ -80,10 +81,18 @@ class Gram:
         if not self._can_cancel and np.isfinite((found := raw_values(self._tree, values)).sum()):
             return found
         try:
-            return finite_values(self._tree, values)
-        except ValueError:  # In coordinates, the error can name the points.
+            return finite_values(self._tree, values, self._reach)
+        except NoValue:  # In coordinates, the error can name the points.
             tree = less_its_constant(self._in_coordinates) if self._less_constant else self._in_coordinates
-            return finite_values(tree, coordinates("x", x) | coordinates("y", y))
+            return finite_values(tree, coordinates("x", x) | coordinates("y", y), self._reach)
+
+    @cached_property
+    def _reach(self) -> Reach:
+        ends = [(points.min(axis=0), points.max(axis=0)) for points in (self.rows, self.columns)]
+        low, high = np.min(ends, axis=(0, 1)), np.max(ends, axis=(0, 1))
+        high = np.where((low == 0) & (high == 0), np.inf, high)  # A count that is 0 in every row.
+        reach = {f"{name}{i + 1}": (low[i], high[i]) for name in "xy" for i in range(len(low))}
+        return reach | {SQUARED_DISTANCE.name: (0, np.inf), DOT.name: (-np.inf, np.inf)}
 
     def diagonal(self) -> Vector:
         points = self.rows

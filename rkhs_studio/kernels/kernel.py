@@ -1,21 +1,24 @@
 """A kernel: a formula in x and y, with a width for any named kernel that was given none."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import Formula, coordinates
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.formula.limits import NoValue, finite_values
+from rkhs_studio.formula.tree import COMPARISONS, INFINITY, Bound, Call, Node, call, children
 from rkhs_studio.kernels.gram import Gram
 from rkhs_studio.kernels.width import median_distance
 
 
-@lru_cache(maxsize=128)
+@cached(128)
 def _parsed(text: str) -> Formula:
     return Formula(text, ("x", "y"))
 
@@ -28,7 +31,9 @@ class Kernel:
     width: float | None = None
 
     def __post_init__(self) -> None:
-        self.formula.inlined(self.formula.least_dimension)  # Bad arguments are refused now, not at first use.
+        # Bad arguments are refused now, not at first use.
+        if _has_infinite_term(self.formula.inlined(self.formula.least_dimension)):
+            raise InputError("A kernel's values must be finite: inf can only end a sum or an integral.")
 
     def __str__(self) -> str:
         return self.text
@@ -47,8 +52,15 @@ class Kernel:
         return self.formula.needs_width
 
     def fitted(self, points: ArrayLike) -> "Kernel":
-        """The kernel with the median distance between the points for any width that it lacks."""
-        return replace(self, width=median_distance(as_points(points))) if self._is_width_open else self
+        """The kernel with the median distance between the points for any width that it lacks.
+
+        A row at which the kernel has no value is refused here, where its number is still known.
+        """
+        rows = as_points(points)
+        kernel = replace(self, width=median_distance(rows)) if self._is_width_open else self
+        with naming_rows(rows):
+            kernel.diagonal(rows)
+        return kernel
 
     @property
     def _is_width_open(self) -> bool:
@@ -71,7 +83,9 @@ class Kernel:
             )
         rows = as_points(first)
         columns = None if second is None else as_points(second)
-        return self.fitted(rows).gram(rows, columns).dense()
+        kernel = self.fitted(rows) if columns is None else self
+        with naming_rows(rows, columns):
+            return kernel.gram(rows, columns).dense()
 
     def gram(self, rows: Matrix, columns: Matrix | None = None, less_constant: bool = False) -> Gram:
         """The Gram matrix, not yet computed: it can be had whole, in blocks, or applied to vectors."""
@@ -88,6 +102,45 @@ class Kernel:
 
     def diagonal(self, points: Matrix) -> Vector:
         return self.gram(points).diagonal()
+
+
+def _has_infinite_term(node: Node) -> bool:
+    """Whether `inf` stands where it would be a value, and not an end or a bound to compare with."""
+    parts = children(node)
+    if isinstance(node, Bound):
+        parts = (node.term, *(end for end in parts[1:] if end not in (INFINITY, call("neg", INFINITY))))
+    elif isinstance(node, Call) and node.name in (*COMPARISONS, "min", "max"):
+        harmless = {"min": [INFINITY], "max": [call("neg", INFINITY)]}
+        ends = harmless.get(node.name, [INFINITY, call("neg", INFINITY)])
+        parts = tuple(part for part in parts if part not in ends) or parts
+    return node == INFINITY or any(map(_has_infinite_term, parts))
+
+
+@contextmanager
+def naming_rows(rows: Matrix, columns: Matrix | None = None) -> Iterator[None]:
+    """Where the kernel has no value, adds to the error which of these rows are at fault."""
+    try:
+        yield
+    except NoValue as error:
+        first, second = _row_at(error, "x", rows), _row_at(error, "y", rows if columns is None else columns)
+        if not (first and second):
+            raise
+        if columns is not None:
+            place = f"row {first} of the first set and row {second} of the second"
+        else:
+            place = (
+                f"row {first}" if first == second else f"rows {min(first, second)} and {max(first, second)}"
+            )
+        raise InputError(f"The kernel has no value at {place}. {error}", error.parameter) from None
+
+
+def _row_at(error: NoValue, letter: str, points: Matrix) -> int | None:
+    """The number of the first row with the coordinates that the error names."""
+    is_match = np.ones(len(points), bool)
+    for name, column in coordinates(letter, points).items():
+        if name in error.point:
+            is_match &= column == error.point[name]
+    return int(is_match.argmax()) + 1 if is_match.any() else None
 
 
 def as_points(values: ArrayLike) -> Matrix:

@@ -1,21 +1,28 @@
 """Where a formula in one variable is not smooth, and a grid that resolves it."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.limits import finite_values, simplest
+from rkhs_studio.formula.precision import working_precision
+from rkhs_studio.formula.removable import limit
+from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Bound, Call, Node, children, switches, variables
 
 _SCAN = 2049
 _MAX_GRID = 40_000
 _MAX_CHECKED = 400
+_CONTINUOUS = """add mul neg abs sqrt min max exp expm1 sin cos sinc asin acos atan sinh cosh tanh erf
+                 matern_profile""".split()  # noqa: SIM905
 
 
 def zeros(node: Node, low: float, high: float, variable: str = "x1") -> Vector:
@@ -79,11 +86,15 @@ def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> 
     for place in places[:_MAX_CHECKED]:
         center = balls.to_value(simplest(place))
         ways = [way for way, has_room in ((-1, place > low), (1, place < high)) if has_room]
-        with ctx.workprec(400):
+        with working_precision(400):
+            if _is_continuous_near(node, variable, place, low, high):
+                continue
             # Where the place is only a float near the true one, the probes must stay outside that doubt.
             is_exact = any(
                 abs(arb(balls.evaluate(switch, {variable: center}))) < 1e-100 for switch in switches(node)
             )
+            if is_exact and _is_removable(node, variable, center, ways):
+                continue
             near = fmpq(1, 10**60) if is_exact else balls.to_value(1e-13 * max(abs(place), high - low))
             far = near * (10**30 if is_exact else 10**5)
             inner, outer = (
@@ -102,6 +113,45 @@ def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> 
             ):
                 return Break(place, is_jump=True)
     return None
+
+
+def _is_continuous_near(node: Node, variable: str, place: float, low: float, high: float) -> bool:
+    """Whether nothing that could make a jump or a pole comes to 0 next to the place, however steep it is."""
+    doubt = Fraction(1e-13 * max(abs(place), high - low))
+    # A float end may fall just short of a pole at the true one, as for tan on [0, π/2].
+    first, last = (Fraction(end) + way * abs(Fraction(end)) / 2**50 for end, way in ((low, -1), (high, 1)))
+    span = Span(max(Fraction(place) - doubt, first), min(Fraction(place) + doubt, last))
+
+    def may_vanish(switch: Node) -> bool:
+        least, most = bounds(switch, {variable: span})
+        if least > 0 or most < 0:
+            return False
+        center, wide = (taylor(switch, variable, at, 3) for at in (Fraction(place), span.ball()))
+        if not (center and wide):
+            return True
+        step = span.ball() - place
+        return not balls.sign(center[0] + step * (center[1] + step * wide[2]))
+
+    return not any(map(may_vanish, _breaking_switches(node)))
+
+
+def _breaking_switches(node: Node) -> list[Node]:
+    """The switches but for those of functions that only bend."""
+    if isinstance(node, Call):
+        is_root = node.name == "pow" and not variables(node.args[1]) and balls.ball(node.args[1]) > 0
+        if is_root or node.name in _CONTINUOUS:
+            return [switch for child in node.args for switch in _breaking_switches(child)]
+        if node.name == "div":
+            inside = [switch for child in node.args for switch in _breaking_switches(child)]
+            return [node.args[1], *inside]
+    return switches(node)
+
+
+def _is_removable(node: Node, variable: str, center: fmpq, ways: list[int]) -> bool:
+    """Whether the formula is undefined at the place, and is proved to have a limit there."""
+    point = {variable: center}
+    sides = {variable: ways[0]} if len(ways) == 1 else None
+    return not balls.is_finite(balls.evaluate(node, point)) and limit(node, point, sides).is_finite()
 
 
 def _spread(values: list[arb]) -> float:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from rkhs_studio.formula.precision import holds_flint
 from rkhs_studio.progress import SILENT, Progress
 
 T = TypeVar("T")
@@ -39,7 +40,7 @@ def in_parallel(
     work: Callable[[T], R], items: Sequence[T], progress: Progress = SILENT, doing: str = ""
 ) -> list[R]:
     """`work` done on each item, with the answers in order. An error, or a cancel, stops every thread."""
-    if len(items) < 2:
+    if len(items) < 2 or holds_flint():
         return [work(item) for item in items]
     answers: list[Any] = [None] * len(items)
     waiting = list(reversed(range(len(items))))

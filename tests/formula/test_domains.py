@@ -36,8 +36,29 @@ def test_a_domain_knows_its_points(text, inside, outside, is_compact):
     assert typeset(domain.latex).width > 0
 
 
-def test_a_set_holds_each_point_once():
-    assert parse_domain("{0, 1/2, 0.5, 0}").points.tolist() == [[0], [0.5]]
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("{0, 1/2, 0.5, 0}", 2),
+        ("{0.5, sin(pi/6), 3}", 2),
+        ("{sin(pi), 0}", 1),
+        ("{sqrt(8), 2*sqrt(2), sqrt(2)^3}", 1),
+        ("{(pi/2, 1), (2*pi/4, sqrt(2)^2/2), (pi/2, 2)}", 2),
+        ("{log(4), 2*log(2), e, exp(1)}", 2),
+        ("{1, 1+1e-30}", 2),
+        ("{pi, pi+1e-30, pi+1e-900}", 3),
+        ("{0, 1e-400}", 2),
+        ("{1..sqrt(3)^2}", 3),
+        ("{1e17..1e17+3}", 4),
+    ],
+)
+def test_a_set_holds_each_point_once(text, count):
+    assert len(parse_domain(text).exact) == count
+
+
+def test_an_end_is_the_float_nearest_to_its_exact_value():
+    assert parse_domain("[sin(pi), (1+1e-30-1)*1e30]").ends == (0, 1)
+    assert parse_domain("[0, 2+1e-30]").contains([2 + F(1, 10**30)])
 
 
 @pytest.mark.parametrize(
@@ -49,6 +70,17 @@ def test_a_set_holds_each_point_once():
         ("R^1000", "dimension"),
         ("{(0,0),1}", "same number"),
         ("{1.5..3}", "whole"),
+        ("{1..3+1e-30}", "whole"),
+        ("{1e17+1..1e17}", "upward"),
+        ("{inf..inf}", "upward"),
+        ("[0.3, 0.1+0.2]", "left end"),
+        ("[sin(pi/6), 0.5]", "left end"),
+        ("[inf, inf]", "left end"),
+        ("[1, 1+1e-30]", "too short"),
+        ("[0, tan(pi/2)]", "shown to be a number"),
+        ("{0, sqrt(-1e-400)}", "shown to be a number"),
+        ("{0, 1+1e-30} x [0,1]", "range of whole numbers"),
+        ("{erf(1), erf(1+exp(-1e9))}", "erf.1. and erf.* may be the same point"),
     ],
 )
 def test_a_bad_domain_is_explained(text, words):

@@ -1,0 +1,84 @@
+"""A kernel's value is refused where it does not exist, and is the same on any number of threads."""
+
+import sys
+
+import numpy as np
+import pytest
+from flint import ctx
+from numpy.testing import assert_allclose
+
+import rkhs_studio as rk
+from rkhs_studio.formula.precision import working_precision
+from rkhs_studio.numerics import threads
+
+TANIMOTO = "dot(x,y)/(dot(x,x)+dot(y,y)-dot(x,y))"
+COSINE = "dot(x,y)/(norm(x)*norm(y))"
+ROWS = np.array([[1.0, 0], [0, 1], [0, 0], [1, 1], [2, 1], [1, 3]])
+
+
+@pytest.mark.parametrize("text", [TANIMOTO, COSINE])
+@pytest.mark.parametrize("rows", [ROWS, ROWS.sum(axis=1), np.tile(ROWS, 30)])
+def test_a_zero_row_is_refused_by_its_number(text, rows):
+    with pytest.raises(rk.InputError, match=r"at row 3\. .*no limit.*where\(norm\(x\)\*norm\(y\)==0, 0, "):
+        rk.Kernel(text)(rows)
+
+
+@pytest.mark.parametrize("text", [TANIMOTO, COSINE])
+def test_the_advice_defines_the_kernel(text):
+    gram = rk.Kernel(f"where(norm(x)*norm(y)==0, 0, {text})")(ROWS)
+    assert_allclose(gram.diagonal(), [1, 1, 0, 1, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("name", "more"), [("psd.gram", {}), ("kpca.embed", {}), ("representer.fit", {"target": "c"})]
+)
+def test_an_experiment_names_the_row(name, more):
+    data = {"a": ROWS[:, 0], "b": ROWS[:, 1]} | ({"c": np.arange(6.0)} if more else {})
+    scale = {} if name == "psd.gram" else {"scale": "none"}
+    with pytest.raises(rk.InputError, match="at row 3"):
+        rk.run(name, kernel=TANIMOTO, data=data, **more, **scale)
+
+
+def test_two_rows_are_named_where_neither_is_at_fault_alone():
+    with pytest.raises(rk.InputError, match="rows 1 and 3"):
+        rk.Kernel("1/(1-x*y)")([2, 3, 0.5])
+    with pytest.raises(rk.InputError, match="row 2 of the first set and row 3 of the second"):
+        rk.Kernel("1/(x-y)")([1, 2], [5, 6, 2])
+
+
+def test_the_chi_squared_kernel_takes_empty_bins():
+    gram = rk.Kernel("2*x1*y1/(x1+y1) + 2*x2*y2/(x2+y2)")(ROWS[:4])
+    assert_allclose(gram, ROWS[:4] @ ROWS[:4].T)
+
+
+@pytest.mark.parametrize("text", ["inf*gaussian()", "x*y+c; c=inf", "max(x*y,inf)", "sum(inf*x*y,m,1,2)"])
+def test_an_infinite_kernel_is_refused(text):
+    with pytest.raises(rk.InputError, match="finite"):
+        rk.Kernel(text)
+
+
+def test_infinity_may_be_an_end_or_a_bound():
+    kernel = rk.Kernel("min(x,y,inf)*(x<inf)*integral(exp(-t^2),t,-inf,inf)")
+    assert kernel([2.0]) == pytest.approx(2 * np.pi**0.5)
+
+
+def test_threads_do_not_disturb_each_others_precision(monkeypatch):
+    monkeypatch.setattr(threads, "CORES", 8)
+    before, interval = (ctx.prec, ctx.cap), sys.getswitchinterval()
+    points = np.arange(1, 801) / 16
+    sys.setswitchinterval(1e-5)
+    try:
+        gram = rk.Kernel("(log(x)-log(y))/(x-y)")(points)
+    finally:
+        sys.setswitchinterval(interval)
+    assert_allclose(gram.diagonal(), 1 / points, rtol=1e-15)
+    assert (ctx.prec, ctx.cap) == before
+
+
+def test_a_thread_that_holds_the_precision_does_not_wait_for_others():
+    def precision(_):
+        with working_precision(99):
+            return ctx.prec
+
+    with working_precision(200):
+        assert threads.in_parallel(precision, range(50)) == [99] * 50
