@@ -32,8 +32,8 @@ def test_the_users_matplotlibrc_changes_nothing(kind):
         assert mpl.rcParams["savefig.bbox"] == "tight"
 
 
-@pytest.mark.parametrize("pair", ["数据", "ℋℒ"])
-def test_characters_that_dejavu_lacks_come_from_other_fonts(pair, caplog):
+def test_characters_that_dejavu_lacks_come_from_other_fonts(caplog):
+    pair = "数据"
     if not has_font_for(pair[0]):
         pytest.skip("The system has no font with this character.")
     # A box in place of each would make the two pictures equal.

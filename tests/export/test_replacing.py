@@ -160,14 +160,11 @@ def test_with_a_damaged_record_every_file_is_the_users(tmp_path, record):
 
 
 def test_a_failure_half_way_changes_nothing(tmp_path):
-    def too_large():
-        raise rk.InputError("Too large.")
-
     two_tables(1).export(tmp_path, "csv")
     before = contents(tmp_path)
     for folder in (tmp_path, tmp_path / "new" / "deep"):
-        with pytest.raises(rk.InputError, match="Too large"):
-            made(first={"x": [2]}, second=too_large).export(folder, "csv")
+        with pytest.raises(rk.InputError, match="cell holds"):
+            made(first={"x": [2]}, second={"x": ["a" * 40_000]}).export(folder, "csv,xlsx")
     assert contents(tmp_path) == before and not (tmp_path / "new").exists()
 
 
