@@ -57,7 +57,7 @@ def snapshot(source: Any) -> Any:
 
     A file that cannot be read stays a path, for `read_table` to explain.
     """
-    if isinstance(source, list | dict) or hasattr(source, "shape"):
+    if isinstance(source, list | dict) or (hasattr(source, "shape") and hasattr(source, "copy")):
         return copy.deepcopy(source)
     given = os.fspath(source) if isinstance(source, os.PathLike) else source
     if isinstance(source, FileSnapshot) or (path := file_of(given)) is None:

@@ -74,10 +74,19 @@ def open_workspace(path: Path) -> tuple[Workspace, SavedFile]:
             workspace.foreign[name] = workspace.experiments.pop(name)
         workspace = workspace.with_parameters(lambda name, parameters: restored(name, parameters, path))
     except (OSError, ValueError, RecursionError) as error:
-        cause = getattr(error, "strerror", None) or error
-        cause = f"it is damaged at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else cause
-        raise InputError(f"{path} cannot be opened: {cause}.") from None
+        raise InputError(f"{path} cannot be opened: {_cause(error)}.") from None
     return workspace, SavedFile(path.absolute(), checksum(raw))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        if not error.doc.strip():
+            return "it is empty"
+        return f"it is damaged at line {error.lineno}, where it is not JSON ({error.msg})"
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"it is damaged at {' ▸ '.join(map(str, first['loc']))} ({first['msg']})"
+    return getattr(error, "strerror", None) or str(error)
 
 
 def _parsed(content: Any) -> Workspace:
@@ -86,7 +95,7 @@ def _parsed(content: Any) -> Workspace:
         raise ValueError("it is not a workspace")
     version = content.get("version")
     if type(version) is not int or version < 1:
-        raise ValueError("it is not a workspace")
+        raise ValueError(f"its version must be a whole number such as {VERSION}, not {version!r:.40}")
     if version > VERSION:
         raise ValueError(
             f"it was saved by a newer version of RKHS Studio, in format {version}. "
@@ -94,10 +103,7 @@ def _parsed(content: Any) -> Workspace:
         )
     if "experiments" not in content or _is_too_deep(content):
         raise ValueError("its experiments are damaged")
-    try:
-        workspace = TypeAdapter(Workspace).validate_python(content | {"foreign": {}})
-    except ValidationError as error:
-        raise ValueError(f"it is damaged at {' ▸ '.join(map(str, error.errors()[0]['loc']))}") from None
+    workspace = TypeAdapter(Workspace).validate_python(content | {"foreign": {}})
     _check_selections([*workspace.screens.values(), *(scene.screen for scene in workspace.scenes)])
     return from_version_1(workspace) if version == 1 else workspace
 

@@ -118,6 +118,13 @@ class Readings(QObject):
             self.changed.emit()
 
 
+def are_same_inputs(first: Parameters, second: Parameters) -> bool:
+    """Whether the parameters are equal, and their files had the same contents."""
+    return first == second and all(
+        snapshot.checksum == getattr(second[key], "checksum", None) for key, snapshot in _snapshots_in(first)
+    )
+
+
 def _snapshots_in(parameters: Mapping[str, Any]) -> Iterator[tuple[str, FileSnapshot]]:
     return ((key, value) for key, value in parameters.items() if isinstance(value, FileSnapshot))
 

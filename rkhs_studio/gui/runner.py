@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import Parameters, Screen
-from rkhs_studio.gui.readings import Readings
+from rkhs_studio.gui.readings import Readings, are_same_inputs
 from rkhs_studio.gui.work import Work
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.plugin.parameters import Description
@@ -50,14 +50,6 @@ class Outcome:
     @property
     def is_answered(self) -> bool:
         return self.state in (State.CURRENT, State.FAILED)
-
-
-def has_same_inputs(first: Result, second: Result) -> bool:
-    """Whether the same parameters and the same contents of files made them."""
-    return first.parameters == second.parameters and all(
-        getattr(value, "checksum", None) == getattr(second.parameters[key], "checksum", None)
-        for key, value in first.parameters.items()
-    )
 
 
 class Runner(QObject):
@@ -178,7 +170,7 @@ class Runner(QObject):
         self, outcome: Outcome, screen: Screen, asked: Parameters, state: State, result: Result
     ) -> None:
         """An answer to an earlier request is shown too, so that the plots follow a drag."""
-        if outcome.result and not has_same_inputs(outcome.result, result):
+        if outcome.result and not are_same_inputs(outcome.result.parameters, result.parameters):
             screen.selection = None
         outcome.result, outcome.error, outcome.is_partial = result, None, state is State.REFINING
         if asked is outcome.asked:
@@ -206,11 +198,12 @@ class Runner(QObject):
     def _pin_answered(
         self, outcome: Outcome, screen: Screen, asked: Parameters, answer: Result | InputError
     ) -> None:
+        final = None if outcome.is_partial else outcome.result
         if asked is screen.pinned:
             if isinstance(answer, InputError):
                 outcome.pin_failure = str(answer)
-            elif outcome.result and not outcome.is_partial and has_same_inputs(outcome.result, answer):
-                outcome.pinned = outcome.result
+            elif final and are_same_inputs(final.parameters, answer.parameters):
+                outcome.pinned = final
             else:
                 outcome.pinned = answer
         self._restore_pin()

@@ -160,16 +160,12 @@ class StudioWindow(QMainWindow):
         if self._in_topics != self.work.current:
             self._in_topics = self.work.current
             self.topics.mark(self.work.current)
+        inputs = runner.readings.lightened(runner.inputs)
         self.form.show_state(
-            runner.description, runner.readings.lightened(runner.inputs), outcome.error, result
+            runner.description, inputs, outcome.error, None if state.is_out_of_date else result
         )
         if self.board:
-            self.board.view.parameters = runner.parameters
-            if result:
-                self.board.show_result(result, outcome.pinned, outcome.is_partial)
-                # A quick result leaves the plots that it lacks as they were.
-                left_over = self.board.plots.keys() - result.plots.keys() if state is State.REFINING else ()
-                self.board.mark_out_of_date(self.board.plots if state.is_out_of_date else left_over)
+            self._refresh_board(self.board, state)
         self.tables.use_state(screen)
         if self._in_tables != (result, outcome.pinned):
             self._in_tables = result, outcome.pinned
@@ -183,6 +179,17 @@ class StudioWindow(QMainWindow):
             self.commands[name].setEnabled(is_usable)
         self.commands["Pin this result"].setEnabled(is_usable or is_pinned)
         self.commands["Pin this result"].setChecked(is_pinned)
+
+    def _refresh_board(self, board: Board, state: State) -> None:
+        outcome = self.runner.outcome
+        board.view.parameters = self.runner.parameters
+        if outcome.result is None:
+            return
+        board.show_result(outcome.result, outcome.pinned, outcome.is_partial)
+        if state is State.REFINING:  # A quick result leaves the plots that it lacks as they were.
+            board.mark_out_of_date(board.plots.keys() - outcome.result.plots.keys())
+        else:
+            board.mark_out_of_date(board.plots if state.is_out_of_date else ())
 
     def _problem(self, state: State) -> str:
         if state is State.CANCELLED:

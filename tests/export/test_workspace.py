@@ -232,6 +232,8 @@ def test_what_a_missing_plugin_stored_is_saved_again(tmp_path):
         ('{"format": "rkhs-studio workspace", "version": 1, "experiments": []}', "damaged"),
         ('{"format": "rkhs-studio workspace",\n "vers', "damaged at line 2"),
         ("[1]", "not a workspace"),
+        ("", "it is empty"),
+        ('{"format": "rkhs-studio workspace", "version": "2"}', "whole number such as 2, not '2'"),
         (VERSION_2.read_text("utf-8").replace("0.75", '"wide"'), "zoom ▸ approximation ▸ x"),
         (
             VERSION_2.read_text("utf-8").replace('"rows": [', '"rows": [-1,'),
@@ -239,7 +241,7 @@ def test_what_a_missing_plugin_stored_is_saved_again(tmp_path):
         ),
         ("[" * 100_000, "cannot be opened"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_workspace_that_cannot_be_opened_says_why(text, words, tmp_path):
     (path := tmp_path / "a.rkhs").write_text(text)

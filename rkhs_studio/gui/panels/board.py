@@ -17,6 +17,7 @@ from rkhs_studio.gui.plotting.axes import number_text
 from rkhs_studio.gui.plotting.picking import value_at
 from rkhs_studio.gui.plotting.pinned import compared
 from rkhs_studio.gui.plotting.widget import PlotWidget, zoomed
+from rkhs_studio.gui.readings import are_same_inputs
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.view import View
 from rkhs_studio.gui.widgets import tip, without_shortcut
@@ -126,7 +127,7 @@ class Board(QMainWindow):
         widget, parameters = self._widgets[name], self.view.result.parameters if self.view.result else {}
         widget.show_plot(self.plots[name])
         if name in self.state.zoom and not widget.is_zoomed:
-            if self._drawn_for.get(name, parameters) == parameters:
+            if are_same_inputs(self._drawn_for.get(name, parameters), parameters):
                 widget.zoom_to(self.state.zoom[name])
             else:
                 self._note_zoom(name)

@@ -122,7 +122,7 @@ class NotesPanel(QTextBrowser):
             {_PALE + key: formula for key, formula in self._derivation.formulas.items()},
         )
         return (
-            f'<h3 style="color: {self._theme.error}">{OUT_OF_DATE}: an earlier derivation</h3>'
+            f'<h3 style="color: {self._theme.error}">{OUT_OF_DATE}: derivation</h3>'
             f'<div style="color: {self._theme.faded}">{self._use(pale)}</div>'
         )
 

@@ -13,6 +13,8 @@ from PySide6.QtGui import QFontMetrics
 from rkhs_studio.arrays import Floats
 from rkhs_studio.gui.theme import Theme
 
+#: A step below this would be near to underflow, and have no logarithm.
+_LEAST_STEP = 1e-300
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -94,33 +96,41 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         low, high = sorted((low, high))
         metrics = QFontMetrics(self._theme.font(0.92))
         if self._named is not None:
-            shown = {
-                float(self.to_view(at)): text
-                for at, text in self._named.items()
-                if low <= self.to_view(at) <= high
-            }
-            each = 1 + int(
-                len(shown) * metrics.height() * (1.1 if self.orientation == "left" else 2) / max(size, 1)
-            )
-            room = (
-                9 * metrics.height() if self.orientation == "left" else size * each / max(len(shown), 1) - 4
-            )
-            return {
-                at: metrics.elidedText(shown[at], Qt.TextElideMode.ElideRight, int(room))
-                for at in list(shown)[::each]
-            }
+            return self._named_ticks(self._named, low, high, size, metrics)
         count = max(2.5, size / (metrics.height() * (2.2 if self.orientation == "left" else 3.6)))
         if not 0 < high - low < math.inf:
             return {}
         if self.is_log and high - low > 0.9:
-            places = _multiples(low, high, max(1, _round_step((high - low) / count)))
-            if 2 * (high - low) < count or len(places) < 2:
-                places = [k + math.log10(m) for k in range(math.floor(low), math.ceil(high)) for m in (1, 3)]
-            style = "4g" if low > -4 and high < 4 else "0e"  # One way of writing for the whole axis.
-            return {at: _written(f"{self.to_data(at):.{style}}") for at in places if low <= at <= high}
-        low, high = self.to_data(low), self.to_data(high)
+            return self._log_ticks(low, high, count)
+        return self._linear_ticks(self.to_data(low), self.to_data(high), count, size, metrics)
+
+    def _named_ticks(
+        self, named: Mapping[float, str], low: float, high: float, size: float, metrics: QFontMetrics
+    ) -> dict[float, str]:
+        shown = {
+            float(self.to_view(at)): text for at, text in named.items() if low <= self.to_view(at) <= high
+        }
+        each = 1 + int(
+            len(shown) * metrics.height() * (1.1 if self.orientation == "left" else 2) / max(size, 1)
+        )
+        room = 9 * metrics.height() if self.orientation == "left" else size * each / max(len(shown), 1) - 4
+        return {
+            at: metrics.elidedText(shown[at], Qt.TextElideMode.ElideRight, int(room))
+            for at in list(shown)[::each]
+        }
+
+    def _log_ticks(self, low: float, high: float, count: float) -> dict[float, str]:
+        places = _multiples(low, high, max(1, _round_step((high - low) / count)))
+        if 2 * (high - low) < count or len(places) < 2:
+            places = [k + math.log10(m) for k in range(math.floor(low), math.ceil(high)) for m in (1, 3)]
+        style = "4g" if low > -4 and high < 4 else "0e"  # One way of writing for the whole axis.
+        return {at: _written(f"{self.to_data(at):.{style}}") for at in places if low <= at <= high}
+
+    def _linear_ticks(
+        self, low: float, high: float, count: float, size: float, metrics: QFontMetrics
+    ) -> dict[float, str]:
         for _ in range(3):  # Long numbers need more room.
-            step = _round_step(max((high - low) / count, 1 if self._is_whole else 1e-300))
+            step = _round_step(max((high - low) / count, 1 if self._is_whole else _LEAST_STEP))
             digits = math.floor(math.log10(max(-low, high, step))) - math.floor(math.log10(step)) + 1
             ticks = {
                 float(self.to_view(at)): number_text(at, min(max(digits, 5), 17))

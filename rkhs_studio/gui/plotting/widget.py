@@ -26,6 +26,7 @@ from rkhs_studio.plugin.primitives import reduced
 
 Stroke = Callable[[list[float], list[float]], object]
 _NO_ROWS = np.zeros(0, np.intp)
+#: Beyond this, the width of a range overflows.
 _FARTHEST = 1e307
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
