@@ -50,7 +50,7 @@ def _enclosed(terms: Sequence, head: int) -> Quantity | None:
         try:
             with budget(0.3 * SECOND), ctx.workprec(BITS):
                 tails = [_enclosed_tail(terms.at(m), m, period) for m in range(count + 1, count + period + 1)]
-                if not all(map(balls.is_finite, tails)):
+                if not all(map(balls.is_finite, tails)):  # Saves time only.
                     continue
                 whole = sum(terms.values(count), sum(tails))
         except (Intractable, OutOfBudget):

@@ -63,9 +63,8 @@ def exact_membership(
     if membership is None:
         return None
     if membership.code == "member":
-        membership = replace(
-            membership, checks=[InterpolationBound(kernel, function, domain, membership.enclosure)]
-        )
+        bound = InterpolationBound(kernel, function, domain, membership.enclosure)
+        membership = replace(membership, checks=[*membership.checks, bound])
     elif membership.claims_proof and not is_psd.proved:
         membership = replace(membership, reason=f"{membership.reason} (if k is PSD, and so has an RKHS)")
     return membership.refereed()
@@ -97,7 +96,7 @@ def _by_being_zero(question: Question) -> Membership | None:
 
 def _seems_zero(function: Node, domain: Box) -> bool:
     """Whether its terms cancel to every bit at some points. Exact zeros may lie beside a narrow bump."""
-    if is_costly(function):
+    if is_costly(function):  # Saves time only.
         return False
     with ctx.workprec(BITS):
         values = (arb(value_at(function, point)) for point in random_points(domain, 6))
@@ -123,7 +122,7 @@ def _by_extra_feature(question: Question) -> Membership | None:
         if not (inside and inside.code == "member" and smaller.is_psd.proved):
             continue
         outside = _by_rules(replace(smaller, function=to_tree(features[0].form)), _PLAIN_RULES)
-        if not (outside and outside.code == "not_member" and outside.refereed() is outside):
+        if not (outside and outside.code == "not_member"):
             continue
         step = Step(
             "Sum of kernels",
@@ -139,6 +138,7 @@ def _by_extra_feature(question: Question) -> Membership | None:
             "member",
             "it is a multiple of one feature of the kernel, plus a member for its other terms",
             [step, *outside.steps, *inside.steps],
+            outside.checks,
             norm=inside.norm + own if inside.norm and own else None,
         )
     return None

@@ -8,7 +8,6 @@ from flint import acb, acb_poly, arb, ctx
 
 from rkhs_mercer.finding import Membership
 from rkhs_mercer.membership.exact import BITS, NEGLIGIBLE, Question, random_points
-from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.scales import ball_of
 from rkhs_studio.calculus.factoring import together
@@ -17,6 +16,7 @@ from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.region import region_of
 from rkhs_studio.calculus.steps import Conditions, Step
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.kernels.referee.membership import NoPolynomial
@@ -117,7 +117,7 @@ def by_entire_kernel(question: Question) -> Membership | None:
     if is_rational(form):
         degree = _degree(together(form)[1])
         check = NoPolynomial(function, question.domain, random_points(question.domain, degree + 2))
-        if is_polynomial(form) or check.objection():
+        if check.objection():
             return None
         text = (
             f"$f$ is a rational function whose numerator has degree {degree}. Its divided difference on "
@@ -132,7 +132,7 @@ def by_entire_kernel(question: Question) -> Membership | None:
         return Membership(
             "likely_not_member", "it seems to have a complex pole, while the kernel is entire", [step]
         )
-    if _is_entire(form) or not is_analytic(function, region).proved:
+    if _is_entire(form):  # Saves time only.
         return None
     with ctx.workprec(200 + 4 * TERMS):
         series = taylor(function, "x1", balls.to_value(sum(axis.window()) / 2), TERMS)

@@ -37,7 +37,7 @@ def ball_integral(integrand: Node, axis: Axis) -> Value:
     """An enclosure, by Taylor models. Raises `Intractable` where a singular or infinite end defeats them."""
     region = Region({"x1": axis})
     tree, closure = to_tree(normal(integrand, region)), Region({"x1": Axis(axis.start, axis.stop)})
-    if math.isinf(axis.high - axis.low) or not is_analytic(tree, closure).proved:
+    if math.isinf(axis.high - axis.low) or not is_analytic(tree, closure).proved:  # Saves time only.
         raise Intractable
     spend(0.1 * SECOND)
     with ctx.workprec(64):

@@ -40,10 +40,12 @@ from rkhs_studio.kernels.referee.membership import NoTaylorSeries, NullCombinati
 from rkhs_studio.numerics.smoothness import discontinuity, zeros
 
 _DERIVATIVES = 4
+#: A float above this is not worth an exact test for 0.
+_PLAINLY_NONZERO = 1e-6
 
 
 def _vanishes(constant: Node, statement: str) -> Answer:
-    if abs(value_of(constant)) > 1e-6:  # Cheap, and only a failure to prove if wrong.
+    if abs(value_of(constant)) > _PLAINLY_NONZERO:  # Saves time only.
         return unknown(statement)
     is_zero = is_defined(constant, ANYWHERE).proved and is_identical(normal(constant), ZERO).proved
     return Answer(statement, is_zero)
@@ -131,7 +133,9 @@ def by_smoothness(question: Question) -> Membership | None:
     """The members of a continuous kernel's space are continuous, and those of an analytic one analytic."""
     kernel, function, axis = question.kernel, question.function, question.axis
     region = region_of(question.domain)
-    if not axis or is_analytic(function, region).proved:
+    if not axis:
+        return None
+    if is_analytic(function, region).proved:  # Saves time only.
         return None
     met = Conditions()
     is_smooth = met.check(is_analytic(kernel, region).saying("$k$ is analytic"))

@@ -40,7 +40,7 @@ def by_direct_sum(question: Question) -> Membership | None:
     kernel, function = normal(question.kernel, region), normal(question.function, region)
     finite, polynomial = _polynomial_part(kernel), _polynomial_part(function)
     smooth = replace(question, kernel=to_tree(kernel - finite), function=to_tree(function - polynomial))
-    if not finite or not is_decided_modulo_polynomials(smooth):
+    if not is_decided_modulo_polynomials(smooth):
         return None
     first = by_power_series(smooth)
     second = by_finite_rank(replace(question, kernel=to_tree(finite), function=to_tree(polynomial)))

@@ -168,7 +168,7 @@ def _coefficient(form: Form, feature: Form) -> Form:
 def by_sections(question: Question) -> Membership | None:
     """Looks for f among the combinations of k(·, z), for the points z that its formula singles out."""
     kernel, function = question.kernel, question.function
-    if not (is_affordable(kernel) and is_affordable(function)):
+    if not (is_affordable(kernel) and is_affordable(function)):  # Saves time only.
         return None
     centers = special_points(function, question.domain, most=24)
     with ctx.workprec(BITS):

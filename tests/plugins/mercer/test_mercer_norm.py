@@ -83,7 +83,7 @@ def test_members_are_proved_with_their_norms(kernel, domain, function, expected)
         ("min(x,y)", "[0,1]", "x+1e-30", "x = 0"),
         ("min(x,y)", "[0,1]", "sqrt(x)", "diverges at x = 0"),
         ("min(x,y)", "[0,1]", "asin(x)", "diverges at x = 1"),
-        ("min(x,y)", "[0,1]", "x*sqrt(abs(x^2-0.5))", "diverges at x = sqrt(1/2)"),
+        ("min(x,y)", "[0,1]", "x*sqrt(abs(x^2-0.5))", "diverges at x = sqrt(2)/2"),
         ("min(x,y)", "[0,0.5]", "sqrt(-x/log(x))", "diverges"),
         ("min(x,y)", "[0,1]", "where(x<0.5, x, x+1e-20)", "jumps at x = 1/2"),
         ("min(x,y)", "[0,1]", "where(x-0.5, x, 0)", "jumps at x = 1/2"),
