@@ -41,6 +41,8 @@ _UNIT_VECTORS: tuple[tuple[Fraction, ...], ...] = (
     (Fraction(2, 7), Fraction(3, 7), Fraction(6, 7)),
 )
 _MOST_AXES = 6
+#: A place that floats put this share outside an axis may still be on it.
+_ROUNDING = 1e-9
 _NEAR = Fraction(1, 128)
 _HALF_PERIODS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 15, 20, 24, 30, 60)
 
@@ -56,7 +58,7 @@ def candidate_points(kernel: Node, domain: Domain) -> Iterator[ExactPoint]:
 
 
 def _is_near(axis: Axis, place: Node) -> bool:
-    margin = 1e-9 * (abs(axis.low) + abs(axis.high))
+    margin = _ROUNDING * (abs(axis.low) + abs(axis.high))
     return axis.low - margin <= value_of(place) <= axis.high + margin
 
 

@@ -20,7 +20,7 @@ from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.latex import latex
-from rkhs_studio.formula.tree import ZERO, Call, Node, Number, call, minus, number
+from rkhs_studio.formula.tree import Call, Node, Number, call, minus, number
 from rkhs_studio.kernels.referee.universality import SignChange
 from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.finding import Obstruction
@@ -29,6 +29,10 @@ from rkhs_universality.check.rules.subalgebra import defined_as
 from rkhs_universality.region import ExactPoint, Field, field
 
 _BISECTIONS = 52
+#: The tour keeps this share inside the box, so that its points as floats are in it.
+_MARGIN = 1e-9
+#: The points that show a crossing are rounded to the fewest of these digits that will do.
+_DIGITS = (2, 5, 10, 17)
 
 
 def crossing(kernel: Node, box: Box) -> Obstruction | None:
@@ -59,13 +63,33 @@ def _tour(box: Box) -> Matrix:
         is_first = np.arange(len(low)) == 0
         last = np.where(is_first, low, high)
         corners = [low, np.where(is_first, high, low), high, last, low + (last - low) / 64]
-    # The path keeps just inside, so that its points as floats are in the box.
     tour = np.vstack([np.linspace(a, b, 257)[:-1] for a, b in pairwise(corners)] + [corners[-1]])
-    return np.asarray(np.clip(tour, low + (high - low) * 1e-9, high - (high - low) * 1e-9))
+    return np.asarray(np.clip(tour, low + (high - low) * _MARGIN, high - (high - low) * _MARGIN))
 
 
-def _exactly(point: Vector) -> ExactPoint:
-    return tuple(map(number, point.tolist()))
+def _exactly(point: Vector, digits: int = 17) -> ExactPoint:
+    """So many digits after the point, or with 17 all. The order of numbers stays."""
+    return tuple(number(value if digits == 17 else round(value, digits)) for value in point.tolist())
+
+
+def _shown_sides(
+    function: Node,
+    name: str,
+    height: float,
+    sides: list[tuple[Vector, int]],
+    box: Box,
+    conditions: Conditions,
+) -> tuple[Node, list[ExactPoint]] | None:
+    """A level near the height, and points near these at which the function is on the given sides of it."""
+    for digits in _DIGITS:
+        (level,), points = _exactly(np.array([height]), digits), [_exactly(at, digits) for at, _ in sides]
+        answers = [
+            _is_above(function, name, level, way, at, box) for at, (_, way) in zip(points, sides, strict=True)
+        ]
+        if all(answer.proved for answer in answers):
+            conditions += answers
+            return level, points
+    return None
 
 
 def _is_above(function: Node, name: str, level: Node, way: int, point: ExactPoint, box: Box) -> Answer:
@@ -103,11 +127,7 @@ def _factors_in_x(kernel: Node, region: Region) -> Iterator[tuple[Node, Answer]]
 def _zero(factor: Node, tour: Matrix, box: Box, conditions: Conditions) -> Obstruction | None:
     values = field(factor)(tour)
     low, high = tour[values.argmin()], tour[values.argmax()]
-    negative, positive = _exactly(low), _exactly(high)
-    if not (
-        conditions.check(_is_above(factor, "g", ZERO, -1, negative, box))
-        and conditions.check(_is_above(factor, "g", ZERO, 1, positive, box))
-    ):
+    if not (shown := _shown_sides(factor, "g", 0.0, [(low, -1), (high, 1)], box, conditions)):
         return None
     text = (
         "The kernel has the factor $g(x)$, which changes sign. So $g$ has a zero, where the section is "
@@ -120,7 +140,7 @@ def _zero(factor: Node, tour: Matrix, box: Box, conditions: Conditions) -> Obstr
         "every function of the RKHS is 0 at a point where a factor of the kernel changes sign",
         Step("A zero", text, defined_as("g(x)", factor, region_of(box)), conditions=conditions),
         is_exact=False,
-        checks=[SignChange(factor, box, negative, positive)],
+        checks=[SignChange(factor, box, *shown[1])],
     )
 
 
@@ -134,11 +154,13 @@ def _level_pair(inner: Node, tour: Matrix, box: Box, continuous: Conditions) -> 
         height = (values[top] + 3 * max(values[left], values[right])) / 4
         if not max(values[left], values[right]) < height < values[top]:  # Saves time only.
             continue
-        level, conditions = number(float(way * height)), Conditions(continuous)
-        first, peak, last = (_exactly(tour[i]) for i in (left, top, right))
-        sides = (first, -way), (peak, way), (last, -way)
-        if not all(conditions.check(_is_above(inner, "u", level, side, at, box)) for at, side in sides):
+        sides, conditions = (
+            [(tour[left], -way), (tour[top], way), (tour[right], -way)],
+            Conditions(continuous),
+        )
+        if not (shown := _shown_sides(inner, "u", way * height, sides, box, conditions)):
             continue
+        level, (first, peak, last) = shown
         i, j = np.flatnonzero(values[:top] < height)[-1], top + np.flatnonzero(values[top:] < height)[0]
         pair = (_where(field(inner), way * height, tour[a], tour[b]) for a, b in ((i, i + 1), (j - 1, j)))
         text = (

@@ -167,10 +167,10 @@ def _on_an_infinite_set(
     steps, dimension = ((_TERMS, infinite), math.inf) if infinite else ((), None)
     if obstruction:
         text = f"Not universal: {obstruction.summary}."
-        return UniversalityFinding("not_universal", text, steps, dimension, obstruction)
+        return UniversalityFinding("not_universal", text, (), dimension, obstruction, of_dimension=steps)
     tried = Step("No theorem", "No rule for universal kernels applies, and no dependent sections were found.")
     text = "Undecided: none of the studio's theorems applies to this kernel on this domain."
-    return UniversalityFinding("undecided", text, (*steps, tried), dimension)
+    return UniversalityFinding("undecided", text, (tried,), dimension, of_dimension=steps)
 
 
 def _obstruction(tree: Node, domain: Domain, progress: Progress) -> Obstruction | None:

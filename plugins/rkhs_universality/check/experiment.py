@@ -128,7 +128,7 @@ def _steps(finding: UniversalityFinding, floor: Floor | None) -> list[Step]:
             rf"{floor.figure}."
         )
         steps.append(Step("Error floor", text, r"\max |f - h| \ge |\sum w_i f(x_i)|", [obstruction.step]))
-    return in_order(steps)
+    return in_order([*steps, *finding.of_dimension])
 
 
 def _estimate(obstruction: Obstruction, floor: Floor) -> str:

@@ -77,3 +77,5 @@ class UniversalityFinding:
     features: FeatureMatrix | None = None
     most: int | None = None
     is_sound: bool = True
+    #: Steps for the dimension, which come after those for the verdict.
+    of_dimension: tuple[Step, ...] = ()

@@ -34,6 +34,7 @@ from rkhs_universality.region import ExactPoint, at_pair, has_series
 
 _MOST_POINTS, _MOST_POINTS_OF_SERIES = 400, 12
 _MOST_TRIALS = 12
+#: Floats that agree to this share are worth a trial in exact algebra.
 _CLOSE = 1e-9
 _LONGEST_EXACT, _MAX_SHOWN = 7, 6
 _BITS = 512

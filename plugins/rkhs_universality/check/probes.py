@@ -5,6 +5,7 @@ that has finite rank, finitely many of the sections are dependent.
 """
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -28,6 +29,8 @@ from rkhs_universality.region import ExactPoint, at_pair, is_too_narrow
 
 _MOVING = Symbol("x1")
 _MOST_AXES = 3
+#: A stretch is at least this share of its axis, so that floats can place it.
+_LEAST_ROOM = 1e-4
 
 
 @dataclass(frozen=True)
@@ -115,12 +118,12 @@ def _probes(kernel: Node, domain: Domain) -> Iterator[Probe]:
                 axis.low + length / 8,
                 axis.high - length / 8,
             )
-        if (reach := min(-axis.low, axis.high)) > 1e-300:
+        if (reach := min(-axis.low, axis.high)) > sys.float_info.min:
             yield from _parities(at(_MOVING), at(call("neg", _MOVING)), reach / 4, 0.75 * reach)
         # The square of a wave repeats after half its period.
         for half, count, order in product(half_periods(kernel, f"x{i + 1}"), (1, 2), (1, 2, 3)):
             period = count * value_of(half)
-            if (room := min(length - order * period, period)) > 1e-4 * length:
+            if (room := min(length - order * period, period)) > _LEAST_ROOM * length:
                 shifts = (
                     call("add", _MOVING, call("mul", number(count * j), half)) for j in range(order + 1)
                 )

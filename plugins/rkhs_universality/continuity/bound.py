@@ -15,6 +15,7 @@ from rkhs_studio.formula.ball_arrays import as_balls, ball_gram, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.referee.figures import figure
 from rkhs_universality.check.obstructions import exact_entry
 from rkhs_universality.region import ExactPoint, Parametrization, kernel_matrix
 
@@ -75,9 +76,12 @@ class Pair:
 
     @cached_property
     def distance(self) -> float:
-        """It is 0 where the balls do not tell it from 0."""
+        """With the digits that hold. It is 0 where the balls do not tell it from 0."""
+        if not self.squared_distance > 0:
+            return 0.0
         with ctx.workprec(_BITS):
-            return float(self.squared_distance.sqrt()) if self.squared_distance > 0 else 0.0
+            root = self.squared_distance.sqrt()
+        return float(figure(root, 17) or root)
 
     def has_equal_sections(self) -> Answer:
         """For a PSD kernel."""

@@ -1,3 +1,4 @@
+import contextlib
 import math
 
 import numpy as np
@@ -8,6 +9,9 @@ from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
 from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.domains import Axis, Box
+from rkhs_studio.progress import SILENT
+from rkhs_universality.check.decision import decided
 
 
 def checked(kernel, domain):
@@ -329,3 +333,71 @@ def test_a_question_without_meaning_is_explained(kernel, domain, words):
     assert found.verdict.code == "undecided"
     assert words in found.verdict.text
     assert list(found.plots) == ["kernel"]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "code", "dimension"),
+    [
+        ("exp(max(x*y,-0.9))", "[-1,1]", "undecided", None),
+        ("exp(abs(1+dot(x,y)))", "[-1,1]^2", "undecided", None),
+        ("exp(x2*y2+x1*x2^2*y1*y2^2)", "sphere(2)", "not_universal", math.inf),
+        ("exp(atanh(dot(x,y)/2)^2)", "sphere(2)", "not_universal", math.inf),
+        ("exp(cos(x-y))", "[0,2*pi-1e-30]", "universal", math.inf),
+        ("exp(cos(x-y))", "[0,2*pi+1e-30]", "not_universal", math.inf),
+        ("x*y", "{1,1+1e-30}", "not_universal", 1),
+        ("exp(x*y)", "{0,1e-30+(atan(1/2)+atan(1/3)-pi/4)}", "universal", 2),
+        ("(1+dot(x,y))^20", "{0..1}x[0,1]", "not_universal", None),
+        ("exp(x1*y1)", "{0..1}x[0,1]", "not_universal", None),
+        ("cos(x-y)+1e-1000*(x==y)", "{0,1,2}", "undecided", None),
+        ("(1+dot(x,y))^2", "{0..1}x{0..100}", "not_universal", 5),
+    ],
+)
+def test_conditions_hold_on_the_whole_domain_and_beyond_floats(kernel, domain, code, dimension):
+    found = checked(kernel, domain)
+    assert (found.verdict.code, found.values["dimension"]) == (code, dimension)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "false_code"),
+    [
+        ("sinh(x)/x*sinh(y)/y*gaussian(sigma=1)", "[-1,1]", "not_universal"),
+        ("1+x*y", "{0.5,sin(pi/6),3}", "not_universal"),
+        ("1+x*y", "{0,atan(1/2)+atan(1/3)-pi/4,3}", "not_universal"),
+    ],
+)
+def test_what_is_not_shown_is_not_taken_for_shown(kernel, domain, false_code):
+    with contextlib.suppress(rk.InputError):
+        assert checked(kernel, domain).verdict.code != false_code
+
+
+def test_ends_that_only_floats_tell_apart_make_no_interval():
+    start, stop = (Formula(text).scalar(1) for text in ("pi/4", "atan(1/2)+atan(1/3)"))
+    assert decided(rk.Kernel("1+x*y"), Box((Axis(start, stop),)), SILENT).code == "undecided"
+
+
+def test_without_a_proof_of_psd_nothing_is_claimed():
+    found = checked("1+(atan(1/2)+atan(1/3)-pi/4)*x*y", "[0,1]")
+    assert (found.verdict.code, found.verdict.basis) == ("undecided", "none")
+    assert "If it is PSD" in found.verdict.text
+    assert set(found.values.values()) == {None}
+
+
+@pytest.mark.parametrize(("kernel", "domain"), UNIVERSAL[::8])
+def test_the_psd_check_never_contradicts_a_universal_kernel(kernel, domain):
+    found = rk.run("psd.kernel", kernel=kernel, domain=domain)
+    assert found.verdict.code in ("psd", "undecided")
+    assert found.values["strict"] is not False
+
+
+def test_the_gaussians_proof_names_its_exponent_and_its_conditions():
+    steps = {step.rule: step for step in checked("gaussian(sigma=1)", "[0,1]").derivation}
+    assert steps["Conditionally negative"].formula == r"\psi(x,y) = \frac{{\left( x - y \right)}^{2}}{2}"
+    assert list(steps["Exponential"].premises) == [steps["Conditionally negative"]]
+    assert "no two points of the domain agree in $x$" in steps["Stone–Weierstrass"].sentence
+
+
+def test_a_place_that_is_found_in_floats_is_an_estimate():
+    found = checked("(x^2-2)*(y^2-2)*gaussian()", "[0,3]")
+    assert "1.4142" in found.verdict.estimate
+    assert "1.41" not in found.verdict.text + "".join(step.sentence for step in found.derivation)
+    assert not checked("1+x*y", "[-1,1]").verdict.estimate

@@ -64,3 +64,25 @@ def test_bad_input_is_refused_at_its_field(parameters, words, parameter):
     with pytest.raises(rk.InputError, match=words) as refusal:
         bounded(**parameters)
     assert refusal.value.parameter == parameter
+
+
+@pytest.mark.parametrize(
+    ("parameters", "basis"),
+    [
+        ({"kernel": "min(x,y)", "domain": "[0,pi]", "y": 7}, "proof"),
+        ({"kernel": "exp(dot(x,y))", "domain": "sphere(3)"}, "proof"),
+        ({"kernel": "cosh(x*y)", "x": -0.5, "y": 0.5}, "proof"),
+        ({"kernel": "cosh(x*y)+1e-900*exp(x*y)", "x": -0.5, "y": 0.5}, "numerical"),
+        ({"kernel": "exp(x*y)+(atan(1/2)+atan(1/3)-pi/4)*abs(x-y)"}, "numerical"),
+    ],
+)
+def test_the_bound_is_proved_only_for_a_psd_kernel_and_a_settled_distance(parameters, basis):
+    assert bounded(**parameters).verdict.basis == basis
+
+
+def test_a_wide_ball_gives_only_the_digits_that_hold():
+    found = bounded(kernel="2+sum(cos(m*(x-y))/m^2,m,1,inf)", domain="[0,6]", x=0.79, y=0.3)
+    digits = str(found.values["distance"]).partition(".")[2]
+    assert found.values["distance"] == pytest.approx(
+        math.sqrt(math.pi * 0.49 - 0.49**2 / 2), abs=max(10.0 ** -len(digits), 1e-14)
+    )

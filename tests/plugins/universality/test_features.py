@@ -49,3 +49,14 @@ def test_the_farthest_point_is_found_on_any_compact_domain(domain, mean):
 def test_an_unbounded_domain_is_refused():
     with pytest.raises(rk.InputError, match="not compact"):
         rk.run("universality.features", domain="[0,inf)")
+
+
+def test_the_bound_in_the_verdict_is_rounded_up():
+    found = rk.run("universality.features", sigma=0.5, domain="sphere(3)", degree=4)
+    assert 0.371163 < poisson.sf(4, 4) < 0.371164
+    assert "within 0.371164 " in found.verdict.text
+
+
+def test_the_farthest_point_is_not_left_to_floats():
+    found = rk.run("universality.features", sigma=1, domain="[-((1e17+3)-1e17),2]", degree=3)
+    assert found.values["error"] == pytest.approx(poisson.sf(3, 9))

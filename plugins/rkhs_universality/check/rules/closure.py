@@ -148,7 +148,7 @@ def _product_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | Non
 def _factorings(node: Node, region: Region, ask: Ask) -> Iterator[list[Node]]:
     """The factors as typed, then regrouped: those that are no kernels alone may be one together."""
     parts = [part for part in tree_factors(node) if part != ONE]
-    if len(parts) < 2:
+    if len(parts) < 2:  # Saves time only.
         return
     if (
         isinstance(node, Call)

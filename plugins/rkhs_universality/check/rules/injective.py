@@ -21,6 +21,8 @@ from rkhs_universality.check.rules.subalgebra import listed
 
 _ONE_TO_ONE = ("log", "atan", "tanh", "erf", "asin", "atanh", "base")
 _MAX_ROUNDS = 12
+#: Euclid's method runs in floats, to which a remainder this small is rounding.
+_NEGLIGIBLE = 1e-9
 _MAX_ANGLES, _MAX_DIVISIONS = 8, 20
 
 
@@ -102,18 +104,18 @@ def _angles(forms: set[Form], region: Region) -> Iterator[Form]:
 
 def _remainders(first: Form, second: Form, region: Region) -> Iterator[Form]:
     """Whole combinations are fixed up to full turns too, and Euclid's method finds a slow one."""
-    if len(first.variables | second.variables) > 1:
+    if len(first.variables | second.variables) > 1:  # Saves time only.
         return
     for _ in range(_MAX_DIVISIONS):
         rise, step = (value_of(to_tree(_rise(form, region))) for form in (first, second))
-        if not (abs(step) > 1e-9 and math.isfinite(rise / step)):
+        if not (abs(step) > _NEGLIGIBLE and math.isfinite(rise / step)):  # Saves time only.
             return
         first, second = second, first - second * round(rise / step)
         yield second
 
 
 def _rise(form: Form, region: Region) -> Form:
-    (name,) = form.variables or {"x1"}
+    name = min(form.variables, default="x1")
     start, stop = normal(region.axis(name).start), normal(region.axis(name).stop)
     return substituted(form, {name: stop}) - substituted(form, {name: start})
 

@@ -88,10 +88,8 @@ def _as_minimum(kink: _Kink) -> Step | None:
     if not conditions.check(stays_positive(q, region).saying("$q > 0$")):
         return None
     ratio = p * power(q, -1, region)
-    if not (
-        conditions.check(stays_positive(p, region).saying("$p > 0$"))
-        and conditions.check(is_increasing(to_tree(ratio), kink.x, region).saying("$u$ increases strictly"))
-    ):
+    rises = is_increasing(to_tree(ratio), kink.x, region)
+    if not conditions.check(rises.saying("$u$ increases strictly, from a positive value")):
         return None
     text = (
         rf"For $x \le y$, {named(kink.node, region)} is a positive multiple of $p(x)q(y)$. With $u = p/q$, "

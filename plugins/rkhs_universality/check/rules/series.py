@@ -9,7 +9,7 @@ from flint import ctx
 
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.form import ONE, Form, variable
+from rkhs_studio.calculus.form import Atom, Form, Rational, variable
 from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.profiles import T, coordinates_of, dot_product, dot_profile
@@ -50,7 +50,7 @@ def _nonnegative_series(profile: Form, kernel: Form, region: Region) -> _Series 
     closed = ANYWHERE.with_axis(T, interval(least, reach))
     inside = ANYWHERE.with_axis(T, interval(least, reach, has_low=least == 0, has_high=False))
     simplified = substituted(profile, {}, closed)
-    degree = _degree_bound(simplified, ANYWHERE.with_axis(T, interval(0, reach, has_high=False)))
+    degree = _degree_bound(simplified)
     if degree is None or degree > _MAX_ORDER:
         return None
     tree, conditions = to_tree(simplified), Conditions()
@@ -72,48 +72,41 @@ def _nonnegative_series(profile: Form, kernel: Form, region: Region) -> _Series 
         "The Taylor series of $f$ at 0 has no negative coefficient, since $f(xy)$ is PSD. By Pringsheim's "
         "theorem it converges to $f$ as far as $f$ is analytic."
     )
-    step = Step("Taylor series", text, defined_as("f(t)", simplified, region), conditions=conditions)
+    step = Step("Taylor series", text, defined_as("f(z)", simplified, region), conditions=conditions)
     return _Series([n for n, value in enumerate(coefficients) if value > 0], degree, step)
 
 
-def _degree_bound(profile: Form, region: Region) -> int | None:
+def _degree_bound(profile: Form) -> int | None:
     """A bound on the degree that the even or the odd part of f has if it is a polynomial.
 
-    None unless f is analytic here and made of exp, log, asin, atanh and powers of polynomials. Such an f
+    None unless f is made of exp, log, asin, atanh and powers of polynomials. If it is analytic, such an f
     solves a linear differential equation, so its coefficients obey a recurrence: if those of one parity do
     not end, the gaps between the ones that are not 0 are bounded. One tan(ctⁿ) may be there too. A part that
     holds it has poles and goes on beyond them, so by Fabry's gap theorem its powers are still dense enough.
     """
     if sum(part.name == "tan" for part in profile.atoms) > 1:
         return None
-    highest = Fraction(0)
-    for monomial in profile.terms:
-        growth = Fraction(0)
-        for part, power in monomial:
-            if not part.variables:
-                continue
-            inner = part.args[0] if part.args else variable(T)
-            if not is_polynomial(inner):
-                return None
-            is_whole = isinstance(power, int) and power > 0
-            if part.name in ("base", "log"):
-                is_fit = is_positive(inner, region).proved and (is_whole or part.name == "base")
-            elif part.name in ("asin", "atanh"):
-                is_fit = (
-                    is_whole
-                    and is_positive(ONE - inner, region).proved
-                    and is_positive(ONE + inner, region).proved
-                )
-            elif part.name == "tan":
-                is_fit = is_whole and len(inner.terms) == 1
-            else:
-                is_fit = part.name == "exp" or (part.name == T and is_whole)
-            if not is_fit:
-                return None
-            if part.name in ("base", T):
-                growth += max(power, 0) * max(dict(m).get(variable(T).atoms[0], 0) for m in inner.terms)
-        highest = max(highest, growth)
-    return math.floor(highest)
+    moving = [[factor for factor in monomial if factor[0].variables] for monomial in profile.terms]
+    if not all(_is_admitted(*factor) for monomial in moving for factor in monomial):
+        return None
+    return math.floor(max((sum(_growth(*factor) for factor in monomial) for monomial in moving), default=0))
+
+
+def _is_admitted(part: Atom, power: Rational) -> bool:
+    if not all(map(is_polynomial, part.args)):
+        return False
+    if part.name == "tan" and len(part.args[0].terms) > 1:
+        return False
+    is_whole = isinstance(power, int) and power > 0
+    return part.name in ("exp", "base") or (is_whole and part.name in (T, "log", "asin", "atanh", "tan"))
+
+
+def _growth(part: Atom, power: Rational) -> Rational:
+    """The power of its variable like which an algebraic factor grows."""
+    if part.name not in ("base", T):
+        return 0
+    inner = part.args[0] if part.args else variable(T)
+    return max(power, 0) * max(dict(monomial).get(variable(T).atoms[0], 0) for monomial in inner.terms)
 
 
 def dot_product_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:

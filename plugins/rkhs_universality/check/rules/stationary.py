@@ -75,7 +75,7 @@ def _by_spectrum(
         f"of {listed(features, region)}. {reason}. The Fourier transform of a measure is analytic, so it "
         f"vanishes on that spectrum only if the measure is 0. So the kernel {reaches(features, region)}."
     )
-    formula = defined_as(r"\varphi(t)", profile, region)
+    formula = defined_as(r"\varphi(z)", profile, region)
     return DenseSubalgebra(features, Step("Spectrum", text, formula, conditions=conditions))
 
 

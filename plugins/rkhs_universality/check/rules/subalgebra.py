@@ -7,10 +7,13 @@ By Stone–Weierstrass, a kernel is universal once the uᵢ separate all points.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.display import is_short, shown
 from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.region import Region
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.tree import Node
@@ -34,13 +37,23 @@ Ask = Callable[[Node, Region], DenseSubalgebra | None]
 
 def named(part: Node | Form, region: Region, otherwise: str = "this part of the kernel") -> str:
     """A formula for a sentence, or other words if it is too long to read."""
-    text = shown(part, region)
+    text = _shortest(part, region)
     return f"${text}$" if is_short(text) and len(text) <= _LONGEST_IN_A_SENTENCE else otherwise
 
 
 def defined_as(name: str, part: Node | Form, region: Region) -> str:
     """The formula of a step that names an object."""
-    return f"{name} = {shown(part, region)}"
+    return f"{name} = {_shortest(part, region)}"
+
+
+def _shortest(part: Node | Form, region: Region) -> str:
+    """As typed, or in normal form. A profile's variable is z, since t is the usual index of an integral."""
+    spellings = [part]
+    if not isinstance(part, Form):
+        with suppress(Intractable):
+            spellings.append(normal(part, region))
+    texts = [shown(spelling, region, "z") for spelling in spellings]
+    return min(filter(is_short, texts), key=len, default=texts[0])
 
 
 def listed(forms: Sequence[Form], region: Region) -> str:

@@ -1,0 +1,168 @@
+"""Near misses for the rules, which are called by themselves so that no other check hides a fault."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import rkhs_studio as rk
+from rkhs_studio.calculus.budget import SECOND, Intractable, budget
+from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.steps import in_order
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.progress import SILENT
+from rkhs_universality.check.crossings import crossing
+from rkhs_universality.check.finite_rank import finite_rank
+from rkhs_universality.check.obstructions import exact_obstruction
+from rkhs_universality.check.probes import thin_family
+from rkhs_universality.check.rules import closure
+from rkhs_universality.check.rules.injective import separate_points
+from rkhs_universality.check.spelling import expand_sums
+
+ZERO = "(atan(1/2)+atan(1/3)-pi/4)"
+RULES = {rule.__name__: rule for rule in closure._RULES}
+
+
+def rows():
+    for line in (Path(__file__).parent / "rules.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            rule = line.strip("[]")
+        elif line and not line.startswith("#"):
+            expected, kernel, _, domain = line.split()[:4]
+            yield rule, kernel, domain, expected
+
+
+def parsed(kernel, domain):
+    domain = parse_domain(domain)
+    return rk.Kernel(kernel.replace("Z", ZERO)).scalar(domain.dimension), domain
+
+
+@pytest.mark.parametrize(("rule", "kernel", "domain", "expected"), list(rows()))
+def test_a_rule_holds_just_within_its_conditions(rule, kernel, domain, expected, monkeypatch):
+    monkeypatch.setattr(closure, "_is_hopeless", lambda *_: False)
+    tree, domain = parsed(kernel, domain)
+    algebra, region = None, region_of(domain)
+    with budget(20 * SECOND):
+        with suppress(Intractable):
+            algebra = RULES[rule](tree, region, closure.dense_subalgebra)
+        if expected == "none":
+            assert algebra is None
+            return
+        assert separate_points(algebra.generators, region).proved == (expected == "all")
+    assert all(condition.proved for step in in_order([algebra.step]) for condition in step.conditions)
+
+
+@pytest.mark.parametrize(
+    ("functions", "domain", "expected"),
+    [
+        ("x^2", "[0,1]", True),
+        ("x^2", "[-1e-30,1]", False),
+        ("x2; x1*x2^2", "[1,2]^2", True),
+        ("x2; x1*x2^2", "sphere(2)", False),
+        ("x2; x1^3+x1*x2^2", "sphere(2)", True),
+        ("pi*x", "[0,1]", True),
+        ("Z*x", "[0,1]", False),
+        ("x1; exp(-1/x1^2); exp(x2-1/x1^2)", "[1,2]^2", True),
+        ("exp(-1/x1^2); x1^2*x2^0; exp(x2+x3-1/x1^2); exp(x2-x3-1/x1^2); x1", "[-1,1]^3", False),
+        ("atan(x1+x2)^3; x1-x2", "[-1,1]^2", True),
+        ("atan(x1+x2)^2; x1-x2", "[-1,1]^2", False),
+        ("cos(x); sin(x)", "[0,2*pi-1e-300]", True),
+        ("cos(x); sin(x)", "[0,2*pi]", False),
+        ("cos(x)", "[0,6]", False),
+        ("cos(x^2); sin(x^2)", "[-3,3]", False),
+        ("cos(x^3-9*x); sin(x^3-9*x); x^3-8*x", "[-3,3]", False),
+        ("cos(2*x); sin(2*x); cos(3*x); sin(3*x)", "[0,6]", True),
+        ("cos(2*x); sin(2*x); cos(3*x); sin(3*x)", "[0,7]", False),
+    ],
+)
+def test_functions_separate_points_only_if_they_do(functions, domain, expected):
+    domain = parse_domain(domain)
+    trees = (Formula(text.replace("Z", ZERO)).scalar(domain.dimension) for text in functions.split(";"))
+    assert separate_points(list(map(normal, trees)), region_of(domain)).proved == expected
+
+
+FINDERS = {"exact": exact_obstruction, "crossing": crossing, "thin": lambda *both: thin_family(*both, SILENT)}
+
+
+@pytest.mark.parametrize(
+    ("finder", "kernel", "domain", "words"),
+    [
+        ("exact", "min(x,y)", "[0,1]", "is 0 at x = 0"),
+        ("exact", "min(x,y)+1e-30", "[0,1]", None),
+        ("exact", "2*x*y/(x+y)", "[0,1]", "is 0 at x = 0"),
+        ("exact", "sinh(x)/x*sinh(y)/y*exp(x*y)", "[-1,1]", None),
+        ("exact", "0*(1/x)+0*(1/y)+where(x==0,1,x)*where(y==0,1,y)*exp(x*y)", "[0,1]", None),
+        ("exact", "(x/x)*(y/y)*sign(x)^2*sign(y)^2*exp(x*y)", "[-1,1]", None),
+        ("exact", "cosh(x*y)", "[-1,1]", "equal values at -1 and 1"),
+        ("exact", "cosh(x*y)+1e-30*sinh(x*y)", "[-1,1]", None),
+        ("exact", "sinh(dot(x,y))", "sphere(2)", "opposite values"),
+        ("exact", "exp(1e-12*(x+y))*cosh(x*y)", "[-1,1]", "proportional values"),
+        ("exact", "sum(cos(m*(x-y))/2^m,m,1,inf)", "[0,2*pi]", "equal values"),
+        ("exact", "sum(cos(m*(x-y))/2^m,m,1,inf)", "[0,2*pi-1e-30]", None),
+        ("exact", "exp(x1*y1)+exp(x2*y2)", "[0,1]^2", "4 corners"),
+        ("exact", "exp(x1*y1)+exp(x2*y2)+1e-30*exp(dot(x,y))", "[0,1]^2", None),
+        ("exact", "exp(x1*y1+x2*y2)", "{2..2}x[0,1]", None),
+        ("crossing", "(x^2-2)*(y^2-2)*exp(x*y)", "[0,3]", "changes sign"),
+        ("crossing", "(x^2-2)*(y^2-2)*exp(x*y)", "[0,1.4]", None),
+        ("crossing", "sinh(x)/x*sinh(y)/y*exp(x*y)", "[-1,2]", None),
+        ("crossing", "where(x<1,-1,1)*where(y<1,-1,1)*exp(x*y)", "[0,3]", None),
+        ("crossing", "exp(-(x*exp(-x)-y*exp(-y))^2)", "[0,1.1]", "equal values"),
+        ("crossing", "exp(-(x*exp(-x)-y*exp(-y))^2)", "[0,1]", None),
+        ("crossing", "exp(-((1+x)-x+1e-30*x-((1+y)-y+1e-30*y))^2)", "[0,3]", None),
+        ("crossing", "exp(-(where(x<1,x,-x)-where(y<1,y,-y))^2)", "[0,3]", None),
+        ("thin", "1+sinh(x*y)", "[-1,1]", "the even parts"),
+        ("thin", "exp(x*y)", "[-1,1]", None),
+        ("thin", "exp(cos(x-y))+x*y", "[0,7]", "across a period"),
+        ("thin", "exp(cos(x-y))+x*y", "[0,6]", None),
+        ("thin", "exp(cos(x-y))+x*y", "[0,(1e17+9)-1e17-3]", None),
+        ("thin", "exp(cos(x-y))+x*y", "[(1e17+7)-1e17,9]", None),
+        ("thin", "exp(x2*y2)*(1+x1*y1)", "{0..1}x[0,1]", None),
+        ("thin", "(x2/x2)*(y2/y2)*(1+x1*y1)*exp(x2*y2)", "[0,1]^2", None),
+    ],
+)
+def test_dependent_sections_are_found_only_where_they_are(finder, kernel, domain, words):
+    obstruction = FINDERS[finder](*parsed(kernel, domain))
+    assert obstruction is None if words is None else words in obstruction.summary
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "expected"),
+    [
+        ("(1+x*y)^2", "[0,1]", (3, True)),
+        ("(1+x*y)^2.5", "[0,1]", None),
+        ("(1+x*y)^(-2)", "[0,1]", None),
+        ("(1+x*y)^pi", "[0,1]", None),
+        ("(1+x*y)^x", "[0,1]", None),
+        ("(1+x*y)*exp(x*y)", "[0,1]", None),
+        ("exp(x*y)^2", "[0,1]", None),
+        ("(1+x*y)^2", "{0,1}", (3, False)),
+        ("1+abs(Z)*x*y", "[0,1]", (2, False)),
+        ("1+sin(x)^2*sin(y)^2+cos(x)^2*cos(y)^2", "[0,1]", (2, False)),
+        ("cos(x-y)", "[0,1]", (2, False)),
+        ("cos(x*y)", "[0,1]", None),
+        ("sum(exp(m*x*y),m,0,1)", "[0,1]", None),
+        ("(1+x*y)^200*x*x*y*y", "[0,1]", (201, True)),
+        ("(1+x*y)^200/Z", "[0,1]", (201, False)),
+    ],
+)
+def test_a_rank_is_finite_or_exact_only_if_it_is(kernel, domain, expected):
+    rank = finite_rank(*parsed(kernel, domain))
+    assert (rank and (rank.bound, rank.is_exact)) == expected
+
+
+@pytest.mark.parametrize(
+    ("kernel", "is_sinc"),
+    [
+        ("sin(2*(x-y))/(x-y)", True),
+        ("sinh(x-y)/(x-y)", False),
+        ("sin(x-y)/(x+y)", False),
+        ("sin(2)/x", False),
+        ("sin(x)/2", False),
+        ("x/y", False),
+    ],
+)
+def test_only_a_sine_over_its_angle_is_a_sinc(kernel, is_sinc):
+    tree = parsed(kernel, "[1,2]")[0]
+    assert (expand_sums(tree) != tree) == is_sinc
