@@ -1,53 +1,74 @@
 """Whether a formula is convex, by the rules of composition and by second derivatives."""
 
 from functools import reduce
+from itertools import product
 
 from flint import fmpq_mat
 
-from rkhs_representer.calculus.signs import (
-    LINE,
+from rkhs_studio.calculus.analyticity import is_analytic
+from rkhs_studio.calculus.answer import Answer, unknown
+from rkhs_studio.calculus.budget import metered, spend
+from rkhs_studio.calculus.continuity import is_continuous
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.display import said_of
+from rkhs_studio.calculus.monotonicity import integrated, slope
+from rkhs_studio.calculus.normal import tree_signs
+from rkhs_studio.calculus.region import ANYWHERE, Region, interior
+from rkhs_studio.calculus.signs import (
+    ANY,
+    NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     POSITIVE,
     ZERO_SIGN,
-    Level,
-    is_regular,
-    negated,
-    plus,
-    signs,
-    slope,
-    times,
+    Signs,
+    of_product,
+    of_sum,
 )
-from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.signs import ANY, Signs
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.tree import ONE, TWO, Call, Node, Symbol, call, variables
 
 AFFINE, CONVEX, CONCAVE = ZERO_SIGN, NONNEGATIVE, NONPOSITIVE
 
 
+def is_convex(node: Node) -> Answer:
+    """Whether the formula has a value at each point of the whole space, and is convex there."""
+    is_shown = is_defined(node, ANYWHERE).proved and curvature(node) <= CONVEX
+    return Answer(said_of(node, ANYWHERE, "is convex"), is_shown)
+
+
+def is_strictly_convex(node: Node, name: str, region: Region) -> Answer:
+    """For one variable: it is continuous up to the ends, and its derivative rises strictly between them."""
+    statement = said_of(node, region, "is strictly convex")
+    inside = region.with_axis(name, interior(region.axis(name)))
+    if not (is_analytic(node, inside).proved and is_continuous(node, region).proved):
+        return unknown(statement)
+    second = _second_derivative(node, name, name)
+    return Answer(statement, second is not None and integrated(node, second, name, region) == POSITIVE)
+
+
 @metered(1024)
 def curvature(node: Node) -> Signs:
-    """`AFFINE`, `CONVEX`, `CONCAVE` or `ANY`, on the whole space. The formula must be continuous there."""
+    """`AFFINE`, `CONVEX`, `CONCAVE` or `ANY`, on the whole space. The formula must have a value there."""
     if isinstance(node, Symbol) or not variables(node):
         return AFFINE
-    found = _of_shape(node)
-    if found == ANY and is_regular(node, LINE, Level.ANALYTIC):
-        found = _of_second_derivatives(node)
-    return found | AFFINE
+    bends = _of_shape(node)
+    if bends == ANY and is_analytic(node, ANYWHERE).proved:
+        bends = _of_second_derivatives(node)
+    return bends | AFFINE
 
 
 def _of_shape(node: Node) -> Signs:
     match node:
         case Call("neg", (inner,)):
-            return negated(curvature(inner))
+            return of_product([NEGATIVE, curvature(inner)])
         case Call("add", args):
-            return reduce(plus, map(curvature, args))
+            return reduce(of_sum, map(curvature, args))
         case Call("mul", args) if len(moving := [arg for arg in args if variables(arg)]) == 1:
             factor = call("mul", *(arg for arg in args if not variables(arg)))
-            return times(signs(factor, LINE), curvature(moving[0]))
+            return of_product([tree_signs(factor, ANYWHERE), curvature(moving[0])])
         case Call("div", (top, bottom)) if not variables(bottom):
-            return times(signs(bottom, LINE), curvature(top))
+            return of_product([tree_signs(bottom, ANYWHERE), curvature(top)])
         case Call("max" | "exp" | "expm1", args) if all(curvature(arg) <= CONVEX for arg in args):
             return CONVEX
         case Call("min", args) if all(curvature(arg) <= CONCAVE for arg in args):
@@ -56,7 +77,7 @@ def _of_shape(node: Node) -> Signs:
             return CONVEX
         case Call("pow", (base, exponent)) if not variables(exponent) and balls.ball(exponent) >= 1:
             power = balls.exact(exponent)
-            is_of_size = (power is not None and power % 2 == 0) or signs(base, LINE) <= NONNEGATIVE
+            is_of_size = (power is not None and power % 2 == 0) or tree_signs(base, ANYWHERE) <= NONNEGATIVE
             return CONVEX if is_of_size and _has_convex_size(base) else ANY
         case Call("pow", (base, exponent)) if not variables(base) and curvature(exponent) == AFFINE:
             return CONVEX
@@ -71,13 +92,15 @@ def _of_shape(node: Node) -> Signs:
 
 def _has_convex_size(node: Node) -> bool:
     """Whether the absolute value is convex."""
-    return curvature(node) == AFFINE or (curvature(node) == CONVEX and signs(node, LINE) <= NONNEGATIVE)
+    return curvature(node) == AFFINE or (
+        curvature(node) == CONVEX and tree_signs(node, ANYWHERE) <= NONNEGATIVE
+    )
 
 
 def _is_log_convex(node: Node) -> bool:
     match node:
         case _ if not variables(node):
-            return signs(node, LINE) == POSITIVE
+            return tree_signs(node, ANYWHERE) == POSITIVE
         case Call("exp", (inner,)):
             return curvature(inner) <= CONVEX
         case Call("cosh", (inner,)):
@@ -91,7 +114,7 @@ def _is_sum_of_squares(node: Node) -> bool:
     """Of terms with a convex size, so that its root is a norm of those sizes."""
     match node:
         case _ if not variables(node):
-            return signs(node, LINE) <= NONNEGATIVE
+            return tree_signs(node, ANYWHERE) <= NONNEGATIVE
         case Call("add", args):
             return all(map(_is_sum_of_squares, args))
         case Call("pow", (base, exponent)):
@@ -99,19 +122,23 @@ def _is_sum_of_squares(node: Node) -> bool:
     return False
 
 
+def _second_derivative(node: Node, name: str, other: str) -> Node | None:
+    spend(10)
+    first = slope(node, name)
+    return None if first is None else slope(first, other)
+
+
 def _of_second_derivatives(node: Node) -> Signs:
-    names = sorted(variables(node))
-    hessian = []
-    for name in names:
-        first = slope(node, name)
-        for other in names:
-            if (second := first and slope(first, other)) is None:
-                return ANY
-            if len(names) == 1:
-                return signs(second, LINE) if is_regular(second, LINE, Level.DEFINED) else ANY
-            if variables(second) or (entry := balls.exact(second)) is None:
-                return ANY
-            hessian.append(balls.to_value(entry))
+    """For an analytic formula. In several variables, only a constant Hessian is examined."""
+    names, hessian = sorted(variables(node)), []
+    for pair in product(names, repeat=2):
+        if (second := _second_derivative(node, *pair)) is None:
+            return ANY
+        if len(names) == 1:
+            return tree_signs(second, ANYWHERE) if is_defined(second, ANYWHERE).proved else ANY
+        if variables(second) or (entry := balls.exact(second)) is None:
+            return ANY
+        hessian.append(balls.to_value(entry))
     # det(tI + H) has no positive root, and so H no negative eigenvalue, if no coefficient is negative.
     shifted = (-fmpq_mat(len(names), len(names), hessian)).charpoly()
     return CONVEX if all(coefficient >= 0 for coefficient in shifted.coeffs()) else ANY

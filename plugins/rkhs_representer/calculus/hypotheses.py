@@ -1,192 +1,195 @@
-"""The hypotheses of the theorems. Each is true by a rule, false by a checked counterexample, or unknown."""
+"""The hypotheses of the theorems. An answer is proved or refuted only once the referee has passed it."""
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-import numpy as np
-from flint import ctx
-
-from rkhs_representer.calculus.convexity import CONVEX, curvature
-from rkhs_representer.calculus.signs import HALF_LINE, LINE, NONNEGATIVE, POSITIVE, Level, is_regular, slope
-from rkhs_representer.calculus.trends import divergence, integrated, on_tail, trend
-from rkhs_studio.arrays import Matrix
-from rkhs_studio.caches import cached
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.limits import simplest
+from rkhs_representer.calculus.convexity import is_convex, is_strictly_convex
+from rkhs_representer.calculus.counterexamples import chord_of_loss, chord_of_penalty, descent
+from rkhs_studio.calculus.answer import Answer, unknown, within
+from rkhs_studio.calculus.budget import SECOND, metered
+from rkhs_studio.calculus.continuity import is_continuous
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.limits import is_eventually_bounded_below, tends_to_infinity
+from rkhs_studio.calculus.monotonicity import is_increasing, is_nondecreasing
+from rkhs_studio.calculus.pieces import first_discontinuity
+from rkhs_studio.calculus.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.steps import Step
+from rkhs_studio.formula.intervals import EVERYTHING, bounds
+from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Call, Node, Symbol, call, number, substitute, variables
-
-R = Symbol("r")
-#: Radii for counterexamples, the plainest first.
-_RADII = (
-    np.arange(6.0),
-    np.arange(201) / 20,
-    np.array([0, *(float(f"{digits}e{power}") for power in range(-9, 12) for digits in range(10, 100))]),
+from rkhs_studio.kernels.referee.figures import figure
+from rkhs_studio.kernels.referee.functions import (
+    AboveChord,
+    BoundedAbove,
+    Continuous,
+    Convex,
+    Descent,
+    Discontinuous,
+    Rising,
+    TendsToInfinity,
 )
+from rkhs_studio.kernels.referee.gate import Check, objection_to
+
+#: The budget of one question.
+STEPS = SECOND
+R = Symbol("r")
+RADII = Region({"r": interval(0, math.inf)})
 
 
-@dataclass(frozen=True)
-class Finding:
-    """`holds` is None where nothing could be proved."""
-
-    holds: bool | None
-    reason: str
-
-
-_UNKNOWN = Finding(None, "no rule applies, and no counterexample was found")
-
-
-def _sign(*terms: tuple[int, Node, dict[str, Fraction]]) -> int | None:
-    """The sign of a weighted sum of values, in exact or ball arithmetic."""
-    with ctx.workprec(300):
-        values = [
-            weight * balls.evaluate(node, {name: balls.to_value(at) for name, at in point.items()})
-            for weight, node, point in terms
-        ]
-        return balls.sign(sum(values))
+def _refereed(answer: Answer, reason: str, checks: Sequence[Check]) -> Answer:
+    """The answer with its reason, or unknown if the referee objects."""
+    if answer.unknown:
+        return answer
+    fact = answer if answer.proved else answer.opposite(f"the failure of: {answer.statement}")
+    if objection := objection_to([Step("Hypothesis", reason, conditions=[fact])], checks):
+        return Answer(answer.statement, proved=False, reason=f"a proof was withdrawn, because {objection}")
+    return Answer(answer.statement, answer.proved, answer.refuted, reason)
 
 
-def _step_down(penalty: Node, may_be_level: bool) -> str | None:
-    """Two radii at which the penalty falls or, if that will do, does not rise."""
-    for radii in _RADII:
-        with np.errstate(invalid="ignore"):
-            changes = np.diff(raw_values(penalty, {"r": radii}))
-        places = np.flatnonzero(changes <= 0 if may_be_level else changes < 0)
-        for i in [*places[:3], *places[np.argsort(changes[places])[:2]], *places[-1:]]:
-            first, second = simplest(radii[i]), simplest(radii[i + 1])
-            side = _sign((1, penalty, {"r": first}), (-1, penalty, {"r": second}))
-            if side == 1 or (side == 0 and may_be_level):
-                return f"g({radii[i]:g}) {'=>'[side]} g({radii[i + 1]:g})"
-    return None
+def _unless_refuted(answer: Answer, counterexample: Descent | AboveChord | None, name: str) -> Answer:
+    """For an answer that no rule proved."""
+
+    def shown(*place: Fraction) -> str:
+        text = ", ".join(str(figure(part)) for part in place)
+        return text if len(place) == 1 else f"({text})"
+
+    match counterexample:
+        case Descent(_, a, b, may_tie):
+            reason = f"{name}({shown(a)}) {'≥' if may_tie else '>'} {name}({shown(b)})"
+        case AboveChord(_, start, stop, may_tie):
+            where = "not below" if may_tie else "above"
+            reason = f"{name} is {where} its chord midway from {shown(*start)} to {shown(*stop)}"
+        case None:
+            return answer
+    return _refereed(Answer(answer.statement, proved=False, refuted=True), reason, [counterexample])
 
 
-@cached(64)
-def monotonicity(penalty: Node) -> tuple[Finding, Finding]:
-    """Whether the penalty is nondecreasing on [0, ∞), and whether it is strictly increasing."""
-    found = trend(penalty) if is_regular(penalty, HALF_LINE, Level.DEFINED) else None
-    if found == POSITIVE:
-        rising = Finding(True, "by the rules for monotone functions and the sign of g′")
-        return rising, rising
-    level = _step_down(penalty, may_be_level=True)
-    strictly = Finding(False, level) if level else _UNKNOWN
-    if found and found <= NONNEGATIVE:
-        return Finding(True, "by the rules for monotone functions and the sign of g′"), strictly
-    if fall := _step_down(penalty, may_be_level=False):
-        return Finding(False, fall), Finding(False, fall)
-    return _UNKNOWN, strictly
+def _where_defined(node: Node, region: Region, statement: str, question: Callable[[], Answer]) -> Answer:
+    """The rules for limits and bounds take it for granted that the formula has a value."""
+    return within(
+        STEPS, statement, lambda: question() if is_defined(node, region).proved else unknown(statement)
+    )
 
 
-@cached(64)
-def coercivity(penalty: Node) -> Finding:
-    found = divergence(penalty) if is_regular(penalty, HALF_LINE, Level.DEFINED) else None
-    if found == 1:
-        return Finding(True, "g(r) → ∞ by the rules for limits")
-    if found is not None or on_tail(penalty).high < math.inf:
-        return Finding(False, "g is bounded above for large r")
-    return _UNKNOWN
+@metered(64)
+def monotonicity(penalty: Node, is_strict: bool) -> Answer:
+    """Whether the penalty is nondecreasing on [0, ∞) or, with `is_strict`, strictly increasing."""
+    question, words = is_nondecreasing, "nondecreasing"
+    if is_strict:
+        question, words = is_increasing, "strictly increasing"
+    answer = within(STEPS, rf"$g$ is {words} on $[0, \infty)$", lambda: question(penalty, "r", RADII))
+    if answer.proved:
+        reason = "by the rules for monotone functions and the sign of g′"
+        return _refereed(answer, reason, [Rising(penalty, is_strict)])
+    counterexample = descent(penalty, may_tie=False)
+    if counterexample is None and is_strict:
+        counterexample = descent(penalty, may_tie=True)
+    return _unless_refuted(answer, counterexample, "g")
 
 
-def outgrows_lines(penalty: Node) -> bool:
-    """Whether g(r)/r is shown to tend to infinity."""
-    if not is_regular(penalty, HALF_LINE, Level.CONTINUOUS):
-        return False
-    if divergence(call("div", penalty, R)) == 1:
-        return True
-    rate = slope(penalty, "r")
-    return rate is not None and is_regular(rate, HALF_LINE.interior, Level.DEFINED) and divergence(rate) == 1
+def coercivity(penalty: Node) -> Answer:
+    answer = _where_defined(penalty, RADII, r"$g(r) \to \infty$", lambda: tends_to_infinity(penalty))
+    if answer.proved:
+        return _refereed(answer, "g(r) → ∞ by the rules for limits", [TendsToInfinity(penalty)])
+    return _refereed(answer, "g is bounded above for large r", [BoundedAbove(penalty)])
 
 
-@cached(64)
-def strict_convexity(penalty: Node) -> Finding:
-    is_smooth = is_regular(penalty, HALF_LINE.interior, Level.ANALYTIC)
-    if variables(penalty) and is_smooth and is_regular(penalty, HALF_LINE, Level.CONTINUOUS):
-        rate = slope(penalty, "r")
-        if rate and (bend := slope(rate, "r")) and integrated(penalty, bend, HALF_LINE) == POSITIVE:
-            return Finding(True, "g″ > 0 for r > 0, except at isolated points")
-    for radii in _RADII[:2]:
-        if found := _above_chord(penalty, ["r"], radii[:-2, None], radii[2:, None], may_touch=True):
-            return Finding(False, f"g is not below its chord {found}")
-    return _UNKNOWN
+def superlinearity(penalty: Node) -> Answer:
+    ratio = call("div", penalty, R)
+    answer = _where_defined(penalty, RADII, r"$g(r)/r \to \infty$", lambda: tends_to_infinity(ratio))
+    if answer.proved:
+        return _refereed(answer, "by the rules for limits", [TendsToInfinity(ratio)])
+    return unknown(answer.statement)
 
 
-def _above_chord(node: Node, names: list[str], starts: Matrix, stops: Matrix, may_touch: bool) -> str | None:
-    """The ends of a segment at whose middle the formula is above its chord."""
-
-    def values(points: Matrix) -> Matrix:
-        return raw_values(node, dict(zip(names, points.T, strict=True)))
-
-    def shown(point: Matrix) -> str:
-        text = ", ".join(f"{coordinate:g}" for coordinate in point)
-        return text if len(point) == 1 else f"({text})"
-
-    with np.errstate(all="ignore"):
-        ends = values(starts), values(stops)
-        excess = 2 * values((starts + stops) / 2) - ends[0] - ends[1]
-        suspects = np.flatnonzero(
-            excess >= 0 if may_touch else excess > 1e-13 * (abs(ends[0]) + abs(ends[1]))
-        )
-    for i in [*suspects[:3], *suspects[np.argsort(-excess[suspects])[:2]]]:
-        first, second = (dict(zip(names, map(simplest, end[i]), strict=True)) for end in (starts, stops))
-        middle = {name: (first[name] + second[name]) / 2 for name in names}
-        side = _sign((2, node, middle), (-1, node, first), (-1, node, second))
-        if side == 1 or (side == 0 and may_touch):
-            return f"midway from {shown(starts[i])} to {shown(stops[i])}"
-    return None
+def strict_convexity(penalty: Node) -> Answer:
+    statement = r"$g$ is strictly convex on $[0, \infty)$"
+    answer = within(STEPS, statement, lambda: is_strictly_convex(penalty, "r", RADII))
+    if answer.proved:
+        check = Convex(penalty, is_strict=True, is_on_half_line=True)
+        return _refereed(answer, "g″ > 0 for r > 0, except at isolated points", [check])
+    return _unless_refuted(answer, chord_of_penalty(penalty), "g")
 
 
-@cached(64)
-def convexity(loss: Node) -> Finding:
-    if is_regular(loss, LINE, Level.CONTINUOUS) and curvature(loss) <= CONVEX:
-        return Finding(True, "by the rules for convex functions and second derivatives")
-    names, random = sorted(variables(loss)), np.random.default_rng(0)
-    for reach, divisor in ((1, 1), (3, 1), (30, 10), (30, 1000), (1000, 1), (10**6, 1)):
-        starts = random.integers(-reach, reach + 1, (300, len(names)))
-        stops = starts + random.integers(-min(reach, 9), min(reach, 9) + 1, starts.shape) * (1 + reach // 100)
-        if names and (found := _above_chord(loss, names, starts / divisor, stops / divisor, may_touch=False)):
-            return Finding(False, f"Ψ is above its chord {found}")
-    return _UNKNOWN
+def convexity(loss: Node) -> Answer:
+    answer = within(STEPS, r"$\Psi$ is convex", lambda: is_convex(loss))
+    if answer.proved:
+        return _refereed(answer, "by the rules for convex functions and second derivatives", [Convex(loss)])
+    return _unless_refuted(answer, chord_of_loss(loss), "Ψ")
 
 
-def _along(loss: Node, direction: dict[str, int]) -> Node:
-    """The loss on a ray from the origin, as a formula in r."""
-    lines = {name: call("mul", number(step), R) if step else number(0) for name, step in direction.items()}
-    return substitute(loss, lines)
+def _rays(loss: Node) -> Iterator[tuple[str, Node]]:
+    """The loss as a formula in r along the axes and two diagonals, each with the ray in words."""
+    names = sorted(variables(loss))
+    directions = [tuple(int(name == other) for other in names) for name in names]
+    directions += [(1,) * len(names), tuple((-1) ** i for i in range(len(names)))]
+    directions += [tuple(-step for step in steps) for steps in directions]
+    for steps in dict.fromkeys(directions):
+        ray = dict(zip(names, steps, strict=True))
+        words = ", ".join(f"{name} = {('0', 't', '−t')[step]}" for name, step in ray.items())
+        lines = {name: (number(0), R, call("neg", R))[step] for name, step in ray.items()}
+        yield words, substitute(loss, lines)
 
 
 def _is_bounded_below(loss: Node) -> bool:
-    if LINE.bounds(loss).low > -math.inf:
+    """Whether that is shown, for a formula that has a value everywhere."""
+    if bounds(loss, dict.fromkeys(variables(loss), EVERYTHING)).low > -math.inf:
         return True
-    if len(names := variables(loss)) == 1:
-        rays = [_along(loss, dict.fromkeys(names, way)) for way in (1, -1)]
-        has_tails = all(divergence(ray) in (0, 1) or on_tail(ray).low > -math.inf for ray in rays)
-        return has_tails and is_regular(loss, LINE, Level.CONTINUOUS)
+    if len(variables(loss)) == 1:
+        has_tails = all(is_eventually_bounded_below(ray).proved for _, ray in _rays(loss))
+        return has_tails and is_continuous(loss, ANYWHERE).proved
     groups = defaultdict(list)
     for term in loss.args if isinstance(loss, Call) and loss.name == "add" else [loss]:
         groups[variables(term)].append(term)
     return len(groups) > 1 and all(_is_bounded_below(call("add", *terms)) for terms in groups.values())
 
 
-@cached(64)
-def boundedness(loss: Node) -> Finding:
+def boundedness(loss: Node) -> Answer:
     """Whether the loss is bounded below, as a function of all the values u."""
-    if not is_regular(loss, LINE, Level.DEFINED):
-        return _UNKNOWN
-    if _is_bounded_below(loss):
-        return Finding(True, "by interval bounds and limits")
-    names = sorted(variables(loss))
-    directions = np.vstack([np.eye(len(names)), np.ones(len(names)), (-1) ** np.arange(len(names))])
-    for steps in np.vstack([directions, -directions]).astype(int).tolist():
-        if divergence(_along(loss, dict(zip(names, steps, strict=True)))) == -1:
-            ray = ", ".join(
-                f"{name} = {('0', 't', '−t')[step]}" for name, step in zip(names, steps, strict=True)
-            )
-            return Finding(False, f"Ψ → −∞ along {ray}, as t grows")
-    return _UNKNOWN
+    statement, rays = r"$\Psi$ is bounded below", dict(_rays(loss))
+    answer = _where_defined(loss, ANYWHERE, statement, lambda: Answer(statement, _is_bounded_below(loss)))
+    if answer.proved:
+        checks = [BoundedAbove(call("neg", ray)) for ray in rays.values()]
+        return _refereed(answer, "by interval bounds and limits", checks)
+
+    def falls_along_a_ray() -> Answer:
+        for words, ray in rays.items():
+            if is_eventually_bounded_below(ray).refuted:
+                return Answer(statement, proved=False, refuted=True, reason=words)
+        return answer
+
+    fall = _where_defined(loss, ANYWHERE, statement, falls_along_a_ray)
+    if not fall.refuted:
+        return fall
+    check = TendsToInfinity(call("neg", rays[fall.reason]))
+    return _refereed(fall, f"Ψ → −∞ along {fall.reason}, as t grows", [check])
 
 
-def continuity(loss: Node, penalty: Node) -> Finding:
-    if is_regular(loss, LINE, Level.CONTINUOUS) and is_regular(penalty, HALF_LINE, Level.CONTINUOUS):
-        return Finding(True, "built from continuous functions, each within its domain")
-    return Finding(None, "a part of a formula may jump or be undefined")
+def continuity(loss: Node, penalty: Node) -> Answer:
+    statement = r"$\Psi$ and $g$ are continuous"
+    parts = [_continuity_of(loss, ANYWHERE, "Ψ"), _continuity_of(penalty, RADII, "g")]
+    if all(part.proved for part in parts):
+        return Answer(statement, proved=True, reason=parts[0].reason)
+    return max(parts, key=lambda part: (part.refuted, part.unknown)).saying(statement)
+
+
+def _continuity_of(node: Node, region: Region, name: str) -> Answer:
+    statement, is_penalty, certificates = f"{name} is continuous", region == RADII, []
+
+    def question() -> Answer:
+        answer = is_continuous(node, region)
+        if answer.refuted:
+            (variable,) = variables(node)
+            fault = first_discontinuity(substitute(node, {variable: Symbol("x1")}), region.axis(variable))
+            assert fault is not None
+            certificates.append(Discontinuous(node, fault.place, is_penalty))
+        return answer
+
+    answer = within(STEPS, statement, question)
+    if answer.refuted:
+        return _refereed(answer, f"{name} is not continuous at {plain(certificates[0].place)}", certificates)
+    lines = [node] if len(variables(node)) < 2 else [ray for _, ray in _rays(node)]
+    checks = [Continuous(line, is_penalty) for line in lines]
+    return _refereed(answer, "built from continuous functions, whose pieces meet", checks)

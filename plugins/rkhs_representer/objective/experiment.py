@@ -59,7 +59,7 @@ class Objective(Experiment):
         case = _case(self.loss, self.penalty, self._points())
         pictures = ObjectivePictures(case.landscape, case.theorems, None, np.array([self.w1, self.w2]))
         if case.findings is None:
-            if case.landscape.rank == 2 or not case.theorems.in_span:
+            if case.landscape.rank == 2 or not case.theorems.prove("in_span"):
                 progress.partial(lambda: _before_the_search(pictures))
             case.findings = Search(case.landscape, case.theorems, progress).run()
         return result_of(replace(pictures, findings=case.findings), self.loss, self.penalty)
@@ -90,7 +90,7 @@ class _Case:
             penalty_term = Term.of(penalty.scalar(), ["r"])
         self.landscape = Landscape(loss_term, penalty_term, points.points)
         self.landscape.require_finite()
-        self.theorems: Theorems = theorems_for(loss.scalar(count), penalty.scalar())
+        self.theorems: Theorems = theorems_for(loss.scalar(count), penalty.scalar(), points.exact)
         self.findings: Findings | None = None
 
 

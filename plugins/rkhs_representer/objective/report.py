@@ -13,24 +13,22 @@ from rkhs_studio.formula.core import Formula
 from rkhs_studio.plugin.result import Result, Step, Verdict
 
 _STATUS = {True: "true", False: "false", None: "unknown"}
-_ARGUMENTS = {
-    "same_infimum": r"$g$ is nondecreasing and $\|s\| \le \|w\|$, so every $w$ has $J(s) \le J(w)$.",
-    "in_span": r"$g$ is strictly increasing, so $J(s) < J(w)$ unless $w = s$.",
-    "exists": r"$J$ is continuous and tends to infinity with $\|w\|$, so it attains its infimum.",
-    "at_most_one": r"$\Psi$ is convex and $g(\|w\|)$ is strictly convex, so $J$ is strictly convex.",
+_GAPS = {
+    "no rule": "no rule applies, and no counterexample was found",
+    "budget": "the rules ran out of steps, and no counterexample was found",
 }
 
 
 def checklist_values(theorems: Theorems) -> dict[str, bool | None]:
-    return {key: finding.holds for key, finding in theorems.findings.items()}
+    return {key: answer.to_json() for key, answer in theorems.answers.items()}
 
 
 def hypotheses_table(theorems: Theorems) -> dict[str, list[str]]:
-    findings = [theorems.findings[key] for key in HYPOTHESES]
+    answers = [theorems.answers[key] for key in HYPOTHESES]
     return {
         "hypothesis": list(HYPOTHESES.values()),
-        "status": [_STATUS[finding.holds] for finding in findings],
-        "reason": [finding.reason for finding in findings],
+        "status": [_STATUS[answer.to_json()] for answer in answers],
+        "reason": [answer.reason or _GAPS[answer.gap or "no rule"] for answer in answers],
     }
 
 
@@ -40,7 +38,7 @@ def conclusions_table(
     answers = {True: "yes", False: "no", None: "undecided"}
     return {
         "conclusion": [text for text, _ in CONCLUSIONS.values()],
-        "theorem": ["proved" if getattr(theorems, key) else "not implied" for key in CONCLUSIONS],
+        "theorem": ["proved" if theorems.prove(key) else "not implied" for key in CONCLUSIONS],
         "search": [answers[(found or {}).get(key)] for key in CONCLUSIONS],
         "needs": [needs for _, needs in CONCLUSIONS.values()],
     }
@@ -64,9 +62,9 @@ class _Outcome:
     @property
     def is_lost(self) -> bool:
         """Whether J still falls where the search ends, though a theorem says that it stops."""
-        if self.findings.infimum == -np.inf and self.theorems.is_bounded_below:
+        if self.findings.infimum == -np.inf and self.theorems.prove_bounded_below:
             return True
-        return self.theorems.exists and not (self.is_attained or self.findings.is_blurred)
+        return self.theorems.prove("exists") and not (self.is_attained or self.findings.is_blurred)
 
     @property
     def has_same_infimum(self) -> bool:
@@ -85,18 +83,18 @@ class _Outcome:
 
     def verdict(self) -> Verdict:
         theorems, minimizers, infimum = self.theorems, self.minimizers, self.findings.infimum
-        if theorems.exists and theorems.at_most_one:
-            return Verdict("unique", "proof", "J has exactly one minimizer, and it lies in S.", "yes")
+        if theorems.uniqueness:
+            return theorems.uniqueness
         if self.findings.is_blurred:
             text = "Undecided: where J is least, a part of it changes by less than rounding."
-            return Verdict("undecided", "numerical", text, "open")
+            return Verdict.undecided(text)
         if self.has_failed:
             why = (
                 "ends at a jump of J, or too far out to be trusted"
                 if self.findings.is_doubtful
                 else "does not reach far enough"
             )
-            return Verdict("undecided", "numerical", f"Undecided: the search {why}.", "open")
+            return Verdict.undecided(f"Undecided: the search {why}.")
         if not self.is_attained:
             text = f"J has no minimizer: it approaches its infimum {infimum:.8g} and never reaches it."
             return Verdict(
@@ -125,7 +123,9 @@ def result_of(pictures: ObjectivePictures, loss: Formula, penalty: Formula) -> R
     values: dict[str, Any] = {
         "infimum": None if is_lost else findings.infimum,
         "span_infimum": None if is_lost else findings.span_infimum,
-        "all_in_span": outcome.minimizers.is_in_span if outcome.is_attained else theorems.in_span or None,
+        "all_in_span": outcome.minimizers.is_in_span
+        if outcome.is_attained
+        else theorems.prove("in_span") or None,
         "shape": None if is_lost or findings.is_blurred else outcome.minimizers.shape,
         "span_dimension": landscape.rank,
         "objective_at_w": at_w,
@@ -156,13 +156,14 @@ def result_of(pictures: ObjectivePictures, loss: Formula, penalty: Formula) -> R
 def _derivation(outcome: _Outcome, loss: Formula, penalty: Formula, reach: float) -> list[Step]:
     findings = outcome.findings
     steps = [
-        Step("The loss", r"It sees only the values $u_i = w \cdot x_i$.", rf"\Psi = {loss.latex}"),
+        Step(
+            "The loss",
+            r"It sees only the values $u_i = w \cdot x_i$ at the points $x_i$.",
+            rf"\Psi = {loss.latex}",
+        ),
         Step("The penalty", r"It sees only the norm $r = \|w\|$.", f"g = {penalty.latex}"),
-    ]
-    steps += [
-        Step(text, _ARGUMENTS[key])
-        for key, (text, _) in CONCLUSIONS.items()
-        if getattr(outcome.theorems, key)
+        Step("The objective", r"It is their sum.", r"J(w) = \Psi(u) + g(\|w\|)"),
+        *outcome.theorems.proofs.values(),
     ]
     if not outcome.has_failed:
         text = (

@@ -25,7 +25,7 @@ _MOST_PLACES = 6
 _MOST_TIES = 80
 
 
-def has_sunken_part(landscape: Landscape, places: Matrix) -> bool:
+def has_change_below_rounding(landscape: Landscape, places: Matrix) -> bool:
     """Whether a part of J changes near one of the places (a, b), but by too little for floats to show."""
     tree = call("add", landscape.loss.tree, landscape.penalty.tree)
     names = landscape.loss.names + landscape.penalty.names
@@ -36,12 +36,14 @@ def has_sunken_part(landscape: Landscape, places: Matrix) -> bool:
         around = here + shares * np.maximum(abs(here), 1)
         around[:, -1] = abs(around[:, -1])
         with ctx.workprec(BITS):
-            if _is_sunken(tree, [dict(zip(names, row, strict=True)) for row in around.tolist()], 0):
+            if _changes_below_rounding(
+                tree, [dict(zip(names, row, strict=True)) for row in around.tolist()], 0
+            ):
                 return True
     return False
 
 
-def _is_sunken(node: Node, around: list[Mapping[str, float]], beside: float) -> bool:
+def _changes_below_rounding(node: Node, around: list[Mapping[str, float]], beside: float) -> bool:
     """`beside` is the size of the sum that the node is a term of."""
     if not isinstance(node, Call) or not variables(node):
         return False
@@ -54,7 +56,7 @@ def _is_sunken(node: Node, around: list[Mapping[str, float]], beside: float) -> 
     size = max(beside, abs(float(here)), _usual_change(node))
     if not is_level and all(abs(other - here) < _VISIBLE * size for other in others):
         return True
-    return any(_is_sunken(part, around, size if node.name == "add" else 0) for part in node.args)
+    return any(_changes_below_rounding(part, around, size if node.name == "add" else 0) for part in node.args)
 
 
 @cached(256)
@@ -74,7 +76,7 @@ def rises_far_out(landscape: Landscape, least: float) -> bool:
     return bool((landscape.varying(edge.real, edge.imag) > least + 1e-6 * (1 + abs(least))).all())
 
 
-def has_sunken_well(landscape: Landscape, last: Vector, least: float) -> bool:
+def has_minimum_below_rounding(landscape: Landscape, last: Vector, least: float) -> bool:
     """Whether J is certainly lower somewhere on a tail that floats see as level than at the tail's end.
 
     The tails run along a and along b from the `last` place of an escape."""

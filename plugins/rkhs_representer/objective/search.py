@@ -6,7 +6,11 @@ import numpy as np
 
 from rkhs_representer.objective.landscape import Landscape
 from rkhs_representer.objective.line import Function, Minima, Piece, minimize, sampled, zoom
-from rkhs_representer.objective.rounding import has_sunken_part, has_sunken_well, rises_far_out
+from rkhs_representer.objective.rounding import (
+    has_change_below_rounding,
+    has_minimum_below_rounding,
+    rises_far_out,
+)
 from rkhs_representer.objective.sharpening import sharpened, with_far_limit
 from rkhs_representer.objective.theorems import Theorems
 from rkhs_studio.arrays import Floats, Matrix, Vector
@@ -46,7 +50,7 @@ class Findings:
 class Search:
     def __init__(self, landscape: Landscape, theorems: Theorems, progress: Progress) -> None:
         self.landscape, self.theorems, self.progress = landscape, theorems, progress
-        self.may_jump = not theorems.holds("continuous")
+        self.may_jump = not theorems.prove("continuous")
         self.fine, self.coarse = landscape.grid(is_fine=True), landscape.grid(is_fine=False)
 
     def run(self) -> Findings:
@@ -68,18 +72,19 @@ class Search:
             return False
         if not found.sheets:
             lasts = found.escape[-1:] @ np.linalg.inv(landscape.basis)
-            return not theorems.exists and any(
-                has_sunken_well(landscape, last, found.infimum) for last in lasts
+            return not theorems.prove("exists") and any(
+                has_minimum_below_rounding(landscape, last, found.infimum) for last in lasts
             )
         places = {
             (section.a, b) for section in found.sections for piece in section.pieces for b in members(piece)
         }
         # What floats cannot see moves a lone minimizer a little, but may break a tie, also one with infinity.
         if len(places) == 1 and (
-            theorems.exists or (theorems.in_span and rises_far_out(landscape, found.infimum))
+            theorems.prove("exists")
+            or (theorems.prove("in_span") and rises_far_out(landscape, found.infimum))
         ):
             return False
-        return has_sunken_part(landscape, np.array(sorted(places)))
+        return has_change_below_rounding(landscape, np.array(sorted(places)))
 
     def _over_a(self) -> tuple[Minima, float | None]:
         """The minima of the least value over b, and the infimum over S where that may be another."""
@@ -98,7 +103,7 @@ class Search:
         source = 1.0 if landscape.reach < landscape.wanted_reach else 0.0
         within = minimize(on_span, self.fine, self.may_jump, source)
         within = sharpened(with_far_limit(within, landscape.ball_on_line), landscape.ball_on_line)
-        if self.theorems.same_infimum:
+        if self.theorems.prove("same_infimum"):
             return within, None
         beyond = self._least_penalty_beyond()
 
@@ -128,7 +133,7 @@ class Search:
         values = self.landscape.varying(rows, grid)
         padded = np.pad(values, ((0, 0), (1, 1)), constant_values=np.inf)
         is_well = (values < padded[:, :-2]) & (values <= padded[:, 2:])
-        count = 1 if self.theorems.at_most_one else int(np.clip(is_well.sum(axis=1).max(), 1, 4))
+        count = 1 if self.theorems.prove("at_most_one") else int(np.clip(is_well.sum(axis=1).max(), 1, 4))
         wells = np.argpartition(np.where(is_well, values, np.inf), count - 1, axis=1)[:, :count]
         low, high = (grid.take(wells + way, mode="clip") for way in (-1, 1))
         refined = zoom(lambda b: self.landscape.varying(rows[..., None], b), low, high)[1]
@@ -140,7 +145,7 @@ class Search:
             return minimize(lambda b: landscape.varying(np.array(a), b), grid, self.may_jump)
         loss, length = float(landscape.loss_on_line(np.array([a]))[0]), abs(a) * landscape.stretch
         on_span = float(landscape.penalty(np.array([length]))[0])
-        if self.theorems.in_span:
+        if self.theorems.prove("in_span"):
             return Minima(loss + on_span, [(0.0, 0.0)])
         found = minimize(lambda b: landscape.penalty(np.hypot(length, b)), grid, self.may_jump)
         found = with_far_limit(found, lambda b: landscape.penalty.ball(abs(b)))
@@ -158,7 +163,7 @@ class Search:
             return bool(
                 min(abs(np.clip(0, *piece)) for piece in inner.pieces) > max(self.landscape.reach**0.6, 1e6)
             )
-        return inner.value == -np.inf and self.theorems.is_bounded_below
+        return inner.value == -np.inf and self.theorems.prove_bounded_below
 
     def _escaping(self, outer: Minima, may_run_along_b: bool = True) -> Findings:
         origin = self._over_b(0.0)
@@ -178,7 +183,7 @@ class Search:
 
     def _attaining(self, outer: Minima) -> Findings:
         pieces = outer.pieces
-        if self.theorems.at_most_one:  # Anything wider than a point is rounding.
+        if self.theorems.prove("at_most_one"):  # Anything wider than a point is rounding.
             pieces = [(float(np.mean(pieces[0])),) * 2] if np.isfinite(pieces[0]).all() else pieces[:1]
         sheets = []
         for k, piece in enumerate(pieces):
@@ -200,7 +205,7 @@ class Search:
         ]
         if not (kept := [sheet for sheet in kept if sheet]):
             return replace(self._along_b(a, lowest), is_doubtful=not lowest.escape)
-        if self.theorems.at_most_one:
+        if self.theorems.prove("at_most_one"):
             middle = float(np.mean(kept[0][0].pieces[0]))
             kept = [[Section(kept[0][0].a, [(middle, middle)])]]
         is_doubtful = outer.is_doubtful or any(inner.is_doubtful for sheet in sheets for _, inner in sheet)

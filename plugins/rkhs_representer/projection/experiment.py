@@ -7,18 +7,22 @@ import numpy as np
 from rkhs_representer.calculus.hypotheses import monotonicity
 from rkhs_representer.losses import FOR_CLASSES, Loss
 from rkhs_representer.projection.plots import ProjectionPictures, round_step
-from rkhs_representer.projection.split import Function, Split, split
+from rkhs_representer.projection.split import Function, split
 from rkhs_representer.slices import safe_margin, through_inputs, where_defined
 from rkhs_representer.space import Space
 from rkhs_representer.tables import side_by_side
 from rkhs_representer.targets import Targets, as_classes, as_numbers, likely_target
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.writing import csv_of
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.latex import tex
 from rkhs_studio.kernels.psd.status import require_psd_on
+from rkhs_studio.kernels.referee.functions import Rising
+from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.plugin.experiment import AnyDomain, DataKernel, formula_in, param
 from rkhs_studio.plugin.marks import Range
 from rkhs_studio.plugin.result import Result, Step, Verdict
@@ -95,8 +99,10 @@ class Projection(UsesColumns):
         )
         columns = {"target": y, "f": parts.values + rest, "s": parts.values, "r": rest}
         is_paintable = cut.is_whole and targets.classes is None
+        is_psd = Answer("$k$ is PSD", status.endswith("(proved)"))
+        verdict, steps = self._conclusion(norms, rest_norm, costs, is_psd)
         return Result(
-            self._verdict(rest_norm, costs, status),
+            verdict,
             values={
                 "objective": losses[0] + costs[0],
                 "projected_objective": losses[1] + costs[1],
@@ -122,7 +128,7 @@ class Projection(UsesColumns):
             },
             plots=pictures.plots,
             warnings=features.warnings,
-            derivation=_derivation(parts, rest_norm),
+            derivation=steps,
             offers={
                 "painted": csv_of([*features.columns, targets.name], [space.raw[:, 0], targets.columns[:, 0]])
             }
@@ -163,46 +169,66 @@ class Projection(UsesColumns):
             raise InputError("A knot is too far out: the limit is 1e100.", "knots")
         return knots.points
 
-    def _verdict(self, rest_norm: float, costs: Vector, status: str) -> Verdict:
-        nondecreasing, increasing = monotonicity(self.penalty.scalar())
+    def _conclusion(
+        self, norms: Vector, rest_norm: float, costs: Vector, is_psd: Answer
+    ) -> tuple[Verdict, list[Step]]:
+        """The verdict and its derivation. `norms` and `costs` are those of f and of s."""
+        penalty, comparison = self.penalty.scalar(), _comparison(is_psd)
+        figures = Step(
+            "In numbers",
+            "Floats give these squared norms.",
+            f"{tex(norms[0] ** 2)} = {tex(norms[1] ** 2)} + {tex(rest_norm**2)}",
+        )
         if rest_norm == 0:
-            return Verdict(
-                "in_span", "numerical", "f lies in S already: r = 0 up to rounding, so J(f) = J(s)."
-            )
-        if nondecreasing.holds:
-            why = "r changes no fitted value and adds to the norm"
-            if not increasing.holds and costs[0] == costs[1]:
-                why = "r changes no fitted value, and here the penalty charges nothing for its norm"
-            is_psd = status.endswith("(proved)")
-            return Verdict("no_worse", "proof" if is_psd else "numerical", f"J(s) ≤ J(f): {why}.", "yes")
-        if costs[1] <= costs[0]:
-            return Verdict(
-                "no_worse", "numerical", "J(s) ≤ J(f) for this f, though g is not shown to be nondecreasing."
-            )
-        return Verdict("worse", "numerical", "J(s) > J(f): this penalty rewards the norm that r adds.", "no")
+            text = "f lies in S already: r = 0 up to rounding, so J(f) = J(s)."
+            return Verdict("in_span", "numerical", text), [comparison, figures]
+        nondecreasing = monotonicity(penalty, is_strict=False)
+        if not nondecreasing.proved:
+            text = "J(s) > J(f): this penalty rewards the norm that r adds."
+            verdict = Verdict("worse", "numerical", text, "no")
+            if costs[1] <= costs[0]:
+                text = "J(s) ≤ J(f) for this f, though g is not shown to be nondecreasing."
+                verdict = Verdict("no_worse", "numerical", text)
+            return verdict, [comparison, figures]
+        last = Step(
+            "Conclude",
+            r"By Pythagoras, $\|s\| \le \|f\|$.",
+            r"J(s) \le J(f)",
+            premises=[comparison],
+            conditions=[nondecreasing],
+        )
+        text = "J(s) ≤ J(f): r changes no fitted value, and cannot lower the penalty."
+        estimate = f"r adds {costs[0] - costs[1]:.4g} to the penalty"
+        if costs[0] == costs[1]:
+            estimate = "here the penalty charges nothing for r"
+        if not is_psd.proved:
+            return Verdict("no_worse", "numerical", text, "yes", estimate), [last, figures]
+        check = Rising(penalty, radii=(0, norms[1], norms[0]))
+        verdict = judge(Claim("no_worse", text, [last], [check], "yes", estimate))
+        return verdict, [last if verdict.basis == "proof" else comparison, figures]
 
 
-def _derivation(parts: Split, rest_norm: float) -> list[Step]:
-    squares = parts.part.norm_squared, rest_norm**2
-    return [
-        Step(
-            "Project",
-            r"Solve $Kc = (f(x_i))_i$ for the part of $f$ in $S$.",
-            r"s = \sum_i c_i\, k(\cdot, x_i)",
-        ),
-        Step(
-            "Reproduce",
-            r"The rest is orthogonal to every section.",
-            r"r(x_i) = \langle r, k(\cdot, x_i) \rangle = 0",
-        ),
-        Step(
-            "Pythagoras",
-            f"Here {sum(squares):.5g} = {squares[0]:.5g} + {squares[1]:.5g}.",
-            r"\|f\|^2 = \|s\|^2 + \|r\|^2",
-        ),
-        Step(
-            "Compare",
-            "The losses are equal, so only the penalties differ.",
-            r"J(f) - J(s) = g(\|f\|) - g(\|s\|)",
-        ),
-    ]
+def _comparison(is_psd: Answer) -> Step:
+    project = Step(
+        "Project",
+        r"In the RKHS of $k$, let $S$ be the span of the sections at the inputs $x_i$, and $K$ their Gram "
+        r"matrix. Solve $Kc = (f(x_i))_i$ for the part $s$ of $f$ in $S$, and let $r = f - s$.",
+        r"s = \sum_i c_i\, k(\cdot, x_i)",
+        conditions=[is_psd],
+    )
+    reproduce = Step(
+        "Reproduce",
+        "The rest $r$ vanishes at each input, and so is orthogonal to each section.",
+        r"r(x_i) = \langle r, k(\cdot, x_i) \rangle = 0",
+        premises=[project],
+    )
+    pythagoras = Step(
+        "Pythagoras", "So $r$ is orthogonal to $s$.", r"\|f\|^2 = \|s\|^2 + \|r\|^2", premises=[reproduce]
+    )
+    return Step(
+        "Compare",
+        "The objective $J$ is the loss at the inputs plus the penalty $g$ of the norm. The losses of $f$ and "
+        "$s$ are equal, so only the penalties differ.",
+        r"J(f) - J(s) = g(\|f\|) - g(\|s\|)",
+        premises=[reproduce, pythagoras],
+    )

@@ -12,9 +12,13 @@ from rkhs_studio.formula.floats import raw_values
 ALLOWED = {"T": [True], "F": [False], "t": [True, None], "f": [False, None]}
 
 
-def check(findings, expected):
-    for finding, letter in zip(findings, expected, strict=True):
-        assert finding.holds in ALLOWED[letter], (finding, letter)
+def check(answers, expected):
+    for answer, letter in zip(answers, expected, strict=True):
+        assert answer.to_json() in ALLOWED[letter], (answer, letter)
+
+
+def monotonicity(tree):
+    return [hypotheses.monotonicity(tree, is_strict) for is_strict in (False, True)]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +53,7 @@ def check(findings, expected):
 def test_nondecreasing_increasing_coercive_and_strictly_convex(penalty, expected):
     tree = Formula(penalty, ("r",)).scalar()
     check(
-        [*hypotheses.monotonicity(tree), hypotheses.coercivity(tree), hypotheses.strict_convexity(tree)],
+        [*monotonicity(tree), hypotheses.coercivity(tree), hypotheses.strict_convexity(tree)],
         expected,
     )
 
@@ -115,10 +119,10 @@ def test_what_is_proved_of_a_random_formula_holds_on_a_grid(text):
     tree = Formula(text, ("r",)).scalar()
     values = raw_values(tree, {"r": np.linspace(-6, 6, 1201)})
     noise = 1e-7 * (1 + abs(values).max())
-    nondecreasing, increasing = hypotheses.monotonicity(tree)
-    assert not nondecreasing.holds or np.diff(values[600:]).min() >= -noise
-    assert not increasing.holds or (np.diff(values[600:700:20]) > 0).all()
-    assert not hypotheses.convexity(tree).holds or np.diff(values, 2).min() >= -noise
-    assert not hypotheses.strict_convexity(tree).holds or np.diff(values[600:], 2).min() >= -noise
+    nondecreasing, increasing = monotonicity(tree)
+    assert not nondecreasing.proved or np.diff(values[600:]).min() >= -noise
+    assert not increasing.proved or (np.diff(values[600:700:20]) > 0).all()
+    assert not hypotheses.convexity(tree).proved or np.diff(values, 2).min() >= -noise
+    assert not hypotheses.strict_convexity(tree).proved or np.diff(values[600:], 2).min() >= -noise
     far = raw_values(tree, {"r": np.array([1e3, 1e15])})
-    assert not hypotheses.coercivity(tree).holds or far[1] > far[0]
+    assert not hypotheses.coercivity(tree).proved or far[1] > far[0]
