@@ -30,6 +30,7 @@ class Target:
     """f on [low, high]. Each function and interval has one object, which is a cheap key for caches."""
 
     node: Node
+    domain: Box
     low: float
     high: float
     #: For proofs, as an end such as π is no fraction: exact intervals just inside and just around this one.
@@ -133,7 +134,7 @@ def _target(node: Node, domain: Box) -> Target:
         raise InputError("The function is too large: its values must lie within ±1e100. Scale it down.")
     if 0 < abs(values).max() < _SMALLEST:
         raise InputError("The function is too small for floats: it stays within ±1e-250. Scale it up.")
-    return Target(node, low, high, inner, outer, grid, values, found.place if found else None)
+    return Target(node, domain, low, high, inner, outer, grid, values, found.place if found else None)
 
 
 def _usable_end(node: Node, end: float, exact: Span, other: float) -> float:

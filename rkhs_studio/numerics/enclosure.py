@@ -2,7 +2,6 @@
 
 import heapq
 import math
-import time
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count, pairwise
@@ -11,15 +10,19 @@ from typing import Any
 from flint import arb, arb_poly, ctx
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.formula.balls import ball, to_ball
+from rkhs_studio.formula.balls import ball, exact, to_ball
 from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.series import taylor
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.formula.tree import Bound, Node, children, variables
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.progress import SILENT, Progress
 
 _ORDER = 20
+#: Work is counted in steps, so that a bound is the same on any machine. These take some seconds.
+MAX_STEPS = 400_000
+#: The steps to bound a model on one piece, and to enclose an integral or a sum whose ends are not fixed.
+_PIECE_STEPS, _OPEN_ENDED_STEPS = 8, 100
 _HALVES = arb_poly([-0.5, 0.5]), arb_poly([0.5, 0.5])
 
 
@@ -30,6 +33,25 @@ class Enclosure:
     upper: float
     attained: float
     place: float
+
+
+@dataclass(frozen=True)
+class LowerBound:
+    """No polynomial of the degree is closer than `error` to f at all the `places`."""
+
+    error: float
+    places: tuple[Fraction, ...] = ()
+
+
+def _steps(node: Node) -> int:
+    """The work of enclosing a formula on one piece: a step for each part, in each term of a sum."""
+    steps = 1 + sum(map(_steps, children(node)))
+    if not isinstance(node, Bound):
+        return steps
+    first, last = (None if variables(end) else exact(end) for end in (node.first, node.last))
+    if node.kind == "sum" and first is not None and last is not None:
+        return steps * (max(int(last - first), 0) + 1)
+    return steps * _OPEN_ENDED_STEPS
 
 
 def _precision(polynomial: ChebyshevSeries) -> int:
@@ -60,7 +82,7 @@ def _rounded(value: arb, way: float) -> float:
 
 def proved_lower(
     node: Node, span: Span, polynomial: ChebyshevSeries, alternation: Vector, variable: str = "x1"
-) -> float:
+) -> LowerBound:
     """A bound that no polynomial of this degree can beat on the span, from degree + 2 points of it.
 
     The weights of their divided difference ignore every such polynomial q, so Σ w(f − p) = Σ w(f − q),
@@ -76,11 +98,11 @@ def proved_lower(
         ]
         errors = [ball(node, {variable: x}) - powers(_standard(polynomial, x)) for x in places]
         if len(places) <= len(polynomial.coefficients):
-            return 0.0
+            return LowerBound(0.0)
         points = [to_ball(x) for x in places]
         weights = [1 / math.prod(x - y for y in points if y is not x) for x in points]
         level = sum(w * error for w, error in zip(weights, errors, strict=True)) / sum(map(abs, weights))
-        return max(_rounded(abs(level), -math.inf), 0.0)
+        return LowerBound(max(_rounded(abs(level), -math.inf), 0.0), tuple(places))
 
 
 def proved_upper(
@@ -89,20 +111,22 @@ def proved_upper(
     polynomial: ChebyshevSeries,
     slack: float,
     variable: str = "x1",
-    seconds: float = 10,
+    steps: float = MAX_STEPS,
     progress: Progress = SILENT,
 ) -> Enclosure:
     """Splits the span until the upper bound is within `slack`, or ten digits, of a value that is attained.
 
-    When the time runs out, the bound still holds but is looser; it is infinite if f could not be enclosed.
+    When the steps run out, the bound still holds but is looser; it is infinite if f could not be enclosed.
     """
     attained, place, order = 0.0, float(span.low), count()
-    deadline = time.monotonic() + seconds
+    model_steps = 2 * _steps(node) + len(polynomial.coefficients) ** 2 // 200
 
     def piece(low: Fraction, high: Fraction, model: arb_poly | None, doubt: arb) -> tuple[object, ...]:
         """On the piece, with s in [−1, 1], f − p is within `doubt` of `model`(s)."""
-        nonlocal attained, place
+        nonlocal attained, place, steps
+        steps -= _PIECE_STEPS
         if model is None:
+            steps -= model_steps
             model, doubt = modelled(low, high)
         top, reached, at = _largest(model)
         if (least := _rounded(reached - doubt, -math.inf)) > attained:
@@ -120,11 +144,10 @@ def proved_upper(
             values = arb.nan() if remainder < slack else bounds(node, {variable: Span(low, high)}).ball()
             if values.is_finite() and not remainder < values.rad():
                 return values.mid() - local.truncate(_ORDER), values.rad() + rest
-            if not (exact := taylor(node, variable, middle, _ORDER) if wide else None):
+            if not (terms := taylor(node, variable, middle, _ORDER) if wide else None):
                 return arb_poly([]), arb.nan()
-            return arb_poly([c * half**k for k, c in enumerate(exact)]) - local.truncate(
-                _ORDER
-            ), remainder + rest
+            model = arb_poly([c * half**k for k, c in enumerate(terms)])
+            return model - local.truncate(_ORDER), remainder + rest
 
     with ctx.workprec(_precision(polynomial)):
         powers = _in_powers(polynomial)
@@ -133,7 +156,7 @@ def proved_upper(
             upper, _, low, high, model, doubt = pieces[0]
             allowed = slack + 1e-10 * attained
             is_stuck = high - low < (span.high - span.low) / 2**400
-            if -upper <= attained + allowed or is_stuck or time.monotonic() > deadline:
+            if -upper <= attained + allowed or is_stuck or steps < 0:
                 break
             heapq.heappop(pieces)
             for ends, half in zip(pairwise((low, (low + high) / 2, high)), _HALVES, strict=True):

@@ -28,7 +28,7 @@ SPAN = Span(Fraction(-1), Fraction(1))
 def test_the_best_error_matches_its_closed_form_and_is_enclosed(text, degree, error):
     function = Formula(text)
     best = minimax(function, resolving_grid(function.scalar(), -1, 1)[0], degree)
-    lower = proved_lower(function.scalar(), SPAN, best.polynomial, best.alternation)
+    lower = proved_lower(function.scalar(), SPAN, best.polynomial, best.alternation).error
     upper = proved_upper(function.scalar(), SPAN, best.polynomial, 1e-16).upper
     assert best.error == pytest.approx(error, rel=1e-9)
     assert error * (1 - 1e-8) <= lower <= error * (1 + 1e-15) and error * (1 - 1e-15) <= upper <= error * (

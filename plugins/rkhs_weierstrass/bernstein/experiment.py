@@ -161,7 +161,12 @@ def _derivation(study: Study) -> list[Step]:
     rescaled = "" if (target.low, target.high) == (0, 1) else " Here $L$ is the length of the interval."
     length = "L^2" if rescaled else ""
     steps = [
-        Step("Size", "The largest value of $|f|$.", f"M = {tex(target.size)}"),
+        Step(
+            "Size",
+            r"Sampling gives the largest value $M$ of $|f|$, and the largest change $\omega(\delta)$ of $f$ "
+            r"within a distance $\delta$. So the figures below are evidence, not proof.",
+            f"M = {tex(target.size)}",
+        ),
         Step(
             "Near nodes",
             rf"Within $\delta = {tex(probe.delta)}$ of $x$ they add ${tex(probe.near)}$, and at most",
@@ -177,7 +182,7 @@ def _derivation(study: Study) -> list[Step]:
         steps.append(
             Step(
                 "Degree",
-                rf"Within $\delta = {tex(study.proof_delta)}$, $f$ changes by less than $\varepsilon/2$.",
+                rf"Within $\delta = {tex(study.proof_delta)}$, $f$ changes by at most $\varepsilon/2$.",
                 rf"n = \left\lfloor \frac{{M{length}}}{{\varepsilon\delta^2}} \right\rfloor + 1"
                 f" = {tex(study.proof_degree)}",
             )

@@ -7,6 +7,11 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
+from rkhs_studio.calculus.steps import Step
+from rkhs_studio.formula.latex import tex
+from rkhs_studio.kernels.referee.approximation import ErrorAtLeast, ErrorAtMost
+from rkhs_studio.kernels.referee.figures import lower_figure
+from rkhs_studio.kernels.referee.gate import Check
 from rkhs_studio.numerics.enclosure import proved_lower, proved_upper
 from rkhs_studio.numerics.minimax import BestPolynomial, minimax
 from rkhs_studio.progress import Progress
@@ -21,7 +26,8 @@ _MOST_EXCHANGES = 12
 class Bracket:
     """No polynomial of this degree has an error below `lower`, and that of `best` is at most `upper`.
 
-    `error` is the largest that was seen, and `grid` holds any spike that only the proof found.
+    `error` is the largest that was seen, and `grid` holds any spike that only the proof found. Bounds
+    from ball arithmetic come with `checks` for the referee.
     """
 
     best: BestPolynomial
@@ -29,7 +35,7 @@ class Bracket:
     error: float
     lower: float
     upper: float
-    is_proved: bool = False
+    checks: tuple[Check, ...] = ()
 
 
 @cached(256)
@@ -61,10 +67,30 @@ def proved_bracket(target: Target, found: Bracket, progress: Progress) -> Bracke
     error = max(best.error, enclosure.attained)
     if math.isinf(enclosure.upper):
         return Bracket(best, grid, error, numerical_bracket(best, grid).lower, error + best.rounding)
-    lower = proved_lower(target.node, target.inner, best.polynomial, best.alternation)
-    return Bracket(
-        best, grid, min(max(error, lower), enclosure.upper), lower, enclosure.upper, is_proved=True
+    lower, certificates = lower_bound(target, best)
+    check = ErrorAtMost(
+        target.node, target.domain, best.polynomial, np.r_[grid, best.alternation], enclosure.upper
     )
+    error = min(max(error, lower), enclosure.upper)
+    return Bracket(best, grid, error, lower, enclosure.upper, (*certificates, check))
+
+
+def lower_bound(target: Target, best: BestPolynomial) -> tuple[float, list[Check]]:
+    """An error that no polynomial of this degree beats, and its certificate. A bound of 0 needs none."""
+    degree = len(best.polynomial.coefficients) - 1
+    bound = proved_lower(target.node, target.inner, best.polynomial, best.alternation)
+    certificate = ErrorAtLeast(target.node, target.domain, degree, bound.places, bound.error)
+    return bound.error, [certificate] if bound.error else []
+
+
+def lower_bound_step(degree: int, bound: float, arithmetic: str = "ball arithmetic") -> Step:
+    text = (
+        f"Let $E_{{{degree}}}$ be the least possible error of a polynomial of degree at most {degree}. "
+        rf"At {degree + 2} points $x_i$ where the error peaks, put $w_i = 1/\prod_{{j \ne i}} (x_i - x_j)$. "
+        rf"Each such polynomial $q$ has $\sum w_i q(x_i) = 0$, which gives this bound, in {arithmetic}."
+    )
+    level = r"\frac{|\sum w_i f(x_i)|}{\sum |w_i|}"
+    return Step("Lower bound", text, rf"E_{{{degree}}} \ge {level} \ge {tex(float(lower_figure(bound)), 10)}")
 
 
 def _around(target: Target, place: float) -> Vector:

@@ -1,11 +1,12 @@
 """The experiment `weierstrass.minimax`."""
 
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any, ClassVar
 
 import numpy as np
 
 from rkhs_studio.formula.latex import tex
+from rkhs_studio.kernels.referee.figures import lower_figure, upper_figure
+from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.numerics.minimax import minimax
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
 from rkhs_studio.plugin.result import Result, Step, Verdict
@@ -15,6 +16,7 @@ from rkhs_weierstrass.minimax.bounds import (
     MAX_DEGREE,
     MAX_PROVED_DEGREE,
     Bracket,
+    lower_bound_step,
     numerical_bracket,
     proved_bracket,
 )
@@ -47,25 +49,42 @@ class Minimax(Experiment):
 
     def compute(self, progress: Progress) -> Result:
         target = continuous_target(self.function, self.domain, "Polynomials")
-        found = numerical_bracket(minimax(target, target.grid, self.degree, progress), target.grid)
+        sampled = numerical_bracket(minimax(target, target.grid, self.degree, progress), target.grid)
         if not self.prove:
-            return _result(target, found, [])
+            return _numerical_result(target, sampled)
         if self.degree > MAX_PROVED_DEGREE:
             reason = f"Above degree {MAX_PROVED_DEGREE} the upper bound is numerical, not proved."
-            return _result(target, found, [f"{reason} {_SPIKE_RISK}"])
-        progress.partial(lambda: _result(target, found, []))
-        proved = proved_bracket(target, found, progress)
-        reason = (
-            "Ball arithmetic could not enclose this formula, so the upper bound is numerical, not proved."
-        )
-        return _result(target, proved, [] if proved.is_proved else [f"{reason} {_SPIKE_RISK}"])
+            return _numerical_result(target, sampled, reason)
+        progress.partial(lambda: _numerical_result(target, sampled))
+        bracket = proved_bracket(target, sampled, progress)
+        if not bracket.checks:
+            reason = (
+                "Ball arithmetic could not enclose this formula, so the upper bound is numerical, not proved."
+            )
+            return _numerical_result(target, bracket, reason)
+        code, text, estimate = _summary(target, bracket)
+        how = "Ball arithmetic enclosed $f - p$ on every piece of the interval."
+        steps = _derivation(bracket, "ball arithmetic", how)
+        verdict = judge(Claim(code, text, steps, bracket.checks, estimate=estimate))
+        if verdict.basis != "proof":
+            return _numerical_result(target, numerical_bracket(bracket.best, bracket.grid), verdict.text)
+        return _result(target, bracket, verdict, steps, [])
 
 
-def _result(target: Target, bracket: Bracket, warnings: list[str]) -> Result:
+def _numerical_result(target: Target, bracket: Bracket, reason: str = "") -> Result:
+    code, text, estimate = _summary(target, bracket)
+    steps = _derivation(bracket, "floats", "Sampling found the largest $|f - p|$, with room for rounding.")
+    warnings = [*target.warnings, f"{reason} {_SPIKE_RISK}"] if reason else [*target.warnings]
+    return _result(target, bracket, Verdict(code, "numerical", text, estimate=estimate), steps, warnings)
+
+
+def _result(
+    target: Target, bracket: Bracket, verdict: Verdict, steps: list[Step], warnings: list[str]
+) -> Result:
     best = bracket.best
     coefficients = best.polynomial.coefficients
     return Result(
-        _verdict(target, bracket),
+        verdict,
         values={"error": bracket.error, "lower": bracket.lower, "upper": bracket.upper},
         tables={
             "coefficients": {"k": np.arange(len(coefficients)), "coefficient": coefficients},
@@ -73,47 +92,28 @@ def _result(target: Target, bracket: Bracket, warnings: list[str]) -> Result:
             "curve": lambda: curve_table(target, "polynomial", best.polynomial, best.alternation),
         },
         plots=lambda: plots(target, bracket),
-        warnings=warnings if bracket.is_proved else [*target.warnings, *warnings],
-        derivation=_derivation(bracket),
+        warnings=warnings,
+        derivation=steps,
     )
 
 
-def _outward(bracket: Bracket) -> tuple[float, float]:
-    """The bounds to ten digits, rounded so that they still hold."""
-    return (
-        float(Context(10, ROUND_FLOOR).create_decimal(bracket.lower)),
-        float(Context(10, ROUND_CEILING).create_decimal(bracket.upper)),
-    )
-
-
-def _verdict(target: Target, bracket: Bracket) -> Verdict:
-    best, (lower, upper) = bracket.best, _outward(bracket)
-    degree = len(best.polynomial.coefficients) - 1
-    noise = 10 * best.rounding
+def _summary(target: Target, bracket: Bracket) -> tuple[str, str, str]:
+    """The verdict's code, text and estimate. The bounds are rounded so that they still hold."""
+    lower, upper, noise = bracket.lower, bracket.upper, 10 * bracket.best.rounding
+    degree = len(bracket.best.polynomial.coefficients) - 1
     if upper <= noise:
-        most = float(Context(3, ROUND_CEILING).create_decimal(bracket.upper))
-        scale = f"the error is at most {most:.3g}, where |f| reaches {target.size:.3g}"
-        code, text = "exact", f"Degree {degree:,} fits to float precision: {scale}."
-    else:
-        code = "best" if upper - lower <= 1e-6 * upper + noise else "bracketed"
-        text = f"The least possible error at degree {degree:,} lies between {lower:.10g} and {upper:.10g}."
-    return Verdict(code, "proof" if bracket.is_proved else "numerical", text)
+        text = f"Degree {degree:,} fits to float precision: the error is at most {upper_figure(upper, 3)}."
+        return "exact", text, f"|f| reaches {target.size:.3g}"
+    between = f"between {lower_figure(lower)} and {upper_figure(upper)}"
+    code = "best" if upper - lower <= 1e-6 * upper + noise else "bracketed"
+    return code, f"The least possible error at degree {degree:,} lies {between}.", ""
 
 
-def _derivation(bracket: Bracket) -> list[Step]:
-    best, (lower, upper) = bracket.best, _outward(bracket)
-    degree = len(best.polynomial.coefficients) - 1
-    arithmetic = "ball arithmetic" if bracket.is_proved else "floats"
-    how = (
-        "Ball arithmetic enclosed $f - p$ on every piece of the interval."
-        if bracket.is_proved
-        else "The largest $|f - p|$ that sampling found, with room for rounding."
+def _derivation(bracket: Bracket, arithmetic: str, how: str) -> list[Step]:
+    degree = len(bracket.best.polynomial.coefficients) - 1
+    upper = Step(
+        "Upper bound",
+        f"Let $p$ be the polynomial in the table of coefficients. {how}",
+        rf"\max|f - p| \le {tex(float(upper_figure(bracket.upper)), 10)}",
     )
-    steps = [Step("Upper bound", how, rf"E_{{{degree}}} \le {tex(upper, 10)}")]
-    if lower:
-        why = (
-            f"No polynomial of this degree is closer to $f$ at all {degree + 2} points of the alternation, "
-            f"as their errors show in {arithmetic}."
-        )
-        steps.insert(0, Step("Lower bound", why, rf"E_{{{degree}}} \ge {tex(lower, 10)}"))
-    return steps
+    return [lower_bound_step(degree, bracket.lower, arithmetic), upper] if bracket.lower else [upper]

@@ -2,26 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from flint import ctx
 
-from rkhs_studio.arrays import Floats
-from rkhs_studio.calculus.budget import Intractable, metered
+from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.errors import InputError, did_you_mean
+from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.floats import raw_values, to_float
 from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import Bound, Node, walk
-from rkhs_studio.numerics.smoothness import breakpoints, require_continuous
+from rkhs_studio.formula.tree import Bound, Node, Number, walk
+from rkhs_studio.numerics.smoothness import breakpoints, inner_parts, require_continuous, zeros
 from rkhs_weierstrass.minimax.bounds import MAX_PROVED_DEGREE
 
 Kind = Literal["sigmoid", "tanh", "relu", "softplus", "other"]
 
 #: A typed activation must be finite and continuous this far from 0.
 _CHECKED = 12.0
+#: Distances from a place where an activation may bend, at any scale.
+_OFFSETS = 2.0 ** np.arange(-40, 60, 0.5)
+_MOST_CENTERS = 16
 
 
 def _sigmoid(z: Floats) -> Floats:
@@ -56,6 +62,37 @@ class Activation:
     def is_step(self) -> bool:
         """Whether it is a smooth step, which all three methods can use."""
         return self.kind in ("sigmoid", "tanh")
+
+    @cached_property
+    def landmarks(self) -> Vector:
+        return _landmarks(self.node)
+
+    def noise(self, z: Floats) -> Floats:
+        """About how far floats are from σ(z), where its formula cancels, as 1 + erf(z) does below 0."""
+        return np.asarray(np.interp(z, *self._noise_table))
+
+    @cached_property
+    def _noise_table(self) -> tuple[Vector, Vector]:
+        places = self.landmarks[:: 1 + len(self.landmarks) // 500]
+        with ctx.workprec(200):
+            exact = np.array([float(balls.ball(self.node, {"x1": z})) for z in places.tolist()])
+        with np.errstate(invalid="ignore"):
+            errors = np.nan_to_num(abs(self.apply(places) - exact), posinf=0)
+        # The last bits of a value are plain rounding, which is counted elsewhere.
+        errors = np.maximum(errors - 2 * np.finfo(float).eps * np.nan_to_num(abs(exact), posinf=0), 0)
+        # One value may be exact by luck, so each takes the worst of its neighbors.
+        return places, np.lib.stride_tricks.sliding_window_view(np.pad(errors, 2), 5).max(axis=1)
+
+
+def _landmarks(node: Node) -> Vector:
+    """Rising places that close in on 0, on each kink, and on each place where the formula may hide a spike."""
+    numbers = [abs(to_float(part.value)) for part in walk(node) if isinstance(part, Number)]
+    centers = np.zeros(1)
+    for reach in dict.fromkeys([_CHECKED, float(np.clip(2 * max(numbers, default=0), _CHECKED, 1e9))]):
+        spikes = (zeros(part, -reach, reach) for part in dict.fromkeys(inner_parts(node)))
+        centers = np.unique(np.concatenate([centers, breakpoints(node, -reach, reach), *spikes]))
+    nearest = centers[np.argsort(abs(centers))[:_MOST_CENTERS]]
+    return np.union1d(centers, nearest[:, None] + np.r_[-_OFFSETS, _OFFSETS])
 
 
 @metered(32)
@@ -95,10 +132,11 @@ def _typed(text: str, node: Node) -> Activation:
         return np.where(z == 0, at_zero, raw_values(node, {"x1": z}))
 
     kinks = breakpoints(node, -_CHECKED, _CHECKED)
-    far = np.r_[np.geomspace(_CHECKED, 1e9, 60), -np.geomspace(_CHECKED, 1e9, 60)]
-    typed = np.r_[values, apply(far)]
+    landmarks = _landmarks(node)
+    landmarks = landmarks[abs(landmarks) < 1e9]
+    typed = np.r_[values, apply(landmarks)]
     for kind, (_, standard) in _NAMED.items():
-        if np.allclose(typed, standard(np.r_[probes, far]), rtol=1e-14, atol=1e-15):
+        if np.allclose(typed, standard(np.r_[probes, landmarks]), rtol=1e-14, atol=1e-15):
             return Activation(text, node, apply, kind, kinks)
     return Activation(text, node, apply, "other", kinks, _polynomial_degree(node))
 
@@ -106,8 +144,9 @@ def _typed(text: str, node: Node) -> Activation:
 def _polynomial_degree(node: Node) -> int | None:
     """The degree, however the polynomial is spelled. None for anything else, or a degree beyond proof."""
     try:
-        form = normal(node)
-    except Intractable:
+        with budget(SECOND):
+            form = normal(node)
+    except (Intractable, OutOfBudget):
         return None
     if not is_polynomial(form):
         return None

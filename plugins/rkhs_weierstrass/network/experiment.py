@@ -1,21 +1,18 @@
 """The experiment `weierstrass.network`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.latex import tex
-from rkhs_studio.numerics.enclosure import proved_lower
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, Shown, from_text, param
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.display import curve_table, neuron_count
-from rkhs_weierstrass.minimax.bounds import best_polynomial
 from rkhs_weierstrass.network.activations import Activation, parse_activation
 from rkhs_weierstrass.network.construction import Construction, first_to_meet
 from rkhs_weierstrass.network.fit import fitted_networks
+from rkhs_weierstrass.network.floor import Floor, floor_of
 from rkhs_weierstrass.network.plots import neuron_powers, plots
 from rkhs_weierstrass.network.proof import proof_networks
 from rkhs_weierstrass.network.stable import stable_networks
@@ -23,14 +20,6 @@ from rkhs_weierstrass.pacing import Previews
 from rkhs_weierstrass.target import Target, continuous_target
 
 ActivationText = Annotated[Activation, from_text(parse_activation), Shown("text")]
-
-
-@dataclass(frozen=True)
-class Floor:
-    """A proved lower bound on the error of every network whose activation is a polynomial of this degree."""
-
-    degree: int
-    error: float
 
 
 class Network(Experiment):
@@ -84,7 +73,7 @@ class Network(Experiment):
             )
 
         built = first_to_meet(self.epsilon, self._attempts(target, progress), report)
-        floor = _floor(target, self.activation)
+        floor = floor_of(target, self.activation)
         return self._result(target, built, self._verdict(built, floor), floor)
 
     def _attempts(self, target: Target, progress: Progress) -> Iterator[Construction]:
@@ -96,17 +85,13 @@ class Network(Experiment):
             yield from stable_networks(target, self.activation, self.epsilon, progress)
 
     def _verdict(self, built: Construction, floor: Floor | None) -> Verdict:
+        if floor and (verdict := floor.verdict(self.epsilon)):
+            return verdict
         count, goal = len(built.measured.network), f"ε = {self.epsilon:.3g}"
         network = f"The method '{built.method}' reaches an error of {built.error:.3g}"
         if built.error <= self.epsilon:
             text = f"{network} with {neuron_count(count)}, within {goal}."
             return Verdict("met", "numerical", text, "yes")
-        if floor and floor.error > self.epsilon:
-            text = (
-                f"No network meets {goal}: with this activation each is a polynomial of degree at most "
-                f"{floor.degree}, and the best of those misses by {floor.error:.4g}."
-            )
-            return Verdict("not_met", "proof", text, "no")
         if self.method == "auto" and self.activation.is_step:
             text = f"No method meets {goal}: the closest is '{built.method}', at {built.error:.3g}."
             return Verdict("not_met", "numerical", text, "no")
@@ -127,8 +112,7 @@ class Network(Experiment):
         steps = list(built.steps)
         if floor:
             values["floor"] = floor.error
-            why = f"No polynomial of degree {floor.degree} is closer, as ball arithmetic shows."
-            steps.append(Step("Floor", why, rf"\max|f - N| \ge {tex(floor.error)}"))
+            steps.append(floor.step)
         return Result(
             verdict,
             values=values,
@@ -137,15 +121,6 @@ class Network(Experiment):
             warnings=target.warnings,
             derivation=steps,
         )
-
-
-def _floor(target: Target, activation: Activation) -> Floor | None:
-    if activation.degree is None:
-        return None
-    best = best_polynomial(target, activation.degree)
-    return Floor(
-        activation.degree, proved_lower(target.node, target.inner, best.polynomial, best.alternation)
-    )
 
 
 def _tables(target: Target, built: Construction) -> dict[str, TableSource]:

@@ -109,7 +109,8 @@ def _at_corners(target: Target, activation: Activation, tolerance: float) -> Ite
     """For an activation with a kink, or one that looks like a ReLU from afar: it bends at each knot."""
     kinks = activation.kinks or (0.0,)
     # With two kinks, a neuron is a ramp from its knot to the next. A steep one hides any curve between.
-    for share, steepness in ((0.5, kinks[-1] - kinks[0] or 1), (0.5, 1e6), (0.1, 1e6)):
+    steep = max(1e6, 100 * float(np.ptp(target.values)) / tolerance)
+    for share, steepness in ((0.5, kinks[-1] - kinks[0] or 1), (0.5, steep), (0.1, steep)):
         knots = chord_knots(target, share * tolerance, MAX_FITTED // 2)
         beta = steepness / np.diff(knots)
         neurons = _unweighted(activation, beta, kinks[0] - beta * knots[:-1])

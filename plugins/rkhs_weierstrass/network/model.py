@@ -14,6 +14,11 @@ from rkhs_weierstrass.target import EPS, Target
 
 _BLOCK = 128
 _FEW_NEURONS = 200
+#: A neuron's bend is looked into if it reaches this share of the error.
+_VISIBLE = 1e-4
+_MOST_ADDED = 60_000
+#: Off the middle, so that a wave in step with the grid cannot pass for a line.
+_SPLIT = 0.4813
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +72,26 @@ class Network:
         knots = np.union1d(centers[(low < centers) & (centers < high)], chebyshev_points(257, low, high))
         return np.append(knots[:-1, None] + np.diff(knots)[:, None] * np.arange(4) / 4, high)
 
+    def bend_points(self, grid: Vector, least: float) -> Vector:
+        """Places that resolve each bend of a neuron which exceeds `least` and falls between the grid's points.
+
+        From afar a steep GELU is a ReLU, from which it differs only within about 1/β of its center.
+        """
+        z, moving = self.activation.landmarks, self.only(self.beta != 0)
+        values, (before, after) = self.activation.apply(z), (np.diff(z)[:-1], np.diff(z)[1:])
+        with np.errstate(all="ignore"):
+            bends = abs(values[1:-1] - (after * values[:-2] + before * values[2:]) / (before + after))
+            sizes = abs(moving.alpha[:, None]) * bends
+        neurons, marks = np.nonzero(sizes > least)
+        places = (z[1:-1][marks] - moving.gamma[neurons]) / moving.beta[neurons]
+        widths = np.minimum(before, after)[marks] / abs(moving.beta[neurons])
+        gaps = np.r_[0, np.diff(grid), 0][np.searchsorted(grid, places)]
+        missed = np.flatnonzero(gaps > 4 * widths)
+        missed = missed[np.argsort(-sizes[neurons, marks][missed])[:_MOST_ADDED]]
+        # On a lattice of about their own spacing, neurons that overlap share their places.
+        lattice = 2.0 ** np.floor(np.log2(widths[missed]))
+        return np.unique(np.clip(np.round(places[missed] / lattice) * lattice, grid[0], grid[-1]))
+
     def rounding(self, x: Vector) -> float:
         """Room for the ways in which float evaluations differ: by their σ, and by the order of the sum."""
         if not len(self):
@@ -81,7 +106,8 @@ class Network:
         terms = outputs * self.alpha
         sums = np.maximum(np.maximum(terms, 0).sum(axis=1), np.maximum(-terms, 0).sum(axis=1))
         from_sum = EPS * (sums + abs(self.offset)) * (2 + np.sqrt(len(self)) / 3)
-        return float((from_arguments + from_sum).max())
+        from_formula = np.hypot.reduce(self.activation.noise(arguments) * self.alpha, axis=1)
+        return float((from_arguments + from_sum + 2 * from_formula).max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,12 +133,36 @@ class Measured:
 
 def measure(target: Target, network: Network, more: ArrayLike = ()) -> Measured:
     """The error of a network in floats. `more` are further points that resolve it."""
+
+    def residual(x: Vector) -> Vector:
+        return target(x) - network(x)
+
+    def joined(places: Vector, values: Vector) -> tuple[Vector, Vector]:
+        merged, first = np.unique(np.r_[grid, places], return_index=True)
+        return merged, np.r_[residuals, values][first]
+
     points = np.r_[target.grid, network.resolving_points(target.low, target.high), more]
     grid = np.unique(np.clip(points, target.low, target.high))
-    residuals = target(grid) - network(grid)
+    residuals = residual(grid)
     if not np.isfinite(residuals).all():
         return Measured(network, grid, residuals, np.inf, target.low, 0.0)
-    places, heights = peaks(lambda x: target(x) - network(x), grid, residuals, most=40, rounds=4)
-    worst = abs(heights).argmax()
     rounding = network.rounding(np.r_[grid[:: 1 + len(grid) // 100], grid[-1]])
+    bends = network.bend_points(grid, _VISIBLE * abs(residuals).max() + rounding / 10)
+    grid, residuals = joined(bends, residual(bends))
+    # A typed activation may oscillate at any rate. Cells are split while the error is not straight on them.
+    cells = np.arange(len(grid) - 1 if network.activation.kind == "other" else 0)
+    most = len(grid) + _MOST_ADDED
+    while len(cells) and len(grid) + len(cells) <= most:
+        places = grid[cells] + _SPLIT * np.diff(grid)[cells]
+        values = residual(places)
+        misfits = abs(values - residuals[cells] - _SPLIT * np.diff(residuals)[cells])
+        is_rough = (misfits > abs(residuals).max() / 8 + 2 * rounding) & (places > grid[cells])
+        grid, residuals = joined(places, values)
+        cells = np.unique(np.searchsorted(grid, places[is_rough])[:, None] + [-1, 0])
+        cells = cells[cells < len(grid) - 1]
+    if not np.isfinite(residuals).all():
+        return Measured(network, grid, residuals, np.inf, target.low, 0.0)
+    places, heights = peaks(residual, grid, residuals, most=40, rounds=4)
+    worst = abs(heights).argmax()
+    rounding = max(rounding, network.rounding(places))
     return Measured(network, grid, residuals, float(abs(heights[worst])), float(places[worst]), rounding)

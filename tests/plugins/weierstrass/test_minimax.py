@@ -137,4 +137,4 @@ def test_a_jump_gets_an_explanation(function):
 def test_an_error_that_is_only_rounding_is_set_beside_the_size_of_f():
     found = rk.run("weierstrass.minimax", function="x^21", domain="[3,7]", degree=20)
     assert found.values["lower"] <= 2 <= found.values["upper"]
-    assert found.verdict.text.endswith(f"where |f| reaches {7**21:.3g}.")
+    assert found.verdict.estimate == f"|f| reaches {7**21:.3g}"
