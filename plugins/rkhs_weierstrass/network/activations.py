@@ -85,7 +85,7 @@ class Activation:
 
 
 def _landmarks(node: Node) -> Vector:
-    """Rising places that close in on 0, on each kink, and on each place where the formula may hide a spike."""
+    """Rising places that close in on 0, on each kink, and on each place that may hide a spike."""
     numbers = [abs(to_float(part.value)) for part in walk(node) if isinstance(part, Number)]
     centers = np.zeros(1)
     for reach in dict.fromkeys([_CHECKED, float(np.clip(2 * max(numbers, default=0), _CHECKED, 1e9))]):

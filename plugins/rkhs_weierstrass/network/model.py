@@ -73,7 +73,7 @@ class Network:
         return np.append(knots[:-1, None] + np.diff(knots)[:, None] * np.arange(4) / 4, high)
 
     def bend_points(self, grid: Vector, least: float) -> Vector:
-        """Places that resolve each bend of a neuron which exceeds `least` and falls between the grid's points.
+        """Places that resolve each bend of a neuron that exceeds `least`, where the grid steps over it.
 
         From afar a steep GELU is a ReLU, from which it differs only within about 1/β of its center.
         """
