@@ -19,10 +19,10 @@ from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.progress import SILENT, Progress
 
 _ORDER = 20
-#: Work is counted in steps, so that a bound is the same on any machine. These take some seconds.
-MAX_STEPS = 400_000
-#: The steps to bound a model on one piece, and to enclose an integral or a sum whose ends are not fixed.
-_PIECE_STEPS, _OPEN_ENDED_STEPS = 8, 100
+#: Work is counted in steps, so that a bound is the same on any machine. These take five to ten seconds.
+MAX_STEPS = 2_000_000
+#: The steps to bound a model on one piece, and for each part of a quadrature.
+_PIECE_STEPS, _QUADRATURE_STEPS = 8, 300
 _HALVES = arb_poly([-0.5, 0.5]), arb_poly([0.5, 0.5])
 
 
@@ -51,7 +51,7 @@ def _steps(node: Node) -> int:
     first, last = (None if variables(end) else exact(end) for end in (node.first, node.last))
     if node.kind == "sum" and first is not None and last is not None:
         return steps * (max(int(last - first), 0) + 1)
-    return steps * _OPEN_ENDED_STEPS
+    return steps * _QUADRATURE_STEPS if variables(node.term) <= {node.variable} else steps
 
 
 def _precision(polynomial: ChebyshevSeries) -> int:

@@ -13,7 +13,7 @@ from rkhs_weierstrass.bernstein.polynomial import bernstein, binomial_weights
 from rkhs_weierstrass.minimax.bounds import best_polynomial
 from rkhs_weierstrass.network.activations import parse_activation
 from rkhs_weierstrass.network.squares import damped_solution
-from rkhs_weierstrass.target import Target
+from rkhs_weierstrass.target import EPS, Target
 
 #: A basis: its functions' values, with a row for each x.
 Basis = Callable[[Vector], Matrix]
@@ -30,9 +30,34 @@ class Approximation:
     error: float
 
 
-def _measured(target: Target, terms: int, function: Curve, basis: Basis) -> Approximation:
+@dataclass(frozen=True, eq=False)
+class Translates:
+    """The basis of profile((x − center)/width) for each center, after the constant 1 if `has_constant`."""
+
+    profile: Curve
+    centers: Vector
+    width: float
+    has_constant: bool = False
+
+    def __call__(self, x: Vector) -> Matrix:
+        columns = self.profile((x[:, None] - self.centers) / self.width)
+        return np.column_stack([np.ones(len(x)), columns]) if self.has_constant else columns
+
+
+@dataclass(frozen=True, eq=False)
+class Combination:
+    basis: Basis
+    weights: Vector
+
+    def __call__(self, x: Vector) -> Vector:
+        return self.basis(x) @ self.weights
+
+
+def _measured(
+    target: Target, terms: int, function: Curve, basis: Basis, rounding: float = 0
+) -> Approximation:
     heights = peaks(lambda x: target(x) - function(x), resolving_points(target, terms), most=20, rounds=4)[1]
-    return Approximation(function, basis, float(abs(heights).max()))
+    return Approximation(function, basis, float(abs(heights).max()) + rounding)
 
 
 def resolving_points(target: Target, terms: int) -> Vector:
@@ -64,7 +89,7 @@ def _minimax(target: Target, terms: int) -> Approximation:
     return Approximation(best.polynomial, _chebyshev_basis(best.polynomial), best.error)
 
 
-def _best_fit(target: Target, terms: int, bases: list[Basis]) -> Approximation:
+def _best_fit(target: Target, terms: int, bases: list[Translates]) -> Approximation:
     """Least squares in each basis, at Chebyshev points, which keep it honest near the ends."""
     points = chebyshev_points(4 * terms + 120, target.low, target.high)
     values, fits = target(points), []
@@ -73,7 +98,9 @@ def _best_fit(target: Target, terms: int, bases: list[Basis]) -> Approximation:
         weights = damped_solution(matrix, values)
         fits.append((abs(matrix @ weights - values).max(), basis, weights))
     _, basis, weights = min(fits, key=lambda fit: fit[0])
-    return _measured(target, terms, lambda x: basis(x) @ weights, basis)
+    # Wide basis functions need large weights that cancel, and floats then blur the error.
+    rounding = EPS * float((abs(basis(points)) @ abs(weights)).max())
+    return _measured(target, terms, Combination(basis, weights), basis, rounding)
 
 
 def _neurons(target: Target, terms: int) -> Approximation:
@@ -81,22 +108,16 @@ def _neurons(target: Target, terms: int) -> Approximation:
     spacing = target.length / (terms - 1)
     centers = target.place((np.arange(terms - 1) + 0.5) / (terms - 1))
     sigmoid = parse_activation("sigmoid").apply
-
-    def basis(width: float) -> Basis:
-        return lambda x: np.column_stack([np.ones(len(x)), sigmoid((x[:, None] - centers) / width)])
-
-    return _best_fit(target, terms, [basis(width * spacing) for width in _SIGMOID_WIDTHS])
+    bases = [Translates(sigmoid, centers, width * spacing, has_constant=True) for width in _SIGMOID_WIDTHS]
+    return _best_fit(target, terms, bases)
 
 
 def _gaussian(target: Target, terms: int) -> Approximation:
     """Sections of the Gaussian kernel, at even steps from end to end."""
     spacing = target.length / (terms - 1)
     centers = target.place(np.linspace(0, 1, terms))
-
-    def basis(sigma: float) -> Basis:
-        return lambda x: np.exp(-np.square((x[:, None] - centers) / sigma) / 2)
-
-    return _best_fit(target, terms, [basis(width * spacing) for width in _GAUSSIAN_WIDTHS])
+    bases = [Translates(lambda z: np.exp(-z * z / 2), centers, width * spacing) for width in _GAUSSIAN_WIDTHS]
+    return _best_fit(target, terms, bases)
 
 
 _BUILDERS = {
