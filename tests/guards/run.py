@@ -48,6 +48,7 @@ PROOF_CODE = {
     "plugins/rkhs_representer/calculus/*.py": REPRESENTER,
     "plugins/rkhs_representer/objective/theorems.py": REPRESENTER,
     "plugins/rkhs_weierstrass/minimax/bounds.py": WEIERSTRASS,
+    "plugins/rkhs_weierstrass/network/floor.py": WEIERSTRASS,
 }
 #: These only suggest what to prove, or show it.
 NOT_PROOF_CODE = ("candidates.py", "display.py", "plots.py", "screening.py", "zeros.py")

@@ -52,6 +52,18 @@ def test_no_spike_or_singularity_hides_from_the_sup_norm(text, largest):
     assert largest <= upper < largest + 1e-9
 
 
+def test_an_enclosure_that_runs_out_of_steps_is_loose_but_holds():
+    wave, zero = Formula("sin(300x)*(1-x^2)+x*(1-x)").scalar(), ChebyshevSeries(np.zeros(1))
+    short, full = (proved_upper(wave, SPAN, zero, 1e-12, steps=steps) for steps in (100, 10**6))
+    assert short.attained <= full.attained <= full.upper < short.upper < np.inf
+
+
+def test_too_few_points_give_no_lower_bound():
+    line, points = ChebyshevSeries(np.zeros(2)), np.array([-1, 0, 1.0])
+    assert proved_lower(Formula("abs(x)").scalar(), SPAN, line, points).error == pytest.approx(1 / 2)
+    assert proved_lower(Formula("abs(x)").scalar(), SPAN, line, points[:2]).error == 0
+
+
 @pytest.mark.parametrize(
     ("text", "place", "is_jump"),
     [

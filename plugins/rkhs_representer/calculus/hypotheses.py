@@ -11,8 +11,8 @@ from rkhs_studio.calculus.answer import Answer, unknown, within
 from rkhs_studio.calculus.budget import SECOND, metered
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.limits import is_eventually_bounded_below, tends_to_infinity
-from rkhs_studio.calculus.monotonicity import is_increasing, is_nondecreasing
+from rkhs_studio.calculus.limits import is_eventually_bounded_below, on_tail, tends_to_infinity
+from rkhs_studio.calculus.monotonicity import is_increasing, is_nondecreasing, slope
 from rkhs_studio.calculus.pieces import first_discontinuity
 from rkhs_studio.calculus.region import ANYWHERE, Region, interval
 from rkhs_studio.calculus.steps import Step
@@ -36,6 +36,7 @@ from rkhs_studio.kernels.referee.gate import Check, objection_to
 STEPS = SECOND
 R = Symbol("r")
 RADII = Region({"r": interval(0, math.inf)})
+_POSITIVE = Region({"r": interval(0, math.inf, has_low=False)})
 
 
 def _refereed(answer: Answer, reason: str, checks: Sequence[Check]) -> Answer:
@@ -90,18 +91,31 @@ def monotonicity(penalty: Node, is_strict: bool) -> Answer:
 
 
 def coercivity(penalty: Node) -> Answer:
-    answer = _where_defined(penalty, RADII, r"$g(r) \to \infty$", lambda: tends_to_infinity(penalty))
+    statement = r"$g(r) \to \infty$"
+    if on_tail(penalty).high < math.inf:
+        answer = Answer(statement, proved=False, refuted=True)
+    else:
+        answer = _where_defined(penalty, RADII, statement, lambda: tends_to_infinity(penalty))
     if answer.proved:
         return _refereed(answer, "g(r) → ∞ by the rules for limits", [TendsToInfinity(penalty)])
     return _refereed(answer, "g is bounded above for large r", [BoundedAbove(penalty)])
 
 
 def superlinearity(penalty: Node) -> Answer:
-    ratio = call("div", penalty, R)
-    answer = _where_defined(penalty, RADII, r"$g(r)/r \to \infty$", lambda: tends_to_infinity(ratio))
-    if answer.proved:
-        return _refereed(answer, "by the rules for limits", [TendsToInfinity(ratio)])
-    return unknown(answer.statement)
+    """Whether the penalty outgrows every line. It is never refuted, since no table shows it."""
+    statement, ratio = r"$g(r)/r \to \infty$", call("div", penalty, R)
+
+    def question() -> Answer:
+        if tends_to_infinity(ratio).proved:
+            return Answer(statement, proved=True)
+        # By l'Hôpital's rule, a derivative that tends to infinity will do.
+        rate = slope(penalty, "r")
+        if rate is None or not is_continuous(penalty, RADII).proved:
+            return unknown(statement)
+        return Answer(statement, is_defined(rate, _POSITIVE).proved and tends_to_infinity(rate).proved)
+
+    answer = _where_defined(penalty, RADII, statement, question)
+    return _refereed(answer, "by the rules for limits", [TendsToInfinity(ratio)])
 
 
 def strict_convexity(penalty: Node) -> Answer:

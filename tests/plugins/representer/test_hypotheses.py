@@ -6,8 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rkhs_representer.calculus import hypotheses
+from rkhs_representer.calculus.convexity import is_convex
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.kernels.referee.gate import Objection
 
 ALLOWED = {"T": [True], "F": [False], "t": [True, None], "f": [False, None]}
 
@@ -48,6 +51,15 @@ def monotonicity(tree):
         ("sqrt(max(0,r-1))-min(r,1)", "FFTF"),
         ("where(r==pi,0,r)", "fftf"),
         ("r*sin(r)^2", "FFfF"),
+        ("r/log(2+r)", "ttTF"),
+        ("(r>1)*(r-1)", "TFTF"),
+        ("sin(r)/r", "FFFF"),
+        ("r^1.5", "TTTT"),
+        ("where(r==0,-1,r^2)", "ttTf"),
+        ("where(r==0,1e-30,r^2)", "ffTt"),
+        ("r^2+where(r<1e15,0,-1)", "ffTf"),
+        ("r^2-1e-30*abs(r-1e15)", "ttTf"),
+        ("sqrt(1e15-r)^4", "ffff"),
     ],
 )
 def test_nondecreasing_increasing_coercive_and_strictly_convex(penalty, expected):
@@ -76,6 +88,10 @@ def test_nondecreasing_increasing_coercive_and_strictly_convex(penalty, expected
         ("u^2-1e-30*u^4", "Ff"),
         ("-abs(u)", "FF"),
         ("1/u^2", "tf"),
+        ("sqrt(u+1e15)^2", "ff"),
+        ("where(u^2==2,0,1/(u^2-2))+u^2", "fF"),
+        ("u1^2+u2^3", "FF"),
+        ("exp(u1)-u1+u2^2-u2", "TT"),
         ("u1^2+u1*u2+u2^2", "tT"),
         ("u1^2+2.000001*u1*u2+u2^2", "ff"),
         ("max(u1,u2)", "FT"),
@@ -86,6 +102,95 @@ def test_bounded_below_and_convex(loss, expected):
     formula = Formula(loss, ("u",))
     tree = formula.scalar(formula.least_dimension)
     check([hypotheses.boundedness(tree), hypotheses.convexity(tree)], expected)
+
+
+def scalar(text, name):
+    formula = Formula(text, (name,))
+    return formula.scalar(formula.least_dimension or 1)
+
+
+@pytest.mark.parametrize(
+    ("convex", "not_convex"),
+    [
+        ("2*abs(u)", "(3-pi)*abs(u)"),
+        ("abs(u)/2", "abs(u)/(3-pi)"),
+        ("max(u,u^2)", "max(u,-abs(u))"),
+        ("-min(u,-u^2)", "-min(u,u^2)"),
+        ("exp(abs(u))", "exp(-abs(u))"),
+        ("abs(u^2+1)", "abs(u^2-1)"),
+        ("cosh(abs(u))", "cosh(abs(u)-1)"),
+        ("abs(u)^1.001", "abs(u)^0.999"),
+        ("(abs(u)+1)^2", "(abs(u)-1)^2"),
+        ("(u1-u2)^4", "(u1-u2)^3"),
+        ("0.5^(u1+u2)", "0.5^(u1^2+u2^2)"),
+        ("log(exp(u1)+exp(u2)+1)", "log(exp(u1)+exp(-abs(u2))+1)"),
+        ("log(exp(abs(u))+0.5)", "log(exp(abs(u))-0.5)"),
+        ("log1p(cosh(u1+u2))", "log1p(cosh(abs(u1)-1))"),
+        ("sqrt(u1^2+u2^2+1)", "sqrt(u1^2+(abs(u2)-1)^2+1)"),
+        ("sqrt((abs(u)+2)^2+1)", "sqrt((abs(u)+2)^2-1)"),
+        ("sqrt(abs(u)^2+1)", "sqrt(abs(u)^1.5+1)"),
+        ("u^2+2cos(u)", "u^2+2.001cos(u)"),
+        ("u^2+abs(u)", "u^2-abs(u)"),
+        ("u^2+sqrt(u^2+1)", "u^2+where(u>0,0,1)"),
+        ("u1^2+2*u1*u2+u2^2", "u1^2+2.001*u1*u2+u2^2"),
+        ("u1^2+u1*u2+u2^2", "u1^2*u2^2"),
+        ("u1^2+0.3*u1*u2+u2^2", "u1^2+pi*u1*u2+u2^2"),
+        ("exp(log(u^2+1)*0+u)", "sqrt(u)^2"),
+    ],
+)
+def test_each_rule_of_convexity_stops_at_its_condition(convex, not_convex):
+    assert is_convex(scalar(convex, "u")).proved
+    assert not is_convex(scalar(not_convex, "u")).proved
+
+
+@pytest.mark.parametrize(
+    ("loss", "penalty", "expected"),
+    [
+        ("u^2", "(r>1)*(r-1)", "T"),
+        ("u^2", "(r>1)*(r-0.999)", "F"),
+        ("where(abs(u)<1,u^2/2,abs(u)-1/2)", "r", "T"),
+        ("where(u^2>2,u^2,2)", "r", "T"),
+        ("where(u^2>2,u^2,5)", "r", "F"),
+        ("u", "sign(r)", "F"),
+        ("u", "sign(r+1)", "T"),
+        ("u", "floor(r)", "f"),
+        ("max(u1,u2)", "sin(r)/r", "T"),
+        ("sign(u1-u2)", "r", "f"),
+    ],
+)
+def test_continuous(loss, penalty, expected):
+    check([hypotheses.continuity(scalar(loss, "u"), scalar(penalty, "r"))], expected)
+
+
+@pytest.mark.parametrize(
+    ("penalty", "expected"),
+    [
+        ("r*log(1+r)", "T"),
+        ("exp(exp(exp(r)))", "T"),
+        ("r*atan(r)", "f"),
+        ("r^2-floor(r)^2", "f"),
+        ("sqrt(1e15-r)^4", "f"),
+    ],
+)
+def test_outgrows_every_line(penalty, expected):
+    check([hypotheses.superlinearity(scalar(penalty, "r"))], expected)
+
+
+def test_a_counterexample_is_written_exactly():
+    assert hypotheses.monotonicity(scalar("abs(r-0.05)", "r"), False).reason == "g(0) > g(1/20)"
+
+
+def test_a_question_that_runs_out_of_steps_is_unknown_but_may_still_be_refuted(monkeypatch):
+    monkeypatch.setattr(hypotheses, "STEPS", 1)
+    assert hypotheses.convexity(scalar("u^2+cos(u)", "u")).gap == "budget"
+    assert hypotheses.convexity(scalar("u^2+3cos(u)", "u")).refuted
+
+
+def test_a_wrong_rule_is_overruled(monkeypatch):
+    monkeypatch.setattr(hypotheses, "is_convex", lambda loss: Answer("it is convex", proved=True))
+    with pytest.warns(Objection):
+        answer = hypotheses.convexity(scalar("sqrt(abs(u))", "u"))
+    assert answer.unknown and "withdrawn" in answer.reason
 
 
 FORMULAS = st.recursive(

@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
+from rkhs_representer.calculus import hypotheses
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.kernels.referee.gate import Objection
 
 PLANE = "{(1,0),(0,1)}"
 
@@ -122,8 +125,44 @@ def test_a_falling_penalty_makes_the_span_miss_the_infimum():
 
 
 def test_only_a_theorem_makes_the_verdict_a_proof():
-    assert search("abs(u-2)", "r^2").verdict.basis == "proof"
+    assert search("abs(u-2)", "r^2").verdict.is_refereed
     assert search("(u-2)^2", "r").verdict.basis == "numerical"
+
+
+@pytest.mark.parametrize(
+    ("loss", "penalty", "proved"),
+    [
+        ("(u-2)^2", "r^2", "same in exists one"),
+        ("u", "r^2", "same in exists one"),
+        ("u", "sqrt(1+r^2)", "same in one"),
+        ("-u^4", "r^2", "same in"),
+        ("(u^2-1)^2", "r^2", "same in exists"),
+        ("abs(u-2)", "r", "same in exists"),
+        ("exp(u)", "min(r,1)", "same"),
+        ("u^2", "(r-1)^2", "exists"),
+        ("where(u>1,u,5)", "r", "same in"),
+    ],
+)
+def test_each_conclusion_needs_all_its_hypotheses(loss, penalty, proved):
+    expected = [
+        "proved" if key in proved.split() else "not implied" for key in ("same", "in", "exists", "one")
+    ]
+    assert list(search(loss, penalty).tables["conclusions"]["theorem"]) == expected
+
+
+def test_a_conclusion_that_j_contradicts_is_withheld(monkeypatch):
+    monkeypatch.setattr(hypotheses, "convexity", lambda loss: Answer("it is convex", proved=True))
+    with pytest.warns(Objection):
+        result = search("(u^2-2.5)^2", "r^2")
+    assert (result.verdict.code, result.verdict.basis) == ("several", "numerical")
+    assert result.tables["conclusions"]["theorem"][-1] == "not implied"
+
+
+@pytest.mark.parametrize("loss", ["atan(floor(u))", "-atan(floor(u^2))"])
+def test_a_floor_is_followed_far_out(loss):
+    result = search(loss, "0")
+    assert result.verdict.code in ("not_attained", "undecided")
+    assert result.values["infimum"] == pytest.approx(-pi / 2)
 
 
 def test_a_minimum_at_an_irrational_jump_is_left_undecided():

@@ -95,3 +95,17 @@ def test_a_kernel_on_whole_numbers_gets_whole_knots():
     assert found.values["remainder_norm"] > 0
     assert found.values["largest_remainder"] < 1e-12
     assert set(found.plots) == {"functions", "rest", "triangle", "objective"}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "basis"),
+    [
+        ({}, "proof"),
+        ({"penalty": "min(r,1)"}, "proof"),
+        ({"penalty": "(r-0.001)^2"}, "numerical"),
+        ({"kernel": "exp(-(x-y)^2)-1e-9*exp(-(x-y)^2/1e6)"}, "numerical"),
+    ],
+)
+def test_the_proof_needs_a_psd_kernel_and_a_nondecreasing_penalty(parameters, basis):
+    verdict = project(**parameters).verdict
+    assert (verdict.code, verdict.basis, verdict.is_refereed) == ("no_worse", basis, basis == "proof")

@@ -9,6 +9,9 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
 import rkhs_studio as rk
+from rkhs_studio.kernels.referee.gate import Objection
+from rkhs_studio.numerics.enclosure import Enclosure
+from rkhs_weierstrass.minimax import bounds
 
 _SLOPE = math.e - 1
 
@@ -40,6 +43,7 @@ def pole_error(pole, degree):
         ("abs(x-1.7e9)", "[1.7e9-4,1.7e9+4]", 2, 1 / 2),
         ("1e-200*abs(x)", "[-1,1]", 2, 1e-200 / 8),
         ("cos(30*acos(x))", "[-1,1]", 29, 1),
+        ("1/x", "[1e-8,1]", 0, 49999999.5),
     ],
 )
 def test_proved_bounds_enclose_the_closed_form(function, domain, degree, expected):
@@ -138,3 +142,16 @@ def test_an_error_that_is_only_rounding_is_set_beside_the_size_of_f():
     found = rk.run("weierstrass.minimax", function="x^21", domain="[3,7]", degree=20)
     assert found.values["lower"] <= 2 <= found.values["upper"]
     assert found.verdict.estimate == f"|f| reaches {7**21:.3g}"
+
+
+def test_a_bound_that_the_referee_refutes_is_withheld(monkeypatch):
+    monkeypatch.setattr(bounds, "proved_upper", lambda *_, **__: Enclosure(0.1, 0.1, 0.0))
+    with pytest.warns(Objection):
+        result = run("abs(x)", 2)
+    assert result.verdict.basis == "numerical" and "withdrawn" in result.warnings[0]
+    assert result.values["upper"] == pytest.approx(1 / 8)
+
+
+def test_a_formula_that_balls_cannot_enclose_has_numerical_bounds():
+    result = run("sum(x^m/m^3,m,1,inf)", 3, "[0,0.5]")
+    assert result.verdict.basis == "numerical" and "could not enclose" in result.warnings[0]

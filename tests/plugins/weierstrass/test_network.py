@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import rkhs_studio as rk
+from rkhs_studio.kernels.referee.gate import Objection
+from rkhs_weierstrass.network import activations
 
 ACTIVATIONS = {
     "sigmoid": expit,
@@ -150,6 +152,25 @@ def test_a_polynomial_activation_has_a_proved_floor(activation, floor):
     result = run("abs(x)", 0.01, activation=activation)
     assert (result.verdict.code, result.verdict.basis) == ("not_met", "proof")
     assert [result.values["floor"], result.values["error"]] == pytest.approx([floor, floor])
+
+
+def test_the_proof_stops_at_the_floor_and_its_figures_hold():
+    below, above = (run("abs(x)", epsilon, activation="x^2").verdict for epsilon in (0.1249999, 0.1250001))
+    assert below.is_refereed and "ε = 0.1249999:" in below.text
+    assert 0.1249999 < float(below.text.rstrip(".").split()[-1]) <= 1 / 8
+    assert (above.code, above.basis) == ("met", "numerical")
+
+
+@pytest.mark.parametrize("activation", ["x^2+1e-30*exp(x)", "abs(x)^3", "(x^2+1)^0.5", "x^2/(1+x^2)"])
+def test_only_a_polynomial_has_a_floor(activation):
+    assert "floor" not in run("abs(x)", 0.3, activation=activation).values
+
+
+def test_a_floor_that_the_referee_refutes_is_withheld(monkeypatch):
+    monkeypatch.setattr(activations, "_polynomial_degree", lambda node: 2)
+    with pytest.warns(Objection):
+        result = run("abs(x)", 0.01, activation="x^4+x/7")
+    assert result.verdict.basis == "numerical" and "floor" not in result.values
 
 
 def test_a_polynomial_activation_meets_an_epsilon_above_its_floor():
