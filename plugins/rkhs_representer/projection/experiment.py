@@ -20,7 +20,7 @@ from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.latex import tex
-from rkhs_studio.kernels.psd.status import require_psd_on
+from rkhs_studio.kernels.psd.status import is_psd_on, require_psd_on
 from rkhs_studio.kernels.referee.functions import Rising
 from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.plugin.experiment import AnyDomain, DataKernel, formula_in, param
@@ -76,7 +76,8 @@ class Projection(UsesColumns):
             anchors = Space(
                 space.kernel, cut.at(knots[:, :1]), space.shift, space.spread, has_intercept=False
             )
-            status = require_psd_on(space.kernel, np.r_[space.points, anchors.points])
+            points = np.r_[space.points, anchors.points]
+            status, is_psd = require_psd_on(space.kernel, points), is_psd_on(space.kernel, points)
             parts = split(Function.through(anchors, knots[:, 1]), space, progress)
         window = min(window[0], knots[:, 0].min()), max(window[1], knots[:, 0].max())
         loss, y = Loss(self.loss, self.epsilon, self.quantile), targets.columns[:, -1]
@@ -99,7 +100,6 @@ class Projection(UsesColumns):
         )
         columns = {"target": y, "f": parts.values + rest, "s": parts.values, "r": rest}
         is_paintable = cut.is_whole and targets.classes is None
-        is_psd = Answer("$k$ is PSD", status.endswith("(proved)"))
         verdict, steps = self._conclusion(norms, rest_norm, costs, is_psd)
         return Result(
             verdict,
