@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
+from rkhs_representer.projection import experiment
+from rkhs_studio.calculus.answer import unknown
 from rkhs_studio.plugin.marks import Handle
 
 
@@ -97,15 +99,14 @@ def test_a_kernel_on_whole_numbers_gets_whole_knots():
     assert set(found.plots) == {"functions", "rest", "triangle", "objective"}
 
 
-@pytest.mark.parametrize(
-    ("parameters", "basis"),
-    [
-        ({}, "proof"),
-        ({"penalty": "min(r,1)"}, "proof"),
-        ({"penalty": "(r-0.001)^2"}, "numerical"),
-        ({"kernel": "exp(-(x-y)^2)-1e-9*exp(-(x-y)^2/1e6)"}, "numerical"),
-    ],
-)
-def test_the_proof_needs_a_psd_kernel_and_a_nondecreasing_penalty(parameters, basis):
-    verdict = project(**parameters).verdict
+@pytest.mark.parametrize(("penalty", "basis"), [("min(r,1)", "proof"), ("(r-0.001)^2", "numerical")])
+def test_the_proof_needs_a_nondecreasing_penalty(penalty, basis):
+    verdict = project(penalty=penalty).verdict
     assert (verdict.code, verdict.basis, verdict.is_refereed) == ("no_worse", basis, basis == "proof")
+
+
+def test_the_proof_needs_a_kernel_that_is_proved_psd(monkeypatch):
+    monkeypatch.setattr(experiment, "is_psd_on", lambda *_: unknown("$k$ is PSD"))
+    result = project()
+    assert (result.verdict.code, result.verdict.basis) == ("no_worse", "numerical")
+    assert "Not shown: $k$ is PSD" in result.derivation[0].sentence
