@@ -46,7 +46,7 @@ def _refereed(answer: Answer, reason: str, checks: Sequence[Check]) -> Answer:
     fact = answer if answer.proved else answer.opposite(f"the failure of: {answer.statement}")
     if objection := objection_to([Step("Hypothesis", reason, conditions=[fact])], checks):
         return Answer(answer.statement, proved=False, reason=f"a proof was withdrawn, because {objection}")
-    return Answer(answer.statement, answer.proved, answer.refuted, reason)
+    return Answer(answer.statement, answer.proved, refuted=answer is not fact, reason=reason)
 
 
 def _unless_refuted(answer: Answer, counterexample: Descent | AboveChord | None, name: str) -> Answer:

@@ -13,7 +13,7 @@ from rkhs_weierstrass.bernstein.polynomial import bernstein, binomial_weights
 from rkhs_weierstrass.minimax.bounds import best_polynomial
 from rkhs_weierstrass.network.activations import parse_activation
 from rkhs_weierstrass.network.squares import damped_solution
-from rkhs_weierstrass.target import EPS, Target
+from rkhs_weierstrass.target import Target
 
 #: A basis: its functions' values, with a row for each x.
 Basis = Callable[[Vector], Matrix]
@@ -53,11 +53,9 @@ class Combination:
         return self.basis(x) @ self.weights
 
 
-def _measured(
-    target: Target, terms: int, function: Curve, basis: Basis, rounding: float = 0
-) -> Approximation:
+def _measured(target: Target, terms: int, function: Curve, basis: Basis) -> Approximation:
     heights = peaks(lambda x: target(x) - function(x), resolving_points(target, terms), most=20, rounds=4)[1]
-    return Approximation(function, basis, float(abs(heights).max()) + rounding)
+    return Approximation(function, basis, float(abs(heights).max()))
 
 
 def resolving_points(target: Target, terms: int) -> Vector:
@@ -98,9 +96,7 @@ def _best_fit(target: Target, terms: int, bases: list[Translates]) -> Approximat
         weights = damped_solution(matrix, values)
         fits.append((abs(matrix @ weights - values).max(), basis, weights))
     _, basis, weights = min(fits, key=lambda fit: fit[0])
-    # Wide basis functions need large weights that cancel, and floats then blur the error.
-    rounding = EPS * float((abs(basis(points)) @ abs(weights)).max())
-    return _measured(target, terms, Combination(basis, weights), basis, rounding)
+    return _measured(target, terms, Combination(basis, weights), basis)
 
 
 def _neurons(target: Target, terms: int) -> Approximation:

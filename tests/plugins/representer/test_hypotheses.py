@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rkhs_representer.calculus import hypotheses
+from rkhs_representer.calculus import convexity, hypotheses
 from rkhs_representer.calculus.convexity import is_convex
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.formula.core import Formula
@@ -90,6 +90,7 @@ def test_nondecreasing_increasing_coercive_and_strictly_convex(penalty, expected
         ("1/u^2", "tf"),
         ("sqrt(u+1e15)^2", "ff"),
         ("where(u^2==2,0,1/(u^2-2))+u^2", "fF"),
+        ("where(u>0,-1/u,0)+u^2", "fF"),
         ("u1^2+u2^3", "FF"),
         ("exp(u1)-u1+u2^2-u2", "TT"),
         ("u1^2+u1*u2+u2^2", "tT"),
@@ -135,7 +136,8 @@ def scalar(text, name):
         ("u1^2+2*u1*u2+u2^2", "u1^2+2.001*u1*u2+u2^2"),
         ("u1^2+u1*u2+u2^2", "u1^2*u2^2"),
         ("u1^2+0.3*u1*u2+u2^2", "u1^2+pi*u1*u2+u2^2"),
-        ("exp(log(u^2+1)*0+u)", "sqrt(u)^2"),
+        ("2^u", "(-2)^u"),
+        ("exp(u)", "-gamma(u^2+1)"),
     ],
 )
 def test_each_rule_of_convexity_stops_at_its_condition(convex, not_convex):
@@ -168,12 +170,20 @@ def test_continuous(loss, penalty, expected):
         ("r*log(1+r)", "T"),
         ("exp(exp(exp(r)))", "T"),
         ("r*atan(r)", "f"),
+        ("gamma(2+1/(1+r))", "f"),
         ("r^2-floor(r)^2", "f"),
         ("sqrt(1e15-r)^4", "f"),
     ],
 )
 def test_outgrows_every_line(penalty, expected):
     check([hypotheses.superlinearity(scalar(penalty, "r"))], expected)
+
+
+def test_a_derivative_with_no_value_on_part_of_the_range_proves_nothing(monkeypatch):
+    monkeypatch.setattr(convexity, "slope", lambda *_: scalar("sqrt(u)", "u"))
+    monkeypatch.setattr(hypotheses, "slope", lambda *_: scalar("sqrt(1-r)^4", "r"))
+    assert is_convex(scalar("u^3", "u")).unknown
+    assert hypotheses.superlinearity(scalar("r", "r")).unknown
 
 
 def test_a_counterexample_is_written_exactly():

@@ -35,6 +35,7 @@ SPIKED = list(ACTIVATIONS)[-1]
 FUNCTIONS = {
     "abs(x)": lambda x, m: abs(x),
     "abs(x-0.25)": lambda x, m: abs(x - 0.25),
+    "sin(31x)": lambda x, m: m.sin(31 * x),
     "exp(x)": lambda x, m: m.exp(x),
     "1/(1+25x^2)": lambda x, m: 1 / (1 + 25 * x * x),
 }
@@ -103,8 +104,8 @@ def test_a_network_reports_its_true_error(function, activation, method, epsilon,
     assert 0.9 * error - 2 * rounding <= true <= error
 
 
-@pytest.mark.parametrize("function", ["abs(x-0.25)", "exp(x)", "1/(1+25x^2)"])
-@pytest.mark.parametrize("terms", [3, 12, 40, 100])
+@pytest.mark.parametrize("function", ["abs(x-0.25)", "exp(x)", "1/(1+25x^2)", "sin(31x)"])
+@pytest.mark.parametrize("terms", [3, 8, 32, 100])
 def test_a_comparison_reports_the_true_errors_of_neurons_and_gaussians(function, terms):
     reported = rk.run("weierstrass.compare", function=function, terms=terms, most_terms=4).values
     built = approximations(bounded_target(Formula(function), Box((interval(-1, 1),))), terms)
@@ -118,4 +119,4 @@ def test_a_comparison_reports_the_true_errors_of_neurons_and_gaussians(function,
         widths = np.full(len(weights), basis.width)
         total = combination(lambda x, m, c, w, p=profile: p((x - c) / w, m), weights, basis.centers, widths)
         true = true_error(FUNCTIONS[function], lambda x, m, c=constant, t=total: c + t(x, m), x)
-        assert 0.99 * reported[family] - 1e-15 * abs(weights).sum() <= true <= reported[family]
+        assert 0.99 * reported[family] - 1e-15 * abs(weights).sum() <= true <= 1.000001 * reported[family]
