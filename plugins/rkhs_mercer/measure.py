@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 from flint import arb, ctx
 
+from rkhs_mercer.narrow import seeing_edges
 from rkhs_mercer.rules import ball_gauss, gauss, panel_nodes
 from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.arrays import Array, Matrix, Vector
@@ -99,6 +100,7 @@ def measure_on(density: Node, axis: Axis) -> Measure:
         found = {place: exact_zero(switches(density), place) for place in breaks.tolist()}
         measure.exact |= {place: node for place, node in found.items() if node}
         _grade(measure, merged(np.r_[low, breaks, high], hiding_places(density, low, high)))
+        measure.edges = seeing_edges(density, measure.edges, (COARSE, FINE))
         _bisect(measure)
     measure.mass = float(measure.weights(measure.edges, FINE).sum())
     return measure

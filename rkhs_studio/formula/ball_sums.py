@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import defaultdict
 from fractions import Fraction
 from itertools import count
 
@@ -10,13 +11,17 @@ from flint import arb, ctx, fmpq
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.balls import Point, Value
 from rkhs_studio.formula.envelopes import Envelopes
-from rkhs_studio.formula.intervals import Span, bounds, span_of
+from rkhs_studio.formula.intervals import EVERYTHING, Span, bounds, span_of
 from rkhs_studio.formula.series import taylor
-from rkhs_studio.formula.tree import INFINITY, Bound, Number, Symbol, call, substitute
+from rkhs_studio.formula.tree import INFINITY, Bound, Number, Symbol, call, minus, substitute, variables, walk
 
 _MAX_TERMS = 100_000
 _MAX_PIECES = 300
+#: Beyond this the ends of an integral, or its length, would overflow a float.
+_MAX_END = 10**100
 _ORDER = 20
+#: What an integral or an infinite sum counts for, in terms of a finite sum.
+_ENDLESS_COST = 90
 
 
 def enclose(node: Bound, point: Point) -> Value:
@@ -28,7 +33,7 @@ def enclose(node: Bound, point: Point) -> Value:
         return sum(enclose(Bound("integral", term, node.variable, a, b), point) for term, a, b in halves)
     first = balls.evaluate(node.first, point)
     last = None if node.last == INFINITY else balls.evaluate(node.last, point)
-    if not balls.is_finite(first) or not (last is None or balls.is_finite(last)):
+    if not all(abs(end) < _MAX_END for end in (first, last) if end is not None):
         return arb.nan()
     return (_sum if node.kind == "sum" else _integral)(node, first, last, point)
 
@@ -43,10 +48,26 @@ def _sum(node: Bound, first: Value, last: Value | None, point: Point) -> Value:
         stop, tail = int(last.floor()) + 1, fmpq(0)
     else:
         return arb.nan()
-    if stop - start > _MAX_TERMS or not balls.is_finite(tail):
+    if stop - start > _MAX_TERMS and last is not None:  # A bound on the endless tail holds for part of it.
+        stop, tail = _cutoff(node, max(start, 0), point, 1024)
+    if not balls.is_finite(tail) or stop - start > _MAX_TERMS // _cost(node, start, stop, point):
         return arb.nan()
     terms = (balls.evaluate(node.term, {**point, node.variable: fmpq(m)}) for m in range(start, stop))
     return sum(terms, tail if stop - start < 2000 else arb(tail))
+
+
+def _cost(node: Bound, start: int, stop: int, point: Point) -> int:
+    """About how many terms each term of this sum takes, by the sums and integrals inside it."""
+    cost = 1
+    for inner in walk(node.term):
+        if isinstance(inner, Bound):
+            box = defaultdict(lambda: EVERYTHING, {name: span_of(value) for name, value in point.items()})
+            box[node.variable] = Span(Fraction(start), Fraction(stop))
+            length = bounds(
+                minus(inner.last, inner.first), {name: box[name] for name in variables(inner)}
+            ).high
+            cost += max(int(length), 0) if inner.kind == "sum" and length < _MAX_END else _ENDLESS_COST
+    return cost
 
 
 def _integral(node: Bound, first: Value, last: Value | None, point: Point) -> arb:
@@ -65,10 +86,17 @@ def _integral(node: Bound, first: Value, last: Value | None, point: Point) -> ar
                 * Span(0, edge.high - edge.low).ball()
             )
 
+    def inside(span: Span) -> Value:
+        return balls.to_value(span.low + (span.high - span.low) * Fraction(4142, 10007))
+
     def piece(low: Fraction, high: Fraction) -> tuple[float, int, Fraction, Fraction, arb]:
         span, half = Span(low, high), balls.to_ball((high - low) / 2)
         value = bounds(node.term, box | {node.variable: span}).ball() * 2 * half
         middle = taylor(node.term, node.variable, (low + high) / 2, _ORDER, point)
+        if not middle and not balls.is_finite(
+            balls.evaluate(node.term, {**point, node.variable: inside(span)})
+        ):
+            value = arb.nan()  # Bounds hold where the term is defined, and do not say that it is.
         if middle and (wide := taylor(node.term, node.variable, span.ball(), _ORDER + 1, point)):
             terms = [*middle, wide[-1]]
             model = sum(terms[k] * 2 * half ** (k + 1) / (k + 1) for k in range(0, _ORDER + 1, 2))

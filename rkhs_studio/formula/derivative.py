@@ -32,7 +32,8 @@ def derivative(node: Node, variable: str) -> Node:
         case Symbol():
             return ONE
         case Bound(kind, term, index, first, last):
-            inside = Bound(kind, of(term), index, first, last)
+            slope = ZERO if index == variable else of(term)
+            inside = ZERO if slope == ZERO else Bound(kind, slope, index, first, last)
             ends = [(last, ONE), (first, call("neg", ONE))] if kind == "integral" else []
             moving = [
                 _times(way, substitute(term, {index: end}), of(end)) for end, way in ends if end != INFINITY

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 from typing import Any
 
@@ -17,7 +17,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.coordinates import in_coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round, value_of
-from rkhs_studio.formula.parser import check_length, expression
+from rkhs_studio.formula.parser import MAX_DEPTH, check_length, expression
 from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tokens import error_at, place_of, scan
@@ -29,6 +29,9 @@ MAX_POINTS = 5000
 _BITS = 4096
 _QUICK_BITS = 128
 
+#: Parentheses with anything balanced inside, to the depth that a formula may have.
+_GROUP = reduce(lambda inner, _: rf"\((?:[^()]|{inner})*\)", range(MAX_DEPTH), r"\([^()]*\)")
+_COORDINATE = rf"(?:[^(),]|{_GROUP})+"
 _GRAMMAR = r"""
 start: factor (_TIMES factor)* | ROUND "(" COUNT ")" -> round
 ?factor: set | set (_POWER COUNT | RAISED) -> power
@@ -47,11 +50,11 @@ LETTER: /[RrZzℝℤ]/
 ROUND.2: /ball|sphere/i
 COUNT: /[0-9]{1,6}/
 RAISED: /[²³⁴⁵⁶⁷⁸⁹]/
-POINT.2: /\((?:[^(),]|\([^()]*\))+(?:,(?:[^(),]|\([^()]*\))+)+\)/
+POINT.2: /\(<coordinate>(?:,<coordinate>)+\)/
 VALUE: (/[^\s,.…()\[\]{}]/ | INNER) (/[^,.…()\[\]{}]/ | INNER)*
-INNER: /\.(?!\.)|\((?:[^()]|\([^()]*\))*\)/
+INNER: /\.(?!\.)|<group>/
 %ignore /\s+/
-"""
+""".replace("<coordinate>", _COORDINATE).replace("<group>", _GROUP)
 _EXAMPLES = (
     "Write a domain like [0,1], (0,inf), R^2, [0,1]x[0,2], {-1,0,1}, {1..20}, Z, ball(2) or sphere(3)."
 )
@@ -127,7 +130,7 @@ class _Builder(Transformer[Token, Domain]):
     def point(self, found: Token) -> tuple[Node, ...]:
         if found.type == "VALUE":
             return (self._value(place_of(found), len(found)),)
-        parts = re.finditer(r"(?:[^(),]|\([^()]*\))+", found[1:-1])
+        parts = re.finditer(_COORDINATE, found[1:-1])
         return tuple(self._value(place_of(found) + 1 + part.start(), len(part[0])) for part in parts)
 
     def finite(self, *points: tuple[Node, ...]) -> Domain:

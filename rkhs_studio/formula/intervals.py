@@ -23,12 +23,15 @@ from rkhs_studio.formula.tree import (
     Number,
     Symbol,
     call,
+    children,
     minus,
     variables,
+    walk,
 )
 
 End = Any  # A Fraction, or a float that is infinite.
 _HUGE = Fraction(2) ** 2000
+_MAX_TERMS, _MAX_NESTED_TERMS = 500, 30
 
 
 class Span(NamedTuple):
@@ -102,26 +105,52 @@ def bounds(node: Node, box: Mapping[str, Span]) -> Span:
             return span_of(balls.evaluate(node, {}))
         case Bound():
             return _accumulated(node, box)
-        case Call("where", (test, yes, no)):
+        case Call(name, args):
+            return _of_call(name, args, box)
+    raise TypeError(f"{node} is not a scalar tree")
+
+
+def _of_call(name: str, args: tuple[Node, ...], box: Mapping[str, Span]) -> Span:
+    match name, args:
+        case "where", (test, yes, no):
             truth = bounds(test, box)
             taken = [yes] * (truth != (0, 0)) + [no] * (truth.low <= 0 <= truth.high)
             return _hull([end for branch in taken for end in bounds(branch, box)])
-        case Call(name, (left, right)) if name in COMPARISONS:
+        case _, (left, right) if name in COMPARISONS:
             low, high = bounds(minus(left, right), box)
             signs = [-1] * (low < 0) + [0] * (low <= 0 <= high) + [1] * (high > 0)
             return _hull([Fraction(getattr(operator, name)(side, 0)) for side in signs])
-        case Call("mul", args) if regrouped := _power_times_log(args, box):
-            return regrouped
-        case Call("pow", (base, exponent)) if variables(exponent) and bounds(base, box).low == 0:
+        case "mul", _:
+            return _power_times_log(args, box) or _of_product(args, box)
+        case "pow", (base, exponent) if variables(exponent) and bounds(base, box).low == 0:
             # As x^x is, near 0. The bounds of exp(0·∞) take in the values 0 and 1 at 0 itself.
             return bounds(call("exp", call("mul", exponent, call("log", base))), box)
-        case Call("div", (top, bottom)):
+        case "div", (top, bottom):
             below = bounds(bottom, box)
             limit = _zero_over_zero(top, bottom, box) if below.low <= 0 <= below.high else None
             return limit or _quotient(bounds(top, box), below)
-        case Call(name, args):
-            return _call(name, [bounds(arg, box) for arg in args])
-    raise TypeError(f"{node} is not a scalar tree")
+    return _call(name, [bounds(arg, box) for arg in args])
+
+
+def _of_product(factors: tuple[Node, ...], box: Mapping[str, Span]) -> Span:
+    """At a single point, a zero times a pole may have any limit, as x·(1/x) has at 0."""
+    spans = [bounds(factor, box) for factor in factors]
+    pairs = list(zip(factors, spans, strict=True))
+    has_zero = any(span == (0, 0) and variables(factor) for factor, span in pairs)
+    if has_zero and any(span.magnitude == math.inf and _may_have_pole(factor) for factor, span in pairs):
+        return EVERYTHING
+    return reduce(_product, spans)
+
+
+def _may_have_pole(node: Node) -> bool:
+    match node:
+        case Call("div", (top, bottom)):
+            return bool(variables(bottom)) or _may_have_pole(top)
+        case Call("pow", (base, Number(power))) if power >= 0:
+            return _may_have_pole(base)
+        case Call("pow" | "log" | "log1p" | "tan" | "atanh" | "gamma"):
+            return bool(variables(node))
+    return any(map(_may_have_pole, children(node)))
 
 
 def _hull(ends: list[End]) -> Span:
@@ -208,13 +237,20 @@ def _wave(name: str, span: Span) -> Span:
     return Span(max(min(ends), -_ONE), min(max(ends), _ONE))
 
 
+def _gamma(span: Span) -> Span:
+    """Right of 0 it is convex, with its least value, above 7/8, between 1.46 and 1.47."""
+    if span.low < 0:
+        return span_of(span.ball().gamma())
+    ends = [EVERYTHING if end in (0, math.inf) else _at("gamma", end) for end in span]
+    least = ends[0].low if span.low > 1.47 else ends[1].low if span.high < 1.46 else _ZERO
+    return Span(max(least, Fraction(7, 8)), max(end.high for end in ends))
+
+
 def _call(name: str, args: list[Span]) -> Span:
     first, last = args[0], args[-1]
     match name:
         case "add":
             return Span(*(reduce(_plus, ends) for ends in zip(*args, strict=True)))
-        case "mul":
-            return reduce(_product, args)
         case "abs":
             return _absolute(first)
         case "pow" | "sqrt":
@@ -229,14 +265,10 @@ def _call(name: str, args: list[Span]) -> Span:
             quotient = _quotient(_wave("sin", first), first)
             near_zero = 1 - first.magnitude**2 / 6 if first.magnitude < 3 else -_ONE
             return Span(max(quotient.low, near_zero, Fraction(-2, 9)), min(quotient.high, _ONE))
-        case "gamma" if first.low >= 0:  # It is convex, with its least value, above 7/8, near 1.46.
-            ends = [EVERYTHING if end in (0, math.inf) else _at(name, end) for end in first]
-            least = ends[0].low if first.low > 1.47 else ends[1].low if first.high < 1.46 else _ZERO
-            return Span(max(least, Fraction(7, 8)), max(end.high for end in ends))
         case "gamma":
-            return span_of(first.ball().gamma())
+            return _gamma(first)
         case "matern_profile":
-            return Span(_ZERO, _ONE)
+            return Span(_ZERO, _ONE) if first.low >= 0 else EVERYTHING
         case "gcd" | "lcm":
             return Span(_ONE if min(first.low, last.low) > 0 else _ZERO, math.inf)
     return _monotone(name, _absolute(first) if name == "cosh" else first)
@@ -289,11 +321,12 @@ def _zero_over_zero(top: Node, bottom: Node, box: Mapping[str, Span]) -> Span | 
 
 def _accumulated(node: Bound, box: Mapping[str, Span]) -> Span:
     first, last = bounds(node.first, box), bounds(node.last, box)
+    is_nested = any(isinstance(part, Bound) for part in walk(node.term))
     if (
         node.kind == "sum"
         and first.low == first.high
         and last.low == last.high
-        and last.low - first.low < 500
+        and last.low - first.low < (_MAX_NESTED_TERMS if is_nested else _MAX_TERMS)
     ):
         indices = map(Fraction, range(math.ceil(first.low), math.floor(last.low) + 1))
         terms = [bounds(node.term, {**box, node.variable: Span(m, m)}) for m in indices]

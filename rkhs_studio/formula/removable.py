@@ -52,6 +52,8 @@ _ATTEMPTS = (
     (12, True, False),
 )
 _MAX_TERMS = 200
+#: A ball around an irrational point is this tight at any precision in use.
+_NARROW = 2.0**-40
 #: The argument of a function, under a name that no formula can use.
 _T = Symbol("·")
 _STEPS = (*COMPARISONS, "sign", "floor", "where", "gcd", "lcm")
@@ -69,8 +71,15 @@ def limit(node: Node, point: Point, sides: Sides | None = None, may_jump: bool =
     Unless `may_jump`, a limit from given sides does not count where the other side has another.
     """
     sides = sides or {}
+    if not all(map(_is_narrow, (point[name] for name in variables(node)))):
+        return arb.nan()
     value = _limit(node, point, sides, may_jump)
     return arb(value) if value is not None and _is_defined_nearby(node, point, sides) else arb.nan()
+
+
+def _is_narrow(value: Value) -> bool:
+    """Whether a ball stands for one point, and not for a range."""
+    return isinstance(value, fmpq) or bool(value.is_finite() and value.rad() < _NARROW * (1 + abs(value)))
 
 
 def _limit(node: Node, point: Point, sides: Sides, may_jump: bool) -> Value | None:
@@ -277,7 +286,9 @@ class _Writer:
         value = self.germs.limit(u)
         if value is not None and value > 0:
             return self._smooth(call("pow", _T, exponent), self._tamed(u), value)
-        if u.top.is_zero() or self.germs.sign(u) < 0 or not balls.sign(power):
+        sign = self.germs.sign(u)
+        may_be_negative = value is not None and balls.sign(value) is None and sign != 1
+        if u.top.is_zero() or sign < 0 or may_be_negative or not balls.sign(power):
             raise NoLimit
         if isinstance(power, fmpq) and abs(power.p) <= 24:
             return self._root(u, fmpq(1, power.q)) ** int(power.p)

@@ -10,7 +10,17 @@ from flint import arb, arb_series, fmpq
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.balls import Point
 from rkhs_studio.formula.precision import series_length
-from rkhs_studio.formula.tree import COMPARISONS, Bound, Call, Node, Symbol, minus, substitute, variables
+from rkhs_studio.formula.tree import (
+    COMPARISONS,
+    Bound,
+    Call,
+    Node,
+    Symbol,
+    minus,
+    substitute,
+    variables,
+    walk,
+)
 
 _MAX_TERMS = 2000
 
@@ -28,10 +38,23 @@ def taylor(
     """
     point = {name: balls.to_value(value) for name, value in {**(others or {}), variable: center}.items()}
     is_exact = isinstance(point[variable], fmpq)
+    if (
+        is_exact
+        and len(variables(node)) > 1
+        and _has_quotient(node)
+        and not balls.ball(node, point).is_finite()
+    ):
+        return None  # A limit along this one line is no value.
     found = _Expansion(point, {variable: 1}, length).attempt(node)
     if is_exact and (found is None or found.prec < length):  # 0/0 costs as many terms as its order.
         found = _Expansion(point, {variable: 1}, length + 16, keep_zeros=True).attempt(node)
     return [found[k] for k in range(length)] if found is not None and found.prec >= length else None
+
+
+def _has_quotient(node: Node) -> bool:
+    return any(
+        isinstance(part, Call) and part.name == "div" and variables(part.args[1]) for part in walk(node)
+    )
 
 
 def limit_in_one_variable(node: Node, variable: str, place: fmpq, side: int) -> arb | None:

@@ -46,6 +46,8 @@ def test_a_domain_knows_its_points(text, inside, outside, is_compact):
         ("{(pi/2, 1), (2*pi/4, sqrt(2)^2/2), (pi/2, 2)}", 2),
         ("{log(4), 2*log(2), e, exp(1)}", 2),
         ("{1, 1+1e-30}", 2),
+        ("{((((1))), (1+(sqrt(8)-2))), (1, 2*sqrt(2)-1)}", 1),
+        ("{1, (1+(2*(sqrt(8)-2)))}", 2),
         ("{pi, pi+1e-30, pi+1e-900}", 3),
         ("{0, 1e-400}", 2),
         ("{1..sqrt(3)^2}", 3),

@@ -1,19 +1,23 @@
 """Floats, balls, intervals, series and derivatives, each against mpmath, on random formulas."""
 
+import re
 from fractions import Fraction
 
 import mpmath as mp
+import numpy as np
 import pytest
 from flint import arb, ctx
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rkhs_studio import InputError
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.ball_arrays import ball_values
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.domain_parser import parse_domain
-from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.intervals import Span, bounds, span_of
+from rkhs_studio.formula.names import FUNCTIONS
 from rkhs_studio.formula.series import taylor
 
 SMOOTH = {
@@ -103,6 +107,9 @@ def test_taylor_coefficients_match_numerical_derivatives(pair, x):
         ("integral(t*exp(-x*t), t, 0, inf)", lambda: arb(4), 1e-20),
         ("integral(exp(-t^2), t, -inf, inf)", lambda: arb.pi().sqrt(), 1e-20),
         ("integral(abs(t-x/3), t, 0, pi)", lambda: ((arb.pi() - arb(1) / 6) ** 2 + arb(1) / 36) / 2, 1e-20),
+        ("sum(x/m^2, m, 1, 1000000)", lambda: arb.pi() ** 2 / 12 - 5e-7, 1e-2),
+        ("sum(sum(x*i, i, 1, j), j, 1, 100)", lambda: arb(85850), 1e-20),
+        ("integral(sqrt(t)*x, t, 0, 1)", lambda: arb(1) / 3, 1e-10),
         ("sin(x-1/2)/(x-1/2)", lambda: arb(1), 1e-20),
     ],
 )
@@ -113,16 +120,85 @@ def test_sums_integrals_and_limits_are_enclosed(text, truth, radius):
 
 
 @pytest.mark.parametrize(
-    "text", ["sum(x/m, m, 1, inf)", "integral(x/t, t, 1, inf)", "1/(x-1/2)", "abs(x-1/2)/(x-1/2)"]
+    "text",
+    [
+        "sum(x/m, m, 1, inf)",
+        "integral(x/t, t, 1, inf)",
+        "1/(x-1/2)",
+        "abs(x-1/2)/(x-1/2)",
+        "integral(sqrt(t), t, -1, x)",
+        "sum(sum(x, i, 1, 90000), j, 1, 90000)",
+        "sqrt(sin(pi*x*2)-1e-90)",
+    ],
 )
 def test_what_has_no_value_has_no_ball(text):
     assert not balls.ball(Formula(text).scalar(), {"x1": Fraction(1, 2)}).is_finite()
 
 
 def test_bounds_on_a_single_point_hold_its_limit():
-    for text in ("sinc(x)", "1/sinc(0x)", "sin(x)/x"):
+    for text in ("sinc(x)", "1/sinc(0x)", "sin(x)/x", "x*(1/x)", "x*gamma(x)", "sin(x)*x^(-1)"):
         low, high = bounds(Formula(text).scalar(), {"x1": Span(Fraction(0), Fraction(0))})
         assert low <= 1 <= high
+
+
+@settings(max_examples=60)
+@given(formulas(SMOOTH), places)
+def test_a_divided_difference_is_the_derivative_on_the_diagonal(pair, x):
+    text, function = pair
+    other = re.sub(r"\bx\b", "y", text)
+    node = Formula(f"(({text})-({other}))/(x-y)", ("x", "y")).scalar()
+    with mp.workdps(40), ctx.workprec(120):
+        expected = float(mp.diff(function, mp.mpf(x.numerator) / x.denominator))
+        ball = balls.ball(node, {"x1": x, "y1": x})
+    assume(ball.is_finite())
+    assert float(ball) == pytest.approx(expected, rel=1e-9, abs=1e-9)
+
+
+@settings(max_examples=80)
+@given(formulas(SMOOTH | ROUGH), places, st.sampled_from([1e-9, 0.01, 1.0]), st.fractions(-1, 1))
+def test_a_wide_ball_holds_every_value_within_it(pair, center, radius, share):
+    text, function = pair
+    node = Formula(text).scalar()
+    with ctx.workprec(120):
+        wide = balls.to_ball(center) + arb(0, radius)
+        truth = precise(function, center + share * Fraction(radius))
+        series = taylor(node, "x1", wide, 2) or [truth]
+        assert balls.ball(node, {"x1": wide}).overlaps(truth) and series[0].overlaps(truth)
+        assert ball_values(node, {"x1": np.array([wide])})[0].overlaps(truth)
+        assert bounds(node, {"x1": span_of(wide)}).ball().overlaps(truth)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    "text",
+    [f"{name}(x)" for name, counts in FUNCTIONS.items() if counts == (1, 1)]
+    + [
+        "x^x",
+        "gcd(x,6)",
+        "matern_profile(x,x)",
+        "sum(m,m,1,x)",
+        "integral(t,t,0,x)",
+        "integral(2^-t,t,x,inf)",
+    ],
+)
+def test_a_number_too_long_to_write_down_gives_a_ball(text):
+    node = Formula(text).scalar()
+    for size in (arb(2) ** 2**40, arb(2) ** -(2**40), arb(2) ** 50000, arb.pos_inf()):
+        for x in (size, -size):
+            ball = balls.ball(node, {"x1": x})
+            assert ball.overlaps(ball_values(node, {"x1": np.array([x])})[0])
+            assert ball.overlaps((taylor(node, "x1", x, 3) or [ball])[0])
+            assert ball.overlaps(bounds(node, {"x1": span_of(x)}).ball())
+
+
+def test_a_limit_along_one_line_gives_no_series():
+    assert taylor(Formula("x*y/(x^2+y^2)", ("x", "y")).scalar(), "x1", 0, 2, {"y1": 0}) is None
+    assert taylor(Formula("sin(x-y)/(x-y)", ("x", "y")).scalar(), "x1", 0, 2, {"y1": 0}) == [1, 0]
+
+
+def test_a_derivative_leaves_a_bound_variable_alone():
+    inner = Formula("integral(t, t, 0, t)", ("t",)).scalar()
+    assert balls.ball(derivative(inner, "t"), {"t": 3}) == 3
 
 
 def test_a_removable_singularity_has_a_series():

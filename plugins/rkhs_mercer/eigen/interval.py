@@ -11,6 +11,7 @@ from rkhs_mercer.eigen.blocks import Creases, creases_of, galerkin_matrix, is_sh
 from rkhs_mercer.eigen.modes import EPSILON, GOAL, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import MAX_ENTRIES, BallGram, precise_modes, triangle_blocks
 from rkhs_mercer.measure import COARSE, FINE, GRADING, Divergent, Measure, bounded, cut_to, measure_on, merged
+from rkhs_mercer.narrow import seeing_edges
 from rkhs_mercer.rules import ball_gauss, gauss, interpolated, panel_nodes, to_legendre
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
@@ -18,6 +19,7 @@ from rkhs_studio.formula import balls
 from rkhs_studio.formula.ball_arrays import is_affordable
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
 from rkhs_studio.progress import Progress
 
@@ -33,6 +35,7 @@ class _Problem:
     axis: Axis
     count: int
     trace: float
+    trace_doubt: float
     #: The trace beyond the ends, where those were cut from an unbounded interval.
     left_out: float
     is_cut: bool
@@ -43,7 +46,8 @@ class _Problem:
 
     @cached_property
     def edges(self) -> Vector:
-        return merged(self.measure.edges, np.array(self.creases.places))
+        edges = merged(self.measure.edges, np.array(self.creases.places))
+        return seeing_edges(self.kernel, edges, (COARSE, FINE))
 
 
 def interval_spectra(
@@ -98,7 +102,7 @@ def _cut(kernel: Node, density: Node, axis: Axis, count: int, share: float) -> _
             part = cut_to(axis, low, high)
             measure = measure_on(density, part)
         with blame("kernel"):
-            trace = measure_on(diagonal, part).mass
+            trace = measure_on(diagonal, part)
     except Divergent as error:
         advice = (
             "" if math.isfinite(axis.high - axis.low) else " Use a density that decays, such as exp(-x^2)."
@@ -107,9 +111,13 @@ def _cut(kernel: Node, density: Node, axis: Axis, count: int, share: float) -> _
         raise InputError(message, error.parameter) from None
     if not measure.mass > 0:
         raise InputError("The density is 0 on the whole domain.", "density")
-    problem = _Problem(kernel, measure, part, count, trace, ends[1][2], (low, high) != (axis.low, axis.high))
+    is_cut = (low, high) != (axis.low, axis.high)
+    problem = _Problem(kernel, measure, part, count, trace.mass, trace.doubt, ends[1][2], is_cut)
     if len(problem.edges) > _MAX_PANELS:
-        message = f"The density and the kernel's kinks need more than {_MAX_PANELS} panels on this domain."
+        message = (
+            f"The kinks and narrow features of the density and the kernel need more than {_MAX_PANELS} "
+            "panels on this domain."
+        )
         raise InputError(message, "density")
     return problem
 
@@ -233,7 +241,7 @@ def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> S
         return [(panel_nodes(both, n).reshape(-1, 1), measure.weights(both, n).ravel()) for n in orders]
 
     kind = "Gauss–Nyström" if modes.bits > 53 and not problem.creases.on_diagonal else "Legendre–Galerkin"
-    return Spectrum(
+    spectrum = Spectrum(
         modes.eigenvalues,
         errors + problem.left_out,
         lambda points: interpolated(edges, modes.values, points[:, 0]),
@@ -245,6 +253,13 @@ def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> S
         modes.bits,
         modes.coordinates,
         _has_full_support(measure),
+    )
+    with blame("kernel"):
+        on_nodes = (
+            abs(finite_values(diagonal_of(problem.kernel, problem.axis), {"x1": nodes})) @ modes.weights
+        )
+    return spectrum.held_against_trace(
+        float(on_nodes), problem.trace_doubt + measure.doubt * problem.trace / measure.mass
     )
 
 

@@ -13,6 +13,8 @@ EPSILON = float(np.finfo(float).eps)
 GOAL = 3e-13
 #: If rounding leaves a larger relative error than this, the precision is raised.
 ACCEPTED = 1e-11
+#: Up to this share, a trace on the nodes may differ from the true one by quadrature and rounding.
+_TRACE_TOLERANCE = 1e-10
 
 #: For a function, aⱼ/√λⱼ and its error.
 Coordinates = Callable[[Node], tuple[Vector, Vector]]
@@ -91,6 +93,13 @@ class Spectrum:
             functions=lambda points: self.functions(points)[:, :count],
             is_complete=False,
         )
+
+    def held_against_trace(self, on_nodes: float, doubt: float) -> "Spectrum":
+        """With errors that cover any trace which the nodes miss: all of it could belong to one eigenvalue."""
+        missed = abs(self.trace - on_nodes)
+        if not missed > _TRACE_TOLERANCE * self.trace + 2 * doubt:
+            return self
+        return replace(self, errors=np.maximum(self.errors, missed), is_complete=False)
 
     def digits(self) -> float:
         """The true digits of all eigenvalues together, by which two answers are compared."""

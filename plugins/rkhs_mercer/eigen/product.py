@@ -7,6 +7,7 @@ import numpy as np
 from flint import ctx
 
 from rkhs_mercer.eigen.modes import Spectrum
+from rkhs_mercer.narrow import steep_places
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.formula.ball_arrays import as_balls, ball_values, is_affordable
 from rkhs_studio.formula.core import coordinates
@@ -44,6 +45,8 @@ def factors_of(node: Node, domain: Box) -> Factors | None:
     factors = Factors(first, call("div", second, at_center))
     # Pairs at every distance, so that a narrow kernel is seen where it is not 0.
     y = x + (y - x) * np.geomspace(1e-6, 1, len(x))[:, None]
+    steep = steep_places(node, tuple(domain.window()))
+    x, y = np.r_[x, steep, steep], np.r_[y, steep, np.broadcast_to(center, steep.shape)]
     with ctx.workprec(400):
         x_balls, y_balls = as_balls(x), as_balls(y)
         whole = ball_values(node, coordinates("x", x_balls) | coordinates("y", y_balls))

@@ -11,8 +11,10 @@ from rkhs_mercer.eigen.modes import GOAL, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import BallGram, precise_modes
 from rkhs_mercer.eigen.product import along, tensor_rule
 from rkhs_mercer.measure import inside
+from rkhs_mercer.narrow import hidden_feature
 from rkhs_mercer.rules import gauss, interpolated, legendre, legendre_at_nodes, panel_nodes
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.ball_arrays import as_balls, is_affordable
 from rkhs_studio.formula.core import coordinates
@@ -28,6 +30,8 @@ from rkhs_studio.progress import Progress
 _SMOOTH_ORDERS = (9, 12, 16, 21, 28, 37, 48)
 _KINKED_ORDERS = (6, 9, 12, 16, 21)
 _MAX_NODES = 2400
+#: Once a narrow feature is seen, it takes two gaps to tell how fast they shrink.
+_LEAST_ORDERS = 3
 #: High precision is costly in two dimensions, so it waits until rounding leaves fewer digits.
 _ACCEPTED = 1e-8
 
@@ -38,18 +42,7 @@ def rectangle_spectra(
     kernel: Node, density: Node, domain: Box, count: int, progress: Progress
 ) -> Iterator[Spectrum]:
     """Answers from ever more nodes, until two agree."""
-    if any(math.isinf(axis.high - axis.low) for axis in domain.axes):
-        message = (
-            "On an unbounded box, the kernel and the density must each be a product over the coordinates."
-        )
-        raise InputError(message, "domain")
-    has_kink = _has_kink(kernel, domain)
-    edges = _edges([] if has_kink else [kernel, density], domain)
-    panels = (len(edges[0]) - 1) * (len(edges[1]) - 1)
-    orders = [n for n in (_KINKED_ORDERS if has_kink else _SMOOTH_ORDERS) if panels * n**2 <= _MAX_NODES]
-    orders = orders if is_affordable(kernel) else orders[:2]
-    if len(orders) < 2:
-        raise InputError("The kernel and the density have too many kinks on this rectangle.", "density")
+    has_kink, edges, orders = _plan(kernel, density, domain)
     offset = max(min(abs(axis.low), abs(axis.high)) / (axis.high - axis.low) for axis in domain.axes)
     earlier: Modes | None = None
     earlier_gaps: Vector = np.zeros(0)
@@ -82,6 +75,34 @@ def rectangle_spectra(
                 earlier, is_precise, orders = None, True, [order * 3 // 4, *orders]
                 continue
         earlier, orders = modes, orders[1:]
+
+
+def _plan(kernel: Node, density: Node, domain: Box) -> tuple[bool, Edges, list[int]]:
+    """Whether the kernel has a kink, the panels, and the orders to try, which see every narrow feature."""
+    if any(math.isinf(axis.high - axis.low) for axis in domain.axes):
+        message = (
+            "On an unbounded box, the kernel and the density must each be a product over the coordinates."
+        )
+        raise InputError(message, "domain")
+    has_kink = _has_kink(kernel, domain)
+    edges = _edges([] if has_kink else [kernel, density], domain)
+    panels = (len(edges[0]) - 1) * (len(edges[1]) - 1)
+    orders = [n for n in (_KINKED_ORDERS if has_kink else _SMOOTH_ORDERS) if panels * n**2 <= _MAX_NODES]
+    orders = orders if is_affordable(kernel) else orders[:2]
+    if len(orders) < 2:
+        raise InputError("The kernel and the density have too many kinks on this rectangle.", "density")
+    for name, formula in (("kernel", kernel), ("density", density)):
+        for first in reversed(range(len(orders) - 1)):
+            if (place := hidden_feature(formula, edges, (orders[first], orders[first + 1]))) is not None:
+                orders = orders[first + 1 :]
+                if len(orders) < _LEAST_ORDERS:
+                    raise InputError(
+                        f"The {name} has a narrow feature near ({place[0]:.4g}, {place[1]:.4g}) that the "
+                        "nodes on this rectangle cannot resolve. Widen the feature, or take a smaller box.",
+                        name,
+                    )
+                break
+    return has_kink, edges, orders
 
 
 def _widened(gaps: Vector, earlier_gaps: Vector, modes: Modes) -> Vector:
@@ -174,12 +195,13 @@ def _spectrum(
     def rules(function: Node) -> list[tuple[Matrix, Vector]]:
         return [_rule(density, _with_kinks(edges, function, density), n) for n in (order + 12, order + 29)]
 
-    return Spectrum(
+    trace, doubt = _trace(kernel, density, edges)
+    spectrum = Spectrum(
         modes.eigenvalues,
         modes.errors(gaps),
         functions,
         rules,
-        _trace(kernel, density, edges),
+        trace,
         f"{'Legendre–Galerkin' if has_kink else 'Gauss–Nyström'} on {sizes[0]} × {sizes[1]} nodes",
         tuple((float(part[0]), float(part[-1])) for part in edges),
         modes.is_complete,
@@ -187,18 +209,25 @@ def _spectrum(
         modes.coordinates,
         bool(modes.weights.all()),
     )
+    return spectrum.held_against_trace(_trace_on(kernel, *_rule(density, edges, order)), doubt)
 
 
-def _trace(kernel: Node, density: Node, edges: Edges) -> float:
-    """The trace, to the digits on which two rules agree."""
-    found = []
-    for order in (48, 64):
-        points, weights = _rule(density, _with_kinks(edges, density), order)
-        found.append(
-            float(finite_values(kernel, coordinates("x", points) | coordinates("y", points)) @ weights)
-        )
-    gap = abs(found[1] - found[0])
-    return round(found[1], -math.ceil(math.log10(gap))) if gap else found[1]
+def _trace_on(kernel: Node, points: Matrix, weights: Vector) -> float:
+    return float(finite_values(kernel, coordinates("x", points) | coordinates("y", points)) @ weights)
+
+
+@cached(16)
+def _traces(kernel: Node, density: Node, edges: tuple[tuple[float, ...], ...]) -> list[float]:
+    panels = _with_kinks((np.array(edges[0]), np.array(edges[1])), density)
+    return [_trace_on(kernel, *_rule(density, panels, order)) for order in (64, 90)]
+
+
+def _trace(kernel: Node, density: Node, edges: Edges) -> tuple[float, float]:
+    """The trace, to the digits on which two rules finer than the solver's agree, and its error."""
+    coarse, fine = _traces(kernel, density, tuple(tuple(part.tolist()) for part in edges))
+    gap = abs(fine - coarse)
+    trace = round(fine, -math.ceil(math.log10(gap))) if gap else fine
+    return trace, gap + abs(trace - fine)
 
 
 def _with_kinks(edges: Edges, *formulas: Node) -> Edges:
