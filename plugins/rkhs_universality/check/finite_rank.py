@@ -76,14 +76,14 @@ def _expanded(node: Node, domain: Domain) -> FiniteRank | None:
     form = normal(node, region)
     if (expansion := separated(form, region)) is None:
         return None
-    degree = _degree(to_tree(form), "x") if is_polynomial(form) else None
+    degree = _degree(to_tree(form), "x")
     if (weighted := squares(expansion, region)) is None:
         size = len(expansion.features)
         return FiniteRank(
             size, False, f"Each section is a combination of the same {size} functions.", None, degree
         )
     is_exact = (
-        degree is not None
+        is_polynomial(form)
         and _keeps_polynomials_apart(domain)
         and all(is_positive(w, region).proved for w, _ in weighted)
     )
@@ -156,8 +156,9 @@ def rank_bound(node: Node) -> int | None:
             return rank_bound(top)
         case Call("pow", (base, exponent)):
             inner, count = rank_bound(base), _whole_power(exponent)
-            is_small = inner is not None and count is not None and min(inner, count) <= _MAX_DEGREE
-            return math.comb(inner + count - 1, count) if is_small and inner and count is not None else None
+            if inner is None or count is None or min(inner, count) > _MAX_DEGREE:
+                return None
+            return math.comb(max(inner, 1) + count - 1, count)
         case Call("sin" | "cos", (angle,)):
             return 2 if _is_additive(angle) else None
         case Bound("sum", summand, index, first, last) if not variables(first) | variables(last):

@@ -25,7 +25,7 @@ from rkhs_universality.check.candidates import half_periods
 from rkhs_universality.check.dimension import dependent_places
 from rkhs_universality.check.finding import Obstruction
 from rkhs_universality.check.finite_rank import finite_rank
-from rkhs_universality.region import ExactPoint, at_pair, is_too_narrow
+from rkhs_universality.region import ExactPoint, at_pair
 
 _MOVING = Symbol("x1")
 _MOST_AXES = 3
@@ -47,7 +47,7 @@ def thin_family(kernel: Node, domain: Domain, progress: Progress) -> Obstruction
     for probe in _probes(kernel, domain):
         axis, part = Axis(number(probe.low), number(probe.high)), _kernel_of(probe, kernel)
         line, conditions = Box((axis,)), Conditions()
-        if (rank := finite_rank(part, line)) is None:
+        if probe.low >= probe.high or (rank := finite_rank(part, line)) is None:
             continue
         ends = (_moved(place, end) for _, place in probe.terms for end in (axis.start, axis.stop))
         if not (
@@ -103,7 +103,7 @@ def _probes(kernel: Node, domain: Domain) -> Iterator[Probe]:
     assert isinstance(domain, Box)
     base = [ZERO if axis.contains(Fraction(0)) else axis.start for axis in domain.axes]
     for i, axis in enumerate(domain.axes[:_MOST_AXES]):
-        if axis.is_whole or is_too_narrow(axis.low, axis.high):
+        if axis.is_whole:
             continue
 
         def at(place: Node, i: int = i) -> ExactPoint:

@@ -71,7 +71,7 @@ def _raised(node: Node) -> tuple[Node, int]:
 def _constant_ratio(first: Node, second: Node) -> Form | None:
     try:
         top, bottom = normal(first), normal(second)
-        if not (top.variables and bottom.variables):
+        if not top.variables:
             return None
         # Terms with the same variables, whatever constants they carry, give the only possible ratio.
         leading = [_coefficient(form, top) for form in (top, bottom)]

@@ -348,7 +348,7 @@ def test_a_question_without_meaning_is_explained(kernel, domain, words):
         ("exp(x*y)", "{0,1e-30+(atan(1/2)+atan(1/3)-pi/4)}", "universal", 2),
         ("(1+dot(x,y))^20", "{0..1}x[0,1]", "not_universal", None),
         ("exp(x1*y1)", "{0..1}x[0,1]", "not_universal", None),
-        ("cos(x-y)+1e-1000*(x==y)", "{0,1,2}", "undecided", None),
+        ("1+dot(x,y)", "{(0,0),(1,1),(2,2+atan(1/2)+atan(1/3)-pi/4)}", "undecided", None),
         ("(1+dot(x,y))^2", "{0..1}x{0..100}", "not_universal", 5),
     ],
 )

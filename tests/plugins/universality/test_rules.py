@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import rkhs_studio as rk
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, budget
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.region import region_of
@@ -17,7 +18,7 @@ from rkhs_universality.check.crossings import crossing
 from rkhs_universality.check.finite_rank import finite_rank
 from rkhs_universality.check.obstructions import exact_obstruction
 from rkhs_universality.check.probes import thin_family
-from rkhs_universality.check.rules import closure
+from rkhs_universality.check.rules import closure, series
 from rkhs_universality.check.rules.injective import separate_points
 from rkhs_universality.check.spelling import expand_sums
 
@@ -83,6 +84,13 @@ def test_functions_separate_points_only_if_they_do(functions, domain, expected):
     assert separate_points(list(map(normal, trees)), region_of(domain)).proved == expected
 
 
+def test_a_series_ends_where_its_function_stops_being_analytic(monkeypatch):
+    monkeypatch.setattr(series, "is_psd", lambda *_: Answer("assumed", proved=True))
+    for end, is_series in ((0.9, True), (1.1, False)):
+        tree, domain = parsed("1+asin(2*x*y-(x*y)^2)", f"[0,{end}]")
+        assert bool(series.dot_product_rule(tree, region_of(domain), None)) == is_series
+
+
 FINDERS = {"exact": exact_obstruction, "crossing": crossing, "thin": lambda *both: thin_family(*both, SILENT)}
 
 
@@ -95,6 +103,8 @@ FINDERS = {"exact": exact_obstruction, "crossing": crossing, "thin": lambda *bot
         ("exact", "sinh(x)/x*sinh(y)/y*exp(x*y)", "[-1,1]", None),
         ("exact", "0*(1/x)+0*(1/y)+where(x==0,1,x)*where(y==0,1,y)*exp(x*y)", "[0,1]", None),
         ("exact", "(x/x)*(y/y)*sign(x)^2*sign(y)^2*exp(x*y)", "[-1,1]", None),
+        ("exact", "x*gamma(x)*y*gamma(y)*exp(x*y)", "[0,1]", None),
+        ("exact", "sum(cos(m*(x-y))/2^m,m,1/3,inf)", "[0,2*pi]", None),
         ("exact", "cosh(x*y)", "[-1,1]", "equal values at -1 and 1"),
         ("exact", "cosh(x*y)+1e-30*sinh(x*y)", "[-1,1]", None),
         ("exact", "sinh(dot(x,y))", "sphere(2)", "opposite values"),
@@ -110,15 +120,17 @@ FINDERS = {"exact": exact_obstruction, "crossing": crossing, "thin": lambda *bot
         ("crossing", "where(x<1,-1,1)*where(y<1,-1,1)*exp(x*y)", "[0,3]", None),
         ("crossing", "exp(-(x*exp(-x)-y*exp(-y))^2)", "[0,1.1]", "equal values"),
         ("crossing", "exp(-(x*exp(-x)-y*exp(-y))^2)", "[0,1]", None),
-        ("crossing", "exp(-((1+x)-x+1e-30*x-((1+y)-y+1e-30*y))^2)", "[0,3]", None),
+        ("crossing", "exp(-((sin(x)^2+cos(x)^2+1e-30*x)-(sin(y)^2+cos(y)^2+1e-30*y))^2)", "[0,3]", None),
+        ("crossing", "exp(-(1e20*(sin(x)^2+cos(x)^2)+x-(1e20*(sin(y)^2+cos(y)^2)+y))^2)", "[0,3]", None),
+        ("crossing", "abs(where(x<1,-1,1))*abs(where(y<1,-1,1))*exp(x*y)", "[0,3]", None),
         ("crossing", "exp(-(where(x<1,x,-x)-where(y<1,y,-y))^2)", "[0,3]", None),
         ("thin", "1+sinh(x*y)", "[-1,1]", "the even parts"),
         ("thin", "exp(x*y)", "[-1,1]", None),
         ("thin", "exp(cos(x-y))+x*y", "[0,7]", "across a period"),
         ("thin", "exp(cos(x-y))+x*y", "[0,6]", None),
-        ("thin", "exp(cos(x-y))+x*y", "[0,(1e17+9)-1e17-3]", None),
-        ("thin", "exp(cos(x-y))+x*y", "[(1e17+7)-1e17,9]", None),
-        ("thin", "exp(x2*y2)*(1+x1*y1)", "{0..1}x[0,1]", None),
+        ("thin", "exp(cos(3*x-3*y))+x*y", "[1e17,1e17+16]", None),
+        ("thin", "exp(x2*y2)*(1+x1*y1)", "[1e17+1,1e17+33]x[0,1]", None),
+        ("thin", "exp(x2*y2)*(1+x1*y1)", "{0..8}x[0,1]", None),
         ("thin", "(x2/x2)*(y2/y2)*(1+x1*y1)*exp(x2*y2)", "[0,1]^2", None),
     ],
 )
@@ -138,7 +150,7 @@ def test_dependent_sections_are_found_only_where_they_are(finder, kernel, domain
         ("(1+x*y)*exp(x*y)", "[0,1]", None),
         ("exp(x*y)^2", "[0,1]", None),
         ("(1+x*y)^2", "{0,1}", (3, False)),
-        ("1+abs(Z)*x*y", "[0,1]", (2, False)),
+        ("1+Z^2*x*y", "[0,1]", (2, False)),
         ("1+sin(x)^2*sin(y)^2+cos(x)^2*cos(y)^2", "[0,1]", (2, False)),
         ("cos(x-y)", "[0,1]", (2, False)),
         ("cos(x*y)", "[0,1]", None),
@@ -158,7 +170,7 @@ def test_a_rank_is_finite_or_exact_only_if_it_is(kernel, domain, expected):
         ("sin(2*(x-y))/(x-y)", True),
         ("sinh(x-y)/(x-y)", False),
         ("sin(x-y)/(x+y)", False),
-        ("sin(2)/x", False),
+        ("sin(2)/2", False),
         ("sin(x)/2", False),
         ("x/y", False),
     ],

@@ -168,7 +168,7 @@ def increments_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | N
     ):
         return None
     negative = _conditionally_negative(inner, space, ask, r"\rho")
-    if not (negative and negative.features):
+    if negative is None:
         return None
     text = (
         rf"The kernel {named(node, region, 'in question')} is $c + \psi(x,0) + \psi(y,0) - \psi(x,y)$, where "

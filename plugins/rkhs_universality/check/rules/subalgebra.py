@@ -62,4 +62,4 @@ def listed(forms: Sequence[Form], region: Region) -> str:
 
 
 def reaches(generators: Sequence[Form], region: Region) -> str:
-    return f"reaches the functions of {listed(generators, region)}"
+    return f"reaches the functions of {listed(generators, region)}" if generators else "reaches the constants"
