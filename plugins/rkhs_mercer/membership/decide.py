@@ -24,7 +24,13 @@ from rkhs_mercer.membership.finite_set import on_finite_set
 from rkhs_mercer.membership.gaussian import by_power_series
 from rkhs_mercer.membership.obstacles import by_equal_sections, by_smoothness, by_zeros
 from rkhs_mercer.membership.polynomials import by_direct_sum, by_monomials
-from rkhs_mercer.membership.spans import by_finite_rank, by_sections, features_of, in_features
+from rkhs_mercer.membership.spans import (
+    by_finite_rank,
+    by_sections,
+    features_of,
+    in_features,
+    led_by_rough_term,
+)
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.display import shown
@@ -114,7 +120,7 @@ def _by_extra_feature(question: Question) -> Membership | None:
         if not features or len(features) > 1:
             continue
         others = call("add", *terms[:i], *terms[i + 1 :])
-        rest, square = in_features(normal(question.function, region), features)
+        rest, square = in_features(normal(question.function, region), [led_by_rough_term(features[0])])
         smaller = Question(
             others, to_tree(rest), question.domain, status.is_psd(Kernel(plain(others)), question.domain)
         )

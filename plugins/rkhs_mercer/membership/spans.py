@@ -21,6 +21,7 @@ from rkhs_studio.calculus.form import ZERO, Form, constant, term, total
 from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.points import Point, point_latex
+from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.region import ANYWHERE, region_of
 from rkhs_studio.calculus.separable import separated, squares
 from rkhs_studio.calculus.steps import Step
@@ -62,6 +63,14 @@ def features_of(kernel: Node, domain: Box) -> list[Feature] | None:
         for weight, form in terms
         if sign_of(weight)
     ]
+
+
+def led_by_rough_term(feature: Feature) -> Feature:
+    """The same term of the kernel, led by a monomial that a smooth function is least likely to share."""
+    lead = max(feature.form.summands(), key=lambda part: (not is_polynomial(part), bool(part.variables)))
+    lead = term([factor for factor in lead.ordered[0][0] if factor[0].variables])
+    share = _coefficient(feature.form, lead)
+    return Feature(feature.weight * share * share, feature.form * power(share, -1, ANYWHERE), lead)
 
 
 def in_features(function: Form, features: list[Feature]) -> tuple[Form, Form]:

@@ -67,6 +67,9 @@ def verdict(found):
         ),
         ("gaussian(sigma=1)", "{0,1}", "x", 1 / (1 - np.exp(-1))),
         ("linear()", "{1,2,3}", "2*x", 4),
+        ("min(x,y)", "[0,1]", "x+sin(1e6*x)/1e6", 1.5 + 2 * np.sin(1e6) / 1e6 + np.sin(2e6) / 4e6),
+        ("1+min(x,y)", "[0,1)", "floor(x)+1", 1),
+        ("min(x,y)+4*(x>0.5)*(y>0.5)", "[0,1]", "x^2+3*(x>0.5)", 4 / 3 + 9 / 4),
     ],
 )
 def test_members_are_proved_with_their_norms(kernel, domain, function, expected):
@@ -101,6 +104,10 @@ def test_members_are_proved_with_their_norms(kernel, domain, function, expected)
         ("gaussian()+1", "[0,1]", "1+1e-30*x", "polynomial part"),
         ("gaussian()+1", "[0,1]", "cos(x)", "no polynomial can be taken"),
         ("cosh(x*y)", "[0,1]", "1+x", "degree 1"),
+        ("exp(x*y)", "[-1,1]", "1/(x+15)", "pole"),
+        (LAPLACE, "[0,1]", "0^x", "jumps at x = 0"),
+        (MATERN, "[0,4]", "acos(cos(x))", "f′ jumps at x = pi"),
+        ("polynomial(degree=40)", "[0,1]", "exp(x)", "span"),
         ("1+x*y", "[-1,1]", "x+1e-40*exp(x)", "span"),
         ("1+x*y", "{1,2,3}", "sin(x)", "range"),
         ("x*y*gaussian(sigma=1)", "[-1,2]", "x+1e-9", r"k(x,x) is 0 at x = 0"),
@@ -146,6 +153,8 @@ def test_conditions_that_were_checked_only_numerically_are_named(kernel, functio
     found = norm(kernel, "[0,1]", function)
     assert verdict(found) == (code, "numerical")
     assert "checked only numerically" in found.verdict.text
+    assert found.verdict.text.startswith("f appears")
+    assert found.verdict.tone == "open"
 
 
 @pytest.mark.parametrize("kernel", ["min(x,y,0.5)", "min(x,y)+1e-20*x*y*exp(x*y)", "min(x,y)^1.000001"])
@@ -243,3 +252,60 @@ def test_a_ramp_too_narrow_for_floats_gets_no_wrong_norm(ramp, expected):
 
 def test_a_cusp_at_a_double_zero_is_not_missed():
     assert norm("min(x,y)", "[0,1]", "x*(1+sin(7x))^0.25").verdict.code.endswith("not_member")
+
+
+@pytest.mark.parametrize(
+    ("function", "sentence", "estimate"),
+    [
+        ("x^2", "‖f‖² = 4/3:", ""),
+        ("sin(pi*x/2)", "‖f‖² = 1.23370055:", ""),
+        ("atan(x)", "‖f‖² = 0.6426990817:", ""),  # π/8 + 1/4
+        ("x^pi", "f is in the RKHS:", "‖f‖² ≈ 1.868116265"),  # π²/(2π − 1)
+    ],
+)
+def test_only_an_exact_or_enclosed_norm_stands_in_a_proved_sentence(function, sentence, estimate):
+    found = norm("min(x,y)", "[0,1]", function).verdict
+    assert sentence in found.text
+    assert (found.estimate, found.is_refereed) == (estimate, True)
+
+
+def test_a_second_function_joins_a_proved_sentence_only_with_a_proof():
+    both = norm("min(x,y)", "[0,1]", "x", compare="sqrt(x)").verdict
+    assert both.is_refereed
+    assert both.text.endswith("g is not in the RKHS.")
+    one = norm("min(x,y)", "[0,1]", "x", compare="x*sign(cos(x)-x)").verdict
+    assert (one.is_refereed, one.estimate) == (True, "g appears not to be in the RKHS")
+    assert "; g" not in one.text
+
+
+@pytest.mark.parametrize(
+    ("kernel", "function"),
+    [
+        ("gaussian(sigma=1)+1", "(1+sqrt(2))^x*(sqrt(2)-1)^x"),
+        ("gaussian(sigma=1)", "(cos(pi/5)-(1+sqrt(5))/4)/(1+x^2)"),
+    ],
+)
+def test_a_constant_in_disguise_is_not_turned_away(kernel, function):
+    assert not norm(kernel, "[-1,1]", function).verdict.code.endswith("not_member")
+
+
+def test_noise_is_not_divided_by_tiny_eigenvalues():
+    """The spectrum of sinc(x/2) is twice as high as the kernel's, on half its band."""
+    found = norm("sinc(x-y)", "R", "sinc(x/2)", count=32, density="exp(-x^2)")
+    assert found.verdict.code == "likely_member"
+    assert 1.9 < found.values["lower_bound"] <= 2
+    assert abs(found.values["norm_squared"] - 2) <= found.values["norm_error"]
+
+
+@pytest.mark.parametrize("function", ["log(x+15)", "exp(x)/(x+100)", "atan(x/30)", "exp(x^4/1000)"])
+def test_terms_that_grow_only_late_are_foreseen(function):
+    assert norm("exp(x*y)", "[-1,1]", function).verdict.code == "likely_not_member"
+
+
+def test_a_ridge_is_no_product():
+    assert norm("brownian()", "[0,1]^2", "min(x1,x2)", count=32).verdict.code == "likely_not_member"
+
+
+def test_a_ripple_that_quadrature_cannot_resolve_gets_no_norm():
+    found = norm("min(x,y)", "[0,1]", "x+x*exp(sin(1e6*x))/1e6")
+    assert (verdict(found), found.values["norm_squared"]) == (("member", "proof"), None)

@@ -138,3 +138,27 @@ def test_bad_input_is_refused_with_its_cause(given, words):
 def test_terms_that_cancel_in_floats():
     expected = mp.nsum(lambda m: 2**m * mp.log1p(mp.exp(-2 * m)) ** 4, [1, mp.inf])
     assert series("2^(-m)", "log(1+exp(-2*m))^2").values["norm_squared"] == approx(float(expected), rel=1e-11)
+
+
+@pytest.mark.parametrize("wave", [False, True])
+def test_a_late_hump_is_counted(wave):
+    found = series("1/m^2", f"2^(-m)+{'sin(m)' if wave else 1}*300^m*exp(-300)/m!")
+    hump = (
+        mp.mpf(300) ** m * mp.exp(-300) / mp.factorial(m) * (mp.sin(m) if wave else 1) for m in range(1, 900)
+    )
+    expected = sum((m * (mp.mpf(2) ** -m + part)) ** 2 for m, part in enumerate(hump, 1))
+    assert found.values["norm_squared"] == approx(float(expected), rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("coefficient", "sentence", "estimate"),
+    [
+        ("1/(m*2^m)", "‖f‖² = 1/3:", ""),
+        ("1/m^2", "‖f‖² = 1.644934067:", ""),
+        ("1/(m^2+1)", "f is in the RKHS:", "‖f‖² ≈ 0.769837072"),
+    ],
+)
+def test_only_an_exact_or_enclosed_sum_stands_in_a_proved_sentence(coefficient, sentence, estimate):
+    verdict = series("1/m^2", coefficient).verdict
+    assert sentence in verdict.text
+    assert (verdict.estimate, verdict.is_refereed) == (estimate, True)

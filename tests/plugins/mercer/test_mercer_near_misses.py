@@ -1,0 +1,362 @@
+"""Each rule on its own, without the referee: inputs just within its conditions, and just beyond.
+
+An outcome is a code, with "?" if a condition is unproved, or None if the rule says nothing.
+"""
+
+import math
+
+import pytest
+from flint import arb
+from pytest import approx
+
+from rkhs_mercer.circle import convergence, sequences, totals
+from rkhs_mercer.circle.study import study_of
+from rkhs_mercer.membership import decide
+from rkhs_mercer.membership.derivatives import by_derivatives
+from rkhs_mercer.membership.entire import by_entire_kernel
+from rkhs_mercer.membership.exact import Question, is_nonzero_at, random_points, special_points
+from rkhs_mercer.membership.finite_set import on_finite_set
+from rkhs_mercer.membership.gaussian import by_power_series, is_decided_modulo_polynomials
+from rkhs_mercer.membership.integrals import exact_integral
+from rkhs_mercer.membership.obstacles import by_equal_sections, by_smoothness, by_zeros
+from rkhs_mercer.membership.polynomials import by_direct_sum, by_monomials
+from rkhs_mercer.membership.sobolev import sobolev_space
+from rkhs_mercer.membership.spans import by_finite_rank, by_sections
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.asymptotics.scales import ball_of
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.region import interior
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.formula.tree import ZERO, number
+from rkhs_studio.kernels.kernel import Kernel
+
+GAUSS, BROWN, SHEET = "exp(-(x-y)^2/2)", "min(x,y)", "min(x1,y1)*min(x2,y2)"
+STEP = "(x>0.5)*(y>0.5)"
+#: 0, though no algebra here sees it.
+NOUGHT = "(cos(pi/5)-(1+sqrt(5))/4)"
+#: 0 wherever it has a value, which is not on a tiny interval.
+GAP = "0*sqrt(abs(x-0.31)-1e-9)"
+UNIT, SQUARE = "[0,1]", "[0,1]^2"
+
+
+def question(kernel, domain, function):
+    """A kernel that starts with "?" is not proved PSD."""
+    domain = parse_domain(domain)
+    trees = (one.scalar(domain.dimension) for one in (Kernel(kernel.lstrip("?")), Formula(function)))
+    return Question(*trees, domain, Answer("$k$ is PSD", not kernel.startswith("?")))
+
+
+def on_points(asked):
+    return on_finite_set(asked.kernel, asked.domain, asked.function, asked.is_psd)
+
+
+def outcome(membership):
+    return membership and membership.code + "?" * bool(membership.unproved)
+
+
+TABLE = {
+    decide._by_being_zero: [
+        (BROWN, UNIT, "x-x", "member"),
+        (BROWN, UNIT, "1e-200*x", None),
+        (BROWN, UNIT, f"{NOUGHT}*x", "member?"),
+        (BROWN, UNIT, GAP, "member?"),
+        (f"?{BROWN}+{GAP}", UNIT, "0", "member?"),
+    ],
+    by_derivatives: [
+        (BROWN, UNIT, "x^0.51", "member"),
+        (BROWN, UNIT, "x^0.5", "not_member"),
+        (SHEET, SQUARE, "x1", None),
+        (GAUSS, UNIT, "x", None),
+        (f"?{BROWN}", UNIT, "x", "member"),
+        (f"?{BROWN}+{GAP}", UNIT, "x", "member?"),
+        (BROWN, UNIT, f"x+{NOUGHT}", "member?"),
+        (BROWN, UNIT, f"{NOUGHT}+min(1,1e30*x)", None),
+        (BROWN, UNIT, f"{NOUGHT}+x+abs(cos(x)-x)^0.6-1", None),
+        (f"1+{BROWN}", "[0,1)", "floor(x)+1", "member"),
+        (f"1+{BROWN}", "[0,1]", "floor(x)+1", "not_member"),
+        (f"1+{BROWN}", "[0,1)", "floor(x)+abs(cos(x)-x)^1.5", "member?"),
+        ("matern(nu=1.5,sigma=1)", "[0,4]", "acos(cos(x))", "not_member"),
+    ],
+    by_finite_rank: [
+        ("1+x*y", UNIT, "2+x", "member"),
+        ("1+x*y", UNIT, "2+x+1e-90*x^2", "not_member"),
+        ("1+x*y", UNIT, f"2+x+{NOUGHT}*x^2", "member?"),
+        ("1+x*y", UNIT, f"x+{GAP}", "member?"),
+        ("x*y-1", UNIT, "x", None),
+        (GAUSS, UNIT, "x", None),
+        ("1+(atan(x)+atan(1/x))*(atan(y)+atan(1/y))", "[1,2]", "1", None),  # Both features are constant.
+    ],
+    by_sections: [
+        ("1/(1+(x-y)^2)", UNIT, "1/(1+(x-1)^2)", "member"),
+        ("?1/(1+(x-y)^2)", UNIT, "1/(1+(x-1)^2)", "member?"),
+        ("1/(1+(x-y)^2)", UNIT, f"1/(1+(x-1)^2)+{NOUGHT}*x", "member?"),
+        ("1/(1+(x-y)^2)", UNIT, "1/(1+(x-1)^2)+1e-40*x", None),
+        ("1/(1+(x-y)^2)", "[0,1)", "1/(1+(x-1)^2)", None),
+        ("1/(1+(x-y)^2)", UNIT, "0", None),
+    ],
+    by_zeros: [
+        ("x*y", UNIT, "1e-90+x", "not_member"),
+        ("x*y", UNIT, "x", None),
+        ("x*y", UNIT, f"x+{NOUGHT}", None),
+        ("x*y+1e-90", UNIT, "1", None),
+        ("x*y", "(0,1]", "1", None),
+        ("(x-1/3)*(y-1/3)", "[1/3+1e-40-1e-16,1]", "1", "not_member"),
+        ("(x-pi)*(y-pi)", "[3.14159265358979324,4]", "1", None),
+        ("1e-9*sin(x)*sin(y)/(x*y)", UNIT, "1", None),
+    ],
+    by_equal_sections: [
+        ("cos(x-y)", "[0,2*pi]", "1e-90*x", "not_member"),
+        ("cos(x-y)", "[0,2*pi]", "cos(x)", None),
+        ("cos(x-y)+1e-90*x*y", "[0,2*pi]", "x", None),
+        ("x^2*y^2", "[-1,1]", "x", "not_member"),
+        ("x^2*y^2", UNIT, "x", None),
+    ],
+    by_smoothness: [
+        (GAUSS, UNIT, "abs(x-0.5)^3", "not_member"),
+        (BROWN, UNIT, "abs(x-0.5)^3", None),
+        (BROWN, UNIT, "x>0.5", "not_member"),
+        (f"{BROWN}+{STEP}", UNIT, "x>0.5", None),
+        (BROWN, UNIT, "sign(cos(x)-x)", "not_member?"),
+        (BROWN, "[0,1)", "floor(x)", None),
+        (GAUSS, UNIT, "x^4.5", "not_member"),
+        (GAUSS, UNIT, f"x^(5+{NOUGHT}+4*cos(pi/5)-sqrt(5))", None),
+        (GAUSS, UNIT, "x^(4+4*cos(pi/5)-sqrt(5))", None),
+        (SHEET, SQUARE, "x1>0.5", None),
+    ],
+    by_power_series: [
+        (GAUSS, UNIT, "exp(-0.999*x^2)", "member"),
+        (GAUSS, UNIT, "exp(-x^2)", "not_member"),
+        (GAUSS, UNIT, f"exp(-x^2/2)+{NOUGHT}", None),
+        (GAUSS, UNIT, "1e-90/(1+x^2)", "not_member"),
+        (GAUSS, UNIT, f"{NOUGHT}/(1+x^2)", "likely_member"),
+        (GAUSS, UNIT, "abs(x-0.3)*exp(-x^2/2)", None),
+        (GAUSS, "[-1,1]", "sinc(x)", None),
+        (GAUSS, UNIT, "exp(-x^2/2)*integral(exp(-t*x),t,0,1)", None),
+        ("exp(x*y)", UNIT, "log(x+15)", "likely_not_member"),
+        ("exp(-x*y)", UNIT, "x", None),
+        ("-exp(x*y)", UNIT, "x", None),
+        ("exp(x*y)+exp(2*x*y)", UNIT, "x", None),
+        ("exp(x^2*y^2)", UNIT, "x", None),
+        ("exp(x*y+abs(x-0.5)+abs(y-0.5))", UNIT, "x", None),
+        ("exp(x*y+x^3+y^3)", UNIT, "exp(x^3)", None),
+        ("exp(dot(x,y))", SQUARE, "x1", None),
+    ],
+    by_direct_sum: [
+        (f"{GAUSS}+1", UNIT, "1+exp(-x^2/2)", "member"),
+        (f"{GAUSS}+1", UNIT, "exp(1e-90*x)", "not_member"),
+        (f"{GAUSS}+1", UNIT, "(1+sqrt(2))^x*(sqrt(2)-1)^x", None),
+        (f"{GAUSS}+1", UNIT, f"1+{NOUGHT}*exp(x)", None),
+        (f"{GAUSS}+1", UNIT, f"1+{NOUGHT}*x", None),
+        (f"?{GAUSS}+1+{GAP}", UNIT, "1", "member?"),
+        (f"{GAUSS}-1", UNIT, "1", None),
+        ("exp(x*y)+1", UNIT, "x", None),  # Here the first space holds polynomials too.
+        (f"{BROWN}+1", UNIT, "x", None),
+        ("exp(-norm(x-y)^2)+1", SQUARE, "1", None),
+    ],
+    by_monomials: [
+        ("cosh(x*y)", UNIT, "x^2", "member"),
+        ("cosh(x*y)", UNIT, "x^2+1e-90*x", "not_member"),
+        ("?cosh(x*y)", UNIT, "x^2", None),
+        ("cosh(x*y)", "[1e-400,1]", "x", None),
+        ("cosh(x*y)", UNIT, "cosh(x)", None),
+        (GAUSS, UNIT, "x", None),
+        ("exp(max(x*y,-0.5))", "[-0.4,1]", "x", "member"),
+        ("exp(max(x*y,-0.5))", "[-0.6,1]", "x", None),
+        ("cosh(dot(x,y))", SQUARE, "x1", None),
+    ],
+    by_entire_kernel: [
+        ("exp(x*y)", UNIT, "1/(x+15)", "not_member"),
+        ("1/(1-x*y/2)", UNIT, "1/(x+15)", None),
+        ("exp(x*y)", UNIT, "(x^2-2)/(x+sqrt(2))", None),
+        ("exp(x*y)", UNIT, "exp(x)/(x+100)", "likely_not_member"),
+        ("exp(x*y)", UNIT, "sin(x-5)/(x-5)", None),
+        ("cosh(x*y)", UNIT, "log(x^2+150)", "likely_not_member"),
+        ("exp(x*y)", UNIT, "abs(x-0.5)", None),
+        ("exp(dot(x,y))", SQUARE, "1/(x1+15)", None),
+    ],
+    decide._by_extra_feature: [
+        (f"{BROWN}+{STEP}", UNIT, "x+(x>0.5)", "member"),
+        (f"{BROWN}+{STEP}", UNIT, "x>0.4", None),
+        (f"{BROWN}+{STEP}", UNIT, "x+min(1,1e30*x)", "member"),
+        (f"{BROWN}+{STEP}", UNIT, "1e200*(x>0.5)", "member"),
+        (f"{BROWN}+2*({STEP}+x*y)", UNIT, "0", None),
+        (f"-{BROWN}+{STEP}", UNIT, "x>0.5", None),
+        ("exp(-abs(x-y))+x*y", UNIT, "x", None),  # The feature is in the first space.
+        ("exp(-abs(x-y)^1.5)+x*y", UNIT, "x", None),
+        ("exp(-abs(x-y)^1.5)+x*y", UNIT, "sin(x)", None),
+    ],
+    decide._by_lines: [
+        (SHEET, SQUARE, "x1*x2^2", "member"),
+        (SHEET, SQUARE, "x1*sqrt(x2)", "not_member"),
+        (SHEET, SQUARE, "min(x1,x2)", None),
+        (SHEET, SQUARE, "x1*x2*(x1-0.6173)*min(x1,x2)", None),
+        (SHEET, SQUARE, "min(1,1e30*x1)*x2", "member"),
+        (SHEET, "[0,1]x(1,1+1e-14]", "sqrt(x1)", None),
+        (BROWN, UNIT, "x", None),
+    ],
+    on_points: [
+        ("x*y", "{1,2,3}", "2*x", "member"),
+        ("?x*y", "{1,2,3}", "2*x", "member?"),
+        ("x*y", "{1,2,3}", "2*x+1e-90", "not_member"),
+        ("x*y", "{1,2,3}", f"2*x+{NOUGHT}", "member?"),
+        ("min(x,y)", "{1,2,3}", "1/(x-2)", None),
+        (GAUSS, "{1,2,3}", "x", "member"),
+        ("cos(x-y)", "{1,2,3}", "0", None),
+        ("1+1e-14*min(x,y)", "{1..201}", "x", None),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("rule", "kernel", "domain", "function", "expected"),
+    [(rule, *row) for rule, rows in TABLE.items() for row in rows],
+)
+def test_a_rule_stops_at_its_conditions(rule, kernel, domain, function, expected):
+    try:
+        membership = rule(question(kernel, domain, function))
+    except Intractable:
+        membership = None
+    assert outcome(membership) == expected
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "name"),
+    [
+        (BROWN, UNIT, "Brownian kernel"),
+        ("0", UNIT, None),
+        ("min(x,y)+1e-90*abs(x-0.5)*abs(y-0.5)", UNIT, None),
+        ("where(x>=y,y,2*x)", UNIT, None),
+        ("min(x,y)+(x==y)", UNIT, None),
+        ("exp(-abs(x^2-y^2))", UNIT, None),
+        ("min(x,y)+1e-90*x^2*y^2", UNIT, None),
+        ("min(x,y)*(1-max(x,y))", UNIT, "Brownian bridge"),
+        ("min(x,y)*(1-max(x,y))", "[0,1.001]", None),
+        ("max(x,y)", "[1,2]", None),
+        ("exp(-abs(x-y))", "R", "Exponential kernel"),
+        ("(1+abs(x-y))*exp(-abs(x-y))", UNIT, "Matérn 3/2"),
+        ("-(1+abs(x-y))*exp(-abs(x-y))", UNIT, None),
+        ("(1+0.999*abs(x-y))*exp(-abs(x-y))", UNIT, None),
+        ("1", UNIT, None),
+    ],
+)
+def test_a_kernel_that_only_resembles_a_sobolev_one(kernel, domain, name):
+    space = sobolev_space(Kernel(kernel).scalar(1), parse_domain(domain).axes[0])
+    assert (space and space.name) == name
+
+
+def test_only_a_gaussian_holds_no_polynomial():
+    assert is_decided_modulo_polynomials(question(GAUSS, UNIT, "exp(x)"))
+    assert not is_decided_modulo_polynomials(question("exp(x*y)", UNIT, "exp(x)"))
+
+
+def test_a_kernel_that_may_have_no_rkhs_is_said_to():
+    for kernel in ("x*y", "?x*y"):
+        asked = question(kernel, UNIT, "1")
+        reason = decide.exact_membership(asked.kernel, asked.domain, asked.function, asked.is_psd).reason
+        assert ("if k is PSD" in reason) == kernel.startswith("?")
+
+
+def test_points_are_in_the_domain_whatever_floats_say():
+    domain = parse_domain("[1+4e-15,1+9e-15]")
+    assert all(domain.contains([x.value]) for (x,) in random_points(domain, 20))
+    # In floats this interval starts below 3.
+    assert (number(3),) not in special_points(number(3), parse_domain("[(1e17+3.5)-1e17,4]"))
+
+
+def test_a_limit_in_the_plane_is_no_value():
+    assert is_nonzero_at(Formula("sin(x)/x").scalar(1), (ZERO,)).proved
+    assert not is_nonzero_at(Formula("1+x1*x2^2/(x1^2+x2^4)").scalar(2), (ZERO, ZERO)).proved
+
+
+@pytest.mark.parametrize(
+    ("integrand", "expected"),
+    [
+        ("x^2*exp(2*x)", (math.e**2 - 1) / 4),
+        ("x*sin(pi*x)", 1 / math.pi),
+        ("log(x)^2/sqrt(x)", 16),
+        ("x/(2-x)", 2 * math.log(2) - 1),
+        ("1/x", None),
+        ("1/(1-x)", None),
+        ("exp(x^2)", None),
+        ("sqrt(x)*sqrt(x+1)", None),
+    ],
+)
+def test_antiderivatives(integrand, expected):
+    arguments = Formula(integrand).scalar(1), interior(parse_domain(UNIT).axes[0])
+    if expected is None:
+        with pytest.raises(Intractable):
+            exact_integral(*arguments)
+    else:
+        assert float(ball_of(exact_integral(*arguments))) == approx(expected, rel=1e-14)
+
+
+def in_m(text):
+    return sequences.tree_of(Formula(text, ("m",)))
+
+
+@pytest.mark.parametrize(
+    ("eigenvalue", "coefficient", "expected"),
+    [
+        ("1/m^2", "1/m^1.5001", "member"),
+        ("1/m^2", "1/m^1.5", "not_member"),
+        ("1/m^2", "sin(m)^2/m^2", "member"),
+        ("1/m^2", "sin(m)/m", "likely_not_member"),
+        ("1/m^2", "sin(m)/(m^1.5*sqrt(log(m+1)))", "undecided"),
+        ("1/m^2", "1/(m^2*(m-1e30))", "member?"),  # It has no value at a far index.
+        ("(1-2*(m==1e30))/m^2", "1/m^2", "member?"),
+        ("1/m^2", "2^(-m)*(2+sin(pi*m+m^2))", "member"),
+    ],
+)
+def test_a_series_at_the_edge_of_a_test(eigenvalue, coefficient, expected):
+    assert outcome(study_of(in_m(eigenvalue), in_m(coefficient), ()).membership) == expected
+
+
+@pytest.mark.parametrize(
+    ("formula", "period"),
+    [("(-1)^m", 2), ("(-1)^(m^2)", 1), ("(-1)^(m+m^2)", 1), ("(-1)^(m+pi)", 1), ("cos(pi*m+1/m)", 1)],
+)
+def test_only_a_linear_phase_is_periodic(formula, period):
+    assert len(sequences.sequence_of(in_m(formula)).classes) == period
+
+
+def test_a_bound_above_shows_no_divergence():
+    assert convergence._by_expansion(in_m("sin(m)^2/m^1.01")).converges
+    assert convergence._by_expansion(in_m("sin(m)^2/m")) is None
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("2^(-m)", 2.0**-9),
+        ("1/m^2", float(arb(2).zeta(10))),
+        ("2^m", None),
+        ("1/m", None),
+        ("3", None),
+        ("exp(sign(m-1000))/m^2", None),
+        ("log(m)/m^2", None),
+        ("exp(sqrt(m))", None),
+    ],
+)
+def test_a_tail_is_enclosed_only_if_its_form_is_known(formula, expected):
+    tail = arb(totals._enclosed_tail(in_m(formula), 10, 1))
+    assert float(tail) == approx(expected, rel=1e-12) if expected else not tail.is_finite()
+
+
+def test_an_envelope_holds_its_tail():
+    assert totals._enclosed_tail(in_m("m*2^(-m)"), 10, 1).contains(arb(11) / 2**9)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "1/(m^2+1)+1e-9*(m/1e9)^3/(1+(m/1e9)^5)*exp(-(log(m)-30)^2)*1e60",
+        "4^(-m)+1e6^m*exp(-1e6)/m!",
+        "sum(1/j,j,1,m)/m^1.5",
+        "sum(1/j,j,1,m)/m",
+        "1e305/m^1.00001",
+    ],
+)
+def test_a_sum_that_floats_cannot_reach_has_no_value(formula):
+    terms = sequences.sequence_of(in_m(formula))
+    assert totals.total_of(terms, sequences.settled_after(terms)) is None
