@@ -1,0 +1,50 @@
+"""Questions whose verdicts must not depend on the clock, the caches or the order of hashes.
+
+Run as a script, it prints the answers as JSON.
+"""
+
+import json
+
+import rkhs_studio as rk
+
+#: Each of these uses up a budget.
+EXHAUSTING = [
+    ("psd.kernel", {"kernel": "1/cos(x*y)", "domain": "[0,1]", "budget": 0.1}),
+    ("psd.kernel", {"kernel": "exp(-r)*cos(r)", "domain": "R^2", "budget": 0.05}),
+    (
+        "psd.kernel",
+        {"kernel": "(1+dot(x,y)+sin(x1)*sin(y1))^40/cos(x1*y1)", "domain": "ball(6)", "budget": 0.01},
+    ),
+]
+#: The search finds these witnesses late, so the ladder of budgets straddles the point where it does.
+STRADDLING = [
+    ("psd.kernel", {"kernel": kernel, "domain": domain, "budget": budget})
+    for kernel, domain in (("max(0,1-r)", "R^2"), ("max(0,1-r)^1.9", "R^3"))
+    for budget in (0.01, 0.05, 0.3)
+]
+ORDINARY = [
+    ("psd.kernel", {"kernel": "exp(-abs(x-y)^2.001)", "domain": "R", "budget": 0.05}),
+    ("psd.kernel", {"kernel": "(1+dot(x,y))^3*laplace(sigma=1)+cos(x1-y1)", "domain": "[-1,1]^3"}),
+    ("psd.gram", {"kernel": "(1+x*y)^2", "data": "x\n0.1\n0.2\n0.7\n1.5\n"}),
+    ("psd.sweep", {"kernel": "a-abs(x-y); a=1", "domain": "[0,2]", "steps": 3, "budget": 0.02}),
+    ("universality.check", {"kernel": "exp(x1*y1)+exp(x2*y2)", "domain": "[0,1]^2"}),
+    ("universality.check", {"kernel": "cos(x-y)^2+sin(x)*sin(y)+x*y", "domain": "[0,3]"}),
+    ("universality.check", {"kernel": "min(x,y)*exp(x*y)", "domain": "[1,2]"}),
+    ("mercer.norm", {"kernel": "laplace(sigma=1)", "function": "abs(x-0.3)^0.6*exp(x)", "count": 2}),
+    ("mercer.series", {"eigenvalue": "1/m^2", "coefficient": "1/(m^1.5*log(m+1))"}),
+    ("representer.objective", {"loss": "(u-1)^2+cos(u)", "penalty": "r^2+2*cos(r)"}),
+    ("weierstrass.minimax", {"function": "sqrt(abs(x-0.1))", "degree": 4}),
+    ("weierstrass.network", {"function": "abs(x)", "activation": "x^2"}),
+]
+QUESTIONS = EXHAUSTING + STRADDLING + ORDINARY
+
+
+def answer(experiment, parameters):
+    """The verdict, with the values that are claims and not floats."""
+    result = rk.run(experiment, **parameters)
+    claims = {name: value for name, value in result.values.items() if not isinstance(value, float)}
+    return f"{result.verdict.code}: {result.verdict} {claims}"
+
+
+if __name__ == "__main__":
+    print(json.dumps([answer(*question) for question in QUESTIONS]))
