@@ -27,6 +27,8 @@ from rkhs_studio.numerics.threads import strips
 from rkhs_studio.progress import SILENT, Progress
 
 MAX_ROWS = 5000
+#: Sums of larger entries would overflow.
+LARGEST_ENTRY = 1e300
 _MAX_EXACT = 120
 _MAX_SHRUNK = 200
 #: Entries with more digits than this may well be rounded.
@@ -100,7 +102,7 @@ class Symmetrized:
         """Whether the entries are meant to their last digit, so that a fault below rounding counts."""
         if self.numbers.cells is None or self.size > _MAX_EXACT:
             return False
-        return self.is_typed or self.digits <= _SHORT_DIGITS or self.numbers.outruns_floats()
+        return self.is_typed or self.numbers.is_short(_SHORT_DIGITS) or self.numbers.outruns_floats()
 
     @cached_property
     def unequal_pair(self) -> tuple[int, int] | None:

@@ -58,6 +58,15 @@ class GivenNumbers:
         cell = None if self.cells is None else self.cells[row, column]
         return cell or repr(float(self.floats[row, column]))
 
+    def is_short(self, digits: int) -> bool:
+        """Whether every entry is written as a fraction, or with at most so many significant digits."""
+
+        def is_so(cell: str | None) -> bool:
+            mantissa = re.sub(r"[eE].*|\D", "", cell or "").strip("0")
+            return cell is not None and (is_ratio(cell) or len(mantissa) <= digits)
+
+        return self.cells is not None and all(map(is_so, self.cells.ravel()))
+
     def outruns_floats(self) -> bool:
         """Whether some entry has digits that no float would print, so that rounding did not make it."""
         return self.cells is not None and any(map(_outruns, self.cells.ravel(), self.floats.ravel().tolist()))

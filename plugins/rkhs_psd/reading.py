@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rkhs_psd.definiteness import MAX_ROWS
+from rkhs_psd.definiteness import LARGEST_ENTRY, MAX_ROWS
 from rkhs_psd.given import GivenNumbers, cells_of, is_ratio
 from rkhs_studio.arrays import Vector
 from rkhs_studio.data.table import Column, DataTable
@@ -42,33 +42,42 @@ def _counts(values: Vector | None) -> bool:
     return values is not None and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def square_matrix(table: DataTable) -> NamedMatrix:
-    columns, height, warnings = list(table.columns.values()), len(table.lines), list(table.notes)
-    if min(height, len(columns)) > MAX_ROWS + 1:
-        raise _too_large(table, height)
-    row_names, first = None, _numbers(columns[0])
-    is_named = len(columns) > 1 and (first is None and not columns[0].fault)
-    if is_named or (
-        len(columns) == height + 1 and (columns[0].is_identifier or (height > 2 and _counts(first)))
-    ):
-        row_names, columns = [str(name) for name in columns[0].values], columns[1:]
+def _without_row_names(columns: list[Column], height: int) -> tuple[list[Column], list[str] | None]:
+    first = _numbers(columns[0])
+    is_text = len(columns) > 1 and first is None and not columns[0].fault
+    is_extra = len(columns) == height + 1 and (columns[0].is_identifier or (height > 2 and _counts(first)))
+    if is_text or is_extra:
+        return columns[1:], [str(name) for name in columns[0].values]
+    return columns, None
+
+
+def _entries(table: DataTable, columns: list[Column]) -> Matrix:
     parts = [_numbers(column) for column in columns]
     for column, part in zip(columns, parts, strict=True):
         if part is None:
             raise InputError(column.fault or f"{table.name}: column '{column.name}' holds text, not numbers.")
-    values = np.array(parts).T
+    return np.array(parts).T
+
+
+def _counting_margin(values: Matrix) -> int | None:
+    """If the first row only counts the columns, the place at which it starts to: 1 after an empty corner."""
+    height, width = values.shape
+    if height == width + 1 > 3 and _counts(values[0]):
+        return 0
+    return 1 if height == width > 1 and np.isnan(values[0, 0]) and _counts(values[0, 1:]) else None
+
+
+def square_matrix(table: DataTable) -> NamedMatrix:
+    height, lines, warnings = len(table.lines), table.lines, list(table.notes)
+    if min(height, len(table.columns)) > MAX_ROWS + 1:
+        raise _too_large(table, height)
+    columns, row_names = _without_row_names(list(table.columns.values()), height)
+    values = _entries(table, columns)
     names = [column.name for column in columns] if table.has_header else row_names
-    lines = table.lines
-    if height == len(columns) + 1 > 3 and not table.has_header and _counts(values[0]):
-        warnings.append("The first row counts the columns, and was taken for their names.")
-        names, values, lines = [f"{name:g}" for name in values[0]], values[1:], lines[1:]
-    elif (
-        height == len(columns) > 1
-        and not table.has_header
-        and np.isnan(values[0, 0])
-        and _counts(values[0, 1:])
-    ):
-        names, values, lines = [f"{name:g}" for name in values[0, 1:]], values[1:, 1:], lines[1:]
+    if not table.has_header and (margin := _counting_margin(values)) is not None:
+        if margin == 0:
+            warnings.append("The first row counts the columns, and was taken for their names.")
+        names, values, lines = [f"{name:g}" for name in values[0, margin:]], values[1:, margin:], lines[1:]
     if values.shape[0] != values.shape[1]:
         raise InputError(
             f"{table.name} has {values.shape[0]:,} rows and {values.shape[1]:,} columns of numbers, "
@@ -79,12 +88,7 @@ def square_matrix(table: DataTable) -> NamedMatrix:
         raise _too_large(table, len(values))
     if names is None or len(set(names)) != len(values):
         names = [str(i + 1) for i in range(len(values))]
-    if not (abs(values) < 1e300).all():
-        i, j = np.argwhere(~(abs(values) < 1e300))[0]
-        fault = "is missing" if np.isnan(values[i, j]) else "is infinite, or too large to work with"
-        raise InputError(
-            f"{table.name}, {table.unit} {lines[i]}: the entry in row {names[i]}, column {names[j]} {fault}."
-        )
+    _require_entries(table, values, names, lines)
     cells = cells_of(columns)
     if cells is not None:  # Names were taken from the top and the left.
         cells = cells[-len(values) :, -len(values) :]
@@ -93,6 +97,15 @@ def square_matrix(table: DataTable) -> NamedMatrix:
         order = np.argsort(row_names)[np.argsort(np.argsort(names))]
         values, cells = values[order], None if cells is None else cells[order]
     return NamedMatrix(GivenNumbers(np.ascontiguousarray(values), cells), names, warnings)
+
+
+def _require_entries(table: DataTable, values: Matrix, names: list[str], lines: Indices) -> None:
+    if not (abs(values) < LARGEST_ENTRY).all():
+        i, j = np.argwhere(~(abs(values) < LARGEST_ENTRY))[0]
+        fault = "is missing" if np.isnan(values[i, j]) else "is infinite, or too large to work with"
+        raise InputError(
+            f"{table.name}, {table.unit} {lines[i]}: the entry in row {names[i]}, column {names[j]} {fault}."
+        )
 
 
 def _too_large(table: DataTable, rows: int) -> InputError:

@@ -41,6 +41,7 @@ PROOF_CODE = {
     "rkhs_studio/kernels/psd/witness/elimination.py": PSD,
     "rkhs_studio/kernels/psd/witness/precise.py": PSD,
     "plugins/rkhs_psd/definiteness.py": PSD,
+    "plugins/rkhs_psd/given.py": PSD,
     "plugins/rkhs_psd/pointwise.py": PSD,
     "plugins/rkhs_universality/check/**/*.py": UNIVERSALITY,
     "plugins/rkhs_mercer/membership/*.py": MERCER,

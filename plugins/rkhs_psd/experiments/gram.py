@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rkhs_psd.definiteness import MAX_ROWS
+from rkhs_psd.definiteness import LARGEST_ENTRY, MAX_ROWS
 from rkhs_psd.given import GivenNumbers, cells_of
 from rkhs_psd.plots.matrices import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
 from rkhs_psd.plots.points import as_text, pairs_plot, points_plot
@@ -50,7 +50,7 @@ class Gram(ReadsTable):
         with blame("kernel"):
             kernel = self.kernel.fitted(points)
             matrix = gram_matrix(kernel, features, progress)
-            if abs(matrix).max() > 1e300:
+            if abs(matrix).max() > LARGEST_ENTRY:
                 raise InputError("The kernel's values on these points are too large to work with.")
             cells = cells_of([table.column(name) for name in features.columns])
             given = GivenNumbers(points, None if cells is None else cells[features.rows])

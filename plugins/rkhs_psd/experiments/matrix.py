@@ -19,6 +19,7 @@ from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.tabular import Data, ReadsTable
 from rkhs_studio.progress import Progress
 
+#: On a unit diagonal, a negative eigenvalue this small may be the solver's rounding.
 _UNSEEN = 1e-12
 _CORRELATIONS = (
     ",gold,oil,euro,yen\ngold,1,0.9,0.6,0.2\noil,0.9,1,-0.1,0.3\neuro,0.6,-0.1,1,0.4\nyen,0.2,0.3,0.4,1\n"

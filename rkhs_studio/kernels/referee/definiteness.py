@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -16,11 +16,14 @@ from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.domains import Box, Domain
 from rkhs_studio.formula.tree import (
     COMPARISONS,
+    INFINITY,
+    Bound,
     Call,
     Node,
     Number,
     Symbol,
     call,
+    number,
     rebuild,
     substitute,
     variables,
@@ -41,10 +44,13 @@ from rkhs_studio.kernels.referee.evaluation import (
 )
 from rkhs_studio.kernels.referee.gate import Check
 
-_PROBES, _PROBES_IF_COSTLY = 12, 4
+_PROBES, _PROBES_IF_COSTLY = 12, 5
 #: On a Gram matrix with a unit diagonal, floats that miss by more than this are looked at again in balls.
 _SUSPECT = 1e-9
 _MAX_SUSPECTS = 3
+_FIRST_TERMS = 200
+#: A diagonal entry below this share of the median is taken for noise, and not scaled up to 1.
+_NOISE = 1e-5
 _ROUGH = (*COMPARISONS, "abs", "min", "max", "sign", "floor", "where", "gcd", "lcm", "matern_profile")
 #: A determinant that is 0 to this share of the highest precision, beside its diagonal, counts as 0.
 _NEARLY_ALL = 0.9
@@ -116,14 +122,14 @@ class Semidefinite(Check):
         if not points:
             return None
         try:
-            gram = float_gram(with_diagonal(self.kernel), points)
+            gram = float_gram(_shortened(with_diagonal(self.kernel)), points)
         except InputError:  # As for a sum that has too many terms there.
             return None
         with np.errstate(all="ignore"):
             # Where a kernel vanishes, its floats are noise, which a unit diagonal would blow up.
             sizes = abs(gram.diagonal())
             typical = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 1
-            lengths = np.sqrt(np.maximum(sizes, typical * (1 if is_costly(self.kernel) else 1e-5)))
+            lengths = np.sqrt(np.maximum(sizes, typical * (1 if is_costly(self.kernel) else _NOISE)))
             scaled = gram / lengths / lengths[:, None]
         return (
             self._asymmetry(points, scaled)
@@ -191,6 +197,16 @@ def with_diagonal(kernel: Node) -> Node:
         return rebuild(node, completed)
 
     return completed(kernel) if variables(kernel) == {"x1", "y1"} and not is_costly(kernel) else kernel
+
+
+@cached(256)
+def _shortened(node: Node) -> Node:
+    """Each sum cut to its first terms, which are enough for floats to suggest where to look."""
+    node = rebuild(node, _shortened)
+    if not (isinstance(node, Bound) and node.kind == "sum"):
+        return node
+    cut = call("add", node.first, number(_FIRST_TERMS))
+    return replace(node, last=cut if node.last == INFINITY else call("min", node.last, cut))
 
 
 @cached(256)

@@ -1,13 +1,15 @@
 """The rules and the search know nothing of each other, so neither may contradict the other."""
 
+import mpmath as mp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.prover import derive
 from rkhs_studio.kernels.psd.witness.candidates import simple_points
-from rkhs_studio.kernels.psd.witness.precise import exact_inertia
+from rkhs_studio.kernels.psd.witness.certificate import Asymmetry
 from rkhs_studio.kernels.psd.witness.search import Search
 
 NUMBERS = st.sampled_from(["0.5", "1", "2", "3", "1.5", "(-1)"])
@@ -42,17 +44,46 @@ RADIAL = [
 SPACES = ["R^2", "R^4", "ball(2)", "sphere(3)", "[0,1]^3"]
 
 
+def in_mpmath(text, domain):
+    """The formula by Python's own parser, so that nothing is shared with the studio."""
+    code = compile(text.replace("^", "**"), "<kernel>", "eval")
+    names = {name: getattr(mp, name) for name in "sin cos exp sqrt log sinh sinc".split()}  # noqa: SIM905
+
+    def kernel(x, y):
+        x, y = (mp.matrix([mp.mpf(a.value.numerator) / a.value.denominator for a in at]) for at in (x, y))
+        points = {"x": x[0], "y": y[0]} if domain.dimension == 1 else {"x": x, "y": y}
+        return eval(code, names | points | {"r": mp.norm(x - y), "dot": lambda a, b: (a.T * b)[0]})
+
+    return kernel
+
+
 def assert_consistent(text, domain_text):
+    """A proof, a witness and a refusal are each held against mpmath; so is having found none of them."""
     domain = parse_domain(domain_text)
-    tree = Kernel(text).scalar(domain.dimension)
+    tree, kernel = Kernel(text).scalar(domain.dimension), in_mpmath(text, domain)
     proof = derive(tree, domain, seconds=0.04, is_screened=False)
-    if proof is None:
+    try:
+        refutation = Search(tree, domain).run(0.01)
+    except InputError:
+        assert proof is None
         return
-    assert Search(tree, domain).run(0.01) is None  # It raises if the kernel lacks a value.
-    points = simple_points(domain)
-    some = [points.exact(i) for i in range(min(len(points), 4))]
-    inertia, _ = exact_inertia(tree, some, is_symmetric=True, precisions=(1024,))
-    assert not (proof.strict and inertia.is_semidefinite and inertia.rank < len(some))
+    with mp.workdps(60):
+        if refutation:
+            assert proof is None and is_confirmed(refutation, kernel)
+            return
+        simple = simple_points(domain)
+        points = [simple.exact(i) for i in range(min(len(simple), 4))]
+        gram = mp.matrix([[kernel(x, y) for y in points] for x in points])
+        least = min(mp.eigsy(gram, eigvals_only=True)) / (mp.mnorm(gram, 1) or 1)
+    assert least > (-1e-50 if proof else -1e-10)
+    assert least > 0 or not (proof and proof.strict)
+
+
+def is_confirmed(refutation, kernel):
+    if isinstance(refutation, Asymmetry):
+        return kernel(*refutation.points) != kernel(*refutation.points[::-1])
+    pairs = list(zip(refutation.points, refutation.coefficients, strict=True))
+    return sum(a * b * kernel(x, y) for x, a in pairs for y, b in pairs) < 0
 
 
 @settings(max_examples=60)

@@ -1,3 +1,5 @@
+import itertools
+import time
 from fractions import Fraction
 
 import mpmath as mp
@@ -7,6 +9,10 @@ from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
 from rkhs_psd.density import spectral_density
+from rkhs_studio.caches import clear_caches
+from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.kernels.psd.status import decide
+from rkhs_studio.kernels.referee import gate
 
 
 def distance(x, y):
@@ -38,15 +44,50 @@ def test_a_witness_is_small_inside_and_negative_in_mpmath(kernel, domain, functi
 
 def test_a_proof_names_its_rules_and_ends_with_the_kernel():
     result = rk.run("psd.kernel", kernel="1/(1+norm(x-y)^2)", domain="R^3")
-    assert list(result.tables["proof"]["rule"][-2:]) == ["Schoenberg's theorem", "Strict"]
-    assert result.derivation[-2].formula.startswith("k(x,y) = ")
+    (conclusion,) = (step for step in result.derivation if step.formula.startswith("k(x,y) = "))
+    strict = result.derivation[-1]
+    assert (conclusion.rule, strict.rule) == ("Schoenberg's theorem", "Strict")
+    assert [step.rule for step in strict.premises] == ["Schoenberg's theorem", "Separation"]
+
+
+@pytest.mark.parametrize("experiment", ["kernel", "matrix", "gram", "closure", "rank", "sweep", "sheet"])
+def test_no_experiment_says_proved_over_an_objection(experiment, monkeypatch):
+    assert rk.run(f"psd.{experiment}").verdict.is_refereed
+    clear_caches()
+    monkeypatch.setattr(gate, "_first_objection", lambda steps, checks: "of a fault")
+    with pytest.warns(gate.Objection):
+        result = rk.run(f"psd.{experiment}")
+    clear_caches()
+    assert result.verdict.basis != "proof" and result.values.get("strict") is None
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain"),
+    [
+        ("1-abs(x-y)", "[0,2+1e-30]"),
+        ("pi/2-abs(x-y)", "[0,pi+1e-30]"),
+        ("sum(cos(m*(x-y))/m^2,m,1,1000000)-2", "R"),
+    ],
+)
+def test_a_tiny_fault_or_a_long_sum_is_refuted_on_the_least_budget(kernel, domain):
+    verdict = rk.run("psd.kernel", kernel=kernel, domain=domain, budget=0.05).verdict
+    assert (verdict.code, verdict.basis) == ("not_psd", "proof")
+
+
+def test_the_search_does_not_depend_on_the_clock(monkeypatch):
+    def steps():
+        return decide(rk.Kernel("max(0,1-r)^1.499"), parse_domain("R^2"), 0.05).steps[-1].text
+
+    usual, ticks = steps(), itertools.count()
+    monkeypatch.setattr(time, "thread_time", lambda: 0.01 * next(ticks))
+    assert steps() == usual
 
 
 def test_no_witness_is_not_a_proof():
     result = rk.run("psd.kernel", kernel="max(0,1-r)^1.499", domain="R^2", budget=0.02)
     assert (result.verdict.code, result.verdict.basis, result.values["strict"]) == (
         "undecided",
-        "numerical",
+        "none",
         None,
     )
 

@@ -129,3 +129,91 @@ def test_spaced_points_match_the_plain_matrix(count):
 def test_floats_lose_the_rank_of_close_points_and_the_proof_does_not():
     values = rk.run("psd.rank", spacing=0.05, count=50).values
     assert values["numerical_rank"] < 20 and values["rank"] == 50
+
+
+@pytest.mark.parametrize(
+    ("data", "code", "basis"),
+    [
+        ("[[1,1],[1,0.99999999999999999999]]", "not_psd", "proof"),
+        ("[[1,1],[1,1.00000000000000000001]]", "positive_definite", "proof"),
+        ("[[1,1],[1,1.00000000000000000000]]", "psd", "proof"),
+        ("[[1,1],[1,0.9999999999999999]]", "not_psd", "proof"),
+        ("[[1,0],[0,-1e-400]]", "not_psd", "proof"),
+        ("[[0.89,-0.5200000000000000000001],[-0.52,0.97]]", "not_symmetric", "proof"),
+        ("[[0.89,-0.520],[-0.52,0.97]]", "positive_definite", "proof"),
+        ("1,1\n1,0.99999999999999999999\n", "not_psd", "proof"),
+        ("1;0,5\n0,5;0,25\n", "psd", "proof"),
+        ("100%,50%\n50%,25%\n", "psd", "proof"),
+        # These may be floats that were printed, so a fault within rounding does not count.
+        ("1,1\n1,0.9999999999999999\n", "psd", "numerical"),
+        ("1,1\n1,9.999999999999998890e-01\n", "psd", "numerical"),
+        ("1,0.3333333333333333\n0.3333333333333333,0.1111111111111111\n", "psd", "numerical"),
+        ("2,0.30000000000000004\n0.3,2\n", "positive_definite", "numerical"),
+        ("2,0.1\n1.000000000000000056e-01,2\n", "positive_definite", "numerical"),
+        # These floats are not the numbers that they print as.
+        ([[0.1, 0.3], [0.3, 0.9]], "psd", "numerical"),
+        ([[0.1, 0.2], [0.2, 0.4]], "psd", "proof"),
+        ([[10**17, 10**17], [10**17, 10**17 - 1]], "psd", "numerical"),
+        ([[1e18, 2e18], [1e18, 1e18]], "not_symmetric", "proof"),
+        ([[1e18, 2e18], [2e18, 1e18]], "not_psd", "proof"),
+    ],
+)
+def test_a_proof_is_about_the_numbers_that_were_given(data, code, basis):
+    verdict = rk.run("psd.matrix", data=data).verdict
+    assert (verdict.code, verdict.basis) == (code, basis)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "points", "code", "basis", "rank"),
+    [
+        ("gaussian(sigma=1)", "x\n1\n1.00000000000000000001\n", "positive_definite", "proof", 2),
+        ("gaussian(sigma=1)", "x\n1\n1.00000000000000000000\n", "psd", "proof", 1),
+        ("gaussian(sigma=1)", np.array([[1e17], [1e17]]), "psd", "numerical", 1),
+        ("linear()", "a,b\n0.1,0.3\n0.3,0.9\n", "psd", "proof", 1),
+        ("linear()", np.array([[0.1, 0.3], [0.3, 0.9]]), "psd", "numerical", 1),
+        ("1-abs(x-y)", "x\n0\n2.00000000000000000001\n", "not_psd", "proof", 1),
+        ("1-abs(x-y)", "x\n0\n2\n", "psd", "proof", 1),
+        ("max(x,y)", "x\n1\n2\n1\n2\n", "not_psd", "proof", 2),
+        ("cos(x-y)", "x\n1\n2\n3\n", "psd", "numerical", 2),
+        ("x*y^2", np.array([[1e17], [2e17]]), "not_symmetric", "numerical", None),
+        ("max(x,y)", np.array([[1e17], [2e17]]), "not_psd", "numerical", 2),
+    ],
+)
+def test_a_gram_matrix_is_that_of_the_points_that_were_given(kernel, points, code, basis, rank):
+    result = rk.run("psd.gram", kernel=kernel, data=points)
+    assert (result.verdict.code, result.verdict.basis, result.values["rank"]) == (code, basis, rank)
+
+
+@pytest.mark.parametrize(
+    ("experiment", "parameters"),
+    [
+        ("gram", {"kernel": "gaussian(sigma=50)", "data": np.arange(30.0)[:, None]}),
+        (
+            "matrix",
+            {"data": "".join(",".join(f"1/{i + j + 1}" for j in range(20)) + "\n" for i in range(20))},
+        ),
+        ("rank", {"count": 60, "spacing": 0.2}),
+    ],
+)
+def test_a_definite_matrix_shows_no_negative_eigenvalue(experiment, parameters):
+    result = rk.run(f"psd.{experiment}", **parameters)
+    assert result.verdict.code in ("positive_definite", "full_rank")
+    assert result.values["min_eigenvalue"] >= 0 and min(result.tables["spectrum"]["eigenvalue"]) >= 0
+
+
+@pytest.mark.parametrize(
+    ("kernel", "place"),
+    [
+        ("dot(x,y)/(dot(x,x)+dot(y,y)-dot(x,y))", "line 3: "),
+        ("dot(x,y)/(norm(x)*norm(y))", "line 3: "),
+        ("1/(x1+y1-3)", "line 2 and line 5: "),
+    ],
+)
+def test_a_kernel_without_a_value_is_refused_with_the_rows(kernel, place):
+    with pytest.raises(rk.InputError, match=place):
+        rk.run("psd.gram", kernel=kernel, data="a,b\n1,0\n0,0\n0,1\n2,1\n")
+
+
+def test_a_bound_in_a_proved_sentence_is_rounded_up():
+    result = rk.run("psd.rank", sigma=1.8, spacing=2.2284, count=4)
+    assert "at most 0.977" in result.verdict.text and 0.976 < result.values["row_sum"] < 0.977

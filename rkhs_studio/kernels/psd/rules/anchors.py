@@ -10,9 +10,10 @@ from rkhs_studio.calculus.ranges import range_of_axis
 from rkhs_studio.calculus.region import Region, interval, side_of
 from rkhs_studio.calculus.separable import on_side, separated
 from rkhs_studio.formula.tree import ZERO as ORIGIN
-from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
 from rkhs_studio.kernels.psd.rules.proof import Fact, separation_from
 
+_MAX_TERMS = 6
 _EVEN = "$@0(-x,-y) = @0(x,y)$"
 _AT_ORIGIN = "$@$ has a value out to the point 0"
 
@@ -46,7 +47,7 @@ def _about_origin(form: Form, region: Region) -> tuple[Form, Form]:
 def by_increments(claim: Claim) -> Fact | None:
     """ψ(x,0) + ψ(0,y) − ψ(x,y) − ψ(0,0) is PSD: this gives fractional Brownian motion."""
     region = with_origin(claim.region)
-    if claim.detours or not claim.given.defined(claim.form, region, _AT_ORIGIN):
+    if claim.detours >= MAX_DETOURS or not claim.given.defined(claim.form, region, _AT_ORIGIN):
         return None
     increments, rest = _about_origin(claim.form, region)
     extra = [claim.psd(rest)] if rest else []
@@ -82,7 +83,7 @@ def by_psd_increments(claim: Claim) -> Fact | None:
 
 def by_reflection(claim: Claim) -> Fact | None:
     """ψ(x,−y) − ψ(x,y) is PSD, as |x + y| − |x − y| is."""
-    if claim.detours or len(claim.form.terms) > 6:
+    if claim.detours >= MAX_DETOURS or len(claim.form.terms) > _MAX_TERMS:
         return None
     others = {name: axis for name, axis in claim.region.axes.items() if not side_of(name)}
     space = Region(others, claim.region.dimension)

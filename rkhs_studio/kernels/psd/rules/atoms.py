@@ -22,7 +22,7 @@ from rkhs_studio.calculus.region import MINUS_INFINITY, Region, interior
 from rkhs_studio.calculus.separable import additive, sides
 from rkhs_studio.calculus.signs import is_whole
 from rkhs_studio.formula.tree import INFINITY
-from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.negative import mixed_part, rescalings
@@ -88,7 +88,7 @@ def _negative_power(claim: Claim, base: Form, exponent: Form) -> Fact | None:
 
 def by_rescaling(claim: Claim) -> Fact | None:
     """A sum below the line may be conditionally negative once it is divided by one of its terms."""
-    if len(claim.form.terms) != 1 or claim.detours > 1:
+    if len(claim.form.terms) != 1 or claim.detours > MAX_DETOURS:
         return None
     monomial, value = claim.form.ordered[0]
     for part, p in monomial:

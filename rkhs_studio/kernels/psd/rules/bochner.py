@@ -8,7 +8,6 @@ from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.factoring import is_identical, together
 from rkhs_studio.calculus.form import (
     HALF,
-    ONE,
     PI,
     ZERO,
     Form,
@@ -35,6 +34,7 @@ _RATE = "a'"
 #: In a transform, the profile's variable stands for the frequency.
 _FREQUENCY = RADIUS
 _SPECTRUM = Region({T: HALF_LINE, _RATE: interior(HALF_LINE)})
+_MAX_ORDER = 12
 _OMEGA = r"\omega "
 
 
@@ -127,34 +127,37 @@ def _compact(claim: Claim, density: Form) -> str:
     return claim.shown(min(density, term(outside) * top, key=lambda form: len(form.terms)), _OMEGA)
 
 
-def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
-    """Sines and cosines over powers of r, as sinc is. Their transforms are piecewise polynomials.
+def _humps(terms: list[_Term]) -> list[tuple[Form, Form]] | None:
+    """Each wave's frequency b, and its density on [0, b]. None unless the terms' poles cancel.
 
     ∫₀ᵇ (b − ω)ⁿ⁻¹ cos(ωr) dω / (n − 1)! is ± sin(br)/rⁿ or ± cos(br)/rⁿ, less its poles.
     """
-    terms, dimension = _terms(found), found.dimension
-    if not terms or any(part.exponent or not -12 <= part.degree < 0 for part in terms):
-        return None
     poles, humps = ZERO, []
     for part in terms:
         n, b = int(-part.degree), part.frequency
-        if part.wave and (part.wave != ("sin" if n % 2 else "cos") or not is_positive(b, ANYWHERE).proved):
+        if part.exponent or n < 1 or n > _MAX_ORDER:
+            return None
+        if not part.wave:
+            poles += _over_radius(part.weight, n)
+            continue
+        if part.wave != ("sin" if n % 2 else "cos"):
             return None
         taylor = (
             b**j * Fraction((-1) ** (j // 2), math.factorial(j)) * RADIUS**j for j in range(n % 2, n, 2)
         )
-        poles += _over_radius(total(taylor) if part.wave else ONE, n) * part.weight
-        if part.wave:
-            humps.append(
-                (
-                    b,
-                    (b - _FREQUENCY) ** (n - 1)
-                    * part.weight
-                    * Fraction((-1) ** (n // 2), math.factorial(n - 1)),
-                )
-            )
+        poles += _over_radius(total(taylor), n) * part.weight
+        height = part.weight * Fraction((-1) ** (n // 2), math.factorial(n - 1))
+        humps.append((b, (b - _FREQUENCY) ** (n - 1) * height))
+    return None if poles else humps
+
+
+def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
+    """Sines and cosines over powers of r, as sinc is. Their transforms are piecewise polynomials."""
+    terms, dimension = _terms(found), found.dimension
+    if not (humps := _humps(terms)):
+        return None
     is_sinc = len(terms) == 1 and terms[0].degree == -1
-    if poles or dimension > (3 if is_sinc else 1):
+    if dimension > (3 if is_sinc else 1):
         return None
     joints = [ZERO, *sorted(dict(humps), key=lambda b: value_of(to_tree(b)))]
     densities = [total(hump for b, hump in humps if b in joints[i:]) for i in range(1, len(joints))]

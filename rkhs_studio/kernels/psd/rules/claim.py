@@ -17,6 +17,8 @@ from rkhs_studio.kernels.psd.rules.proof import Fact
 T = TypeVar("T")
 Rule = Callable[["Claim"], Fact | None]
 _MAX_DEPTH = 14
+#: Most rules that do not lead to a smaller formula are not tried after more detours than this.
+MAX_DETOURS = 1
 
 
 @dataclass

@@ -12,7 +12,7 @@ from rkhs_studio.calculus.region import Region
 from rkhs_studio.calculus.separable import by_side, is_separable_wave, separated, sides, squares
 from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.psd.rules.claim import Claim, proved_in_groups
+from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim, proved_in_groups
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, joined, named_coordinates, separation_from
 from rkhs_studio.kernels.psd.rules.substitution import separation_by
@@ -166,7 +166,7 @@ def _product(claim: Claim, parts: list[Form]) -> Fact | None:
 
 def by_factoring(claim: Claim) -> Fact | None:
     """A product that was multiplied out. Each factor is PSD with one of its two signs."""
-    if len(claim.form.terms) < 2 or claim.detours > 1:
+    if len(claim.form.terms) < 2 or claim.detours > MAX_DETOURS:
         return None
     outside, top = together(claim.form)
     number, monomial, sums = factors(top, completely=True) if top else (Fraction(0), (), ())

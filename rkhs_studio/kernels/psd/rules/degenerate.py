@@ -26,6 +26,8 @@ from rkhs_studio.kernels.referee.evaluation import in_floats, is_costly, value_a
 
 #: A Gram matrix on more points is too costly to hand the referee.
 _MAX_CERTIFIED = 24
+#: The square root of rounding noise. A length within this share of the greatest may be 0.
+_NEAR_ZERO = 1e-7
 
 
 @dataclass(frozen=True)
@@ -120,9 +122,9 @@ def singular_pair(tree: Node, domain: Domain) -> Degeneracy | None:
     exact = list(dict.fromkeys([*exact, *_special_points(tree, exact[0], domain)]))
     points, matrix = finite_gram(tree, PointSet(in_floats(exact), exact.__getitem__))
     sizes = np.sqrt(abs(np.diagonal(matrix)))
-    zeros = [[i] for i in np.flatnonzero(sizes <= 1e-7 * sizes.max(initial=0))[:3]]
+    zeros = [[i] for i in np.flatnonzero(sizes <= _NEAR_ZERO * sizes.max(initial=0))[:3]]
     with np.errstate(all="ignore"):
-        is_parallel = np.tril(abs(abs(matrix / sizes / sizes[:, None]) - 1) < 1e-13, -1)
+        is_parallel = np.tril(abs(abs(matrix / sizes / sizes[:, None]) - 1) < _NEAR_ZERO**2 * 10, -1)
     for rows in zeros + [[i, j] for j, i in np.argwhere(is_parallel)[:8]]:
         if certificate := _singular_on(tree, [points.exact(row) for row in rows], domain):
             return certificate

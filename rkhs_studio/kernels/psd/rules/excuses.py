@@ -54,13 +54,13 @@ class DefinednessRules:
 
     def _is_removable(self, node: Call, region: Region) -> bool:
         """The quotient is a function of one quantity that is smooth where that is 0, as sin(t)/t is."""
-        axes = [axis for name, axis in region.axes.items() if side_of(name)]
-        is_solid = region.shape != "sphere" and all(has_length(a).proved and not a.is_whole for a in axes)
+        if not (_is_solid(region) and cannot_jump(node)):
+            return False
         top, below = node.args
         if isinstance(top, Call) and top.name == "mul":  # Factors in other variables play no part.
             top = call("mul", *(factor for factor in top.args if variables(factor) & variables(below)))
         form, bottom = normal(call("div", top, below), region), normal(below, region)
-        if not is_solid or not all(map(side_of, form.variables | bottom.variables)) or not cannot_jump(node):
+        if not all(map(side_of, form.variables | bottom.variables)):
             return False
         # A polynomial vanishes on a thin set only, so that every point is a limit of others.
         if not bottom or not (is_polynomial(bottom) or is_polynomial(bottom**2)):
@@ -69,17 +69,27 @@ class DefinednessRules:
         if distance is not None and _is_smooth_through_zero(distance, EVERYTHING):
             self.took_limit = True
             return True
-        if len(form.variables) == 1:
-            (name,) = form.variables
-            profile, quantity = substituted(form, {name: variable(T)}), variable(name)
-        else:
-            profile, quantity = dot_profile(form, region) or ZERO, dot_product(form)
-        if (cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved) or (
-            profile and _is_smooth_through_zero(profile, range_of(quantity, region))
-        ):
+        if _has_limit_anywhere(form, region):
             self.took_limit = self.is_off_diagonal = True
             return True
         return False
+
+
+def _is_solid(region: Region) -> bool:
+    axes = [axis for name, axis in region.axes.items() if side_of(name)]
+    return region.shape != "sphere" and all(has_length(a).proved and not a.is_whole for a in axes)
+
+
+def _has_limit_anywhere(form: Form, region: Region) -> bool:
+    """The denominator cancels, or the form is smooth in one coordinate or in the dot product."""
+    if cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved:
+        return True
+    if len(form.variables) == 1:
+        (name,) = form.variables
+        profile, quantity = substituted(form, {name: variable(T)}), variable(name)
+    else:
+        profile, quantity = dot_profile(form, region) or ZERO, dot_product(form)
+    return bool(profile) and _is_smooth_through_zero(profile, range_of(quantity, region))
 
 
 def _is_smooth_through_zero(profile: Form, reach: Range) -> bool:

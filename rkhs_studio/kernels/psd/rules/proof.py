@@ -161,6 +161,5 @@ def _further_claim(fact: Fact) -> str:
     if fact.is_strict:
         return f"$@$ is strictly PSD as a kernel on ${listed}$" if is_partial else "$@$ is strictly PSD"
     points = f"points that differ in ${listed}$" if is_partial else "distinct points"
-    relation = "<" if fact.is_negative else ">"
     gap = "2 @(x,y) - @(x,x) - @(y,y)" if fact.is_negative else "@(x,x) + @(y,y) - 2 @(x,y)"
     return f"$@$ separates {points}, which means that their gap ${gap}$ is positive"

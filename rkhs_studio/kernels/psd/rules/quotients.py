@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 
 from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import is_identical, together
@@ -9,6 +10,7 @@ from rkhs_studio.calculus.form import (
     HALF,
     ONE,
     ZERO,
+    Monomial,
     atom,
     exponent_of,
     product,
@@ -22,7 +24,7 @@ from rkhs_studio.calculus.profiles import coordinates_of
 from rkhs_studio.calculus.separable import sides
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import INFINITY
-from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
 from rkhs_studio.kernels.psd.rules.negative import mixed_part
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 
@@ -30,7 +32,7 @@ from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 def by_common_denominator(claim: Claim) -> Fact | None:
     """1/s − 1/(1 + s) is one term, and (1 − xy)(1 + xy) below the line is one sum."""
     outside, top = together(claim.form)
-    if len(top.terms) != 1 or claim.detours > 3:
+    if len(top.terms) != 1 or claim.detours > MAX_DETOURS + 2:
         return None
     single = term(outside) * top
     if single != claim.form:
@@ -41,6 +43,10 @@ def by_common_denominator(claim: Claim) -> Fact | None:
             kept = [factor for factor in monomial if factor[0] is not part]
             kept += [(inner, q * p) for inner, q in nested[0]]
             return claim.psd(term(kept, value) * power(nested[1], p, claim.region), is_detour=True)
+    return _by_merged_sums(claim, monomial, value)
+
+
+def _by_merged_sums(claim: Claim, monomial: Monomial, value: Fraction) -> Fact | None:
     below = [(part, p) for part, p in monomial if part.name == "base" and p < 0 and sides(part) == "xy"]
     if len(below) < 2 or len({p for _, p in below}) > 1:
         return None
@@ -54,7 +60,12 @@ def by_complete_monotonicity(claim: Claim) -> Fact | None:
     """f(x + y) is PSD if f ≥ 0 out to infinity and −f′(x + y) is PSD there."""
     form, x, y = claim.form, variable("x1"), variable("y1")
     axis = replace(claim.region.axis("x1"), stop=INFINITY, has_stop=False, is_whole=False)
-    if claim.region.dimension > 1 or claim.detours > 1 or axis.low == -math.inf or sides(form) != "xy":
+    if (
+        claim.region.dimension > 1
+        or claim.detours > MAX_DETOURS
+        or axis.low == -math.inf
+        or sides(form) != "xy"
+    ):
         return None
     line, middle = claim.region.with_line(axis), (x + y) * HALF
     if not (cannot_jump(to_tree(form)) and is_defined(to_tree(form), line).proved):

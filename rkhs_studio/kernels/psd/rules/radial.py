@@ -22,6 +22,7 @@ RADIUS = variable(T)
 POSITIVE_SPECTRUM = (
     "the spectral density is positive on an open set, where no sum of distinct waves vanishes throughout."
 )
+_MAX_JOINTS = 4
 _SWITCHES = ("abs", "sign", "zero")
 
 
@@ -82,21 +83,22 @@ def in_pieces(profile: Form, dimension: int) -> Radial | None:
     switches = [part.args[0] for part in profile.walk() if part.name in _SWITCHES and part.variables == {T}]
     roots = {root: value_of(to_tree(root)) for switch in dict.fromkeys(switches) if (root := _root(switch))}
     joints = sorted(roots, key=roots.__getitem__)
-    if len(joints) > 4 or not all(map(math.isfinite, roots.values())):
+    if len(joints) > _MAX_JOINTS or not all(map(math.isfinite, roots.values())):
         return None
     if not all(is_positive(right - left, Region()).proved for left, right in pairwise(joints)):
         return None
     pieces = [
         _piece(profile, start, stop) for start, stop in zip([ZERO, *joints], [*joints, None], strict=True)
     ]
-    for piece in pieces:
-        tree = to_tree(piece.form)
-        is_smooth = cannot_jump(tree) and not any(a.name == "abs" and a.variables for a in piece.form.walk())
-        ends = [end for end in (piece.start, piece.stop) if end is not None]
-        if not (
-            is_smooth
-            and is_defined(tree, piece.region).proved
-            and all(_agrees(profile, piece, end) for end in ends)
-        ):
-            return None
-    return Radial(profile, tuple(pieces), dimension)
+    return (
+        Radial(profile, tuple(pieces), dimension) if all(_fits(profile, piece) for piece in pieces) else None
+    )
+
+
+def _fits(profile: Form, piece: Piece) -> bool:
+    """Whether the piece is smooth, and runs into the profile's values at its ends."""
+    tree = to_tree(piece.form)
+    if not cannot_jump(tree) or any(part.name == "abs" and part.variables for part in piece.form.walk()):
+        return False
+    ends = [end for end in (piece.start, piece.stop) if end is not None]
+    return is_defined(tree, piece.region).proved and all(_agrees(profile, piece, end) for end in ends)

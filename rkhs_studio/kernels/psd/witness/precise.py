@@ -7,6 +7,7 @@ from flint import ctx, fmpq
 
 from rkhs_studio.calculus.budget import spend
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.witness.certificate import (
     Asymmetry,
@@ -20,17 +21,24 @@ from rkhs_studio.kernels.referee.definiteness import with_diagonal
 from rkhs_studio.kernels.referee.evaluation import Point, value_at
 
 
+def _gram_rows(tree: Node, points: Sequence[Point], is_symmetric: bool) -> list[list[Value]]:
+    """Of a symmetric kernel, only the lower triangle."""
+    rows = []
+    for i, x in enumerate(points):
+        others = points[: i + 1] if is_symmetric else points
+        spend(ball_steps(tree) * len(others))
+        rows.append([value_at(with_diagonal(tree), x, y) for y in others])
+    return rows
+
+
 def exact_inertia(
     tree: Node, points: Sequence[Point], is_symmetric: bool = False, precisions: Sequence[int] = (256, 2048)
 ) -> tuple[Inertia, Witness | Asymmetry | None]:
     """What elimination shows of the points' Gram matrix, and the refutation if there is one."""
-    size, each, whole = len(points), ball_steps(tree), with_diagonal(tree)
+    size = len(points)
     for bits in precisions:
         with ctx.workprec(bits):
-            rows = []
-            for i, x in enumerate(points):
-                spend(each * (i + 1 if is_symmetric else size))
-                rows.append([value_at(whole, x, y) for y in (points[: i + 1] if is_symmetric else points)])
+            rows = _gram_rows(tree, points, is_symmetric)
             if not all(balls.is_finite(value) for row in rows for value in row):
                 return Inertia(is_finite=False), None
             is_exact = all(isinstance(value, fmpq) for row in rows for value in row)

@@ -1,0 +1,50 @@
+"""Kernels just within and just beyond the rules' side conditions. Neither floats nor the referee help here."""
+
+from pathlib import Path
+
+import pytest
+
+from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd.rules.named import by_named_kernels
+from rkhs_studio.kernels.psd.rules.prover import derive
+from rkhs_studio.kernels.referee.gate import objection_to
+
+LINES = Path(__file__).with_name("near_misses.txt").read_text(encoding="utf-8").splitlines()
+ROWS = [line.split(" | ") for line in LINES if line and not line.startswith("#")]
+#: What the rules may say of strictness.
+ALLOWED = {"psd": (True, False, None), "strict": (True,), "singular": (False,)}
+ALLOWED |= {"is strict": (True, None), "is singular": (False, None)}
+
+
+@pytest.mark.parametrize(("answer", "kernel", "domain"), ROWS)
+def test_a_rule_reaches_as_far_as_its_conditions_and_no_further(answer, kernel, domain):
+    domain = parse_domain(domain)
+    proof = derive(Kernel(kernel).scalar(domain.dimension), domain, 0.15, is_screened=False)
+    if answer in ("false", "undefined"):
+        assert proof is None
+    else:
+        assert proof.strict in ALLOWED[answer] and objection_to(proof.steps, proof.checks) is None
+
+
+@pytest.mark.parametrize(
+    ("within", "beyond"),
+    [
+        ("1e300*gaussian()", "inf*gaussian()"),
+        ("0*gaussian()", "(0-1e-30)*gaussian()"),
+        ("gaussian()/pi", "gaussian()/0"),
+        ("gaussian()/pi", "gaussian()/(3-pi)"),
+        ("gaussian(sigma=9)", "gaussian(sigma=inf)"),
+        ("gaussian()*2", "gaussian()*x"),
+        ("gaussian()/2", "gaussian()/(1+x^2)"),
+        ("linear()^2", "linear()^2.5"),
+        ("linear()^0", "linear()^(-1)"),
+        ("polynomial(c=0)", "polynomial(c=-1e-9)"),
+        ("polynomial(degree=3)", "polynomial(degree=2.5)"),
+        ("laplace()", "brownian()"),
+        ("laplace()+linear()", "laplace()-linear()"),
+    ],
+)
+def test_named_kernels_are_joined_only_in_ways_that_keep_them_psd(within, beyond):
+    assert by_named_kernels(Kernel(within)) is not None
+    assert by_named_kernels(Kernel(beyond)) is None
