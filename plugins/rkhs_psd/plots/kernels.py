@@ -144,23 +144,7 @@ def _witness_plot(domain: Domain, decision: Decision) -> Plot:
     is_line = domain.dimension == 1
     axes = np.sort(np.argsort(-np.ptp(points, axis=0), kind="stable")[:2])
     across, upward = points[:, axes[0]], weights if is_line else points[:, axes[1]]
-    marks: list[Mark] = [Rule(y=0, style="solid", color="muted")] * is_line
-    for kept, color, label in ((weights > 0, 1, "c > 0"), (weights < 0, 0, "c < 0")):
-        if is_line and kept.any():
-            stems = np.column_stack([np.zeros(kept.sum()), weights[kept], np.full(kept.sum(), np.nan)])
-            marks.append(Curve(np.repeat(across[kept], 3), stems.ravel(), color=color))
-        if kept.any():
-            label = label * (is_witness and len(points) > 24 and not is_line)
-            marks.append(
-                Points(
-                    across[kept],
-                    upward[kept],
-                    size=11 if len(points) < 40 else 6,
-                    rows=np.flatnonzero(kept),
-                    label=label,
-                    color=color,
-                )
-            )
+    marks = _signed_points(across, upward, weights, is_line, is_witness and len(points) > 24 and not is_line)
     if len(points) <= 24:
         marks += [
             Label(x, y, text, "right" if is_line else "above", color="ink")
@@ -179,6 +163,23 @@ def _witness_plot(domain: Domain, decision: Decision) -> Plot:
         table="witness",
         note=note,
     )
+
+
+def _signed_points(
+    across: Vector, upward: Vector, weights: Vector, is_line: bool, has_legend: bool
+) -> list[Mark]:
+    """On a line, each stands on a stem as high as its weight."""
+    marks: list[Mark] = [Rule(y=0, style="solid", color="muted")] if is_line else []
+    for kept, color, label in ((weights > 0, 1, "c > 0"), (weights < 0, 0, "c < 0")):
+        if not kept.any():
+            continue
+        if is_line:
+            stems = np.column_stack([np.zeros(kept.sum()), weights[kept], np.full(kept.sum(), np.nan)])
+            marks.append(Curve(np.repeat(across[kept], 3), stems.ravel(), color=color))
+        size, rows = 11 if len(weights) < 40 else 6, np.flatnonzero(kept)
+        label = label if has_legend else ""
+        marks.append(Points(across[kept], upward[kept], size=size, rows=rows, label=label, color=color))
+    return marks
 
 
 def _around(values: Vector) -> tuple[float, float]:

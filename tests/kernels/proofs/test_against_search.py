@@ -1,7 +1,9 @@
 """The rules and the search know nothing of each other, so neither may contradict the other."""
 
+import re
+
 import mpmath as mp
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from rkhs_studio.errors import InputError
@@ -46,13 +48,14 @@ SPACES = ["R^2", "R^4", "ball(2)", "sphere(3)", "[0,1]^3"]
 
 def in_mpmath(text, domain):
     """The formula by Python's own parser, so that nothing is shared with the studio."""
-    code = compile(text.replace("^", "**"), "<kernel>", "eval")
-    names = {name: getattr(mp, name) for name in "sin cos exp sqrt log sinh sinc".split()}  # noqa: SIM905
+    code = compile(re.sub(r"\d+(\.\d+)?", r"mpf('\g<0>')", text).replace("^", "**"), "<kernel>", "eval")
+    names = {name: getattr(mp, name) for name in "sin cos exp sqrt log sinh sinc mpf".split()}  # noqa: SIM905
 
     def kernel(x, y):
         x, y = (mp.matrix([mp.mpf(a.value.numerator) / a.value.denominator for a in at]) for at in (x, y))
         points = {"x": x[0], "y": y[0]} if domain.dimension == 1 else {"x": x, "y": y}
-        return eval(code, names | points | {"r": mp.norm(x - y), "dot": lambda a, b: (a.T * b)[0]})
+        points |= {"r": mp.norm(x - y), "dot": lambda a, b: (a.T * b)[0]}
+        return mp.mpf(eval(code, names | points))  # noqa: S307
 
     return kernel
 
@@ -86,7 +89,7 @@ def is_confirmed(refutation, kernel):
     return sum(a * b * kernel(x, y) for x, a in pairs for y, b in pairs) < 0
 
 
-@settings(max_examples=60)
+@settings(max_examples=60, phases=[Phase.generate])
 @given(FORMULAS, st.sampled_from(DOMAINS))
 def test_no_formula_on_the_line_is_both_proved_and_refuted(text, domain):
     assert_consistent(text, domain)

@@ -1,4 +1,4 @@
-"""Kernels just within and just beyond the rules' side conditions. Neither floats nor the referee help here."""
+"""Kernels just within and just beyond the rules' side conditions. No floats or referee help here."""
 
 from pathlib import Path
 

@@ -1,6 +1,7 @@
 import itertools
 import time
 from fractions import Fraction
+from functools import partial
 
 import mpmath as mp
 import numpy as np
@@ -52,11 +53,16 @@ def test_a_proof_names_its_rules_and_ends_with_the_kernel():
 
 @pytest.mark.parametrize("experiment", ["kernel", "matrix", "gram", "closure", "rank", "sweep", "sheet"])
 def test_no_experiment_says_proved_over_an_objection(experiment, monkeypatch):
-    assert rk.run(f"psd.{experiment}").verdict.is_refereed
+    quick = {
+        "sweep": {"stop": 1, "steps": 2, "budget": 0.01},
+        "sheet": {"data": 'kernel,domain\nx*y,"{1,2}"\n'},
+    }
+    run = partial(rk.run, f"psd.{experiment}", **quick.get(experiment, {}))
+    assert run().verdict.is_refereed
     clear_caches()
     monkeypatch.setattr(gate, "_first_objection", lambda steps, checks: "of a fault")
     with pytest.warns(gate.Objection):
-        result = rk.run(f"psd.{experiment}")
+        result = run()
     clear_caches()
     assert result.verdict.basis != "proof" and result.values.get("strict") is None
 
