@@ -1,6 +1,5 @@
 """The Gram matrix of a kernel on given points. Its true entries are known, not only their floats."""
 
-from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,8 +12,6 @@ from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
 from rkhs_studio.calculus.points import Point
 from rkhs_studio.calculus.region import LINE
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.data.features import Features
-from rkhs_studio.errors import InputError
 from rkhs_studio.formula.balls import to_fraction
 from rkhs_studio.formula.domains import Box, FiniteSet
 from rkhs_studio.formula.tree import Node, Number
@@ -29,34 +26,6 @@ from rkhs_studio.progress import Progress
 
 _MAX_EXACT, _MAX_CERTIFIED, _MAX_DIMENSION = 40, 200, 12
 _MAX_PAIRS = 2000
-
-
-def gram_matrix(kernel: Kernel, features: Features, progress: Progress) -> Matrix:
-    """A kernel that lacks a value is refused with the rows at fault."""
-    try:
-        return kernel.gram(features.points).dense(progress=progress)
-    except InputError as error:
-        table, (first, *others) = features.table, features.rows[_rows_at_fault(kernel, features.points)]
-        place = table.place(first) + "".join(f" and {table.unit} {table.lines[row]}" for row in others)
-        raise InputError(f"{place}: {error}", error.parameter) from None
-
-
-def _rows_at_fault(kernel: Kernel, points: Matrix) -> list[int]:
-    """One row or two, by bisection."""
-
-    def fails(rows: Matrix, columns: Matrix) -> bool:
-        try:
-            kernel.gram(rows, columns).dense()
-        except InputError:
-            return True
-        return False
-
-    counts = range(1, len(points))
-    last = bisect_left(counts, True, key=lambda count: fails(points[:count], points[:count]))
-    row = points[last : last + 1]
-    if fails(row, row):
-        return [last]
-    return [bisect_left(counts, True, key=lambda n: fails(points[:n], row) or fails(row, points[:n])), last]
 
 
 def _readings(points: GivenNumbers, rows: Indices) -> list[list[Point]]:

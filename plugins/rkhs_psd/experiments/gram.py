@@ -9,7 +9,7 @@ from rkhs_psd.definiteness import LARGEST_ENTRY, MAX_ROWS
 from rkhs_psd.given import GivenNumbers, cells_of
 from rkhs_psd.plots.matrices import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
 from rkhs_psd.plots.points import as_text, pairs_plot, points_plot
-from rkhs_psd.pointwise import gram_definiteness, gram_matrix, pair_ratios
+from rkhs_psd.pointwise import gram_definiteness, pair_ratios
 from rkhs_psd.reporting import matrix_table, matrix_values, matrix_verdict, spectrum_table, witness_table
 from rkhs_studio.data.features import select
 from rkhs_studio.errors import InputError, blame
@@ -49,7 +49,7 @@ class Gram(ReadsTable):
             raise InputError(f"There are {len(points):,} points, and the limit is {MAX_ROWS:,}.", "data")
         with blame("kernel"):
             kernel = self.kernel.fitted(points)
-            matrix = gram_matrix(kernel, features, progress)
+            matrix = kernel.gram(points).dense(progress=progress)
             if abs(matrix).max() > LARGEST_ENTRY:
                 raise InputError("The kernel's values on these points are too large to work with.")
             cells = cells_of([table.column(name) for name in features.columns])

@@ -132,7 +132,7 @@ def _undecided(search: Search) -> Decision:
     precision = ", some of them in 512-bit arithmetic," * search.was_precise
     searched = Step(
         "Search",
-        f"{search.sets} sets of up to {search.largest} points{precision} gave no witness. That "
+        f"{search.sets} set{'s' * (search.sets != 1)} of up to {search.largest} points{precision} gave no witness. That "
         "proves nothing: "
         "a kernel may fail only on other points.",
     )

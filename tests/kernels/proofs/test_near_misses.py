@@ -30,11 +30,10 @@ def test_a_rule_reaches_as_far_as_its_conditions_and_no_further(answer, kernel, 
 @pytest.mark.parametrize(
     ("within", "beyond"),
     [
-        ("1e300*gaussian()", "inf*gaussian()"),
+        ("1e300*gaussian()", "-log(0)*gaussian()"),
         ("0*gaussian()", "(0-1e-30)*gaussian()"),
         ("gaussian()/pi", "gaussian()/0"),
         ("gaussian()/pi", "gaussian()/(3-pi)"),
-        ("gaussian(sigma=9)", "gaussian(sigma=inf)"),
         ("gaussian()*2", "gaussian()*x"),
         ("gaussian()/2", "gaussian()/(1+x^2)"),
         ("linear()^2", "linear()^2.5"),

@@ -204,9 +204,9 @@ def test_a_definite_matrix_shows_no_negative_eigenvalue(experiment, parameters):
 @pytest.mark.parametrize(
     ("kernel", "place"),
     [
-        ("dot(x,y)/(dot(x,x)+dot(y,y)-dot(x,y))", "line 3: "),
-        ("dot(x,y)/(norm(x)*norm(y))", "line 3: "),
-        ("1/(x1+y1-3)", "line 2 and line 5: "),
+        ("dot(x,y)/(dot(x,x)+dot(y,y)-dot(x,y))", "row 2"),
+        ("dot(x,y)/(norm(x)*norm(y))", "row 2"),
+        ("1/(x1+y1-3)", "1 and 4"),
     ],
 )
 def test_a_kernel_without_a_value_is_refused_with_the_rows(kernel, place):
