@@ -130,11 +130,9 @@ def _fails_at_a_glance(search: Search) -> bool:
 
 def _undecided(search: Search) -> Decision:
     precision = ", some of them in 512-bit arithmetic," * search.was_precise
+    sets = f"{search.sets} set{'s' * (search.sets != 1)} of up to {search.largest} points{precision}"
     searched = Step(
-        "Search",
-        f"{search.sets} set{'s' * (search.sets != 1)} of up to {search.largest} points{precision} gave no witness. That "
-        "proves nothing: "
-        "a kernel may fail only on other points.",
+        "Search", f"{sets} gave no witness. That proves nothing: a kernel may fail only on other points."
     )
     return Decision("undecided", steps=(_RULES_TRIED, searched))
 

@@ -16,8 +16,9 @@ from rkhs_studio.kernels.psd.witness.search import Search
 
 NUMBERS = st.sampled_from(["0.5", "1", "2", "3", "1.5", "(-1)"])
 MAPS = st.sampled_from(["{}", "{}", "({}^2)", "abs({})", "(1-{})", "sin({})"])
-SHAPES = """X*Y  min(X,Y)  max(X,Y)  cos(X-Y)  cos(X+Y)  exp(-abs(X-Y)^abs(N))  1/(N+X+Y)  1/(N-X*Y)  N-abs(X-Y)
-    max(0,1-abs(X-Y))^abs(N)  (1+N*abs(X-Y))*exp(-abs(X-Y))  abs(X)^N+abs(Y)^N-abs(X-Y)^N  min(X,Y)-N*X*Y
+SHAPES = """X*Y  min(X,Y)  max(X,Y)  cos(X-Y)  cos(X+Y)  exp(-abs(X-Y)^abs(N))  1/(N+X+Y)  1/(N-X*Y)
+    max(0,1-abs(X-Y))^abs(N)  (1+N*abs(X-Y))*exp(-abs(X-Y))  abs(X)^N+abs(Y)^N-abs(X-Y)^N
+    min(X,Y)-N*X*Y  N-abs(X-Y)
     sinc(X-Y)-N*sinc((X-Y)/2)/4  (X==Y)  (N+X*Y)^2  (1-N*(X-Y)^2)*exp(-(X-Y)^2)""".split()  # noqa: SIM905
 OUTER = ["exp({})", "exp(-({}))", "({})^2", "sqrt({})", "1/(3-({}))", "log(1+({}))", "sinh({})", "({})-0.1"]
 DOMAINS = ["R", "[0,1]", "(0,1)", "(-1,1)", "[-1,1]", "(0,inf)", "[1,3]", "[-2,-1]", "Z", "{0,1,3}"]

@@ -8,12 +8,13 @@ import numpy as np
 
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable, Undefined
+from rkhs_studio.calculus.defined import cannot_jump
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import PI, ZERO, Form
 from rkhs_studio.calculus.functions import magnitude
-from rkhs_studio.calculus.normal import differentiated, normal
+from rkhs_studio.calculus.normal import differentiated, normal, on_diagonal
 from rkhs_studio.calculus.points import Point, are_distinct, is_in_domain, point_latex
-from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, region_of
+from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, region_of, whole_space
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.balls import sign
 from rkhs_studio.formula.domains import Box, Domain, Round
@@ -121,12 +122,14 @@ def singular_pair(tree: Node, domain: Domain) -> Degeneracy | None:
         return _singular_on(tree, exact[:1], domain)
     exact = list(dict.fromkeys([*exact, *_special_points(tree, exact[0], domain)]))
     points, matrix = finite_gram(tree, PointSet(in_floats(exact), exact.__getitem__))
+    kept = list(map(points.exact, range(len(points))))
     sizes = np.sqrt(abs(np.diagonal(matrix)))
-    zeros = [[i] for i in np.flatnonzero(sizes <= _NEAR_ZERO * sizes.max(initial=0))[:3]]
+    zeros = [[kept[i]] for i in np.flatnonzero(sizes <= _NEAR_ZERO * sizes.max(initial=0))[:3]]
+    zeros += [[point] for point in exact if point not in kept][:3]
     with np.errstate(all="ignore"):
         is_parallel = np.tril(abs(abs(matrix / sizes / sizes[:, None]) - 1) < _NEAR_ZERO**2 * 10, -1)
-    for rows in zeros + [[i, j] for j, i in np.argwhere(is_parallel)[:8]]:
-        if certificate := _singular_on(tree, [points.exact(row) for row in rows], domain):
+    for suspects in zeros + [[kept[i], kept[j]] for j, i in np.argwhere(is_parallel)[:8]]:
+        if certificate := _singular_on(tree, suspects, domain):
             return certificate
     return None
 
@@ -136,7 +139,7 @@ def _singular_on(tree: Node, points: list[Point], domain: Domain) -> Degeneracy 
     x, y = points[0], points[-1]
     try:
         if len(points) == 1:
-            vanishes = is_identical(exact_value(tree, x, x), ZERO).saying("$k(x,x) = 0$")
+            vanishes = is_identical(_diagonal_value(tree, x, domain), ZERO).saying("$k(x,x) = 0$")
             text = f"At $x = {point_latex(x)}$, the Gram matrix has the one entry 0."
         else:
             diagonal = exact_value(tree, x, x) * exact_value(tree, y, y)
@@ -147,6 +150,17 @@ def _singular_on(tree: Node, points: list[Point], domain: Domain) -> Degeneracy 
     except Intractable:
         return None
     return on_points(text, points, domain, vanishes) if vanishes.proved else None
+
+
+def _diagonal_value(tree: Node, x: Point, domain: Domain) -> Form:
+    """The kernel is proved to have a value or a limit at each pair, so the limit along the diagonal is it."""
+    try:
+        return exact_value(tree, x, x)
+    except Undefined:
+        diagonal = to_tree(on_diagonal(normal(tree), whole_space(domain.dimension)))
+        if not (cannot_jump(tree) and cannot_jump(diagonal)):
+            raise
+        return exact_value(diagonal, x, x)
 
 
 def exact_value(tree: Node, x: Point, y: Point) -> Form:
