@@ -1,6 +1,5 @@
 """Checks of what is claimed about a kernel's Gram matrices."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -12,22 +11,15 @@ from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.balls import Value, to_value
-from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.domains import Box, Domain
 from rkhs_studio.formula.tree import (
-    COMPARISONS,
     INFINITY,
     Bound,
-    Call,
     Node,
     Number,
-    Symbol,
     call,
     number,
     rebuild,
-    substitute,
-    variables,
-    walk,
 )
 from rkhs_studio.kernels.referee.evaluation import (
     PRECISIONS,
@@ -51,7 +43,6 @@ _MAX_SUSPECTS = 3
 _FIRST_TERMS = 200
 #: A diagonal entry below this share of the median is taken for noise, and not scaled up to 1.
 _NOISE = 1e-5
-_ROUGH = (*COMPARISONS, "abs", "min", "max", "sign", "floor", "where", "gcd", "lcm", "matern_profile")
 #: A determinant that is 0 to this share of the highest precision, beside its diagonal, counts as 0.
 _NEARLY_ALL = 0.9
 
@@ -122,7 +113,7 @@ class Semidefinite(Check):
         if not points:
             return None
         try:
-            gram = float_gram(_shortened(with_diagonal(self.kernel)), points)
+            gram = float_gram(_shortened(self.kernel), points)
         except InputError:  # As for a sum that has too many terms there.
             return None
         with np.errstate(all="ignore"):
@@ -158,7 +149,7 @@ class Semidefinite(Check):
         chosen = [points[i] for i in kept[weighty]]
         direction = [to_value(c) for c in (vectors[:, 0] / lengths[kept])[weighty]]
         sign = settled_sign(
-            lambda: quadratic_form(with_diagonal(self.kernel), chosen, direction),
+            lambda: quadratic_form(self.kernel, chosen, direction),
             precisions_for(self.kernel)[:3],
         )
         return f"a Gram matrix on {len(chosen)} points has a negative eigenvalue" if sign == -1 else None
@@ -174,32 +165,6 @@ class Semidefinite(Check):
 
 
 @cached(256)
-def with_diagonal(kernel: Node) -> Node:
-    """The same kernel, in which a divided difference on the line is a quotient of derivatives at x = y.
-
-    Balls do not see that log 2 − log 2 is 0, and so find no limit there.
-    """
-    x, y = Symbol("x1"), Symbol("y1")
-
-    def is_smooth_difference(node: Node) -> bool:
-        if not (isinstance(node, Call) and node.name == "add") or is_costly(node):
-            return False
-        if any(isinstance(part, Call) and part.name in _ROUGH for part in walk(node)):
-            return False
-        terms = [substitute(term, {"y1": x}) for term in node.args]
-        taken = [term.args[0] for term in terms if isinstance(term, Call) and term.name == "neg"]
-        return 2 * len(taken) == len(terms) and Counter(taken) <= Counter(terms)
-
-    def completed(node: Node) -> Node:
-        if isinstance(node, Call) and node.name == "div" and all(map(is_smooth_difference, node.args)):
-            limit = call("div", *(derivative(side, "x1") for side in node.args))
-            return call("where", call("eq", x, y), limit, node)
-        return rebuild(node, completed)
-
-    return completed(kernel) if variables(kernel) == {"x1", "y1"} and not is_costly(kernel) else kernel
-
-
-@cached(256)
 def _shortened(node: Node) -> Node:
     """Each sum cut to its first terms, which are enough for floats to suggest where to look."""
     node = rebuild(node, _shortened)
@@ -211,11 +176,11 @@ def _shortened(node: Node) -> Node:
 
 @cached(256)
 def _sign_of_form(kernel: Node, points: tuple[Point, ...], coefficients: tuple[int, ...]) -> int | None:
-    return settled_sign(lambda: quadratic_form(with_diagonal(kernel), points, coefficients))
+    return settled_sign(lambda: quadratic_form(kernel, points, coefficients))
 
 
 def _determinant(kernel: Node, points: Sequence[Point]) -> Value:
-    entries = [[value_at(with_diagonal(kernel), x, y) for y in points] for x in points]
+    entries = [[value_at(kernel, x, y) for y in points] for x in points]
     is_exact = all(isinstance(entry, fmpq) for row in entries for entry in row)
     return (fmpq_mat if is_exact else arb_mat)(entries).det()
 
@@ -238,7 +203,7 @@ def _points_for(domain: Domain, is_few: bool) -> list[Point]:
 
 
 def _gram(kernel: Node, points: Sequence[Point]) -> arb_mat:
-    return arb_mat([[arb(value_at(with_diagonal(kernel), x, y)) for y in points] for x in points])
+    return arb_mat([[arb(value_at(kernel, x, y)) for y in points] for x in points])
 
 
 def _looks_singular(kernel: Node, points: Sequence[Point]) -> bool:

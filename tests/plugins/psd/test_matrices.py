@@ -206,7 +206,7 @@ def test_a_definite_matrix_shows_no_negative_eigenvalue(experiment, parameters):
     [
         ("dot(x,y)/(dot(x,x)+dot(y,y)-dot(x,y))", "row 2"),
         ("dot(x,y)/(norm(x)*norm(y))", "row 2"),
-        ("1/(x1+y1-3)", "1 and 4"),
+        ("1/(x1+y1-3)", "x = 1, y = 2"),
     ],
 )
 def test_a_kernel_without_a_value_is_refused_with_the_rows(kernel, place):

@@ -1,8 +1,10 @@
 """Reasons why a PSD kernel is not strictly so."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations, islice
+from functools import partial
+from itertools import chain, combinations, islice
 
 import numpy as np
 
@@ -10,15 +12,16 @@ from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable, Undefined
 from rkhs_studio.calculus.defined import cannot_jump
 from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import PI, ZERO, Form
+from rkhs_studio.calculus.form import PI, ZERO, Form, total
 from rkhs_studio.calculus.functions import magnitude
 from rkhs_studio.calculus.normal import differentiated, normal, on_diagonal
 from rkhs_studio.calculus.points import Point, are_distinct, is_in_domain, point_latex
-from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, region_of, whole_space
+from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, Region, region_of, whole_space
+from rkhs_studio.calculus.separable import separated
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.balls import sign
 from rkhs_studio.formula.domains import Box, Domain, Round
-from rkhs_studio.formula.tree import INFINITY, Node, number, substitute
+from rkhs_studio.formula.tree import INFINITY, Node, call, number, substitute, variables, walk
 from rkhs_studio.kernels.psd.rules.conditions import has_length
 from rkhs_studio.kernels.psd.rules.proof import Fact
 from rkhs_studio.kernels.psd.witness.candidates import PointSet, simple_points
@@ -27,6 +30,7 @@ from rkhs_studio.kernels.referee.evaluation import in_floats, is_costly, value_a
 
 #: A Gram matrix on more points is too costly to hand the referee.
 _MAX_CERTIFIED = 24
+_MAX_SLICED, _MAX_CONSTANTS, _MAX_LISTED = 4, 8, 24
 #: The square root of rounding noise. A length within this share of the greatest may be 0.
 _NEAR_ZERO = 1e-7
 
@@ -43,17 +47,68 @@ class Degeneracy:
 def degeneracy(tree: Node, fact: Fact, domain: Domain) -> Degeneracy | None:
     """A singular Gram matrix on distinct points of the domain."""
     rank = fact.rank_bound
-    if rank is not None and rank < _MAX_CERTIFIED:
-        points = list(islice(_simple_points(domain), rank + 1))
-        text = f"$k$ has at most {rank} feature{'s' * (rank > 1)}, so the Gram matrix of {listed(points)}"
-        if len(points) > rank and (certificate := on_points(f"{text} is singular.", points, domain)):
-            return certificate
-    if certificate := _equal_rows(fact, domain) or singular_pair(tree, domain):
+    certificate = (
+        _beyond_rank("$k$", rank, _simple_points(domain), domain)
+        or _equal_rows(fact, domain)
+        or singular_pair(tree, domain)
+        or _in_a_slice(tree, domain)
+    )
+    if certificate:
         return certificate
     if rank is not None and (is_infinite := _is_infinite(domain)).proved:
         text = "$k$ has finitely many features, and more points than features give a singular $K$."
         return Degeneracy(text, conditions=[is_infinite])
     return None
+
+
+def _beyond_rank(name: str, rank: int | None, points: Iterator[Point], domain: Domain) -> Degeneracy | None:
+    """One point more than there are features."""
+    if rank is None or rank >= _MAX_CERTIFIED or len(some := list(islice(points, rank + 1))) <= rank:
+        return None
+    features = f"{rank} feature{'s' * (rank != 1)}"
+    text = f"{name} has at most {features}, so the Gram matrix of {listed(some)} is singular."
+    return on_points(text, some, domain)
+
+
+def _in_a_slice(tree: Node, domain: Domain) -> Degeneracy | None:
+    """A box's kernel may have finite rank along one axis, or be additive in two."""
+    if not isinstance(domain, Box) or domain.dimension == 1 or is_costly(tree):  # Saves time only.
+        return None
+    axes = range(min(domain.dimension, _MAX_SLICED))
+    attempts = chain(
+        (partial(_along_axis, i) for i in axes),
+        (partial(_on_rectangle, *pair) for pair in combinations(axes, 2)),
+    )
+    for attempt in attempts:
+        with suppress(Intractable):
+            if certificate := attempt(tree, domain):
+                return certificate
+    return None
+
+
+def _along_axis(i: int, tree: Node, domain: Box) -> Degeneracy | None:
+    origin, region = next(_simple_points(domain)), region_of(domain)
+    fixed = {f"{side}{j + 1}": place for side in "xy" for j, place in enumerate(origin) if j != i}
+    expansion = separated(normal(substitute(tree, fixed), region), region)
+    name = f"Along $x_{{{i + 1}}}$ from ${point_latex(origin)}$, $k$"
+    return expansion and _beyond_rank(name, len(expansion.features), _line(origin, i, domain), domain)
+
+
+def _on_rectangle(i: int, j: int, tree: Node, domain: Box) -> Degeneracy | None:
+    side = islice(_line(next(_simple_points(domain)), i, domain), 2)
+    corners = [corner for point in side for corner in islice(_line(point, j, domain), 2)]
+    if len(corners) < 4:
+        return None
+    pairs = list(zip(corners, (1, -1, -1, 1), strict=True))
+    form = total(exact_value(tree, x, y) * (a * b) for x, a in pairs for y, b in pairs)
+    vanishes = is_identical(form, ZERO).saying("$c^T K c = 0$")
+    text = f"Take {listed(corners)}, the corners of a rectangle, with $c = (1, -1, -1, 1)$."
+    return on_points(text, corners, domain, vanishes) if vanishes.proved else None
+
+
+def _line(origin: Point, i: int, domain: Box) -> Iterator[Point]:
+    """Simple points that differ from this one only in one coordinate."""
+    return ((*origin[:i], place, *origin[i + 1 :]) for (place,) in _simple_points(Box((domain.axes[i],))))
 
 
 def on_points(text: str, points: Sequence[Point], domain: Domain, *shown: Answer) -> Degeneracy | None:
@@ -68,8 +123,8 @@ def on_points(text: str, points: Sequence[Point], domain: Domain, *shown: Answer
 
 
 def listed(points: Sequence[Point]) -> str:
-    if len(points) * len(points[0]) > 12:
-        return f"any {len(points)} points"
+    if len(points) * len(points[0]) > _MAX_LISTED:
+        return rf"the {len(points)} points ${point_latex(points[0])}, \dots, {point_latex(points[-1])}$"
     return f"the point{'s' * (len(points) > 1)} ${', '.join(map(point_latex, points))}$"
 
 
@@ -94,25 +149,19 @@ def _is_infinite(domain: Domain) -> Answer:
 def _equal_rows(fact: Fact, domain: Domain) -> Degeneracy | None:
     """Two points that differ only in a coordinate that the kernel does not name."""
     unnamed = [i for i in range(domain.dimension) if str(i + 1) not in fact.coordinates]
-    for i in unnamed[:3]:
-        for points in _pairs_along(i, domain):
-            text = f"Points that differ only in $x_{{{i + 1}}}$ give equal rows of $K$"
-            example = f", as {listed(points)} do" if domain.dimension <= 6 else ""
-            if certificate := on_points(f"{text}{example}.", points, domain):
-                return certificate
+    for i in unnamed[:_MAX_SLICED]:
+        points = _pair_along(i, domain)
+        text = f"Points that differ only in $x_{{{i + 1}}}$ give equal rows of $K$, as {listed(points)} do."
+        if len(points) == 2 and (certificate := on_points(text, points, domain)):
+            return certificate
     return None
 
 
-def _pairs_along(i: int, domain: Domain) -> Iterator[list[Point]]:
+def _pair_along(i: int, domain: Domain) -> list[Point]:
     if isinstance(domain, Box):
-        origin = next(_simple_points(domain))
-        places = [place for (place,) in islice(_simple_points(Box((domain.axes[i],))), 2)]
-    else:
-        origin = (number(0),) * domain.dimension
-        is_sphere = isinstance(domain, Round) and domain.is_sphere
-        places = [number(way if is_sphere else way / 2) for way in (1, -1)]
-    if len(places) == 2:
-        yield [(*origin[:i], place, *origin[i + 1 :]) for place in places]
+        return list(islice(_line(next(_simple_points(domain)), i, domain), 2))
+    radius = 1 if isinstance(domain, Round) and domain.is_sphere else 0.5
+    return [tuple(number(way * radius * (j == i)) for j in range(domain.dimension)) for way in (1, -1)]
 
 
 def singular_pair(tree: Node, domain: Domain) -> Degeneracy | None:
@@ -120,7 +169,7 @@ def singular_pair(tree: Node, domain: Domain) -> Degeneracy | None:
     exact = list(_simple_points(domain))
     if is_costly(tree):  # Each value is costly, and few are exact.
         return _singular_on(tree, exact[:1], domain)
-    exact = list(dict.fromkeys([*exact, *_special_points(tree, exact[0], domain)]))
+    exact = _without_respellings([*exact, *_special_points(tree, exact[0], domain)])
     points, matrix = finite_gram(tree, PointSet(in_floats(exact), exact.__getitem__))
     kept = list(map(points.exact, range(len(points))))
     sizes = np.sqrt(abs(np.diagonal(matrix)))
@@ -132,6 +181,15 @@ def singular_pair(tree: Node, domain: Domain) -> Degeneracy | None:
         if certificate := _singular_on(tree, suspects, domain):
             return certificate
     return None
+
+
+def _without_respellings(points: list[Point]) -> list[Point]:
+    """Two spellings of one point would only crowd out the pairs that are worth a look."""
+    by_form: dict[object, Point] = {}
+    for point in points:
+        with suppress(Intractable):
+            by_form.setdefault(tuple(map(normal, point)), point)
+    return list(by_form.values())
 
 
 def _singular_on(tree: Node, points: list[Point], domain: Domain) -> Degeneracy | None:
@@ -174,20 +232,23 @@ def exact_value(tree: Node, x: Point, y: Point) -> Form:
         return ZERO
 
 
-def _special_points(tree: Node, origin: Point, domain: Domain) -> Iterator[Point]:
-    """The closed ends of the first axis, and the points half a period and a period from the origin."""
+def _special_points(tree: Node, origin: Point, domain: Domain) -> list[Point]:
+    """On the first axis: its ends, the formula's constants, and the points a period or half of one away."""
     if not isinstance(domain, Box):
-        return
-    axis, region = domain.axes[0], region_of(domain)
-    yield from (
-        (end, *origin[1:]) for end, has in ((axis.start, axis.has_start), (axis.stop, axis.has_stop)) if has
-    )
-    try:
-        angles = [part.args[0] for part in normal(tree, region).walk() if part.name in ("sin", "cos")]
-        speeds = dict.fromkeys(differentiated(angle, "x1", region) for angle in angles[:4])
-        halves = [PI * magnitude(speed, -1, ANYWHERE) for speed in speeds if speed and not speed.variables]
-        for place in (normal(origin[0]) + half * count for half in halves for count in (1, 2, -2)):
-            if is_in_domain(point := (to_tree(place), *origin[1:]), domain).proved:
-                yield point
-    except Intractable:
-        return
+        return []
+    axis = domain.axes[0]
+    ends = [end for end, has in ((axis.start, axis.has_start), (axis.stop, axis.has_stop)) if has]
+    constants = dict.fromkeys(part for part in walk(tree) if not variables(part) and not is_costly(part))
+    places = [*ends, *(c for part in islice(constants, _MAX_CONSTANTS) for c in (part, call("neg", part)))]
+    with suppress(Intractable):
+        halves = _half_periods(tree, region_of(domain))
+        starts = [normal(start) for start in (origin[0], *ends[:1])]
+        places += [to_tree(start + half * n) for start in starts for half in halves for n in (1, 2, -2)]
+    points = ((place, *origin[1:]) for place in places)
+    return [point for point in points if is_in_domain(point, domain).proved]
+
+
+def _half_periods(tree: Node, region: Region) -> list[Form]:
+    angles = [part.args[0] for part in normal(tree, region).walk() if part.name in ("sin", "cos")]
+    speeds = dict.fromkeys(differentiated(angle, "x1", region) for angle in angles[:4])
+    return [PI * magnitude(speed, -1, ANYWHERE) for speed in speeds if speed and not speed.variables]

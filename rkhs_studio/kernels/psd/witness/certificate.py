@@ -13,7 +13,7 @@ from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues, with_diagonal
+from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues
 from rkhs_studio.kernels.referee.evaluation import quadratic_form, value_at
 from rkhs_studio.kernels.referee.figures import figure
 
@@ -90,7 +90,7 @@ def _relation(is_exact: bool) -> str:
 
 def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
     with ctx.workprec(64):
-        values = [[value_at(with_diagonal(kernel), x, y) for y in points] for x in points]
+        values = [[value_at(kernel, x, y) for y in points] for x in points]
         entries = [[_entry_text(value, 5) for value in row] for row in values]
     if not all(map(all, entries)):
         return None
@@ -130,7 +130,7 @@ def certified(
         kept = [(point, -c) for point, c in kept]
     for precision in _precisions(bits):
         with ctx.workprec(precision):
-            total = quadratic_form(with_diagonal(tree), *zip(*kept, strict=True))
+            total = quadratic_form(tree, *zip(*kept, strict=True))
             if total < 0 and (value := figure(total, DIGITS)):
                 return Witness(
                     tuple(x for x, _ in kept), tuple(c for _, c in kept), value, value == str(total)

@@ -17,7 +17,6 @@ from rkhs_studio.kernels.psd.witness.certificate import (
 )
 from rkhs_studio.kernels.psd.witness.cost import ball_steps
 from rkhs_studio.kernels.psd.witness.elimination import Inertia, eliminate
-from rkhs_studio.kernels.referee.definiteness import with_diagonal
 from rkhs_studio.kernels.referee.evaluation import Point, value_at
 
 
@@ -27,7 +26,7 @@ def _gram_rows(tree: Node, points: Sequence[Point], is_symmetric: bool) -> list[
     for i, x in enumerate(points):
         others = points[: i + 1] if is_symmetric else points
         spend(ball_steps(tree) * len(others))
-        rows.append([value_at(with_diagonal(tree), x, y) for y in others])
+        rows.append([value_at(tree, x, y) for y in others])
     return rows
 
 
