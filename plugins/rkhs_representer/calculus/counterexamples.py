@@ -9,6 +9,8 @@ from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Node, variables
 from rkhs_studio.kernels.referee.functions import AboveChord, Descent, float_values
 
+#: An excess below this share of the values may be rounding, and is not worth the balls.
+_ROUNDING = 1e-13
 #: The plainest first.
 _RADII = (
     np.arange(6.0),
@@ -54,7 +56,9 @@ def _first_chord(node: Node, segments: Iterator[tuple[Matrix, Matrix]], may_tie:
         with np.errstate(all="ignore"):
             first, last = float_values(node, starts), float_values(node, stops)
             excess = 2 * float_values(node, (starts + stops) / 2) - first - last
-            suspects = np.flatnonzero(excess >= 0 if may_tie else excess > 1e-13 * (abs(first) + abs(last)))
+            suspects = np.flatnonzero(
+                excess >= 0 if may_tie else excess > _ROUNDING * (abs(first) + abs(last))
+            )
         for i in [*suspects[:3], *suspects[np.argsort(-excess[suspects], kind="stable")[:2]]]:
             a, b = (tuple(map(simplest, end[i])) for end in (starts, stops))
             if (candidate := AboveChord(node, a, b, may_tie)).objection() is None:

@@ -20,6 +20,8 @@ from rkhs_weierstrass.target import Target
 MAX_DEGREE = 2000
 MAX_PROVED_DEGREE = 100
 _MOST_EXCHANGES = 12
+#: Sampling finds the height of a peak that it sees to this share. A larger excess is a peak that it missed.
+_SAMPLING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,7 @@ def proved_bracket(target: Target, found: Bracket, progress: Progress) -> Bracke
         enclosure = proved_upper(target.node, target.outer, best.polynomial, best.rounding, progress=progress)
         place = min(max(enclosure.place, target.low), target.high)
         seen = abs(target([place]) - best.polynomial([place]))[0]
-        if not remaining or seen <= best.error * (1 + 1e-9) + 4 * best.rounding:
+        if not remaining or seen <= best.error * (1 + _SAMPLING) + 4 * best.rounding:
             break
         grid = np.union1d(grid, _around(target, place))
         best = minimax(target, grid, degree, progress)

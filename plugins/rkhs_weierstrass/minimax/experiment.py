@@ -23,6 +23,8 @@ from rkhs_weierstrass.minimax.bounds import (
 from rkhs_weierstrass.minimax.plots import plots
 from rkhs_weierstrass.target import Target, continuous_target
 
+#: Bounds that agree to this share make the verdict `best`.
+_SIX_DIGITS = 1e-6
 _SPIKE_RISK = "A spike that sampling missed could exceed it."
 
 
@@ -105,7 +107,7 @@ def _summary(target: Target, bracket: Bracket) -> tuple[str, str, str]:
         text = f"Degree {degree:,} fits to float precision: the error is at most {upper_figure(upper, 3)}."
         return "exact", text, f"|f| reaches {target.size:.3g}"
     between = f"between {lower_figure(lower)} and {upper_figure(upper)}"
-    code = "best" if upper - lower <= 1e-6 * upper + noise else "bracketed"
+    code = "best" if upper - lower <= _SIX_DIGITS * upper + noise else "bracketed"
     return code, f"The least possible error at degree {degree:,} lies {between}.", ""
 
 

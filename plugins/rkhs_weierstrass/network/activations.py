@@ -25,6 +25,8 @@ Kind = Literal["sigmoid", "tanh", "relu", "softplus", "other"]
 
 #: A typed activation must be finite and continuous this far from 0.
 _CHECKED = 12.0
+#: Bends are sought, and an activation is compared with the standard ones, no farther out than this.
+_FARTHEST = 1e9
 #: Distances from a place where an activation may bend, at any scale.
 _OFFSETS = 2.0 ** np.arange(-40, 60, 0.5)
 _MOST_CENTERS = 16
@@ -88,7 +90,7 @@ def _landmarks(node: Node) -> Vector:
     """Rising places that close in on 0, on each kink, and on each place that may hide a spike."""
     numbers = [abs(to_float(part.value)) for part in walk(node) if isinstance(part, Number)]
     centers = np.zeros(1)
-    for reach in dict.fromkeys([_CHECKED, float(np.clip(2 * max(numbers, default=0), _CHECKED, 1e9))]):
+    for reach in dict.fromkeys([_CHECKED, float(np.clip(2 * max(numbers, default=0), _CHECKED, _FARTHEST))]):
         spikes = (zeros(part, -reach, reach) for part in dict.fromkeys(inner_parts(node)))
         centers = np.unique(np.concatenate([centers, breakpoints(node, -reach, reach), *spikes]))
     nearest = centers[np.argsort(abs(centers))[:_MOST_CENTERS]]
@@ -133,7 +135,7 @@ def _typed(text: str, node: Node) -> Activation:
 
     kinks = breakpoints(node, -_CHECKED, _CHECKED)
     landmarks = _landmarks(node)
-    landmarks = landmarks[abs(landmarks) < 1e9]
+    landmarks = landmarks[abs(landmarks) < _FARTHEST]
     typed = np.r_[values, apply(landmarks)]
     for kind, (_, standard) in _NAMED.items():
         if np.allclose(typed, standard(np.r_[probes, landmarks]), rtol=1e-14, atol=1e-15):

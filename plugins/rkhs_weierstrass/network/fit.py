@@ -23,6 +23,8 @@ MAX_FITTED = 1500
 MAX_RELUS = 5000
 #: Each attempt's density of neurons, the share of ε that it aims for, and its reach beyond the ends.
 _ATTEMPTS = ((0.4, 1, 0.2), (0.7, 1 / 2, 0.3), (1, 1 / 6, 0.6), (1.4, 1 / 20, 0.9))
+#: A bend adds about the range of f over the steepness to the error. It is kept this far below the tolerance.
+_STEEP, _BEND_MARGIN = 1e6, 100
 
 Attempt = tuple[Network, str]
 
@@ -109,7 +111,7 @@ def _at_corners(target: Target, activation: Activation, tolerance: float) -> Ite
     """For an activation with a kink, or one that looks like a ReLU from afar: it bends at each knot."""
     kinks = activation.kinks or (0.0,)
     # With two kinks, a neuron is a ramp from its knot to the next. A steep one hides any curve between.
-    steep = max(1e6, 100 * float(np.ptp(target.values)) / tolerance)
+    steep = max(_STEEP, _BEND_MARGIN * float(np.ptp(target.values)) / tolerance)
     for share, steepness in ((0.5, kinks[-1] - kinks[0] or 1), (0.5, steep), (0.1, steep)):
         knots = chord_knots(target, share * tolerance, MAX_FITTED // 2)
         beta = steepness / np.diff(knots)

@@ -19,6 +19,8 @@ _VISIBLE = 1e-4
 _MOST_ADDED = 60_000
 #: Off the middle, so that a wave in step with the grid cannot pass for a line.
 _SPLIT = 0.4813
+#: A cell is split again if the error departs from a line there by this share of its largest size.
+_ROUGH = 1 / 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +158,7 @@ def measure(target: Target, network: Network, more: ArrayLike = ()) -> Measured:
         places = grid[cells] + _SPLIT * np.diff(grid)[cells]
         values = residual(places)
         misfits = abs(values - residuals[cells] - _SPLIT * np.diff(residuals)[cells])
-        is_rough = (misfits > abs(residuals).max() / 8 + 2 * rounding) & (places > grid[cells])
+        is_rough = (misfits > _ROUGH * abs(residuals).max() + 2 * rounding) & (places > grid[cells])
         grid, residuals = joined(places, values)
         cells = np.unique(np.searchsorted(grid, places[is_rough])[:, None] + [-1, 0])
         cells = cells[cells < len(grid) - 1]

@@ -27,7 +27,13 @@ _MAX_SUSPECTS = 3
 _SUSPECT = 1e-12
 #: Two distances from a place, as powers of 1/2. Both are far below any number that is typed.
 _NEAR, _NEARER = 2000, 4000
-_REACH = 50.0
+#: Breakpoints are sought this far from 0, and so many of the nearest are probed.
+_REACH, _MAX_BREAKS = 50.0, 8
+#: Between the two distances, even as slow a limit as 1/log log t comes closer by more than this share.
+_CLOSING = 1e-12
+_FAR_BITS = 600
+#: Between two far places, even log log log t grows by more than this share, and log t by this factor.
+_LEAST_GROWTH, _RUNAWAY = 1e-100, 1e6
 
 
 @dataclass(frozen=True)
@@ -115,12 +121,12 @@ class Continuous(Check):
     def objection(self) -> str | None:
         low = 0.0 if self.is_on_half_line else -_REACH
         for name in variables(self.function):
-            for place in sorted(breakpoints(self.function, low, _REACH, name), key=abs)[:8]:
+            for place in sorted(breakpoints(self.function, low, _REACH, name), key=abs)[:_MAX_BREAKS]:
                 center = balls.to_value(simplest(place))
                 near, nearer = (
                     _spread(self.function, center, power, self.is_on_half_line) for power in (_NEAR, _NEARER)
                 )
-                if nearer > 0 and nearer > near * (1 - arb(2) ** -40):
+                if nearer > 0 and nearer > near * (1 - _CLOSING):
                     return f"the function is not continuous at {place:.10g}"
         return None
 
@@ -151,8 +157,8 @@ class TendsToInfinity(Check):
 
     def objection(self) -> str | None:
         far, farther = _far_values(self.function)
-        with ctx.workprec(600):
-            has_stopped = farther - far <= abs(far) * 1e-100
+        with ctx.workprec(_FAR_BITS):
+            has_stopped = farther - far <= abs(far) * _LEAST_GROWTH
         return "the function does not grow far out" if has_stopped else None
 
 
@@ -164,7 +170,7 @@ class BoundedAbove(Check):
 
     def objection(self) -> str | None:
         far, farther = _far_values(self.function)
-        return "the function runs to infinity" if farther > 1e6 * (abs(far) + 1) else None
+        return "the function runs to infinity" if farther > _RUNAWAY * (abs(far) + 1) else None
 
 
 def _value(function: Node, place: Sequence[balls.Value | Fraction]) -> balls.Value:
@@ -191,7 +197,7 @@ def float_values(function: Node, places: Matrix) -> Vector:
 def _suspects(lesser: Vector, greater: Vector, is_strict: bool) -> list[int]:
     """Where floats most doubt that the one is below the other or, unless `is_strict`, equal to it."""
     with np.errstate(all="ignore"):
-        excess = (lesser - greater) / (abs(lesser) + abs(greater) + 1e-300)
+        excess = (lesser - greater) / (abs(lesser) + abs(greater) + np.finfo(float).tiny)
     doubted = np.flatnonzero(excess > (-_SUSPECT if is_strict else _SUSPECT))
     return list(doubted[np.argsort(-excess[doubted], kind="stable")[:_MAX_SUSPECTS]])
 
@@ -209,7 +215,7 @@ def _spread(function: Node, center: balls.Value, power: int, is_on_half_line: bo
 
 def _far_values(function: Node) -> tuple[arb, arb]:
     """At the farthest two places that balls reach, which for an exponential is less far. Otherwise NaN."""
-    with ctx.workprec(600):
+    with ctx.workprec(_FAR_BITS):
         for powers in ((2**16, 2**60), (1000, 1100)):
             far, farther = (arb(_value(function, [arb(2) ** power])) for power in powers)
             if far.is_finite() and farther.is_finite():
