@@ -141,10 +141,13 @@ def proved_upper(
         with ctx.workprec(160):
             wide = taylor(node, variable, Span(low, high).ball(), _ORDER + 1)
             remainder = abs(wide[-1]).upper() * half**_ORDER if wide else arb.nan()
-            values = arb.nan() if remainder < slack else bounds(node, {variable: Span(low, high)}).ball()
-            if values.is_finite() and not remainder < values.rad():
-                return values.mid() - local.truncate(_ORDER), values.rad() + rest
-            if not (terms := taylor(node, variable, middle, _ORDER) if wide else None):
+            if not remainder < slack:  # Saves time only.
+                values = bounds(node, {variable: Span(low, high)}).ball()
+                if values.is_finite() and not remainder < values.rad():
+                    return values.mid() - local.truncate(_ORDER), values.rad() + rest
+            # Without a finite remainder, the doubt is NaN whatever the terms are.
+            terms = taylor(node, variable, middle, _ORDER) if wide else None  # Saves time only.
+            if not terms:
                 return arb_poly([]), arb.nan()
             model = arb_poly([c * half**k for k, c in enumerate(terms)])
             return model - local.truncate(_ORDER), remainder + rest

@@ -69,25 +69,37 @@ def _of_shape(node: Node) -> Signs:
             return of_product([tree_signs(factor, ANYWHERE), curvature(moving[0])])
         case Call("div", (top, bottom)) if not variables(bottom):
             return of_product([tree_signs(bottom, ANYWHERE), curvature(top)])
-        case Call("max" | "exp" | "expm1", args) if all(curvature(arg) <= CONVEX for arg in args):
-            return CONVEX
         case Call("min", args) if all(curvature(arg) <= CONCAVE for arg in args):
             return CONCAVE
-        case Call("abs" | "cosh", (inner,)) if _has_convex_size(inner):
-            return CONVEX
-        case Call("pow", (base, exponent)) if not variables(exponent) and balls.ball(exponent) >= 1:
-            power = balls.exact(exponent)
-            is_of_size = (power is not None and power % 2 == 0) or tree_signs(base, ANYWHERE) <= NONNEGATIVE
-            return CONVEX if is_of_size and _has_convex_size(base) else ANY
-        case Call("pow", (base, exponent)) if not variables(base) and curvature(exponent) == AFFINE:
-            return CONVEX
-        case Call("log", (inner,)) if _is_log_convex(inner):
-            return CONVEX
-        case Call("log1p", (inner,)) if _is_log_convex(call("add", ONE, inner)):
-            return CONVEX
-        case Call("sqrt", (inner,)) if _is_sum_of_squares(inner):
-            return CONVEX
-    return ANY
+    return CONVEX if _is_convex_composition(node) else ANY
+
+
+def _is_convex_composition(node: Node) -> bool:
+    match node:
+        case Call("max" | "exp" | "expm1", args):
+            return all(curvature(arg) <= CONVEX for arg in args)
+        case Call("abs" | "cosh", (inner,)):
+            return _has_convex_size(inner)
+        case Call("pow", (base, exponent)):
+            return _is_convex_power(base, exponent)
+        case Call("log", (inner,)):
+            return _is_log_convex(inner)
+        case Call("log1p", (inner,)):
+            return _is_log_convex(call("add", ONE, inner))
+        case Call("sqrt", (inner,)):
+            return _is_sum_of_squares(inner)
+    return False
+
+
+def _is_convex_power(base: Node, exponent: Node) -> bool:
+    """A constant to an affine power, or a convex size to a constant power of at least 1."""
+    if not variables(base):
+        return curvature(exponent) == AFFINE
+    if variables(exponent) or not balls.ball(exponent) >= 1:
+        return False
+    power = balls.exact(exponent)
+    is_of_size = (power is not None and power % 2 == 0) or tree_signs(base, ANYWHERE) <= NONNEGATIVE
+    return is_of_size and _has_convex_size(base)
 
 
 def _has_convex_size(node: Node) -> bool:

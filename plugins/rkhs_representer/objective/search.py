@@ -181,8 +181,8 @@ class Search:
         escape = self.landscape.weights(np.full(len(inner.escape), a), np.array(inner.escape))
         return Findings(inner.value, inner.value, escape=escape)
 
-    def _attaining(self, outer: Minima) -> Findings:
-        pieces = outer.pieces
+    def _sheets(self, pieces: list[Piece]) -> list[list[tuple[float, Minima]]]:
+        """For each interval of a, places across it, each with its minima over b."""
         if self.theorems.prove("at_most_one"):  # Anything wider than a point is rounding.
             pieces = [(float(np.mean(pieces[0])),) * 2] if np.isfinite(pieces[0]).all() else pieces[:1]
         sheets = []
@@ -190,6 +190,10 @@ class Search:
             self.progress.update(k / len(pieces), "Tracing the minimizers")
             places = _across(piece, max(2, _SECTIONS // len(pieces)))
             sheets.append([(a, self._over_b(a, is_fine=len(places) == 1)) for a in places.tolist()])
+        return sheets
+
+    def _attaining(self, outer: Minima) -> Findings:
+        sheets = self._sheets(outer.pieces)
         a, lowest = min(
             (pair for sheet in sheets for pair in sheet), key=lambda pair: (pair[1].value, abs(pair[0]))
         )

@@ -118,7 +118,8 @@ def _existence(answers: dict[str, Answer], penalty: Node) -> Step:
     """By the first of two theorems whose conditions are proved, if there is one."""
     conditions = [answers["bounded_below"], answers["coercive"]]
     why = "The loss has a lower bound, and the penalty outgrows it."
-    if answers["convex"].proved and not all(condition.proved for condition in conditions):
+    may_serve = answers["convex"].proved  # Saves time only.
+    if may_serve and not all(condition.proved for condition in conditions):
         conditions = [answers["convex"], hypotheses.superlinearity(penalty)]
         why = "A convex loss lies above an affine function of $w$, and the penalty outgrows each of those."
     rule = CONCLUSIONS["exists"][0]

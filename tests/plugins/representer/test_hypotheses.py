@@ -137,6 +137,7 @@ def scalar(text, name):
         ("u1^2+u1*u2+u2^2", "u1^2*u2^2"),
         ("u1^2+0.3*u1*u2+u2^2", "u1^2+pi*u1*u2+u2^2"),
         ("2^u", "(-2)^u"),
+        ("(abs(u)+1)^2", "(abs(u)+1)^(2+sin(u))"),
         ("exp(u)", "-gamma(u^2+1)"),
     ],
 )
@@ -181,7 +182,7 @@ def test_outgrows_every_line(penalty, expected):
 
 def test_a_derivative_with_no_value_on_part_of_the_range_proves_nothing(monkeypatch):
     monkeypatch.setattr(convexity, "slope", lambda *_: scalar("sqrt(u)", "u"))
-    monkeypatch.setattr(hypotheses, "slope", lambda *_: scalar("sqrt(1-r)^4", "r"))
+    monkeypatch.setattr(hypotheses, "slope", lambda *_: scalar("r+1/(r-1)", "r"))
     assert is_convex(scalar("u^3", "u")).unknown
     assert hypotheses.superlinearity(scalar("r", "r")).unknown
 

@@ -51,3 +51,10 @@ def test_the_bernstein_basis_adds_up_to_one():
 def test_errors_are_drawn_as_f_less_its_approximation():
     bernstein = run("x^2", domain="[0,1]", terms=5, most_terms=4).plots["residuals"].marks[0]
     assert_allclose(bernstein.y, -bernstein.x * (1 - bernstein.x) / 4, atol=1e-14)
+
+
+def test_each_experiment_takes_a_steep_function():
+    given = {"function": "1/x", "domain": "[1e-8,1]"}
+    assert run(terms=2, most_terms=4, **given).values["minimax"] == pytest.approx((1 - 1e-4) ** 2 * 1e8 / 2)
+    assert rk.run("weierstrass.bernstein", degree=1, **given).values["error"] == pytest.approx((1e4 - 1) ** 2)
+    assert rk.run("weierstrass.network", **given).verdict.code == "met"

@@ -44,6 +44,7 @@ def pole_error(pole, degree):
         ("1e-200*abs(x)", "[-1,1]", 2, 1e-200 / 8),
         ("cos(30*acos(x))", "[-1,1]", 29, 1),
         ("1/x", "[1e-8,1]", 0, 49999999.5),
+        ("integral(2t,t,0,x)", "[-1,1]", 1, 1 / 2),
     ],
 )
 def test_proved_bounds_enclose_the_closed_form(function, domain, degree, expected):
