@@ -46,24 +46,31 @@ class _Writer:
             case Call("dot", args):
                 return [call("add", *(call("mul", *pair) for pair in self._side_by_side(args)))]
             case Call("eq" | "ne" as name, args):
-                pairs = self._side_by_side(args)
-                if len(pairs) == 1:
-                    return [call(name, *pairs[0])]
-                return [call(name, self._squared_norm([minus(*pair) for pair in pairs]), ZERO)]
+                return [self._equality(name, args)]
             case Call("add" | "neg" as name, args):
                 return [call(name, *parts) for parts in self._side_by_side(args, spread=True)]
             case Call("mul" | "div" as name, args):
-                factors = [self.components(arg) for arg in args]
-                vectors = [i for i, factor in enumerate(factors) if len(factor) > 1]
-                if len(vectors) > 1 or (name == "div" and vectors == [1]):
-                    raise self._not_a_number()
-                size = self.dimension if vectors else 1
-                return [call(name, *(factor[i % len(factor)] for factor in factors)) for i in range(size)]
+                return self._scaled(name, args)
             case Call("factorial", (inner,)):
                 return [call("gamma", call("add", self.scalar(inner), ONE))]
             case Call("ceil", (inner,)):
                 return [call("neg", call("floor", call("neg", self.scalar(inner))))]
         return [rebuild(node, self.scalar)]
+
+    def _equality(self, name: str, args: tuple[Node, ...]) -> Node:
+        pairs = self._side_by_side(args)
+        if len(pairs) == 1:
+            return call(name, *pairs[0])
+        return call(name, self._squared_norm([minus(*pair) for pair in pairs]), ZERO)
+
+    def _scaled(self, name: str, args: tuple[Node, ...]) -> list[Node]:
+        """A product or a quotient, in which one factor may be a point."""
+        factors = [self.components(arg) for arg in args]
+        vectors = [i for i, factor in enumerate(factors) if len(factor) > 1]
+        if len(vectors) > 1 or (name == "div" and vectors == [1]):
+            raise self._not_a_number()
+        size = self.dimension if vectors else 1
+        return [call(name, *(factor[i % len(factor)] for factor in factors)) for i in range(size)]
 
     def _side_by_side(self, args: tuple[Node, ...], spread: bool = False) -> list[tuple[Node, ...]]:
         """Matching coordinates. With `spread`, a number stands for the point with that in every place."""

@@ -1,9 +1,10 @@
 """Derivatives of a scalar tree, as trees. They hold wherever the formula is smooth."""
 
+from dataclasses import replace
+
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.tree import (
     COMPARISONS,
-    INFINITY,
     ONE,
     PI,
     TWO,
@@ -31,14 +32,8 @@ def derivative(node: Node, variable: str) -> Node:
             return ZERO
         case Symbol():
             return ONE
-        case Bound(kind, term, index, first, last):
-            slope = ZERO if index == variable else of(term)
-            inside = ZERO if slope == ZERO else Bound(kind, slope, index, first, last)
-            ends = [(last, ONE), (first, call("neg", ONE))] if kind == "integral" else []
-            moving = [
-                _times(way, substitute(term, {index: end}), of(end)) for end, way in ends if end != INFINITY
-            ]
-            return _plus(inside, *moving)
+        case Bound():
+            return _of_bound(node, variable)
         case Call("add", args):
             return _plus(*map(of, args))
         case Call("mul", args):
@@ -59,6 +54,18 @@ def derivative(node: Node, variable: str) -> Node:
         case Call(name, (inner,)):
             return _times(_outer(name, inner), of(inner))
     raise InputError("The studio cannot differentiate gcd, lcm or a Matérn kernel of this order.")
+
+
+def _of_bound(node: Bound, variable: str) -> Node:
+    """Leibniz's rule."""
+    slope = ZERO if node.variable == variable else derivative(node.term, variable)
+    inside = ZERO if slope == ZERO else replace(node, term=slope)
+    ends = [(node.last, ONE), (node.first, call("neg", ONE))] if node.kind == "integral" else []
+    moving = [
+        _times(way, substitute(node.term, {node.variable: end}), derivative(end, variable))
+        for end, way in ends
+    ]
+    return _plus(inside, *moving)
 
 
 def _plus(*terms: Node) -> Node:

@@ -65,11 +65,7 @@ class Envelopes:
                 if line := self._slope(exponent):
                     return Envelope(size ** line[0], arb(0), size.log() * line[1])
             case Call("exp", (inner,)):
-                if line := self._slope(inner):
-                    return Envelope(line[0].exp(), arb(0), line[1])
-                least = self.of(inner, upper=False) if upper and bounds(inner, self.box).high <= 0 else None
-                if least and least.power >= 1 and least.rate >= 0:  # As in exp(−m²).
-                    return Envelope(arb(1), arb(0), -least.size * arb(self.start) ** (least.power - 1))
+                return self._exponential(inner, upper)
             case Call("gamma", (inner,)) if not upper and (line := self._slope(inner)):
                 at_start = line[0] + line[1] * self.start
                 if at_start > 0 and line[1] > 0:  # log Γ is convex, so it lies above its tangent.
@@ -77,6 +73,14 @@ class Envelopes:
                     return Envelope(at_start.gamma() * (-rate * self.start).exp(), arb(0), rate)
             case Call("add", args):
                 return self._sum(node, args, upper)
+        return None
+
+    def _exponential(self, inner: Node, upper: bool) -> Envelope | None:
+        if line := self._slope(inner):
+            return Envelope(line[0].exp(), arb(0), line[1])
+        least = self.of(inner, upper=False) if upper and bounds(inner, self.box).high <= 0 else None
+        if least and least.power >= 1 and least.rate >= 0:  # As in exp(−m²).
+            return Envelope(arb(1), arb(0), -least.size * arb(self.start) ** (least.power - 1))
         return None
 
     def _product(self, factors: list[tuple[Node, arb]], upper: bool) -> Envelope | None:

@@ -5,6 +5,7 @@ Common factors cancel exactly. What is still 0/0 then is decided by orders of ma
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -23,6 +24,8 @@ _GENERATORS = _RING.gens()
 
 #: For each atom of a sum, the reciprocal of the power in which it leads.
 Weights = dict[int, Fraction]
+#: Atoms with their powers.
+Monomial = tuple[tuple[int, int], ...]
 
 
 class NoLimit(ArithmeticError):
@@ -102,6 +105,12 @@ class _Size:
     unit: Value | None
     bases: dict[str, fmpq_mpoly] = field(default_factory=dict)
     powers: dict[str, Fraction] = field(default_factory=lambda: defaultdict(Fraction))
+
+
+def _is_negligible(shares: Weights) -> bool:
+    """Whether a monomial in atoms that vanish, with these weighted degrees, is small beside the gauge."""
+    degree = sum(shares.values())
+    return degree > 1 or (degree == 1 and not all(shares.values()))
 
 
 class Germs:
@@ -244,38 +253,40 @@ class Germs:
             for powers in polynomial.monoms()
         )
 
-    def _leading(self, polynomial: fmpq_mpoly) -> tuple[Weights, int]:
-        """Weights with |polynomial| ≥ c·Σ|aᵢ|^(1/wᵢ) nearby, or none; and its sign there, or 0."""
+    def _in_vanishing_atoms(self, polynomial: fmpq_mpoly) -> dict[Monomial, Value]:
+        """The polynomial's coefficients at the point, for each monomial in the atoms that tend to 0."""
         vanishing = self._vanishing()
-        terms: dict[tuple[tuple[int, int], ...], Value] = defaultdict(fmpq)
+        terms: dict[Monomial, Value] = defaultdict(fmpq)
         for powers, coefficient in polynomial.terms():
             rest = [0 if index in vanishing else power for index, power in enumerate(powers)]
             monomial = tuple((index, int(powers[index])) for index in vanishing if powers[index])
             terms[monomial] += self._value(_RING.term(coefficient, rest))[0]
+        return terms
+
+    def _sign_of_term(self, monomial: Monomial, coefficient: Value) -> int:
+        return (balls.sign(coefficient) or 0) * math.prod(
+            self.atoms[index].sign for index, power in monomial if power % 2
+        )
+
+    def _leading(self, polynomial: fmpq_mpoly) -> tuple[Weights, int]:
+        """Weights with |polynomial| ≥ c·Σ|aᵢ|^(1/wᵢ) nearby, or none; and its sign there, or 0."""
+        terms = self._in_vanishing_atoms(polynomial)
         pure = dict(
             sorted((key[0] for key in terms if len(key) == 1 and balls.sign(terms[key])), reverse=True)
         )
         weights = {index: Fraction(1, power) for index, power in pure.items()}
 
-        def sign_of(monomial: tuple[tuple[int, int], ...]) -> int:
-            sign = balls.sign(terms[monomial]) or 0
-            for index, power in monomial:
-                sign *= self.atoms[index].sign if power % 2 else 1
-            return sign
-
-        signs = {sign_of((entry,)) for entry in pure.items()}
+        signs = {self._sign_of_term((entry,), terms[(entry,)]) for entry in pure.items()}
         if len(signs) != 1 or (signs == {0} and len(pure) > 1):
             return {}, 0
         sign = signs.pop()
         margins = {index: abs(terms[((index, power),)]) for index, power in pure.items()}
         for monomial, coefficient in terms.items():
             shares = {index: power * weights.get(index, Fraction(0)) for index, power in monomial}
-            degree = sum(shares.values())
-            is_negligible = degree > 1 or (degree == 1 and not all(shares.values()))
             is_pure = len(monomial) == 1 and monomial[0] in pure.items()
-            if is_negligible or is_pure or (sign and sign_of(monomial) == sign):
+            if _is_negligible(shares) or is_pure or self._sign_of_term(monomial, coefficient) * sign > 0:
                 continue
-            if degree < 1:
+            if sum(shares.values()) < 1:
                 return {}, 0
             for index, share in shares.items():  # The inequality of the arithmetic and geometric means.
                 margins[index] -= abs(coefficient) * balls.to_value(share)

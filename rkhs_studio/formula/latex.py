@@ -83,6 +83,13 @@ def _operator(name: str) -> str:
     return _COMMANDS.get(name) or r"\mathrm{" + name.replace("_", r"\_") + "}"
 
 
+def _product(args: tuple[Node, ...]) -> tuple[str, int]:
+    is_negative = isinstance(args[0], Call) and args[0].name == "neg"
+    factors = [_within(arg, _SIGNED if is_negative and not i else _PRODUCT) for i, arg in enumerate(args)]
+    rest = "".join((r" \cdot " if re.match(r"\{*(\d|\\frac)", f) else r" \, ") + f for f in factors[1:])
+    return factors[0] + rest, _SIGNED if is_negative else _PRODUCT
+
+
 def _call(name: str, args: tuple[Node, ...]) -> tuple[str, int]:
     first, last = args[0], args[-1]
     listed = ", ".join(map(latex, args)) if name not in ("add", "mul", "neg", "div", "pow") else ""
@@ -93,14 +100,7 @@ def _call(name: str, args: tuple[Node, ...]) -> tuple[str, int]:
         case "neg":
             return "-" + _within(first, _PRODUCT), _SIGNED
         case "mul":
-            is_negative = isinstance(first, Call) and first.name == "neg"
-            factors = [
-                _within(arg, _SIGNED if is_negative and not i else _PRODUCT) for i, arg in enumerate(args)
-            ]
-            rest = "".join(
-                (r" \cdot " if re.match(r"\{*(\d|\\frac)", f) else r" \, ") + f for f in factors[1:]
-            )
-            return factors[0] + rest, _SIGNED if is_negative else _PRODUCT
+            return _product(args)
         case "div" if isinstance(first, Call) and first.name == "neg":
             return "-" + _call("div", (first.args[0], last))[0], _SIGNED
         case "div":

@@ -20,6 +20,8 @@ from rkhs_studio.formula.tree import Bound, Call, Node, Symbol, call, number, re
 
 _ROUNDING = number(2.0**-52)
 _MAX_SHOWN = 12
+#: A ball gives a float all its digits if its radius is this share of it, or about 0 if it is this small.
+_TIGHT, _NEGLIGIBLE = 1e-15, 1e-200
 
 #: The least and the greatest value of each variable.
 Reach = Mapping[str, tuple[float, float]]
@@ -127,7 +129,7 @@ def _careful_value(
             ball = arb(balls.evaluate(node, exact))
             if point and not ball.is_finite():
                 ball = limit(node, exact, sides, may_jump)
-            is_tight = ball.is_finite() and ball.rad() <= 1e-15 * abs(ball.mid()) + 1e-200
+            is_tight = ball.is_finite() and ball.rad() <= _TIGHT * abs(ball.mid()) + _NEGLIGIBLE
         if is_tight:
             break
         if has_series:
@@ -140,17 +142,16 @@ def _careful_value(
         return value
     if math.isfinite(guess) and ball.is_finite():
         return guess
-    if is_tight or (math.isinf(guess) and not point):
-        raise NoValue(
-            f"The formula's value{where} is too large: it overflows, and is not a finite number.", point
-        )
+    raise NoValue(_complaint(where, exact, guess, is_tight), point)
+
+
+def _complaint(where: str, point: balls.Point, guess: float, has_value: bool) -> str:
+    if has_value or (math.isinf(guess) and not point):
+        return f"The formula's value{where} is too large: it overflows, and is not a finite number."
     if math.isinf(guess):
-        raise NoValue(f"The formula has no finite value{where}: it is unbounded or overflows there.", point)
-    advice = f" To give it a value there, write {_definition(exact)}." if point else ""
-    raise NoValue(
-        f"The formula has no finite value{where}: it is undefined, and no limit is found there.{advice}",
-        point,
-    )
+        return f"The formula has no finite value{where}: it is unbounded or overflows there."
+    advice = f" To give it a value there, write {_definition(point)}." if point else ""
+    return f"The formula has no finite value{where}: it is undefined, and no limit is found there.{advice}"
 
 
 def _definition(point: balls.Point) -> str:

@@ -455,7 +455,10 @@ class _Writer:
                 return -self._smooth(primitive, ends[0], values[0]) + self._smooth(
                     primitive, ends[1], values[1]
                 )
-        # Continuous terms under one bound for a whole neighborhood have a continuous total.
+        return self._continuous_total(node)
+
+    def _continuous_total(self, node: Bound) -> Germ:
+        """Continuous terms under one bound for a whole neighborhood have a continuous total."""
         around = {name: arb(value) + arb(0, 2.0**-30) for name, value in self.point.items()}
         moves = node.kind == "sum" and any(map(variables, children(node)[1:]))
         jumps = any(isinstance(part, Call) and part.name in _STEPS for part in walk(node))

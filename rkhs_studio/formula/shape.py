@@ -75,12 +75,17 @@ def slope(node: Node, symbol: Symbol, with_constant: bool = False) -> float | No
             slopes = [found for arg in args if (found := slope(arg, symbol, with_constant)) is not None]
             return sum(slopes) * (-1 if name == "neg" else 1) if len(slopes) == len(args) else None
         case Call("mul" | "div" as name, args):
-            moving = [arg for arg in args if variables(arg)]
-            if len(moving) == 1 and (name == "mul" or moving[0] == args[0]):
-                inner = slope(moving[0], symbol, with_constant)
-                factor = math.prod(float(raw_values(arg, {})) for arg in args if not variables(arg))
-                if inner is not None and math.isfinite(factor) and factor:
-                    return inner * factor if name == "mul" else inner / factor
+            return _slope_of_product(name, args, symbol, with_constant)
+    return None
+
+
+def _slope_of_product(name: str, args: tuple[Node, ...], symbol: Symbol, with_constant: bool) -> float | None:
+    moving = [arg for arg in args if variables(arg)]
+    if len(moving) == 1 and (name == "mul" or moving[0] == args[0]):
+        inner = slope(moving[0], symbol, with_constant)
+        factor = math.prod(float(raw_values(arg, {})) for arg in args if not variables(arg))
+        if inner is not None and math.isfinite(factor) and factor:
+            return inner * factor if name == "mul" else inner / factor
     return None
 
 

@@ -137,6 +137,24 @@ class _Namer:
         return f"'{name}' has no value.{near} Add one after a semicolon: \"; {name}=1\"."
 
 
+def _marked_bar(
+    bar: Token, following: str, follows_value: bool, opened: list[tuple[Token, int]], doubtful: set[int]
+) -> tuple[Token, int] | None:
+    """The bar as one that opens or closes, and its width; or None if it is ambiguous."""
+    if opened and opened[-1][0].type == bar.type:
+        width = opened.pop()[1]
+        if not follows_value or (width == 2 and following != "BAR"):
+            return None
+        if width == 1 and bar.type == "BAR" and following in _STARTS_A_VALUE:
+            doubtful.add(len(opened))
+        return bar.update("_BAR_CLOSE"), width
+    if follows_value and len(opened) in doubtful:
+        return None
+    width = 2 if bar.type == following == "BAR" else 1
+    opened.append((bar, width))
+    return bar.update("BAR_OPEN", "norm" if width == 2 or bar.type == "NORM" else "abs"), width
+
+
 def _pair_bars(text: str, found: list[Token]) -> list[Token]:
     """Marks each bar as opening or closing, and checks that the brackets match."""
     nested = "Nested bars are ambiguous. Write abs(…), or put * between the factors."
@@ -146,7 +164,6 @@ def _pair_bars(text: str, found: list[Token]) -> list[Token]:
     index = 0
     while index < len(found):
         current = found[index]
-        rest = [following.type for following in found[index + 1 :]] if current.type in ("BAR", "NORM") else []
         follows_value = bool(paired) and paired[-1].type in _ENDS_A_VALUE
         width = 1
         if current.type == "_OPEN":
@@ -159,21 +176,10 @@ def _pair_bars(text: str, found: list[Token]) -> list[Token]:
             doubtful.discard(len(opened))
             opened.pop()
         elif current.type in ("BAR", "NORM"):
-            if opened and opened[-1][0].type == current.type:
-                width = opened.pop()[1]
-                if not follows_value or (width == 2 and rest[:1] != ["BAR"]):
-                    raise error_at(text, place_of(current), nested)
-                if width == 1 and current.type == "BAR" and rest and rest[0] in _STARTS_A_VALUE:
-                    doubtful.add(len(opened))
-                current = current.update("_BAR_CLOSE")
-            else:
-                if follows_value and len(opened) in doubtful:
-                    raise error_at(text, place_of(current), nested)
-                width = 2 if current.type == "BAR" and rest[:1] == ["BAR"] else 1
-                opened.append((current, width))
-                current = current.update(
-                    "BAR_OPEN", "norm" if width == 2 or current.type == "NORM" else "abs"
-                )
+            following = found[index + 1].type if index + 1 < len(found) else ""
+            if not (marked := _marked_bar(current, following, follows_value, opened, doubtful)):
+                raise error_at(text, place_of(current), nested)
+            current, width = marked
         paired.append(current)
         index += width
     if opened:

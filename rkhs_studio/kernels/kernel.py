@@ -110,8 +110,8 @@ def _has_infinite_term(node: Node) -> bool:
     if isinstance(node, Bound):
         parts = (node.term, *(end for end in parts[1:] if end not in (INFINITY, call("neg", INFINITY))))
     elif isinstance(node, Call) and node.name in (*COMPARISONS, "min", "max"):
-        harmless = {"min": [INFINITY], "max": [call("neg", INFINITY)]}
-        ends = harmless.get(node.name, [INFINITY, call("neg", INFINITY)])
+        harmless: dict[str, list[Node]] = {"min": [INFINITY], "max": [call("neg", INFINITY)]}
+        ends = harmless.get(node.name, harmless["min"] + harmless["max"])
         parts = tuple(part for part in parts if part not in ends) or parts
     return node == INFINITY or any(map(_has_infinite_term, parts))
 

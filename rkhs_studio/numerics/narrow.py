@@ -122,7 +122,7 @@ def _search(part: Node, box: tuple[tuple[float, float], ...]) -> Cells | None:
                 return None  # A pole is no narrow feature: those who integrate grade their rules towards it.
             is_split[:] = False
         is_leaf = ~is_split & np.isfinite(values)
-        count = np.count_nonzero(is_leaf)
+        count = int(is_leaf.sum())
         leaves.append(
             (centers[is_leaf], np.tile(width, (count, 1)), values[is_leaf], np.full(count, level > 0))
         )

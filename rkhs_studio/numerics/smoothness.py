@@ -21,6 +21,8 @@ from rkhs_studio.formula.tree import Bound, Call, Node, children, switches, vari
 _SCAN = 2049
 _MAX_GRID = 40_000
 _MAX_CHECKED = 400
+#: How far a zero that was found in floats may lie from the true one, as a share of the scale.
+_DOUBT = 1e-13
 _CONTINUOUS = """add mul neg abs sqrt min max exp expm1 sin cos sinc asin acos atan sinh cosh tanh erf
                  matern_profile""".split()  # noqa: SIM905
 
@@ -95,7 +97,7 @@ def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> 
             )
             if is_exact and _is_removable(node, variable, center, ways):
                 continue
-            near = fmpq(1, 10**60) if is_exact else balls.to_value(1e-13 * max(abs(place), high - low))
+            near = fmpq(1, 10**60) if is_exact else balls.to_value(_DOUBT * max(abs(place), high - low))
             far = near * (10**30 if is_exact else 10**5)
             inner, outer = (
                 [balls.ball(node, {variable: center + way * h}) for way in ways] for h in (near, far)
@@ -103,21 +105,23 @@ def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> 
             here = [balls.ball(node, {variable: center})] if is_exact else []
             if not all(value.is_finite() for value in inner + outer):
                 continue
-            here = [value for value in here if value.is_finite()]
-            if any(abs(a) > 1.2 * abs(b) + 1e-3 and abs(a) > 1 for a, b in zip(inner, outer, strict=True)):
-                return Break(place, is_jump=False)
-            drift = max(float(abs(a - b).upper()) for a, b in zip(inner, outer, strict=True))
-            if (
-                _spread([*inner, *here])
-                > 100 * drift + 1e-14 * max(abs(float(value)) for value in inner) + 1e-25
-            ):
-                return Break(place, is_jump=True)
+            if fault := _break_among(place, inner, outer, [value for value in here if value.is_finite()]):
+                return fault
     return None
+
+
+def _break_among(place: float, inner: list[arb], outer: list[arb], here: list[arb]) -> Break | None:
+    """What the values on each side show, from very near and from a little further, with that at the place."""
+    if any(abs(a) > 1.2 * abs(b) + 1e-3 and abs(a) > 1 for a, b in zip(inner, outer, strict=True)):
+        return Break(place, is_jump=False)
+    drift = max(float(abs(a - b).upper()) for a, b in zip(inner, outer, strict=True))
+    rounding = 1e-14 * max(abs(float(value)) for value in inner) + 1e-25
+    return Break(place, is_jump=True) if _spread([*inner, *here]) > 100 * drift + rounding else None
 
 
 def _is_continuous_near(node: Node, variable: str, place: float, low: float, high: float) -> bool:
     """Whether nothing that could make a jump or a pole comes to 0 next to the place, however steep it is."""
-    doubt = Fraction(1e-13 * max(abs(place), high - low))
+    doubt = Fraction(_DOUBT * max(abs(place), high - low))
     # A float end may fall just short of a pole at the true one, as for tan on [0, π/2].
     first, last = (Fraction(end) + way * abs(Fraction(end)) / 2**50 for end, way in ((low, -1), (high, 1)))
     span = Span(max(Fraction(place) - doubt, first), min(Fraction(place) + doubt, last))
