@@ -93,18 +93,21 @@ def _around(kernel: Node, axes: tuple[Axis, ...]) -> Iterator[ExactPoint]:
     for i in moved:
         for base in dict.fromkeys([generic, nearest]):
             yield from (_with(base, i, place) for place in _special_places(kernel, axes[i], i, base))
-    step = (
-        Fraction(1)
-        if any(axis.is_whole for axis in axes)
-        else Fraction(2)
-        ** math.floor(math.log2(min(axis.high - axis.low for axis in axes if axis.high > axis.low) / 12))
-    )
+    yield from _in_planes(axes, moved, middle)
+    yield middle
+
+
+def _in_planes(axes: tuple[Axis, ...], moved: list[int], middle: ExactPoint) -> Iterator[ExactPoint]:
+    """Points with two coordinates exchanged, and steps from the middle in directions of small slope."""
+    low, high = tuple(axis.start for axis in axes), tuple(axis.stop for axis in axes)
+    step = Fraction(1)
+    if not any(axis.is_whole for axis in axes):
+        step = Fraction(2) ** math.floor(math.log2(min(axis.high - axis.low for axis in axes) / 12 or 1))
     for i, j in islice(combinations(moved, 2), 3):
         yield from (_with(_with(low, i, low[j]), j, high[i]), _with(_with(low, i, high[i]), j, low[j]))
         for a, b in product(range(6), range(-5, 6)):
             if math.gcd(a, b) == 1:
                 yield _with(_with(middle, i, _shifted(middle[i], a * step)), j, _shifted(middle[j], b * step))
-    yield middle
 
 
 def _with(point: ExactPoint, axis: int, place: Node) -> ExactPoint:

@@ -17,6 +17,7 @@ from rkhs_studio.calculus.points import is_in_domain, point_latex
 from rkhs_studio.calculus.region import Region, region_of
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.latex import latex
@@ -65,6 +66,14 @@ def _tour(box: Box) -> Matrix:
         corners = [low, np.where(is_first, high, low), high, last, low + (last - low) / 64]
     tour = np.vstack([np.linspace(a, b, 257)[:-1] for a, b in pairwise(corners)] + [corners[-1]])
     return np.asarray(np.clip(tour, low + (high - low) * _MARGIN, high - (high - low) * _MARGIN))
+
+
+def _along(function: Node, tour: Matrix) -> Vector:
+    """A part of a kernel may overflow where the kernel does not. It then suggests nothing."""
+    try:
+        return field(function)(tour)
+    except InputError:
+        return np.zeros(len(tour))
 
 
 def _exactly(point: Vector, digits: int = 17) -> ExactPoint:
@@ -125,7 +134,7 @@ def _factors_in_x(kernel: Node, region: Region) -> Iterator[tuple[Node, Answer]]
 
 
 def _zero(factor: Node, tour: Matrix, box: Box, conditions: Conditions) -> Obstruction | None:
-    values = field(factor)(tour)
+    values = _along(factor, tour)
     low, high = tour[values.argmin()], tour[values.argmax()]
     if not (shown := _shown_sides(factor, "g", 0.0, [(low, -1), (high, 1)], box, conditions)):
         return None
@@ -147,7 +156,7 @@ def _zero(factor: Node, tour: Matrix, box: Box, conditions: Conditions) -> Obstr
 def _level_pair(inner: Node, tour: Matrix, box: Box, continuous: Conditions) -> Obstruction | None:
     """Two points of the tour, one on each side of a peak or a trough, at which the function agrees."""
     for way in (1, -1):
-        values = way * field(inner)(tour)
+        values = way * _along(inner, tour)
         before, after = np.minimum.accumulate(values), np.minimum.accumulate(values[::-1])[::-1]
         top = int((values - np.maximum(before, after)).argmax())
         left, right = int(values[: top + 1].argmin()), top + int(values[top:].argmin())

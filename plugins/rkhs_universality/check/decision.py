@@ -92,7 +92,7 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
 def _unfit(tree: Node, domain: Domain) -> UniversalityFinding | None:
     if not domain.is_compact:
         return _explained("Not compact", NOT_COMPACT.format(domain))
-    if as_finite_set(domain):
+    if as_finite_set(domain):  # Saves time only.
         return None
     intervals = [axis for axis in domain.axes if not axis.is_whole] if isinstance(domain, Box) else []
     if not all(is_positive(normal(minus(axis.stop, axis.start)), ANYWHERE).proved for axis in intervals):

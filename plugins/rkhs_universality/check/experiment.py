@@ -102,7 +102,9 @@ def _judged(
 
 def _checks(finding: UniversalityFinding, kernel: Node, domain: Domain) -> list[gate.Check]:
     is_universal, domain = finding.code == "universal", as_finite_set(domain) or domain
-    checks = [IndependentSections(kernel, domain) if is_universal else Semidefinite(kernel, domain)]
+    checks: list[gate.Check] = [
+        IndependentSections(kernel, domain) if is_universal else Semidefinite(kernel, domain)
+    ]
     if finding.dimension is not None and (is_universal or finding.dimension < math.inf):
         checks.append(Dimension(kernel, domain, finding.dimension, finding.dimension, is_universal))
     elif finding.most is not None:

@@ -142,6 +142,7 @@ def _at_a_zero(point: ExactPoint, conditions: Conditions) -> Obstruction:
 
 def _at_a_pair(kernel: Node, a: ExactPoint, b: ExactPoint, conditions: Conditions) -> Obstruction:
     first, across = exact_entry(kernel, a, a), exact_entry(kernel, a, b)
+    ratio: Node
     if is_identical(across, first).proved:
         kind, ratio = "equal", ONE
     elif is_identical(across, -first).proved:

@@ -1,5 +1,6 @@
 """|h(x) − h(y)| ≤ ‖h‖·d(x, y), where d is the distance between the sections at x and y."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,12 +16,11 @@ from rkhs_studio.formula.ball_arrays import as_balls, ball_gram, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.referee.figures import figure
 from rkhs_universality.check.obstructions import exact_entry
 from rkhs_universality.region import ExactPoint, Parametrization, kernel_matrix
 
 _SECTIONS = 8
-_BITS = 512
+_BITS, _FLOAT_BITS = 512, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,13 @@ def distances(kernel: Node, point: Vector, others: Matrix) -> Vector:
     return np.asarray(np.sqrt(np.maximum(diagonal[0] + diagonal[1:] - 2 * across, 0)))
 
 
+def _best(ball: arb, in_floats: Callable[[], float]) -> float:
+    """The ball around an infinite sum can be wide, and floats then place the value better than its middle."""
+    if ball.rel_accuracy_bits() < _FLOAT_BITS and ball.contains(value := float(in_floats())):
+        return value
+    return float(ball)
+
+
 @dataclass(frozen=True, eq=False)
 class Pair:
     """Two points and a function. For close points the differences cancel, so they are taken in balls."""
@@ -76,12 +83,12 @@ class Pair:
 
     @cached_property
     def distance(self) -> float:
-        """With the digits that hold. It is 0 where the balls do not tell it from 0."""
+        """It is 0 where the balls do not tell it from 0."""
         if not self.squared_distance > 0:
             return 0.0
         with ctx.workprec(_BITS):
             root = self.squared_distance.sqrt()
-        return float(figure(root, 17) or root)
+        return _best(root, lambda: distances(self.member.kernel, self.points[0], self.points[1:])[0])
 
     def has_equal_sections(self) -> Answer:
         """For a PSD kernel."""
@@ -97,7 +104,8 @@ class Pair:
     def difference(self) -> float:
         with ctx.workprec(_BITS):
             values = self._sections(as_balls(self.member.centers)).T @ as_balls(self.member.coefficients)
-            return 0.0 if (gap := values[0] - values[1]).contains(0) else abs(float(gap))
+            gap = abs(values[0] - values[1])
+        return 0.0 if gap.contains(0) else _best(gap, lambda: abs(np.diff(self.member(self.points))[0]))
 
     def extremal(self, points: Matrix) -> Vector:
         """(k(·, x) − k(·, y))/d: it has norm 1, and attains the bound. It is 0 where the bound is."""

@@ -17,7 +17,7 @@ from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.domains import Axis, FiniteSet
 from rkhs_studio.formula.tree import Node, minus, number
 from rkhs_studio.kernels.psd.status import is_psd
-from rkhs_studio.kernels.referee.figures import figure
+from rkhs_studio.kernels.referee.figures import figure, upper_figure
 from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.kernels.referee.universality import SectionDistance
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, from_text, param
@@ -113,11 +113,7 @@ class Continuity(Experiment):
         needed = [is_psd(self.kernel, self.domain), inside]
         drawn = f"the h that is drawn has |h(x) − h(y)| = {self.norm * pair.difference:.4g}"
         if distance > 0:
-            digits = figure(bound, 6)
-            needed.append(Answer("$d > 0$, in ball arithmetic", digits is not None))
-            text = (
-                f"|h(x) − h(y)| is at most ‖h‖·d(x, y) = {digits or f'{float(bound):.2g}'}, which h* attains."
-            )
+            text = f"|h(x) − h(y)| ≤ ‖h‖·d(x, y) ≤ {upper_figure(bound, 6)}, and h* attains the first bound."
             evidence = f"{text.removesuffix('.')}; {drawn}."
         else:
             needed.append(pair.has_equal_sections())

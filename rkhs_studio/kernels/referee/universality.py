@@ -106,7 +106,7 @@ def _misplaced_among_many(points: Sequence[Point], domain: Domain, settled: int 
     with ctx.workprec(_BITS):
         places = np.array([[float(balls.ball(part)) for part in point] for point in points])
     for i in range(settled, len(points)):
-        for j in np.flatnonzero(np.isclose(places[:i], places[i], 1e-12, 1e-12).all(axis=1)):
+        for j in np.flatnonzero(np.isclose(places[:i], places[i], 1e-12, 1e-12).all(axis=1)).tolist():
             if objection := misplaced([points[j], points[i]], domain):
                 return objection
     return None

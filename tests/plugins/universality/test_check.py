@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domains import Axis, Box
+from rkhs_studio.formula.domains import Axis, Box, FiniteSet
 from rkhs_studio.progress import SILENT
 from rkhs_universality.check.decision import decided
 
@@ -348,7 +348,16 @@ def test_a_question_without_meaning_is_explained(kernel, domain, words):
         ("exp(x*y)", "{0,1e-30+(atan(1/2)+atan(1/3)-pi/4)}", "universal", 2),
         ("(1+dot(x,y))^20", "{0..1}x[0,1]", "not_universal", None),
         ("exp(x1*y1)", "{0..1}x[0,1]", "not_universal", None),
-        ("1+dot(x,y)", "{(0,0),(1,1),(2,2+atan(1/2)+atan(1/3)-pi/4)}", "undecided", None),
+        ("1+dot(x,y)", "{(0,0),(1,2),(pi,8*atan(1/2)+8*atan(1/3))}", "undecided", None),
+        ("cosh(x*y)", "{1e-10,2e-10,-1,1}", "not_universal", 3),
+        ("cosh(x*y)-1", "{1e-10,-1,1}", "not_universal", 2),
+        (
+            "exp(-(sin(Z*x)-sin(Z*y))^2)".replace("Z", "(atan(1/2)+atan(1/3)-pi/4)"),
+            "[0,1]",
+            "undecided",
+            None,
+        ),
+        ("exp(-(x^2-y^2)^2)*(1+min(x,y)+1)", "[-1,1]", "universal", math.inf),
         ("(1+dot(x,y))^2", "{0..1}x{0..100}", "not_universal", 5),
     ],
 )
@@ -401,3 +410,28 @@ def test_a_place_that_is_found_in_floats_is_an_estimate():
     assert "1.4142" in found.verdict.estimate
     assert "1.41" not in found.verdict.text + "".join(step.sentence for step in found.derivation)
     assert not checked("1+x*y", "[-1,1]").verdict.estimate
+
+
+def test_points_that_may_be_one_are_not_counted_as_two():
+    points = FiniteSet(tuple((Formula(text).scalar(1),) for text in ("0", "pi/4", "atan(1/2)+atan(1/3)")))
+    assert decided(rk.Kernel("1+x*y"), points, SILENT).code == "undecided"
+
+
+@pytest.mark.parametrize("domain", ["[0,1]", "{0,1,2,4}"])
+def test_balls_that_are_too_wide_give_no_witness(domain):
+    found = checked("1+x*y*sum(1/m^2.5,m,1,inf)", domain)
+    assert (found.verdict.code, found.values["error_floor"]) == ("not_universal", None)
+
+
+def test_points_that_floats_confuse_have_a_floor_but_no_target_to_type():
+    found = checked("cosh((x-1)*(y-1))", "{1-1e-30,1+1e-30}")
+    assert (found.values["error_floor"], found.values["target"]) == (1, None)
+    assert not found.offers
+
+
+@pytest.mark.parametrize(
+    ("kernel", "axis"),
+    [("1+dot(x,y)", "share of the diagonal"), ("cosh(dot(x,y))", "row of the witness table")],
+)
+def test_a_witness_in_space_is_drawn_along_its_path_if_it_has_one(kernel, axis):
+    assert checked(kernel, "[-1,1]^3").plots["target"].x == axis

@@ -80,9 +80,8 @@ def test_the_bound_is_proved_only_for_a_psd_kernel_and_a_settled_distance(parame
     assert bounded(**parameters).verdict.basis == basis
 
 
-def test_a_wide_ball_gives_only_the_digits_that_hold():
+def test_a_wide_ball_costs_no_digits_and_rounds_the_bound_up():
     found = bounded(kernel="2+sum(cos(m*(x-y))/m^2,m,1,inf)", domain="[0,6]", x=0.79, y=0.3)
-    digits = str(found.values["distance"]).partition(".")[2]
-    assert found.values["distance"] == pytest.approx(
-        math.sqrt(math.pi * 0.49 - 0.49**2 / 2), abs=max(10.0 ** -len(digits), 1e-14)
-    )
+    distance = math.sqrt(math.pi * 0.49 - 0.49**2 / 2)
+    assert found.values["distance"] == pytest.approx(distance, 1e-8)
+    assert distance <= float(found.verdict.text.split("≤")[-1].partition(",")[0]) < 1.01 * distance

@@ -10,7 +10,7 @@ from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ONE, constant, variable
 from rkhs_studio.calculus.normal import index_axis, normal, on_diagonal, substituted, swapped
 from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, Region, interval
-from rkhs_studio.calculus.separable import additive
+from rkhs_studio.calculus.separable import on_side
 from rkhs_studio.calculus.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.limits import simplest
@@ -126,17 +126,12 @@ def _by_waves(mixture: _Mixture) -> DenseSubalgebra | None:
     if not (isinstance(wave, Call) and wave.name == "cos"):
         return None
     angle = normal(wave.args[0], mixture.inside)
-    unit = substituted(angle, {_INDEX: ONE}, region)
-    parts = additive(unit)
-    if not (
-        parts
-        and is_identical(angle, unit * variable(_INDEX)).proved
-        and is_identical(unit, -swapped(unit, region)).proved
-    ):
+    u = on_side(substituted(angle, {_INDEX: ONE}, region), "x")
+    if not is_identical(angle, (u - swapped(u, region)) * variable(_INDEX)).proved:
         return None
     reason = "Its spectrum fills an interval, on which no measure but 0 has the Fourier transform 0"
     if node.kind == "sum":
-        if not conditions.check(is_within_a_turn(parts[0], region)):
+        if not conditions.check(is_within_a_turn(u, region)):
             return None
         reason = (
             "A measure that annihilates all those waves has a trigonometric polynomial for its density, "
@@ -144,11 +139,9 @@ def _by_waves(mixture: _Mixture) -> DenseSubalgebra | None:
         )
     text = (
         rf"The kernel {named(node, region, 'in question')} mixes the waves $\cos(m(u(x) - u(y)))$. {reason}. "
-        f"So it {reaches(parts[:1], region)}."
+        f"So it {reaches([u], region)}."
     )
-    return DenseSubalgebra(
-        parts[:1], Step("Spectrum", text, defined_as("u", parts[0], region), (), conditions)
-    )
+    return DenseSubalgebra((u,), Step("Spectrum", text, defined_as("u", u, region), (), conditions))
 
 
 def _by_powers(mixture: _Mixture) -> DenseSubalgebra | None:

@@ -25,6 +25,7 @@ from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defin
 
 _MAX_ORDER = 400
 _BEYOND_THE_DEGREE = 12
+_PARITIES = {frozenset({0}): "even", frozenset({1}): "odd", frozenset({0, 1}): "even and odd"}
 
 
 @dataclass(frozen=True)
@@ -122,9 +123,7 @@ def dot_product_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | No
         return None
     coordinates, conditions = tuple(variable(f"x{i}") for i in coordinates_of(form)), Conditions()
     is_one_sided = len(coordinates) == 1 and side(coordinates[0], region) != 0
-    clauses = [
-        "its " + " and ".join(("even", "odd")[n] for n in sorted(endless)) + " powers go on without long gaps"
-    ]
+    clauses = [f"its {_PARITIES[frozenset(endless)]} powers go on without long gaps"]
     # Every odd function is 0 at 0, and a constant term does not mend that on both sides of it.
     if 0 in series.powers and (0 in endless or is_one_sided):
         clauses.append("it has a constant term")
