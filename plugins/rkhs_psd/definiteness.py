@@ -261,8 +261,9 @@ def _refuted(
     square: Symmetrized, seen: Definiteness, rows: Indices, coefficients: list[int]
 ) -> Definiteness | None:
     """Exactly for few rows, and otherwise in floats with a bound on their error."""
-    exact = square.blocks(rows) if len(rows) <= _MAX_EXACT else []
-    blocks: Sequence[Block | Matrix] = exact or [square.given[np.ix_(rows, rows)]]
+    blocks: Sequence[Block | Matrix] = square.blocks(rows) if len(rows) <= _MAX_EXACT else []
+    if not blocks:
+        blocks = [square.given[np.ix_(rows, rows)]]
     forms = [form_of(block, coefficients) for block in blocks]
     if not all(form < 0 for form in forms):
         return None

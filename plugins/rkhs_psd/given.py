@@ -30,7 +30,8 @@ def cells_of(columns: Sequence[Column]) -> Array | None:
     if all(column.cells is None for column in columns):
         return None
     height = max(len(column.cells or ()) for column in columns)
-    return np.array([column.cells or [None] * height for column in columns], dtype=object).T
+    blank: Sequence[str | None] = [None] * height
+    return np.array([column.cells or blank for column in columns], dtype=object).T
 
 
 @dataclass(frozen=True, eq=False)

@@ -101,7 +101,7 @@ def power_of(subject: Form | Node, base: Fact, exponent: Form, region: Region) -
     if count is not None and base.rank_bound is not None:
         # The monomials of that degree in the base's features.
         features = max(base.rank_bound, 1)
-        is_countable = min(count, features) <= _MAX_COUNTED
+        is_countable = min(int(count), features) <= _MAX_COUNTED
         rank_bound = math.comb(features - 1 + int(count), int(count)) if is_countable else None
     reason = "it is a whole power of $@0$, and so a product of PSD kernels."
     return Fact(

@@ -91,7 +91,8 @@ def _along_axis(i: int, tree: Node, domain: Box) -> Degeneracy | None:
     fixed = {f"{side}{j + 1}": place for side in "xy" for j, place in enumerate(origin) if j != i}
     expansion = separated(normal(substitute(tree, fixed), region), region)
     name = f"Along $x_{{{i + 1}}}$ from ${point_latex(origin)}$, $k$"
-    return expansion and _beyond_rank(name, len(expansion.features), _line(origin, i, domain), domain)
+    rank = None if expansion is None else len(expansion.features)
+    return _beyond_rank(name, rank, _line(origin, i, domain), domain)
 
 
 def _on_rectangle(i: int, j: int, tree: Node, domain: Box) -> Degeneracy | None:

@@ -20,7 +20,7 @@ def _operations(node: Node) -> float:
     if node.kind == "sum" and not (variables(node.first) or variables(node.last)):
         first, last = balls.exact(node.first), balls.exact(node.last)
         if first is not None and last is not None:
-            terms = float(min(max(last - first + 1, 1), 10**9))
+            terms = float(max(1, min(int(last - first) + 1, 10**9)))
     return terms * _operations(node.term)
 
 
