@@ -7,20 +7,20 @@ import json
 
 import rkhs_studio as rk
 
-#: Each of these uses up a budget.
+#: The rules use up their budget on the first, and the search for a witness uses up its own on the others.
 EXHAUSTING = [
-    ("psd.kernel", {"kernel": "1/cos(x*y)", "domain": "[0,1]", "budget": 0.1}),
-    ("psd.kernel", {"kernel": "exp(-r)*cos(r)", "domain": "R^2", "budget": 0.05}),
-    (
-        "psd.kernel",
-        {"kernel": "(1+dot(x,y)+sin(x1)*sin(y1))^40/cos(x1*y1)", "domain": "ball(6)", "budget": 0.01},
-    ),
+    ("psd.kernel", {"kernel": kernel, "domain": domain, "budget": 0.05})
+    for kernel, domain in (
+        ("exp(-2*abs(cos((x-0.4)/2)-cos((y-0.4)/2)))", "[0.5,1.7]"),
+        ("exp(-r)*cos(r)", "R^2"),
+        ("max(0,1-r)^1.9", "R^3"),
+    )
 ]
-#: The search finds these witnesses late, so the ladder of budgets straddles the point where it does.
+#: The search finds these witnesses with the larger budgets only.
 STRADDLING = [
-    ("psd.kernel", {"kernel": kernel, "domain": domain, "budget": budget})
-    for kernel, domain in (("max(0,1-r)", "R^2"), ("max(0,1-r)^1.9", "R^3"))
-    for budget in (0.01, 0.05, 0.3)
+    ("psd.kernel", {"kernel": kernel, "domain": "R^2", "budget": budget})
+    for kernel in ("max(0,1-r)", "(1-1.1*r^2)*exp(-r^2)")
+    for budget in (0.01, 0.03, 0.3)
 ]
 ORDINARY = [
     ("psd.kernel", {"kernel": "exp(-abs(x-y)^2.001)", "domain": "R", "budget": 0.05}),

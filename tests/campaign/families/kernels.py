@@ -224,7 +224,7 @@ def warped(rng):
     turn = rng.choice((near(rng, domain.low), near(rng, domain.low), decimal(rng, -3, 0.5)))
     warp, folds = rng.choice((
         (f"(x-{turn})^2", True), (f"abs(x-{turn})", True), (f"max(x,{turn})", True),
-        (f"cos((x-{turn})/2)", True), (f"(x-{turn})^3", False), (f"atan(x-{turn})", False),
+        (f"(x-{turn})^4", True), (f"(x-{turn})^3", False), (f"atan(x-{turn})", False),
     ))  # fmt: skip
     strict = not (folds and sign(f"{turn}-{domain.low}") > 0)
     base = rng.choice((f"exp(-{positive(rng)}*abs(x-y))", f"exp(-{positive(rng)}*(x-y)^2)"))

@@ -60,7 +60,8 @@ def across_topics(draw_kernel, rng, ask):
     universality = section = None
     # The other topics search long for a witness, so they get few kernels that are not proved PSD.
     is_proved_psd = psd is not None and psd.verdict.code == "psd"
-    if domain.is_compact and (is_proved_psd or rng.random() < (0.3 if psd else 0.1)):
+    is_cheap = domain.dimension == 1 or kernel.psd is None
+    if domain.is_compact and (is_proved_psd or (is_cheap and rng.random() < (0.3 if psd else 0.1))):
         check = partial(check_universality, kernel)
         universality = ask("universality.check", check, whatever_the_basis=True, **kernel.parameters)
     if is_proved_psd and domain.is_compact and isinstance(domain, Box | FiniteSet) and len(rows) > 1:
