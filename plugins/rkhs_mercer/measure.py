@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_mercer.narrow import seeing_edges
 from rkhs_mercer.rules import ball_gauss, gauss, panel_nodes
@@ -19,6 +19,7 @@ from rkhs_studio.formula.ball_arrays import as_balls, ball_values, is_affordable
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import can_cancel
+from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.tree import Node, number, switches, variables
 from rkhs_studio.numerics.smoothness import breakpoints, inner_parts, zeros
 
@@ -71,7 +72,7 @@ class Measure:
         is_narrow = widths < 1e-3 * (self.edges[-1] - self.edges[0])
         redo = is_steep | (is_narrow & can_cancel(self.density)) | ~np.isfinite(values).all(axis=1)
         if redo.any() and is_affordable(self.density):
-            with ctx.workprec(_BITS):
+            with working_precision(_BITS):
                 first = self.balls_at(starts[redo])
                 lengths = self.balls_at(stops[redo]) - first
                 places = first[:, None] + lengths[:, None] * ball_gauss(order, _BITS)[0]
@@ -188,7 +189,7 @@ def _power_law_mass(measure: Measure, anchor: float, edge: float, guess: float) 
     """The mass between the anchor and a very near edge, where w is close to c·dᵖ, and its error."""
     if not is_affordable(measure.density):
         return guess, guess
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         start, stop = measure.balls_at(np.array([anchor, edge]))
         distances = (stop - start) * as_balls([1, 1 / 2, 1 / 4])
         values = ball_values(measure.density, {"x1": start + distances})
@@ -251,7 +252,7 @@ def _tail(integrand: Node, anchor: float, offsets: Vector) -> Vector:
     """Roughly, and rather too much: the integral beyond each of these geometrically spaced offsets."""
     values = raw_values(integrand, {"x1": anchor + offsets})
     if (overflows := ~np.isfinite(values)).any() and is_affordable(integrand):
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             places = as_balls(offsets[overflows]) + anchor
             values[overflows] = midpoints(ball_values(integrand, {"x1": places}))
     with np.errstate(over="ignore"):

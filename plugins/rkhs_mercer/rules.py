@@ -1,11 +1,12 @@
 """Quadrature rules on [0, 1], and polynomials through their nodes."""
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 from numpy.polynomial.legendre import legvander
 
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
 from rkhs_studio.caches import cached
+from rkhs_studio.formula.precision import working_precision
 
 Rule = tuple[Vector, Vector]
 
@@ -13,7 +14,7 @@ Rule = tuple[Vector, Vector]
 @cached(64)
 def ball_gauss(order: int, bits: int) -> tuple[Array, Array]:
     """The Gauss–Legendre nodes and weights, as balls."""
-    with ctx.workprec(bits):
+    with working_precision(bits):
         roots = [arb.legendre_p_root(order, k, weight=True) for k in range(order)]
         nodes = [((1 - root) / 2).mid() for root, _ in roots]
         return np.array(nodes, object), np.array([(weight / 2).mid() for _, weight in roots], object)

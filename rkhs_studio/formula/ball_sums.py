@@ -50,7 +50,9 @@ def _sum(node: Bound, first: Value, last: Value | None, point: Point) -> Value:
         return arb.nan()
     if stop - start > _MAX_TERMS and last is not None:  # A bound on the endless tail holds for part of it.
         stop, tail = _cutoff(node, max(start, 0), point, 1024)
-    if not balls.is_finite(tail) or stop - start > _MAX_TERMS // _cost(node, start, stop, point):
+    if not balls.is_finite(tail):  # Saves time only.
+        return arb.nan()
+    if stop - start > _MAX_TERMS // _cost(node, start, stop, point):
         return arb.nan()
     terms = (balls.evaluate(node.term, {**point, node.variable: fmpq(m)}) for m in range(start, stop))
     return sum(terms, tail if stop - start < 2000 else arb(tail))

@@ -41,9 +41,13 @@ class Envelopes:
 
     def _slope(self, node: Node) -> tuple[arb, arb] | None:
         """a and b, if the node is a + b·m."""
-        wide = taylor(node, self.index, arb(0, 1e30), 3, self.point)
-        line = taylor(node, self.index, 0, 2, self.point) if wide and wide[2] == 0 else None
-        return (line[0], line[1]) if line and _is_polynomial(node, self.index) else None
+        if not _is_polynomial(node, self.index):
+            return None
+        # A polynomial's second derivative is exactly 0 on a ball only if it is linear.
+        wide, line = (taylor(node, self.index, at, 3, self.point) for at in (arb(0, 1e30), 0))
+        if wide and line and wide[2] == 0:
+            return line[0], line[1]
+        return None
 
     def _from_shape(self, node: Node, upper: bool) -> Envelope | None:
         match node:

@@ -143,7 +143,9 @@ class Germs:
         top, bottom = germ.top, germ.bottom
         for relation in reversed(self.relations):
             top, bottom = top % relation, bottom % relation
-        return None if (top, bottom) == (germ.top, germ.bottom) else self._limit(Germ.of(top, bottom))
+        if (top, bottom) == (germ.top, germ.bottom):  # Saves time only.
+            return None
+        return self._limit(Germ.of(top, bottom))
 
     def sign(self, germ: Germ) -> int:
         """1 if the germ is at least 0 nearby, −1 if at most, and 0 if that is not known."""

@@ -127,8 +127,9 @@ def _of_call(name: str, args: tuple[Node, ...], box: Mapping[str, Span]) -> Span
             return bounds(call("exp", call("mul", exponent, call("log", base))), box)
         case "div", (top, bottom):
             below = bounds(bottom, box)
-            limit = _zero_over_zero(top, bottom, box) if below.low <= 0 <= below.high else None
-            return limit or _quotient(bounds(top, box), below)
+            if below.low <= 0 <= below.high and (limit := _zero_over_zero(top, bottom, box)):
+                return limit
+            return _quotient(bounds(top, box), below)
     return _call(name, [bounds(arg, box) for arg in args])
 
 

@@ -86,8 +86,7 @@ def _limit(node: Node, point: Point, sides: Sides, may_jump: bool) -> Value | No
     if isinstance(node, Call) and node.name in ("add", "mul", "neg", "exp") and not _is_polynomial(node):
         parts = {f"part {i}": _limit(arg, point, sides, may_jump) for i, arg in enumerate(node.args)}
         if all(part is not None for part in parts.values()):
-            value = balls.evaluate(call(node.name, *map(Symbol, parts)), parts)
-            return value if balls.is_finite(value) else None
+            return balls.evaluate(call(node.name, *map(Symbol, parts)), parts)
     names = sorted(variables(node))
     place = tuple((name, point[name]) for name in names)
     given = {name: sides[name] for name in names if name in sides}
@@ -109,7 +108,7 @@ def _solved(
 ) -> Value | None:
     point = dict(place)
     if _is_polynomial(node):
-        return value if balls.is_finite(value := balls.evaluate(node, point)) else None
+        return balls.evaluate(node, point)
     for attempt in _ATTEMPTS:
         with suppress(NoLimit):
             writer = _Writer(point, dict(sides), *attempt)

@@ -65,7 +65,7 @@ def limit_in_one_variable(node: Node, variable: str, place: fmpq, side: int) -> 
     limits = []
     for way in [side] if side else [1, -1]:
         series = _Expansion(point, {variable: way}, 12, keep_zeros=True, one_sided=True).attempt(node)
-        if series is None or series.prec <= 0:
+        if series is None:
             return None
         limits.append(series[0])
     return limits[0] if side or limits[0] == limits[1] else None
@@ -94,7 +94,7 @@ class _Expansion:
 
     def of(self, node: Node) -> arb_series:
         found = self._expand(node)
-        if not all(coefficient.is_finite() for coefficient in found.coeffs()):
+        if found.prec <= 0 or not all(coefficient.is_finite() for coefficient in found.coeffs()):
             raise _NotSmooth
         # 1/3 − 1/3 is not exactly 0 in balls, and only exact zeros cancel in a quotient.
         if self.keep_zeros and found[0].contains(0) and balls.evaluate(node, self.point) == 0:
@@ -184,7 +184,7 @@ class _Expansion:
         u = args[0]
         match name:
             case "add" | "mul" | "div":
-                return reduce({"add": operator.add, "mul": operator.mul, "div": operator.truediv}[name], args)
+                return reduce({"add": operator.add, "mul": operator.mul, "div": _quotient}[name], args)
             case "neg":
                 return -u
             case "pow":
@@ -226,6 +226,15 @@ class _Expansion:
             coefficient = (at_zero + arb(0, 1) * reach / (k + 2)) / arb.fac_ui(k)
             total = total * arb_series([0, *u.coeffs()[1:]], prec=u.prec) + coefficient
         return total
+
+
+def _quotient(top: arb_series, bottom: arb_series) -> arb_series:
+    """Each zero that cancels costs a term. flint forgets that when all known terms of the top are 0."""
+    zeros = bottom.valuation()
+    length = min(top.prec, bottom.prec) - zeros
+    if zeros < 0 or length <= 0 or not all(top[k] == 0 for k in range(zeros)) or bottom[zeros].contains(0):
+        raise _NotSmooth
+    return arb_series(top.coeffs()[zeros:], prec=length) / arb_series(bottom.coeffs()[zeros:], prec=length)
 
 
 def _is_piecewise_constant(test: Node) -> bool:

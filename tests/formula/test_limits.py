@@ -9,6 +9,7 @@ from flint import arb
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.precision import working_precision
+from rkhs_studio.formula.removable import limit
 
 E, PI = math.e, math.pi
 ORIGIN = (0, 0), (0, 0)
@@ -81,6 +82,11 @@ def limit_of(text, x, y, side):
         ("(1-x)*atanh(x)", 1, 0, 0, 0),
         ("(x-1/2)*tan(pi*x)", "1/2", 0, 0, -1 / PI),
         ("x^2*y/(x^2+y^2)", 0, 0, 0, 0),
+        ("x^3/(x^2+y^2+x^3)", 0, 0, 0, 0),
+        ("x*y/(x+y+9*sqrt(x)*sqrt(y))", 0, 0, 1, 0),
+        ("x^3/(x^2+y^2+9*x*y)", 0, 0, 1, 0),
+        ("(x^2+abs(x)^1.5)/x*sin(y)/y", 0, 0, 0, 0),
+        ("(x^2*y+abs(x)^1.5)/x", 0, 0, 0, 0),
         ("x^3*y/(x^4+y^2)", 0, 0, 0, 0),
         ("x^2*y/(x^2+y^2-1.9*x*y)", 0, 0, 0, 0),
         ("x*y/sqrt(x^2+y^2)", 0, 0, 0, 0),
@@ -117,6 +123,11 @@ def test_a_limit_that_exists_is_enclosed(text, x, y, side, expected):
         ("x^2*y^2/(x^4+y^4+x*y)", 0, 0, 0),
         ("x^2/(x*(x^2+y^2)^0.5)", 0, 0, 1),
         ("2*x*y/(x+y)", 0, 0, 0),
+        ("x^3/(x^2*(x^2+y^2)^0.75)", 0, 0, 0),
+        ("x^1.5/(x*(x^2+y^2)^0.5)", 0, 0, 1),
+        ("integral(1,t,0,x)^13/x^13+sign(x)", 0, 0, 0),
+        ("(sin(x)-x)^5/x^16", 0, 0, 0),
+        ("x^3/((x^2+y^2)*(x^2+y^4))", 0, 0, 0),
         ("x*y/(x-y)", 0, 0, 1),
         ("x*log(y)", 0, 0, 1),
         ("x*log(x)/x", 0, 0, 1),
@@ -151,3 +162,18 @@ def test_a_limit_that_exists_is_enclosed(text, x, y, side, expected):
 )
 def test_no_limit_is_invented(text, x, y, side):
     assert not limit_of(text, x, y, side).is_finite()
+
+
+def test_a_bound_on_a_logarithm_is_not_its_value():
+    assert limit_of("x^(1/10^8)*log(x)", 0, 0, 1) == 0
+    assert not limit_of("x^(1/10^9)*log(x)", 0, 0, 1) < 0
+
+
+def test_a_range_is_no_point():
+    assert not balls.ball(Formula("sin(x)/x").scalar(), {"x1": arb(0, 0.5)}).is_finite()
+
+
+def test_a_jump_is_bridged_only_on_request():
+    given = Formula("x/abs(x)").scalar(), {"x1": balls.to_value(0)}, {"x1": 1}
+    assert limit(*given) == 1
+    assert not limit(*given, may_jump=False).is_finite()

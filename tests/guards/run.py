@@ -30,7 +30,9 @@ REPRESENTER, WEIERSTRASS = ["tests/plugins/representer"], ["tests/plugins/weiers
 PROOF_CODE = {
     "rkhs_studio/formula/ball*.py": ["tests/formula"],
     "rkhs_studio/formula/envelopes.py": ["tests/formula"],
+    "rkhs_studio/formula/germs.py": ["tests/formula"],
     "rkhs_studio/formula/intervals.py": ["tests/formula"],
+    "rkhs_studio/formula/removable.py": ["tests/formula"],
     "rkhs_studio/formula/series.py": ["tests/formula"],
     "rkhs_studio/calculus/**/*.py": ["tests/calculus", "tests/kernels/proofs"],
     "rkhs_studio/numerics/enclosure.py": WEIERSTRASS,

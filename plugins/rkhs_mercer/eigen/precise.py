@@ -19,6 +19,7 @@ from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.ball_arrays import ball_values, is_affordable, midpoints
 from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import Progress
 
@@ -74,7 +75,7 @@ def precise_modes(
     from scipy.linalg.lapack import dgejsv
 
     for bits in (bits for bits in PRECISIONS if bits >= least_bits):
-        with ctx.workprec(bits):
+        with working_precision(bits):
             gram = gram_at(bits)
             factor = _cholesky(gram, weights, count, progress)
         if not factor.is_exhausted:
@@ -154,7 +155,7 @@ def _coordinates(
     count = rotation.shape[1]
     if not is_affordable(function):
         return np.zeros(count), np.full(count, np.inf)
-    with ctx.workprec(bits):
+    with working_precision(bits):
         residual = ball_values(function, coordinates("x", gram.points[factor.pivots]))
         newton = np.empty(len(residual))
         for step, column in enumerate(factor.columns):
@@ -183,7 +184,7 @@ def triangle_blocks(kernel: Node, edges: Array, order: int, bits: int) -> tuple[
 def _triangle(order: int, bits: int) -> tuple[Array, arb_mat, list[arb_mat]]:
     """With x = s and y = s·t: the nodes, and the weighted polynomials in x and, for each s, in y."""
     shares, weights = ball_gauss(order + 6, bits)
-    with ctx.workprec(bits + 4 * order):
+    with working_precision(bits + 4 * order):
         nodes, node_weights = ball_gauss(order, bits)
         powers = np.arange(order).astype(object)
         # Lagrange's polynomials, each divided by its integral.

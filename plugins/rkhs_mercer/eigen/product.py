@@ -4,7 +4,6 @@ eigenpairs."""
 from dataclasses import dataclass
 
 import numpy as np
-from flint import ctx
 
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.narrow import steep_places
@@ -13,6 +12,7 @@ from rkhs_studio.formula.ball_arrays import as_balls, ball_values, is_affordable
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute, variables
 
 
@@ -47,7 +47,7 @@ def factors_of(node: Node, domain: Box) -> Factors | None:
     y = x + (y - x) * np.geomspace(1e-6, 1, len(x))[:, None]
     steep = steep_places(node, tuple(domain.window()))
     x, y = np.r_[x, steep, steep], np.r_[y, steep, np.broadcast_to(center, steep.shape)]
-    with ctx.workprec(400):
+    with working_precision(400):
         x_balls, y_balls = as_balls(x), as_balls(y)
         whole = ball_values(node, coordinates("x", x_balls) | coordinates("y", y_balls))
         parts = [
