@@ -9,6 +9,7 @@ from typing import Literal
 
 from flint import arb, ctx, fmpq
 
+from rkhs_studio.caches import cached
 from rkhs_studio.calculus.form import Form
 from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.calculus.writing import to_tree
@@ -72,7 +73,7 @@ class Quantity:
         return f"{name} ≈ {figure(arb(self.value, self.error)) or f'{self.value:.2g}'}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Membership:
     """`member` and `not_member` come from an exact rule; a trend gives only the other codes.
 
@@ -112,6 +113,7 @@ class Membership:
             return Membership("undecided", f"a proof was withdrawn, because {objection}")
         return self
 
+    @cached(32)
     def verdict(self, second: Membership | None = None) -> Verdict:
         """The verdict on f. That on a second function g joins a proved sentence only if it is proved too."""
         text, estimate = self._statement("f")

@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.calculus.budget import Intractable, metered
+from rkhs_studio.calculus.budget import Intractable, OutOfBudget, metered
 from rkhs_studio.calculus.form import variable
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.writing import to_tree
@@ -104,7 +104,7 @@ def _value(node: Node, m: int) -> balls.Value:
     if isinstance(found, arb) and found.contains(0):
         try:
             return found if normal(substitute(node, {"x1": number(m)})) else fmpq(0)
-        except Intractable:
+        except (Intractable, OutOfBudget):
             pass
     return found
 
@@ -150,16 +150,15 @@ def _with_cosines(node: Node) -> Node:
 
 def _line(node: Node) -> tuple[Fraction, Fraction] | None:
     """a and b, if the node is a + b·m with both rational."""
-    slope = _slope(node)
-    start = balls.exact(node, {"x1": 0}) if slope else None
+    start, slope = balls.exact(node, {"x1": 0}), _slope(node)
     return (start, slope) if slope and start is not None else None
 
 
 def _slope(node: Node) -> Fraction | None:
     try:
         form = normal(node)
-        slope = form.terms.get(variable("x1").ordered[0][0])
-        return slope if slope and not (form - variable("x1") * slope).variables else None
+        slope = form.terms.get(variable("x1").ordered[0][0], Fraction(0))
+        return None if (form - variable("x1") * slope).variables else slope
     except Intractable:
         return None
 

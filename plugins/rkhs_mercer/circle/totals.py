@@ -25,6 +25,8 @@ from rkhs_studio.formula.tree import INFINITY, ONE, Bound, Node
 
 #: The terms near one m may exceed an estimate of all later ones by this factor before they refute it.
 _ROUGHNESS = 100
+#: The share of a sum that may be extrapolated from a trend.
+_LARGEST_GUESS = 0.1
 _LATE = Region({"x1": interval(1, math.inf)})
 
 
@@ -69,7 +71,7 @@ def _enclosed_tail(formula: Node, first: int, step: int) -> Value:
 def _summand_tail(summand: Form, first: int, step: int) -> Value:
     """A geometric series is exact, a power of m gives Hurwitz's ζ, and any other has an envelope."""
     tree = to_tree(summand)
-    if _is_geometric(tree):
+    if _is_geometric(summand):
         start, then = (substituted(summand, {"x1": constant(m)}) for m in (first, first + step))
         ratio = balls.evaluate(to_tree(then * power(start, -1, ANYWHERE)), {})
         return balls.evaluate(to_tree(start), {}) / (1 - ratio) if ratio < 1 else arb.nan()
@@ -118,7 +120,7 @@ def _estimated(terms: Sequence, head: int) -> tuple[float, float] | None:
             tail, doubt = map(sum, zip(*tails, strict=True))
             value = float(total) + tail
             error, earlier = abs(value - earlier) + doubt, value
-            if error <= 1e-12 * value or abs(tail) <= 1e-18 * value or all(map(_is_geometric, terms.classes)):
+            if error <= 1e-12 * value or abs(tail) <= 1e-18 * value:
                 return value, 1e-12 * value
     if period == 1 and not terms.changed:  # The formula language's own sum copes with oscillation.
         found = float(raw_values(Bound("sum", terms.classes[0], "x1", ONE, INFINITY), {}))
@@ -130,30 +132,20 @@ def _estimated(terms: Sequence, head: int) -> tuple[float, float] | None:
 def _by_trend(terms: Sequence, count: int) -> tuple[float, float] | None:
     values = terms.floats(count)
     trend = trend_of(values)
-    if trend.direction != "converges" or not trend.tail < 0.1 * values.sum():
+    if not trend.tail < _LARGEST_GUESS * values.sum():
         return None
     return float(values.sum()) + trend.tail, trend.tail / 2 + 1e-9 * float(values.sum())
 
 
-@metered(64)
-def _is_geometric(term: Node) -> bool:
-    try:
-        with budget(0.1 * SECOND):
-            form = normal(term)
-            moving = tuple(factor for monomial in form.terms for factor in monomial if factor[0].variables)
-            if len(form.terms) != 1 or not moving or any(part.name != "exp" for part, _ in moving):
-                return False
-            exponent = exponent_of(moving)
-            return is_polynomial(exponent) and not differentiated(exponent, "x1").variables
-    except (Intractable, OutOfBudget):
-        return False
+def _is_geometric(summand: Form) -> bool:
+    moving = tuple(factor for factor in summand.ordered[0][0] if factor[0].variables)
+    exponent = exponent_of(moving)
+    is_exponential = all(part.name == "exp" for part, _ in moving) and is_polynomial(exponent)
+    return is_exponential and not differentiated(exponent, "x1").variables
 
 
 def _tail(term: Node, first: int, step: int, size: arb) -> tuple[float, float]:
     """Σ term(first + n·step) over n ≥ 0, by the midpoint rule read backwards, and its integral's error."""
-    if _is_geometric(term):
-        now, then = (arb(balls.evaluate(term, {"x1": fmpq(m)})) for m in (first, first + step))
-        return float(now / (1 - then / now)), 0.0
     start = fmpq(2 * first - step, 2)
     slopes = taylor(term, "x1", start, 6)
     if slopes is None:

@@ -71,6 +71,8 @@ def by_derivatives(question: Question) -> Membership | None:
         return Membership("not_member", violation.text, [step], [violation.check], is_dense=True)
     reason = _smoothness(space)
     pins = [f"$f$ tends to 0 at ${latex(_end(axis, way))}$" for way in space.pinned]
+    if space.needs_decay and math.isinf(axis.high - axis.low):
+        pins.append("$f$ is square-integrable")
     met = [Answer(text, proved=True) for text in (*pins, reason)]
     step = Step(
         "Conditions",
@@ -256,7 +258,7 @@ def _by_quadrature(space: SobolevSpace, function: Node, axis: Axis) -> Quantity 
             at_ends += float(sum(ball_of(matrix[i][j]) * state[i] * state[j] for i in orders for j in orders))
     inside, error = (sum(column) / scale for column in zip(*parts, strict=True))
     value = at_ends + inside
-    if not (math.isfinite(value) and error <= _USEFUL_ERROR * value):
+    if not error <= _USEFUL_ERROR * value < math.inf:
         return None
     return Quantity(value, error + 1e-14 * abs(at_ends))
 

@@ -92,14 +92,9 @@ def expand_sums(node: Node) -> Node:
     return node
 
 
-def has_value_at(function: Node, point: Point) -> bool:
-    """On a line, a 0/0 takes its limit. In the plane, limits along a few directions would prove nothing."""
-    return len(point) == 1 or is_defined(at(function, point), ANYWHERE).proved
-
-
 def is_nonzero_at(function: Node, point: Point) -> Answer:
     sign = settled_sign(lambda: value_at(function, point), precisions_for(function)[:3])
-    return Answer(rf"$f({point_latex(point)}) \ne 0$", bool(sign) and has_value_at(function, point))
+    return Answer(rf"$f({point_latex(point)}) \ne 0$", bool(sign))
 
 
 def simplified(point: Point) -> Point:

@@ -8,7 +8,6 @@ from rkhs_mercer.finding import Membership
 from rkhs_mercer.membership.exact import (
     Question,
     at,
-    has_value_at,
     is_nonzero_at,
     random_points,
     simplified,
@@ -122,7 +121,7 @@ def by_equal_sections(question: Question) -> Membership | None:
 
 def _differs(function: Node, x: Point, y: Point) -> Answer:
     sign = settled_sign(lambda: value_at(function, x) - value_at(function, y), precisions_for(function)[:3])
-    return Answer(r"$f(x) \ne f(y)$", bool(sign) and has_value_at(function, x) and has_value_at(function, y))
+    return Answer(r"$f(x) \ne f(y)$", bool(sign))
 
 
 def _squared_distance(kernel: Node, x: Point, y: Point) -> Node:

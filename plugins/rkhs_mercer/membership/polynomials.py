@@ -34,8 +34,6 @@ def _polynomial_part(form: Form) -> Form:
 
 def by_direct_sum(question: Question) -> Membership | None:
     """A Gaussian plus a polynomial kernel. The two spaces share only 0, so a member splits in one way."""
-    if not question.axis:
-        return None
     region = region_of(question.domain)
     kernel, function = normal(question.kernel, region), normal(question.function, region)
     finite, polynomial = _polynomial_part(kernel), _polynomial_part(function)
@@ -44,7 +42,7 @@ def by_direct_sum(question: Question) -> Membership | None:
         return None
     first = by_power_series(smooth)
     second = by_finite_rank(replace(question, kernel=to_tree(finite), function=to_tree(polynomial)))
-    if not (first and second and first.claims_proof and second.claims_proof):
+    if not (first and second):
         return None
     step = Step(
         "Sum of kernels",

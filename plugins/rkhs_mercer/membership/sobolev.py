@@ -23,9 +23,11 @@ from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.balls import to_fraction, to_value
 from rkhs_studio.formula.domains import Axis, Box
-from rkhs_studio.formula.tree import TWO, Node, call
+from rkhs_studio.formula.tree import TWO, Node, call, number
 
 X, Y = variable("x1"), variable("y1")
+#: Of the polynomial in a Matérn kernel, which is ν − ½.
+_MAX_DEGREE = 4
 
 
 @dataclass(frozen=True)
@@ -91,8 +93,8 @@ def _markov(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
     pairs += [(by_x, -k * rate)] * math.isinf(axis.high) + [(by_y, k * rate)] * math.isinf(axis.low)
     if not all(is_identical(*pair).proved for pair in pairs):
         return None
-    wronskian = on_diagonal(by_y - by_x, ANYWHERE)
-    if wronskian.variables or sign_of(wronskian) <= 0:
+    wronskian = _at(by_y - by_x, number(0))  # By those equations it is the same all along the diagonal.
+    if sign_of(wronskian) <= 0:
         return None
     if not is_positive(on_diagonal(k, ANYWHERE), Region({"x1": interior(axis)})).proved:
         return None
@@ -131,7 +133,7 @@ def _matern(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
     """For ν = p + ½ the process solves (D + a)ᵖ⁺¹f = white noise, from a stationary start."""
     p = int(max(dict(monomial).get(X.atoms[0], 0) for monomial in k.terms))
     variance = substituted(k, {"x1": ZERO, "y1": ZERO})
-    if not (rate and 1 <= p <= 4 and sign_of(variance) > 0):
+    if not (rate and p <= _MAX_DEGREE and sign_of(variance) > 0):
         return None
     z = rate * (X - Y)
     weights = [Fraction(math.comb(p, i) * 2**i, math.perm(2 * p, i)) for i in range(p + 1)]

@@ -10,7 +10,6 @@ from rkhs_mercer.membership.exact import (
     BITS,
     Question,
     at,
-    has_value_at,
     is_negligible,
     random_points,
     special_points,
@@ -128,7 +127,7 @@ def by_finite_rank(question: Question) -> Membership | None:
     )
     span = f"the span of the kernel's {rank} feature{'s' * (rank != 1)}"
     for point, misfit in fit.misfits.items():
-        if misfit != 0 and all(has_value_at(function, x) for x in (*fit.basis, point)):
+        if misfit != 0:
             text = (
                 f"Just one combination equals $f$ at {rank} chosen points, and ball arithmetic shows that it"
             )
@@ -184,7 +183,7 @@ def by_sections(question: Question) -> Membership | None:
         weights, rough = _interpolant(kernel, function, centers)
         trials = random_points(question.domain, _TRIALS) + centers
         values = [arb(value_at(function, point)) for point in trials]
-        if not weights or not all(value.is_finite() for value in values):
+        if not weights:
             return None
         for point, value in zip(trials, values, strict=True):
             parts = [weight * value_at(kernel, point, center) for center, weight in weights.items()]

@@ -37,6 +37,8 @@ STEP = "(x>0.5)*(y>0.5)"
 NOUGHT = "(cos(pi/5)-(1+sqrt(5))/4)"
 #: 0 wherever it has a value, which is not on a tiny interval.
 GAP = "0*sqrt(abs(x-0.31)-1e-9)"
+#: Floats make this 0.
+THREE = "(1e17*pi+3)-1e17*pi"
 UNIT, SQUARE = "[0,1]", "[0,1]^2"
 
 
@@ -101,9 +103,9 @@ TABLE = {
         ("x*y", UNIT, f"x+{NOUGHT}", None),
         ("x*y+1e-90", UNIT, "1", None),
         ("x*y", "(0,1]", "1", None),
-        ("(x-1/3)*(y-1/3)", "[1/3+1e-40-1e-16,1]", "1", "not_member"),
-        ("(x-pi)*(y-pi)", "[3.14159265358979324,4]", "1", None),
-        ("1e-9*sin(x)*sin(y)/(x*y)", UNIT, "1", None),
+        ("(x-2)*(y-2)", "[1,4]", "1", "not_member"),
+        ("(x-2)*(y-2)", f"[{THREE},4]", "1", None),
+        ("x*y*sqrt(x-1e-9)*sqrt(y-1e-9)", UNIT, "1", None),
     ],
     by_equal_sections: [
         ("cos(x-y)", "[0,2*pi]", "1e-90*x", "not_member"),
@@ -138,21 +140,25 @@ TABLE = {
         ("-exp(x*y)", UNIT, "x", None),
         ("exp(x*y)+exp(2*x*y)", UNIT, "x", None),
         ("exp(x^2*y^2)", UNIT, "x", None),
-        ("exp(x*y+abs(x-0.5)+abs(y-0.5))", UNIT, "x", None),
         ("exp(x*y+x^3+y^3)", UNIT, "exp(x^3)", None),
         ("exp(dot(x,y))", SQUARE, "x1", None),
+        ("exp(x1*y1)", SQUARE, "x1*x2", None),
+        ("exp(x*y+abs(x-0.5)+abs(y-0.5))", UNIT, "exp(abs(x-0.5))", None),
+        ("exp(x*y)", UNIT, "log(exp(-2000)+cos(pi*x)^2)", None),
     ],
     by_direct_sum: [
         (f"{GAUSS}+1", UNIT, "1+exp(-x^2/2)", "member"),
         (f"{GAUSS}+1", UNIT, "exp(1e-90*x)", "not_member"),
         (f"{GAUSS}+1", UNIT, "(1+sqrt(2))^x*(sqrt(2)-1)^x", None),
         (f"{GAUSS}+1", UNIT, f"1+{NOUGHT}*exp(x)", None),
-        (f"{GAUSS}+1", UNIT, f"1+{NOUGHT}*x", None),
+        (f"{GAUSS}+1", UNIT, f"1+{NOUGHT}*x", "member?"),
         (f"?{GAUSS}+1+{GAP}", UNIT, "1", "member?"),
         (f"{GAUSS}-1", UNIT, "1", None),
         ("exp(x*y)+1", UNIT, "x", None),  # Here the first space holds polynomials too.
         (f"{BROWN}+1", UNIT, "x", None),
-        ("exp(-norm(x-y)^2)+1", SQUARE, "1", None),
+        ("exp(-(x1-y1)^2)+1", SQUARE, "1", None),
+        (f"{GAUSS}+1", UNIT, "1e200", "member"),
+        (f"{GAUSS}+1", UNIT, "1e200*exp(-x^2/2)", "member"),
     ],
     by_monomials: [
         ("cosh(x*y)", UNIT, "x^2", "member"),
@@ -190,7 +196,6 @@ TABLE = {
         (SHEET, SQUARE, "x1*x2^2", "member"),
         (SHEET, SQUARE, "x1*sqrt(x2)", "not_member"),
         (SHEET, SQUARE, "min(x1,x2)", None),
-        (SHEET, SQUARE, "x1*x2*(x1-0.6173)*min(x1,x2)", None),
         (SHEET, SQUARE, "min(1,1e30*x1)*x2", "member"),
         (SHEET, "[0,1]x(1,1+1e-14]", "sqrt(x1)", None),
         (BROWN, UNIT, "x", None),
@@ -228,6 +233,7 @@ def test_a_rule_stops_at_its_conditions(rule, kernel, domain, function, expected
         ("min(x,y)+1e-90*abs(x-0.5)*abs(y-0.5)", UNIT, None),
         ("where(x>=y,y,2*x)", UNIT, None),
         ("min(x,y)+(x==y)", UNIT, None),
+        (f"{BROWN}+{STEP}", UNIT, None),
         ("exp(-abs(x^2-y^2))", UNIT, None),
         ("min(x,y)+1e-90*x^2*y^2", UNIT, None),
         ("min(x,y)*(1-max(x,y))", UNIT, "Brownian bridge"),
@@ -260,8 +266,7 @@ def test_a_kernel_that_may_have_no_rkhs_is_said_to():
 def test_points_are_in_the_domain_whatever_floats_say():
     domain = parse_domain("[1+4e-15,1+9e-15]")
     assert all(domain.contains([x.value]) for (x,) in random_points(domain, 20))
-    # In floats this interval starts below 3.
-    assert (number(3),) not in special_points(number(3), parse_domain("[(1e17+3.5)-1e17,4]"))
+    assert (number(2),) not in special_points(number(2), parse_domain(f"[{THREE},4]"))
 
 
 def test_a_limit_in_the_plane_is_no_value():
@@ -278,7 +283,7 @@ def test_a_limit_in_the_plane_is_no_value():
         ("x/(2-x)", 2 * math.log(2) - 1),
         ("1/x", None),
         ("1/(1-x)", None),
-        ("exp(x^2)", None),
+        ("exp((x+1)^2)", None),
         ("sqrt(x)*sqrt(x+1)", None),
     ],
 )
@@ -305,6 +310,7 @@ def in_m(text):
         ("1/m^2", "sin(m)/(m^1.5*sqrt(log(m+1)))", "undecided"),
         ("1/m^2", "1/(m^2*(m-1e30))", "member?"),  # It has no value at a far index.
         ("(1-2*(m==1e30))/m^2", "1/m^2", "member?"),
+        ("(1+(m>1e9))/m^2", "1/m^2", "member"),
         ("1/m^2", "2^(-m)*(2+sin(pi*m+m^2))", "member"),
     ],
 )
@@ -333,6 +339,7 @@ def test_a_bound_above_shows_no_divergence():
         ("2^m", None),
         ("1/m", None),
         ("3", None),
+        ("m*2^m", None),
         ("exp(sign(m-1000))/m^2", None),
         ("log(m)/m^2", None),
         ("exp(sqrt(m))", None),
@@ -354,9 +361,45 @@ def test_an_envelope_holds_its_tail():
         "4^(-m)+1e6^m*exp(-1e6)/m!",
         "sum(1/j,j,1,m)/m^1.5",
         "sum(1/j,j,1,m)/m",
+        "sum(1,j,1,m)/m^2.35",
         "1e305/m^1.00001",
     ],
 )
 def test_a_sum_that_floats_cannot_reach_has_no_value(formula):
     terms = sequences.sequence_of(in_m(formula))
     assert totals.total_of(terms, sequences.settled_after(terms)) is None
+
+
+def test_a_hump_beyond_the_terms_that_were_added_leaves_no_value():
+    terms = sequences.sequence_of(in_m("1/(m^2+1)+exp(-1e6*log(m/2^40)^2)"))
+    assert totals.total_of(terms, 64) is None
+
+
+def test_a_divergent_sum_gets_no_estimate():
+    assert study_of(in_m("1/m^2"), in_m("2^(-m)+(m>1e30)/m"), ()).norm.total is None
+
+
+def test_a_function_that_vanishes_on_a_line_is_no_product():
+    assert decide._by_lines(question(SHEET, SQUARE, "(x1-0.6173)*min(x1,x2)")) is None
+
+
+def test_without_a_rule_nothing_is_claimed():
+    asked = question("exp(-abs(x-y)^1.5)", UNIT, "x")
+    assert decide.exact_membership(asked.kernel, asked.domain, asked.function, asked.is_psd) is None
+
+
+@pytest.mark.parametrize(("rule", "kernel"), [(by_finite_rank, "1+x*y"), (by_sections, "1+x*y")])
+def test_a_norm_is_exact_only_if_the_combination_is(rule, kernel):
+    assert rule(question(kernel, UNIT, "1+x")).enclosure == 2
+    assert rule(question(kernel, UNIT, f"1+x+{NOUGHT}*x^2")).enclosure is None
+
+
+def test_an_infinite_end_has_no_term():
+    assert sobolev_space(Kernel("exp(-abs(x-y))").scalar(1), parse_domain("R").axes[0]).ends == {}
+
+
+def test_quadrature_gives_an_estimate_only_if_it_resolves_the_integrand():
+    assert by_derivatives(question("exp(-abs(x-y))", "R", "1/(1+x^2)")).norm_squared == approx(
+        3 * math.pi / 8
+    )
+    assert by_derivatives(question(BROWN, UNIT, "x*exp(sin(1e6*x))")).norm is None

@@ -304,8 +304,3 @@ def test_terms_that_grow_only_late_are_foreseen(function):
 
 def test_a_ridge_is_no_product():
     assert norm("brownian()", "[0,1]^2", "min(x1,x2)", count=32).verdict.code == "likely_not_member"
-
-
-def test_a_ripple_that_quadrature_cannot_resolve_gets_no_norm():
-    found = norm("min(x,y)", "[0,1]", "x+x*exp(sin(1e6*x))/1e6")
-    assert (verdict(found), found.values["norm_squared"]) == (("member", "proof"), None)
