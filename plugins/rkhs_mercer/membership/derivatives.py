@@ -24,7 +24,7 @@ from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.form import Form, total
 from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.pieces import nth_derivative, pieces_of, toward
+from rkhs_studio.calculus.pieces import nth_derivative, pieces_of, scanned, toward
 from rkhs_studio.calculus.region import ANYWHERE, region_of
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.calculus.writing import to_tree
@@ -174,8 +174,6 @@ def _numerical_fault(space: SobolevSpace, function: Node, axis: Axis) -> str | N
 
 def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
     """Whether quadrature breaks Σ|g(b) − g(a)| ≤ ∫|g′|, as it does on a ramp too narrow for floats."""
-    if not math.isfinite(axis.high - axis.low):
-        return False
     lower, slope = (nth_derivative(function, order) for order in (space.order - 1, space.order))
     try:
         variation, error = integral(call("abs", slope), axis)
@@ -184,7 +182,7 @@ def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
             math.sqrt((axis.high - axis.low) * sum(integral(call("pow", slope, TWO), axis))),
             0.0,
         )
-    kinks = breakpoints(function, axis.low, axis.high)
+    kinks = breakpoints(function, *scanned(axis))
     if any(b - a < 1e-7 * abs(b) for a, b in pairwise(kinks)):  # Floats do not hold such a piece's width.
         return True
     with ctx.workprec(BITS):

@@ -136,10 +136,7 @@ def special_points(node: Node, domain: Box, most: int = 40) -> list[Point]:
         distinct: dict[float, Node] = {}
         for part in [*found, *sorted(constants, key=lambda part: not isinstance(part, Number))]:
             value = value_of(part)
-            if axis.low < value < axis.high or (part, True) in (
-                (axis.start, axis.has_start),
-                (axis.stop, axis.has_stop),
-            ):
+            if axis.low <= value <= axis.high:
                 distinct.setdefault(float(f"{value:.14g}"), part)
         places.append(list(distinct.values()))
     return [point for point in islice(product(*places), most) if is_in_domain(point, domain).proved]

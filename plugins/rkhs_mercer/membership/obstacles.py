@@ -64,7 +64,7 @@ def by_zeros(question: Question) -> Membership | None:
     kernel, points = question.kernel, _ends(question)
     if axis := question.axis:
         diagonal = at(kernel, y=(Symbol("x1"),))
-        places = [x for x in zeros(diagonal, *scanned(axis))[:20].tolist() if axis.low < x < axis.high]
+        places = zeros(diagonal, *scanned(axis))[:20].tolist()
         points += [(place,) for x in places if (place := exact_zero([diagonal], x))]
     for point in points:
         z, met = point_latex(point), Conditions()

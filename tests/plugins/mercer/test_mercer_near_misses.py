@@ -37,8 +37,6 @@ STEP = "(x>0.5)*(y>0.5)"
 NOUGHT = "(cos(pi/5)-(1+sqrt(5))/4)"
 #: 0 wherever it has a value, which is not on a tiny interval.
 GAP = "0*sqrt(abs(x-0.31)-1e-9)"
-#: Floats make this 0.
-THREE = "(1e17*pi+3)-1e17*pi"
 UNIT, SQUARE = "[0,1]", "[0,1]^2"
 
 
@@ -104,7 +102,7 @@ TABLE = {
         ("x*y+1e-90", UNIT, "1", None),
         ("x*y", "(0,1]", "1", None),
         ("(x-2)*(y-2)", "[1,4]", "1", "not_member"),
-        ("(x-2)*(y-2)", f"[{THREE},4]", "1", None),
+        ("(x-2)*(y-2)", "[2+1e-30,4]", "1", None),
         ("x*y*sqrt(x-1e-9)*sqrt(y-1e-9)", UNIT, "1", None),
     ],
     by_equal_sections: [
@@ -143,7 +141,7 @@ TABLE = {
         ("exp(x*y+x^3+y^3)", UNIT, "exp(x^3)", None),
         ("exp(dot(x,y))", SQUARE, "x1", None),
         ("exp(x1*y1)", SQUARE, "x1*x2", None),
-        ("exp(x*y+abs(x-0.5)+abs(y-0.5))", UNIT, "exp(abs(x-0.5))", None),
+        ("exp(x*y+abs(x)+abs(y))", "[-1,1]", "exp(abs(x))", None),
         ("exp(x*y)", UNIT, "log(exp(-2000)+cos(pi*x)^2)", None),
     ],
     by_direct_sum: [
@@ -234,6 +232,7 @@ def test_a_rule_stops_at_its_conditions(rule, kernel, domain, function, expected
         ("where(x>=y,y,2*x)", UNIT, None),
         ("min(x,y)+(x==y)", UNIT, None),
         (f"{BROWN}+{STEP}", UNIT, None),
+        (f"{BROWN}+floor(2*x)*floor(2*y)", UNIT, None),
         ("exp(-abs(x^2-y^2))", UNIT, None),
         ("min(x,y)+1e-90*x^2*y^2", UNIT, None),
         ("min(x,y)*(1-max(x,y))", UNIT, "Brownian bridge"),
@@ -254,6 +253,7 @@ def test_a_kernel_that_only_resembles_a_sobolev_one(kernel, domain, name):
 def test_only_a_gaussian_holds_no_polynomial():
     assert is_decided_modulo_polynomials(question(GAUSS, UNIT, "exp(x)"))
     assert not is_decided_modulo_polynomials(question("exp(x*y)", UNIT, "exp(x)"))
+    assert not is_decided_modulo_polynomials(question("exp(-(x1-y1)^2)", SQUARE, "exp(x1)"))
 
 
 def test_a_kernel_that_may_have_no_rkhs_is_said_to():
@@ -266,7 +266,7 @@ def test_a_kernel_that_may_have_no_rkhs_is_said_to():
 def test_points_are_in_the_domain_whatever_floats_say():
     domain = parse_domain("[1+4e-15,1+9e-15]")
     assert all(domain.contains([x.value]) for (x,) in random_points(domain, 20))
-    assert (number(2),) not in special_points(number(2), parse_domain(f"[{THREE},4]"))
+    assert (number(2),) not in special_points(number(2), parse_domain("(2,4]"))
 
 
 def test_a_limit_in_the_plane_is_no_value():

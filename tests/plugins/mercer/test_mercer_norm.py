@@ -1,6 +1,7 @@
 import mpmath as mp
 import numpy as np
 import pytest
+import ziamath
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -304,3 +305,26 @@ def test_terms_that_grow_only_late_are_foreseen(function):
 
 def test_a_ridge_is_no_product():
     assert norm("brownian()", "[0,1]^2", "min(x1,x2)", count=32).verdict.code == "likely_not_member"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "function"),
+    [
+        (MATERN, "[0,1]", "x^2"),
+        ("bridge()", "[0,1]", "sqrt(x)*(1-x)"),
+        ("gaussian()+1+x*y", "[0,1]", "x+exp(-x^2/2)"),
+        ("gaussian(sigma=1)", "[0,1]", "1/(2+x)"),
+        ("exp(x*y)", "[0,1]", "1/(2+x)"),
+        ("cosh(x*y)", "[0,1]", "x"),
+        ("periodic(period=1)", "[0,2]", "sin(pi*x)"),
+        ("min(x,y)+(x>0.5)*(y>0.5)", "[0,1]", "x>0.5"),
+        ("brownian()", "[0,1]^2", "x1*x2"),
+        ("1/(1+(x-y)^2)", "[0,1]", "1/(1+x^2)"),
+    ],
+)
+def test_a_derivation_typesets(kernel, domain, function):
+    found = norm(kernel, domain, function)
+    assert found.verdict.is_refereed
+    for step in found.derivation:
+        for latex in filter(None, [step.formula, *step.sentence.split("$")[1::2]]):
+            assert ziamath.Latex(latex).svg()
