@@ -34,17 +34,11 @@ def close(name, claimed, truth, relative=1e-9, absolute=0):
 
 
 def rounds_to(figure, truth):
-    """Whether the figure is right to a unit of its last digit, and a fraction exactly.
-
-    A figure without a point may have lost zeros after it, so it must be right to three digits too.
-    """
+    """A decimal must be right to a unit of its last digit, a whole number to half, a fraction exactly."""
     digits, _, exponent = figure.partition("e")
-    if "." in digits:
-        unit = mp.mpf(10) ** (int(exponent or 0) - len(digits.partition(".")[2]))
-    elif "/" in digits:
-        unit = 0
-    else:
-        unit = min(abs(value(figure)) / 200, mp.mpf(10) ** int(exponent or 0))
+    unit = mp.mpf(10) ** (int(exponent or 0) - len(digits.partition(".")[2]))
+    if "." not in digits:
+        unit = 0 if "/" in digits or digits == "0" else unit / 2
     return abs(value(figure) - truth) <= unit + mp.mpf("1e-125")
 
 

@@ -9,12 +9,13 @@ from .claims import (
     check_upper_bound,
     close,
     column,
+    figures_after,
     is_proof,
     require,
     witness_points,
 )
 from .domains import FiniteSet, Sphere
-from .formulas import at, mp, number
+from .formulas import at, mp, number, value
 from .matrices import gram, quadratic_form
 from .psd import check_is_psd
 
@@ -91,5 +92,8 @@ def check_continuity(kernel, x, y, norm, result):
     difference = number(result.values["difference"])
     require(difference <= norm * (distance * (1 + 1e-7) + rounding), "h moves farther than it can")
     if distance > 1e6 * rounding:
-        check_decimals(result.verdict.text, [difference, distance, norm * distance, norm, *x, *y])
+        text = result.verdict.text
+        check_upper_bound(text, "≤", norm * distance - mp.mpf("1e-100"))
+        bounds = map(value, figures_after("≤", text))
+        check_decimals(text, [difference, distance, norm * distance, norm, *x, *y, *bounds])
     return True
