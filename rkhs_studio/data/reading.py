@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from rkhs_studio.data import verbatim
 from rkhs_studio.data.frames import read_array
 from rkhs_studio.data.held import FileSnapshot, HeldFile, MissingFile, checksum
 from rkhs_studio.data.layout import Options
@@ -86,6 +87,8 @@ def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None 
     try:
         if isinstance(source, HeldFile | FileSnapshot) and source.content is not None:
             return _read_bytes(name, source.content, options, most_rows)
+        if isinstance(source, str) and path is None and source.startswith(verbatim.START):
+            return verbatim.read_verbatim(name, source, most_rows)
         if path is None:
             return (
                 _read_text(name, as_lines(source), options, most_rows)
@@ -132,6 +135,8 @@ def _read_bytes(name: str, raw: bytes, options: Options, most_rows: int | None) 
         except Exception as error:  # A damaged header fails in numpy's parser, in many ways.
             raise InputError(f"this array cannot be read: {error}") from None
         return read_array(name, array[:most_rows] if array.ndim else array)
+    if raw.startswith(verbatim.START.encode()):
+        return verbatim.read_verbatim(name, raw, most_rows)
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from rkhs_studio.data.workbook import read_workbook
 

@@ -3,14 +3,13 @@
 import io
 import os
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rkhs_studio.data.cells import reading
 from rkhs_studio.data.held import (
     LARGEST_KEPT,
     SMALL,
@@ -22,7 +21,7 @@ from rkhs_studio.data.held import (
     file_checksum,
 )
 from rkhs_studio.data.reading import file_of, read_table, snapshot
-from rkhs_studio.data.writing import as_csv
+from rkhs_studio.data.verbatim import as_verbatim
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import Parameters
 from rkhs_studio.plugin.result import plain
@@ -52,11 +51,16 @@ class DataStore:
         """Every parameter, defaults too."""
         defaults, data = _declared(experiment)
         complete = defaults | dict(parameters)
-        if "header" in complete and _has_numbers_for_names(complete.get("data")):
-            complete["header"] = "yes"
         return {
             name: self._data(value, f"{experiment}.{name}") if name in data else plain(_listed(value))
             for name, value in complete.items()
+        }
+
+    def foreign(self, parameters: Parameters) -> Parameters:
+        """Those of an experiment whose plugin is missing, with its links leading from this workspace."""
+        return parameters | {
+            name: self._link(_folder_of(self._workspace) / link["path"], link["sha256"])
+            for name, link in _links_in(parameters)
         }
 
     def _data(self, value: Any, key: str) -> Any:
@@ -86,7 +90,7 @@ class DataStore:
             np.save(binary := io.BytesIO(), value)
             name, content = f"{key}.npy", binary.getvalue()
         else:
-            name, content = f"{key}.csv", as_csv(read_table(value)).encode()
+            name, content = f"{key}.json", as_verbatim(read_table(value)).encode()
         if len(content) <= SMALL:
             return _inside(name, content)
         path = self._workspace.with_name(f"{self._workspace.stem}.{name}")
@@ -106,15 +110,26 @@ def _folder_of(workspace: Path) -> Path:
     return Path(os.path.realpath(workspace)).parent
 
 
-def _has_numbers_for_names(source: Any) -> bool:
-    """Whether a frame has a column named like 0 or 2024. As text, its header could pass for a row."""
-    if source is None or isinstance(source, str | os.PathLike | HeldFile | MissingFile):
-        return False
-    return any(reading(name) != (None, None) for name in read_table(source).columns)
+def _links_in(parameters: Parameters) -> Iterator[tuple[str, dict[str, str]]]:
+    for name, value in parameters.items():
+        match value:
+            case {"path": str(path), "sha256": str(), **rest} if not rest and "\0" not in path:
+                yield name, value
+
+
+def anchored(parameters: Parameters, workspace: Path) -> Parameters:
+    """The parameters as they were stored, with links that hold wherever they are saved next."""
+    return parameters | {
+        name: link | {"path": os.path.normpath(_folder_of(workspace) / link["path"])}
+        for name, link in _links_in(parameters)
+    }
 
 
 def _listed(value: Any) -> Any:
-    return np.asarray(value) if not isinstance(value, list | tuple) and np.ndim(value) else value
+    if isinstance(value, list | tuple) or not np.ndim(value):
+        return value
+    values = np.asarray(value)
+    return values.astype(str) if values.dtype.kind in "MS" else values
 
 
 def _inside(name: str, content: bytes) -> dict[str, str]:

@@ -13,7 +13,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.export.atomic import Drafts, encoded, is_read_only
 from rkhs_studio.export.contents import SavedFile, Screen, Workspace
 from rkhs_studio.export.migration import from_version_1
-from rkhs_studio.export.stored_data import DataStore, restored
+from rkhs_studio.export.stored_data import DataStore, anchored, restored
 from rkhs_studio.plugin.registry import registry
 
 FORMAT, VERSION = "rkhs-studio workspace", 2
@@ -26,12 +26,13 @@ def workspace_files(workspace: Workspace, path: Path) -> dict[Path, bytes]:
     """The content of the workspace's file, after that of any large array to go beside it."""
     store = DataStore(path)
     stored = workspace.with_parameters(store.stored)
+    foreign = {name: store.foreign(parameters) for name, parameters in workspace.foreign.items()}
     content = {
         "format": FORMAT,
         "version": VERSION,
         "current": stored.current,
         "closed": stored.closed,
-        "experiments": stored.foreign | stored.experiments,
+        "experiments": foreign | stored.experiments,
         "screens": {name: screen for name, screen in stored.screens.items() if screen != Screen()},
         "scenes": stored.scenes,
         "layout": stored.layout,
@@ -71,7 +72,7 @@ def open_workspace(path: Path) -> tuple[Workspace, SavedFile]:
                 raise ValueError(f"it is larger than the limit of {MAX_SIZE / 1e6:g} MB")
         workspace = _parsed(json.loads(raw))
         for name in [name for name in workspace.experiments if name not in registry().entries]:
-            workspace.foreign[name] = workspace.experiments.pop(name)
+            workspace.foreign[name] = anchored(workspace.experiments.pop(name), path)
         workspace = workspace.with_parameters(lambda name, parameters: restored(name, parameters, path))
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be opened: {_cause(error)}.") from None
@@ -104,6 +105,8 @@ def _parsed(content: Any) -> Workspace:
     if "experiments" not in content or _is_too_deep(content):
         raise ValueError("its experiments are damaged")
     workspace = TypeAdapter(Workspace).validate_python(content | {"foreign": {}})
+    if not all(state.isascii() for state in workspace.layout.values()):
+        raise ValueError("its layout is damaged")
     _check_selections([*workspace.screens.values(), *(scene.screen for scene in workspace.scenes)])
     return from_version_1(workspace) if version == 1 else workspace
 

@@ -272,3 +272,47 @@ def test_a_damaged_parameter_gives_a_result_or_a_message(tmp_path_factory, name,
         assert rerun(path).verdict.text
     except rk.InputError as error:
         assert str(error)
+
+
+FRAME = pd.DataFrame(POINTS[:12], columns=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"data": POINTS[:12], "skip_rows": 2},
+        {"data": FRAME.rename(columns={"a": "#a"})},
+        {"data": FRAME.rename(columns={"a": 2023, "b": 2024}), "new_data": POINTS[:2]},
+        {"data": FRAME.set_axis(pd.Index(list("pqrstuvwxyzo"), name="city")), "label": "city"},
+        {"data": FRAME.assign(a=[np.nan, *range(11)], k=["007", "x\ny", None] * 4), "label": "k"},
+        {"data": FRAME, "label": np.arange(12).astype("datetime64[D]").astype("datetime64[ns]")},
+        {"data": pd.DataFrame(POINTS, columns=["#a", "b"]), "kernel": "linear()"},
+    ],
+    ids=["reading options", "comment sign", "years", "named index", "gaps and codes", "dates", "large"],
+)
+def test_an_array_or_a_frame_reopens_to_the_very_same_tables(given, tmp_path):
+    first = rk.run("kpca.embed", **given)
+    first.export(tmp_path, "csv")
+    assert rerun(tmp_path / "workspace.rkhs").to_json()["tables"] == first.to_json()["tables"]
+
+
+@pytest.mark.parametrize("rest", ["", ', "has_header": true, "columns": []}', ', "columns": [1]}'])
+def test_a_stored_table_that_is_damaged_says_so(rest):
+    with pytest.raises(rk.InputError, match="damaged"):
+        rk.run("kpca.embed", data='{"format": "rkhs-studio table"' + rest + "\n")
+
+
+def test_a_missing_plugins_link_still_leads_to_its_file_from_another_folder(tmp_path):
+    experiments = {"absent.thing": {"points": {"path": "big.csv", "sha256": "0"}}}
+    content = {"format": "rkhs-studio workspace", "version": 2, "experiments": experiments}
+    (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
+    copy = save_workspace(load_workspace(path), tmp_path / "copy" / "a.rkhs")
+    points = json.loads(copy.read_text())["experiments"]["absent.thing"]["points"]
+    assert points == {"path": "../big.csv", "sha256": "0"}
+
+
+def test_a_layout_that_is_not_qts_encoding_is_refused(tmp_path):
+    content = {"format": "rkhs-studio workspace", "version": 2, "experiments": {}, "layout": {"a": "\udce9"}}
+    (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
+    with pytest.raises(rk.InputError, match="layout is damaged"):
+        load_workspace(path)
