@@ -1,7 +1,8 @@
 """Export and the clipboard, from the window. A worker of its own does the writing."""
 
 import copy
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -14,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from rkhs_studio.data.held import HeldFile
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import Parameters, Workspace
-from rkhs_studio.export.look import Look
+from rkhs_studio.export.look import FIGURE_FORMATS, TABLE_FORMATS, Look
 from rkhs_studio.export.tables import delimited
 from rkhs_studio.gui.dialogs.export import ExportDialog, Order
 from rkhs_studio.gui.widgets import message_box, tell
@@ -28,15 +29,34 @@ if TYPE_CHECKING:
 _CELLS_AT_ONCE = 10_000
 _LETTERS_AT_ONCE = 100_000
 _MOST_COPIED = 2_000_000
+_FORMATS_BY_ENDING = {"plot": FIGURE_FORMATS, "table": TABLE_FORMATS}
 
 
-def file_to_save(parent: Any, title: str, suggestion: Path) -> Path | None:
-    """Asks for a file with the suggestion's ending. The dialog asks before it replaces one."""
+def file_to_save(parent: Any, title: str, suggestion: Path, others: Collection[str] = ()) -> Path | None:
+    """Asks for a file with the suggestion's ending or one of the `others`, and before it replaces one.
+
+    Qt's default suffix would not do: it takes the 5 of "week 1.5" for an ending, and adds one to the answer
+    of a system's dialog after that has asked about replacing.
+    """
     ending = suggestion.suffix.removeprefix(".")
     dialog = QFileDialog(parent, title, str(suggestion), f"{ending.upper()} (*.{ending})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(ending)
-    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    if not dialog.exec():
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    if path.suffix.lower().removeprefix(".") in (ending.lower(), *others):
+        return path
+    path = path.with_name(f"{path.name}.{ending}")
+    if os.path.lexists(path) and not _agrees(parent, f"{path.name} already exists. Replace it?"):
+        return None
+    return path
+
+
+def _agrees(parent: Any, question: str) -> bool:
+    box = message_box(parent, question, QMessageBox.Icon.Question)
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+    box.setDefaultButton(QMessageBox.StandardButton.No)
+    return box.exec() == QMessageBox.StandardButton.Yes
 
 
 class Exporting:
@@ -71,9 +91,9 @@ class Exporting:
         folder = Path(window.settings.text("export_folder") or Path.cwd())
         path = self._ask_folder(folder) if order.kind == "everything" else None
         if order.kind != "everything":
-            path = file_to_save(
-                window, "Export", folder / f"{order.name.removesuffix('.' + order.format)}.{order.format}"
-            )
+            name = f"{order.name.removesuffix('.' + order.format)}.{order.format}"
+            others = () if order.sweep else _FORMATS_BY_ENDING.get(order.kind, ())
+            path = file_to_save(window, "Export", folder / name, others)
         if path:
             window.settings.set(export_folder=str(path.parent))
             self.write(order, path)
@@ -110,6 +130,7 @@ class Exporting:
             task = "export_sweep", name, frames, order.name, *common
         elif order.kind == "everything":
             workspace = Workspace({name: inputs}, name, screens={name: replace(window.work.screen)})
+            workspace = workspace.with_parameters(lambda _, given: window.runner.readings.completed(given))
             task = "export_all", result, workspace, order.format.split(","), *common
         elif order.kind == "report":
             task = "export_one", result, *common
@@ -128,13 +149,8 @@ class Exporting:
         )
 
     def may_interrupt(self) -> bool:
-        if not self._window.exporter.is_busy:
-            return True
-        box = message_box(
-            self._window, "An export is still being written. Quit anyway?", QMessageBox.Icon.Question
-        )
-        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-        return box.exec() == QMessageBox.StandardButton.Yes
+        question = "An export is still being written. Quit anyway?"
+        return not self._window.exporter.is_busy or _agrees(self._window, question)
 
     def _submit(self, task: str, *arguments: Any, done: Callable[[Any], object]) -> None:
         self._window.exporter.submit(
@@ -178,7 +194,10 @@ class Exporting:
         window = self._window
         if window.freshness.defers(partial(self.copy_code, write, what)) or not window.runner.description:
             return
-        description, parameters = window.runner.description, window.runner.parameters
+        description, parameters = (
+            window.runner.description,
+            window.runner.readings.portable(window.runner.inputs),
+        )
         done = partial(self._copy_text, what=f"{what} that reproduces this result")
         code = partial(write, description, parameters, window.settings.home / "tables")
         contents = (

@@ -1,7 +1,7 @@
 """Workspaces in the window: opening, saving, recent files, and recovery after a crash."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -41,6 +41,7 @@ class Files(QObject):
         for changed in (work.changed, work.history.cleanChanged, window.runner.readings.changed):
             changed.connect(self._note_change)
         work.screen_changed.connect(self._plan_draft)
+        window.runner.readings.link_broken.connect(lambda: work.mark_unsaved() if self.path else None)
 
     @property
     def path(self) -> Path | None:
@@ -62,9 +63,10 @@ class Files(QObject):
     def _workspace(self) -> Workspace:
         """All that is on the screen, with each file as it was read."""
         workspace = self._window.work.as_workspace(self._window.docks.layout())
-        as_read = self._window.runner.readings.as_read
-        experiments = {name: as_read(name, parameters) for name, parameters in workspace.experiments.items()}
-        return replace(workspace, experiments=experiments)
+        readings = self._window.runner.readings
+        experiments = {name: readings.as_read(name, given) for name, given in workspace.experiments.items()}
+        workspace = replace(workspace, experiments=experiments)
+        return workspace.with_parameters(lambda _, parameters: readings.completed(parameters))
 
     def _save_draft(self) -> None:
         if not self.is_unsaved:
@@ -172,6 +174,20 @@ class Files(QObject):
                 window,
                 f"No plugin here offers {names}. Those settings stay in the workspace when you save it.",
             )
+
+    def adopt_foreign(self, offered: Collection[str]) -> None:
+        """Takes up what the workspace has for the experiments whose plugin has been turned on."""
+        work = self._window.work
+        for name, stored in work.foreign.items():
+            if name in offered:
+                self._window.assistant.submit(
+                    "restore",
+                    name,
+                    stored,
+                    self.path or self._draft,
+                    done=partial(work.adopt, name, stored),
+                    failed=lambda error: tell(self._window, str(error)),
+                )
 
     def save(self, path: Path | None = None) -> bool:
         """Asks before it replaces what another window or program has saved in this workspace's file."""

@@ -10,13 +10,14 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from rkhs_studio.data.held import SMALL, FileSnapshot, file_checksum
+from rkhs_studio.data.held import LARGEST_KEPT, SMALL, FileSnapshot, HeldFile, file_checksum
 from rkhs_studio.export.contents import Parameters
 from rkhs_studio.gui.work import Work
 
 _WATCH_MS = 400
 #: The coarsest clock of a file system. Within it, a file can change again and keep its time.
 _CLOCK_SECONDS = 2
+_MOST_EARLIER = 20
 
 
 class OnDisk(Enum):
@@ -29,12 +30,16 @@ class Readings(QObject):
     """The watch polls, in a thread: notifications miss network drives, and a slow one must stall nothing."""
 
     changed = Signal()
+    #: A file that a workspace would link has changed or gone, so what was read is nowhere but here.
+    link_broken = Signal()
     _looked = Signal(object)
 
     def __init__(self, work: Work) -> None:
         super().__init__(work)
         self._work = work
         self._snapshots: dict[str, dict[str, FileSnapshot]] = {}
+        #: Those that others have replaced, the newest first. Undo or a pin may need them.
+        self._earlier: list[dict[str, FileSnapshot]] = []
         self._on_disk: dict[tuple[Path, str], OnDisk] = {}
         self._checksums = _Checksums()
         self._is_looking = False
@@ -44,19 +49,50 @@ class Readings(QObject):
         self.watch.start()
 
     def forget(self) -> None:
-        self._snapshots, self._on_disk = {}, {}
+        self._snapshots, self._earlier, self._on_disk = {}, [], {}
 
     def note(self, experiment: str, snapshots: Mapping[str, FileSnapshot]) -> None:
         """Takes what a computation has read. A large file that was read before comes without its content."""
         own = self._snapshots.setdefault(experiment, {})
         for key, new in snapshots.items():
             old = own.get(key)
-            self._on_disk.pop((new.location, new.checksum), None)
+            if self._state(new) is OnDisk.CHANGED:  # It has changed back.
+                del self._on_disk[new.location, new.checksum]
             if old == new and old.checksum != new.checksum:
                 self._work.mark_unsaved()
-            if new.content is None and old is not None and old.checksum == new.checksum:
-                new = FileSnapshot(new.given, new.location, new.checksum, old.content)
-            own[key] = new
+            own[key] = self._with_content(new)
+            if old is not None and (old.given, old.checksum) != (new.given, new.checksum):
+                self._set_aside({key: old})
+
+    def _set_aside(self, read: dict[str, FileSnapshot]) -> None:
+        self._earlier = [read, *self._earlier][:_MOST_EARLIER]
+        while sum(len(old.content or b"") for each in self._earlier for old in each.values()) > LARGEST_KEPT:
+            self._earlier.pop()
+
+    def _all(self) -> list[FileSnapshot]:
+        return [
+            snapshot for read in (*self._snapshots.values(), *self._earlier) for snapshot in read.values()
+        ]
+
+    def _with_content(self, snapshot: FileSnapshot) -> FileSnapshot:
+        contents = (
+            known.content for known in (snapshot, *self._all()) if known.checksum == snapshot.checksum
+        )
+        content = next((content for content in contents if content is not None), None)
+        return FileSnapshot(snapshot.given, snapshot.location, snapshot.checksum, content)
+
+    def completed(self, parameters: Parameters) -> Parameters:
+        """The parameters with the content of each linked file that has been read here."""
+        return parameters | {key: self._with_content(snapshot) for key, snapshot in _snapshots_in(parameters)}
+
+    def portable(self, parameters: Parameters) -> Parameters:
+        """For code that runs in any folder: each file by its full path, or if it is gone its content."""
+        return parameters | {
+            key: HeldFile(snapshot.location.name, snapshot.content)
+            if snapshot.content is not None and self._state(snapshot) is OnDisk.GONE
+            else str(snapshot.location)
+            for key, snapshot in _snapshots_in(parameters)
+        }
 
     def checksums(self, experiment: str) -> set[str]:
         return {snapshot.checksum for snapshot in self._snapshots.get(experiment, {}).values()}
@@ -69,7 +105,7 @@ class Readings(QObject):
             if key in own and own[key] == value:
                 as_read[key] = own[key]
             else:
-                others = (read[key] for read in self._snapshots.values() if key in read)
+                others = (read[key] for read in (*self._snapshots.values(), *self._earlier) if key in read)
                 as_read[key] = next((snapshot for snapshot in others if snapshot == value), value)
         return as_read
 
@@ -92,13 +128,13 @@ class Readings(QObject):
     def _state(self, snapshot: FileSnapshot) -> OnDisk:
         return self._on_disk.get((snapshot.location, snapshot.checksum), OnDisk.SAME)
 
-    def _look(self) -> None:
+    def _in_use(self) -> list[FileSnapshot]:
         pins = [screen.pinned for screen in self._work.screens.values() if screen.pinned]
-        watched = {
-            (snapshot.location, snapshot.checksum)
-            for parameters in (*self._snapshots.values(), *pins)
-            for _, snapshot in _snapshots_in(parameters)
-        }
+        forms = [self.as_read(name, parameters) for name, parameters in self._work.parameters.items()]
+        return [snapshot for parameters in (*forms, *pins) for _, snapshot in _snapshots_in(parameters)]
+
+    def _look(self) -> None:
+        watched = {(snapshot.location, snapshot.checksum) for snapshot in (*self._all(), *self._in_use())}
         if watched and not self._is_looking:
             self._is_looking = True
             threading.Thread(target=self._compare, args=(watched,), daemon=True).start()
@@ -114,7 +150,10 @@ class Readings(QObject):
     def _take_states(self, states: dict[tuple[Path, str], OnDisk]) -> None:
         self._is_looking = False
         if states != self._on_disk:
-            self._on_disk = states
+            news, self._on_disk = states.keys() - self._on_disk.keys(), states
+            lost = (read for read in self._in_use() if (read.location, read.checksum) in news)
+            if any(len(self._with_content(read).content or b"") > SMALL for read in lost):
+                self.link_broken.emit()
             self.changed.emit()
 
 

@@ -124,12 +124,21 @@ class Sending:
     def open_table(self, source: str) -> None:
         window = self._window
         current = window.runner.description
+
+        def choose(target: Description) -> None:
+            before = window.work.parameters.get(target.name, {}).get("data")
+            window.runner.choose_table(target.name, with_new_table(target, source, before))
+
         if current and _takes_any_table(current):
-            window.runner.choose_table(current.name, with_new_table(current, source))
+            choose(current)
         elif FOR_DATA not in registry().entries:
             tell(window, "Open an experiment that takes a table first.")
         elif target := window.runner.descriptions.get(FOR_DATA):
-            window.runner.choose_table(FOR_DATA, with_new_table(target, source))
+            choose(target)
+        elif window.work.parameters.get(FOR_DATA):  # A workspace has settings for it, which must stay.
+            window.assistant.submit(
+                "description", FOR_DATA, done=choose, failed=lambda error: tell(window, str(error))
+            )
         else:
             window.work.replace(FOR_DATA, {"data": source}, "data")
 

@@ -264,6 +264,7 @@ class StudioWindow(QMainWindow):
         self.topics.fill()
         self._in_topics = None
         self.work.keep_open(registry().entries)
+        self.files.adopt_foreign(registry().entries)
 
     def screenshot(self) -> bytes:
         self.grab()  # Axes settle their widths as they are first painted.

@@ -28,7 +28,8 @@ class Work(QObject):
         self.scenes: list[Scene] = []
         self.opened: list[str] = []
         self.current: str | None = None
-        self._foreign: dict[str, Any] = {}
+        #: What the workspace has for experiments that were not on offer as it was opened.
+        self.foreign: dict[str, Any] = {}
 
     @property
     def screen(self) -> Screen:
@@ -80,6 +81,17 @@ class Work(QObject):
             self.history.resetClean()
         self.changed.emit()
 
+    def adopt(self, name: str, stored: Parameters, parameters: Parameters) -> None:
+        """Gives a tab to a foreign experiment, unless another workspace has been opened meanwhile."""
+        if self.foreign.get(name) is stored:
+            self.finish_edits()
+            del self.foreign[name]
+            self.parameters[name] = parameters | self.parameters.get(name, {})
+            if name not in self.opened:
+                self.opened.append(name)
+            self.current = self.current or name
+            self.changed.emit()
+
     def edit(self, values: Mapping[str, Any], gesture: object = None, name: str | None = None) -> None:
         """Sets some parameters. Edits of one gesture, such as a drag, are undone as one."""
         self.finish_edits()
@@ -103,11 +115,11 @@ class Work(QObject):
         ]
         experiments = {name: self.parameters[name] for name in [*self.opened, *closed]}
         return Workspace(
-            experiments, self.current, dict(layout), self._foreign, closed, screens, list(self.scenes)
+            experiments, self.current, dict(layout), dict(self.foreign), closed, screens, list(self.scenes)
         )
 
     def take(self, workspace: Workspace) -> None:
-        self.parameters, self._foreign = dict(workspace.experiments), workspace.foreign
+        self.parameters, self.foreign = dict(workspace.experiments), dict(workspace.foreign)
         self.screens, self.scenes = dict(workspace.screens), list(workspace.scenes)
         self.opened = [name for name in self.parameters if name not in workspace.closed]
         self.current = (

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QApplication, QMessageBox, QTabBar
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QTabBar
 
 import rkhs_studio as rk
 from rkhs_studio.cli import main
@@ -297,3 +297,35 @@ def test_a_missing_system_library_gives_the_line_that_installs_it(monkeypatch, f
     monkeypatch.setattr(system, "_is_missing", lambda library: "cursor" in library)
     with pytest.raises(system.InputError, match=line):
         system.require_libraries(on_x11=True)
+
+
+def test_turning_a_plugin_on_brings_back_what_the_workspace_has_for_it(studio, tmp_path):
+    experiments = {"kpca.embed": {"data": {"name": "a.csv", "text": "a\n1\n3\n4\n"}}, BERNSTEIN: {}}
+    content = {"format": "rkhs-studio workspace", "version": 2, "experiments": experiments}
+    (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
+    try:
+        studio._turn_off(["kpca"])
+        studio.files.open(path)
+        studio.settle()
+        assert "kpca.embed" in studio.findChild(QMessageBox).text()
+    finally:
+        studio._turn_off([])
+    studio.settle()
+    studio.work.open("kpca.embed")
+    assert studio.settle().values["rows"] == 3 and studio.files.save()
+    assert json.loads(path.read_text())["experiments"]["kpca.embed"]["data"]["name"] == "a.csv"
+
+
+@pytest.mark.parametrize("typed", ["week 1.5", "scores.csv", "plain"])
+def test_a_workspace_gets_its_ending_and_replaces_nothing_unasked(
+    studio, tmp_path, monkeypatch, press_in_message, typed
+):
+    monkeypatch.setattr(QFileDialog, "exec", lambda dialog: True)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda dialog: [str(tmp_path / typed)])
+    studio.show_experiment(BERNSTEIN)
+    questions = press_in_message("No")
+    assert studio.files.save_as() and not questions
+    path = tmp_path / f"{typed}.rkhs"
+    assert list(tmp_path.iterdir()) == [path]
+    path.write_text("mine")
+    assert not studio.files.save_as() and path.name in questions[0] and path.read_text() == "mine"

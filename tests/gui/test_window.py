@@ -53,7 +53,7 @@ def test_from_launch_to_an_exported_plot_and_table(studio, qtbot, tmp_path, monk
     assert studio.settle().values["columns"] == ["a", "b", "c"]
 
     monkeypatch.setattr(
-        exporting, "file_to_save", lambda parent, title, suggestion: tmp_path / suggestion.name
+        exporting, "file_to_save", lambda parent, title, suggestion, others: tmp_path / suggestion.name
     )
     for kind, name in (("plot", "spectrum"), ("table", "spectrum")):
         dialog = studio.exporting.open_dialog(kind, name)

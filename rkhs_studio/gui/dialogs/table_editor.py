@@ -11,7 +11,9 @@ from rkhs_studio.gui.worker.client import Worker
 
 
 class TableEditor(Dialog):
-    def __init__(self, parent: QWidget, source: Any, assistant: Worker) -> None:
+    """Typed text is edited as it is. Any other table is read with the `reading` options, and shown as CSV."""
+
+    def __init__(self, parent: QWidget, source: Any, reading: dict[str, Any], assistant: Worker) -> None:
         super().__init__(parent, "Type or edit a table", "Use this table")
         self.editor = QPlainTextEdit(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap, tabChangesFocus=True)
         self.editor.setAccessibleName("Table text")
@@ -19,10 +21,11 @@ class TableEditor(Dialog):
         hint = "One row to a line, with commas, tabs or spaces between the cells. No file is changed."
         self.lay_out(label(hint, "muted", wraps=True), self.editor)
         self.resize(560, 420)
-        if isinstance(source, str) and "\n" in source:
+        self.is_verbatim = isinstance(source, str) and "\n" in source
+        if self.is_verbatim:
             self.editor.setPlainText(source)
         elif source:
-            assistant.submit("source_text", source, owner=self, done=self._fill)
+            assistant.submit("source_text", source, reading, owner=self, done=self._fill)
 
     def _fill(self, text: str) -> None:
         if not self.editor.toPlainText():

@@ -19,7 +19,6 @@ from PySide6.QtWidgets import (
 )
 
 from rkhs_studio.data.samples import NAMES, PREFIX
-from rkhs_studio.gui.dialogs.table_editor import TableEditor
 from rkhs_studio.gui.form.fields import ChoiceField, Context, Field
 from rkhs_studio.gui.widgets import flat_button, row, tip, without_shortcut
 from rkhs_studio.gui.worker.messages import Preview
@@ -64,14 +63,14 @@ class DataField(Field):
     #: Another table altogether, to which the chosen columns no longer apply.
     replaced = Signal(str, object)
     preview_wanted = Signal()
+    edit_wanted = Signal(str)
 
     def __init__(self, parameter: Parameter, context: Context) -> None:
         super().__init__(parameter, context)
-        self._value: Any = None
         self.menu = menu = QMenu(self)
         menu.addAction("Open a file…", lambda: self._replace(choose_table(self)))
         menu.addAction("Paste a table", lambda: self._replace(pasted_table()))
-        menu.addAction("Type or edit…", self._edit)
+        menu.addAction("Type or edit…", lambda: self.edit_wanted.emit(parameter.name))
         samples = menu.addMenu("Samples")
         for name in NAMES:
             samples.addAction(name.replace("_", " ").capitalize(), partial(self._replace, PREFIX + name))
@@ -89,13 +88,8 @@ class DataField(Field):
         if source:
             self.replaced.emit(self.parameter.name, source)
 
-    def _edit(self) -> None:
-        editor = TableEditor(self, self._value, self.context.assistant)
-        editor.accepted.connect(lambda: self.set(editor.text()))
-        editor.open()
-
     def show_value(self, value: Any) -> None:
-        self._value, text = value, str(value or "")
+        text = str(value or "")
         is_typed = "\n" in text
         lines = text.rstrip("\n").count("\n") + 1
         _caption(self.button, f"Typed table, {lines:,} lines" if is_typed else Path(text).name or "None")

@@ -1,16 +1,21 @@
 """The form: a field for each declared parameter."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import fields
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
 
+from rkhs_studio.data.held import MissingFile
 from rkhs_studio.data.layout import Options
+from rkhs_studio.data.reading import file_of
 from rkhs_studio.errors import InputError
 from rkhs_studio.gui.dialogs.preview import PreviewDialog
+from rkhs_studio.gui.dialogs.table_editor import TableEditor
 from rkhs_studio.gui.form.data import ColumnField, ColumnsField, DataField
 from rkhs_studio.gui.form.fields import (
     ChoiceField,
@@ -47,14 +52,24 @@ _FIELDS: dict[str, type[Field]] = {
 READING = tuple(field.name for field in fields(Options))
 
 
-def with_new_table(description: Description, source: object) -> dict[str, Any]:
-    """The edit that sets `data`, and clears all that was said about the table before it."""
+def with_new_table(description: Description, source: object, before: object = None) -> dict[str, Any]:
+    """The edit that sets `data`, and clears all that was said about the table `before`, if it is another."""
+    if (path := file_of(source)) and _is_file_of(before, path):
+        return {"data": source}
     stale = {
         parameter.name: None if parameter.is_optional else parameter.default
         for parameter in description.parameters
         if parameter.kind in ("data", "columns", "column") or parameter.of_data
     }
     return stale | {"data": source}
+
+
+def _is_file_of(source: object, path: Path) -> bool:
+    """A file that a workspace misses is known by its name, in whichever folder it is found."""
+    if isinstance(source, MissingFile):
+        return source.path.name == path.name
+    own = file_of(source)
+    return own is not None and "\0" not in str(own) and os.path.realpath(own) == os.path.realpath(path)
 
 
 def _place(parameter: Parameter) -> bool:
@@ -135,6 +150,7 @@ class Form(QScrollArea):
             if isinstance(field, DataField):
                 field.replaced.connect(self._replace_table)
                 field.preview_wanted.connect(self.open_preview)
+                field.edit_wanted.connect(self._edit_table)
         self._lines = [line for field in self.fields.values() for line in field.findChildren(Line)]
         for line in self._lines:
             line.typing_changed.connect(self.typing_changed)
@@ -177,9 +193,19 @@ class Form(QScrollArea):
 
     def _replace_table(self, name: str, source: object) -> None:
         assert self._description
-        self.table_chosen.emit(
-            with_new_table(self._description, source) if name == "data" else {name: source}
-        )
+        if name == "data":
+            self.table_chosen.emit(with_new_table(self._description, source, self._values["data"]))
+        else:
+            self.table_chosen.emit({name: source})
+
+    def _edit_table(self, name: str) -> None:
+        reading = self._reading() if name == "data" else {}
+        editor = TableEditor(self, self._values[name], reading, self._context.assistant)
+        # The editor's CSV has the file's header or none, and nothing else of its layout.
+        outdated = [] if editor.is_verbatim else [key for key in reading if key != "header"]
+        usual = {key: getattr(Options(), key) for key in outdated}
+        editor.accepted.connect(lambda: self.edited.emit(usual | {name: editor.text()}, None))
+        editor.open()
 
     def _reading(self) -> dict[str, Any]:
         return {name: self._values[name] for name in READING if name in self._values}

@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from rkhs_studio.data.held import LARGEST_KEPT, SMALL, FileSnapshot, as_given, file_checksum
+from rkhs_studio.data.layout import Options
+from rkhs_studio.data.reading import read_table
+from rkhs_studio.data.table import DataTable
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import Parameters, SavedFile, Workspace
 from rkhs_studio.export.folder import refuse_source
@@ -64,6 +67,10 @@ def reproduce(reporter: Reporter, name: str, inputs: Parameters) -> Result:
     return signed(compute(name, inputs, reporter), name, signature)
 
 
+def description(_: Reporter, name: str) -> Description:
+    return describe(name)
+
+
 def catalog(_: Reporter) -> dict[str, Description]:
     """Every experiment that loads."""
     found = {}
@@ -108,12 +115,13 @@ def derivation(_: Reporter, steps: list[Step]) -> Page:
     return _page(steps_html, steps)
 
 
-def preview(_: Reporter, source: Any, parameters: dict[str, Any]) -> Preview:
-    from rkhs_studio.data.layout import Options
-    from rkhs_studio.data.reading import read_table
-
+def _first_rows(source: Any, parameters: Parameters, count: int) -> DataTable:
     options = Options.among({key: value for key, value in parameters.items() if value not in (None, "")})
-    table = read_table(source, replace(options, skip_rows=int(options.skip_rows or 0)), _PREVIEW_ROWS)
+    return read_table(source, replace(options, skip_rows=int(options.skip_rows or 0)), count)
+
+
+def preview(_: Reporter, source: Any, parameters: Parameters) -> Preview:
+    table = _first_rows(source, parameters, _PREVIEW_ROWS)
     kinds = {
         name: "identifier" if column.is_identifier else "text" if column.numbers is None else "number"
         for name, column in table.columns.items()
@@ -123,12 +131,11 @@ def preview(_: Reporter, source: Any, parameters: dict[str, Any]) -> Preview:
     return Preview(rows, kinds, table.how, [*table.notes, *remarks], table.sheets)
 
 
-def source_text(_: Reporter, source: Any) -> str:
+def source_text(_: Reporter, source: Any, parameters: Parameters) -> str:
     """A sample or a small file as text to edit, or nothing."""
-    from rkhs_studio.data.reading import read_table
     from rkhs_studio.data.writing import as_csv
 
-    table = read_table(source, most_rows=5001)
+    table = _first_rows(source, parameters, 5001)
     return as_csv(table) if len(table.lines) <= 5000 else ""
 
 
@@ -169,6 +176,15 @@ def load(_: Reporter, path: Path) -> tuple[Workspace, SavedFile]:
     from rkhs_studio.export.workspace import open_workspace
 
     return open_workspace(path)
+
+
+def restore(_: Reporter, name: str, stored: Parameters, workspace: Path) -> Parameters:
+    from rkhs_studio.export.stored_data import restored
+
+    try:
+        return restored(name, stored, workspace)
+    except ValueError as error:
+        raise InputError(f"The settings of {name} cannot be opened: {error}.") from None
 
 
 def code(_: Reporter, write: Callable[[], str]) -> str:
