@@ -113,7 +113,11 @@ class Continuity(Experiment):
         needed = [is_psd(self.kernel, self.domain), inside]
         drawn = f"the h that is drawn has |h(x) − h(y)| = {self.norm * pair.difference:.4g}"
         if distance > 0:
-            text = f"|h(x) − h(y)| ≤ ‖h‖·d(x, y) ≤ {upper_figure(bound, 6)}, and h* attains the first bound."
+            digits = min(max(int(bound.rel_accuracy_bits() * math.log10(2)), 1), 6)
+            text = (
+                f"|h(x) − h(y)| ≤ ‖h‖·d(x, y) ≤ {upper_figure(bound, digits)}, and h* attains the first "
+                f"bound."
+            )
             evidence = f"{text.removesuffix('.')}; {drawn}."
         else:
             needed.append(pair.has_equal_sections())

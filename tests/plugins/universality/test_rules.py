@@ -8,18 +8,20 @@ import pytest
 import rkhs_studio as rk
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, budget
+from rkhs_studio.calculus.form import variable
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.region import region_of
-from rkhs_studio.calculus.steps import in_order
+from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.progress import SILENT
 from rkhs_universality.check.crossings import crossing
-from rkhs_universality.check.finite_rank import finite_rank
+from rkhs_universality.check.finite_rank import dimension_bound, finite_rank
 from rkhs_universality.check.obstructions import exact_obstruction
 from rkhs_universality.check.probes import thin_family
 from rkhs_universality.check.rules import closure, series
 from rkhs_universality.check.rules.injective import separate_points
+from rkhs_universality.check.rules.subalgebra import DenseSubalgebra
 from rkhs_universality.check.spelling import expand_sums
 
 ZERO = "(atan(1/2)+atan(1/3)-pi/4)"
@@ -82,6 +84,16 @@ def test_functions_separate_points_only_if_they_do(functions, domain, expected):
     domain = parse_domain(domain)
     trees = (Formula(text.replace("Z", ZERO)).scalar(domain.dimension) for text in functions.split(";"))
     assert separate_points(list(map(normal, trees)), region_of(domain)).proved == expected
+
+
+def test_the_rules_go_on_after_one_that_reaches_too_little():
+    tree, domain = parsed("exp(dot(x,y))", "[0,1]^2")
+    partial, complete = (
+        DenseSubalgebra(tuple(map(variable, names)), Step("Given", "")) for names in (["x1"], ["x1", "x2"])
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(closure, "_RULES", (lambda *_: partial, lambda *_: complete))
+        assert closure.dense_subalgebra(tree, region_of(domain)).generators == complete.generators
 
 
 def test_a_series_ends_where_its_function_stops_being_analytic(monkeypatch):
@@ -162,6 +174,11 @@ def test_dependent_sections_are_found_only_where_they_are(finder, kernel, domain
 def test_a_rank_is_finite_or_exact_only_if_it_is(kernel, domain, expected):
     rank = finite_rank(*parsed(kernel, domain))
     assert (rank and (rank.bound, rank.is_exact)) == expected
+
+
+def test_only_a_finite_rank_bounds_the_dimension():
+    bounds = [dimension_bound(rk.Kernel(text), parse_domain("[0,1]")) for text in ("1+x*y", "exp(x*y)")]
+    assert bounds == [2, None]
 
 
 @pytest.mark.parametrize(
