@@ -1,5 +1,6 @@
 """The `open` command."""
 
+import os
 from pathlib import Path
 
 from rkhs_studio.errors import InputError
@@ -22,7 +23,7 @@ def open_command(what: str | None, flags: list[str], screenshot: Path | None, ov
         start.workspace = Path(what)
         workspace = load_workspace(start.workspace)
         start.experiment = workspace.current
-    elif what.startswith("sample:") or Path(what).is_file():
+    elif what.startswith("sample:") or os.path.isfile(what):
         start.experiment = FOR_DATA
         start.parameters = {"data": what if what.startswith("sample:") else str(Path(what).resolve())}
     else:

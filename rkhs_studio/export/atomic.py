@@ -16,9 +16,17 @@ def encoded(text: str) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
+def destination(path: Path) -> Path:
+    """Where a write to the path lands, and so where to look first: `new/../a` is `a`, even without `new`."""
+    return Path(os.path.realpath(path))
+
+
 def is_read_only(path: Path) -> bool:
     """The mode counts too, since the administrator has access to any file."""
-    return os.path.exists(path) and not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR)
+    target = destination(path)
+    return os.path.exists(target) and not (
+        os.access(target, os.W_OK) and target.stat().st_mode & stat.S_IWUSR
+    )
 
 
 @contextmanager
@@ -54,7 +62,7 @@ class Drafts:
     @contextmanager
     def open(self, path: Path) -> Iterator[BinaryIO]:
         """The draft of `path`, to write and to read back."""
-        target = Path(os.path.realpath(path))
+        target = destination(path)
         with explaining_failure(path):
             if target.exists() and not target.is_file():
                 raise InputError(f"{path} cannot be written: it is a folder or a device, not a file.")
@@ -71,9 +79,9 @@ class Drafts:
         moves: list[tuple[Path, Path]] = []
         set_aside: list[Path] = []
 
-        def move(source: Path, destination: Path) -> None:
-            source.replace(destination)
-            moves.append((source, destination))
+        def move(source: Path, place: Path) -> None:
+            source.replace(place)
+            moves.append((source, place))
 
         try:
             for count, (target, draft) in enumerate(self._drafts.items(), 1):
@@ -85,9 +93,9 @@ class Drafts:
                             move(target, set_aside[-1])
                     move(draft, target)
         except BaseException:
-            for source, destination in reversed(moves):
+            for source, place in reversed(moves):
                 with suppress(OSError):
-                    destination.replace(source)
+                    place.replace(source)
             raise
         for old in set_aside:
             with suppress(OSError):

@@ -1,6 +1,7 @@
 """Writes a result, or one part of it, to files."""
 
 import json
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
@@ -68,7 +69,7 @@ def export_result(
 
     The `workspace` to write is by default one of this result alone.
     """
-    kinds = checked_formats(formats)
+    kinds, folder = checked_formats(formats), Path(os.path.expanduser(folder))
     writers: dict[str, Writer] = {}
     if only is None:
         workspace = workspace or Workspace({result.experiment: result.parameters}, result.experiment)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.atomic import Drafts, encoded, explaining_failure, is_read_only
+from rkhs_studio.export.atomic import Drafts, destination, encoded, explaining_failure, is_read_only
 from rkhs_studio.progress import SILENT, Progress
 
 #: The names and checksums of the files that exports have written into a folder.
@@ -22,7 +22,10 @@ Writer = Callable[[BinaryIO], object]
 
 def refuse_source(path: Path, sources: Iterable[Path]) -> None:
     """Refuses a path that leads to a file that the run reads, under whatever name."""
-    if os.path.exists(path) and any(os.path.exists(source) and path.samefile(source) for source in sources):
+    target = destination(path)
+    if os.path.exists(target) and any(
+        os.path.exists(source) and target.samefile(source) for source in sources
+    ):
         raise InputError(f"{path} is read by this run, so it is never replaced. Export to another place.")
 
 
@@ -41,14 +44,15 @@ class Folder:
         """Refuses, by name, every one of these files that may not be replaced."""
         for name in (*names, RECORD):
             refuse_source(self.path / name, self.sources)
-        if os.path.islink(self.path / RECORD):
+        folder = destination(self.path)
+        if os.path.islink(folder / RECORD):
             raise InputError(
                 f"{self.path / RECORD} is a link, and not the list of exported files. Remove it."
             )
         if self.overwrite:
             return
         record = self._record()
-        kept = [f"{name} ({why})" for name in names if (why := _why_kept(self.path / name, record.get(name)))]
+        kept = [f"{name} ({why})" for name in names if (why := _why_kept(folder / name, record.get(name)))]
         if kept:
             raise InputError(
                 f"Nothing was written to {self.path}, since that would replace {', '.join(kept)}. "
@@ -74,7 +78,7 @@ class Folder:
     def _record(self) -> dict[str, str]:
         """Without a record that can be read, every file is the user's."""
         with suppress(OSError, ValueError, RecursionError):
-            if isinstance(record := json.loads((self.path / RECORD).read_bytes()), dict):
+            if isinstance(record := json.loads((destination(self.path) / RECORD).read_bytes()), dict):
                 return record
         return {}
 

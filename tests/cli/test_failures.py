@@ -145,3 +145,8 @@ def test_a_console_with_a_code_page_gets_signs_spelled_out():
 )
 def test_only_what_the_console_lacks_is_spelled_out(encoding, expected):
     assert printable("λ₁ ≤ 2×10⁻²⁰ on ℝ², é, Ж", io.TextIOWrapper(io.BytesIO(), encoding)) == expected
+
+
+def test_a_name_too_long_for_a_file_is_refused_in_words(capsys):
+    assert main(["open", "x" * 300]) == 2
+    assert "not a file" in capsys.readouterr().err

@@ -225,3 +225,20 @@ def test_an_array_beside_the_workspace_is_guarded_like_the_rest(tmp_path):
     array.write_text("mine")
     with pytest.raises(rk.InputError, match=f"{array.name} .changed"):
         result.export(tmp_path, ())
+
+
+@pytest.mark.parametrize(("data", "flags"), [("scores.csv", ["--overwrite"]), ("sample:iris", [])])
+def test_a_way_through_a_folder_that_does_not_exist_replaces_nothing(tmp_path, monkeypatch, data, flags):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "scores.csv").write_text("a,b\n1,2\n3,1\n0,5\n")
+    before = contents(tmp_path)
+    assert main(["run", "kpca.embed", f"--data={data}", "--out=new/..", "--formats=csv", *flags]) == 2
+    assert contents(tmp_path) == before
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    assert main(["run", "kpca.embed", "--out=~/out", "--formats=csv", "--only=scores"]) == 0
+    assert (tmp_path / "home" / "out" / "scores.csv").is_file()
