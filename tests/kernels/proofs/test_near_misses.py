@@ -1,13 +1,18 @@
 """Kernels just within and just beyond the rules' side conditions. No floats or referee help here."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
+from rkhs_studio.calculus.form import ONE
+from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd.rules.closure import power_of
+from rkhs_studio.kernels.psd.rules.degenerate import on_points
 from rkhs_studio.kernels.psd.rules.named import by_named_kernels
-from rkhs_studio.kernels.psd.rules.prover import derive
+from rkhs_studio.kernels.psd.rules.prover import derive, psd_fact
 from rkhs_studio.kernels.referee.gate import objection_to
 
 LINES = Path(__file__).with_name("near_misses.txt").read_text(encoding="utf-8").splitlines()
@@ -23,6 +28,8 @@ def test_a_rule_reaches_as_far_as_its_conditions_and_no_further(answer, kernel, 
     proof = derive(Kernel(kernel).scalar(domain.dimension), domain, 0.15, is_screened=False)
     if answer in ("false", "undefined"):
         assert proof is None
+    elif answer == "not strict":
+        assert proof is None or not proof.strict
     else:
         assert proof.strict in ALLOWED[answer] and objection_to(proof.steps, proof.checks) is None
 
@@ -47,3 +54,18 @@ def test_a_rule_reaches_as_far_as_its_conditions_and_no_further(answer, kernel, 
 def test_named_kernels_are_joined_only_in_ways_that_keep_them_psd(within, beyond):
     assert by_named_kernels(Kernel(within)) is not None
     assert by_named_kernels(Kernel(beyond)) is None
+
+
+@pytest.mark.parametrize(("exponent", "is_psd"), [(0, True), (2, True), (-1, False), (Fraction(5, 2), False)])
+def test_only_a_whole_power_that_is_not_negative_is_a_product(exponent, is_psd):
+    base = psd_fact(Kernel("1+x*y").scalar(1), ANYWHERE)
+    assert (power_of(base.subject, base, ONE * exponent, ANYWHERE) is not None) == is_psd
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_certificate"),
+    [("1", "1+1e-30", True), ("1", "2/2", False), ("1", "sin(1)^2+cos(1)^2", False), ("1", "2+1e-30", False)],
+)
+def test_a_certificate_needs_distinct_points_of_the_domain(first, second, is_certificate):
+    points = [(Kernel(text).scalar(1),) for text in (first, second)]
+    assert (on_points("", points, parse_domain("[0,2]")) is not None) == is_certificate

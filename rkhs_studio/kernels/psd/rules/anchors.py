@@ -50,8 +50,10 @@ def by_increments(claim: Claim) -> Fact | None:
     if claim.detours >= MAX_DETOURS or not claim.given.defined(claim.form, region, _AT_ORIGIN):
         return None
     increments, rest = _about_origin(claim.form, region)
+    if not increments:  # Saves time only.
+        return None
     extra = [claim.psd(rest)] if rest else []
-    if not increments or not all(extra) or not (inner := claim.negative(-on_side(claim.form, "xy"), region)):
+    if not all(extra) or not (inner := claim.negative(-on_side(claim.form, "xy"), region)):
         return None
     reason = (
         rf"it is $@0(x,0) + @0(0,y) - @0(x,y) - @0(0,0)${' plus $@1$' * len(extra)}. Adding the "
@@ -65,11 +67,9 @@ def by_increments(claim: Claim) -> Fact | None:
 def by_psd_increments(claim: Claim) -> Fact | None:
     """The converse: ψ is conditionally negative if that kernel is PSD."""
     region = with_origin(claim.region)
-    if (
-        claim.detours
-        or separated(claim.form, region)
-        or not claim.given.defined(claim.form, region, _AT_ORIGIN)
-    ):
+    if claim.detours or separated(claim.form, region):  # Saves time only.
+        return None
+    if not claim.given.defined(claim.form, region, _AT_ORIGIN):
         return None
     increments, rest = _about_origin(claim.form, region)
     if not is_identical(rest, swapped(rest, region)).proved or not (
@@ -92,10 +92,10 @@ def by_reflection(claim: Claim) -> Fact | None:
         {name: -variable(name) for name in half.variables if side_of(name) in keys}
         for keys in (("y",), ("x", "y"))
     )
-    if (
-        not half
-        or not claim.given.defined(half, space, "$@0$ has a value on the whole space")
-        or not claim.given.check(is_identical(substituted(half, mirror_both, space), half).saying(_EVEN))
+    if not half:  # Saves time only.
+        return None
+    if not claim.given.defined(half, space, "$@0$ has a value on the whole space") or not claim.given.check(
+        is_identical(substituted(half, mirror_both, space), half).saying(_EVEN)
     ):
         return None
     mirrored = substituted(substituted(half, mirror_y, space), {}, claim.region)

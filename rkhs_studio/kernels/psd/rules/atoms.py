@@ -20,7 +20,6 @@ from rkhs_studio.calculus.functions import apply, power
 from rkhs_studio.calculus.normal import index_axis, normal, on_diagonal, swapped
 from rkhs_studio.calculus.region import MINUS_INFINITY, Region, interior
 from rkhs_studio.calculus.separable import additive, sides
-from rkhs_studio.calculus.signs import is_whole
 from rkhs_studio.formula.tree import INFINITY
 from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of
@@ -92,11 +91,13 @@ def by_rescaling(claim: Claim) -> Fact | None:
         return None
     monomial, value = claim.form.ordered[0]
     for part, p in monomial:
-        if part.name != "base" or p > 0 or sides(part) != "xy":
+        if part.name != "base":
+            continue
+        if p > 0 or sides(part) != "xy":  # Saves time only.
             continue
         others = term([factor for factor in monomial if factor[0] is not part], value)
         for scaled, divisor in rescalings(part.args[0], claim.region):
-            if divisor == ONE or not claim.afresh().positive_negative(scaled):
+            if divisor == ONE or not claim.afresh().positive_negative(scaled):  # Saves time only.
                 continue
             rest = others * power(divisor, p, claim.region)
             first = claim.psd(term([(atom("base", scaled), p)]), is_detour=True)
@@ -121,8 +122,8 @@ def _general_power(claim: Claim, part: Atom) -> Fact | None:
     (base, exponent), region = part.args, claim.region
     if sides(exponent):
         return None
-    if is_whole(exponent, region).proved and (inner := claim.psd(base)):
-        return power_of(claim.form, inner, exponent, region) or _negative_power(claim, base, -exponent)
+    if (inner := claim.psd(base)) and (fact := power_of(claim.form, inner, exponent, region)):
+        return fact
     return _negative_power(claim, base, -exponent)
 
 

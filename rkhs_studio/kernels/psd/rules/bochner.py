@@ -34,7 +34,7 @@ _RATE = "a'"
 #: In a transform, the profile's variable stands for the frequency.
 _FREQUENCY = RADIUS
 _SPECTRUM = Region({T: HALF_LINE, _RATE: interior(HALF_LINE)})
-_MAX_ORDER = 12
+_MAX_ORDER, _MAX_DEGREE = 12, 24
 _OMEGA = r"\omega "
 
 
@@ -74,7 +74,8 @@ def _transform(part: _Term, dimension: int) -> tuple[int, Form] | None:
             rate.variables
             or not is_positive(rate, ANYWHERE).proved
             or part.degree % order
-            or not 0 <= part.degree <= 24
+            or part.degree < 0
+            or part.degree > _MAX_DEGREE
         ):
             continue
 

@@ -101,8 +101,8 @@ def power_of(subject: Form | Node, base: Fact, exponent: Form, region: Region) -
     if count is not None and base.rank_bound is not None:
         # The monomials of that degree in the base's features.
         features = max(base.rank_bound, 1)
-        is_countable = min(int(count), features) <= _MAX_COUNTED
-        rank_bound = math.comb(features - 1 + int(count), int(count)) if is_countable else None
+        if min(int(count), features) <= _MAX_COUNTED:
+            rank_bound = math.comb(features - 1 + int(count), int(count))
     reason = "it is a whole power of $@0$, and so a product of PSD kernels."
     return Fact(
         subject, region, "Schur product", reason, (base,), given, strictness=strictness, rank_bound=rank_bound
@@ -160,13 +160,15 @@ def by_common_factor(claim: Claim) -> Fact | None:
 
 
 def _product(claim: Claim, parts: list[Form]) -> Fact | None:
-    facts = proved_in_groups(parts, lambda group: claim.psd(product(group))) if len(parts) > 1 else None
+    if len(parts) < 2:  # Saves time only.
+        return None
+    facts = proved_in_groups(parts, lambda group: claim.psd(product(group)))
     return product_of(claim.form, claim.region, facts) if facts else None
 
 
 def by_factoring(claim: Claim) -> Fact | None:
     """A product that was multiplied out. Each factor is PSD with one of its two signs."""
-    if len(claim.form.terms) < 2 or claim.detours > MAX_DETOURS:
+    if len(claim.form.terms) < 2 or claim.detours > MAX_DETOURS:  # Saves time only.
         return None
     outside, top = together(claim.form)
     number, monomial, sums = factors(top, completely=True) if top else (Fraction(0), (), ())
@@ -178,7 +180,7 @@ def by_factoring(claim: Claim) -> Fact | None:
         parts += [part * way] * count * bool(way)
         loose.append((ONE * way if way else part) ** count)
     rest = product(loose)
-    if not parts or (len(parts) == 1 and rest.rational is not None):
+    if not parts or (len(parts) == 1 and rest.rational is not None):  # Saves time only.
         return None
     return _product(claim, parts + [rest] * (rest != ONE))
 
@@ -201,7 +203,9 @@ def by_shared_constant(claim: Claim) -> Fact | None:
     for part in claim.form.summands():
         groups[named_coordinates(part)] = part + groups.get(named_coordinates(part), 0)
     shared = groups.pop(frozenset(), None)
-    if not shared or len(groups) < 2 or any(len(named) > 1 for named in groups):
+    if not shared or len(groups) < 2:
+        return None
+    if any(len(named) > 1 for named in groups):  # Saves time only.
         return None
     facts = [claim.psd(group + shared * Fraction(1, len(groups))) for group in groups.values()]
     return sum_of(claim.form, claim.region, list(filter(None, facts))) if all(facts) else None

@@ -55,7 +55,9 @@ def by_typed_distance(prover: Prover, node: Node, region: Region) -> Fact | None
     if (tree := profile_tree(node, region.dimension)) is None or not is_defined(tree, home).proved:
         return None
     profile = normal(tree, home)
-    if len(profile.terms) < 2 and not any(part.name == "abs" for part in profile.walk()):
-        return None  # Schoenberg's theorems give these a better proof.
+    # Schoenberg's theorems give these a better proof.
+    is_simple = len(profile.terms) < 2 and not any(part.name == "abs" for part in profile.walk())
+    if is_simple:  # Saves time only.
+        return None
     fact = _by_profile(Claim(prover, profile, region), in_pieces(profile, region.dimension))
     return replace(fact, subject=node) if fact else None

@@ -53,8 +53,11 @@ class DefinednessRules:
         return node.name in ("div", "pow", "log", "log1p", "gamma") and bool(claim.positive_negative(form))
 
     def _is_removable(self, node: Call, region: Region) -> bool:
-        """The quotient is a function of one quantity that is smooth where that is 0, as sin(t)/t is."""
-        if not (_is_solid(region) and cannot_jump(node)):
+        """The quotient is a function of one quantity that is smooth where that is 0, as sin(t)/t is.
+
+        That the formula cannot jump is for the caller to check, once a limit was taken.
+        """
+        if not _is_solid(region):
             return False
         top, below = node.args
         if isinstance(top, Call) and top.name == "mul":  # Factors in other variables play no part.

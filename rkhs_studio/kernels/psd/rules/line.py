@@ -28,7 +28,9 @@ def _real_line(claim: Claim) -> Region | None:
     has_kink = any(
         part.name in ("abs", "sign", "where") and sides(part) == "xy" for part in claim.form.walk()
     )
-    if claim.region.dimension > 1 or not has_kink or not has_length(axis).proved:
+    if not has_kink:  # Saves time only.
+        return None
+    if claim.region.dimension > 1 or not has_length(axis).proved:
         return None
     return claim.region.with_line(replace(axis, is_whole=False))
 
@@ -124,11 +126,9 @@ def _is_piecewise_separable(claim: Claim, line: Region) -> bool:
 
 def by_conditioning(claim: Claim) -> Fact | None:
     """Takes away the section at one point, as a step of Cholesky's elimination does."""
-    if (
-        not (line := _real_line(claim))
-        or claim.detours >= _MAX_DETOURS
-        or not _is_piecewise_separable(claim, line)
-    ):
+    if not (line := _real_line(claim)) or claim.detours >= _MAX_DETOURS:
+        return None
+    if not _is_piecewise_separable(claim, line):  # Saves time only.
         return None
     for point, closed in _anchors(line)[:1]:
         section = substituted(claim.form, {"y1": point}, closed)

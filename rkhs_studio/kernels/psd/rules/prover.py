@@ -75,7 +75,8 @@ def derive(
     It is yet to pass the referee. The rules get the steps of so many seconds, and so does the question of
     strictness. Without `is_screened`, floats are not asked which claims are worth trying.
     """
-    prover = TreeProver(Prover(_POSITIVE, _NEGATIVE, is_plainly_indefinite if is_screened else None))
+    screen = is_plainly_indefinite if is_screened else None  # Saves time only.
+    prover = TreeProver(Prover(_POSITIVE, _NEGATIVE, screen))
     steps, region, fact = seconds * SECOND, region_of(domain), None
     with budget(math.inf):
         with suppress(OutOfBudget, RecursionError), budget(steps):
