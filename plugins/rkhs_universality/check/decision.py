@@ -11,12 +11,15 @@ from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.region import ANYWHERE, region_of
 from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.steps import Conditions, Step
+from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
 from rkhs_studio.formula.tree import Node, minus, number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry
-from rkhs_studio.progress import Progress
+from rkhs_studio.kernels.psd.witness.search import Search
+from rkhs_studio.kernels.referee.evaluation import is_costly
+from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.crossings import crossing
 from rkhs_universality.check.dimension import infinite_dimension, least_dimension, too_many_points
@@ -59,7 +62,9 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
         return unfit
     points = as_finite_set(domain)
     is_counted = rank_bound(tree) is not None or (points is not None and len(points.exact) <= MAX_FACTORED)
-    algebra, density = (None, None) if is_counted else _by_the_rules(tree, domain)
+    algebra, density = None, None
+    if not (is_counted or _is_refuted_at_once(tree, domain)):  # Saves time only.
+        algebra, density = _by_the_rules(tree, domain)
     if density and points is None:
         text = (
             "Universal: every continuous function on this domain is a uniform limit of functions of the RKHS."
@@ -87,6 +92,13 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
         return _without_rkhs(finding)
     has_rkhs = Step("RKHS", "The kernel $k$ has an RKHS on this domain.", conditions=conditions)
     return replace(finding, steps=(has_rkhs, *finding.steps))
+
+
+def _is_refuted_at_once(tree: Node, domain: Domain) -> bool:
+    """The rules can take long to fail on a kernel that a few points show not to be PSD."""
+    with suppress(InputError):
+        return not is_costly(tree) and Search(tree, domain, SILENT).at_a_glance() is not None
+    return False
 
 
 def _unfit(tree: Node, domain: Domain) -> UniversalityFinding | None:
