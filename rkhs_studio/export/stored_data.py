@@ -164,6 +164,8 @@ def _restored_data(value: Any, workspace: Path) -> HeldFile | MissingFile | str 
 
 
 def _linked(path: Path, known: str) -> MissingFile | str:
+    if "\0" in str(path):
+        raise ValueError("its data is damaged")
     path = Path(os.path.normpath(path))
     if not path.is_file():
         return MissingFile(path, known, "has moved or is missing")

@@ -56,9 +56,10 @@ class Readings(QObject):
         own = self._snapshots.setdefault(experiment, {})
         for key, new in snapshots.items():
             old = own.get(key)
+            saved = old or self._work.parameters.get(experiment, {}).get(key)
             if self._state(new) is OnDisk.CHANGED:  # It has changed back.
                 del self._on_disk[new.location, new.checksum]
-            if old == new and old.checksum != new.checksum:
+            if isinstance(saved, FileSnapshot) and saved == new and saved.checksum != new.checksum:
                 self._work.mark_unsaved()
             own[key] = self._with_content(new)
             if old is not None and (old.given, old.checksum) != (new.given, new.checksum):

@@ -316,3 +316,11 @@ def test_a_layout_that_is_not_qts_encoding_is_refused(tmp_path):
     (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
     with pytest.raises(rk.InputError, match="layout is damaged"):
         load_workspace(path)
+
+
+def test_a_path_that_no_file_can_have_is_refused(tmp_path):
+    experiments = {"kpca.embed": {"data": "a\0b"}}
+    content = {"format": "rkhs-studio workspace", "version": 2, "experiments": experiments}
+    (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
+    with pytest.raises(rk.InputError, match="data is damaged"):
+        load_workspace(path)

@@ -118,3 +118,20 @@ def test_copied_code_runs_in_another_folder(studio, qtbot, tmp_path, monkeypatch
     monkeypatch.chdir(table(tmp_path / "other" / "a.csv", 12).parent)
     (script := tmp_path / "script.py").write_text(QApplication.clipboard().text())
     assert runpy.run_path(str(script))["result"].values["rows"] == 30
+
+
+def test_work_is_unsaved_once_a_tab_reads_other_data_than_was_saved(studio, tmp_path):
+    studio.show_experiment(EMBED, data=str(data := table(tmp_path / "a.csv", 20_000)), kernel="linear()")
+    studio.show_experiment("weierstrass.bernstein")
+    path = tmp_path / "a.rkhs"
+    assert studio.files.save(path)
+    studio.files.open(path)
+    studio.settle()
+    table(data, 12)
+    studio.work.open(EMBED)
+    assert studio.settle().values["rows"] == 12 and studio.files.is_unsaved
+
+
+def test_a_column_that_is_a_huge_number_gets_a_message(studio):
+    studio.show_experiment(EMBED, label=10**30)
+    assert "has no column" in studio.form.fields["label"].message.text()

@@ -208,6 +208,8 @@ class ChoiceField(Field):
 
     def show_value(self, value: Any) -> None:
         value = value if value is None or isinstance(value, str | int) else "(values)"
+        if isinstance(value, int) and value.bit_length() > 63:  # Qt holds none so large.
+            value = str(value)
         if value not in (None, "") and self.choice.findData(value) < 0:
             self.choice.addItem(str(value), value)
         self.choice.setCurrentIndex(max(0, self.choice.findData(value)))
