@@ -238,10 +238,10 @@ class TreeProver:
 
     def _by_limit(self, node: Node, region: Region) -> Fact | None:
         """By Cauchy–Schwarz, k tends to 0 at an end at which k(x,x) does, as 2xy/(x + y) does at 0."""
-        axis = region.axis("x1")
-        if region.dimension > 1 or not axis.has_start or axis.is_whole or not has_length(axis).proved:
+        axis = replace(region.axis("x1"), is_whole=False)
+        if region.dimension > 1 or not axis.has_start or not has_length(axis).proved:
             return None
-        opened = region.with_line(replace(axis, has_start=False))
+        region, opened = region.with_line(axis), region.with_line(replace(axis, has_start=False))
         if not cannot_jump(node) or is_defined(node, region).proved or not (inner := self.psd(node, opened)):
             return None
         diagonal = on_diagonal(normal(node, opened), opened)
