@@ -21,7 +21,7 @@ from rkhs_studio.calculus.normal import index_axis, normal, substituted
 from rkhs_studio.calculus.region import MINUS_INFINITY, Region
 from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.tree import INFINITY, Bound, Node, Symbol, substitute
+from rkhs_studio.formula.tree import INFINITY, Bound, Node, Symbol, substitute, walk
 
 IsDefined = Callable[[Node, Region], Answer]
 
@@ -34,7 +34,9 @@ def converges(node: Bound, region: Region, is_defined: IsDefined) -> bool:
         end in (INFINITY, MINUS_INFINITY) or is_defined(end, region).proved for end in (node.first, node.last)
     ):
         return False
-    first, last, index = normal(node.first, region), normal(node.last, region), node.variable + "''"
+    first, last = normal(node.first, region), normal(node.last, region)
+    # The depth is in the name, since what is known of an outer index does not hold of an inner one.
+    index = node.variable + "'" * (1 + sum(isinstance(part, Bound) for part in walk(node)))
     summand = substitute(node.term, {node.variable: Symbol(index)})
     axis = index_axis(node.kind, first, last, region)
     if node.first == INFINITY or node.last == MINUS_INFINITY or (node.kind == "sum" and not axis.is_whole):

@@ -20,6 +20,7 @@ from rkhs_studio.calculus.separable import Expansion, squares
 from rkhs_studio.calculus.signs import ANY, Signs, of_monomial, of_power, of_product, signs
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.balls import to_ball, to_value
+from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.intervals import Span, bounds
 
 _MAX_BOXES = 60
@@ -118,6 +119,9 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     slope = differentiated(form, name, inside)
     rise = signs(slope, inside, about_zero, effort)
     if rise >= {-1, 1}:
+        return ANY
+    # Signs say nothing of a stretch where the slope's formula has no value, as for √(x + |x|) left of 0.
+    if not is_defined(derivative(to_tree(form), name), inside).proved:
         return ANY
     real = replace(axis, is_whole=False)
     found, way = ANY, 1 if 1 in rise else -1
