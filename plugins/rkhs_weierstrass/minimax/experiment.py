@@ -4,6 +4,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from rkhs_studio.calculus.answer import Answer, within
+from rkhs_studio.calculus.budget import SECOND
+from rkhs_studio.calculus.continuity import is_continuous
+from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.region import region_of
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.kernels.referee.figures import lower_figure, upper_figure
 from rkhs_studio.kernels.referee.gate import Claim, judge
@@ -65,12 +70,25 @@ class Minimax(Experiment):
             )
             return _numerical_result(target, bracket, reason)
         code, text, estimate = _summary(target, bracket)
+        if not _has_values(target).proved:
+            text += " This leaves out any point at which f has no value."
         how = "Ball arithmetic enclosed $f - p$ on every piece of the interval."
         steps = _derivation(bracket, "ball arithmetic", how)
         verdict = judge(Claim(code, text, steps, bracket.checks, estimate=estimate))
         if verdict.basis != "proof":
             return _numerical_result(target, numerical_bracket(bracket.best, bracket.grid), verdict.text)
         return _result(target, bracket, verdict, steps, [])
+
+
+def _has_values(target: Target) -> Answer:
+    """Balls bound f wherever it has a value. This asks whether it has one, or a limit, at every point."""
+    region = region_of(target.domain)
+
+    def question() -> Answer:
+        answer = is_defined(target.node, region)
+        return answer if answer.proved else is_continuous(target.node, region)
+
+    return within(SECOND, "$f$ has a value throughout", question)
 
 
 def _numerical_result(target: Target, bracket: Bracket, reason: str = "") -> Result:

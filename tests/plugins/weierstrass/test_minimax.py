@@ -156,3 +156,17 @@ def test_a_bound_that_the_referee_refutes_is_withheld(monkeypatch):
 def test_a_formula_that_balls_cannot_enclose_has_numerical_bounds():
     result = run("sum(x^m/m^3,m,1,inf)", 3, "[0,0.5]")
     assert result.verdict.basis == "numerical" and "could not enclose" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("function", "domain", "has_gap"),
+    [
+        ("sqrt(pi-x)", "[0,pi]", False),
+        ("sqrt(pi-x)", "[0,pi+1e-30]", True),
+        ("x*log(x)", "[0,1]", False),
+        ("sqrt(abs(x-1/pi)-1e-30)", "[0,1]", True),
+    ],
+)
+def test_a_proof_does_not_pass_over_points_without_a_value(function, domain, has_gap):
+    verdict = run(function, 2, domain).verdict
+    assert (verdict.basis, "has no value" in verdict.text) == ("proof", has_gap)
