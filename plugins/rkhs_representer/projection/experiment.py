@@ -3,6 +3,7 @@
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
+from flint import arb, ctx
 
 from rkhs_representer.calculus.hypotheses import monotonicity
 from rkhs_representer.losses import FOR_CLASSES, Loss
@@ -17,10 +18,14 @@ from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.writing import csv_of
 from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.status import is_psd_on, require_psd_on
+from rkhs_studio.kernels.referee.evaluation import precisions_for
+from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.kernels.referee.functions import Rising
 from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.plugin.experiment import AnyDomain, DataKernel, formula_in, param
@@ -100,7 +105,7 @@ class Projection(UsesColumns):
         )
         columns = {"target": y, "f": parts.values + rest, "s": parts.values, "r": rest}
         is_paintable = cut.is_whole and targets.classes is None
-        verdict, steps = self._conclusion(norms, rest_norm, costs, is_psd)
+        verdict, steps = self._conclusion(norms, rest_norm, is_psd)
         return Result(
             verdict,
             values={
@@ -169,10 +174,8 @@ class Projection(UsesColumns):
             raise InputError("A knot is too far out: the limit is 1e100.", "knots")
         return knots.points
 
-    def _conclusion(
-        self, norms: Vector, rest_norm: float, costs: Vector, is_psd: Answer
-    ) -> tuple[Verdict, list[Step]]:
-        """The verdict and its derivation. `norms` and `costs` are those of f and of s."""
+    def _conclusion(self, norms: Vector, rest_norm: float, is_psd: Answer) -> tuple[Verdict, list[Step]]:
+        """The verdict and its derivation. `norms` are those of f and of s."""
         penalty, comparison = self.penalty.scalar(), _comparison(is_psd)
         figures = Step(
             "In numbers",
@@ -183,13 +186,13 @@ class Projection(UsesColumns):
             text = "f lies in S already: r = 0 up to rounding, so J(f) = J(s)."
             return Verdict("in_span", "numerical", text), [comparison, figures]
         nondecreasing = monotonicity(penalty, is_strict=False)
+        charge = _charge(penalty, norms[1], rest_norm)
         if not nondecreasing.proved:
-            text = "J(s) > J(f): this penalty rewards the norm that r adds."
-            verdict = Verdict("worse", "numerical", text, "no")
-            if costs[1] <= costs[0]:
-                text = "J(s) ≤ J(f) for this f, though g is not shown to be nondecreasing."
-                verdict = Verdict("no_worse", "numerical", text)
-            return verdict, [comparison, figures]
+            if charge < 0:
+                text = "J(s) > J(f): this penalty rewards the norm that r adds."
+                return Verdict("worse", "numerical", text, "no"), [comparison, figures]
+            text = "J(s) ≤ J(f) for this f, though g is not shown to be nondecreasing."
+            return Verdict("no_worse", "numerical", text), [comparison, figures]
         last = Step(
             "Conclude",
             r"By Pythagoras, $\|s\| \le \|f\|$.",
@@ -198,14 +201,23 @@ class Projection(UsesColumns):
             conditions=[nondecreasing],
         )
         text = "J(s) ≤ J(f): r changes no fitted value, and cannot lower the penalty."
-        estimate = f"r adds {costs[0] - costs[1]:.4g} to the penalty"
-        if costs[0] == costs[1]:
+        estimate = "here the penalty charges nothing measurable for r"
+        if charge == 0:
             estimate = "here the penalty charges nothing for r"
+        elif amount := charge > 0 and figure(charge, 4):
+            estimate = f"r adds {amount} to the penalty"
         if not is_psd.proved:
             return Verdict("no_worse", "numerical", text, "yes", estimate), [last, figures]
         check = Rising(penalty, radii=(0, norms[1], norms[0]))
         verdict = judge(Claim("no_worse", text, [last], [check], "yes", estimate))
         return verdict, [last if verdict.basis == "proof" else comparison, figures]
+
+
+def _charge(penalty: Node, span_norm: float, rest_norm: float) -> arb:
+    """g(‖f‖) − g(‖s‖). In floats a small r, or a large g, would leave nothing of the difference."""
+    with ctx.workprec(precisions_for(penalty)[-1]):
+        norm = (arb(span_norm) ** 2 + arb(rest_norm) ** 2).sqrt()
+        return balls.ball(penalty, {"r": norm}) - balls.ball(penalty, {"r": span_norm})
 
 
 def _comparison(is_psd: Answer) -> Step:

@@ -110,3 +110,26 @@ def test_the_proof_needs_a_kernel_that_is_proved_psd(monkeypatch):
     result = project()
     assert (result.verdict.code, result.verdict.basis) == ("no_worse", "numerical")
     assert "Not shown: $k$ is PSD" in result.derivation[0].sentence
+
+
+#: Here ‖s‖² = 4, and ‖r‖² is 8 times the square of its factor.
+BROKEN_LINE = {"data": "x,y\n2,1\n3,1\n", "kernel": "brownian()", "knots": "{(1,2),(2,0),(3,2)}"}
+
+
+@pytest.mark.parametrize(
+    ("penalty", "remainder", "estimate"),
+    [
+        ("r^2", 1e-9, "r adds 8e-18 to the penalty"),
+        ("1e20+r^2", 1, "r adds 8 to the penalty"),
+        ("1-exp(-50*r)", 1, "r adds 3.72e-44 to the penalty"),
+        ("min(r,1)", 1, "here the penalty charges nothing for r"),
+        ("min(r,pi/2)", 1, "here the penalty charges nothing measurable for r"),
+    ],
+)
+def test_what_the_rest_costs_is_not_lost_to_rounding(penalty, remainder, estimate):
+    assert project(**BROKEN_LINE, penalty=penalty, remainder=remainder).verdict.estimate == estimate
+
+
+@pytest.mark.parametrize(("penalty", "remainder"), [("-r", 1e-9), ("1e20-r", 1), ("1+exp(-30*r)", 1)])
+def test_a_reward_below_rounding_is_a_reward(penalty, remainder):
+    assert project(**BROKEN_LINE, penalty=penalty, remainder=remainder).verdict.code == "worse"
