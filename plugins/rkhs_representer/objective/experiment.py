@@ -1,6 +1,7 @@
 """Where the representer theorem holds, and where it stops."""
 
 from dataclasses import replace
+from itertools import combinations
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -15,6 +16,8 @@ from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.tree import call, minus
+from rkhs_studio.kernels.referee.evaluation import constant_sign
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, formula_in, param
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
@@ -89,12 +92,22 @@ class _Case:
         with blame("penalty"):
             penalty_term = Term.of(penalty.scalar(), ["r"])
         self.landscape = Landscape(loss_term, penalty_term, points.points)
+        if self.landscape.rank < 2 and _span_the_plane(points):
+            raise InputError("The points span the plane, but are too nearly parallel for floats.", "points")
         self.landscape.require_finite()
         self.theorems: Theorems = theorems_for(loss.scalar(count), penalty.scalar(), points.exact)
         self.findings: Findings | None = None
 
 
 _case = cached(16)(_Case)
+
+
+def _span_the_plane(points: FiniteSet) -> bool:
+    """Whether that is shown of the exact points."""
+    return any(
+        constant_sign(minus(call("mul", a, d), call("mul", b, c)))
+        for (a, b), (c, d) in combinations(points.exact, 2)
+    )
 
 
 def _before_the_search(pictures: ObjectivePictures) -> Result:

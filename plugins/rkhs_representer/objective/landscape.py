@@ -10,13 +10,16 @@ from rkhs_representer.objective.terms import BITS, Term
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.errors import blame
 
+#: With the values at two points as coordinates, w has an error of rounding over the sine of their angle.
+_LEAST_SINE = 1e-4
+
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
     """w = a·basis[0] + b·basis[1], where a is the value at one of the points.
 
     If S is a line, the first vector spans it and the second is a unit normal. If S is the plane, b is the
-    value at another point.
+    value at another point, unless that is nearly parallel to the first: then the basis is as for a line.
     """
 
     loss: Term
@@ -37,9 +40,14 @@ class Landscape:
     def rank(self) -> int:
         return len(self._leading)
 
+    @property
+    def _sine(self) -> float:
+        """Of the angle between the two points that span the plane."""
+        return float(abs(np.linalg.det(self._leading / np.hypot(*self._leading.T)[:, None])))
+
     @cached_property
     def basis(self) -> Matrix:
-        if self.rank == 2:
+        if self.rank == 2 and self._sine > _LEAST_SINE:
             return np.linalg.inv(self._leading).T
         x, y = self._leading[0] if self.rank else (1.0, 0.0)
         return np.array([np.array([x, y]) / (x * x + y * y), np.array([-y, x]) / np.hypot(x, y)])

@@ -129,9 +129,7 @@ class ObjectivePictures:
         signs: dict[bool | None, tuple[str, Color]] = {True: ("✓", 2), False: ("✗", 1), None: ("?", "muted")}
         rows = [(*signs[self.theorems.answers[key].to_json()], text) for key, text in HYPOTHESES.items()]
         for key, (text, _) in CONCLUSIONS.items():
-            rows.append(
-                ("⇒", 2, text) if self.theorems.prove(key) else ("–", "muted", f"{text}: not implied")
-            )
+            rows.append(("⇒", 2, text) if self.theorems.prove(key) else ("–", "muted", f"{text}: not shown"))
         heights = -(np.arange(len(rows)) + 0.6 * (np.arange(len(rows)) >= len(HYPOTHESES)))
         marks: list[Mark] = [Rule(y=0.2 - len(HYPOTHESES), style="solid")]
         for (sign, color, text), height in zip(rows, heights, strict=True):

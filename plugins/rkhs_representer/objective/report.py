@@ -38,7 +38,7 @@ def conclusions_table(
     answers = {True: "yes", False: "no", None: "undecided"}
     return {
         "conclusion": [text for text, _ in CONCLUSIONS.values()],
-        "theorem": ["proved" if theorems.prove(key) else "not implied" for key in CONCLUSIONS],
+        "theorem": ["proved" if theorems.prove(key) else "not shown" for key in CONCLUSIONS],
         "search": [answers[(found or {}).get(key)] for key in CONCLUSIONS],
         "needs": [needs for _, needs in CONCLUSIONS.values()],
     }

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 import rkhs_studio as rk
 from rkhs_representer.calculus import hypotheses
 from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.errors import InputError
 from rkhs_studio.kernels.referee.gate import Objection
 
 PLANE = "{(1,0),(0,1)}"
@@ -116,10 +117,10 @@ def test_a_falling_penalty_makes_the_span_miss_the_infimum():
     found = search("(u-1)^2", "(r-2)^2")
     assert (found.values["span_infimum"], found.values["all_in_span"]) == (pytest.approx(0.5), False)
     assert list(found.tables["conclusions"]["theorem"]) == [
-        "not implied",
-        "not implied",
+        "not shown",
+        "not shown",
         "proved",
-        "not implied",
+        "not shown",
     ]
     assert list(found.tables["conclusions"]["search"]) == ["no", "no", "yes", "no"]
 
@@ -144,9 +145,7 @@ def test_only_a_theorem_makes_the_verdict_a_proof():
     ],
 )
 def test_each_conclusion_needs_all_its_hypotheses(loss, penalty, proved):
-    expected = [
-        "proved" if key in proved.split() else "not implied" for key in ("same", "in", "exists", "one")
-    ]
+    expected = ["proved" if key in proved.split() else "not shown" for key in ("same", "in", "exists", "one")]
     assert list(search(loss, penalty).tables["conclusions"]["theorem"]) == expected
 
 
@@ -155,7 +154,7 @@ def test_a_conclusion_that_j_contradicts_is_withheld(monkeypatch):
     with pytest.warns(Objection):
         result = search("(u^2-2.5)^2", "r^2")
     assert (result.verdict.code, result.verdict.basis) == ("several", "numerical")
-    assert result.tables["conclusions"]["theorem"][-1] == "not implied"
+    assert result.tables["conclusions"]["theorem"][-1] == "not shown"
 
 
 @pytest.mark.parametrize("loss", ["atan(floor(u))", "-atan(floor(u^2))"])
@@ -216,3 +215,17 @@ def test_bad_input_is_refused_at_its_field(parameters, field, words):
     with pytest.raises(rk.InputError, match=words) as refusal:
         rk.run("representer.objective", **parameters)
     assert refusal.value.parameter == field
+
+
+@pytest.mark.parametrize("gap", [1e-3, 1e-5, 1e-10, 1e-13])
+def test_nearly_parallel_points_cost_the_infimum_no_digits(gap):
+    points, targets = np.array([[1, 1], [1, 1 + gap]]), np.array([1, 2])
+    found = search("(u1-1)^2+(u2-2)^2", "r^2", f"{{(1,1),(1,1+{gap})}}")
+    ridge = targets @ np.linalg.solve(points @ points.T + np.eye(2), targets)
+    assert found.values["infimum"] == pytest.approx(ridge, rel=1e-11)
+
+
+def test_points_that_only_floats_take_for_parallel_are_refused():
+    assert search("(u1-1)^2", "r^2", "{(1,pi),(sqrt(2),pi*sqrt(2))}").values["span_dimension"] == 1
+    with pytest.raises(InputError, match="too nearly parallel"):
+        search("(u1-1)^2", "r^2", "{(1,1),(2,2+1e-20)}")
