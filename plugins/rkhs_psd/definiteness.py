@@ -144,7 +144,7 @@ class Symmetrized:
 
     def asymmetric_pair(self) -> tuple[int, int] | None:
         """The entry that differs most from its mirror image, if any does by more than rounding."""
-        if self.has_symmetric_floats:
+        if self.has_symmetric_floats:  # Saves time only.
             return None
         roots, worst, pair = np.sqrt(abs(np.diagonal(self.given))), 0.0, None
         for strip in strips(self.size, 500):

@@ -71,6 +71,7 @@ def test_no_experiment_says_proved_over_an_objection(experiment, monkeypatch):
     ("kernel", "domain"),
     [
         ("1-abs(x-y)", "[0,2+1e-30]"),
+        ("1-abs(x-y)", "(-1.000001,1)"),
         ("pi/2-abs(x-y)", "[0,pi+1e-30]"),
         ("sum(cos(m*(x-y))/m^2,m,1,1000000)-2", "R"),
     ],

@@ -68,6 +68,20 @@ def named_points(tree: Node, domain: Domain) -> Iterator[PointSet]:
         yield listed(inside)
 
 
+def near_ends(domain: Domain) -> Iterator[PointSet]:
+    """The middle of a bounded interval, and points ever closer to its two ends, which it may lack."""
+    if not isinstance(domain, Box) or domain.dimension > 1:
+        return
+    (axis,) = domain.axes
+    if axis.is_whole or not 0 < axis.high - axis.low < math.inf:
+        return
+    low, high = Fraction(axis.low), Fraction(axis.high)
+    for digits in (2, 5, 10):
+        step = _unit(axis) / 10**digits
+        counts = math.ceil(low / step) + 1, round((low + high) / 2 / step), math.floor(high / step) - 1
+        yield listed([(n * step,) for n in counts])
+
+
 def small_lattices(domain: Domain) -> Iterator[PointSet]:
     """Evenly spaced points at many scales, about a simple point of the domain and at its ends."""
     if isinstance(domain, FiniteSet):

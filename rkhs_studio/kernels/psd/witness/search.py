@@ -23,6 +23,7 @@ from rkhs_studio.kernels.psd.witness.candidates import (
     PointSet,
     large_sets,
     named_points,
+    near_ends,
     simple_points,
     small_lattices,
 )
@@ -90,8 +91,7 @@ class Search:
             found = self._attempt(points)
             if isinstance(found, Asymmetry) or (found and (not best or _cost(found) < _cost(best))):
                 best = found
-        if not best and not is_costly(self.tree):  # At the very ends, a fault may be far below rounding.
-            best = self._in_high_precision([probes(self.domain, 4)], SECOND / 20)
+        best = best or self._at_the_ends()
         if not best:
             before_large_sets()
         for turn, points in enumerate(large_sets(self.domain)):
@@ -106,6 +106,13 @@ class Search:
     def _turn(self) -> int:
         """High precision has its turn after so many large sets."""
         return 0 if isinstance(self.domain, FiniteSet) or self.domain.dimension == 1 else 12
+
+    def _at_the_ends(self) -> Refutation | None:
+        """A kernel that is PSD on a slightly smaller domain fails only there, perhaps far below rounding."""
+        if is_costly(self.tree):
+            return None
+        near = next(filter(None, map(self._attempt, near_ends(self.domain))), None)
+        return near or self._in_high_precision([probes(self.domain, 4)], SECOND / 20)
 
     def _precise_sets(self) -> Iterator[list[Point]]:
         sets = [simple_points(self.domain), *islice(small_lattices(self.domain), 0, 12, 4)]
