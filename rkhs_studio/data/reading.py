@@ -87,14 +87,8 @@ def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None 
     try:
         if isinstance(source, HeldFile | FileSnapshot) and source.content is not None:
             return _read_bytes(name, source.content, options, most_rows)
-        if isinstance(source, str) and path is None and source.startswith(verbatim.START):
-            return verbatim.read_verbatim(name, source, most_rows)
         if path is None:
-            return (
-                _read_text(name, as_lines(source), options, most_rows)
-                if isinstance(source, str)
-                else read_array(name, source)
-            )
+            return _read_given(name, source, options, most_rows)
         content = _content_of(path)
         if isinstance(source, FileSnapshot) and _checksum(content) != source.checksum:
             raise InputError("it has changed since it was read.")
@@ -106,6 +100,15 @@ def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None 
         raise InputError(
             f"{path or name} cannot be read: {getattr(error, 'strerror', None) or error}."
         ) from None
+
+
+def _read_given(name: str, source: Any, options: Options, most_rows: int | None) -> DataTable:
+    """A table that is given itself, as an array or as text."""
+    if not isinstance(source, str):
+        return read_array(name, source)
+    if source.startswith(verbatim.START):
+        return verbatim.read_verbatim(name, source, most_rows)
+    return _read_text(name, as_lines(source), options, most_rows)
 
 
 _read_text = lru_cache(maxsize=8)(read_text)
