@@ -36,7 +36,7 @@ def _is_straight(curve: Matrix) -> bool:
 
 
 def traced(landscape: Landscape, findings: Findings, reach: float) -> MinimizerSet:
-    """Joins neighboring sections that have equally many pieces. An infinite piece is cut off at `reach`."""
+    """Joins neighboring sections that have equally many pieces. An infinite piece is cut off past `reach`."""
     found = MinimizerSet()
     limit = reach / float(np.hypot(*landscape.basis[1]))
     for sheet in findings.sheets:
@@ -51,7 +51,8 @@ def traced(landscape: Landscape, findings: Findings, reach: float) -> MinimizerS
                 joined = before + run + after
                 a = np.array([section.a for section in joined])
                 ends = np.array([sorted(s.pieces)[min(k, len(s.pieces) - 1)] for s in joined])
-                low, high = np.clip(ends, -limit, limit).T
+                cut = max(limit, 2 * abs(ends[np.isfinite(ends)]).max(initial=0))
+                low, high = np.clip(ends, -cut, cut).T
                 _add(found, landscape.weights(a, low), landscape.weights(a, high), is_alone=len(sheet) == 1)
     found.samples.sort(key=lambda sample: (round(float(np.hypot(*sample[0])), 6), *(-sample[0])))
     return found

@@ -229,3 +229,7 @@ def test_points_that_only_floats_take_for_parallel_are_refused():
     assert search("(u1-1)^2", "r^2", "{(1,pi),(sqrt(2),pi*sqrt(2))}").values["span_dimension"] == 1
     with pytest.raises(InputError, match="too nearly parallel"):
         search("(u1-1)^2", "r^2", "{(1,1),(2,2+1e-20)}")
+
+
+def test_a_line_of_minimizers_is_not_bent_where_it_leaves_the_picture():
+    assert search("(u2-2)^2", "0", "{(1,1),(1,1+1e-5)}").values["shape"] == "line"
