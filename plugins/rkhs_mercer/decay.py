@@ -10,6 +10,8 @@ from rkhs_studio.arrays import Vector
 
 #: Ratios of dyadic blocks below the first suggest convergence, and above the second divergence.
 _CONVERGING, _DIVERGING = 0.8, 0.93
+#: The most that a later tail is taken to exceed the last quarter of the terms.
+_DEEPEST_DIP = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,3 +76,13 @@ def trend_of(terms: Vector) -> Trend:
     if ratio > _DIVERGING and recent > 0.6:
         return Trend("diverges", ratio)
     return Trend("unclear", ratio)
+
+
+def hidden_tail(terms: Vector) -> float:
+    """How much a slow tail could add that hides behind these nonnegative terms.
+
+    Squared coefficients swing, so a fall at the end may be a dip. Terms like j^(−1.3) leave twice the sum of
+    their last three quarters. A dip is only so deep, so a fall far beyond that is believed.
+    """
+    count = len(terms)
+    return float(min(2 * terms[count // 4 :].sum(), _DEEPEST_DIP * terms[count * 3 // 4 :].sum()))

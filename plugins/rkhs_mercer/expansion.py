@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rkhs_mercer.decay import trend_of
+from rkhs_mercer.decay import hidden_tail, trend_of
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator
 from rkhs_mercer.finding import Membership, Quantity
@@ -123,6 +123,10 @@ def weighed(by_rule: Membership | None, expansion: Expansion, has_full_support: 
         trend = Membership("undecided", reason)
     if by_rule is None:
         return trend
+    # Where a rule's longer series is unclear, growth in these few terms means little. A withdrawn proof has
+    # no steps, and stays undecided.
+    if by_rule.code == "undecided" and by_rule.steps and trend.code == "likely_member":
+        return trend
     # An estimate can be wrong, and a partial sum above it shows that it is.
     norm = by_rule.norm
     if norm is None or expansion.lower_bound <= _SLACK * norm.value + norm.error:
@@ -162,10 +166,7 @@ def _by_trend(expansion: Expansion) -> Membership:
     if trend.direction == "converges" and least_tail <= 3 * trend.tail + 1e-9 * total:
         tail = max(trend.tail, least_tail)
         reason = f"the sum settles over its first {count} terms"
-        # A slow tail can hide behind terms that fall fast at first, so the last quarter counts as doubt too.
-        error = (
-            2 * tail + float(expansion.terms[count * 3 // 4 :].sum()) + 2 * (total - expansion.lower_bound)
-        )
+        error = 2 * tail + hidden_tail(expansion.terms) + 2 * (total - expansion.lower_bound)
         return Membership("likely_member", reason, steps, norm=Quantity(total + tail, error))
     return Membership(
         "undecided", f"no exact rule applies, and {count} terms show no clear trend", steps=steps

@@ -13,7 +13,7 @@ from rkhs_mercer.rules import Rule, gauss, legendre, legendre_at_nodes, panel_no
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.limits import can_cancel, finite_values
 from rkhs_studio.formula.quadrature import smooth_pieces
 from rkhs_studio.formula.tree import (
     ZERO,
@@ -48,7 +48,22 @@ class Creases:
 
 
 def values_at(kernel: Node, x: Floats, y: Floats) -> Floats:
-    return finite_values(kernel, {"x1": x, "y1": y})
+    """At nodes. Next to a pole their own rounding costs the same digits that high precision would win."""
+    at = {"x1": x, "y1": y}
+    if _is_reciprocal(kernel) and np.isfinite(values := raw_values(kernel, at)).all():
+        return values
+    return finite_values(kernel, at)
+
+
+def _is_reciprocal(node: Node) -> bool:
+    """Whether it is a + b/g with constants a and b, so that a zero of g is a pole, and never 0/0."""
+    match node:
+        case Call("div", (top, bottom)) if not variables(top):
+            return not can_cancel(bottom)
+        case Call("add" | "mul" | "div" | "neg", parts):
+            moving = [part for part in parts if variables(part)]
+            return len(moving) == 1 and _is_reciprocal(moving[0])
+    return False
 
 
 @cached(64)

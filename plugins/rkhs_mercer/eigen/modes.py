@@ -15,6 +15,8 @@ GOAL = 3e-13
 ACCEPTED = 1e-11
 #: Up to this share, a trace on the nodes may differ from the true one by quadrature and rounding.
 _TRACE_TOLERANCE = 1e-10
+#: The rounding of the kernel's own values can leave this many times that of the eigenvalue solver.
+_NOISE = 100
 
 #: For a function, aⱼ/√λⱼ and its error.
 Coordinates = Callable[[Node], tuple[Vector, Vector]]
@@ -41,16 +43,19 @@ class Modes:
 
     def errors(self, gaps: Vector) -> Vector:
         """The estimated errors, given the gaps to a coarser answer."""
-        # Two answers can agree by chance on one eigenvalue, but not on its neighbors too.
-        relative = np.pad(gaps / self.eigenvalues, 1, "reflect" if len(gaps) else "constant")
-        relative = np.maximum(relative[1:-1], np.minimum(relative[:-2], relative[2:]))
+        # Two answers can agree by chance on one eigenvalue, but not on its neighbors too. A gap that is
+        # only noise says nothing about a larger neighbor.
+        telling = np.where(gaps > _NOISE * self.rounding, gaps / self.eigenvalues, 0)
+        telling = np.pad(telling, 1, "reflect" if len(gaps) else "constant")
+        relative = np.maximum(gaps / self.eigenvalues, np.minimum(telling[:-2], telling[2:]))
         # Unless it has converged, the error may fall as slowly as 1/order, and is then three times the gap.
         is_converged = relative * self.eigenvalues <= GOAL * self.eigenvalues + 5 * self.rounding
         return np.asarray(np.where(is_converged, 1, 4) * relative * self.eigenvalues + self.rounding)
 
     def is_limited_by_rounding(self, gaps: Vector, count: int, accepted: float = ACCEPTED) -> bool:
         floor = np.maximum(accepted * self.eigenvalues, gaps / 4)
-        return len(self.eigenvalues) < count or bool((self.rounding > floor).any())
+        is_noise = self.eigenvalues <= _NOISE * self.rounding
+        return len(self.eigenvalues) < count or bool(((self.rounding > floor) | is_noise).any())
 
 
 @dataclass(frozen=True, eq=False)

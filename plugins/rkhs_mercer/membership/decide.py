@@ -53,7 +53,7 @@ from rkhs_studio.kernels.referee.membership import InterpolationBound
 Rule = Callable[[Question], Membership | None]
 
 #: A singularity that one rule sees outweighs a sum that seems to settle.
-_DOUBT = {"likely_not_member": 1, "likely_member": 2}
+_DOUBT = {"likely_not_member": 1, "likely_member": 2, "undecided": 3}
 _STEPS_OF_A_RULE, _STEPS_OF_ALL = 3 * SECOND, 12 * SECOND
 
 

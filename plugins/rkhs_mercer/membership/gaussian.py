@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from flint import arb, ctx
 
-from rkhs_mercer.decay import Trend, trend_of
+from rkhs_mercer.decay import Trend, hidden_tail, trend_of
 from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.membership.entire import TERMS, inverse_order, is_rational
 from rkhs_mercer.membership.exact import BITS, Question, is_nonzero_at, random_points, typeset
@@ -143,9 +143,10 @@ def _by_trend(space: _Space, function: Node, center: float, statement: Step) -> 
         reason = "its Taylor coefficients fall more slowly than 1/√n!, so the terms of the sum will grow"
         return Membership("likely_not_member", reason, steps, is_dense=True)
     if trend.direction == "unclear":
-        return None
+        return Membership("undecided", f"{TERMS} of its Taylor coefficients show no clear trend", steps)
     value = float(terms.sum()) + trend.tail
-    norm, reason = Quantity(value, trend.tail + 1e-13 * value), "the sum over its Taylor coefficients settles"
+    norm = Quantity(value, trend.tail + hidden_tail(terms) + 1e-13 * value)
+    reason = "the sum over its Taylor coefficients settles"
     return Membership("likely_member", reason, steps, norm=norm, is_dense=True)
 
 

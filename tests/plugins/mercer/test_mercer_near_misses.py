@@ -131,7 +131,7 @@ TABLE = {
         (GAUSS, UNIT, "1e-90/(1+x^2)", "not_member"),
         (GAUSS, UNIT, f"{NOUGHT}/(1+x^2)", "likely_member"),
         (GAUSS, UNIT, "abs(x-0.3)*exp(-x^2/2)", None),
-        (GAUSS, "[-1,1]", "sinc(x)", None),
+        (GAUSS, "[-1,1]", "sinc(x)", "undecided"),
         (GAUSS, UNIT, "exp(-x^2/2)*integral(exp(-t*x),t,0,1)", None),
         ("exp(x*y)", UNIT, "log(x+15)", "likely_not_member"),
         ("exp(-x*y)", UNIT, "x", None),

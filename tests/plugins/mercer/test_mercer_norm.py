@@ -328,3 +328,19 @@ def test_a_derivation_typesets(kernel, domain, function):
     for step in found.derivation:
         for latex in filter(None, [step.formula, *step.sentence.split("$")[1::2]]):
             assert ziamath.Latex(latex).svg()
+
+
+@pytest.mark.parametrize(
+    ("band", "domain", "count"), [(1, "[-1,1]", 8), (1, "[0,1]", 12), (0.5, "[-2,3]", 40), (1.5, "[0,1]", 8)]
+)
+def test_the_error_of_a_likely_norm_allows_for_a_tail_behind_a_dip(band, domain, count):
+    expected = mp.quad(lambda w: mp.exp(w * w / 2), [-band, band]) * mp.sqrt(mp.pi / 8) / band**2
+    found = norm("gaussian(sigma=1)", domain, f"sinc({band}*x)", count=count)
+    assert found.verdict.code == "likely_member"
+    assert abs(found.values["norm_squared"] - expected) <= found.values["norm_error"] < expected / 2
+
+
+@pytest.mark.parametrize(("band", "count"), [(0.5, 12), (1, 20), (1.5, 8)])
+def test_a_rise_in_a_few_terms_does_not_outweigh_a_longer_series(band, count):
+    """Every band-limited function in L² is in the Gaussian's space."""
+    assert norm("gaussian(sigma=1)", "[-1,1]", f"sinc({band}*x)", count=count).verdict.code == "undecided"

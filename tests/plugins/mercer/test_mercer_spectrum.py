@@ -272,3 +272,25 @@ def test_slow_convergence_on_a_box_shows_in_the_error():
     assert_covered(spectrum("1", "[0,1]^2", 1, density="1+x1^(-0.3)+x2"), [1.5 + 1 / 0.7], 0.1)
     with pytest.raises(rk.InputError, match="one digit"):
         spectrum("1", "[0,1]^2", 1, density="1+x1+x2^(-0.9)")
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "expected"),
+    [
+        ("exp(x)*exp(y)", "[-1.4,2.6]", (np.exp(5.2) - np.exp(-2.8)) / 2),
+        ("2.2*x^2*y^2", "[-0.6,1.7]", 2.2 * (1.7**5 + 0.6**5) / 5),
+        ("(x^2-y^2)/(x-y)+x*y+1", "[1,2]", 19 / 3),
+    ],
+)
+def test_noise_beside_an_eigenvalue_does_not_put_it_in_doubt(kernel, domain, expected):
+    found = spectrum(kernel, domain, count=2)
+    assert found.verdict.code == "finite_rank"
+    assert_covered(found, [expected])
+
+
+def test_a_pole_at_the_ends_that_the_density_tames():
+    """The features are the powers of x, so the eigenvalues are those of the matrix of moments."""
+    degree = np.add.outer(np.arange(1200), np.arange(1200))
+    moments = np.where(degree % 2, 0, 4 / ((degree + 1) * (degree + 3)))
+    found = spectrum("1/(1-x*y)", "(-1,1)", count=3, density="1-x^2")
+    assert_allclose(found.tables["spectrum"]["eigenvalue"], np.linalg.eigvalsh(moments)[:-4:-1], rtol=1e-5)
