@@ -56,13 +56,15 @@ _depth = ContextVar("depth", default=0)
 @contextmanager
 def budget(steps: float) -> Iterator[None]:
     """Work inside raises `OutOfBudget` after so many steps, or sooner if an enclosing budget runs out."""
-    account = _account.get() or _Account(steps, time.thread_time() + _GRACE + _SLOWNESS * steps / SECOND)
-    token, limit = _account.set(account), account.limit
-    account.limit = min(limit, account.spent + steps)
+    deadline = time.thread_time() + _GRACE + _SLOWNESS * steps / SECOND
+    account = _account.get() or _Account(steps, deadline)
+    token, outer = _account.set(account), (account.limit, account.deadline)
+    account.limit = min(account.limit, account.spent + steps)
+    account.deadline = min(account.deadline, deadline)
     try:
         yield
     finally:
-        account.limit = limit
+        account.limit, account.deadline = outer
         _account.reset(token)
 
 
