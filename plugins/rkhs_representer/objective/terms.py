@@ -10,7 +10,7 @@ from flint import arb, ctx
 from rkhs_studio.arrays import Floats, Matrix
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
-from rkhs_studio.formula.floats import raw_values, to_float
+from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import (
     ONE,
@@ -67,7 +67,7 @@ class Term:
 
     def numbers(self) -> list[float]:
         """The sizes of the numbers in the formula, which hint at where something happens."""
-        sizes = {abs(to_float(part.value)) for part in walk(self.tree) if isinstance(part, Number)}
+        sizes = {abs(float(raw_values(part, {}))) for part in walk(self.tree) if not variables(part)}
         return sorted(size for size in sizes if 1e-100 < size < 1e100)
 
     def require_finite(self, points: Matrix) -> None:

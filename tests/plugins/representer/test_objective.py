@@ -233,3 +233,9 @@ def test_points_that_only_floats_take_for_parallel_are_refused():
 
 def test_a_line_of_minimizers_is_not_bent_where_it_leaves_the_picture():
     assert search("(u2-2)^2", "0", "{(1,1),(1,1+1e-5)}").values["shape"] == "line"
+
+
+@pytest.mark.parametrize("radius", ["3", "pi", "sqrt(2)"])
+def test_a_dip_at_one_radius_is_seen_however_that_is_spelled(radius):
+    # The infimum is 0, on that circle. Without it there would be one minimizer, with the value 1/2.
+    assert search("(u-1)^2", f"where(r=={radius},0,r^2)").verdict.code in ("several", "undecided")
