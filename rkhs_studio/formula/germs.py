@@ -52,6 +52,15 @@ class Germ:
         common = top.gcd(bottom) * bottom.leading_coefficient()
         return Germ(top / common, bottom / common)
 
+    def factors(self) -> list[tuple[Germ, int]]:
+        """A constant and irreducible polynomials, each with its power."""
+        (above, top), (below, bottom) = self.top.factor(), self.bottom.factor()
+        powers = [*top, *((factor, -int(count)) for factor, count in bottom)]
+        return [
+            (constant(above / below), 1),
+            *((Germ(part, _RING.constant(1)), int(n)) for part, n in powers),
+        ]
+
     def __add__(self, other: Germ) -> Germ:
         top = _product(self.top, other.bottom) + _product(other.top, self.bottom)
         return Germ.of(top, _product(self.bottom, other.bottom))

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
+from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
@@ -41,15 +42,28 @@ from rkhs_studio.formula.tree import (
 #: For some variables, 1 if they stay at or above the point, and −1 if at or below.
 Sides = Mapping[str, int]
 
-#: How many Taylor coefficients are written out, whether a sum in several variables stays whole, and
-#: whether later arguments of an odd or even function are mirrored at 0. Every choice is exact.
+
+class _Style(NamedTuple):
+    """How a formula is written as a germ. Every choice is exact."""
+
+    #: How many Taylor coefficients are written out.
+    depth: int
+    #: Whether a sum in several variables stays whole.
+    keeps_sums: bool = False
+    #: Whether later arguments of an odd or even function are mirrored at 0.
+    mirrors: bool = False
+    #: Whether the logarithm of a product is a sum of logarithms.
+    splits_logs: bool = False
+
+
 _ATTEMPTS = (
-    (2, True, False),
-    (2, False, False),
-    (2, False, True),
-    (5, True, False),
-    (5, False, False),
-    (12, True, False),
+    _Style(2, keeps_sums=True),
+    _Style(2),
+    _Style(2, mirrors=True),
+    _Style(2, splits_logs=True),
+    _Style(5, keeps_sums=True),
+    _Style(5),
+    _Style(12, keeps_sums=True),
 )
 _MAX_TERMS = 200
 #: A ball around an irrational point is this tight at any precision in use.
@@ -111,7 +125,7 @@ def _solved(
         return balls.evaluate(node, point)
     for attempt in _ATTEMPTS:
         with suppress(NoLimit):
-            writer = _Writer(point, dict(sides), *attempt)
+            writer = _Writer(point, dict(sides), attempt)
             if (value := writer.germs.limit(writer.of(node))) is not None:
                 return value
     if len(place) == 1 and isinstance(place[0][1], fmpq):
@@ -164,9 +178,9 @@ class _Newton:
 class _Writer:
     """Writes a formula as a germ."""
 
-    def __init__(self, point: Point, sides: Sides, depth: int, keeps_sums: bool, mirrors: bool) -> None:
-        self.point, self.sides, self.depth, self.keeps_sums = point, sides, depth, keeps_sums
-        self.mirrors, self.germs = mirrors, Germs()
+    def __init__(self, point: Point, sides: Sides, style: _Style) -> None:
+        self.point, self.sides, self.germs = point, sides, Germs()
+        self.depth, self.keeps_sums, self.mirrors, self.splits_logs = style
         self._written: dict[Node, Germ] = {}
         self._atoms: list[tuple[object, Germ]] = []
         self._tables: list[_Newton] = []
@@ -195,7 +209,7 @@ class _Writer:
                     return -self.of(args[0])
                 return reduce(operator.mul if name == "mul" else operator.truediv, map(self.of, args))
             case Call("pow", (base, exponent)):
-                return self._power(base, exponent)
+                return (self._moving_power if variables(exponent) else self._power)(base, exponent)
             case Call("sqrt", (base,)):
                 return self._power(base, Number(Fraction(1, 2)))
             case Call("min" | "max" as name, args):
@@ -207,6 +221,8 @@ class _Writer:
                 value = self._limit_of(self.of(argument))
                 profile = balls.evaluate(call("matern_profile", order, _T), {_T.name: value})
                 return self._moving_from(profile)
+            case Call("exp", (Call("log", (inner,)),)):
+                return self.of(inner)
             case Call(name, (inner,)):
                 return self._function(name, self.of(inner))
             case Bound():
@@ -275,11 +291,21 @@ class _Writer:
             )
         return root
 
+    def _moving_power(self, base: Node, exponent: Node) -> Germ:
+        """exp(v·log u) is only |u|ᵛ, and u may be negative where v is whole."""
+        u, v = self.of(base), self.of(exponent)
+        log, power = self._function("log", u), self.germs.limit(v)
+        if isinstance(power, fmpq) and self.germs.limit(u) == 0:
+            rest = (v - constant(power)) * log
+            if self.germs.limit(rest) is not None:
+                return self._power(base, Number(balls.to_fraction(power))) * self._function("exp", rest)
+        size = self._function("exp", v * log)
+        if self.germs.sign(u) == 1 or (power is not None and not arb(power).contains_integer()):
+            return size
+        return size * self.germs.new(Atom(arb(0, 1), has_limit=False))
+
     def _power(self, base: Node, exponent: Node) -> Germ:
-        u = self.of(base)
-        if variables(exponent):
-            return self._function("exp", self.of(exponent) * self._function("log", u))
-        power = balls.evaluate(exponent, {})
+        u, power = self.of(base), balls.evaluate(exponent, {})
         if isinstance(power, fmpq) and power.q == 1:
             return u ** int(power.p)
         value = self.germs.limit(u)
@@ -332,6 +358,8 @@ class _Writer:
         if name == "sinc":
             return _ONE if u.top.is_zero() else self._function("sin", u) / u
         value = self.germs.limit(u)
+        if name == "log" and self.splits_logs and (value is None or value == 0):
+            return self._log_of_factors(u)
         if value is None:
             return self._without_limit(name, u)
         if (singular := self._at_singularity(name, u, value)) is not None:
@@ -372,7 +400,18 @@ class _Writer:
         """−log u, where u tends to 0."""
         if u.top.is_zero() or self.germs.sign(u) < 0:
             raise NoLimit
-        return _ONE / self._atom(("log", u), Atom(fmpq(0), True, 1, u, None, _SLOW))
+        return -self._log_of_size(u)
+
+    def _log_of_size(self, u: Germ) -> Germ:
+        """log |u|, where u has a limit."""
+        if self._limit_of(u) == 0:
+            return -_ONE / self._atom(("log", u), Atom(fmpq(0), True, 1, u, None, _SLOW))
+        return self._function("log", self._abs(u))
+
+    def _log_of_factors(self, u: Germ) -> Germ:
+        if u.top.is_zero() or self.germs.sign(u) < 0:
+            raise NoLimit
+        return reduce(operator.add, (constant(n) * self._log_of_size(part) for part, n in u.factors()))
 
     def _without_limit(self, name: str, u: Germ) -> Germ:
         if self.germs.is_regular(u):
