@@ -120,10 +120,11 @@ def _integral(node: Bound, first: Value, last: Value | None, point: Point) -> ar
 
 def _cutoff(node: Bound, start: int, point: Point, most: int) -> tuple[int, arb]:
     """Where to stop an infinite sum or integral, and a ball around what is left out."""
-    length = 16
+    length, whole = 16, frozenset([node.variable] if node.kind == "sum" else [])
     while True:
         stop, tail = start + length, arb.nan()
-        if envelope := Envelopes(node.variable, stop, point).of(node.term, upper=True):
+        beyond = Envelopes(node.variable, stop, point)
+        if (envelope := beyond.of(node.term, upper=True)) and beyond.is_defined(node.term, whole):
             size, power, rate = envelope
             at_stop = size * arb(stop) ** power * (rate * stop).exp()
             # mᵖ ≤ Nᵖ·exp(p(m−N)/N) beyond N. A decreasing envelope's sum is at most its first term more.

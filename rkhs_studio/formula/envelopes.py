@@ -1,16 +1,29 @@
 """How fast the terms of an infinite sum or integral shrink, read off their formula."""
 
 import math
+from copy import copy
 from fractions import Fraction
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.balls import Point
 from rkhs_studio.formula.intervals import Span, bounds, span_of
 from rkhs_studio.formula.series import taylor
-from rkhs_studio.formula.tree import Call, Node, Symbol, variables
+from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, call, minus, variables
+
+#: The ends of an interval on which a function of its last argument is defined, and whether it is open.
+_DOMAINS: dict[str, tuple[float, float, bool]] = {
+    "sqrt": (0, math.inf, False),
+    "matern_profile": (0, math.inf, False),
+    "log": (0, math.inf, True),
+    "gamma": (0, math.inf, True),
+    "log1p": (-1, math.inf, True),
+    "asin": (-1, 1, False),
+    "acos": (-1, 1, False),
+    "atanh": (-1, 1, True),
+}
 
 
 class Envelope(NamedTuple):
@@ -38,6 +51,75 @@ class Envelopes:
                 return None
             found = Envelope(balls.to_ball(size), arb(0), arb(0))
         return found if all(part.is_finite() for part in found) else None
+
+    def is_defined(self, node: Node, whole: frozenset[str]) -> bool:
+        """Whether the term is shown to have a value for all m ≥ start. The names in `whole` are integers."""
+        match node:
+            case _ if variables(node) <= self.point.keys() - {self.index}:
+                return balls.is_finite(balls.evaluate(node, self.point))
+            case Bound(kind, term, variable, first, last):
+                inner = copy(self)
+                ends = [*bounds(first, self.box), *bounds(last, self.box)]
+                inner.box = self.box | {variable: Span(min(ends), max(ends))}
+                inner.point = {name: value for name, value in self.point.items() if name != variable}
+                is_sum = kind == "sum"
+                if is_sum:  # One that ends before it starts has no terms.
+                    inner.box[variable] = Span(ends[0], max(ends))
+                return (
+                    (self._is_whole(first, whole) if is_sum else self.is_defined(first, whole))
+                    and self.is_defined(last, whole)
+                    and inner.is_defined(term, whole | {variable} if is_sum else whole - {variable})
+                )
+            case Call("where", (test, yes, no)):
+                truth = bounds(test, self.box)
+                taken = [yes] * (truth != (0, 0)) + [no] * (truth.low <= 0 <= truth.high)
+                return all(self.is_defined(part, whole) for part in (test, *taken))
+            case Call(name, args):
+                return all(self.is_defined(arg, whole) for arg in args) and self._allows(name, args, whole)
+        return True
+
+    def _allows(self, name: str, args: tuple[Node, ...], whole: frozenset[str]) -> bool:
+        """Whether the arguments stay in the function's domain."""
+        match name:
+            case "div":
+                return self._is_nonzero(args[1])
+            case "tan":
+                return self._is_nonzero(call("cos", *args))
+            case "gcd" | "lcm":
+                return all(self._is_whole(arg, whole) for arg in args)
+            case "pow":
+                base, power = (bounds(arg, self.box) for arg in args)
+                is_real = base.low >= 0 or self._is_whole(args[1], whole)
+                return is_real and (power.low >= 0 or self._is_nonzero(args[0]))
+        if name not in _DOMAINS:
+            return True
+        (start, stop, is_open), span = _DOMAINS[name], bounds(args[-1], self.box)
+        if not start <= span.low <= span.high <= stop:
+            return False
+        touched = [end for end in (start, stop) if is_open and end in span and math.isfinite(end)]
+        return all(
+            self._is_nonzero(minus(args[-1], Number(Fraction(end))) if end else args[-1]) for end in touched
+        )
+
+    def _is_nonzero(self, node: Node) -> bool:
+        span = bounds(node, self.box)
+        if span.low > 0 or span.high < 0:
+            return True
+        return bool((least := self.of(node, upper=False)) and least.size > 0)
+
+    def _is_whole(self, node: Node, whole: frozenset[str]) -> bool:
+        match node:
+            case Symbol(name) if name in whole:
+                return True
+            case _ if variables(node) <= self.point.keys() - {self.index}:
+                value = balls.evaluate(node, self.point)
+                return isinstance(value, fmpq) and value.q == 1
+            case Call("add" | "mul" | "neg" | "abs" | "min" | "max", args):
+                return all(self._is_whole(arg, whole) for arg in args)
+            case Call("pow", (base, power)):
+                is_natural = self._is_whole(power, whole) and bounds(power, self.box).low >= 0
+                return is_natural and self._is_whole(base, whole)
+        return isinstance(node, Call) and node.name == "floor" and self.is_defined(node, whole)
 
     def _slope(self, node: Node) -> tuple[arb, arb] | None:
         """a and b, if the node is a + b·m."""
