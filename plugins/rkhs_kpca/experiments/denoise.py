@@ -29,6 +29,8 @@ from rkhs_kpca.tables import beside, free_name, left_out, painted, spectrum_tabl
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.data.features import Features, standardization
 from rkhs_studio.errors import InputError, blame
+from rkhs_studio.kernels.kernel import naming_rows
+from rkhs_studio.kernels.width import median_distance
 from rkhs_studio.plugin.experiment import param
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result, Step, Verdict
@@ -93,8 +95,10 @@ class Denoise(UsesKernel):
         if self.width_factor != "auto" or not self.kernel.needs_width:
             return 1 if self.width_factor == "auto" else self.width_factor
         sample = features.points[some_rows(features, min(max(100, 8 * self.components), 600), self.seed)]
-        with blame("kernel"):
-            return denoising_factor(self.kernel.fitted(sample), sample, self.components)
+        with blame("kernel"), naming_rows(features.points):
+            kernel = replace(self.kernel, width=median_distance(sample))
+            kernel.diagonal(features.points)
+            return denoising_factor(kernel, sample, self.components)
 
     def _with_noise(self, features: Features) -> Features:
         if not self.noise:
