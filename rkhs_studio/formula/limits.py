@@ -1,7 +1,8 @@
 """Values that can be trusted: floats where they do, and high precision or a limit where they fail."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -20,6 +21,9 @@ from rkhs_studio.formula.tree import Bound, Call, Node, Symbol, call, number, re
 
 _ROUNDING = number(2.0**-52)
 _MAX_SHOWN = 12
+#: Up to so many points are each mended as a whole.
+_FEW = 64
+_WAVES = ("sin", "cos", "tan")
 #: A ball gives a float all its digits if its radius is this share of it, or about 0 if it is this small.
 _TIGHT, _NEGLIGIBLE = 1e-15, 1e-200
 
@@ -43,6 +47,10 @@ def finite_values(node: Node, values: Mapping[str, ArrayLike], table: Reach | No
     counts instead, and no jump is bridged there: a row's value must not depend on which others there are.
     """
     arrays = {name: np.asarray(value, dtype=float) for name, value in values.items()}
+    return _mended(node, arrays, table, may_jump=not table)
+
+
+def _mended(node: Node, arrays: Mapping[str, Floats], reach: Reach | None, may_jump: bool) -> Floats:
     found = raw_values(node, arrays)
     is_suspect = ~np.isfinite(found)
     if shaken := _shaken(node):
@@ -52,19 +60,52 @@ def finite_values(node: Node, values: Mapping[str, ArrayLike], table: Reach | No
     if not is_suspect.any():
         return found
     names = sorted(variables(node))
-    columns = [np.broadcast_to(arrays[name], found.shape)[is_suspect] for name in names]
+    reach = reach or {name: (arrays[name].min(), arrays[name].max()) for name in names}
+
+    def suspects() -> dict[str, Floats]:
+        return {name: np.broadcast_to(arrays[name], found.shape)[is_suspect] for name in names}
+
+    if len(names) > 2 and is_suspect.sum() > _FEW:
+        with suppress(NoValue), np.errstate(all="ignore"):
+            whole = _by_parts(node, suspects(), reach, may_jump)
+            found[is_suspect] = np.where(np.isfinite(whole), whole, found[is_suspect])
+            is_suspect[is_suspect.copy()] = ~np.isfinite(whole)
+    columns = list(suspects().values())
     points, back = np.unique(
         np.array(columns).T.reshape(is_suspect.sum(), len(names)), axis=0, return_inverse=True
     )
-    reach = table or {name: (arrays[name].min(), arrays[name].max()) for name in names}
     rough = np.empty(len(points))
     rough[back] = found[is_suspect]
     mended = [
-        _careful_value(node, dict(zip(names, point.tolist(), strict=True)), reach, guess, not table)
+        _careful_value(node, dict(zip(names, point.tolist(), strict=True)), reach, guess, may_jump)
         for point, guess in zip(points, rough, strict=True)
     ]
     found[is_suspect] = np.array(mended)[back]
     return found
+
+
+def _by_parts(node: Node, arrays: Mapping[str, Floats], reach: Reach, may_jump: bool) -> Floats:
+    """The values from those of the parts in two variables, or NaN where that will not do.
+
+    A kernel that sums over columns is 0/0 at nearly every pair of rows, but each term only at a few points.
+    """
+    if len(variables(node)) <= 2:
+        return _mended(node, arrays, reach, may_jump)
+    if not (isinstance(node, Call) and _keeps_errors_small(node)):
+        return raw_values(node, arrays) + (np.nan if can_cancel(node) else 0)
+    parts = {f"part {i}": _by_parts(arg, arrays, reach, may_jump) for i, arg in enumerate(node.args)}
+    whole = raw_values(call(node.name, *map(Symbol, parts)), parts)
+    is_sound = np.isfinite(size := sum(map(abs, parts.values())))
+    if node.name == "add":
+        is_sound &= abs(whole) >= 1e-3 * size
+    return np.where(is_sound, whole, np.nan)
+
+
+def _keeps_errors_small(node: Call) -> bool:
+    """A factor or a divisor that varies could magnify what another part loses to rounding."""
+    if node.name == "mul":
+        return sum(bool(variables(arg)) for arg in node.args) == 1
+    return node.name in ("add", "neg", "exp") or (node.name == "div" and not variables(node.args[1]))
 
 
 def simplest(value: float) -> Fraction:
@@ -87,7 +128,7 @@ def _shaken(node: Node) -> Node | None:
     """The tree with a rounding error added to each sum inside a quotient, or None if it has none.
 
     Near 0/0, as in (1−cos x)/x², floats lose every digit without becoming NaN. There the shaken tree's
-    value differs from the plain one's.
+    value differs from the plain one's. Where a wave divides, angles are shaken too: sin π is not 0 in floats.
     """
 
     def shake(part: Node) -> Node:
@@ -97,6 +138,8 @@ def _shaken(node: Node) -> Node | None:
             case Call("add", terms) if variables(part):
                 noise = [call("mul", _ROUNDING, call("abs", term)) for term in terms]
                 return call("add", *map(shake, terms), call("add", *noise))
+            case Call(name, (angle,)) if name in _WAVES and has_waves:
+                return call(name, call("mul", number(1 + 2.0**-51), shake(angle)))
         return part if isinstance(part, Bound) else rebuild(part, shake)
 
     def can_vanish(bottom: Node) -> bool:
@@ -106,9 +149,18 @@ def _shaken(node: Node) -> Node | None:
 
     if any(isinstance(part, Bound) for part in walk(node)):
         return None
-    if any(isinstance(part, Call) and part.name == "div" and can_vanish(part.args[1]) for part in walk(node)):
-        return shaken if (shaken := shake(node)) != node else None
-    return None
+    divisors = list(filter(can_vanish, _divisors(node)))
+    has_waves = any(isinstance(part, Call) and part.name in _WAVES for low in divisors for part in walk(low))
+    return shaken if divisors and (shaken := shake(node)) != node else None
+
+
+def _divisors(node: Node) -> Iterator[Node]:
+    for part in walk(node):
+        match part:
+            case Call("div", (_, bottom)):
+                yield bottom
+            case Call("pow", (base, power)) if not variables(power) and raw_values(power, {}) < 0:
+                yield base
 
 
 def _careful_value(

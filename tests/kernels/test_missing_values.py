@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from flint import ctx
 from numpy.testing import assert_allclose
+from scipy.special import xlogy
 
 import rkhs_studio as rk
 from rkhs_studio.formula.precision import working_precision
@@ -82,3 +83,58 @@ def test_a_thread_that_holds_the_precision_does_not_wait_for_others():
 
     with working_precision(200):
         assert threads.in_parallel(precision, range(50)) == [99] * 50
+
+
+@pytest.mark.parametrize(
+    ("text", "x", "expected"),
+    [
+        ("sin(11*pi*(x-y))/sin(pi*(x-y))", 1, 11),
+        ("sin(13*(x-y)/2)/sin((x-y)/2)", 2 * np.pi, 13),
+        ("cos(11*pi*x)/cos(pi*x)", 0.5, -11),
+        ("(1-cos(r))*r^-2", 1e-9, 0.5),
+    ],
+)
+def test_a_zero_that_floats_miss_is_no_divisor(text, x, expected):
+    assert_allclose(rk.Kernel(text)([x], [0]), expected, rtol=1e-12)
+
+
+def test_a_pole_that_floats_miss_is_refused():
+    with pytest.raises(rk.InputError, match="no value"):
+        rk.Kernel("x/sin(pi*x)")([1], [0])
+
+
+def test_kernels_of_histograms_take_many_empty_bins():
+    rows = np.random.default_rng(0).poisson(1, (150, 6)).astype(float)
+    x, y = rows[:, None], rows[None]
+    distance = "+".join(f"(x{i}-y{i})^2/(x{i}+y{i})" for i in range(1, 7))
+    expected = np.exp(-((x - y) ** 2 / np.maximum(x + y, 1)).sum(axis=2) / 2)
+    assert_allclose(rk.Kernel(f"exp(-({distance})/2)")(rows), expected, rtol=1e-12)
+    entropy = "+".join(f"x{i}*log((x{i}+y{i})/x{i})+y{i}*log((x{i}+y{i})/y{i})" for i in range(1, 7))
+    expected = (xlogy(x + y, x + y) - xlogy(x, x) - xlogy(y, y)).sum(axis=2)
+    assert_allclose(rk.Kernel(entropy)(rows), expected, rtol=1e-12)
+
+
+def test_denoising_names_the_row_of_the_table_and_not_of_its_sample():
+    rows = np.random.default_rng(0).normal(size=(120, 2))
+    rows[76] = 0
+    with pytest.raises(rk.InputError, match="at row 77"):
+        rk.run(
+            "kpca.denoise",
+            kernel=f"gaussian()*{COSINE}",
+            data=dict(zip("ab", rows.T, strict=True)),
+            scale="none",
+        )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(1-cos(x1))/(x2*y2)",
+        "(1-cos(x1))*(x2*y2)^-1",
+        "(x2*y2)^-1*(x1^2/2+1)-(x2*y2)^-1",
+        "(1-cos(x1))/(x2*y2)+0*y1",
+    ],
+)
+def test_many_points_keep_the_digits_that_one_point_has(text):
+    rows = np.linspace(1, 2, 12)[:, None] * [1e-9, 1e-9]
+    assert_allclose(rk.Kernel(text)(rows), rows[:, :1] / rows[:, 1] / 2, rtol=1e-12)
