@@ -17,11 +17,12 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.coordinates import in_coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round, value_of
+from rkhs_studio.formula.intervals import span_of
 from rkhs_studio.formula.parser import MAX_DEPTH, check_length, expression
 from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tokens import error_at, place_of, scan
-from rkhs_studio.formula.tree import INFINITY, Node, Number, call, minus, variables
+from rkhs_studio.formula.tree import COMPARISONS, INFINITY, Call, Node, Number, call, minus, variables, walk
 
 MAX_DIMENSION = 100
 MAX_POINTS = 5000
@@ -95,6 +96,8 @@ class _Builder(Transformer[Token, Domain]):
             raise error_at(self.text, start, "This number is too large.")
         if not (_ball(node, _QUICK_BITS).is_finite() or _ball(node, _BITS).is_finite()):
             raise error_at(self.text, start, "This cannot be shown to be a number.")
+        if any(map(_may_be_at_a_step, walk(node))):
+            raise error_at(self.text, start, "This number cannot be worked out: it may lie right at a step.")
         return node
 
     def _ends(self, *ends: Token) -> list[Node]:
@@ -167,6 +170,19 @@ def _ball(node: Node, bits: int) -> arb:
         return balls.ball(node)
 
 
+def _may_be_at_a_step(node: Node) -> bool:
+    """As sign(sin(pi)) is, where floats take the wrong side."""
+    if not isinstance(node, Call) or variables(node):
+        return False
+    if node.name == "where":
+        return _may_be_at_a_step(call("sign", node.args[0]))
+    return (
+        node.name in ("floor", "sign", *COMPARISONS)
+        and _ball(node, _BITS).is_finite()
+        and not _ball(node, _BITS).is_exact()
+    )
+
+
 def _compared(first: Node, second: Node) -> int:
     """The sign of first − second. Two numbers that can be neither told apart nor proved equal are refused."""
     if first == second:
@@ -215,7 +231,8 @@ def _as_whole(node: Node) -> Node | None:
     """The number written out, if it is whole or infinite."""
     if node in (INFINITY, _MINUS_INFINITY):
         return node
-    nearest = Number(Fraction(round(balls.to_fraction(_ball(node, _BITS).mid()))))
+    with working_precision(_BITS):
+        nearest = Number(Fraction(round(span_of(balls.ball(node)).low)))
     if _compared(node, nearest):
         return None
     return node if isinstance(balls.evaluate(node, {}), fmpq) else nearest

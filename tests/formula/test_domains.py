@@ -88,3 +88,17 @@ def test_an_end_is_the_float_nearest_to_its_exact_value():
 def test_a_bad_domain_is_explained(text, words):
     with pytest.raises(InputError, match=words):
         parse_domain(text)
+
+
+@pytest.mark.parametrize(
+    "number", ["sign(sin(pi{}))", "where(sin(pi{}), 1, 0)", "(sin(pi{})>0)", "floor(1+cos(pi/2{}))"]
+)
+def test_a_number_at_a_step_is_refused_and_one_beside_it_is_not(number):
+    assert parse_domain(f"[-5, {number.replace('{}', '-1e-9')}]").ends == (-5, 1)
+    with pytest.raises(InputError, match="at a step"):
+        parse_domain(f"[-5, {number.replace('{}', '')}]")
+
+
+def test_an_end_too_small_to_write_down_is_no_whole_number():
+    with pytest.raises(InputError, match="whole numbers"):
+        parse_domain("{exp(-exp(30))..3}")
