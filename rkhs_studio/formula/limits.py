@@ -14,10 +14,21 @@ from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.intervals import EVERYTHING, bounds
+from rkhs_studio.formula.intervals import EVERYTHING, Span, bounds
 from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.removable import limit
-from rkhs_studio.formula.tree import Bound, Call, Node, Symbol, call, number, rebuild, variables, walk
+from rkhs_studio.formula.tree import (
+    INFINITY,
+    Bound,
+    Call,
+    Node,
+    Symbol,
+    call,
+    number,
+    rebuild,
+    variables,
+    walk,
+)
 
 _ROUNDING = number(2.0**-52)
 _MAX_SHOWN = 12
@@ -140,18 +151,31 @@ def _shaken(node: Node) -> Node | None:
                 return call("add", *map(shake, terms), call("add", *noise))
             case Call(name, (angle,)) if name in _WAVES and has_waves:
                 return call(name, call("mul", number(1 + 2.0**-51), shake(angle)))
+            case Call("atan" | "tanh" | "erf" as name, (inner,)) if any(map(_can_cross, _divisors(inner))):
+                is_infinite = call("eq", call("abs", inner), INFINITY)  # Floats take 1/0 from one side.
+                return call(name, call("where", is_infinite, call("neg", inner), shake(inner)))
         return part if isinstance(part, Bound) else rebuild(part, shake)
-
-    def can_vanish(bottom: Node) -> bool:
-        with working_precision(64):
-            span = bounds(bottom, dict.fromkeys(variables(bottom), EVERYTHING))
-        return bool(variables(bottom)) and span.low <= 0 <= span.high
 
     if any(isinstance(part, Bound) for part in walk(node)):
         return None
-    divisors = list(filter(can_vanish, _divisors(node)))
+    divisors = list(filter(_can_vanish, _divisors(node)))
     has_waves = any(isinstance(part, Call) and part.name in _WAVES for low in divisors for part in walk(low))
     return shaken if divisors and (shaken := shake(node)) != node else None
+
+
+def _range(node: Node) -> Span:
+    with working_precision(64):
+        return bounds(node, dict.fromkeys(variables(node), EVERYTHING))
+
+
+def _can_vanish(node: Node) -> bool:
+    low, high = _range(node)
+    return bool(variables(node)) and low <= 0 <= high
+
+
+def _can_cross(node: Node) -> bool:
+    low, high = _range(node)
+    return bool(low < 0 < high)
 
 
 def _divisors(node: Node) -> Iterator[Node]:

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from scipy.special import xlogy
 
 import rkhs_studio as rk
+from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.numerics import threads
 
@@ -138,3 +139,11 @@ def test_denoising_names_the_row_of_the_table_and_not_of_its_sample():
 def test_many_points_keep_the_digits_that_one_point_has(text):
     rows = np.linspace(1, 2, 12)[:, None] * [1e-9, 1e-9]
     assert_allclose(rk.Kernel(text)(rows), rows[:, :1] / rows[:, 1] / 2, rtol=1e-12)
+
+
+def test_a_jump_at_a_pole_takes_no_side_by_chance():
+    function = Formula("atan(1/x)")
+    assert_allclose([function([-1, 0])[1], function([0, 1])[0]], [-np.pi / 2, np.pi / 2])
+    with pytest.raises(rk.InputError, match="no limit"):
+        function([-1, 0, 1])
+    assert_allclose(Formula("x*tanh(1/x)+erf(1/x^2)")([-1, 0, 1])[1], 1)
