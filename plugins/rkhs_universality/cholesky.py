@@ -18,6 +18,7 @@ from rkhs_studio.formula.ball_arrays import ball_gram, enclosed
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_universality.check.obstructions import diagonal_entry
 from rkhs_universality.region import at_pair
 
 _PRECISIONS = (256, 768, 2304, 6912)
@@ -70,7 +71,7 @@ def factored(gram: Array, progress: Progress = SILENT) -> Factor:
     pivots: list[int] = []
     waiting = list(range(len(gram)))
     for step in range(len(gram)):
-        best = max(waiting, key=lambda i: left[i].lower() if is_precise else left[i])
+        best = max(waiting, key=lambda i: _least(left[i]) if is_precise else left[i])
         if not left[best] > 0 or (is_precise and left[best].rel_accuracy_bits() < _LEAST_CORRECT_BITS):
             break
         root = left[best].sqrt() if is_precise else np.sqrt(left[best])
@@ -84,6 +85,11 @@ def factored(gram: Array, progress: Progress = SILENT) -> Factor:
         return Factor(pivots, rows[: len(pivots)])
     is_complete = all(left[i].is_finite() and left[i].contains(0) for i in waiting)
     return Factor(pivots, rows[: len(pivots)], ctx.prec, is_complete)
+
+
+def _least(ball: arb) -> arb:
+    """A ball without a value compares with nothing, and would hide the pivots after it."""
+    return ball.lower() if ball.is_finite() else arb(0)
 
 
 def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Progress = SILENT) -> Factor:
@@ -101,7 +107,10 @@ def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Pro
 
 
 def _exact_gram(kernel: Node, points: FiniteSet) -> Array:
-    """Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in."""
+    """Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in.
+
+    So they are on the diagonal where the formula has only a limit, as xy/(x + y) has at 0.
+    """
     places = enclosed(points.exact)
     gram = ball_gram(kernel, places, places)
     for i, j in np.argwhere(~np.frompyfunc(arb.is_finite, 1, 1)(gram).astype(bool)).tolist():
@@ -109,4 +118,6 @@ def _exact_gram(kernel: Node, points: FiniteSet) -> Array:
             entry = at_pair(kernel, points.exact[i], points.exact[j])
             if is_defined(entry, ANYWHERE).proved:
                 gram[i, j] = balls.ball(to_tree(normal(entry)))
+            elif i == j:
+                gram[i, j] = balls.ball(to_tree(diagonal_entry(kernel, points.exact[i])))
     return gram

@@ -79,13 +79,21 @@ def infinite_dimension(kernel: Node, domain: Domain, algebra: DenseSubalgebra | 
             statement = f"{named(generator, region, 'one of those functions')} is not constant there"
             varies = Answer(statement, any(first != other for other in others))
             if reached and (conditions := Conditions()).check(varies):
-                where = "the domain" if part is domain else f"the part ${part.latex}$ of the domain"
                 text = (
-                    f"That holds on {where}, which is connected. A continuous function with two values on it "
-                    "has infinitely many, so its powers are independent, and the dimension is infinite."
+                    "That holds on the domain, which is connected. A continuous function with two values "
+                    "on it has infinitely many, so its powers are independent, and the dimension is infinite."
                 )
-                return Step("Infinite dimension", text, "", [reached.step], conditions)
+                premises = [reached.step] if part is domain else [_restriction(part), reached.step]
+                return Step("Infinite dimension", text, "", premises, conditions)
     return None
+
+
+def _restriction(part: Domain) -> Step:
+    text = (
+        "The dimension on a part of the domain is no larger than on the whole. So from here on, the domain "
+        f"is its part ${part.latex}$."
+    )
+    return Step("Restriction", text)
 
 
 def _parts(

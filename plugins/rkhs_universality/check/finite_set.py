@@ -10,7 +10,7 @@ from flint import arb, ctx, fmpq, fmpq_mat
 
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
-from rkhs_studio.calculus.form import HALF, ZERO
+from rkhs_studio.calculus.form import HALF, ZERO, Form
 from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.points import are_distinct
 from rkhs_studio.calculus.region import ANYWHERE
@@ -72,7 +72,9 @@ def on_finite_set(
         features = _feature_matrix(points, factor, rank)
         if finding.code == "undecided":
             features = replace(features, determinant=None)
-        finding = replace(finding, features=features)
+        # A factor that stopped short of a section does not multiply out to the Gram matrix.
+        if factor.is_complete or (_own_features(rank, points)):
+            finding = replace(finding, features=features)
     return replace(finding, steps=(*steps, *finding.steps))
 
 
@@ -115,10 +117,10 @@ def _of_factor(kernel: Node, points: FiniteSet, factor: Factor, bound: int) -> U
     )
     obstruction = obstruction_among(kernel, points)
     if why_no_more is None and obstruction is None and bound == size:
-        text = (
-            f"Undecided: the Gram matrix of these {size} points seems to have rank {factor.rank}, "
-            "but that could not be proved."
-        )
+        seems = f"seems to have rank {factor.rank}, but that could not be proved"
+        if not factor.is_complete:
+            seems = "could not be factored to the end"
+        text = f"Undecided: the Gram matrix of these {size} points {seems}."
         return UniversalityFinding(
             "undecided", text, (Step("Rank", f"{pivots} It cannot tell the rest from 0."),)
         )
@@ -209,11 +211,17 @@ def _rational_rank(kernel: Node, points: FiniteSet) -> int | None:
     return int(fmpq_mat(len(places), len(places), entries).rank())
 
 
+def _own_features(rank: FiniteRank | None, points: FiniteSet) -> tuple[tuple[Form, Form], ...]:
+    """The kernel's weights and features, if it has few enough for a table."""
+    found = rank.squares if rank and rank.squares else ()
+    return found if len(found) <= 2 * len(points.exact) + 6 else ()
+
+
 def _feature_matrix(points: FiniteSet, factor: Factor, rank: FiniteRank | None) -> FeatureMatrix:
     """The kernel's own features if it has a few, and otherwise those of Cholesky's method."""
     with ctx.workprec(factor.bits):
-        if rank is not None and rank.squares and len(rank.squares) <= 2 * len(points.exact) + 6:
-            trees = [to_tree(power(weight, HALF, ANYWHERE) * feature) for weight, feature in rank.squares]
+        if own := _own_features(rank, points):
+            trees = [to_tree(power(weight, HALF, ANYWHERE) * feature) for weight, feature in own]
             places = coordinates("x", enclosed(points.exact))
             values = np.column_stack([ball_values(tree, places) for tree in trees])
             short = {"x1": Symbol("x")} if points.dimension == 1 else {}

@@ -63,15 +63,19 @@ def _without_whole_turns(node: Node, indices: frozenset[str] = frozenset()) -> N
     return rebuild(node, lambda child: _without_whole_turns(child, indices))
 
 
+def diagonal_entry(kernel: Node, point: ExactPoint) -> Form:
+    """k(a, a) in normal form. Where the formula takes a limit, that along the diagonal is as good as any."""
+    with suppress(Intractable):
+        return exact_entry(kernel, point, point)
+    if not cannot_jump(kernel):
+        raise Undefined
+    return exact_entry(to_tree(on_diagonal(normal(kernel), ANYWHERE)), point, point)
+
+
 def vanishes(kernel: Node, point: ExactPoint) -> Answer:
     statement = "$k(a,a) = 0$ exactly"
-    with suppress(Intractable):
-        return is_identical(exact_entry(kernel, point, point), ZERO).saying(statement)
-    if not cannot_jump(kernel):
-        return unknown(statement)
-    try:  # The formula takes a limit here, and that along the diagonal is as good as any.
-        diagonal = to_tree(on_diagonal(normal(kernel), ANYWHERE))
-        return is_identical(exact_entry(diagonal, point, point), ZERO).saying(statement)
+    try:
+        return is_identical(diagonal_entry(kernel, point), ZERO).saying(statement)
     except Intractable as error:
         return unknown(statement, error)
 

@@ -12,6 +12,7 @@ from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import Axis, Box, FiniteSet
 from rkhs_studio.progress import SILENT
 from rkhs_universality.check.decision import decided
+from rkhs_universality.check.finite_set import on_finite_set
 
 
 def checked(kernel, domain):
@@ -435,3 +436,41 @@ def test_points_that_floats_confuse_have_a_floor_but_no_target_to_type():
 )
 def test_a_witness_in_space_is_drawn_along_its_path_if_it_has_one(kernel, axis):
     assert checked(kernel, "[-1,1]^3").plots["target"].x == axis
+
+
+@pytest.mark.parametrize("domain", ["{0,1,2}", "{1,0,2}"])
+def test_a_point_with_only_a_limit_hides_no_features(domain):
+    found = checked("2*x*y/(x+y)", domain)
+    assert (found.verdict.code, found.values["rank"]) == ("not_universal", 2)
+    x, *features = (np.array(column) for column in dict(found.tables["features"]).values())
+    harmonic_means = 2 * np.outer(x, x) / np.maximum(x[:, None] + x, 1)
+    assert_allclose(np.transpose(features) @ features, harmonic_means, atol=1e-14)
+
+
+def test_a_limit_on_the_diagonal_counts_toward_the_rank():
+    found = checked("1+2*x*y/(x+y)", "{0,1,2}")
+    assert (found.verdict.code, found.values["rank"]) == ("universal", 3)
+    assert found.values["determinant"] ** 2 == pytest.approx(2 / 9)
+
+
+def test_features_that_fall_short_of_the_gram_matrix_are_withheld():
+    points = FiniteSet(tuple((Formula(text).scalar(1),) for text in ("0", "1")))
+    no_value_at_0 = rk.Kernel("1+exp(x*y)*sign(x)*sign(y)/(x+y)").scalar(1)
+    finding = on_finite_set(no_value_at_0, points, None, SILENT)
+    assert (finding.code, finding.features) == ("undecided", None)
+    assert "rank" not in finding.text
+
+
+def test_steps_on_a_part_of_the_domain_come_after_the_step_that_names_it():
+    rules = [step.rule for step in checked("1+sinh(x*y)+(x*y)^2", "[-1,1]").derivation]
+    assert rules.index("Error floor") < rules.index("Restriction") < rules.index("Power series")
+
+
+def test_a_mixture_without_a_mixed_part_says_what_separates_the_points():
+    text = " ".join(step.sentence for step in checked("1/(x+y)", "[1,2]").derivation)
+    assert "it has the form $f(x) + f(y)$." in text
+    assert r"tell the values of $\psi(x,x)$ apart" in text
+
+
+def test_a_bounded_oscillation_is_not_called_unbounded():
+    assert "no finite limit at x = 0" in checked("gaussian()+sin(1/x)*sin(1/y)", "[0,1]").verdict.text

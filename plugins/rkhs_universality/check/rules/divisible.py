@@ -62,7 +62,7 @@ def _conditionally_negative(psi: Form, region: Region, ask: Ask, name: str = r"\
     if squared := square_features(-plain, region):
         kernel += plain
         features += squared
-        parts.append(f"positive multiples of $-u(x)u(y)$, for $u$ = {listed(squared, region)}")
+        parts.append(f"positive multiples of $-u(x)u(y)$, where $u$ is {listed(squared, region)}")
     if kernel:
         if algebra := ask(to_tree(kernel), region):
             features += [*algebra.generators, *algebra.separated]
@@ -70,10 +70,10 @@ def _conditionally_negative(psi: Form, region: Region, ask: Ask, name: str = r"\
         elif not conditions.check(is_psd(to_tree(kernel), region)):
             return None
         parts.append(f"the negative of a PSD kernel, {named(kernel, region, 'which is the rest')}")
-    text = (
-        f"${name}$ is conditionally negative: up to terms $f(x) + f(y)$, it consists of "
-        f"{'; and '.join(parts)}."
-    )
+    makeup = "it has the form $f(x) + f(y)$"
+    if parts:
+        makeup = f"up to terms $f(x) + f(y)$, it consists of {'; and '.join(parts)}"
+    text = f"${name}$ is conditionally negative: {makeup}."
     if features := [feature for feature in features if feature.variables]:
         text += (
             f" Points with $2{name}(x,y) = {name}(x,x) + {name}(y,y)$ agree in {listed(features, region)}."
@@ -110,7 +110,7 @@ def exponential_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | 
     if any(part.variables and part.name != "exp" for part in weight.atoms):
         conditions.append(nowhere_zero.saying("$g$ is never 0"))
     generators: list[Form] = []
-    premises, kinds = [], []
+    premises, kinds, weights = [], [], ""
     if exponent_of(parts["xy"]):
         if not (negative := _conditionally_negative(-exponent_of(monomial), region, ask)):
             return None
@@ -126,13 +126,18 @@ def exponential_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | 
         generators += [*negative.features, on_diagonal(psi, region)]
         premises.append(negative.step)
         kinds.append(rf"a mixture of $e^{{-t{name}}}$ over all $t > 0$")
+        if on_diagonal(psi, region).variables:
+            weights += (
+                rf" As $t$ varies, the factors $e^{{-t{name}(x,x)/2}}$ tell the values of "
+                f"${name}(x,x)$ apart."
+            )
     if not (generators := [generator for generator in generators if generator.variables]):
         return None
     text = (
         f"Up to a factor $g(x)g(y)$, {named(node, region)} is {' times '.join(kinds)}. By Schoenberg, "
         f"such an "
         "exponential is that of a PSD kernel, up to another such factor, and its series holds every power of "
-        f"that kernel. So it {reaches(generators, region)}."
+        f"that kernel.{weights} So it {reaches(generators, region)}."
     )
     rule = "Mixture of exponentials" if "mixture" in kinds[-1] else "Exponential"
     return DenseSubalgebra(tuple(generators), Step(rule, text, "", premises, conditions))

@@ -1,19 +1,23 @@
 """Translation-invariant kernels whose spectrum is rich enough, in any variables."""
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 
 from flint import ctx
 
 from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.convergence import converges
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ZERO, Form, variable
-from rkhs_studio.calculus.normal import normal, on_diagonal, swapped
+from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.normal import differentiated, normal, on_diagonal, substituted, swapped
 from rkhs_studio.calculus.profiles import T, coordinates_of, radial_profile
 from rkhs_studio.calculus.region import ANYWHERE, Region, whole_space
 from rkhs_studio.calculus.separable import additive, on_side
+from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import balls
@@ -94,8 +98,18 @@ def _is_psd_in(profile: Node, dimension: int, is_signed: bool = False) -> Answer
     length = call("sqrt", call("add", *(call("pow", gap, TWO) for gap in gaps)))
     distance = gaps[0] if is_signed else call("abs", gaps[0]) if dimension == 1 else length
     space = r"\mathbb{R}" if dimension == 1 else rf"\mathbb{{R}}^{{{dimension}}}"
-    psd = is_psd(substitute(profile, {T: distance}), whole_space(dimension))
+    psd = is_psd(substitute(_with_unit_radius(profile), {T: distance}), whole_space(dimension))
     return psd.saying(rf"$\varphi$ gives a PSD kernel on ${space}$")
+
+
+def _with_unit_radius(profile: Node) -> Node:
+    """φ(bt), if φ has a kink at an irrational radius b. On the whole space, one is PSD if the other is."""
+    with suppress(Intractable):
+        for switch in (part.args[0] for part in normal(profile).walk() if part.name == "abs"):
+            radius = -substituted(switch, {T: ZERO}) * power(differentiated(switch, T), -1, ANYWHERE)
+            if not radius.variables and radius.rational is None and is_positive(radius, ANYWHERE).proved:
+                return substitute(profile, {T: call("mul", to_tree(radius), Symbol(T))})
+    return profile
 
 
 def _is_integrable(profile: Node, dimension: int) -> Answer:
