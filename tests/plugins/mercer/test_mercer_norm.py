@@ -344,3 +344,9 @@ def test_the_error_of_a_likely_norm_allows_for_a_tail_behind_a_dip(band, domain,
 def test_a_rise_in_a_few_terms_does_not_outweigh_a_longer_series(band, count):
     """Every band-limited function in L² is in the Gaussian's space."""
     assert norm("gaussian(sigma=1)", "[-1,1]", f"sinc({band}*x)", count=count).verdict.code == "undecided"
+
+
+def test_a_narrow_tent_counts_whole_in_an_estimated_norm():
+    found = norm("min(x,y)", "[0,1]", "max(0,1e-6-abs(x-0.3137))+sin(x)")
+    cross = 2 * (2 * mp.sin(0.3137) - mp.sin(0.3137 - 1e-6) - mp.sin(0.3137 + 1e-6))
+    assert found.values["norm_squared"] == approx(float(0.5 + mp.sin(2) / 4 + 2e-6 + cross), rel=1e-12)

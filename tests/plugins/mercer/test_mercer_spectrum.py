@@ -294,3 +294,13 @@ def test_a_pole_at_the_ends_that_the_density_tames():
     moments = np.where(degree % 2, 0, 4 / ((degree + 1) * (degree + 3)))
     found = spectrum("1/(1-x*y)", "(-1,1)", count=3, density="1-x^2")
     assert_allclose(found.tables["spectrum"]["eigenvalue"], np.linalg.eigvalsh(moments)[:-4:-1], rtol=1e-5)
+
+
+@pytest.mark.parametrize("width", [1e-4, 1e-6])
+@pytest.mark.parametrize("window", ["(abs(x-0.3137)<{0})", "((x-0.3137)^2<{0}^2)"])
+def test_both_sides_of_a_narrow_window_are_found(window, width):
+    inside = window.format(width)
+    weighted = spectrum("1", count=1, density=f"1+{inside}/{width}")
+    assert_covered(weighted, [3], rtol=1e-9)
+    feature = spectrum(f"{inside}*{inside.replace('x', 'y')}", count=1)
+    assert_allclose(feature.tables["spectrum"]["eigenvalue"], [2 * width], rtol=1e-9)
