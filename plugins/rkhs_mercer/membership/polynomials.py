@@ -3,16 +3,18 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from flint import ctx, fmpq
+
 from rkhs_mercer.finding import Membership, Quantity
-from rkhs_mercer.membership.exact import Question
+from rkhs_mercer.membership.exact import BITS, Question
 from rkhs_mercer.membership.gaussian import by_power_series, is_decided_modulo_polynomials
 from rkhs_mercer.membership.sobolev import X, Y
 from rkhs_mercer.membership.spans import by_finite_rank
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.scales import sign_of
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.display import shown
 from rkhs_studio.calculus.form import ZERO, Form, term, variable
-from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.calculus.polynomial import is_polynomial
@@ -21,7 +23,10 @@ from rkhs_studio.calculus.ranges import range_of
 from rkhs_studio.calculus.region import Region, interval, region_of
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.formula import balls
+from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Axis, Box
+from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import number
 from rkhs_studio.kernels.referee.membership import MissingPower
 
@@ -95,19 +100,42 @@ def by_monomials(question: Question) -> Membership | None:
         r"\Vert f \Vert^2 = \sum_n c_n^2 / a_n",
         conditions=met,
     )
-    norm, function = ZERO, substituted(function, {"x1": variable(T)})
-    for n in range(int(degree) + 1):
-        c, a = (substituted(form, {T: ZERO}) for form in (function, profile))
-        if sign_of(c) and not sign_of(a):
+    with ctx.workprec(BITS):
+        shares = _exact_coefficients(substituted(function, {"x1": variable(T)}), int(degree))
+        weights = _coefficients(profile, int(degree))
+        used = [n for n, share in enumerate(shares) if balls.sign(share) != 0]
+        if missing := [n for n in used if balls.sign(weights[n]) == 0]:
+            n = missing[0]
             reason = f"it has a term of degree {n}, which the kernel's power series lacks"
             gap = Step("A missing power", rf"Here $a_{{{n}}} = 0$ and $c_{{{n}}} \ne 0$.", "", [step])
             return Membership(
                 "not_member", reason, [gap], [MissingPower(question.kernel, question.function, n)]
             )
-        if sign_of(c):
-            norm += c * c * power(a, -1, region)
-        function, profile = (differentiated(form, T) * Fraction(1, n + 1) for form in (function, profile))
+        if not all(weights[n] > 0 for n in used):
+            return None
+        norm = sum((shares[n] * shares[n] / weights[n] for n in used), fmpq(0))
     text = r"$f$ is a polynomial, and $a_n > 0$ wherever $c_n \ne 0$."
     last = Step("A finite sum", text, "", [step], [question.has_values])
     reason = "the kernel's power series has each of its powers"
     return Membership("member", reason, [last], norm=Quantity.enclosed(norm))
+
+
+def _exact_coefficients(form: Form, degree: int) -> list[Value]:
+    """Taylor coefficients at 0, each proved to be 0 or not to be. It may raise `Intractable`."""
+    found = []
+    for n in range(degree + 1):
+        form = differentiated(form, T) * Fraction(1, n) if n else form
+        value = substituted(form, {T: ZERO})
+        found.append(balls.evaluate(to_tree(value), {}) if sign_of(value) else fmpq(0))
+    return found
+
+
+def _coefficients(profile: Form, degree: int) -> list[Value]:
+    """Exact ones, or balls where the derivatives grow too long, as those of a quotient do."""
+    try:
+        with budget(0.2 * SECOND):
+            return _exact_coefficients(profile, degree)
+    except (Intractable, OutOfBudget):
+        if (series := taylor(to_tree(profile), T, 0, degree + 1)) is None:
+            raise
+        return series

@@ -159,6 +159,9 @@ TABLE = {
         (f"{GAUSS}+1", UNIT, "1e200*exp(-x^2/2)", "member"),
     ],
     by_monomials: [
+        ("1/(2-x*y)", UNIT, "x^12", "member"),
+        ("1/(2-(x*y)^2)", UNIT, "x^13", "not_member"),
+        (f"1/(2-(x*y)^2)+{NOUGHT}*(x*y)^13", UNIT, "x^13", None),
         ("cosh(x*y)", UNIT, "x^2", "member"),
         ("cosh(x*y)", UNIT, "x^2+1e-90*x", "not_member"),
         ("?cosh(x*y)", UNIT, "x^2", None),
