@@ -204,9 +204,15 @@ class _Writer:
             case Call("add", args):
                 terms = map(self.of, args)
                 return reduce(operator.add, map(self._tamed, terms) if self.keeps_sums else terms)
-            case Call("mul" | "div" | "neg" as name, args):
-                if name == "neg":
-                    return -self.of(args[0])
+            case Call("neg", (inner,)):
+                return -self.of(inner)
+            case Bound():
+                return self._accumulated(node)
+        return self._operation(node)
+
+    def _operation(self, node: Node) -> Germ:
+        match node:
+            case Call("mul" | "div" as name, args):
                 return reduce(operator.mul if name == "mul" else operator.truediv, map(self.of, args))
             case Call("pow", (base, exponent)):
                 return (self._moving_power if variables(exponent) else self._power)(base, exponent)
@@ -225,8 +231,6 @@ class _Writer:
                 return self.of(inner)
             case Call(name, (inner,)):
                 return self._function(name, self.of(inner))
-            case Bound():
-                return self._accumulated(node)
         raise NoLimit
 
     def _moving(self, node: Node, side: int) -> Germ:
