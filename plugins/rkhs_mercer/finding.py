@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, Decimal
 from typing import Literal
 
 from flint import arb, ctx, fmpq
@@ -68,8 +69,13 @@ class Quantity:
             with ctx.workprec(_BITS):
                 is_plain = isinstance(exact, fmpq) and exact.q < 1000
                 return f"{name} = {figure(exact if is_plain else arb(exact))}"
-        if self.error > 1e-3 * self.value:
-            return f"{name} ≈ {self.value:.3g} ± {self.error:.1g}"
+        if 1e-3 * self.value < self.error < math.inf:
+            # The value ends where the error's one digit stands, and the error covers that rounding.
+            value, error = Decimal(self.value), Decimal(self.error)
+            unit = Decimal(1).scaleb(error.adjusted())
+            shown = value.quantize(unit)
+            error = (error + abs(shown - value)).quantize(unit, ROUND_CEILING)
+            return f"{name} ≈ {float(shown):g} ± {float(error):g}"
         return f"{name} ≈ {figure(arb(self.value, self.error)) or f'{self.value:.2g}'}"
 
 

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import rkhs_studio as rk
+from rkhs_mercer.finding import Quantity
 
 LAPLACE, MATERN = "exp(-abs(x-y))", "matern(nu=1.5, sigma=1)"
 
@@ -351,3 +352,11 @@ def test_a_narrow_tent_counts_whole_in_an_estimated_norm():
     found = norm("min(x,y)", "[0,1]", "max(0,1e-6-abs(x-0.3137))+sin(x)")
     cross = 2 * (2 * mp.sin(0.3137) - mp.sin(0.3137 - 1e-6) - mp.sin(0.3137 + 1e-6))
     assert found.values["norm_squared"] == approx(float(0.5 + mp.sin(2) / 4 + 2e-6 + cross), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "shown"),
+    [(1.294, 0.27, "1.3 ± 0.3"), (1234.4, 1.5, "1234 ± 2"), (2.04, 0.14, "2 ± 0.2")],
+)
+def test_a_rough_estimate_is_written_so_that_its_error_still_covers_it(value, error, shown):
+    assert Quantity(value, error).equation("n") == f"n ≈ {shown}"
