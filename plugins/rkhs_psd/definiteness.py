@@ -34,6 +34,7 @@ _MAX_SHRUNK = 200
 #: Entries with more digits than this may well be rounded.
 _SHORT_DIGITS = 12
 _SINGLE_EPSILON = float(np.finfo(np.float32).eps)
+_LEAST_NORMAL = float(np.finfo(float).tiny)
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Definiteness:
         band = max(self.band, -float(self.eigenvalues[0]))
         return replace(self, eigenvalues=np.maximum(self.eigenvalues, 0), band=band)
 
-    def refuted(self, direction: Direction, checks: Sequence[Check]) -> "Definiteness":
+    def indefinite(self, direction: Direction, checks: Sequence[Check]) -> "Definiteness":
         step = Step("Quadratic form", "The witness $c$ gives a negative number.", "c^T K c < 0")
         return replace(self, code="not_psd", direction=direction, steps=[step], checks=checks)
 
@@ -203,7 +204,7 @@ def judged(square: Symmetrized, progress: Progress = SILENT) -> Definiteness:
     if seen.direction:
         rows, coefficients = seen.direction.rows, seen.direction.coefficients
         return _refuted(square, seen, rows, coefficients) or _by_elimination(square, seen)
-    if square.unequal_pair:
+    if square.unequal_pair or square.numbers.may_hide_asymmetry():
         return seen
     if seen.code == "positive_definite":
         passes = Answer("it succeeds in floats", _survives_shifted_cholesky(square))
@@ -221,7 +222,12 @@ def _binary(square: Symmetrized, rows: Indices) -> Block:
 
 
 def _survives_shifted_cholesky(square: Symmetrized) -> bool:
-    """Rump's test: Cholesky in floats is exact for a matrix within (n+1)·u·trace of its input."""
+    """Rump's test: Cholesky in floats is exact for a matrix within (n+1)·u·trace of its input.
+
+    The shift also has room for the rounding of the entries, unless the diagonal is subnormal.
+    """
+    if np.diagonal(square.matrix).min() < _LEAST_NORMAL:
+        return False
     scaled = square.scaled()
     scaled[np.diag_indices(square.size)] -= (square.size + 6) * EPSILON * np.trace(scaled)
     try:
@@ -269,7 +275,7 @@ def _refuted(
         return None
     value = figure(forms[0] if len(forms) == 1 else arb(forms[0]).union(forms[1]), 6)
     direction = Direction(rows, coefficients, value or "a negative number")
-    return seen.refuted(direction, [NegativeDirection(block, coefficients) for block in blocks])
+    return seen.indefinite(direction, [NegativeDirection(block, coefficients) for block in blocks])
 
 
 def _direction(square: Symmetrized, least: float) -> Direction | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from rkhs_psd.explaining import kernel_latex, steps_for
+from rkhs_psd.explaining import kernel_latex
 from rkhs_studio.export.latex.document import document, sentence_latex, steps_latex
 from rkhs_studio.export.report import web_page
 from rkhs_studio.export.typeset import sentence_html, steps_html
@@ -51,7 +51,7 @@ def as_latex(problems: Sequence[Problem], title: str, with_solutions: bool) -> s
     for problem in problems:
         parts.append(f"\\item {sentence_latex(problem.statement)}\n")
         if with_solutions:
-            steps = steps_for(problem.decision, problem.kernel, problem.domain)
+            steps = problem.decision.steps
             parts.append(f"\n\\textbf{{{problem.answer}.}}\n{steps_latex(steps)}")
     return document(_heading(title, with_solutions), "".join(parts) + "\\end{enumerate}\n")
 
@@ -61,7 +61,7 @@ def as_html(problems: Sequence[Problem], title: str, with_solutions: bool) -> st
     for problem in problems:
         solution = ""
         if with_solutions:
-            steps = steps_for(problem.decision, problem.kernel, problem.domain)
+            steps = problem.decision.steps
             solution = f"<p><b>{escape(problem.answer)}.</b></p>{steps_html(steps)}"
         items.append(f"<li><p>{sentence_html(problem.statement)}</p>{solution}</li>\n")
     body = f"<p>{sentence_html(_TERMS if with_solutions else _TASK)}</p>\n<ol>\n{''.join(items)}</ol>\n"

@@ -49,10 +49,6 @@ def kernel_latex(kernel: Kernel) -> str:
     return r",\quad ".join([f"k(x,y) = {kernel.latex}", *constants])
 
 
-def steps_for(decision: Decision, kernel: Kernel, domain: Domain) -> list[Step]:
-    return list(decision.steps)
-
-
 def witness_columns(decision: Decision, dimension: int) -> dict[str, Any]:
     """Exact numbers, as text. The two points of an asymmetry have no coefficients."""
     found = decision.witness

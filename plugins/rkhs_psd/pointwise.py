@@ -18,7 +18,7 @@ from rkhs_studio.formula.tree import Node, Number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.prover import is_symmetric
 from rkhs_studio.kernels.psd.status import prove
-from rkhs_studio.kernels.psd.witness.certificate import certified, certified_asymmetry
+from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, certified, certified_asymmetry
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 from rkhs_studio.kernels.referee.definiteness import Semidefinite, SingularGram
 from rkhs_studio.kernels.referee.gate import Check
@@ -86,7 +86,7 @@ def _asymmetric(
     if len(certain) < len(asymmetries):
         return None
     return seen.asymmetric(
-        pair, certain[-1].values, [one.check(tree, FiniteSet(one.points)) for one in certain]
+        pair, certain[-1].values, [one.certificate(tree, FiniteSet(one.points)) for one in certain]
     )
 
 
@@ -99,8 +99,8 @@ def _refuted(
     certain = [witness for witness in witnesses if witness]
     if not certain or len(certain) < len(witnesses):
         return None
-    checks = [witness.check(tree, FiniteSet(witness.points)) for witness in certain]
-    return seen.refuted(Direction(rows, coefficients, certain[-1].value), checks)
+    checks = [witness.certificate(tree, FiniteSet(witness.points)) for witness in certain]
+    return seen.indefinite(Direction(rows, coefficients, certain[-1].value), checks)
 
 
 def _by_elimination(
@@ -108,7 +108,10 @@ def _by_elimination(
 ) -> Definiteness | None:
     ranks, checks = set(), list[Check]()
     for exact in _readings(points, rows):
-        inertia, _ = exact_inertia(tree, exact, is_known_symmetric, (256,))
+        inertia, refutation = exact_inertia(tree, exact, is_known_symmetric, (256,))
+        if isinstance(refutation, Asymmetry):
+            i, j = (int(rows[exact.index(point)]) for point in refutation.points)
+            return _asymmetric(tree, points, seen, (i, j))
         if direction := inertia.direction:
             kept = [i for i, c in enumerate(direction) if c]
             return _refuted(tree, points, seen, rows[kept], [direction[i] for i in kept])

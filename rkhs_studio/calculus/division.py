@@ -1,19 +1,18 @@
-"""Quotients that are 0/0 somewhere: those that leave no remainder, and divided differences."""
+"""Quotients that are 0/0 somewhere: those that leave no remainder."""
 
 from collections import Counter
 from fractions import Fraction
 
-from rkhs_studio.calculus.budget import Intractable, metered
+from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.factoring import factors, is_identical
+from rkhs_studio.calculus.factoring import factors
 from rkhs_studio.calculus.form import ONE, ZERO, Form, product, term, wave
 from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.derivative import derivative
-from rkhs_studio.formula.tree import Bound, Call, Node, Symbol, call, rebuild, substitute, variables, walk
+from rkhs_studio.formula.tree import Bound, Call, Node, rebuild, variables
 
 _MAX_WAVES = 100
 
@@ -97,26 +96,3 @@ def _cancelled(node: Node) -> Node:
         return to_tree(found) if found else node
     except Intractable:
         return node
-
-
-@metered(64)
-def on_the_diagonal(node: Node) -> Node:
-    """A kernel on the line with l'Hôpital's rule applied to each quotient that is 0/0 wherever x = y.
-
-    Where the new tree has a value at x = y, that is the kernel's limit.
-    """
-    has_kink = any(isinstance(part, Call) and part.name in ("abs", "min", "max") for part in walk(node))
-    return node if has_kink or not cannot_jump(node) else _by_slopes(node)
-
-
-def _by_slopes(node: Node) -> Node:
-    if isinstance(node, Call) and node.name == "div" and all(map(_vanishes_on_the_diagonal, node.args)):
-        return call("div", *(derivative(arg, "x1") for arg in node.args))
-    return rebuild(node, _by_slopes)
-
-
-def _vanishes_on_the_diagonal(node: Node) -> bool:
-    try:
-        return is_identical(normal(substitute(node, {"y1": Symbol("x1")})), ZERO).proved
-    except Intractable:
-        return False

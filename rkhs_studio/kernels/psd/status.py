@@ -113,14 +113,14 @@ def decide(
 def _refuted(refutation: Refutation | None, tree: Node, domain: Domain) -> Decision | None:
     if refutation is None:
         return None
-    steps, checks = refutation.steps(tree), (refutation.check(tree, domain),)
+    steps, checks = refutation.steps(tree), (refutation.certificate(tree, domain),)
     code: Code = "not_psd" if isinstance(refutation, Witness) else "not_symmetric"
     return None if objection_to(steps, checks) else Decision(code, False, steps, refutation, checks)
 
 
 def _fails_at_a_glance(search: Search) -> bool:
     """Sums and integrals are too costly to glance at. A value beyond all floats may still be finite."""
-    if is_costly(search.tree):
+    if is_costly(search.tree):  # Saves time only.
         return False
     try:
         return search.at_a_glance() is not None

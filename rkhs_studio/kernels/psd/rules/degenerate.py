@@ -246,7 +246,7 @@ def _special_points(tree: Node, origin: Point, domain: Domain) -> list[Point]:
         starts = [normal(start) for start in (origin[0], *ends[:1])]
         places += [to_tree(start + half * n) for start in starts for half in halves for n in (1, 2, -2)]
     points = ((place, *origin[1:]) for place in places)
-    return [point for point in points if is_in_domain(point, domain).proved]
+    return [point for point in points if is_in_domain(point, domain).proved]  # Saves time only.
 
 
 def _half_periods(tree: Node, region: Region) -> list[Form]:

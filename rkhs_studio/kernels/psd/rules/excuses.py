@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rkhs_studio.calculus.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.factoring import least_powers
-from rkhs_studio.calculus.form import ONE, ZERO, Form, variable
+from rkhs_studio.calculus.form import ONE, ZERO, Form, Monomial, term, variable
 from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.profiles import (
@@ -16,8 +16,8 @@ from rkhs_studio.calculus.profiles import (
     stationary_profile,
 )
 from rkhs_studio.calculus.ranges import EVERYTHING, Range, range_of
-from rkhs_studio.calculus.region import Region, interval, side_of
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.region import ANYWHERE, Region, interval, side_of
+from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Call, Number, call, variables
@@ -65,8 +65,8 @@ class DefinednessRules:
         form, bottom = normal(call("div", top, below), region), normal(below, region)
         if not all(map(side_of, form.variables | bottom.variables)):
             return False
-        # A polynomial vanishes on a thin set only, so that every point is a limit of others.
-        if not bottom or not (is_polynomial(bottom) or is_polynomial(bottom**2)):
+        # Then every point is a limit of others at which the quotient has a value.
+        if not (_has_thin_zeros(bottom) or _has_thin_zeros(bottom**2)):
             return False
         distance = stationary_profile(form, region) or radial_profile(form, region)
         if distance is not None and _is_smooth_through_zero(distance, EVERYTHING):
@@ -76,6 +76,18 @@ class DefinednessRules:
             self.took_limit = self.is_off_diagonal = True
             return True
         return False
+
+
+def _has_thin_zeros(form: Form) -> bool:
+    """Whether it is a polynomial with a coefficient that is not 0. A constant may be 0 in disguise."""
+    if not is_polynomial(form):
+        return False
+    coefficients: dict[Monomial, Form] = {}
+    for monomial, value in form.ordered:
+        powers = tuple(factor for factor in monomial if factor[0].variables)
+        weight = term([factor for factor in monomial if factor not in powers], value)
+        coefficients[powers] = coefficients.get(powers, ZERO) + weight
+    return any(is_nonzero(coefficient, ANYWHERE).proved for coefficient in coefficients.values())
 
 
 def _is_solid(region: Region) -> bool:

@@ -135,7 +135,9 @@ class TreeProver:
         return self.settled[node, region]
 
     def _on_one_axis(self, node: Node, region: Region) -> Fact | None:
-        if region.dimension == 1 or len(named := named_coordinates(node)) != 1 or _is_plain(node):
+        if region.dimension == 1 or _is_plain(node):  # Saves time only.
+            return None
+        if len(named := named_coordinates(node)) != 1:
             return None
         (i,) = named
         renamed = substitute(node, {f"{name}{i}": Symbol(f"{name}1") for name in "xy"})
@@ -148,7 +150,7 @@ class TreeProver:
                 inner = self.psd(base, region)
                 return power_of(node, inner, ONE * count, region) if inner else None
         name, parts = _parts(node)
-        if len(parts) < 2 or _is_plain(node):
+        if len(parts) < 2 or _is_plain(node):  # Saves time only.
             return None
         for grouping in _groupings(node, parts, region.dimension) if name == "mul" else [parts]:
             facts = list(takewhile(bool, (self.psd(part, region) for part in grouping)))
@@ -160,11 +162,9 @@ class TreeProver:
         name, parts = _parts(node)
         if name == "add":
             parts = list(children(node))
-        facts = (
-            proved_in_groups(parts, lambda group: self.psd(call(name, *group), region))
-            if len(parts) > 2
-            else None
-        )
+        if len(parts) < 3:  # Saves time only.
+            return None
+        facts = proved_in_groups(parts, lambda group: self.psd(call(name, *group), region))
         return _JOINED[name](node, region, facts) if facts else None
 
     def whole(self, node: Node, region: Region) -> Fact | None:
@@ -231,7 +231,7 @@ class TreeProver:
                 below.append(factor.args[1])
             else:
                 above.append(factor)
-        if not above or not below:
+        if not above or not below:  # Saves time only.
             return None
         parts = call("mul", *above), call("mul", *below)
         return by_loewner(node, parts, region) or by_mean_slope(node, parts, region, self.psd)
@@ -239,10 +239,12 @@ class TreeProver:
     def _by_limit(self, node: Node, region: Region) -> Fact | None:
         """By Cauchy–Schwarz, k tends to 0 at an end at which k(x,x) does, as 2xy/(x + y) does at 0."""
         axis = replace(region.axis("x1"), is_whole=False)
-        if region.dimension > 1 or not axis.has_start or not has_length(axis).proved:
+        if region.dimension > 1 or not has_length(axis).proved:
             return None
         region, opened = region.with_line(axis), region.with_line(replace(axis, has_start=False))
-        if not cannot_jump(node) or is_defined(node, region).proved or not (inner := self.psd(node, opened)):
+        if not axis.has_start or is_defined(node, region).proved:  # Saves time only.
+            return None
+        if not cannot_jump(node) or not (inner := self.psd(node, opened)):
             return None
         diagonal = on_diagonal(normal(node, opened), opened)
         if not is_defined(to_tree(diagonal), region).proved:

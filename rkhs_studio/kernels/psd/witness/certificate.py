@@ -38,7 +38,7 @@ class Witness:
         points, coefficients = ", ".join(map(point_text, self.points)), ", ".join(map(str, self.coefficients))
         return f"the points {points} with c = ({coefficients}) give cᵀKc = {self.value} < 0"
 
-    def check(self, kernel: Node, domain: Domain) -> NegativeForm:
+    def certificate(self, kernel: Node, domain: Domain) -> NegativeForm:
         return NegativeForm(kernel, domain, self.points, self.coefficients)
 
     def steps(self, kernel: Node) -> tuple[Step, ...]:
@@ -71,7 +71,7 @@ class Asymmetry:
         x, y = map(point_text, self.points)
         return f"k({x}, {y}) = {self.values[0]}, but k({y}, {x}) = {self.values[1]}"
 
-    def check(self, kernel: Node, domain: Domain) -> UnequalValues:
+    def certificate(self, kernel: Node, domain: Domain) -> UnequalValues:
         return UnequalValues(kernel, domain, *self.points)
 
     def steps(self, kernel: Node) -> tuple[Step, ...]:
