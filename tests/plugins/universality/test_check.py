@@ -29,6 +29,7 @@ tan(x*y)  on [0.5,1]
 (log(x)-log(y))/(x-y)  on [1,2]
 1+tan(x*y)  on [0,1.2]
 gaussian(sigma=1e-3)  on [-1,1]^2
+1+wendland(sigma=2)  on [-1,1.2]^3
 gaussian(sigma=1e6)  on [1e9,1e9+1]
 gaussian()  on [0,1]^7
 exp(-x^2)*exp(2xy)*exp(-y^2)  on [-3,3]

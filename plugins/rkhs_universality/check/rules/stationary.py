@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from flint import ctx
 
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.answer import Answer, within
+from rkhs_studio.calculus.budget import SECOND, Intractable
 from rkhs_studio.calculus.convergence import converges
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.factoring import is_identical
@@ -29,6 +29,8 @@ from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defin
 
 #: Decay is a matter of the far end alone, and out here a kernel of bounded support is seen to be 0.
 _FAR = Fraction(10**60)
+#: A valid kernel often fails in one dimension more, and finding no proof must leave steps for other rules.
+_FOR_A_GUESS = SECOND / 4
 
 
 def distance_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
@@ -68,7 +70,7 @@ def _by_spectrum(
     elif size > 1 and integrable.proved and conditions.check(_is_psd_in(profile, size)):
         conditions.append(integrable)
         reason = "It is integrable, so its spectrum has a continuous density"
-    elif size > 1 and conditions.check(_is_psd_in(profile, size + 1)):
+    elif size > 1 and conditions.check(_is_psd_in(profile, size + 1, steps=_FOR_A_GUESS)):
         reason = "It is PSD in one dimension more and is not constant, so its spectrum fills a ball"
     else:
         return None
@@ -93,12 +95,13 @@ def _euclidean_features(squared: Form, region: Region) -> tuple[Form, ...] | Non
     return None
 
 
-def _is_psd_in(profile: Node, dimension: int, is_signed: bool = False) -> Answer:
+def _is_psd_in(profile: Node, dimension: int, is_signed: bool = False, steps: float = math.inf) -> Answer:
     gaps = [minus(Symbol(f"x{i + 1}"), Symbol(f"y{i + 1}")) for i in range(dimension)]
     length = call("sqrt", call("add", *(call("pow", gap, TWO) for gap in gaps)))
     distance = gaps[0] if is_signed else call("abs", gaps[0]) if dimension == 1 else length
     space = r"\mathbb{R}" if dimension == 1 else rf"\mathbb{{R}}^{{{dimension}}}"
-    psd = is_psd(substitute(_with_unit_radius(profile), {T: distance}), whole_space(dimension))
+    kernel = substitute(_with_unit_radius(profile), {T: distance})
+    psd = within(steps, "", lambda: is_psd(kernel, whole_space(dimension)))
     return psd.saying(rf"$\varphi$ gives a PSD kernel on ${space}$")
 
 
