@@ -97,7 +97,7 @@ def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Pro
     found = None
     for bits in _PRECISIONS:
         with ctx.workprec(bits):
-            factor = factored(_exact_gram(kernel, points), progress)
+            factor = factored(exact_gram(kernel, points), progress)
         if found is not None and factor.rank <= found.rank:
             break
         found = factor
@@ -106,7 +106,7 @@ def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Pro
     return found or factor
 
 
-def _exact_gram(kernel: Node, points: FiniteSet) -> Array:
+def exact_gram(kernel: Node, points: FiniteSet) -> Array:
     """Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in.
 
     So they are on the diagonal where the formula has only a limit, as xy/(x + y) has at 0.

@@ -14,13 +14,17 @@ from rkhs_studio.calculus.budget import SECOND
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.formula.ball_arrays import as_balls, ball_gram, enclosed
 from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
 from rkhs_universality.check.obstructions import exact_entry
-from rkhs_universality.region import ExactPoint, Parametrization, kernel_matrix
+from rkhs_universality.cholesky import exact_gram
+from rkhs_universality.region import ExactPoint, Parametrization, has_series, kernel_matrix
 
 _SECTIONS = 8
 _BITS, _FLOAT_BITS = 512, 40
+#: Enough for the square of the least distance that a float can hold.
+_MOST_BITS = 2304
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +55,21 @@ def random_member(kernel: Node, region: Parametrization, seed: int) -> Member:
 def distances(kernel: Node, point: Vector, others: Matrix) -> Vector:
     """d(point, other) for each of the others, as accurately as a plot needs."""
     both = np.vstack([point, others])
-    diagonal = finite_values(kernel, coordinates("x", both) | coordinates("y", both))
-    across = kernel_matrix(kernel, others, point[None])[:, 0]
-    return np.asarray(np.sqrt(np.maximum(diagonal[0] + diagonal[1:] - 2 * across, 0)))
+    # One call, since a limit at the edge of the values given is taken from within them.
+    seconds = np.stack([both, np.broadcast_to(point, both.shape)])
+    diagonal, across = finite_values(
+        kernel, coordinates("x", np.stack([both, both])) | coordinates("y", seconds)
+    )
+    return np.asarray(np.sqrt(np.maximum(diagonal[0] + diagonal[1:] - 2 * across[1:], 0)))
 
 
 def _best(ball: arb, in_floats: Callable[[], float]) -> float:
-    """The ball around an infinite sum can be wide, and floats then place the value better than its middle."""
+    """The ball around an infinite sum can be wide, and floats then place the value better than its middle.
+
+    Where the kernel has only a limit, the ball may have no value at all.
+    """
+    if not ball.is_finite():
+        return float(in_floats())
     if ball.rel_accuracy_bits() < _FLOAT_BITS and ball.contains(value := float(in_floats())):
         return value
     return float(ball)
@@ -77,14 +89,19 @@ class Pair:
 
     @cached_property
     def squared_distance(self) -> arb:
-        with ctx.workprec(_BITS):
-            gram = self._sections(enclosed([self.first, self.second]))
-            return arb(gram[0, 0] + gram[1, 1] - 2 * gram[0, 1])
+        kernel = self.member.kernel
+        for bits in (_BITS,) if has_series(kernel) else (_BITS, _MOST_BITS):
+            with ctx.workprec(bits):
+                gram = exact_gram(kernel, FiniteSet((self.first, self.second)))
+                squared = arb(gram[0, 0] + gram[1, 1] - 2 * gram[0, 1])
+            if squared.rel_accuracy_bits() >= _FLOAT_BITS:
+                break
+        return squared
 
     @cached_property
     def distance(self) -> float:
         """It is 0 where the balls do not tell it from 0."""
-        if not self.squared_distance > 0:
+        if self.squared_distance.is_finite() and not self.squared_distance > 0:
             return 0.0
         with ctx.workprec(_BITS):
             root = self.squared_distance.sqrt()
@@ -105,13 +122,15 @@ class Pair:
         with ctx.workprec(_BITS):
             values = self._sections(as_balls(self.member.centers)).T @ as_balls(self.member.coefficients)
             gap = abs(values[0] - values[1])
-        return 0.0 if gap.contains(0) else _best(gap, lambda: abs(np.diff(self.member(self.points))[0]))
+        if gap.is_finite() and gap.contains(0):
+            return 0.0
+        return _best(gap, lambda: abs(np.diff(self.member(self.points))[0]))
 
     def extremal(self, points: Matrix) -> Vector:
         """(k(·, x) − k(·, y))/d: it has norm 1, and attains the bound. It is 0 where the bound is."""
-        sections = kernel_matrix(self.member.kernel, points, self.points)
         if self.distance == 0:
             return np.zeros(len(points))
+        sections = kernel_matrix(self.member.kernel, points, self.points)
         if self.distance**2 > 1e-10 * abs(sections).max():
             return (sections[:, 0] - sections[:, 1]) / self.distance
         with ctx.workprec(_BITS):

@@ -6,13 +6,14 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from flint import arb, ctx
 
-from rkhs_studio.calculus.answer import Answer, all_of
+from rkhs_studio.calculus.answer import Answer, all_of, unknown
 from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.points import is_in_domain
+from rkhs_studio.calculus.points import are_distinct, is_in_domain
 from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import balls
+from rkhs_studio.formula.ball_arrays import enclosed
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.domains import Axis, FiniteSet
 from rkhs_studio.formula.tree import Node, minus, number
@@ -119,6 +120,11 @@ class Continuity(Experiment):
                 f"bound."
             )
             evidence = f"{text.removesuffix('.')}; {drawn}."
+        elif pair.distance > 0:
+            needed.append(unknown("$d$ has an enclosure"))
+            distance = arb("nan")
+            text = f"|h(x) − h(y)| ≤ ‖h‖·d(x, y), which is about {self.norm * pair.distance:.4g}"
+            evidence = f"{text}; {drawn}."
         else:
             needed.append(pair.has_equal_sections())
             text, drawn = (
@@ -144,17 +150,29 @@ def _within(
         count = f"{region.dimension} coordinates" if region.dimension > 1 else "1 coordinate"
         raise InputError(f"{name} must have {count} on this domain. Leave it empty to start afresh.", name)
     if isinstance(region.shape, FiniteSet):
-        points = region.shape.points
+        points = region.shape.exact
         if given is None:
             outward = math.floor if share < 0.5 else math.ceil
-            return region.shape.exact[outward(share * (len(points) - 1))]
-        return region.shape.exact[np.square(points - given.points[0]).sum(axis=1).argmin()]
-    if given is None:
+            return points[outward(share * (len(points) - 1))]
+        nearest = _nearest_among(points, given.exact[0])
+        is_moved = are_distinct(nearest, given.exact[0]).proved
+    elif given is None:
         return tuple(number(float(f"{value:.15g}")) for value in low + share * (high - low))
-    nearest = tuple(map(_nearest, region.shape.axes, given.exact[0]))
-    if nearest != given.exact[0]:
+    else:
+        nearest = tuple(map(_nearest, region.shape.axes, given.exact[0]))
+        is_moved = nearest != given.exact[0]
+    if is_moved:
         warnings.append(f"{name} lies outside the domain, so the nearest point of the domain was taken.")
     return nearest
+
+
+def _nearest_among(points: tuple[ExactPoint, ...], point: ExactPoint) -> ExactPoint:
+    """Floats may not tell the points apart."""
+    if point in points:
+        return point
+    with ctx.workprec(256):
+        squares = np.square(enclosed(points) - enclosed([point])).sum(axis=1)
+        return points[min(range(len(points)), key=lambda i: squares[i].mid())]
 
 
 def _nearest(axis: Axis, place: Node) -> Node:

@@ -85,3 +85,28 @@ def test_a_wide_ball_costs_no_digits_and_rounds_the_bound_up():
     distance = math.sqrt(math.pi * 0.49 - 0.49**2 / 2)
     assert found.values["distance"] == pytest.approx(distance, 1e-8)
     assert distance <= float(found.verdict.text.split("≤")[-1].partition(",")[0]) < 1.01 * distance
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain", "x", "y", "distance", "basis"),
+    [
+        ("2*x*y/(x+y)", "[0,1]", "0", "0.25", 0.5, "proof"),
+        ("2*x*y/(x+y)", "{0,1,2}", "0", "1", 1, "proof"),
+        ("where(x<2,2*x*y/(x+y),0)", "[0,1]", "0", "0.25", 0.5, "numerical"),
+        ("gaussian(sigma=1)", "[0,1]", "0.25", "0.25+1e-100", 1e-100, "proof"),
+        ("1+x*y", "{1,1+1e-30}", "1", "1+1e-30", 1e-30, "proof"),
+        ("1+x*y", "{1,1+1e-30}", "1", "1+2e-30", 1e-30, "proof"),
+    ],
+)
+def test_a_limit_or_a_tiny_gap_is_not_taken_for_no_distance(kernel, domain, x, y, distance, basis):
+    found = rk.run("universality.continuity", kernel=kernel, domain=domain, x=x, y=y)
+    assert found.verdict.basis == basis
+    assert found.values["distance"] == pytest.approx(distance, rel=1e-9, abs=0)
+    assert 0 < found.values["difference"] <= found.values["bound"]
+    assert "function" in found.plots
+
+
+@pytest.mark.parametrize(("x", "is_moved"), [("0.4", True), ("2/2", False)])
+def test_a_point_that_is_moved_onto_a_finite_set_is_reported(x, is_moved):
+    found = rk.run("universality.continuity", kernel="1+x*y", domain="{0,1,2}", x=x)
+    assert bool(found.warnings) == is_moved
