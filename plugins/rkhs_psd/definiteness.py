@@ -101,7 +101,7 @@ class Symmetrized:
     @cached_property
     def is_exact(self) -> bool:
         """Whether the entries are meant to their last digit, so that a fault below rounding counts."""
-        if self.numbers.cells is None or self.size > _MAX_EXACT:
+        if self.size > _MAX_EXACT:
             return False
         return self.is_typed or self.numbers.is_short(_SHORT_DIGITS) or self.numbers.outruns_floats()
 
@@ -196,7 +196,8 @@ def in_floats(square: Symmetrized, progress: Progress = SILENT) -> Definiteness:
 def judged(square: Symmetrized, progress: Progress = SILENT) -> Definiteness:
     """What floats show, with grounds where exact arithmetic or a bound on their error gives some."""
     seen = in_floats(square, progress)
-    if pair := seen.pair or (square.unequal_pair if square.unequal_pair and square.is_exact else None):
+    pair = seen.pair or square.unequal_pair
+    if pair and (seen.pair or square.is_exact):
         (i, j), rows = pair, np.array(pair)
         blocks = square.blocks(rows) or ([_binary(square, rows)] if seen.pair else [])
         values = square.numbers.text(i, j), square.numbers.text(j, i)

@@ -56,6 +56,10 @@ def test_a_proof_of_strictness_is_held_against_pairs(true, false):
     assert "singular" in Semidefinite(*on(*false), is_strict=True).objection()
 
 
+def test_a_slight_asymmetry_is_an_objection():
+    assert "not symmetric" in Semidefinite(*on("exp(-r)+x/1e6", "R")).objection()
+
+
 CERTIFICATES = [
     (NegativeForm(*on("1-r", "[0,3]"), at(0, 3), [1, 1]), None),
     (NegativeForm(*on("1-r", "[0,3]"), at(0, 2), [1, 1]), "not negative"),

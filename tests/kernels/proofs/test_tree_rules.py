@@ -17,6 +17,7 @@ from rkhs_studio.kernels.psd.rules.excuses import DefinednessRules
 from rkhs_studio.kernels.psd.rules.prover import _NEGATIVE, _POSITIVE, _proof, derive, is_symmetric, psd_fact
 from rkhs_studio.kernels.psd.rules.trees import TreeProver
 from rkhs_studio.kernels.psd.witness import certificate
+from rkhs_studio.kernels.referee.gate import Objection
 
 #: 0 in disguise.
 NOUGHT = "atan(atan(1/2)+atan(1/3)-pi/4)"
@@ -56,9 +57,9 @@ HARMONIC = ("x*y/(x+y)", "[0,1]")
         ("whole", ("pi/pi", "R"), (f"{NOUGHT}/{NOUGHT}", "R")),
         ("whole", ("x*y", "R"), ("-x*y", "R")),
         ("_by_series", ("2*exp(x*y)", "[1,2]"), ("x*exp(x*y)", "[1,2]")),
-        ("_by_series", ("exp(x*y)", "R"), ("exp(x-y)", "R")),
+        ("_by_series", ("exp(x*y)", "R"), ("exp(max(x,y))", "R")),
         ("_by_series", ("asin(x*y)", "[-1,1]"), ("atanh(x*y)", "[-1,1]")),
-        ("_by_series", ("sinh(x*y)", "R"), ("sum((-1)^n*sinh(n^2*x*y),n,1,2)-sinh(4*x*y)", "R")),
+        ("_by_series", ("sinh(x*y)", "R"), ("sum((-1)^(n+1)*sinh(n^2*x*y),n,1,2)", "R")),
         ("_by_series", ("sinh(x*y)", "R"), ("integral((0.6-t)*sinh(t^2*x*y),t,0,1)", "R")),
         ("_by_limit", HARMONIC, ("x*y/(x+y)^2", "[0,1]")),
         ("_by_limit", HARMONIC, ("-x*y/(x+y)", "[0,1]")),
@@ -71,6 +72,26 @@ HARMONIC = ("x*y/(x+y)", "[0,1]")
 def test_a_way_through_the_tree_stops_at_its_conditions(way, within, beyond):
     assert getattr(TreeProver(prover()), way)(*in_region(*within))
     assert getattr(TreeProver(prover()), way)(*in_region(*beyond)) is None
+
+
+@pytest.mark.parametrize(
+    ("kernel", "domain"),
+    [
+        ("(x-y)/(x-y)", "R"),
+        ("sin(3*(x-y))/sin(x-y)", "R"),
+        ("(log(x)-log(y))/(x-y)", "[1,2]"),
+        ("exp(x*y/(x+y))", "[0,1]"),
+        ("x2*y2/(x2+y2)", "[0,1]^2"),
+    ],
+)
+def test_a_step_leaves_no_limit_to_a_part_beside_it(kernel, domain):
+    assert psd_fact(*in_region(f"{kernel}+pi^(x1*y1)", domain))
+    assert psd_fact(*in_region(f"{kernel}+(x1==y1)", domain)) is None
+
+
+@pytest.mark.parametrize("kernel", ["x*y/(x+y)", "asin(exp(-r^2))"])
+def test_a_step_may_stand_beside_a_part_that_has_values(kernel):
+    assert psd_fact(*in_region(f"{kernel}+(x==y)", "(0,1]"))
 
 
 @pytest.mark.parametrize(("kernel", "is_read"), [("abs(x*y)", True), ("abs(x*y)/(2-x)", False)])
@@ -202,14 +223,14 @@ def test_a_named_kernel_that_needs_a_domain_is_not_taken_on_trust():
     assert status._named(Kernel("brownian()"), parse_domain("R")) is None
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(("kernel", "is_psd"), [("x*y", True), ("-x*y", False)])
 def test_only_what_the_referee_passes_is_handed_on(kernel, is_psd):
     tree, domain = on(kernel, "R")
     proof = _proof(tree, domain, derive(*on("x*y", "R"), 0.1).steps, None)
-    assert (status._refereed(proof) is not None) == is_psd
     witness = certificate.Witness(tuple(at(1)), (1,), "-1", True)
-    assert (status._refuted(witness, tree, domain) is None) == is_psd
+    with pytest.warns(Objection):
+        assert (status._refereed(proof) is not None) == is_psd
+        assert (status._refuted(witness, tree, domain) is None) == is_psd
 
 
 def test_a_search_in_vain_leaves_a_kernel_undecided():

@@ -5,6 +5,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
+from rkhs_psd import definiteness, pointwise
+from rkhs_psd.given import GivenNumbers
+from rkhs_studio.kernels.kernel import Kernel
 
 
 def as_matrix(table):
@@ -223,3 +226,26 @@ def test_a_kernel_without_a_value_is_refused_with_the_rows(kernel, place):
 def test_a_bound_in_a_proved_sentence_is_rounded_up():
     result = rk.run("psd.rank", sigma=1.8, spacing=2.2284, count=4)
     assert "at most 0.977" in result.verdict.text and 0.976 < result.values["row_sum"] < 0.977
+
+
+@pytest.mark.parametrize(("last", "is_refuted"), [(0.999, True), (1, False)])
+def test_a_direction_counts_only_if_its_form_is_negative(last, is_refuted):
+    square = definiteness.Symmetrized(GivenNumbers(np.array([[1.0, 1], [1, last]])))
+    found = definiteness._refuted(square, definiteness.in_floats(square), np.arange(2), [1, -1])
+    assert (found is not None) == is_refuted
+
+
+@pytest.mark.parametrize(
+    ("cell", "outruns"), [("0.50000000000000000001", True), ("1/2", False), (None, False)]
+)
+def test_only_a_long_decimal_outruns_its_float(cell, outruns):
+    assert GivenNumbers(np.array([[0.5]]), np.array([[cell]], dtype=object)).outruns_floats() == outruns
+
+
+@pytest.mark.parametrize(("place", "is_certain"), [(0.2, True), (0.1, False)])
+def test_a_fault_must_be_there_for_a_float_and_for_what_it_prints_as(place, is_certain):
+    """The float 0.1 is a little above 1/10."""
+    points, tree = GivenNumbers(np.array([[place], [0]])), Kernel("x*(1-10*x)").scalar(1)
+    seen = definiteness.Definiteness("psd", np.zeros(2), 0, None)
+    assert (pointwise._asymmetric(tree, points, seen, (0, 1)) is not None) == is_certain
+    assert (pointwise._refuted(tree, points, seen, np.array([0]), [1]) is not None) == is_certain

@@ -1,5 +1,6 @@
 """f(κ) is PSD if κ is, and f is a power series with coefficients ≥ 0 that converges on κ's diagonal."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -74,8 +75,8 @@ def by_series_in_dot_product(claim: Claim) -> Fact | None:
     if (profile := dot_profile(claim.form, claim.region)) is None:
         return None
     dot = dot_product(claim.form)
-    divisor = max(-least_powers(profile).get(_VARIABLE.atoms[0], 0), 0)
-    if not isinstance(divisor, int) or divisor > _MAX_DERIVATIVES or not (inner := claim.psd(dot)):
+    divisor = math.ceil(max(-least_powers(profile).get(_VARIABLE.atoms[0], 0), 0))
+    if divisor > _MAX_DERIVATIVES or not (inner := claim.psd(dot)):
         return None
     for axis in reaches(dot, claim.region):
         region = claim.region.with_axis(T, axis)

@@ -30,6 +30,7 @@ from rkhs_studio.formula.tree import (
     rebuild,
     substitute,
     variables,
+    walk,
 )
 from rkhs_studio.kernels.psd.rules.claim import Claim, Prover, proved_in_groups
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of, sum_of
@@ -41,9 +42,15 @@ from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, named_coordinate
 from rkhs_studio.kernels.psd.rules.series import reaches, series_fact
 from rkhs_studio.kernels.psd.rules.substitution import pulled_back
 
+_STEPS = (*tree.COMPARISONS, "sign", "floor", "where")
+
 
 def _is_mixed(node: Node) -> bool:
     return {side_of(name) for name in variables(node)} >= {"x", "y"}
+
+
+def _has_step(node: Node) -> bool:
+    return any(isinstance(part, Call) and part.name in _STEPS and variables(part) for part in walk(node))
 
 
 def _factors(node: Node) -> Iterator[Node]:
@@ -109,6 +116,8 @@ _JOINED = {"add": sum_of, "mul": product_of}
 class TreeProver:
     prover: Prover
     settled: dict[tuple[Node, Region], Fact | None] = field(default_factory=dict)
+    #: The facts whose trees may have only a limit at some pair of points.
+    by_limits: set[Fact] = field(default_factory=set)
 
     def psd(self, node: Node, region: Region) -> Fact | None:
         if (node, region) not in self.settled:
@@ -127,12 +136,23 @@ class TreeProver:
             ):
                 spend()
                 try:
-                    if fact := way(node, region):
+                    if (fact := way(node, region)) and self._keeps_its_limits(node, fact):
                         self.settled[node, region] = fact
                         break
                 except Intractable:
                     continue
         return self.settled[node, region]
+
+    def _keeps_its_limits(self, node: Node, fact: Fact) -> bool:
+        """A limit is taken of the whole formula, and a step beside a part that is 0/0 may leave it none."""
+        if not self.by_limits.isdisjoint(fact.premises):
+            self.by_limits.add(fact)
+        return fact not in self.by_limits or not _has_step(node)
+
+    def _noting_limit(self, node: Node, region: Region, fact: Fact | None) -> Fact | None:
+        if fact and not is_defined(node, region).proved:
+            self.by_limits.add(fact)
+        return fact
 
     def _on_one_axis(self, node: Node, region: Region) -> Fact | None:
         if region.dimension == 1 or _is_plain(node):  # Saves time only.
@@ -186,7 +206,10 @@ class TreeProver:
         if is_total(node):
             return fact
         said = f"$@$ has a value{' or a limit' if excuses.took_limit else ''} at every pair of points"
-        return replace(fact, conditions=[*fact.conditions, has_values.saying(said)])
+        fact = replace(fact, conditions=[*fact.conditions, has_values.saying(said)])
+        if excuses.took_limit:
+            self.by_limits.add(fact)
+        return fact
 
     def _by_series(self, node: Node, region: Region) -> Fact | None:
         """The tree as a function of one of its parts, the smallest first."""
@@ -213,7 +236,7 @@ class TreeProver:
             (_without_tanh, r"$\tanh = \sinh / \cosh$"),
         ):
             if (other := respelled(node)) != node and (inner := self.psd(other, region)):
-                return Fact(
+                fact = Fact(
                     node,
                     region,
                     "Same kernel",
@@ -222,6 +245,7 @@ class TreeProver:
                     strictness=Argument("$@0$ is so.", [inner]) if inner.is_strict_on(node) else None,
                     rank_bound=inner.rank_bound,
                 )
+                return self._noting_limit(node, region, fact)
         return None
 
     def _by_quotient(self, node: Node, region: Region) -> Fact | None:
@@ -234,7 +258,8 @@ class TreeProver:
         if not above or not below:  # Saves time only.
             return None
         parts = call("mul", *above), call("mul", *below)
-        return by_loewner(node, parts, region) or by_mean_slope(node, parts, region, self.psd)
+        fact = by_loewner(node, parts, region) or by_mean_slope(node, parts, region, self.psd)
+        return self._noting_limit(node, region, fact)
 
     def _by_limit(self, node: Node, region: Region) -> Fact | None:
         """By Cauchy–Schwarz, k tends to 0 at an end at which k(x,x) does, as 2xy/(x + y) does at 0."""
@@ -256,4 +281,6 @@ class TreeProver:
             f"it is $@0$ on ${opened.axis('x1').latex}$. By the Cauchy–Schwarz inequality, "
             "its limit at the left end is 0, which adds nothing to $c^T K c$."
         )
-        return Fact(node, region, "Limit", reason, (inner,), given, rank_bound=inner.rank_bound)
+        fact = Fact(node, region, "Limit", reason, (inner,), given, rank_bound=inner.rank_bound)
+        self.by_limits.add(fact)
+        return fact
