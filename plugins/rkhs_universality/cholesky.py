@@ -106,6 +106,11 @@ def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Pro
     return found or factor
 
 
+def without_value(entries: Array) -> list[list[int]]:
+    """The places of the balls that are not finite."""
+    return list(np.argwhere(~np.frompyfunc(arb.is_finite, 1, 1)(entries).astype(bool)).tolist())
+
+
 def exact_gram(kernel: Node, points: FiniteSet) -> Array:
     """Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in.
 
@@ -113,11 +118,11 @@ def exact_gram(kernel: Node, points: FiniteSet) -> Array:
     """
     places = enclosed(points.exact)
     gram = ball_gram(kernel, places, places)
-    for i, j in np.argwhere(~np.frompyfunc(arb.is_finite, 1, 1)(gram).astype(bool)).tolist():
+    for i, j in without_value(gram):
         with suppress(Intractable):
             entry = at_pair(kernel, points.exact[i], points.exact[j])
             if is_defined(entry, ANYWHERE).proved:
                 gram[i, j] = balls.ball(to_tree(normal(entry)))
-            elif i == j:
+            elif points.exact[i] == points.exact[j]:
                 gram[i, j] = balls.ball(to_tree(diagonal_entry(kernel, points.exact[i])))
     return gram

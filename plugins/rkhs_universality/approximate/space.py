@@ -16,7 +16,7 @@ from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.progress import Progress
-from rkhs_universality.cholesky import Factor, factored, precisely_factored
+from rkhs_universality.cholesky import Factor, exact_gram, factored, precisely_factored, without_value
 from rkhs_universality.program import Basis, orthogonalizer
 from rkhs_universality.region import Parametrization, kernel_matrix, lattice
 from rkhs_universality.tensor import interpolating_series, series_tail, series_values
@@ -91,13 +91,19 @@ class _Precise:
 
     def __init__(self, kernel: Node, centers: FiniteSet, factor: Factor, progress: Progress) -> None:
         self.kernel, self.factor, self.progress = kernel, factor, progress
+        self.exact = [centers.exact[i] for i in factor.pivots]
         with ctx.workprec(factor.bits):
-            self.centers = enclosed([centers.exact[i] for i in factor.pivots])
+            self.centers = enclosed(self.exact)
             scales = as_matrix(np.diag(1 / factor.upper.diagonal()))
             self.change = as_matrix(factor.upper).solve(scales, algorithm="approx").mid()
 
     def sections(self, points: Array) -> arb_mat:
-        return as_matrix(ball_gram(self.kernel, points, self.centers))
+        """At its own center, a section may have only a limit."""
+        values = ball_gram(self.kernel, points, self.centers)
+        for i, j in without_value(values):
+            if all(map(arb.overlaps, points[i], self.centers[j])):
+                values[i, j] = exact_gram(self.kernel, FiniteSet((self.exact[j],)))[0, 0]
+        return as_matrix(values)
 
     def orthogonalized(self, points: Array) -> Matrix:
         """Makes the functions orthogonal on the points, and gives their values there.

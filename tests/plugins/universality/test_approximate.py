@@ -158,3 +158,8 @@ def test_bad_input_is_refused_at_its_field(parameters, words, parameter):
     with pytest.raises(rk.InputError, match=words) as refusal:
         rk.run("universality.approximate", **parameters)
     assert refusal.value.parameter == parameter
+
+
+def test_a_center_at_which_the_kernel_has_only_a_limit_is_used():
+    found = rk.run("universality.approximate", kernel="1+2*x*y/(x+y)", domain="[0,1]", function="1+x")
+    assert found.values["error"] < 1e-4

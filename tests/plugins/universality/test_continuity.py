@@ -110,3 +110,8 @@ def test_a_limit_or_a_tiny_gap_is_not_taken_for_no_distance(kernel, domain, x, y
 def test_a_point_that_is_moved_onto_a_finite_set_is_reported(x, is_moved):
     found = rk.run("universality.continuity", kernel="1+x*y", domain="{0,1,2}", x=x)
     assert bool(found.warnings) == is_moved
+
+
+def test_one_point_twice_has_no_distance_where_the_kernel_has_only_a_limit():
+    found = rk.run("universality.continuity", kernel="1+2*x*y/(x+y)", domain="[0,1]", x="0", y="0")
+    assert found.values["distance"] == 0
