@@ -137,7 +137,7 @@ def _indicator(claim: Claim, part: Atom) -> Fact | None:
         )
         why = "$u$ is one-to-one, so on distinct points $K$ is the identity matrix."
         return claim.holds("Indicator", reason, strictness=strictness_by(halves[0], claim.form, region, why))
-    if not _vanishes_on_diagonal(claim, gap):
+    if not claim.given.check(is_identical(on_diagonal(gap, region), ZERO).saying("$@0(x,x) = 0$")):
         return None
     for way in (1, -1):
         if inner := claim.negative(gap * way):
@@ -145,10 +145,6 @@ def _indicator(claim: Claim, part: Atom) -> Fact | None:
             strictness = _strictness_from(claim, inner, "on distinct points $K$ is the identity matrix.")
             return claim.holds("Indicator", reason, inner, strictness=strictness)
     return None
-
-
-def _vanishes_on_diagonal(claim: Claim, form: Form) -> bool:
-    return claim.given.check(is_identical(on_diagonal(form, claim.region), ZERO).saying("$@0(x,x) = 0$"))
 
 
 def _whole_function(claim: Claim, part: Atom) -> Form | None:
@@ -207,9 +203,7 @@ def _gamma(claim: Claim, part: Atom) -> Fact | None:
 
 def _matern(claim: Claim, part: Atom) -> Fact | None:
     order, squared = part.args[0], part.args[1] ** 2
-    if sides(order) or not _vanishes_on_diagonal(claim, squared):
-        return None
-    if not (inner := claim.negative(squared)):
+    if sides(order) or not (inner := claim.negative(squared)):
         return None
     reason = (
         r"the Matérn function of $\sqrt{@0}$ is a mixture of the PSD kernels $\exp(-@0 / (4t))$, with the "

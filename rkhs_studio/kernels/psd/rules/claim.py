@@ -84,8 +84,9 @@ class Claim:
 
     def positive_negative(self, form: Form) -> Fact | None:
         """That ψ is conditionally negative and > 0. The diagonal tells, as 2ψ(x,y) ≥ ψ(x,x) + ψ(y,y)."""
-        fact = self.negative(form)
-        return fact if fact and self.given.positive_diagonal(form, self.region, "@0") else None
+        if not (fact := self.negative(form)):  # Saves time only.
+            return None
+        return fact if self.given.positive_diagonal(form, self.region, "@0") else None
 
     def holds(self, rule: str, reason: str, *premises: Fact, **known: Any) -> Fact:
         return Fact(

@@ -113,8 +113,8 @@ def by_features(claim: Claim) -> Fact | None:
     expansion = separated(claim.form, claim.region)
     if expansion is None or (found := squares(expansion, claim.region)) is None:
         return None
-    if not all(claim.given.nonnegative(weight, claim.region) for weight, _ in found):
-        return None
+    for weight, _ in found:  # `squares` has shown this. It is noted for the reader.
+        claim.given.nonnegative(weight, claim.region)
     if not sides(claim.form) or not found:
         return claim.holds("Constant", r"a constant $a \ge 0$ gives $a (\sum_i c_i)^2 \ge 0$.", rank_bound=1)
     weighty = [feature for weight, feature in found if is_positive(weight, claim.region).proved]

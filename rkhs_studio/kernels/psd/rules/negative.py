@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.factoring import is_identical
 from rkhs_studio.calculus.form import ONE, Atom, Form, Rational, constant, term, total
 from rkhs_studio.calculus.functions import power
@@ -11,6 +12,7 @@ from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.region import Region
 from rkhs_studio.calculus.separable import by_side, on_side, sides
 from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.kernels.psd.rules.claim import Claim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Fact, joined, separation_from
@@ -135,7 +137,9 @@ def by_division(claim: Claim) -> Fact | None:
     """Polynomial division: ψ/(1 + ψ) is 1 − 1/(1 + ψ), and (x − y)²/(x + y) is x + y − 4xy/(x + y)."""
     form = claim.form
     for part in form.atoms if claim.detours < 2 else ():
-        if part.name != "base" or sides(part) != "xy":
+        if part.name != "base":
+            continue
+        if sides(part) != "xy":  # Saves time only.
             continue
         below, terms = term([(part, -1)]), part.args[0].summands()
         nothing = total(summand * below for summand in terms) - 1
@@ -149,6 +153,8 @@ def by_division(claim: Claim) -> Fact | None:
         number = next((quotient for _, quotient in pairs if not sides(quotient)), None)
         one_sided = total(q for top, q in pairs if sides(q) == sides(top) != "xy" and is_polynomial(q))
         for quotient in (number, one_sided):
-            if quotient and (fact := claim.negative(form - nothing * quotient, is_detour=True)):
+            if not quotient or not is_defined(to_tree(quotient), claim.region).proved:
+                continue
+            if fact := claim.negative(form - nothing * quotient, is_detour=True):
                 return fact
     return None

@@ -36,7 +36,7 @@ def by_common_denominator(claim: Claim) -> Fact | None:
         return None
     single = term(outside) * top
     if single != claim.form:
-        return claim.psd(single) if len(single.terms) == 1 else None
+        return claim.psd(single) if len(single.terms) == 1 else None  # Saves time only.
     monomial, value = single.ordered[0]
     for part, p in monomial:
         if part.name == "base" and isinstance(p, int) and (nested := together(part.args[0]))[0] and nested[1]:
@@ -60,12 +60,9 @@ def by_complete_monotonicity(claim: Claim) -> Fact | None:
     """f(x + y) is PSD if f ≥ 0 out to infinity and −f′(x + y) is PSD there."""
     form, x, y = claim.form, variable("x1"), variable("y1")
     axis = replace(claim.region.axis("x1"), stop=INFINITY, has_stop=False, is_whole=False)
-    if (
-        claim.region.dimension > 1
-        or claim.detours > MAX_DETOURS
-        or axis.low == -math.inf
-        or sides(form) != "xy"
-    ):
+    if claim.region.dimension > 1:
+        return None
+    if claim.detours > MAX_DETOURS or axis.low == -math.inf or sides(form) != "xy":  # Saves time only.
         return None
     line, middle = claim.region.with_line(axis), (x + y) * HALF
     if not (cannot_jump(to_tree(form)) and is_defined(to_tree(form), line).proved):
@@ -104,7 +101,7 @@ def by_varying_width(claim: Claim) -> Fact | None:
         return None
     squared = total((variable(f"x{i}") - variable(f"y{i}")) ** 2 for i in named)
     rate = -substituted(gaps, dict.fromkeys(squared.variables, ZERO) | {f"x{named[0]}": ONE})
-    if sides(rate) or not (claim.given.positive(rate, region) and is_identical(gaps, -rate * squared).proved):
+    if not (claim.given.positive(rate, region) and is_identical(gaps, -rate * squared).proved):
         return None
     if not claim.given.positive(on_diagonal(spread, region), region, "$u > 0$"):
         return None

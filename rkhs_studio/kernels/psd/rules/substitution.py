@@ -31,7 +31,9 @@ def separation_by(functions: Iterable[Form], region: Region, reason: str) -> Arg
     coordinates, given = set[str](), SideConditions()
     for function in functions:
         names = [name for name in function.variables if side_of(name)]
-        if len(names) != 1 or names[0][1:] in coordinates:
+        if len(names) != 1:
+            continue
+        if names[0][1:] in coordinates:  # Saves time only.
             continue
         if function == variable(names[0]) or given.check(is_injective(to_tree(function), names[0], region)):
             coordinates.add(names[0][1:])
@@ -112,7 +114,7 @@ def _rewritten(form: Form, function: Form, side: str, region: Region) -> Form:
 def by_change_of_variable(claim: Claim) -> Fact | None:
     form, region = claim.form, claim.region
     for function in list(dict.fromkeys(_candidates(form, region)))[:4]:
-        if region.dimension == 1 and function == variable("x1"):
+        if region.dimension == 1 and function == variable("x1"):  # Saves time only.
             continue
         mirrored, axis = swapped(function, region), image_of(function, region)
         both = region.with_axis(_NEW["x"], axis).with_axis(_NEW["y"], axis)
