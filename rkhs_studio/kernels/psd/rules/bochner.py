@@ -231,4 +231,35 @@ def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
         rf"${claim.shown(half * 2)}$, $P$ is the sum of its cosine series, and integration by "
         r"parts shows that every coefficient is $\ge 0$. Each $\cos(\omega (x-y))$ is PSD."
     )
-    return claim.holds("Fourier series", reason)
+    _, even, odd = coefficients.values()
+    first = half**2 * power(PI, -2, ANYWHERE)
+    at_ends = [mean, at(even, first * Fraction(1, 4))]
+    strictness = _enough_waves(axis, at(odd, first), at_ends, is_mirrored)
+    return claim.holds("Fourier series", reason, strictness=strictness)
+
+
+def _enough_waves(axis: Axis, first: Form, even: list[Form], is_mirrored: bool) -> Argument | None:
+    """Strictness, from the coefficient for n = 1 and those for n = 0 and 2.
+
+    The interval is half a period or, if `is_mirrored`, a whole one, whose ends no wave tells apart.
+    """
+    given = SideConditions()
+    if not given.positive(first, ANYWHERE, r"the first coefficient is $> 0$"):
+        return None
+    odd = "" if is_mirrored else "odd "
+    why = (
+        rf"for {odd}$n \ge 1$, the $n$-th coefficient is a polynomial in $1/n^2$. It is positive for "
+        rf"$n = 1$, and so for all large {odd}$n$. "
+        "By Vandermonde's determinant, these waves are independent at distinct points, unless both ends are "
+        "among them. "
+    )
+    if not (axis.has_start and axis.has_stop):
+        return Argument(why + "The domain lacks an end.", conditions=given)
+    said = r"the mean or the second coefficient is $> 0$"
+    if is_mirrored or not any(given.positive(part, ANYWHERE, said) for part in even):
+        return None
+    why += (
+        "At the ends an odd wave has opposite values, and an even one has equal values. The coefficient is "
+        "positive for $n = 0$ or $n = 2$, which tells the ends apart."
+    )
+    return Argument(why, conditions=given)

@@ -13,7 +13,7 @@ from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.region import Region, side_of
 from rkhs_studio.calculus.separable import separated
-from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
+from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import Node, variables
 from rkhs_studio.kernels.psd.rules.anchors import with_origin
@@ -34,12 +34,12 @@ def _is_smooth(form: Form, region: Region) -> bool:
     return not has_kink and cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved
 
 
-def _smooth_forms(nodes: tuple[Node, Node], region: Region) -> list[Form] | None:
+def _continuous_forms(nodes: tuple[Node, Node], region: Region) -> list[Form] | None:
     for node in nodes:
         if not (all(map(side_of, variables(node))) and cannot_jump(node) and is_defined(node, region).proved):
             return None
     forms = [normal(node, region) for node in nodes]
-    return forms if all(form and _is_smooth(form, region) for form in forms) else None
+    return forms if all(forms) else None
 
 
 def _radial_slope(form: Form, region: Region) -> Form:
@@ -51,7 +51,7 @@ def by_mean_slope(
     node: Node, parts: tuple[Node, Node], region: Region, psd: Callable[[Node, Region], Fact | None]
 ) -> Fact | None:
     """f(s)/s with f(0) = 0 is the mean of f′(ts) over 0 < t < 1, for a homogeneous polynomial s(x, y)."""
-    if not (box := _filled(with_origin(region))) or not (forms := _smooth_forms(parts, box)):
+    if not (box := _filled(with_origin(region))) or not (forms := _continuous_forms(parts, box)):
         return None
     top, bottom = forms
     degree = sum(p for part, p in bottom.ordered[0][0] if part.variables)
@@ -64,7 +64,7 @@ def by_mean_slope(
         return None
     rise = _radial_slope(top, box)
     slope = polynomial_quotient(rise, bottom)
-    if not (slope and _is_smooth(slope, box) and is_identical(slope * bottom, rise).proved):
+    if not (slope and _is_smooth(slope, box)):
         return None
     if not (inner := psd(to_tree(slope), box)):
         return None
@@ -106,7 +106,7 @@ def _decay(slope: Form, speed: Form, line: Region) -> Fraction | None:
         return None
     if not (change := _in_lowest_terms(differentiated(slope, "x1", line), line)):
         return Fraction(0)
-    if not (is_positive(slope, line).proved and _is_smooth(change, line) and is_nonzero(change, line).proved):
+    if not (_is_smooth(change, line) and is_nonzero(change, line).proved):
         return None
     shifted = -slope * speed * power(change, -1, line)  # This is (u + c)/b.
     share = _in_lowest_terms(differentiated(shifted, "x1", line) * power(speed, -1, line), line).rational
@@ -118,7 +118,7 @@ def by_loewner(node: Node, parts: tuple[Node, Node], region: Region) -> Fact | N
 
     Those f are operator monotone: the logarithm, powers between 0 and 1, and minus their inverses.
     """
-    if region.dimension > 1 or not (line := _filled(region)) or not (forms := _smooth_forms(parts, line)):
+    if region.dimension > 1 or not (line := _filled(region)) or not (forms := _continuous_forms(parts, line)):
         return None
     for u, below in _as_differences(forms[1], line):
         speed = differentiated(u, "x1", line)

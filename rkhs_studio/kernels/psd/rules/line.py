@@ -12,7 +12,7 @@ from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.calculus.ranges import range_of_axis
 from rkhs_studio.calculus.region import Region, interior
 from rkhs_studio.calculus.separable import separated, sides
-from rkhs_studio.calculus.signs import is_positive, side, signs
+from rkhs_studio.calculus.signs import NEGATIVE, signs
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.kernels.psd.rules.claim import Claim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length
@@ -54,10 +54,8 @@ def _two_factors(form: Form, region: Region) -> tuple[Form, Form] | None:
     entries, features = expansion.matrix.items(), expansion.features
     first = total(features[i] * entry for (i, j), entry in entries if j == column)
     second = total(features[j] * entry for (i, j), entry in entries if i == row)
-    if 0 in signs(pivot, region):
-        return None
     second *= power(pivot, -1, region)
-    scale = abs(unit(second)) * (side(second, region) or 1)
+    scale = abs(unit(second))
     first, second = first * scale, second * (1 / scale)
     return (first, second) if is_identical(first * swapped(second, region), form).proved else None
 
@@ -69,7 +67,7 @@ def by_markov_form(claim: Claim) -> Fact | None:
     if not (found := _two_factors(ordered, line)) or not all(_is_continuous_on(part, line) for part in found):
         return None
     inside = line.with_line(interior(line.axis("x1")))
-    p, q = found if is_positive(found[1], inside).proved else (-found[0], -found[1])
+    p, q = (-found[0], -found[1]) if signs(found[1], inside) == NEGATIVE else found
     rise = differentiated(p, "x1", inside) * q - p * differentiated(q, "x1", inside)
     excess = on_diagonal(claim.form, claim.region) - p * q
     given = claim.given
@@ -102,7 +100,7 @@ def by_markov_form(claim: Claim) -> Fact | None:
         if q.rational is not None:
             why = "the gap is at least a positive multiple of $|h(x) - h(y)|$, and $h$ increases strictly."
             separation = Argument(why, conditions=tuple(further), coordinates=frozenset("1"))
-        if further.positive(p * q, line, "$@(x,x) > 0$, also at the ends") and _is_continuous_on(p * q, line):
+        if further.positive(p * q, line, "$@(x,x) > 0$, also at the ends"):
             why = "$h$ is positive and increases strictly, so the indicators are independent."
             strictness = Argument(why, conditions=further)
     return claim.holds("Brownian motion", reason, strictness=strictness, separation=separation)

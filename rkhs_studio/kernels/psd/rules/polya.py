@@ -41,7 +41,7 @@ def _askey_power(piece: Piece, given: SideConditions) -> Fraction | None:
         return None
     slope = at(differentiated(piece.form, T, piece.region), ZERO)
     exponent = (-slope * piece.stop * power(height, -1, ANYWHERE)).rational
-    if exponent is None or exponent <= 0:
+    if exponent is None:
         return None
     model = power(ONE - RADIUS * power(piece.stop, -1, ANYWHERE), exponent, piece.region) * height
     return exponent if is_identical(model, piece.form).proved else None
@@ -84,8 +84,9 @@ def by_convexity(claim: Claim, found: Radial) -> Fact | None:
 
     That is Pólya's criterion for l = 0, and Gneiting's for more dimensions.
     """
-    if found.dimension > _MOST_DIMENSIONS or at(found.pieces[0].form, ZERO).variables:
+    if found.dimension > _MOST_DIMENSIONS:
         return None
+    at(found.pieces[0].form, ZERO)  # This raises `Undefined` for a pole at 0.
     given, last = claim.given, found.pieces[-1]
     if not given.nonnegative(last.form, last.region, r"$\varphi \ge 0$ far out"):
         return None

@@ -1,6 +1,5 @@
 """The profile φ of a kernel φ(‖x − y‖), cut into its smooth pieces."""
 
-import math
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -12,11 +11,11 @@ from rkhs_studio.calculus.form import ZERO, Form, term, total, variable
 from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.normal import substituted
 from rkhs_studio.calculus.profiles import T
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.calculus.region import ANYWHERE, Region
+from rkhs_studio.calculus.signs import is_nonzero, is_positive, side
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis, value_of
-from rkhs_studio.formula.tree import INFINITY
+from rkhs_studio.formula.tree import INFINITY, substitute
 
 RADIUS = variable(T)
 POSITIVE_SPECTRUM = (
@@ -52,27 +51,29 @@ def at(form: Form, radius: Form) -> Form:
 def _root(switch: Form) -> Form | None:
     """The positive zero of a + b·tⁿ."""
     moving = switch.where(lambda monomial: T in term(monomial).variables)
-    degrees = {dict(monomial).get(RADIUS.atoms[0], 0) for monomial in moving.terms}
-    if len(degrees) != 1 or (degree := degrees.pop()) <= 0:
+    if (degree := dict(moving.ordered[0][0]).get(RADIUS.atoms[0], 0)) <= 0:
         return None
     slope = total(term([*m, (RADIUS.atoms[0], -degree)], value) for m, value in moving.terms.items())
-    ratio = (moving - switch) * power(slope, -1, Region())
-    return (
-        power(ratio, 1 / Fraction(degree), Region())
-        if not ratio.variables and is_positive(ratio, Region()).proved
-        else None
-    )
+    ratio = (moving - switch) * power(slope, -1, ANYWHERE)
+    # A slope that is 0 in disguise gives a ratio that is positive wherever it has a value, which is nowhere.
+    if ratio.variables or not (is_nonzero(slope, ANYWHERE).proved and is_positive(ratio, ANYWHERE).proved):
+        return None
+    return power(ratio, 1 / Fraction(degree), ANYWHERE)
 
 
-def _piece(profile: Form, start: Form, stop: Form | None) -> Piece:
+def _piece(profile: Form, start: Form, stop: Form | None, positives: list[Form]) -> Piece:
     region = Region({T: Axis(to_tree(start), INFINITY if stop is None else to_tree(stop), False, False)})
     region = region.assuming(RADIUS - start, True)
     region = region if stop is None else region.assuming(stop - RADIUS, True)
+    for form in filter(None, positives):
+        region = region.assuming(form, True)
     return Piece(substituted(profile, {}, region), start, stop, region)
 
 
 def _agrees(profile: Form, piece: Piece, radius: Form) -> bool:
     """Where the piece is 0/0, the profile must be built without jumps, so that it takes the limit."""
+    if radius and not is_defined(substitute(to_tree(piece.form), {T: to_tree(radius)}), ANYWHERE).proved:
+        return False  # The algebra takes 0·tan(π/2) for 0.
     try:
         return is_identical(at(profile, radius), at(piece.form, radius)).proved
     except Undefined:
@@ -81,15 +82,20 @@ def _agrees(profile: Form, piece: Piece, radius: Form) -> bool:
 
 def in_pieces(profile: Form, dimension: int) -> Radial | None:
     switches = [part.args[0] for part in profile.walk() if part.name in _SWITCHES and part.variables == {T}]
-    roots = {root: value_of(to_tree(root)) for switch in dict.fromkeys(switches) if (root := _root(switch))}
-    joints = sorted(roots, key=roots.__getitem__)
-    if len(joints) > _MAX_JOINTS or not all(map(math.isfinite, roots.values())):
+    roots = {switch: root for switch in dict.fromkeys(switches) if (root := _root(switch))}
+    joints = sorted(dict.fromkeys(roots.values()), key=lambda root: value_of(to_tree(root)))
+    if len(joints) > _MAX_JOINTS:
         return None
-    if not all(is_positive(right - left, Region()).proved for left, right in pairwise(joints)):
+    if not all(is_positive(right - left, ANYWHERE).proved for left, right in pairwise(joints)):
         return None
-    pieces = [
-        _piece(profile, start, stop) for start, stop in zip([ZERO, *joints], [*joints, None], strict=True)
-    ]
+    pieces = []
+    for i, (start, stop) in enumerate(zip([ZERO, *joints], [*joints, None], strict=True)):
+        # A switch has its sign at 0 up to its root, and the other sign beyond.
+        positives = [
+            switch * side(at(switch, ZERO), ANYWHERE) * (-1 if root in joints[:i] else 1)
+            for switch, root in roots.items()
+        ]
+        pieces.append(_piece(profile, start, stop, positives))
     return (
         Radial(profile, tuple(pieces), dimension) if all(_fits(profile, piece) for piece in pieces) else None
     )
