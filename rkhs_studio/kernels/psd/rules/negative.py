@@ -101,15 +101,9 @@ def by_negative_terms(claim: Claim) -> Fact | None:
     if not (mixed := mixed_part(claim.form, claim.region)):
         return None
     concave, weighty, rest, above_zero = [], [], mixed, SideConditions()
-    for monomial, value in mixed.ordered:
-        parts = by_side(monomial)
-        weight, bare = term(parts[""], value), term(parts["xy"])
-        is_single = len(parts["xy"]) == 1 and not parts["x"] and not parts["y"] and bare != claim.form
+    for bare, weight in _concave_candidates(mixed).items():
         given = SideConditions()
-        is_worth_trying = (
-            is_single and _may_be_concave(*parts["xy"][0]) and given.nonnegative(weight, claim.region)
-        )
-        if is_worth_trying and (fact := claim.negative(bare)):
+        if bare != claim.form and given.nonnegative(weight, claim.region) and (fact := claim.negative(bare)):
             claim.given.extend(given)
             concave.append(fact)
             rest -= weight * bare
@@ -127,6 +121,17 @@ def by_negative_terms(claim: Claim) -> Fact | None:
     why = "one of its parts does so, and no other takes from the gap."
     separation = separation_from([*weighty, *taken], why, above_zero)
     return claim.holds("Negative definite kernel", reason, *concave, *taken, separation=separation)
+
+
+def _concave_candidates(form: Form) -> dict[Form, Form]:
+    """Powers and logarithms with their whole weights: π ψ − 3ψ has the one weight π − 3."""
+    weights: dict[Form, Form] = {}
+    for monomial, value in form.ordered:
+        parts = by_side(monomial)
+        if len(parts["xy"]) == 1 and not parts["x"] and not parts["y"] and _may_be_concave(*parts["xy"][0]):
+            bare = term(parts["xy"])
+            weights[bare] = term(parts[""], value) + weights.get(bare, 0)
+    return weights
 
 
 def _may_be_concave(part: Atom, p: Rational) -> bool:
