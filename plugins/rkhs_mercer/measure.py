@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from flint import arb
 
-from rkhs_mercer.narrow import close_breakpoints, seeing_edges
+from rkhs_mercer.narrow import seeing_edges
 from rkhs_mercer.rules import ball_gauss, gauss, panel_nodes
 from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.arrays import Array, Matrix, Vector
@@ -21,7 +21,7 @@ from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import can_cancel
 from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.tree import Node, number, switches, variables
-from rkhs_studio.numerics.smoothness import inner_parts, zeros
+from rkhs_studio.numerics.smoothness import breakpoints, inner_parts, zeros
 
 #: Two orders of Gauss rule, whose difference estimates the error.
 COARSE, FINE = 18, 24
@@ -95,7 +95,7 @@ def measure_on(density: Node, axis: Axis) -> Measure:
     low, high = axis.low, axis.high
     measure = Measure(density, np.array([low, high]), {low: axis.start, high: axis.stop})
     if variables(density):
-        breaks = inside(close_breakpoints(density, low, high), low, high)
+        breaks = inside(np.array(breakpoints(density, low, high)), low, high)
         if len(breaks) > _MAX_ANCHORS:
             raise InputError(f"The formula has more than {_MAX_ANCHORS} kinks or jumps on this domain.")
         found = {place: exact_zero(switches(density), place) for place in breaks.tolist()}
@@ -237,9 +237,7 @@ def bounded(integrand: Node, axis: Axis, share: float) -> tuple[float, float, fl
     anchors = [end for end in (axis.low, axis.high) if math.isfinite(end)]
     for reach in (1e9, 1e3):
         window = max(low, min(high, 0) - reach), min(high, max(low, 0) + reach)
-        places = np.r_[
-            hiding_places(integrand, *window), close_breakpoints(integrand, *window)[:_MAX_ANCHORS]
-        ]
+        places = np.r_[hiding_places(integrand, *window), breakpoints(integrand, *window)[:_MAX_ANCHORS]]
         anchors += inside(places, *window).tolist()
     distances = 2 ** np.arange(-40, 200, 0.25)
     sides = [(min(anchors, default=0.0), -1, axis.low), (max(anchors, default=0.0), 1, axis.high)]

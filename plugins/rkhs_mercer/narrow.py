@@ -6,9 +6,8 @@ from rkhs_mercer.rules import interpolated, panel_nodes
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.tree import Node, switches
+from rkhs_studio.formula.tree import Node
 from rkhs_studio.numerics.narrow import Cells, steep_parts
-from rkhs_studio.numerics.smoothness import breakpoints, zeros
 
 #: Nodes are blind to what they miss by so many times more than two orders differ.
 _BLINDNESS = 10
@@ -16,28 +15,8 @@ _BLINDNESS = 10
 _ROUNDING = 1e-11
 #: A panel of so many cells has a node in nearly each.
 _CELLS_IN_PANEL = 16
-#: Distances as shares of an interval, from the rounding of a breakpoint to a few cells of its scan.
-_LADDER = np.geomspace(1.1e-13, 2.1e-3, 60)
 
 Edges = tuple[Vector, ...]
-
-
-def close_breakpoints(formula: Node, low: float, high: float) -> Vector:
-    """The breakpoints, with those so close to another that a scan takes the two for one, as the sides of a
-    narrow window are. They show as a change of sign on a ladder of points that leads away from the first."""
-    known = np.array(breakpoints(formula, low, high))
-    offsets = np.outer((-1, 1), (high - low) * _LADDER)
-    ladders = np.clip(known[:, None, None] + offsets, low, high).reshape(-1, len(_LADDER))
-    found = [known]
-    for switch in switches(formula):
-        signs = np.sign(raw_values(switch, {"x1": ladders})) * np.ones(ladders.shape)
-        crosses = signs[:, :-1] * signs[:, 1:] < 0
-        # Many changes on one ladder are the noise around a multiple zero.
-        for row, rung in np.argwhere(crosses & (crosses.sum(axis=1, keepdims=True) <= 2)):
-            start, stop = sorted(ladders[row, rung : rung + 2].tolist())
-            if not any(((start <= places) & (places <= stop)).any() for places in found):
-                found.append(zeros(switch, start, stop))
-    return np.unique(np.concatenate(found))
 
 
 def seeing_edges(formula: Node, edges: Vector, orders: tuple[int, int]) -> Vector:

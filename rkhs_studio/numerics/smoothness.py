@@ -19,6 +19,8 @@ from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import Bound, Call, Node, children, switches, variables
 
 _SCAN = 2049
+#: Distances as shares of an interval, from the rounding of a breakpoint to a few cells of its scan.
+_LADDER = np.geomspace(1.1e-13, 2.1e-3, 60)
 _MAX_GRID = 40_000
 _MAX_CHECKED = 400
 #: How far a zero that was found in floats may lie from the true one, as a share of the scale.
@@ -69,8 +71,21 @@ def _snapped(place: float, length: float) -> float:
 @cached(64)
 def breakpoints(node: Node, low: float, high: float, variable: str = "x1") -> tuple[float, ...]:
     """The places in the closed interval where the tree may have a kink, a cusp, a jump or a pole."""
-    found = [zeros(switch, low, high, variable) for switch in switches(node)]
-    return tuple(np.unique(np.concatenate([[], *found])).tolist())
+    scanned = [zeros(switch, low, high, variable) for switch in switches(node)]
+    known = np.unique(np.concatenate([[], *scanned]))
+    # A scan takes two close places for one, such as the sides of a narrow window. The second shows as a
+    # change of sign on a ladder of points that leads away from the first.
+    offsets = np.outer((-1, 1), (high - low) * _LADDER)
+    ladders = np.clip(known[:, None, None] + offsets, low, high).reshape(-1, len(_LADDER))
+    for switch in switches(node) if len(known) else ():
+        signs = np.sign(raw_values(switch, {variable: ladders})) * np.ones(ladders.shape)
+        crosses = signs[:, :-1] * signs[:, 1:] < 0
+        # Many changes on one ladder are the noise around a multiple zero.
+        for row, rung in np.argwhere(crosses & (crosses.sum(axis=1, keepdims=True) <= 2)):
+            start, stop = sorted(ladders[row, rung : rung + 2].tolist())
+            if not ((start <= known) & (known <= stop)).any():
+                known = np.union1d(known, zeros(switch, start, stop, variable))
+    return tuple(known.tolist())
 
 
 @dataclass(frozen=True)

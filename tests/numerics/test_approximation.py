@@ -105,3 +105,8 @@ def test_a_peak_between_the_grid_points_of_a_box_is_found():
         lambda p: np.exp(-((p - [0.123, 0.77]) ** 2).sum(axis=1)), [np.linspace(0, 1, 9)] * 2
     )
     assert_allclose([*places[0], values[0]], [0.123, 0.77, 1], atol=1e-7)
+
+
+def test_a_narrow_window_has_both_its_sides():
+    found = breakpoints(Formula("abs(x-0.3137) < 1e-6").scalar(), 0, 1)
+    assert (found[0], found[-1]) == pytest.approx((0.313699, 0.313701), abs=1e-12)

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rkhs_mercer.measure import FINE, inside
-from rkhs_mercer.narrow import close_breakpoints
 from rkhs_mercer.rules import Rule, gauss, legendre, legendre_at_nodes, panel_nodes, tanh_sinh, to_legendre
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
 from rkhs_studio.caches import cached
@@ -30,7 +29,7 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_studio.numerics.smoothness import zeros
+from rkhs_studio.numerics.smoothness import breakpoints, zeros
 
 _SPARE_NODES = 8
 
@@ -84,7 +83,7 @@ def creases_of(kernel: Node, low: float, high: float) -> Creases:
         if switch not in bottoms or _is_folded(kernel, switch)
     )
     lines = [switch for switch in switches(kernel) if variables(switch) == {"x1"}]
-    places = np.concatenate([[], *(close_breakpoints(call("abs", line), low, high) for line in lines)])
+    places = np.concatenate([[], *(breakpoints(call("abs", line), low, high) for line in lines)])
     sources = np.r_[low, high, places]
     for _ in range(3):  # A kink at s reappears, weaker, wherever a curve passes through (x, s).
         images = [
