@@ -10,15 +10,13 @@ import numpy as np
 from flint import fmpq
 
 from rkhs_studio.arrays import Array, Indices, Matrix
-from rkhs_studio.data.table import Column
+from rkhs_studio.data.table import EXACT_INTEGERS, Column
 from rkhs_studio.formula.balls import to_value
 
 Block = list[list[fmpq]]
 
 #: A decimal with no more digits is the one that its float prints as.
 _SAFE_DIGITS = 15
-#: Every whole number below this is a float.
-_EXACT_INTEGERS = 2**53
 _DECIMAL = re.compile(r"[-+]?(\d{1,400}\.?\d{0,400}|\.\d{1,400})([eE][-+]?\d{1,4})?")
 _RATIO = re.compile(r"[-+]?\d{1,30}/0*[1-9]\d{0,30}")
 
@@ -63,7 +61,7 @@ class GivenNumbers:
 
     def may_hide_asymmetry(self) -> bool:
         """Whether equal floats off the diagonal may stand for whole numbers that differ."""
-        is_vague = abs(self.floats) >= _EXACT_INTEGERS
+        is_vague = abs(self.floats) >= EXACT_INTEGERS
         np.fill_diagonal(is_vague, False)
         return bool(is_vague.any()) if self.cells is None else None in self.cells[is_vague].tolist()
 
@@ -84,7 +82,7 @@ class GivenNumbers:
 def _meanings(cell: str | None, value: float) -> list[fmpq]:
     printed = to_value(Fraction(repr(value)))
     if cell is None:  # A larger one may have been a whole number that was rounded on its way in.
-        return [to_value(value), printed] if abs(value) < _EXACT_INTEGERS else []
+        return [to_value(value), printed] if abs(value) < EXACT_INTEGERS else []
     if (written := _written(cell, value)) is not None:
         return [to_value(Fraction(written))]
     return [printed] if value and sum(map(str.isdigit, cell)) <= _SAFE_DIGITS else []

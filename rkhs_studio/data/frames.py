@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from rkhs_studio.data.columns import Converter
-from rkhs_studio.data.table import Column, DataTable, column_names
+from rkhs_studio.data.table import EXACT_INTEGERS, Column, DataTable, column_names
 from rkhs_studio.errors import InputError
 
 
 def column_of(name: str, values: Any, source: str, is_identifier: bool = False) -> Column:
     """A column from a vector, a list or a pandas series."""
+    given = values
     if getattr(getattr(values, "dtype", None), "kind", "") in ("i", "u", "f") and hasattr(values, "to_numpy"):
         values = values.to_numpy(dtype=float, na_value=np.nan)
     if np.ma.isMaskedArray(values):
@@ -19,7 +20,11 @@ def column_of(name: str, values: Any, source: str, is_identifier: bool = False) 
     if values.dtype.kind == "c":
         raise InputError(f"Column '{name}' has complex numbers.")
     if values.dtype.kind in "iuf":
-        return Column(name, values.astype(float, copy=False), None, is_identifier)
+        numbers = values.astype(float, copy=False)
+        # Floats round large whole numbers, so these keep their text.
+        is_whole = getattr(given, "dtype", values.dtype).kind != "f"
+        is_rounded = is_whole and (abs(numbers) >= EXACT_INTEGERS).any() and not np.isnan(numbers).any()
+        return Column(name, numbers, list(map(str, given)) if is_rounded else None, is_identifier)
     items = values.astype(str).tolist() if values.dtype.kind in "MS" else values.tolist()
     cells = ["" if item is None or str(item) == "NaT" else str(item).strip() for item in items]
     return Converter(lambda row: f"{source}, row {row + 1}").column(name, cells, is_identifier)

@@ -18,6 +18,8 @@ _IDENTIFIER = re.compile(
     r"|(?:sample|row|case|subject|record|serial|patient|observation)[ _.-]?"
     r"(?:id|number|num|no\.?|nr\.?|#|index))|.*[a-z]I[dD]"
 )
+#: Every whole number below this is a float.
+EXACT_INTEGERS = 2**53
 
 
 def names_an_identifier(heading: str) -> bool:
@@ -49,7 +51,7 @@ class Column:
             }
             return np.array(["" if cell in blank else cell for cell in self.cells], dtype=object)
         assert self.numbers is not None
-        is_whole = (abs(self.numbers) < 2**53).all() and not (self.numbers % 1).any()
+        is_whole = (abs(self.numbers) < EXACT_INTEGERS).all() and not (self.numbers % 1).any()
         return self.numbers.astype(np.int64) if is_whole else self.numbers
 
     @property

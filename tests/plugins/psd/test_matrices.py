@@ -156,8 +156,9 @@ def test_floats_lose_the_rank_of_close_points_and_the_proof_does_not():
         # These floats are not the numbers that they print as.
         ([[0.1, 0.3], [0.3, 0.9]], "psd", "numerical"),
         ([[0.1, 0.2], [0.2, 0.4]], "psd", "proof"),
-        ([[10**17, 10**17], [10**17, 10**17 - 1]], "psd", "numerical"),
-        (np.array([[2**60, 2**59 + 1], [2**59, 2**60]]), "positive_definite", "numerical"),
+        ([[10**17, 10**17], [10**17, 10**17 - 1]], "not_psd", "proof"),
+        ([[2.0**60, 2**59 + 1], [2**59, 2**60]], "positive_definite", "numerical"),
+        (np.array([[2**60, 2**59 + 1], [2**59, 2**60]]), "not_symmetric", "proof"),
         (np.array([[2**60, 2**52], [2**52, 2**60]]), "positive_definite", "proof"),
         # The last entry rounds up by two thirds.
         ("1,2e-162\n2e-162,3e-324\n", "not_psd", "proof"),
