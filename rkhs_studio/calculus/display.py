@@ -20,7 +20,7 @@ from rkhs_studio.calculus.region import Region
 from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, with_products
-from rkhs_studio.formula.tree import TWO, Node, Symbol, call, minus, substitute
+from rkhs_studio.formula.tree import COMPARISONS, TWO, Call, Node, Symbol, call, minus, substitute
 
 _LONGEST = 420
 _X, _Y = Symbol("x"), Symbol("y")
@@ -38,6 +38,8 @@ def shown(subject: Form | Node, region: Region, profile_variable: str = "t") -> 
     else:
         tree = subject
     text = latex(tree).replace("t'", profile_variable)
+    if isinstance(tree, Call) and tree.name in COMPARISONS:
+        text = rf"\left[ {text} \right]"
     text = re.sub(r"([mt])_\{1\}'", r"\1", text)
     text = re.sub(r"\\sqrt\{\{(\\left\\Vert [xy -]+ \\right\\Vert)\}\^\{2\}\}", r"\1", text)
     text = re.sub(r"\b([xy])_\{1\}", r"\1", text) if dimension == 1 else text

@@ -14,6 +14,8 @@ from rkhs_studio.kernels.named import BUILT_IN
 from rkhs_studio.plugin import hooks
 from rkhs_studio.plugin.hooks import Entry, NamedKernel, Topic
 
+_OURS = "rkhs-studio"
+
 
 @dataclass(frozen=True)
 class Plugin:
@@ -34,8 +36,8 @@ class Registry:
         points = [
             (point.dist.name if point.dist else "", point) for point in entry_points(group=hooks.PROJECT)
         ]
-        for package, point in sorted(points, key=lambda pair: pair[0] != "rkhs-studio"):
-            is_on = point.name not in off and (package == "rkhs-studio" or not built_in_only)
+        for package, point in sorted(points, key=lambda pair: pair[0] != _OURS):
+            is_on = point.name not in off and (package == _OURS or not built_in_only)
             self.plugins.append(Plugin(point.name, package, is_on, self._load(point) if is_on else None))
         self.topics = dict(sorted(self.topics.items(), key=lambda pair: (pair[1].order, pair[1].title)))
 
@@ -70,6 +72,12 @@ class Registry:
             for topic in self.topics.values()
             for entry in topic.experiments
         }
+
+    def is_built_in(self, experiment: str) -> bool:
+        topic = experiment.partition(".")[0]
+        return any(
+            plugin.name == topic and plugin.is_on for plugin in self.plugins if plugin.package == _OURS
+        )
 
     def entry(self, name: str) -> Entry:
         if name in self.entries:

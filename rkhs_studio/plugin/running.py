@@ -38,9 +38,12 @@ def compute(name: str, parameters: Mapping[str, Any], progress: Progress = SILEN
     _refuse_lost_widths(parameters, experiment)
     try:
         with needing_memory():
-            return signed(experiment.compute(progress), name, parameters)
+            result = experiment.compute(progress)
     except OutOfTime:
-        return signed(Result(Verdict.undecided("Undecided: the proof ran out of time.")), name, parameters)
+        result = Result(Verdict.undecided("Undecided: the proof ran out of time."))
+    if result.verdict.basis == "proof" and not result.verdict.is_refereed and registry().is_built_in(name):
+        raise RuntimeError(f"{name} gave a proof that did not pass the referee")
+    return signed(result, name, parameters)
 
 
 def _refuse_lost_widths(parameters: Mapping[str, Any], experiment: Experiment) -> None:

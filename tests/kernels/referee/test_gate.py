@@ -8,6 +8,7 @@ from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
 
+import rkhs_studio as rk
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.core import Formula
@@ -17,6 +18,8 @@ from rkhs_studio.kernels.referee.definiteness import Semidefinite
 from rkhs_studio.kernels.referee.evaluation import misplaced, probes
 from rkhs_studio.kernels.referee.figures import figure, lower_figure, upper_figure
 from rkhs_studio.kernels.referee.gate import Check, Claim, Objection, judge
+from rkhs_studio.plugin.registry import load, registry
+from rkhs_studio.plugin.result import Result
 from rkhs_studio.verdict import Verdict
 
 STEP = Step("Rule", "Because.", conditions=[Answer("a", True)])
@@ -102,3 +105,16 @@ def test_bounds_are_rounded_outward(power, digits):
         ball, true = arb(power).exp() * 3, mpmath.exp(power) * 3
         assert mpmath.mpf(lower_figure(ball, digits)) <= true <= mpmath.mpf(upper_figure(ball, digits))
         assert abs(mpmath.mpf(figure(ball, digits)) / true - 1) <= 5 * 10**-digits
+
+
+def test_a_built_in_topic_cannot_vouch_for_a_proof_itself(monkeypatch):
+    experiment = load(registry().entry("psd.kernel").experiment)
+    monkeypatch.setattr(experiment, "compute", lambda *_: Result(Verdict("psd", "proof", "It is so.")))
+    with pytest.raises(RuntimeError, match="did not pass the referee"):
+        rk.run("psd.kernel")
+
+
+def test_a_bare_comparison_is_shown_in_brackets():
+    steps = rk.run("psd.kernel", kernel="x==y", domain="R").derivation
+    assert not any("= x - y = 0" in step.formula + step.text for step in steps)
+    assert any(r"\left[" in step.formula + step.text for step in steps)
