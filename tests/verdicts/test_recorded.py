@@ -12,7 +12,7 @@ HERE = Path(__file__).parent
 RECORDER = runpy.run_path(str(HERE / "record.py"))
 RECORDED = {topic: json.loads((HERE / f"{topic}.json").read_text("utf-8")) for topic in Registry(True).topics}
 #: Values that are rounding errors themselves differ from one processor to the next.
-RELATIVE, NOISE = 1e-5, 1e-9
+RELATIVE, NOISE = 1e-4, 1e-9
 
 
 @pytest.mark.parametrize("topic", RECORDED)

@@ -16,10 +16,12 @@ def _chebyshev_sum(coefficients, t):
 def check_minimax(function, interval, peaks, least_error, result):
     """`peaks` are the function's kinks and spikes, and `least_error` is a closed form or None."""
     low, high = value(interval.low), value(interval.high)
+    # The polynomial is given in floats, and so are the ends that its variable t maps to ±1.
+    first, last = number(float(low)), number(float(high))
     coefficients = column(result, "coefficients", "coefficient")
 
     def error(x):
-        return at(function, (x,)) - _chebyshev_sum(coefficients, (2 * x - low - high) / (high - low))
+        return at(function, (x,)) - _chebyshev_sum(coefficients, (2 * x - first - last) / (last - first))
 
     reference = [min(max(x, low), high) for x in column(result, "alternation", "x")]
     grid = [low + (high - low) * i / 40 for i in range(41)]
