@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from rkhs_studio.plugin.result import Result
     from rkhs_studio.plugin.running import run
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "Kernel", "Result", "run"]
 
 _HOMES = {"Kernel": "kernels.kernel", "Result": "plugin.result", "run": "plugin.running"}
