@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.data.cells import MISSING, is_missing, reading
+from rkhs_studio.data.cells import MISSING, is_missing, is_number, reading
 from rkhs_studio.data.table import Column
 
 
@@ -32,45 +32,26 @@ class Converter:
     def column(self, name: str, cells: Sequence[str], is_identifier: bool) -> Column:
         if (numbers := self._plain(cells)) is not None:
             return Column(name, numbers, cells, is_identifier)
-        counts = Counter(cells)
         sample = [cell for cell in cells[:: 1 + len(cells) // 2000] if not is_missing(cell)]
-        if len(sample) > 100 and all(reading(cell) == (None, None) for cell in sample):
+        if len(sample) > 100 and not any(map(is_number, sample)):
             return Column(name, None, cells, is_identifier)
+        counts = Counter(cells)
         readings = {cell: reading(cell) for cell in counts if not is_missing(cell)}
-        marks = decimal_marks(list(readings))
-        mark = self.forced or (marks.pop() if len(marks) == 1 else self.usual)
-        values = {cell: found.comma if mark == "comma" else found.point for cell, found in readings.items()}
 
         def at(cell: str) -> str:
             return f"{self.place(cells.index(cell))}, column '{name}': '{cell[:40]}'"
 
-        words = [cell for cell, found in readings.items() if found == (None, None)]
-        strays, total = sum(counts[word] for word in words), sum(counts[cell] for cell in readings)
-        if 2 * strays > total:
-            return Column(name, None, cells, is_identifier)
-        if words and (len(words) > 3 and 10 * strays > total):
-            return Column(
-                name,
-                None,
-                cells,
-                is_identifier,
-                remark=f"{at(words[0])} is one of {strays:,} words among numbers",
-            )
-        fault = ""
-        if words:
-            fault = f"{at(words[0])} is not a number. Correct or empty the cell, or leave the column out."
-        elif odd := [cell for cell, value in values.items() if value is None]:
-            fault = f"{at(odd[0])} does not have the decimal {mark or 'point'} of other cells."
-        elif mark is None and (
-            unsure := [cell for cell, (point, comma) in readings.items() if point != comma and "," in cell]
-        ):
-            fault = f"{at(unsure[0])} may have a decimal comma or a thousands separator. "
-            fault += "Set decimal to comma or point."
-        if fault:
+        if words := [cell for cell in readings if not is_number(cell)]:
+            strays, total = sum(counts[word] for word in words), sum(counts[cell] for cell in readings)
+            fault, remark = _on_words(at(words[0]), len(words), strays, total)
+            return Column(name, None, cells, is_identifier, fault, remark)
+        marks = decimal_marks(list(readings))
+        mark = self.forced or (marks.pop() if len(marks) == 1 else self.usual)
+        values = {cell: both.comma if mark == "comma" else both.point for cell, both in readings.items()}
+        if fault := _decimal_fault(values, mark, at):
             return Column(name, None, cells, is_identifier, fault)
-        return Column(
-            name, np.array([values.get(cell, np.nan) for cell in cells], dtype=float), cells, is_identifier
-        )
+        numbers = np.array([values.get(cell, np.nan) for cell in cells], dtype=float)
+        return Column(name, numbers, cells, is_identifier)
 
     def _plain(self, cells: Sequence[str]) -> Vector | None:
         """The quick way, for numbers as programs write them."""
@@ -85,3 +66,20 @@ class Converter:
             return np.array([np.nan if cell in MISSING or cell == "NA" else float(cell) for cell in cells])
         except ValueError:
             return None
+
+
+def _on_words(first: str, kinds: int, strays: int, total: int) -> tuple[str, str]:
+    """The fault of a numeric column with a few stray words, or the remark on one that has many."""
+    if 2 * strays > total:
+        return "", ""
+    if kinds > 3 and 10 * strays > total:
+        return "", f"{first} is one of {strays:,} words among numbers"
+    return f"{first} is not a number. Correct or empty the cell, or leave the column out.", ""
+
+
+def _decimal_fault(values: dict[str, float | None], mark: str | None, at: Callable[[str], str]) -> str:
+    if odd := [cell for cell, value in values.items() if value is None]:
+        return f"{at(odd[0])} does not have the decimal {mark or 'point'} of other cells."
+    if mark is None and (unsure := [cell for cell in values if "," in cell and len(set(reading(cell))) > 1]):
+        return f"{at(unsure[0])} may have a decimal comma or a thousands separator. Set decimal to comma or point."
+    return ""

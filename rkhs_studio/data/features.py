@@ -14,6 +14,7 @@ from rkhs_studio.data.layout import Options
 from rkhs_studio.data.reading import read_table
 from rkhs_studio.data.table import Column, DataTable
 from rkhs_studio.errors import InputError, blame
+from rkhs_studio.words import counted, first_few
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -121,76 +122,75 @@ def select(
         key: _extra(table, key, value) for key, value in {**required, **optional}.items() if value is not None
     }
     roles = {column.name: key for key, column in extras.items() if column is table.columns.get(column.name)}
-    with blame("columns"):
-        names = (
-            _split(table, wanted)
-            if isinstance(wanted, str)
-            else [table.column(name).name for name in wanted or ()]
-        )
-    unused = {name: "not chosen" for name in table.columns if name not in names}
     warnings = list(table.notes)
-    if not names:
-        unused = {name: why for name, column in table.columns.items() if (why := _why_not(column, roles))}
-        names = [name for name in table.columns if name not in unused]
-        if passed := [f"{name} ({why})" for name, why in unused.items() if name not in roles]:
-            warnings.append(f"Columns left out: {_some(passed)}.")
-        if not names:
-            raise InputError(
-                f"{table.name} has no numeric column to use. "
-                f"It has: {_some([f'{n} ({why})' for n, why in unused.items()])}."
-            )
-    if len(set(names)) < len(names):
-        raise InputError("A column is named twice.", "columns")
+    names, unused = _chosen(table, wanted, roles, warnings)
     raw = np.empty((len(table.lines), len(names)))
     for j, name in enumerate(names):
         raw[:, j] = _numeric(table, name).numbers
+    needed = [column for key, column in extras.items() if key in required]
+    lacks = _incomplete_rows(table, names, raw, needed)
+    if lacks.any():
+        warnings += _on_gaps(table, names, raw, needed, lacks, is_chosen=bool(wanted))
+        raw = raw[~lacks]
+    shift, spread = standardization(raw) if standardize else (np.zeros(len(names)), np.ones(len(names)))
+    points = (raw - shift) / spread if standardize else raw
+    unused |= {name: f"the {key}" for name, key in roles.items() if name not in names}
+    rows = np.flatnonzero(~lacks)
+    return Features(table, names, rows, raw, points, shift, spread, standardize, extras, unused, warnings)
+
+
+def _chosen(
+    table: DataTable, wanted: str | Sequence[str] | None, roles: Mapping[str, str], warnings: list[str]
+) -> tuple[list[str], dict[str, str]]:
+    """The columns to use, and why each other one is not."""
+    with blame("columns"):
+        names = (
+            _split(table, wanted) if isinstance(wanted, str) else [table.column(n).name for n in wanted or ()]
+        )
+    if len(set(names)) < len(names):
+        raise InputError("A column is named twice.", "columns")
+    if names:
+        return names, {name: "not chosen" for name in table.columns if name not in names}
+    unused = {name: why for name, column in table.columns.items() if (why := _why_not(column, roles))}
+    reasons = {name: f"{name} ({why})" for name, why in unused.items()}
+    if len(unused) == len(table.columns):
+        raise InputError(
+            f"{table.name} has no numeric column to use. It has: {first_few([*reasons.values()])}."
+        )
+    if passed := [reason for name, reason in reasons.items() if name not in roles]:
+        warnings.append(f"Columns left out: {first_few(passed)}.")
+    return [name for name in table.columns if name not in unused], unused
+
+
+def _incomplete_rows(table: DataTable, names: list[str], raw: Matrix, needed: list[Column]) -> Array:
     lacks = np.zeros(len(raw), bool)
     if not np.isfinite(raw).all():
         for row, j in np.argwhere(np.isinf(raw))[:1]:
             raise InputError(f"{table.place(row)}, column '{names[j]}': the value is infinite.")
         lacks |= np.isnan(raw).any(axis=1)
-    for key in required.keys() & extras.keys():
-        lacks |= extras[key].is_missing
-    if 2 * lacks.sum() > len(lacks):
-        gaps = dict(zip(names, np.isnan(raw).sum(axis=0).tolist(), strict=True))
-        gaps |= {
-            extras[key].name: int(extras[key].is_missing.sum()) for key in required.keys() & extras.keys()
-        }
-        worst = max(gaps, key=gaps.__getitem__)
-        cause = (
-            f"'{worst}' has no value in {gaps[worst]:,} of the {len(lacks):,} rows of {table.name}. "
-            "Fill it in, or do without that column."
-        )
-        if lacks.all() or (not wanted and lacks.sum() == len(lacks) - 1):
-            raise InputError(f"Too few rows are complete: {cause}")
-        warnings.append(cause)
-    if lacks.any():
-        count, lines = int(lacks.sum()), _some(table.lines[lacks].tolist())
-        warnings.append(
-            f"{count:,} row{'s' * (count > 1)} of {table.name} left out for missing values: "
-            f"{table.unit} {lines}."
-        )
-        raw = raw[~lacks]
-    shift, spread = standardization(raw) if standardize else (np.zeros(len(names)), np.ones(len(names)))
-    points = (raw - shift) / spread if standardize else raw
-    unused |= {name: f"the {key}" for name, key in roles.items() if name not in names}
-    return Features(
-        table,
-        names,
-        np.flatnonzero(~lacks),
-        raw,
-        points,
-        shift,
-        spread,
-        standardize,
-        extras,
-        unused,
-        warnings,
+    for column in needed:
+        lacks |= column.is_missing
+    return lacks
+
+
+def _on_gaps(
+    table: DataTable, names: list[str], raw: Matrix, needed: list[Column], lacks: Array, is_chosen: bool
+) -> list[str]:
+    """Warnings on the rows that are left out. Too many are refused."""
+    count, lines = int(lacks.sum()), first_few(table.lines[lacks].tolist())
+    left_out = f"{counted(count, 'row')} of {table.name} left out for missing values: {table.unit} {lines}."
+    if 2 * count <= len(lacks):
+        return [left_out]
+    gaps = dict(zip(names, np.isnan(raw).sum(axis=0).tolist(), strict=True))
+    gaps |= {column.name: int(column.is_missing.sum()) for column in needed}
+    worst = max(gaps, key=gaps.__getitem__)
+    cause = (
+        f"'{worst}' has no value in {gaps[worst]:,} of the {len(lacks):,} rows of {table.name}. "
+        "Fill it in, or do without that column."
     )
-
-
-def _some(items: Sequence[object]) -> str:
-    return ", ".join(map(str, items[:8])) + (f" and {len(items) - 8:,} more" if len(items) > 8 else "")
+    if count == len(lacks) or (not is_chosen and count == len(lacks) - 1):
+        raise InputError(f"Too few rows are complete: {cause}")
+    return [cause, left_out]
 
 
 def _why_not(column: Column, roles: Mapping[str, str]) -> str:

@@ -32,33 +32,14 @@ def column_of(name: str, values: Any, source: str, is_identifier: bool = False) 
 
 def read_array(name: str, values: Any) -> DataTable:
     """A matrix, a vector, a structured array, a mapping of columns or a data frame."""
-    headings: list[str] | None = None
-    extra: list[Column] = []
     if hasattr(values, "to_frame") and not hasattr(values, "columns"):
         values = values.to_frame()
-    if hasattr(values, "iloc"):
-        headings, parts = list(map(str, values.columns)), [series for _, series in values.items()]
-        if type(values.index).__name__ != "RangeIndex":
-            title = str(values.index.name or "row")
-            extra = (
-                []
-                if title in headings
-                else [column_of(title, values.index.to_numpy(), name, is_identifier=True)]
-            )
-    elif keys := list(
-        values
-        if isinstance(values, dict)
-        else getattr(values, "columns", None) or getattr(getattr(values, "dtype", None), "names", None) or ()
-    ):
-        headings, parts = list(map(str, keys)), [values[key] for key in keys]
-    else:
-        try:
-            matrix = np.asanyarray(values) if not isinstance(values, np.matrix) else np.asarray(values)
-        except ValueError:
-            raise InputError("its rows are not all of one length.") from None
-        if matrix.ndim not in (1, 2):
-            raise InputError(f"a table has rows and columns, and this has the shape {matrix.shape}.")
-        parts = list(matrix.T) if matrix.ndim == 2 else [matrix]
+    headings, parts = _headings_and_columns(values)
+    extra = []
+    if hasattr(values, "iloc") and type(values.index).__name__ != "RangeIndex":
+        title = str(values.index.name or "row")
+        if title not in (headings or ()):
+            extra = [column_of(title, values.index.to_numpy(), name, is_identifier=True)]
     if not parts or any(np.ndim(part) != 1 or len(part) != len(parts[0]) or not len(part) for part in parts):
         raise InputError("it is empty, or its columns are not vectors of one length.")
     names = column_names(headings, len(parts))
@@ -69,3 +50,18 @@ def read_array(name: str, values: Any) -> DataTable:
     return DataTable(
         name, {column.name: column for column in columns}, lines, headings is not None, "row", "an array"
     )
+
+
+def _headings_and_columns(values: Any) -> tuple[list[str] | None, list[Any]]:
+    if hasattr(values, "iloc"):
+        return list(map(str, values.columns)), [series for _, series in values.items()]
+    fields = getattr(getattr(values, "dtype", None), "names", None)
+    if keys := list(values if isinstance(values, dict) else getattr(values, "columns", None) or fields or ()):
+        return list(map(str, keys)), [values[key] for key in keys]
+    try:
+        matrix = np.asarray(values) if isinstance(values, np.matrix) else np.asanyarray(values)
+    except ValueError:
+        raise InputError("its rows are not all of one length.") from None
+    if matrix.ndim not in (1, 2):
+        raise InputError(f"a table has rows and columns, and this has the shape {matrix.shape}.")
+    return None, list(matrix.T) if matrix.ndim == 2 else [matrix]

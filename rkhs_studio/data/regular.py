@@ -30,23 +30,11 @@ def regular_table(
     if sign == "|" or SUMMARY.fullmatch(last_line.split(sign)[0].strip('"')):
         return None
     decimal = usual_decimal(head, layout, options)
-    first_rows = [
-        row.cells for row in head if row.line >= layout.first_line and len(row.cells) == layout.width
-    ]
-    probe = converter(name, np.zeros(len(first_rows), np.intp), head, layout, options)
-    starts = [probe.column("", cells, False) for cells in zip(*first_rows, strict=True)]
-    as_text = {j for j, start in enumerate(starts) if start.values.dtype == object}
-    for _ in range(2):  # A column that turns out to hold a word is read again, as text.
-        try:
-            pieces = in_parallel(partial(_parsed, text, layout, decimal, as_text), list(pairwise(cuts)))
-        except ValueError:
-            return None
-        mixed = {
-            j for piece in pieces for j, part in enumerate(piece) if part.dtype.kind not in "iuf"
-        } - as_text
-        if not mixed:
-            break
-        as_text |= mixed
+    as_text = _text_columns(name, head, layout, options)
+    try:
+        pieces, as_text = _pieces(text, cuts, layout, decimal, as_text)
+    except ValueError:
+        return None
     lines = np.arange(sum(len(piece[0]) for piece in pieces)) + layout.first_line
     convert = converter(name, lines, head, layout, options)
     columns = []
@@ -63,6 +51,26 @@ def regular_table(
             return None
         columns.append(convert.column(title, cells, is_id))
     return assembled(name, columns, lines, layout, decimal, [])
+
+
+def _text_columns(name: str, head: list[Record], layout: Layout, options: Options) -> set[int]:
+    """The columns that are text in the first rows."""
+    rows = [row.cells for row in head if row.line >= layout.first_line and len(row.cells) == layout.width]
+    probe = converter(name, np.zeros(len(rows), np.intp), head, layout, options)
+    starts = (probe.column("", cells, False) for cells in zip(*rows, strict=True))
+    return {j for j, start in enumerate(starts) if start.values.dtype == object}
+
+
+def _pieces(
+    text: str, cuts: list[int], layout: Layout, decimal: str | None, as_text: set[int]
+) -> tuple[list[list[Any]], set[int]]:
+    """Each piece's columns, and those that are text. One that turns out to hold a word is read again."""
+    while True:
+        pieces = in_parallel(partial(_parsed, text, layout, decimal, as_text), list(pairwise(cuts)))
+        mixed = {j for piece in pieces for j, part in enumerate(piece) if part.dtype.kind not in "iuf"}
+        if mixed <= as_text:
+            return pieces, as_text
+        as_text = as_text | mixed
 
 
 def _cuts(text: str, first_line: int) -> list[int]:

@@ -8,56 +8,59 @@ from rkhs_studio.data.cells import is_missing, is_number, is_word
 from rkhs_studio.data.records import SEPARATORS, records
 from rkhs_studio.errors import InputError
 
+#: Below this, the text is taken for one column.
+_LEAST_MERIT = 0.3
+
 
 def find_separator(lines: list[str], first_line: int) -> str:
     """The separator that gives rows of one length with the most numbers in them."""
     if stated := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
         return {sign: name for name, sign in SEPARATORS.items()}.get(stated[1], "comma")
-
-    def merit(separator: str) -> float:
-        try:
-            rows = [row.cells for row in records(lines, separator, first_line) if not row.is_comment]
-        except InputError:
-            return -1
-        width = usual_width(rows)
-        if width == 1:
-            return 0.0
-        cells = [cell for row in rows if len(row) == width for cell in row[:50]]
-        # A cell that still holds a tab or a semicolon was most likely cut at the wrong sign.
-        is_miscut = (
-            sum("\t" in cell or (separator != "tab" and ";" in cell) for cell in cells) > len(rows) / 2
-        )
-        is_miscut |= separator == "gap" and sum(map(_has_two_numbers, cells)) > len(rows) / 2
-        fitting = sum(len(row) == width for row in rows)
-        return (
-            (fitting / len(rows) * (1 + sum(map(is_number, cells)) / len(cells)))
-            / (1 + is_miscut)
-            * (fitting > 1 or len(rows) < 3)
-        )
-
     filled = [line.strip() for line in lines if line.strip() not in ("", '""')]
-    if len(filled) > 1 and all(is_number(line) or is_missing(line) for line in filled[1:]):
-        commas = {"," in line for line in filled[1:]}
-        if is_word(filled[0]) and "," not in filled[0] and commas == {True, False}:
-            return "tab"  # One column with decimal commas: no tab will cut it.
-        if (
-            is_word(filled[0])
-            and "," not in filled[0]
-            and commas == {True}
-            and not re.search(r"[\t; ]", filled[1])
-        ):
-            raise InputError(
-                f"'{filled[1]}' may be one number with a decimal comma, or two numbers. "
-                "Set decimal to comma for the first, or separator to comma for the second."
-            )
-    best = max([*SEPARATORS, "gap"], key=merit)
+    if _is_one_column_with_commas(filled):
+        return "tab"  # No tab will cut it.
+    merits = {separator: _merit(lines, separator, first_line) for separator in [*SEPARATORS, "gap"]}
+    best = max(merits, key=merits.__getitem__)
     if best in ("space", "gap") and _is_cut_by_tabs(main_block(lines)):
         return "tab"
     if best in ("space", "gap") and _needs_fixed_places(main_block(lines), best):
         return "fixed"
     if best == "space" and not any(is_number(cell) for line in filled[-3:] for cell in line.split()):
         return "tab"
-    return best if merit(best) > 0.3 else "tab"
+    return best if merits[best] > _LEAST_MERIT else "tab"
+
+
+def _merit(lines: list[str], separator: str, first_line: int) -> float:
+    """The share of rows that have the usual width, doubled if all their cells are numbers."""
+    try:
+        rows = [row.cells for row in records(lines, separator, first_line) if not row.is_comment]
+    except InputError:
+        return -1
+    width = usual_width(rows)
+    fitting = [row for row in rows if len(row) == width]
+    if width == 1 or (len(fitting) < 2 and len(rows) > 2):
+        return 0.0
+    cells = [cell for row in fitting for cell in row[:50]]
+    # A cell that still holds a tab or a semicolon was most likely cut at the wrong sign.
+    is_miscut = sum("\t" in cell or (separator != "tab" and ";" in cell) for cell in cells) > len(rows) / 2
+    is_miscut |= separator == "gap" and sum(map(_has_two_numbers, cells)) > len(rows) / 2
+    merit = len(fitting) / len(rows) * (1 + sum(map(is_number, cells)) / len(cells))
+    return merit / 2 if is_miscut else merit
+
+
+def _is_one_column_with_commas(lines: list[str]) -> bool:
+    """Whether a name stands above numbers, of which some have a decimal comma. If all do, that is refused."""
+    if len(lines) < 2 or not all(is_number(line) or is_missing(line) for line in lines[1:]):
+        return False
+    if not is_word(lines[0]) or "," in lines[0]:
+        return False
+    commas = {"," in line for line in lines[1:]}
+    if commas == {True} and not re.search(r"[\t; ]", lines[1]):
+        raise InputError(
+            f"'{lines[1]}' may be one number with a decimal comma, or two numbers. "
+            "Set decimal to comma for the first, or separator to comma for the second."
+        )
+    return commas == {True, False}
 
 
 def _has_two_numbers(cell: str) -> bool:
@@ -77,18 +80,22 @@ def _needs_fixed_places(block: list[str], separator: str) -> bool:
     if any("\t" in line or '"' in line for line in block):
         return False
     rows = [row.cells for row in records(block, separator)]
-    if len(set(map(len, rows))) == 1 and not any("  " in line or line[0] == " " for line in block):
-        return False  # Lines of one length are then chance.
-    is_ragged = len({len(row) for row in rows if any(map(is_number, row))}) > 1
-    is_padded = 2 * sum("  " in line for line in block) >= len(block)
-    is_misnamed = len(rows) > 1 and (len(rows[0]) != len(rows[1]) or any(map(_has_two_numbers, rows[-1])))
-    if not (is_flush_right(block) or (is_padded and (is_ragged or is_misnamed))):
+    if not _looks_aligned(block, rows):
         return False
     fixed = [row.cells for row in records(block, "fixed")]
     columns = list(zip(*fixed, strict=False))
     is_joined = any(_has_two_numbers(cell) for column in columns for cell in column[1:])
     is_sparse = any(2 * sum(map(bool, column)) <= len(column) for column in columns)
     return len(columns) > 1 and fixed != rows and not is_joined and not is_sparse
+
+
+def _looks_aligned(block: list[str], rows: list[list[str]]) -> bool:
+    if len(set(map(len, rows))) == 1 and not any("  " in line or line[0] == " " for line in block):
+        return False  # Lines of one length are then chance.
+    is_ragged = len({len(row) for row in rows if any(map(is_number, row))}) > 1
+    is_padded = 2 * sum("  " in line for line in block) >= len(block)
+    is_misnamed = len(rows) > 1 and (len(rows[0]) != len(rows[1]) or any(map(_has_two_numbers, rows[-1])))
+    return is_flush_right(block) or (is_padded and (is_ragged or is_misnamed))
 
 
 def usual_width(rows: list[list[str]]) -> int:

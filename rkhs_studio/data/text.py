@@ -24,22 +24,8 @@ def read_text(name: str, text: str, options: Options, most_rows: int | None = No
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     skipped = options.skip_rows or 0
-    lines: list[str] = []
-    start, size = 0, 0
-    for number in range(skipped + HEAD_ROWS):  # Splitting would copy all of a large text.
-        if start >= len(text) or (size > _HEAD_SIZE and len(lines) >= 8):
-            break
-        stop = text.find("\n", start) + 1 or len(text)
-        if number >= skipped:
-            lines.append(text[start:stop])
-            size += stop - start
-        start = stop
-    separator = options.separator
-    if separator == "auto":
-        has_one_name = bool(lines) and "," not in lines[0] and is_word(lines[0].strip())
-        has_commas = options.decimal == "comma" or (options.likely_decimal == "comma" and has_one_name)
-        is_one_column = has_commas and not any(set(line.strip()) & set('\t;| "') for line in lines[1:])
-        separator = "tab" if is_one_column else find_separator(lines, skipped + 1)
+    lines = _first_lines(text, skipped)
+    separator = _separator(lines, options, skipped + 1)
     head = list(records(lines, separator, skipped + 1))
     layout = find_layout(head, separator, options.header)
     if len(text) > _LARGE and most_rows is None:
@@ -49,3 +35,27 @@ def read_text(name: str, text: str, options: Options, most_rows: int | None = No
             return table
     rows = records(islice(io.StringIO(text), skipped, None), separator, skipped + 1)
     return table_of_rows(name, islice(rows, most_rows), head, layout, options)
+
+
+def _first_lines(text: str, skipped: int) -> list[str]:
+    """Splitting would copy all of a large text."""
+    lines: list[str] = []
+    start, size = 0, 0
+    for number in range(skipped + HEAD_ROWS):
+        if start >= len(text) or (size > _HEAD_SIZE and len(lines) >= 8):
+            break
+        stop = text.find("\n", start) + 1 or len(text)
+        if number >= skipped:
+            lines.append(text[start:stop])
+            size += stop - start
+        start = stop
+    return lines
+
+
+def _separator(lines: list[str], options: Options, first_line: int) -> str:
+    if options.separator != "auto":
+        return options.separator
+    has_one_name = bool(lines) and "," not in lines[0] and is_word(lines[0].strip())
+    has_commas = options.decimal == "comma" or (options.likely_decimal == "comma" and has_one_name)
+    is_one_column = has_commas and not any(set(line.strip()) & set('\t;| "') for line in lines[1:])
+    return "tab" if is_one_column else find_separator(lines, first_line)

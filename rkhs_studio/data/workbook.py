@@ -37,20 +37,8 @@ def read_workbook(name: str, raw: bytes, options: Options, most_rows: int | None
 
 def _sheet(book: CalamineWorkbook, options: Options, most_rows: int | None) -> tuple[str, list[Record]]:
     """The sheet that was asked for, or the first visible one with a table of numbers."""
-    names = book.sheet_names
-    if options.sheet is None:
-        wanted = [
-            sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith(".Visible")
-        ] or names
-    elif options.sheet in names:
-        wanted = [options.sheet]
-    elif options.sheet.isdecimal() and 1 <= int(options.sheet) <= len(names):
-        wanted = [names[int(options.sheet) - 1]]
-    else:
-        hint = did_you_mean(options.sheet, names)
-        raise InputError(f"it has no sheet '{options.sheet}'.{hint} It has: {', '.join(names)}.", "sheet")
     fallbacks: list[tuple[int, str, list[Record]]] = []
-    for name in wanted:
+    for name in _candidates(book, options.sheet):
         grid = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
             skip_empty_area=False, nrows=most_rows
         )
@@ -65,6 +53,21 @@ def _sheet(book: CalamineWorkbook, options: Options, most_rows: int | None) -> t
             return name, rows
         fallbacks.append((with_numbers + bool(rows), name, rows))
     return max(fallbacks, key=lambda found: found[0], default=(0, "", []))[1:]
+
+
+def _candidates(book: CalamineWorkbook, asked: str | None) -> list[str]:
+    names = book.sheet_names
+    if asked is None:
+        return [
+            sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith(".Visible")
+        ] or names
+    if asked in names:
+        return [asked]
+    if asked.isdecimal() and 1 <= int(asked) <= len(names):
+        return [names[int(asked) - 1]]
+    raise InputError(
+        f"it has no sheet '{asked}'.{did_you_mean(asked, names)} It has: {', '.join(names)}.", "sheet"
+    )
 
 
 def _text(value: object) -> str:

@@ -11,6 +11,7 @@ from rkhs_studio.arrays import Array, Floats
 from rkhs_studio.plugin.marks import (
     Band,
     Bars,
+    Color,
     Contours,
     Curve,
     Handle,
@@ -54,18 +55,10 @@ def reduced(plot: Plot) -> Plot:
     marks: list[Mark] = []
     hidden = 0
     for mark in (simple for given in plot.marks for simple in _simple(given)):
-        if mark.color is None:
-            is_colored = isinstance(mark, Curve | Points | Bars | Region | Band)
-            mark = replace(
-                mark, color=next(places) if is_colored else "muted" if isinstance(mark, Rule) else "ink"
-            )
-        for axis in [axis for axis, is_log in (("x", plot.log_x), ("y", plot.log_y)) if is_log]:
-            key = "height" if isinstance(mark, Bars) and axis == "y" else axis
-            if isinstance(mark, Curve | Points | Bars):
-                values = getattr(mark, key)
-                hidden += int((values <= 0).sum())
-                mark = replace(mark, **{key: np.where(values > 0, values, np.nan)})  # type: ignore[arg-type]
+        mark = replace(mark, color=_default_color(mark, places)) if mark.color is None else mark
+        mark, lost = _for_log_axes(mark, plot)
         marks.append(mark)
+        hidden += lost
     x_range = plot.x_range or _range(marks, "x", plot.log_x)
     y_range = plot.y_range or _range(marks, "y", plot.log_y)
     marks = [
@@ -77,6 +70,23 @@ def reduced(plot: Plot) -> Plot:
     return replace(
         plot, marks=marks, whole=whole, x_range=x_range, y_range=y_range, note=f"{plot.note} {remark}".strip()
     )
+
+
+def _default_color(mark: Mark, places: Iterator[int]) -> Color:
+    if isinstance(mark, Curve | Points | Bars | Region | Band):
+        return next(places)
+    return "muted" if isinstance(mark, Rule) else "ink"
+
+
+def _for_log_axes(mark: Mark, plot: Plot) -> tuple[Mark, int]:
+    """The mark with NaN for what a log axis cannot show, and how many values that is."""
+    hidden = 0
+    for key, is_log in (("x", plot.log_x), ("height" if isinstance(mark, Bars) else "y", plot.log_y)):
+        if is_log and isinstance(mark, Curve | Points | Bars):
+            values = getattr(mark, key)
+            hidden += int((values <= 0).sum())
+            mark = replace(mark, **{key: np.where(values > 0, values, np.nan)})  # type: ignore[arg-type]
+    return mark, hidden
 
 
 def _simple(mark: Mark) -> Iterator[Mark]:
