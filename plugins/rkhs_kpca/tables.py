@@ -21,7 +21,7 @@ def numbered(stem: str, matrix: Matrix) -> dict[str, Array]:
     return {f"{stem}{j + 1}": column for j, column in enumerate(np.array(matrix.T, order="C"))}
 
 
-def beside(features: Features, fixed: Mapping[str, Any]) -> dict[str, Any]:
+def with_user_columns(features: Features, fixed: Mapping[str, Any]) -> dict[str, Any]:
     """Each row's identifier and label, then the `fixed` columns, whose names scripts rely on.
 
     A column of the user's that has one of those names gives way: "PC1" becomes "PC1 (data)".

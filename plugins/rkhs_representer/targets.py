@@ -5,12 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rkhs_studio.arrays import Array, Matrix
-from rkhs_studio.data.table import Column, DataTable
+from rkhs_studio.data.labels import MAX_CLASSES
 from rkhs_studio.errors import InputError
 from rkhs_studio.plugin.primitives import distinct
-
-MAX_CLASSES = 50
-_USUAL_NAMES = ("target", "label", "class", "species", "response", "outcome")
 
 
 @dataclass(frozen=True)
@@ -67,24 +64,3 @@ def as_classes(name: str, observed: Array) -> Targets:
     return Targets(
         name, observed, codes[:, 1:] if len(names) == 2 else codes, np.array(names, observed.dtype)
     )
-
-
-def _has_usual_name(column: Column) -> bool:
-    return column.name.casefold() in _USUAL_NAMES
-
-
-def likely_target(table: DataTable, inputs: list[str], wants_classes: bool | None) -> str | None:
-    """A column with a name such as `class`, or else the last one that suits the loss."""
-
-    def suits(column: Column) -> bool:
-        if column.is_identifier or column.name in inputs or column.is_missing.all():
-            return False
-        if column.numbers is not None and not wants_classes:
-            return True
-        labels = column.values[~column.is_missing]
-        most = MAX_CLASSES if _has_usual_name(column) else min(MAX_CLASSES, max(2, len(labels) // 2))
-        return wants_classes is not False and not column.fault and len(set(labels.tolist())) <= most
-
-    from_last = list(reversed(table.columns.values()))
-    ordered = sorted(from_last, key=lambda column: not _has_usual_name(column))
-    return next((column.name for column in ordered if suits(column)), None)

@@ -81,5 +81,6 @@ def _decimal_fault(values: dict[str, float | None], mark: str | None, at: Callab
     if odd := [cell for cell, value in values.items() if value is None]:
         return f"{at(odd[0])} does not have the decimal {mark or 'point'} of other cells."
     if mark is None and (unsure := [cell for cell in values if "," in cell and len(set(reading(cell))) > 1]):
-        return f"{at(unsure[0])} may have a decimal comma or a thousands separator. Set decimal to comma or point."
+        doubt = "may have a decimal comma or a thousands separator"
+        return f"{at(unsure[0])} {doubt}. Set decimal to comma or point."
     return ""

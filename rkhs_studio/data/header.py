@@ -65,7 +65,7 @@ def is_numbered_header(row: Record, later: list[Record], numeric: list[int]) -> 
         return not any(map(_is_year, columns[-1][:3]))
     if _are_wavelengths(numbers, columns):
         return True
-    if _counts_from_zero(numbers, len(row.cells)) and all(value % 1 for value in columns[-1]):
+    if _counts_over_fractions(numbers, len(row.cells), columns):
         raise InputError(
             f"line {row.line}: 0, 1, 2, … may be the column names or data. Set header to yes or no."
         )
@@ -90,8 +90,8 @@ def _is_year(value: float) -> bool:
     return _FIRST_YEAR <= value <= _LAST_YEAR
 
 
-def _counts_from_zero(numbers: list[float], width: int) -> bool:
-    return width > 2 and numbers == list(range(width))
+def _counts_over_fractions(numbers: list[float], width: int, columns: list[list[float]]) -> bool:
+    return width > 2 and numbers == list(range(width)) and all(value % 1 for value in columns[-1])
 
 
 def _are_wavelengths(numbers: list[float], columns: list[list[float]]) -> bool:

@@ -1,8 +1,10 @@
-"""Samples of rows that do not depend on the order of the rows."""
+"""Lattices, and samples of rows that do not depend on the order of the rows."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from rkhs_studio.arrays import Array, Indices, Matrix
+from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 from rkhs_studio.numerics.threads import strips
 
 
@@ -24,9 +26,33 @@ def row_keys(points: Matrix, seed: int = 0) -> Array:
     return keys * np.uint64(0xBF58476D1CE4E5B9)
 
 
+def canonical_order(points: Matrix, seed: int = 0, last_resort: Array | None = None) -> Indices:
+    """A pseudo-random order that depends on the rows' values alone. `last_resort` orders equal rows."""
+    keys = row_keys(points, seed)
+    order = np.argsort(keys)
+    is_repeated = np.diff(keys[order]) == 0
+    if is_repeated.any():
+        is_tied = np.r_[is_repeated, False] | np.r_[False, is_repeated]
+        tied = order[is_tied]
+        final = () if last_resort is None else (last_resort[tied],)
+        order[is_tied] = tied[np.lexsort((*final, *points[tied].T, keys[tied]))]
+    return order
+
+
+def subsample(order: Indices, count: int) -> Indices:
+    """At most `count` rows, at even steps: equal rows stand together, and are so taken in proportion."""
+    return order[np.linspace(0, len(order) - 1, min(count, len(order)), dtype=np.intp)]
+
+
 def sample_rows(points: Matrix, count: int, seed: int = 0) -> Indices:
     """The indices of `count` rows, or of all rows if there are no more."""
-    if len(points) <= count:
-        return np.arange(len(points))
-    # Equal rows have equal keys: even steps through the sorted keys take each in proportion.
-    return np.argsort(row_keys(points, seed))[np.linspace(0, len(points) - 1, count).astype(np.intp)]
+    return (
+        np.arange(len(points))
+        if len(points) <= count
+        else subsample(np.argsort(row_keys(points, seed)), count)
+    )
+
+
+def lattice(axes: Sequence[Vector]) -> Matrix:
+    """Every point with a coordinate from each axis, one to a row. The last coordinate changes fastest."""
+    return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))

@@ -1,5 +1,6 @@
 """Runs an experiment by name. The window, the command line and Python all come through here."""
 
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.resources import files
@@ -104,8 +105,9 @@ def _as_declared(value: Any, kind: str) -> Any:
 def describe(name: str) -> Description:
     entry = registry().entry(name)
     declared: type[Experiment] = load(entry.experiment)
-    page = files(declared.__module__.partition(".")[0]) / "notes" / f"{entry.name}.md"
-    notes = page.read_text("utf-8") if page.is_file() else ""
+    package = sys.modules[declared.__module__.partition(".")[0]]
+    page = files(package) / "notes" / f"{entry.name}.md" if hasattr(package, "__path__") else None
+    notes = page.read_text("utf-8") if page and page.is_file() else ""
     return Description(name, entry.title, declared.summary(), declared.declared(), declared.examples, notes)
 
 

@@ -7,7 +7,7 @@ from sklearn.gaussian_process import kernels as peer
 from sklearn.metrics import pairwise
 
 import rkhs_studio as rk
-from rkhs_studio.kernels.factor import low_rank
+from rkhs_studio.kernels.landmarks import low_rank
 
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.normal(size=(600, 3)), RANDOM.normal(size=(300, 3))

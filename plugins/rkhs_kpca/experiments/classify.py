@@ -7,15 +7,16 @@ import numpy as np
 from pydantic import Field
 
 from rkhs_kpca.classifier import NEIGHBORS, WIDTH_FACTORS, Classifier, Plan, train
-from rkhs_kpca.experiments.shared import UsesKernel, WidthFactor, counted, row_values, unused_factor
+from rkhs_kpca.experiments.shared import UsesKernel, WidthFactor, row_values, unused_factor
 from rkhs_kpca.experiments.summaries import classification_derivation, classification_verdict
-from rkhs_kpca.labels import class_column, class_name, is_whole
+from rkhs_kpca.labels import class_name, is_whole
 from rkhs_kpca.plots.classify import Classification, classification_plots
 from rkhs_kpca.recent import Recent, fingerprint
-from rkhs_kpca.tables import beside, free_name, left_out, numbered, painted
+from rkhs_kpca.tables import free_name, left_out, numbered, painted, with_user_columns
 from rkhs_kpca.validation import MAX_ROWS, Validation, cross_validate, first_look, shuffled_order
 from rkhs_studio.arrays import Array, Indices, Matrix
 from rkhs_studio.data.features import Features
+from rkhs_studio.data.labels import likely_label
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels.psd.status import require_psd_on
 from rkhs_studio.plugin.experiment import param
@@ -24,6 +25,7 @@ from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.plugin.tabular import Column, Data
 from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
 
 MAX_CLASSES = 200
 _FEWEST_ROWS, _QUICK_ROWS = 4, 200
@@ -99,7 +101,7 @@ class Classify(UsesKernel):
         if self.label is not None:
             return self.rows(required={"label": self.label})
         table = self.table()
-        if (label := class_column(table, 50, numbers_too=True, besides=self._named_columns())) is None:
+        if (label := likely_label(table, "classes", besides=self._named_columns())) is None:
             raise InputError(f"No column of {table.name} looks like classes. Name one as the label.", "label")
         return self.rows(required={"label": label})
 
@@ -128,7 +130,9 @@ class Classify(UsesKernel):
                     shown, new_raw=new.raw, new_scores=(scores := trained.scores(new.raw, progress))
                 )
             predicted, shares = trained.predict(scores, progress=progress)
-            tables["predictions"] = beside(new, {"prediction": shown.names[predicted], "share": shares})
+            tables["predictions"] = with_user_columns(
+                new, {"prediction": shown.names[predicted], "share": shares}
+            )
             values |= _new_accuracy(new, shown.names[predicted])
         return Result(
             classification_verdict(validation, majority, label.name),
@@ -225,7 +229,9 @@ def _tables(features: Features, shown: Classification) -> dict[str, TableSource]
             "fold": by_row(validation.folds + 1, np.nan),
         }
         scores = numbered("PC", shown.classifier.components.scores[:, : shown.classifier.used_count])
-        return beside(features, found | {name: by_row(column, np.nan) for name, column in scores.items()})
+        return with_user_columns(
+            features, found | {name: by_row(column, np.nan) for name, column in scores.items()}
+        )
 
     return {
         "confusion": {free_name("actual", columns, "class"): names.copy()} | columns,

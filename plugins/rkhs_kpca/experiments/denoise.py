@@ -10,7 +10,6 @@ from rkhs_kpca.experiments.shared import (
     MAX_COMPONENTS,
     UsesKernel,
     WidthFactor,
-    counted,
     model_of,
     model_warnings,
     part_of,
@@ -18,24 +17,26 @@ from rkhs_kpca.experiments.shared import (
     some_rows,
     unused_factor,
 )
-from rkhs_kpca.labels import class_column
 from rkhs_kpca.pca.fitting import Settings, default_tolerance
 from rkhs_kpca.pca.linear import reconstruction
-from rkhs_kpca.pca.order import canonical_order
 from rkhs_kpca.plots.denoise import denoising_plots, linear_count
 from rkhs_kpca.plots.shared import SIDE_ROWS
 from rkhs_kpca.preimage import denoising_factor, pre_images
-from rkhs_kpca.tables import beside, free_name, left_out, painted, spectrum_table
+from rkhs_kpca.tables import free_name, left_out, painted, spectrum_table, with_user_columns
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.data.features import Features, standardization
+from rkhs_studio.data.labels import likely_label
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels.kernel import naming_rows
 from rkhs_studio.kernels.width import median_distance
+from rkhs_studio.numerics.sampling import canonical_order
 from rkhs_studio.plugin.experiment import param
 from rkhs_studio.plugin.marks import Plot
+from rkhs_studio.plugin.primitives import MAX_GROUPS
 from rkhs_studio.plugin.result import Result, Step, Verdict
 from rkhs_studio.plugin.tabular import Column
 from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
 
 _QUICK_ROWS = 250
 
@@ -73,7 +74,9 @@ class Denoise(UsesKernel):
 
     def compute(self, progress: Progress) -> Result:
         features = self.rows(
-            optional={"label": class_column(self.table()) if self.label is None else self.label}
+            optional={
+                "label": likely_label(self.table(), "text", MAX_GROUPS) if self.label is None else self.label
+            }
         )
         if len(features.rows) > 2 * _QUICK_ROWS:
             progress.partial(lambda: self._quick(features, progress))
@@ -144,7 +147,7 @@ class Denoise(UsesKernel):
 
         def table() -> dict[str, Any]:
             columns = dict(zip(features.columns, denoised.T, strict=True))
-            columns = beside(features, columns)
+            columns = with_user_columns(features, columns)
             return columns | {
                 free_name("moved", columns, "distance"): np.hypot.reduce(abs(denoised - features.raw), axis=1)
             }

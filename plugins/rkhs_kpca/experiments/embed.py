@@ -12,7 +12,6 @@ from rkhs_kpca.experiments.shared import (
     QUICK_ROWS,
     Model,
     UsesKernel,
-    counted,
     model_of,
     model_warnings,
     part_of,
@@ -21,20 +20,23 @@ from rkhs_kpca.experiments.shared import (
     unused_factor,
 )
 from rkhs_kpca.experiments.summaries import embedding_derivation, embedding_verdict
-from rkhs_kpca.labels import class_column, label_among
+from rkhs_kpca.labels import label_among
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Method, Settings, default_tolerance
 from rkhs_kpca.plots.embed import Embedding, embedding_plots
 from rkhs_kpca.plots.shared import SIDE_ROWS, Coloring
-from rkhs_kpca.tables import beside, left_out, numbered, painted, spectrum_table
+from rkhs_kpca.tables import left_out, numbered, painted, spectrum_table, with_user_columns
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.data.features import Features, select
+from rkhs_studio.data.labels import likely_label
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.plugin.experiment import param
+from rkhs_studio.plugin.primitives import MAX_GROUPS
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.plugin.tabular import Column, Data
 from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
 
 
 class Embed(UsesKernel):
@@ -97,7 +99,7 @@ class Embed(UsesKernel):
     }  # fmt: skip
 
     def compute(self, progress: Progress) -> Result:
-        label = class_column(self.table()) if self.label is None else self.label
+        label = likely_label(self.table(), "text", MAX_GROUPS) if self.label is None else self.label
         features = self._with_color(self.rows(optional={"label": label}))
         new = self.new_rows(features, self.new_data)
         typed_probe = _numbers(self.probe or "", len(features.columns))
@@ -127,7 +129,7 @@ class Embed(UsesKernel):
         return Result(
             Verdict("sample", "numerical", text),
             tables={
-                "scores": beside(few, numbered("PC", model.components.scores)),
+                "scores": with_user_columns(few, numbered("PC", model.components.scores)),
                 "spectrum": spectrum_table(model.components),
             },
             plots=lambda: embedding_plots(shown, self.gram == "centered", self.null_multiple),
@@ -148,12 +150,12 @@ class Embed(UsesKernel):
             new_scores = None if new is None else found.project(new.points, progress)
         shown = cache(lambda: self._shown(features, found, typed_probe, new, new_scores))
         tables: dict[str, TableSource] = {
-            "scores": lambda: beside(features, numbered("PC", found.scores)),
+            "scores": lambda: with_user_columns(features, numbered("PC", found.scores)),
             "spectrum": spectrum_table(found),
         }
         if new is not None and new_scores is not None:
-            tables["projected"] = lambda: beside(new, numbered("PC", new_scores))
-        tables["alpha"] = lambda: beside(features, numbered("alpha", found.alpha))
+            tables["projected"] = lambda: with_user_columns(new, numbered("PC", new_scores))
+        tables["alpha"] = lambda: with_user_columns(features, numbered("alpha", found.alpha))
         tables["null_space"] = lambda: _null_table(shown(), self.null_multiple)
         values: dict[str, Any] = {
             "components": found.count,

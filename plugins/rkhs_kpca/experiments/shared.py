@@ -9,7 +9,6 @@ from pydantic import Field
 
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Settings, fit, widened
-from rkhs_kpca.pca.order import canonical_order, evenly
 from rkhs_kpca.pca.space import centered
 from rkhs_kpca.recent import Recent, fingerprint
 from rkhs_studio.arrays import Indices, Matrix
@@ -21,9 +20,11 @@ from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, with_products
 from rkhs_studio.formula.tree import variables
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import require_psd_on
+from rkhs_studio.numerics.sampling import canonical_order, subsample
 from rkhs_studio.plugin.experiment import DataKernel, param
 from rkhs_studio.plugin.tabular import UsesColumns
 from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
 
 WidthFactor = Annotated[float, Field(ge=1e-6, le=1e9)] | Literal["auto"]
 
@@ -131,15 +132,11 @@ def model_of(kernel: Kernel, factor: float, points: Matrix, settings: Settings, 
 
 def some_rows(features: Features, count: int, seed: int = 0) -> Indices:
     """At most `count` of the rows, the same ones in whatever order they came."""
-    return evenly(canonical_order(features.raw, seed), count)
+    return subsample(canonical_order(features.raw, seed), count)
 
 
 def part_of(features: Features, rows: Indices) -> Features:
     return replace(features, rows=features.rows[rows], raw=features.raw[rows], points=features.points[rows])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def row_values(features: Features, kernel: Kernel, status: str) -> dict[str, Any]:

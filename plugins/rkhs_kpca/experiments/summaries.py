@@ -1,12 +1,12 @@
 """The verdicts and derivations of an embedding and of a classification."""
 
-from rkhs_kpca.experiments.shared import counted
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.plots.classify import Classification
 from rkhs_kpca.validation import Validation
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import number
 from rkhs_studio.plugin.result import Step, Verdict
+from rkhs_studio.words import counted
 
 
 def embedding_verdict(found: Components, rows: int, tolerance: float) -> Verdict:

@@ -9,12 +9,12 @@ from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.exact import HELD_ROWS, exact_components
 from rkhs_kpca.pca.linear import linear_components, linear_factor
 from rkhs_kpca.pca.lowrank import low_rank_components
-from rkhs_kpca.pca.order import canonical_order
 from rkhs_kpca.pca.space import Space, space_for
 from rkhs_kpca.pca.streamed import streamed_components
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.numerics.sampling import canonical_order
 from rkhs_studio.numerics.threads import single_blas_thread
 from rkhs_studio.progress import SILENT, Progress
 

@@ -1,4 +1,4 @@
-"""A few landmark rows whose features span those of all the others, up to a known remainder."""
+"""The landmarks that kernel PCA needs for its leading components."""
 
 from dataclasses import dataclass
 
@@ -6,38 +6,17 @@ import numpy as np
 
 from rkhs_kpca.pca.components import Components, resolved
 from rkhs_kpca.pca.space import Space
-from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.numerics.lowrank import pivoted_cholesky
-from rkhs_studio.numerics.memory import require_memory
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.kernels.landmarks import Landmarks, low_rank, squared_lengths
 from rkhs_studio.numerics.threads import CORES, in_parallel, strips
 from rkhs_studio.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
-    """Orthonormal directions in feature space: x has the coordinates k(x, anchors)·mix − base.
-
-    A kernel less its constant is not PSD, but the kernel of φ(x) − φ(pin) is, and it has the same centered
-    matrix. The pin is then the last anchor.
-    """
+class Basis(Landmarks):
+    """Landmarks in a space that kernel PCA has set up."""
 
     space: Space
-    anchors: Matrix
-    mix: Matrix
-    base: Vector
-
-    def coordinates(self, points: Matrix) -> Matrix:
-        return self.space.gram(points, self.anchors).times(self.mix) - self.base
-
-    def squared_lengths(self, points: Matrix) -> Vector:
-        """Of the points' whole features. Their coordinates here account for a part of each."""
-        return squared_lengths_from(self.space, points, self.anchors[-1:])
-
-    def remainder(self, points: Matrix) -> Matrix:
-        """The Gram matrix of what the basis leaves out of these points' features."""
-        coordinates = self.coordinates(points)
-        halves = _pin_terms(self.space, points, self.anchors[-1:])
-        return self.space.gram(points).dense() - halves[:, None] - halves - coordinates @ coordinates.T
 
     def components(
         self, method: str, values: Vector, axes: Matrix, mean: Vector, size: int, lengths: float
@@ -65,7 +44,7 @@ class Basis:
 
 
 @dataclass(frozen=True, eq=False)
-class Landmarks:
+class Factored:
     """A basis, with the coordinates and squared lengths of the rows that it was chosen among."""
 
     basis: Basis
@@ -91,57 +70,25 @@ def find_landmarks(
     give_up_early: bool,
     seed: int,
     progress: Progress,
-) -> Landmarks | None:
+) -> Factored | None:
     """A basis that leaves out a trace of `share` times the last wanted eigenvalue, if `max_rank` allows.
 
     With `give_up_early`, a miss gives None, as soon as it can be foreseen.
     """
-    max_rank = min(max_rank, len(points))
-    require_memory(8 * len(points) * max_rank, f"A low-rank factor of {len(points):,} rows")
-    pin, gram = points[:1], space.gram(points)
-    lengths, halves = squared_lengths_from(space, points, pin), _pin_terms(space, points, pin)
+    lengths = squared_lengths(space.kernel, points, points[:1], space.less_constant)
     noise = space.noise(lengths)
-
-    def pinned(block: Matrix, rows: Indices, columns: Indices | slice) -> Matrix:
-        if space.less_constant:
-            block -= halves[rows, None]
-            block -= halves[columns]
-        return block
 
     def target(factor: Matrix) -> float:
         return max(share * _rough_eigenvalue(factor, count, space.center), 5 * noise)
 
-    found = pivoted_cholesky(
-        lambda rows, columns: pinned(gram.tile(rows, columns), rows, columns),
-        lambda rows: pinned(space.gram(points[rows]).dense(), rows, rows),
-        lengths,
-        target,
-        max_rank,
-        give_up_early,
-        seed,
-        progress,
+    factor = low_rank(
+        space.kernel, points, target, max_rank, give_up_early, seed, progress, space.less_constant
     )
-    if give_up_early and found.error > 2 * target(found.factor):
+    if give_up_early and factor.error > 2 * target(factor.factor):
         return None
-    resolved(lengths.sum(keepdims=True), noise, found.residual.min())
-    anchors, mix = points[found.pivots], found.feature_map()
-    base = np.zeros(len(mix))
-    if space.less_constant:
-        anchors, mix = np.vstack([anchors, pin]), np.vstack([mix, -mix.sum(axis=0)])
-        base = space.gram(pin, anchors).dense()[0] @ mix
-    return Landmarks(Basis(space, anchors, mix, base), found.factor.T, lengths)
-
-
-def _pin_terms(space: Space, points: Matrix, pin: Matrix) -> Vector:
-    """h such that ⟨φ(x) − φ(pin), φ(y) − φ(pin)⟩ = k(x, y) − h(x) − h(y), or 0 where no pin is needed."""
-    if not space.less_constant:
-        return np.zeros(len(points))
-    return np.asarray(space.gram(points, pin).times(np.ones(1)) - space.gram(pin).diagonal() / 2)
-
-
-def squared_lengths_from(space: Space, points: Matrix, pin: Matrix) -> Vector:
-    """Of the features, measured from the pin's where one is needed."""
-    return space.gram(points).diagonal() - 2 * _pin_terms(space, points, pin)
+    resolved(lengths.sum(keepdims=True), noise, factor.residual.min())
+    landmarks = Landmarks.of(space.kernel, points, factor, space.less_constant)
+    return Factored(Basis(**vars(landmarks), space=space), factor.factor.T, lengths)
 
 
 def _rough_eigenvalue(factor: Matrix, count: int, center: bool) -> float:

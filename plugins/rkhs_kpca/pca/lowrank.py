@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from rkhs_kpca.pca.components import Components, resolved
-from rkhs_kpca.pca.landmarks import Landmarks, find_landmarks, scatter
+from rkhs_kpca.pca.landmarks import Factored, find_landmarks, scatter
 from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.numerics.eigen import leading_eigenpairs
@@ -46,7 +46,7 @@ def low_rank_components(
     return found
 
 
-def _components(landmarks: Landmarks, count: int) -> Components:
+def _components(landmarks: Factored, count: int) -> Components:
     basis, coordinates, lengths = landmarks.basis, landmarks.coordinates, landmarks.lengths
     products, mean = scatter(coordinates, basis.space.center)
     pairs = leading_eigenpairs(products.__matmul__, len(products), count + 1, 1e-13)

@@ -13,12 +13,13 @@ import numpy as np
 
 from rkhs_kpca.pca.components import Components, NoVariance, resolved
 from rkhs_kpca.pca.exact import exact_components
-from rkhs_kpca.pca.landmarks import Basis, Landmarks, find_landmarks, scatter, squared_lengths_from
-from rkhs_kpca.pca.order import evenly
+from rkhs_kpca.pca.landmarks import Basis, Factored, find_landmarks, scatter
 from rkhs_kpca.pca.passes import Guide, Pass, one_pass
 from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.kernels.landmarks import squared_lengths
 from rkhs_studio.numerics.memory import require_memory
+from rkhs_studio.numerics.sampling import subsample
 from rkhs_studio.numerics.threads import in_parallel, strips
 from rkhs_studio.progress import Progress
 
@@ -39,9 +40,8 @@ def streamed_components(
     sample, check = (points[rows] for rows in _samples(order, max(_CHECK_ROWS, 4 * count)))
     exact, typical = _exact_eigenvalues(space, check, count, tolerance), len(sample)
     if not len(exact) or (sample == sample[0]).all():
-        sample = np.vstack(
-            [sample, points[_worst_rows(squared_lengths_from(space, points, sample[:1]), order)]]
-        )
+        lengths = squared_lengths(space.kernel, points, sample[:1], space.less_constant)
+        sample = np.vstack([sample, points[_worst_rows(lengths, order)]])
     for restarts_left in range(_MAX_RESTARTS, -1, -1):
         landmarks, shares = _checked_landmarks(space, sample, check, exact, count, tolerance, seed, progress)
         basis, guide = landmarks.basis, _guide(landmarks, typical, size, count)
@@ -70,9 +70,9 @@ def streamed_components(
 
 def _samples(order: Indices, checked: int) -> tuple[Indices, Indices]:
     """Rows to choose landmarks among, and others to check them on."""
-    taken = evenly(order, _SAMPLE_ROWS + checked)
+    taken = subsample(order, _SAMPLE_ROWS + checked)
     is_checked = np.zeros(len(taken), bool)
-    is_checked[evenly(np.arange(len(taken)), min(checked, len(taken) // 2))] = True
+    is_checked[subsample(np.arange(len(taken)), min(checked, len(taken) // 2))] = True
     return taken[~is_checked], taken[is_checked]
 
 
@@ -92,7 +92,7 @@ def _checked_landmarks(
     tolerance: float,
     seed: int,
     progress: Progress,
-) -> tuple[Landmarks, Vector]:
+) -> tuple[Factored, Vector]:
     """The landmarks, and the relative error that they cause in each eigenvalue of the check rows."""
     most = max(_MAX_LANDMARKS, 3 * count)
     # The trace that is left out spreads over many directions, so it may far exceed the error allowed.
@@ -114,7 +114,7 @@ def _checked_landmarks(
     return landmarks, np.r_[shares, np.full(count - len(shares), worst)]
 
 
-def _guide(landmarks: Landmarks, typical: int, size: int, count: int) -> Guide:
+def _guide(landmarks: Factored, typical: int, size: int, count: int) -> Guide:
     """The sample's first `typical` rows stand for all. Those that joined it later stand for themselves."""
     products, mean = scatter(landmarks.coordinates[:typical], landmarks.basis.space.center)
     strays = landmarks.coordinates[typical:] - mean

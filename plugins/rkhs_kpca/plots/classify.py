@@ -7,12 +7,14 @@ import numpy as np
 
 from rkhs_kpca.classifier import Classifier
 from rkhs_kpca.labels import class_name
-from rkhs_kpca.plots.shared import SIDE_ROWS, grid, legend_names, padded, sample_note, short
+from rkhs_kpca.plots.shared import SIDE_ROWS, legend_names, sample_note
 from rkhs_kpca.validation import Validation
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.plugin.marks import Curve, Image, Label, Mark, Plot, Points, Range, Rule
+from rkhs_studio.plugin.grids import Grid, padded
+from rkhs_studio.plugin.marks import Curve, Image, Label, Mark, Plot, Points, Rule
 from rkhs_studio.plugin.primitives import MAX_GROUPS
+from rkhs_studio.words import shortened
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +48,13 @@ class Classification:
             marks.append(Points(x[wrong], y[wrong], symbol="ring", size=11, label="missed", color="ink"))
         return marks
 
-    def regions(self, predicted: Indices, x: Range, y: Range) -> Image:
+    def regions(self, predicted: Indices, grid: Grid) -> Image:
         """In the colors of the points. The rarest of very many classes have none."""
         sizes = np.bincount(self.shown_classes, minlength=len(self.names))
         colored = np.sort(np.argsort(-sizes, kind="stable")[: min(MAX_GROUPS, np.count_nonzero(sizes))])
         colors = np.full(len(self.names), np.nan)
         colors[colored] = np.arange(len(colored))
-        return Image(colors[predicted].reshape(self.side, self.side), x, y, "classes")
+        return grid.image(colors[predicted], colors="classes")
 
 
 def classification_plots(shown: Classification, majority: float) -> Iterator[Plot]:
@@ -74,19 +76,17 @@ def _input_regions(shown: Classification) -> Plot:
     classifier, (across, up) = shown.classifier, shown.raw.T
     marks: list[Mark] = []
     for share in (0.12, 0):  # A kernel may be undefined just outside the data.
-        x, y = padded(across, share), padded(up, share)
+        grid = Grid(padded(across, share), padded(up, share), shown.side)
         try:
-            marks.append(
-                shown.regions(classifier.predict(classifier.scores(grid(x, y, shown.side)))[0], x, y)
-            )
+            marks.append(shown.regions(classifier.predict(classifier.scores(grid.points))[0], grid))
             break
         except InputError:
             continue
     return Plot(
         "regions",
         "Decision regions",
-        x=short(shown.columns[0]),
-        y=short(shown.columns[1]),
+        x=shortened(shown.columns[0]),
+        y=shortened(shown.columns[1]),
         marks=[*marks, *shown.marks(across, up), *_new_marks(shown.new_raw)],
         table="validation",
         note=sample_note(len(shown.shown_classes), len(shown.raw)),
@@ -101,9 +101,9 @@ def _score_regions(shown: Classification) -> Plot:
         return scores[:, :2] if has_two else np.column_stack([scores[:, 0], np.zeros(len(scores))])
 
     across, up = plane(classifier.components.scores).T
-    x, y = padded(across), padded(up)
+    grid = Grid(padded(across), padded(up), shown.side)
     used = min(classifier.used_count, 2)
-    predicted, _ = classifier.predict(grid(x, y, shown.side), used)
+    predicted, _ = classifier.predict(grid.points, used)
     new = _new_marks(None if shown.new_scores is None else plane(shown.new_scores))
     note = f"Voting in these two of the {classifier.used_count} alone." if classifier.used_count > 2 else ""
     return Plot(
@@ -111,7 +111,7 @@ def _score_regions(shown: Classification) -> Plot:
         "Regions in the components",
         x="PC1",
         y="PC2" if has_two else "no second component",
-        marks=[shown.regions(predicted, x, y), *shown.marks(across, up), *new],
+        marks=[shown.regions(predicted, grid), *shown.marks(across, up), *new],
         table="validation",
         note=note or sample_note(len(shown.shown_classes), len(shown.raw)),
     )
@@ -157,7 +157,7 @@ def _confusion(shown: Classification) -> Plot:
     step = 1 + size // 16
 
     def ticks(most: int) -> dict[float, str]:
-        return {float(i): short(class_name(shown.names[i]), most) for i in range(0, size, step)}
+        return {float(i): shortened(class_name(shown.names[i]), most) for i in range(0, size, step)}
 
     return Plot(
         "confusion",

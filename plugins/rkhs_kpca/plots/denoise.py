@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from rkhs_kpca.pca.components import Components
-from rkhs_kpca.plots.shared import sample_note, short, spectrum_plot
+from rkhs_kpca.plots.shared import sample_note, spectrum_plot
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.data.features import Features
 from rkhs_studio.plugin.marks import Bars, Curve, Mark, Plot, Points
+from rkhs_studio.words import shortened
 
 #: Up to so many rows are joined to their images.
 _MOST_LINES = 400
@@ -40,7 +41,7 @@ def _moves(name: str, title: str, features: Features, after: Matrix, rows: Indic
             Curve(ends, ends, "dashed", 1, label="unchanged", color="muted"),
             Points(before[:, 0], after[:, 0], size=6, rows=rows, label="rows", color=0),
         ]
-        x, y = short(features.columns[0]), "denoised"
+        x, y = shortened(features.columns[0]), "denoised"
     else:
         # The two columns that vary most, as the kernel sees them. Standardized ones all vary alike.
         spreads = features.points[rows].std(axis=0)
@@ -52,6 +53,6 @@ def _moves(name: str, title: str, features: Features, after: Matrix, rows: Indic
             Points(before[:, 0], before[:, 1], size=4, rows=rows, label="before", color="muted"),
             Points(after[:, 0], after[:, 1], size=6, rows=rows, label="after", color=0),
         ]
-        x, y = (short(features.columns[j]) for j in pair)
+        x, y = (shortened(features.columns[j]) for j in pair)
     note = sample_note(len(rows), len(features.rows))
     return Plot(name, title, x=x, y=y, marks=marks, table="denoised", note=note)

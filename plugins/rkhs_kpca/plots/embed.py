@@ -9,14 +9,16 @@ import numpy as np
 from rkhs_kpca.null_space import NullSpace, gram_matrix, null_space
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Settings, fit
-from rkhs_kpca.pca.order import evenly
-from rkhs_kpca.plots.shared import SIDE_ROWS, Coloring, grid, padded, sample_note, short, spectrum_plot
+from rkhs_kpca.plots.shared import SIDE_ROWS, Coloring, sample_note, spectrum_plot
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.data.features import Features
 from rkhs_studio.errors import InputError
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.plugin.marks import Contours, Curve, Handle, Image, Mark, Plot, Points, Range, X, Y
+from rkhs_studio.numerics.sampling import subsample
+from rkhs_studio.plugin.grids import Grid, padded
+from rkhs_studio.plugin.marks import Curve, Handle, Image, Mark, Plot, Points, X, Y
 from rkhs_studio.plugin.primitives import distinct
+from rkhs_studio.words import shortened
 
 #: The Gram matrix is shown, and its null space found, for at most this many rows.
 GRAM_ROWS = 200
@@ -44,7 +46,7 @@ class Embedding:
 
     @cached_property
     def gram_rows(self) -> Indices:
-        return evenly(self.sample, GRAM_ROWS)
+        return subsample(self.sample, GRAM_ROWS)
 
     @cached_property
     def gram(self) -> Matrix:
@@ -87,7 +89,7 @@ def _widest_column(shown: Embedding) -> int:
 
 def _axes(shown: Embedding, components: Components) -> tuple[str, str]:
     if components.count == 1:
-        return _axis(components, 0), short(shown.features.columns[_widest_column(shown)])
+        return _axis(components, 0), shortened(shown.features.columns[_widest_column(shown)])
     first, second = _places(shown, components)
     return _axis(components, first), _axis(components, second)
 
@@ -142,9 +144,9 @@ def _input_plane(shown: Embedding) -> Plot:
     side = 56 if len(shown.components.anchors) * raw.shape[1] <= 5000 else 36
     marks: list[Mark] = []
     for share in (0.12, 0):  # A kernel may be undefined just outside the data.
-        x, y = padded(across, share), padded(up, share)
-        if (scores := _slice(shown, columns, grid(x, y, side))) is not None:
-            marks += _contours(scores[:, place].reshape(side, side), x, y)
+        grid = Grid(padded(across, share), padded(up, share), side)
+        if (scores := _slice(shown, columns, grid.points)) is not None:
+            marks += _contours(scores[:, place], grid)
             break
     marks += shown.coloring.points(across, up, rows, size=6)
     if shown.new_raw is not None:
@@ -156,23 +158,23 @@ def _input_plane(shown: Embedding) -> Plot:
     return Plot(
         "input",
         f"Contours of PC{place + 1}",
-        x=short(features.columns[columns[0]]),
-        y=short(features.columns[columns[1]]),
+        x=shortened(features.columns[columns[0]]),
+        y=shortened(features.columns[columns[1]]),
         marks=marks,
-        x_range=x,
-        y_range=y,
+        x_range=grid.x,
+        y_range=grid.y,
         table="scores",
         note=held or sample_note(len(rows), len(features.rows)),
     )
 
 
-def _contours(values: Matrix, x: Range, y: Range) -> list[Mark]:
+def _contours(values: Vector, grid: Grid) -> list[Mark]:
     """Solid where the component is positive, and dashed where it is negative."""
     heights = (abs(values).max() * np.arange(1, 6) / 5.5).tolist()
     return [
-        Contours(values, x, y, heights),
-        Contours(values, x, y, [-height for height in heights], style="dashed"),
-        Contours(values, x, y, [0.0], color="ink"),
+        grid.contours(values, levels=heights),
+        grid.contours(values, levels=[-height for height in heights], style="dashed"),
+        grid.contours(values, levels=[0.0], color="ink"),
     ]
 
 
@@ -188,7 +190,7 @@ def _input_line(shown: Embedding) -> Plot:
                 1, Curve(line, scores[:, second], "dashed", 1.5, label=f"PC{second + 1}", color="muted")
             )
     marks.append(Handle(x=float(shown.probe[0]), sets={"probe": f"{X},"}, label="probe"))
-    x = short(shown.features.columns[0])
+    x = shortened(shown.features.columns[0])
     return Plot("input", "Components as functions", x=x, y="score", marks=marks, table="scores")
 
 
@@ -200,7 +202,7 @@ def _gram(shown: Embedding, is_centered: bool) -> Plot:
     matrix = shown.gram if is_centered else space.kernel(shown.features.points[rows])
     ends = 1, len(rows)
     image = Image(matrix[np.ix_(order, order)], ends, ends, "diverging" if is_centered else "sequential")
-    axis = "rows by PC1" if colors is None else f"rows by {short(shown.coloring.name, 16)}"
+    axis = "rows by PC1" if colors is None else f"rows by {shortened(shown.coloring.name, 16)}"
     return Plot(
         "gram",
         "Centered Gram matrix" if is_centered else "Gram matrix",

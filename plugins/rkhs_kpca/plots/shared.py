@@ -1,4 +1,4 @@
-"""What the plots of several experiments share: colored rows, and grids over a plane."""
+"""What the plots of several experiments share: colored rows, and the spectrum."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +7,10 @@ import numpy as np
 
 from rkhs_kpca.labels import is_a_scale
 from rkhs_kpca.pca.components import Components
-from rkhs_studio.arrays import Array, Indices, Matrix, Vector
-from rkhs_studio.plugin.marks import Bars, Curve, Mark, Plot, Points, Range
+from rkhs_studio.arrays import Array, Indices, Vector
+from rkhs_studio.plugin.marks import Bars, Curve, Mark, Plot, Points
 from rkhs_studio.plugin.primitives import distinct
+from rkhs_studio.words import shortened
 
 #: Plots beside the main one show no more rows than this.
 SIDE_ROWS = 5000
@@ -47,28 +48,12 @@ class Coloring:
         return marks
 
 
-def padded(values: Vector, share: float = 0.12) -> Range:
-    low, high = float(values.min()), float(values.max())
-    margin = share * (high - low) or abs(high) / 2 or 1
-    return low - margin, high + margin
-
-
-def grid(x: Range, y: Range, side: int) -> Matrix:
-    """The points of a square grid, one to a row, in the order of an `Image`'s values."""
-    across, up = np.meshgrid(np.linspace(*x, side), np.linspace(*y, side))
-    return np.column_stack([across.ravel(), up.ravel()])
-
-
-def short(name: str, most: int = 28) -> str:
-    return name if len(name) <= most else name[: most - 1] + "…"
-
-
 def legend_names(values: Array) -> Array:
     """Long names of classes cut short, as long as they stay apart: a legend must leave room for its plot."""
     if values.dtype != object or max(len(str(value)) for value in values[:SIDE_ROWS]) <= _LEGEND_LENGTH:
         return values
     names, places = distinct(values)
-    cut = [short(str(name), _LEGEND_LENGTH) for name in names]
+    cut = [shortened(str(name), _LEGEND_LENGTH) for name in names]
     return np.array(cut, object)[places] if sorted(set(cut)) == cut else values
 
 

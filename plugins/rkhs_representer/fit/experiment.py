@@ -9,8 +9,9 @@ from rkhs_representer.fit.report import Report
 from rkhs_representer.fit.training import Training
 from rkhs_representer.losses import FOR_CLASSES, FOR_NUMBERS, Loss
 from rkhs_representer.space import Space
-from rkhs_representer.targets import Targets, as_classes, as_numbers, likely_target
+from rkhs_representer.targets import Targets, as_classes, as_numbers
 from rkhs_studio.data.features import Features
+from rkhs_studio.data.labels import Wanted, likely_label
 from rkhs_studio.data.layout import Options
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels.psd.status import require_psd_on
@@ -103,8 +104,10 @@ class Fit(UsesColumns):
         if self.target is not None:
             return self.target
         inputs = self.features(self.kernel).columns if self.columns else []
-        wants_classes = dict.fromkeys(FOR_CLASSES, True) | dict.fromkeys(FOR_NUMBERS, False)
-        if name := likely_target(self.table(), inputs, wants_classes.get(self.loss)):
+        wanted: Wanted = (
+            "classes" if self.loss in FOR_CLASSES else "numbers" if self.loss in FOR_NUMBERS else "any"
+        )
+        if name := likely_label(self.table(), wanted, besides=inputs):
             return name
         raise InputError(f"No column suits the {self.loss} loss as a target. Name one.", "target")
 

@@ -9,7 +9,7 @@ from rkhs_representer.space import Solution, Space
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.kernels.factor import low_rank
+from rkhs_studio.kernels.landmarks import Landmarks, low_rank
 from rkhs_studio.numerics.sampling import sample_rows
 from rkhs_studio.numerics.threads import in_parallel, strips
 from rkhs_studio.progress import Progress
@@ -28,11 +28,11 @@ def solve_on_landmarks(
     """With no penalty given, the exact leave-one-out errors at a sample of the rows choose it."""
     truth, size = targets.columns, len(space)
     sample = sample_rows(space.points, _SAMPLE, seed)
-    landmarks, feature_map = _landmarks(space, sample, penalty or 0, most, seed, progress)
-    sampled = space.kernel.gram(space.points[sample], space.points[landmarks]).times(feature_map)
+    rows, landmarks = _landmarks(space, sample, penalty or 0, most, seed, progress)
+    sampled = landmarks.coordinates(space.points[sample])
     offsets, guess = space.offsets(truth), space.offsets(sampled)
-    moments = _moments(space, landmarks, feature_map, guess, truth - offsets, progress)
-    rank = len(landmarks)
+    moments = _moments(space, landmarks, guess, truth - offsets, progress)
+    rank = len(rows)
     normal, sums, right = moments[:rank, :rank], moments[:rank, rank], moments[:rank, rank + 1 :]
     trace = float(space.kernel.diagonal(space.points).sum())
     left_out = max(trace - (np.trace(normal) + 2 * guess @ sums + size * guess @ guess), 1e-15 * trace)
@@ -53,10 +53,10 @@ def solve_on_landmarks(
     if penalty < 1e-14 * trace:
         raise precise.ill_conditioned(f"with {size:,} rows and a regularization below {1e-14 * trace:.2g}")
     weights = mixes @ (mixes.T @ right / (values + penalty)[:, None])
-    coefficients, intercepts = feature_map @ weights, offsets - (guess + drift) @ weights
+    coefficients, intercepts = landmarks.mix @ weights, offsets - (guess + drift) @ weights
 
     def predict(raw: Matrix) -> Matrix:
-        gram = space.kernel.gram(space.scaled(raw), space.points[landmarks])
+        gram = space.kernel.gram(space.scaled(raw), landmarks.anchors)
         return np.asarray(gram.times(coefficients) + intercepts)
 
     fitted, norm_squared = predict(space.raw), float(np.vdot(weights, weights))
@@ -70,14 +70,14 @@ def solve_on_landmarks(
     warnings = (warning,) if left_out > penalty / 2 else ()
     method = f"{rank} landmarks"
     solution = Solution(
-        coefficients, intercepts, fitted, norm_squared, gap, predict, method, landmarks, warnings=warnings
+        coefficients, intercepts, fitted, norm_squared, gap, predict, method, rows, warnings=warnings
     )
     return solution, validation
 
 
 def _landmarks(
     space: Space, sample: Indices, penalty: float, most: int, seed: int, progress: Progress
-) -> tuple[Indices, Matrix]:
+) -> tuple[Indices, Landmarks]:
     """Pivots among the sample and the outermost rows, which a sample misses and a factor fits worst."""
     distances = np.square(space.points - space.points[sample].mean(axis=0)).sum(axis=1)
     outermost = np.argpartition(distances, -_OUTLYING)[-_OUTLYING:]
@@ -85,17 +85,15 @@ def _landmarks(
     points = space.points[candidates]
     floor = _AIM * float(space.kernel.diagonal(points).sum())
     target = max(floor, _SHARE_OF_PENALTY * penalty * len(sample) / len(space))
-    found = low_rank(space.kernel, points, target, most, seed=seed, progress=progress)
-    if not len(found.pivots):
+    factor = low_rank(space.kernel, points, target, most, seed=seed, progress=progress)
+    if not len(factor.pivots):
         raise InputError("The kernel is 0 on these data.", "kernel")
-    return candidates[found.pivots], found.feature_map()
+    return candidates[factor.pivots], Landmarks.of(space.kernel, points, factor)
 
 
-def _moments(
-    space: Space, landmarks: Indices, feature_map: Matrix, means: Matrix, truth: Matrix, progress: Progress
-) -> Matrix:
+def _moments(space: Space, landmarks: Landmarks, means: Matrix, truth: Matrix, progress: Progress) -> Matrix:
     """ZᵀZ for Z = [features − means, 1, targets], in one pass over the rows."""
-    gram, rank = space.kernel.gram(space.points, space.points[landmarks]), len(landmarks)
+    gram, rank = space.kernel.gram(space.points, landmarks.anchors), len(landmarks.anchors)
     width = rank + 1 + truth.shape[1]
 
     def share(run: slice) -> Matrix:
@@ -104,7 +102,7 @@ def _moments(
             rows = slice(start, min(start + _STRIP, run.stop))
             tile, block = gram.tile(rows), room[: rows.stop - start]
             for band in strips(rank, _BAND):  # The feature map is upper triangular.
-                np.matmul(tile[:, : band.stop], feature_map[: band.stop, band], out=block[:, band])
+                np.matmul(tile[:, : band.stop], landmarks.mix[: band.stop, band], out=block[:, band])
             block[:, :rank] -= means
             block[:, rank + 1 :] = truth[rows]
             total += block.T @ block

@@ -11,7 +11,8 @@ from rkhs_representer.fit.training import Model, quick_validation
 from rkhs_representer.slices import Slice, safe_margin, through_inputs, where_defined
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.numerics.sampling import sample_rows
-from rkhs_studio.plugin.marks import Band, Contours, Curve, Image, Mark, Plot, Points, Rule
+from rkhs_studio.plugin.grids import Grid
+from rkhs_studio.plugin.marks import Band, Curve, Mark, Plot, Points, Rule
 
 _MOST_POINTS, _MOST_SECTIONS = 6000, 60
 
@@ -114,25 +115,25 @@ class FitPictures:
         model, rows = self.model, self.shown
         targets, cut = model.targets, through_inputs(model.space, self.columns, 2)
         margin = safe_margin(model.space, cut, 0.08)
-        across, up = cut.extent(0, margin), cut.extent(1, margin)
-        side = int(np.clip(np.sqrt(self._budget), 12, 120))
-        grid = np.stack(np.meshgrid(np.linspace(*across, side), np.linspace(*up, side)), -1).reshape(-1, 2)
-        values = self._values(cut.at(grid))
-        layers = values.T.reshape(-1, side, side)
+        grid = Grid(
+            cut.extent(0, margin), cut.extent(1, margin), int(np.clip(np.sqrt(self._budget), 12, 120))
+        )
+        values = self._values(cut.at(grid.points))
+        layers = values.T
         x, y = cut.inputs.T
         marks: list[Mark]
         if targets.classes is None:
             levels = (targets.columns.min(), targets.columns.max()) if np.ptp(targets.columns) else None
-            marks = [Image(layers[0], across, up, levels=levels, label=f"fitted {targets.name}")]
+            marks = [grid.image(layers[0], levels=levels, label=f"fitted {targets.name}")]
             marks.append(Points(x[rows], y[rows], rows=rows, size=4, color="ink"))
         else:
-            regions = np.where(np.isnan(values[:, 0]), np.nan, targets.places(values)).reshape(side, side)
-            marks = [Image(regions, across, up, "classes")]
+            regions = np.where(np.isnan(values[:, 0]), np.nan, targets.places(values))
+            marks = [grid.image(regions, colors="classes")]
             for k, layer in enumerate(layers):
                 rival = np.delete(layers, k, axis=0).max(axis=0) if len(layers) > 1 else 0
-                marks.append(Contours(layer - rival, across, up, [0], color="ink"))
+                marks.append(grid.contours(layer - rival, levels=[0], color="ink"))
             if model.loss.name == "hinge" and len(layers) == 1:
-                marks.append(Contours(layers[0], across, up, [-1, 1], "dashed"))
+                marks.append(grid.contours(layers[0], levels=[-1, 1], style="dashed"))
             marks.append(Points(x[rows], y[rows], rows=rows, size=6, groups=targets.observed[rows]))
         marks += self._support(x, y)
         name, title = ("surface", "The fit") if targets.classes is None else ("regions", "Decision regions")

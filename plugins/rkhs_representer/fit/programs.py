@@ -12,6 +12,7 @@ import numpy as np
 
 from rkhs_representer.losses import Loss
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.numerics.conic import Cone, solve_conic
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,6 @@ def by_libsvm(problem: Problem, tolerance: float, steps: int) -> tuple[Vector, b
 
 
 def by_clarabel(problem: Problem, tolerance: float) -> Vector:
-    import clarabel
     from scipy import sparse
 
     loss, size, unit = problem.loss, len(problem.y), problem.unit
@@ -83,13 +83,12 @@ def by_clarabel(problem: Problem, tolerance: float) -> Vector:
         linear = np.r_[linear, np.full(size, loss.tube / unit)]
         rows = [[None, identity], [identity, -identity], [-identity, -identity]]
         limits = np.r_[high / step, np.zeros(2 * size)]
-    cones = [clarabel.NonnegativeConeT(len(limits))]
+    cones: list[Cone] = [("Nonnegative", len(limits))]
     if problem.has_intercept:
         rows.append([sparse.csc_matrix(np.ones((1, size)))] + [None] * bool(loss.tube))
         limits = np.r_[limits, 0]
-        cones.append(clarabel.ZeroConeT(1))
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.direct_solve_method, settings.max_threads = False, "faer", 1
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
-    solver = clarabel.DefaultSolver(quadratic, linear, sparse.bmat(rows, "csc"), limits, cones, settings)
-    return np.asarray(step * np.nan_to_num(solver.solve().x[:size]))
+        cones.append(("Zero", 1))
+    solution = solve_conic(
+        quadratic, linear, sparse.bmat(rows), limits, cones, tolerance, direct_solve_method="faer"
+    )
+    return np.asarray(step * np.nan_to_num(solution.x[:size]))

@@ -7,7 +7,7 @@ from rkhs_representer.space import Space
 from rkhs_representer.targets import Targets
 from rkhs_representer.threads import threads_for
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.kernels.factor import low_rank
+from rkhs_studio.kernels.landmarks import low_rank
 from rkhs_studio.numerics.sampling import sample_rows
 from rkhs_studio.numerics.threads import single_blas_thread
 from rkhs_studio.progress import Progress

@@ -12,10 +12,11 @@ from rkhs_representer.projection.split import Function, split
 from rkhs_representer.slices import safe_margin, through_inputs, where_defined
 from rkhs_representer.space import Space
 from rkhs_representer.tables import side_by_side
-from rkhs_representer.targets import Targets, as_classes, as_numbers, likely_target
+from rkhs_representer.targets import Targets, as_classes, as_numbers
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.data.features import Features
+from rkhs_studio.data.labels import likely_label
 from rkhs_studio.data.writing import csv_of
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import balls
@@ -145,7 +146,9 @@ class Projection(UsesColumns):
         """A table with one column has inputs alone, and its targets are 0."""
         table, target = self.table(), self.target
         if target is None and sum(not column.is_identifier for column in table.columns.values()) > 1:
-            target = likely_target(table, self.features(self.kernel).columns if self.columns else [], None)
+            target = likely_label(
+                table, "any", besides=self.features(self.kernel).columns if self.columns else []
+            )
         features = self.features(self.kernel, {"target": target})
         if (size := len(features.rows)) > MAX_ROWS:
             raise InputError(f"The limit here is {MAX_ROWS} rows, and there are {size:,}.", "data")
