@@ -6,13 +6,12 @@ from rkhs_studio.errors import InputError
 
 if TYPE_CHECKING:
     from rkhs_studio.kernels.kernel import Kernel
-    from rkhs_studio.plugin.result import Result
-    from rkhs_studio.plugin.running import run
+    from rkhs_studio.scripting import Result, run
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "Kernel", "Result", "run"]
 
-_HOMES = {"Kernel": "kernels.kernel", "Result": "plugin.result", "run": "plugin.running"}
+_HOMES = {"Kernel": "kernels.kernel", "Result": "scripting", "run": "scripting"}
 
 
 def __getattr__(name: str) -> Any:

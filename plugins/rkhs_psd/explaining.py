@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.text import plain
@@ -10,7 +11,7 @@ from rkhs_studio.formula.tree import Symbol
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import Decision, Witness
 from rkhs_studio.kernels.referee.gate import Claim, judge
-from rkhs_studio.plugin.result import Step, Verdict
+from rkhs_studio.plugin.result import Verdict
 from rkhs_studio.verdict import Tone
 
 

@@ -11,7 +11,6 @@ from rkhs_studio.cli.streams import Remarks, say
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.bundle import checked_formats, export_result
 from rkhs_studio.export.contents import SUFFIX, Workspace
-from rkhs_studio.export.escaping import shown
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.sources import sources_of
 from rkhs_studio.export.workspace import load_workspace
@@ -19,6 +18,7 @@ from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.running import compute
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.progress import Progress
+from rkhs_studio.typesetting.escaping import shown
 
 _ROWS, _COLUMNS, _WIDTH = 6, 7, 28
 

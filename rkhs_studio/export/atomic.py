@@ -9,11 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rkhs_studio.errors import InputError
-
-
-def encoded(text: str) -> bytes:
-    """UTF-8. A byte of a file's name that is no character is written as its escape, which JSON reads back."""
-    return text.encode(errors="backslashreplace")
+from rkhs_studio.typesetting.escaping import encoded
 
 
 def destination(path: Path) -> Path:

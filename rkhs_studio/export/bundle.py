@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from rkhs_studio.errors import InputError, did_you_mean
-from rkhs_studio.export.atomic import encoded, replacing
+from rkhs_studio.export.atomic import replacing
 from rkhs_studio.export.contents import SUFFIX, Workspace
 from rkhs_studio.export.folder import Folder, Writer, refuse_source
 from rkhs_studio.export.look import FIGURE_FORMATS, FORMATS, TABLE_FORMATS, Look
@@ -21,6 +21,7 @@ from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.typesetting.escaping import encoded
 
 #: What one file can hold: a plot, a table, a document's text, or a result's report.
 Item = Plot | Table | str | Result

@@ -10,9 +10,10 @@ from typing import Any
 from rkhs_studio.data.held import HeldFile
 from rkhs_studio.data.reading import is_inline
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.atomic import encoded, explaining_failure, write
+from rkhs_studio.export.atomic import explaining_failure, write
 from rkhs_studio.export.shells import for_posix, for_powershell
 from rkhs_studio.plugin.parameters import Description, Parameter
+from rkhs_studio.typesetting.escaping import encoded
 
 #: A longer table goes to a file. Windows takes 32,767 characters in a command, which may hold two, quoted.
 LONGEST_TABLE = 6000

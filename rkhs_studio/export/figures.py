@@ -19,7 +19,6 @@ from matplotlib.font_manager import fontManager
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.fonts import SANS, SANS_BOLD, faces_for, lacking
 from rkhs_studio.export.legend import legend_corner
 from rkhs_studio.export.look import Look
 from rkhs_studio.plugin.marks import (
@@ -37,6 +36,7 @@ from rkhs_studio.plugin.marks import (
 )
 from rkhs_studio.plugin.palette import DARK, LIGHT, Palette
 from rkhs_studio.plugin.primitives import extent, floats, levels, point_size
+from rkhs_studio.typesetting.fonts import SANS, SANS_BOLD, faces_for, lacking
 
 _MARKERS = {
     "circle": "o",

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.atomic import Drafts, destination, encoded, explaining_failure, is_read_only
+from rkhs_studio.export.atomic import Drafts, destination, explaining_failure, is_read_only
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.typesetting.escaping import encoded
 
 #: The names and checksums of the files that exports have written into a folder.
 RECORD = ".rkhs-exported.json"

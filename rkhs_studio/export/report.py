@@ -3,35 +3,14 @@
 from base64 import b64encode
 from html import escape
 
-from rkhs_studio.export.atomic import encoded
-from rkhs_studio.export.escaping import shown
 from rkhs_studio.export.figures import figure_bytes
 from rkhs_studio.export.look import Look
-from rkhs_studio.export.tables import as_html
-from rkhs_studio.export.typeset import steps_html
 from rkhs_studio.plugin.registry import registry
 from rkhs_studio.plugin.result import Result, brief
 from rkhs_studio.plugin.table import Table
-
-_STYLE = """
-body { font: 16px/1.55 system-ui, sans-serif; color: #1d2430 }
-body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin-top: 2rem; border-bottom: 1px solid #d9dee6 }
-table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .8rem; text-align: left; border-bottom: 1px solid #e9ecf1; white-space: pre-wrap }
-.number { text-align: right }
-.verdict { font-size: 1.15rem; background: #f1f5fa; border-left: 4px solid #0072b2; padding: .7rem 1rem }
-"""
-
-
-def web_page(title: str, body: str) -> str:
-    """A styled page that loads nothing from elsewhere. `title` is text and `body` is HTML."""
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape(title)}</title><style>{_STYLE}</style></head>\n"
-        f"<body><h1>{escape(title)}</h1>\n{body}</body></html>\n"
-    )
+from rkhs_studio.typesetting.escaping import encoded, shown
+from rkhs_studio.typesetting.formulas import steps_html
+from rkhs_studio.typesetting.pages import table_html, web_page
 
 
 def report(result: Result, look: Look) -> str:
@@ -63,10 +42,12 @@ def report_body(result: Result, most_rows: int, look: Look | None = None, parame
             f'src="data:image/svg+xml;base64,{picture}">'
         )
     parts.append("<h2>Tables</h2>")
-    parts += [f"<h3>{escape(name)}</h3>{as_html(table, most_rows)}" for name, table in result.tables.items()]
+    parts += [
+        f"<h3>{escape(name)}</h3>{table_html(table, most_rows)}" for name, table in result.tables.items()
+    ]
     body = '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>\n"
     return encoded(body).decode()  # A notebook cannot store a file name that is not Unicode.
 
 
 def _pairs(heading: str, values: dict[str, str]) -> str:
-    return as_html(Table({heading: list(values), "value": list(values.values())}), len(values))
+    return table_html(Table({heading: list(values), "value": list(values.values())}), len(values))

@@ -9,17 +9,15 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
-from html import escape
 from typing import Any, BinaryIO
 
 from rkhs_studio.arrays import Array
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.atomic import encoded
-from rkhs_studio.export.escaping import for_markdown, for_spreadsheet, shown
-from rkhs_studio.export.latex.table import PAGE_WIDTH, as_latex
+from rkhs_studio.export.latex_table import PAGE_WIDTH, as_latex
 from rkhs_studio.export.look import Look
 from rkhs_studio.plugin.result import plain
 from rkhs_studio.plugin.table import Table
+from rkhs_studio.typesetting.escaping import encoded, for_markdown, for_spreadsheet, shown
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _CELLS_AT_ONCE = 200_000
@@ -95,27 +93,6 @@ def _markdown(table: Table) -> Iterator[str]:
 
 def _json(table: Table) -> Iterator[str]:
     yield json.dumps(plain(table), ensure_ascii=False, allow_nan=False) + "\n"
-
-
-def as_html(table: Table, most: int, most_columns: int = 40) -> str:
-    part = Table({name: table[name][:most] for name in list(table)[:most_columns]})
-    kinds = [' class="number"' * _is_numeric(column) for column in part.values()]
-
-    def row(tag: str, cells: Any) -> str:
-        return (
-            "<tr>"
-            + "".join(f"<{tag}{kind}>{escape(cell)}</{tag}>" for kind, cell in zip(kinds, cells, strict=True))
-            + "</tr>\n"
-        )
-
-    body = "".join(row("td", cells) for rows in _rows(part, lambda value: shown(value, 10)) for cells in rows)
-    is_cut = table.row_count > most or len(table) > most_columns
-    remark = f"<p><small>The first {part.row_count:,} of {table.row_count:,} rows, "
-    remark += f"and {len(part)} of {len(table):,} columns.</small></p>"
-    return (
-        '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
-        f"<table>{row('th', part)}{body}</table></div>" + remark * is_cut
-    )
 
 
 def _write_workbook(table: Table, file: BinaryIO) -> None:

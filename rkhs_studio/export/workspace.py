@@ -10,11 +10,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from rkhs_studio.data.held import checksum
 from rkhs_studio.errors import InputError
-from rkhs_studio.export.atomic import Drafts, encoded, is_read_only
+from rkhs_studio.export.atomic import Drafts, is_read_only
 from rkhs_studio.export.contents import SavedFile, Screen, Workspace
 from rkhs_studio.export.migration import from_version_1
 from rkhs_studio.export.stored_data import DataStore, anchored, restored
 from rkhs_studio.plugin.registry import registry
+from rkhs_studio.typesetting.escaping import encoded
 
 FORMAT, VERSION = "rkhs-studio workspace", 2
 MAX_SIZE = 200e6

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from rkhs_studio.export.typeset import EM, Typeset
+from rkhs_studio.typesetting.formulas import EM, Typeset
 
 #: A wide formula shrinks to this share of its size, and no further.
 _SMALLEST = 0.62

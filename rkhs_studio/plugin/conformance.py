@@ -3,19 +3,19 @@
 import json
 import pickle
 import sys
+from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 import numpy as np
 
+import rkhs_studio as rk
 from rkhs_studio.caches import clear_caches
-from rkhs_studio.export.figures import figure_bytes
-from rkhs_studio.export.look import Look
-from rkhs_studio.export.typeset import page_html, steps_html, typeset
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.marks import Bars, Curve, Handle, Image, Plot, Points, Region
 from rkhs_studio.plugin.registry import load, registry
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.running import compute, describe
+from rkhs_studio.typesetting.formulas import page_html, steps_html, typeset
 from rkhs_studio.verdict import Basis
 
 _COMMAND_FLAGS = {
@@ -57,8 +57,9 @@ def check_experiment(name: str) -> None:
     assert result.to_json() == compute(name, description.defaults).to_json(), (
         f"{name} does not repeat its result."
     )
+    with TemporaryDirectory() as folder:
+        rk.Result(result).export(folder, "png", dpi=40)
     for plot in result.plots.values():
-        figure_bytes(plot, "png", Look(dpi=40))
         for handle in [mark for mark in plot.marks if isinstance(mark, Handle)][:2]:
             compute(name, handle.edits(handle.x or 0, handle.y or 0))
     for parameters in description.examples.values():

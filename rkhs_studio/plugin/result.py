@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ import numpy as np
 
 from rkhs_studio.calculus.steps import Step, as_json, in_order
 from rkhs_studio.console import printable
-from rkhs_studio.errors import needing_memory
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.primitives import reduced
 from rkhs_studio.plugin.table import Tables, TableSource
@@ -80,32 +78,6 @@ class Result:
             "warnings": self.warnings,
             "derivation": as_json(self.derivation),
         }
-
-    def export(
-        self,
-        path: str | PathLike[str],
-        formats: str | Sequence[str] = ("png", "csv"),
-        *,
-        only: str | None = None,
-        size: str | tuple[float, float] = "default",
-        dpi: int = 200,
-        overwrite: bool = False,
-    ) -> list[Path]:
-        """Writes everything, or `only` the plot or table of that name, into a folder. Returns the files.
-
-        `size` is "default", "column", "slide", or the width and height in inches. Only the unchanged files
-        of an earlier export are replaced, or with `overwrite` any file but those that the run read.
-        """
-        from rkhs_studio.export.bundle import export_result
-        from rkhs_studio.export.look import Look
-
-        with needing_memory():
-            return export_result(self, Path(path), formats, Look.of(size, dpi), only, overwrite=overwrite)
-
-    def _repr_html_(self) -> str:
-        from rkhs_studio.export.report import report_body
-
-        return report_body(self, most_rows=10)
 
 
 def _unboxed(value: Any) -> Any:

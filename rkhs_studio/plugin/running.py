@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from rkhs_studio.data.held import MissingFile, as_given
+from rkhs_studio.data.held import MissingFile
 from rkhs_studio.data.reading import file_of, snapshot
 from rkhs_studio.errors import InputError, OutOfTime, did_you_mean, needing_memory
 from rkhs_studio.kernels.kernel import Kernel
@@ -20,12 +20,6 @@ from rkhs_studio.plugin.registry import load, registry
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.verdict import Verdict
-
-
-def run(experiment: str, /, **parameters: Any) -> Result:
-    """The result of an experiment such as "kpca.embed". Bad input raises `InputError`."""
-    # An earlier result's parameters name its files, which are read again.
-    return compute(experiment, {key: as_given(value) for key, value in parameters.items()})
 
 
 def compute(name: str, parameters: Mapping[str, Any], progress: Progress = SILENT) -> Result:

@@ -8,6 +8,7 @@ import numpy as np
 from rkhs_studio.arrays import Array
 from rkhs_studio.console import printable
 from rkhs_studio.errors import did_you_mean
+from rkhs_studio.typesetting.pages import table_html
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,9 +61,7 @@ class Table(Mapping[str, Array]):
         return pd.DataFrame(self._columns)
 
     def _repr_html_(self) -> str:
-        from rkhs_studio.export.tables import as_html
-
-        return as_html(self, most=30)
+        return table_html(self, most=30)
 
 
 TableSource = Mapping[str, Any] | Callable[[], Mapping[str, Any]]

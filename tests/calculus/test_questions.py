@@ -13,9 +13,9 @@ from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.points import are_distinct, is_in_domain
 from rkhs_studio.calculus.region import region_of
 from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive, is_whole
-from rkhs_studio.export.typeset import sentence_html, typeset
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.typesetting.formulas import sentence_html, typeset
 
 LINES = Path(__file__).with_name("questions.txt").read_text("utf-8").splitlines()
 ROWS = [line.split(" | ") for line in LINES if line and not line.startswith("#")]

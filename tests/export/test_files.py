@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 import rkhs_studio as rk
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.data.layout import Options
 from rkhs_studio.data.reading import read_table
 from rkhs_studio.export.animation import write_sweep
@@ -20,11 +21,11 @@ from rkhs_studio.export.atomic import replacing
 from rkhs_studio.export.bundle import export_item
 from rkhs_studio.export.look import FORMATS, Look
 from rkhs_studio.export.tables import delimited
-from rkhs_studio.export.typeset import steps_html
 from rkhs_studio.plugin.marks import Curve, Plot, Points
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.running import signed
 from rkhs_studio.plugin.table import Table
+from rkhs_studio.typesetting.formulas import steps_html
 
 LABELS = ["=1+1", "<b>", "$5_a$ & 50%", "_a|b*c*", "-3"]
 NUMBERS = [3e-11, 0.1 + 0.2, 1e300, -np.inf, np.nan]
@@ -149,7 +150,9 @@ def test_a_workbook_refuses_text_that_it_would_cut_short(tmp_path):
 def test_a_report_gives_premises_and_an_estimate_apart_and_no_empty_badge():
     first, second, elsewhere = (Step("Rule", text) for text in ("A.", "B.", "C."))
     last = Step("Sum", "D.", premises=[second, first])
-    page = Result(Verdict("undecided", "none", "Open.", estimate="a < 1.5"), derivation=[last])._repr_html_()
+    page = rk.Result(
+        Result(Verdict("undecided", "none", "Open.", estimate="a < 1.5"), derivation=[last])
+    )._repr_html_()
     assert "Open.</p>" in page and "<p>Estimate, not proved: a &lt; 1.5.</p>" in page
     assert "D. From steps 1 and 2." in page
     assert "E. From step 1.<" in steps_html([first, Step("Sum", "E.", premises=[elsewhere, first])])

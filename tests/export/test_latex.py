@@ -9,7 +9,7 @@ import pytest
 
 import rkhs_studio as rk
 from rkhs_studio.export.bundle import export_item
-from rkhs_studio.export.latex.table import as_latex
+from rkhs_studio.export.latex_table import as_latex
 from rkhs_studio.export.look import Look
 from rkhs_studio.plugin.registry import registry
 from rkhs_studio.plugin.table import Table

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rkhs_studio import InputError
-from rkhs_studio.export.typeset import typeset
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.sliders import settings
+from rkhs_studio.typesetting.formulas import typeset
 
 X = 0.7
 AS_TYPED = {

@@ -24,6 +24,7 @@ from rkhs_kpca.plots.shared import SIDE_ROWS
 from rkhs_kpca.preimage import denoising_factor, pre_images
 from rkhs_kpca.tables import free_name, left_out, painted, spectrum_table, with_user_columns
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.data.features import Features, standardization
 from rkhs_studio.data.labels import likely_label
 from rkhs_studio.errors import InputError, blame
@@ -33,7 +34,7 @@ from rkhs_studio.numerics.sampling import canonical_order
 from rkhs_studio.plugin.experiment import param
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.primitives import MAX_GROUPS
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.tabular import Column
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted

@@ -3,9 +3,10 @@
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.plots.classify import Classification
 from rkhs_kpca.validation import Validation
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import number
-from rkhs_studio.plugin.result import Step, Verdict
+from rkhs_studio.plugin.result import Verdict
 from rkhs_studio.words import counted
 
 

@@ -17,10 +17,11 @@ from rkhs_mercer.experiments.common import (
     true_digits,
 )
 from rkhs_mercer.plots.spectrum import spectrum_plots
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.kernels.psd.status import require_psd
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
 
 

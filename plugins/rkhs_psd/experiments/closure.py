@@ -12,6 +12,7 @@ from rkhs_psd.plots.kernels import path_through
 from rkhs_psd.plots.matrices import matrix_plot
 from rkhs_psd.reporting import matrix_table
 from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.sliders import settings
 from rkhs_studio.kernels.kernel import Kernel
@@ -19,7 +20,7 @@ from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.kernels.psd.witness.shrink import EPSILON
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points
-from rkhs_studio.plugin.result import Result, Step
+from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import Progress
 
 _INTEGRAL = {"operation": ("integral",)}

@@ -17,6 +17,7 @@ from rkhs_psd.spacing import (
     spaced_gram,
 )
 from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Number
@@ -26,7 +27,7 @@ from rkhs_studio.kernels.referee.figures import figure, upper_figure
 from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.plugin.experiment import Experiment, param
 from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result, Step
+from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import Progress
 
 _MAX_SIZES, _MAX_DRAWN = 12, 200

@@ -9,8 +9,9 @@ from rkhs_representer.objective.minimizers import MinimizerSet, traced
 from rkhs_representer.objective.plots import ObjectivePictures
 from rkhs_representer.objective.search import Findings
 from rkhs_representer.objective.theorems import CONCLUSIONS, HYPOTHESES, Theorems
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 
 _STATUS = {True: "true", False: "false", None: "unknown"}
 _GAPS = {

@@ -15,6 +15,7 @@ from rkhs_representer.tables import side_by_side
 from rkhs_representer.targets import Targets, as_classes, as_numbers
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.labels import likely_label
 from rkhs_studio.data.writing import csv_of
@@ -31,7 +32,7 @@ from rkhs_studio.kernels.referee.functions import Rising
 from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.plugin.experiment import AnyDomain, DataKernel, formula_in, param
 from rkhs_studio.plugin.marks import Range
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.tabular import Column, Data, UsesColumns
 from rkhs_studio.progress import Progress
 

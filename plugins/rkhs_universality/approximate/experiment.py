@@ -5,12 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import blame
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, Function, param
 from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.approximate.plots import Entrant, approximation_plots, frontier_plot
 from rkhs_universality.approximate.study import MAX_CENTERS, Study, alternation, study_of

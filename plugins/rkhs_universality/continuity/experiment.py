@@ -11,6 +11,7 @@ from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.points import are_distinct, is_in_domain
 from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.calculus.signs import is_positive
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import balls
 from rkhs_studio.formula.ball_arrays import enclosed
@@ -22,7 +23,7 @@ from rkhs_studio.kernels.referee.figures import figure, upper_figure
 from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.kernels.referee.universality import SectionDistance
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, from_text, param
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
 from rkhs_universality.continuity.bound import Pair, random_member
 from rkhs_universality.continuity.plots import continuity_plots

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from flint import arb
 
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import value_of
 from rkhs_studio.formula.latex import tex
@@ -15,7 +16,7 @@ from rkhs_studio.kernels.referee.figures import figure, upper_figure
 from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.kernels.referee.universality import GaussianRemainder
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, param
-from rkhs_studio.plugin.result import Result, Step
+from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import Progress
 from rkhs_universality.features.expansion import farthest_point, largest_mean, truncation_errors
 from rkhs_universality.features.plots import Scene, feature_plots

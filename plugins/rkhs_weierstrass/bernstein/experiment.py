@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.bernstein.convergence import enough_degree, rounding

@@ -9,12 +9,13 @@ from rkhs_studio.calculus.budget import SECOND
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.kernels.referee.figures import lower_figure, upper_figure
 from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.numerics.minimax import minimax
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
-from rkhs_studio.plugin.result import Result, Step, Verdict
+from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.display import curve_table
 from rkhs_weierstrass.minimax.bounds import (

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.minimax.bounds import best_polynomial
 from rkhs_weierstrass.network.activations import Activation

@@ -14,10 +14,10 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
 from rkhs_studio.numerics.peaks import sup_norm
-from rkhs_studio.plugin.result import Step
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.network.activations import Activation
 from rkhs_weierstrass.network.construction import ROUNDING, Construction, Part

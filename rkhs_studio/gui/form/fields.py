@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFontDatabase, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QSizePolicy, QWidget
 
-from rkhs_studio.export.escaping import shown
 from rkhs_studio.gui.form.slider import Scale, Slider
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.widgets import Choice, column, label, row, tip, without_shortcut
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.plugin.parameters import Parameter
+from rkhs_studio.typesetting.escaping import shown
 
 _POINTER_ROOM = 14
 

@@ -8,7 +8,6 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QCompleter, QLabel, QSizePolicy, QWidget
 
-from rkhs_studio.export.typeset import Typeset
 from rkhs_studio.formula.names import FUNCTIONS, KERNELS
 from rkhs_studio.formula.sliders import Setting, settings
 from rkhs_studio.gui.form.fields import Context, Field, Line, Sweep
@@ -16,6 +15,7 @@ from rkhs_studio.gui.form.slider import Scale, Slider
 from rkhs_studio.gui.mathtext import cut_to, formula_image
 from rkhs_studio.gui.widgets import column, label, row
 from rkhs_studio.plugin.parameters import Parameter
+from rkhs_studio.typesetting.formulas import Typeset
 
 _DOMAINS = [
     "[0,1]",

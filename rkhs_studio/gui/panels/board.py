@@ -12,7 +12,6 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QToolTip, QWidget
 
 from rkhs_studio.export.contents import Parameters, Screen
-from rkhs_studio.export.escaping import shown
 from rkhs_studio.gui.plotting.axes import number_text
 from rkhs_studio.gui.plotting.picking import value_at
 from rkhs_studio.gui.plotting.pinned import compared
@@ -23,6 +22,7 @@ from rkhs_studio.gui.view import View
 from rkhs_studio.gui.widgets import tip, without_shortcut
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
+from rkhs_studio.typesetting.escaping import shown
 
 _AREA = Qt.DockWidgetArea.LeftDockWidgetArea
 _FEATURES = (

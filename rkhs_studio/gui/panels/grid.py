@@ -18,10 +18,10 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from rkhs_studio.arrays import Array, Indices
 from rkhs_studio.export.contents import Sorting
-from rkhs_studio.export.escaping import shown
 from rkhs_studio.gui.widgets import tip
 from rkhs_studio.plugin.primitives import distinct
 from rkhs_studio.plugin.table import Table
+from rkhs_studio.typesetting.escaping import shown
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole

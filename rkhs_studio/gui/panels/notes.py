@@ -8,14 +8,14 @@ from PySide6.QtCore import QTimer, QUrl, Signal
 from PySide6.QtGui import QResizeEvent, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
-from rkhs_studio.export.typeset import Typeset
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.gui.mathtext import formula_image
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.veil import BLINK_MS, OUT_OF_DATE
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.gui.worker.messages import Notes, Page
 from rkhs_studio.plugin.parameters import Description
-from rkhs_studio.plugin.result import Step
+from rkhs_studio.typesetting.formulas import Typeset
 
 _INDENT = 20
 _MARGIN = 10

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rkhs_studio.export.contents import Workspace
-from rkhs_studio.export.typeset import Typeset
 from rkhs_studio.plugin.table import Table
+from rkhs_studio.typesetting.formulas import Typeset
 
 
 @dataclass(frozen=True)

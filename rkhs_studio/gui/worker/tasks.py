@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from rkhs_studio.calculus.steps import Step
 from rkhs_studio.data.held import LARGEST_KEPT, SMALL, FileSnapshot, as_given, file_checksum
 from rkhs_studio.data.layout import Options
 from rkhs_studio.data.reading import read_table
@@ -19,7 +20,6 @@ from rkhs_studio.export.contents import Parameters, SavedFile, Workspace
 from rkhs_studio.export.folder import refuse_source
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.sources import sources_of
-from rkhs_studio.export.typeset import Typeset, page_html, steps_html, typeset
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.domains import Box
@@ -28,9 +28,10 @@ from rkhs_studio.gui.worker.process import Reporter
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.parameters import Description, Parameter
 from rkhs_studio.plugin.registry import registry
-from rkhs_studio.plugin.result import Result, Step
+from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.running import compute, describe, signed, with_snapshots
 from rkhs_studio.plugin.table import Table
+from rkhs_studio.typesetting.formulas import Typeset, page_html, steps_html, typeset
 
 _PREVIEW_ROWS = 200
 

@@ -7,7 +7,7 @@ document's own fonts.
 import unicodedata
 from collections.abc import Iterable
 
-from rkhs_studio.export.latex.text import is_unknown, known_width
+from rkhs_studio.typesetting.latex.text import is_unknown, known_width
 
 _CODE_WIDTH = 3.2
 
@@ -32,7 +32,7 @@ class Glyphs:
         drawn = [sign for sign in self._unknown if unicodedata.bidirectional(sign) not in ("R", "AL")]
         self._outlines: dict[str, tuple[int, str]] = {}
         if drawn:
-            from rkhs_studio.export.latex.outlines import outlines
+            from rkhs_studio.typesetting.latex.outlines import outlines
 
             self._outlines = outlines(drawn)
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from rkhs_studio.export.latex.glyphs import Glyphs
-from rkhs_studio.export.latex.text import cleaned, for_latex, joined, pieces
-from rkhs_studio.export.typeset import INLINE_MATH, with_sentences
-from rkhs_studio.plugin.result import Step
+from rkhs_studio.calculus.steps import Step
+from rkhs_studio.typesetting.formulas import INLINE_MATH, with_sentences
+from rkhs_studio.typesetting.latex.glyphs import Glyphs
+from rkhs_studio.typesetting.latex.text import cleaned, for_latex, joined, pieces
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=2.5cm]{geometry}

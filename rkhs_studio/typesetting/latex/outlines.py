@@ -6,7 +6,7 @@ from typing import Any
 from fontTools.pens.basePen import BasePen
 from fontTools.ttLib import TTFont
 
-from rkhs_studio.export.fonts import SANS, SERIF, faces_for
+from rkhs_studio.typesetting.fonts import SANS, SERIF, faces_for
 
 Point = tuple[float, float]
 

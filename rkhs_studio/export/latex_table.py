@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from rkhs_studio.arrays import Array
-from rkhs_studio.export.escaping import shown
-from rkhs_studio.export.latex.glyphs import Glyphs
-from rkhs_studio.export.latex.text import Piece, cleaned, joined, known_width, pieces
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.plugin.table import Table
+from rkhs_studio.typesetting.escaping import shown
+from rkhs_studio.typesetting.latex.glyphs import Glyphs
+from rkhs_studio.typesetting.latex.text import Piece, cleaned, joined, known_width, pieces
 
 #: In em: the text width of the standard classes at 10 to 12 points, less a paragraph's indent.
 PAGE_WIDTH = 31.0

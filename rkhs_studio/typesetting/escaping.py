@@ -7,6 +7,11 @@ from typing import Any
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-inf")
 
 
+def encoded(text: str) -> bytes:
+    """UTF-8. A byte of a file's name that is no character is written as its escape, which JSON reads back."""
+    return text.encode(errors="backslashreplace")
+
+
 def for_markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|$&~#!])", r"\\\1", " ".join(text.splitlines()))
 

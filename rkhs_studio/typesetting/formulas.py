@@ -7,7 +7,7 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-from rkhs_studio.plugin.result import Step
+from rkhs_studio.calculus.steps import Step
 
 #: The font size, in the SVG's units, that formulas are set at.
 EM = 16

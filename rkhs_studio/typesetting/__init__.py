@@ -1,0 +1,1 @@
+"""Sentences, formulas and users' text, as HTML and as LaTeX."""
