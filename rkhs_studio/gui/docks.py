@@ -1,20 +1,21 @@
 """Where the panels are: the usual layout, the user's own, and the bare one of a presentation."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import QDockWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
-if TYPE_CHECKING:
-    from rkhs_studio.gui.window import StudioWindow
+from rkhs_studio.gui.panels.stage import Stage
+from rkhs_studio.gui.theme import Theme
 
 _Area = Qt.DockWidgetArea
 
 
 class Docks:
-    def __init__(self, window: "StudioWindow", panels: Mapping[str, QWidget]) -> None:
-        self._window = window
+    def __init__(
+        self, window: QMainWindow, panels: Mapping[str, QWidget], stage: Stage, theme: Theme
+    ) -> None:
+        self._window, self._stage, self._theme = window, stage, theme
         self._before_presenting: tuple[QByteArray, Qt.WindowState] | None = None
         self.by_title: dict[str, QDockWidget] = {}
         for title, panel in panels.items():
@@ -44,16 +45,16 @@ class Docks:
         window.resizeDocks(
             [topics, parameters, tables], [262, window.height() - 322, 128], Qt.Orientation.Vertical
         )
-        window.stage.use_layouts({})
+        self._stage.use_layouts({})
 
     def layout(self) -> dict[str, str]:
         state = self._before_presenting[0] if self._before_presenting else self._window.saveState()
-        return self._window.stage.layouts() | {"window": bytes(state.toBase64().data()).decode()}
+        return self._stage.layouts() | {"window": bytes(state.toBase64().data()).decode()}
 
     def restore(self, layout: Mapping[str, str]) -> None:
         if "window" in layout and not self._before_presenting:
             self._window.restoreState(QByteArray.fromBase64(layout["window"].encode()))
-            self._window.stage.use_layouts({key: state for key, state in layout.items() if ":" in key})
+            self._stage.use_layouts({key: state for key, state in layout.items() if ":" in key})
 
     def focus(self, title: str) -> None:
         dock = self.by_title[title]
@@ -67,18 +68,16 @@ class Docks:
         window = self._window
         if is_on == (self._before_presenting is not None):
             return
-        window.work.finish_edits()  # The form is built anew.
         window.menuBar().setVisible(not is_on)
         if self._before_presenting:
             (state, shape), self._before_presenting = self._before_presenting, None
-            window.theme.set(is_large=False)
+            self._theme.set(is_large=False)
             window.setWindowState(shape)
             window.restoreState(state)
             return
         self._before_presenting = window.saveState(), window.windowState()
         for title, dock in self.by_title.items():
             dock.setVisible(title == "Parameters")
-        window.theme.set(is_large=True)
+        self._theme.set(is_large=True)
         window.showFullScreen()
         window.resizeDocks([self.by_title["Parameters"]], [340], Qt.Orientation.Horizontal)
-        window.status.say("Press F5 or Esc to leave the presentation.")

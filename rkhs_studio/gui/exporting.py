@@ -1,16 +1,15 @@
 """Export and the clipboard, from the window. A worker of its own does the writing."""
 
 import copy
-import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from rkhs_studio.data.held import HeldFile
 from rkhs_studio.errors import InputError
@@ -18,45 +17,21 @@ from rkhs_studio.export.contents import Parameters, Workspace
 from rkhs_studio.export.look import FIGURE_FORMATS, TABLE_FORMATS, Look
 from rkhs_studio.export.tables import delimited
 from rkhs_studio.gui.dialogs.export import ExportDialog, Order
-from rkhs_studio.gui.widgets import message_box, tell
+from rkhs_studio.gui.files import Files
+from rkhs_studio.gui.widgets import agrees, file_to_save, tell
+from rkhs_studio.gui.workbench import Workbench
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.gui.worker.messages import InUse
+from rkhs_studio.gui.worker.process import Task
 from rkhs_studio.plugin.parameters import Description
 from rkhs_studio.plugin.table import Table
 
-if TYPE_CHECKING:
-    from rkhs_studio.gui.window import StudioWindow
+T = TypeVar("T")
 
 _CELLS_AT_ONCE = 10_000
 _LETTERS_AT_ONCE = 100_000
 _MOST_COPIED = 2_000_000
 _FORMATS_BY_ENDING = {"plot": FIGURE_FORMATS, "table": TABLE_FORMATS}
-
-
-def file_to_save(parent: Any, title: str, suggestion: Path, others: Collection[str] = ()) -> Path | None:
-    """Asks for a file with the suggestion's ending or one of the `others`, and before it replaces one.
-
-    Qt's default suffix would not do: it takes the 5 of "week 1.5" for an ending, and adds one to the answer
-    of a system's dialog after that has asked about replacing.
-    """
-    ending = suggestion.suffix.removeprefix(".")
-    dialog = QFileDialog(parent, title, str(suggestion), f"{ending.upper()} (*.{ending})")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    if not dialog.exec():
-        return None
-    path = Path(dialog.selectedFiles()[0])
-    if path.suffix.lower().removeprefix(".") in (ending.lower(), *others):
-        return path
-    path = path.with_name(f"{path.name}.{ending}")
-    if os.path.lexists(path) and not _agrees(parent, f"{path.name} already exists. Replace it?"):
-        return None
-    return path
-
-
-def _agrees(parent: Any, question: str) -> bool:
-    box = message_box(parent, question, QMessageBox.Icon.Question)
-    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-    box.setDefaultButton(QMessageBox.StandardButton.No)
-    return box.exec() == QMessageBox.StandardButton.Yes
 
 
 class Exporting:
@@ -65,8 +40,8 @@ class Exporting:
     Every way out waits until that is the final result for the form.
     """
 
-    def __init__(self, window: "StudioWindow") -> None:
-        self._window = window
+    def __init__(self, window: Workbench, files: Files) -> None:
+        self._window, self._files = window, files
         self._last: Order | None = None
 
     def open_dialog(self, kind: str = "", name: str = "") -> ExportDialog | None:
@@ -77,7 +52,12 @@ class Exporting:
             return None
         plots = {key: window.board.as_shown(key) for key in window.board.plots}
         dialog = ExportDialog(
-            window, plots, window.tables.tables, list(result.documents), window.form.sweeps(), window.exporter
+            window,
+            plots,
+            window.tables.tables,
+            list(result.documents),
+            window.form.sweeps(),
+            window.export_worker,
         )
         dialog.choose(kind or "plot", name or (window.board.foremost() if plots else ""))
         if self._last:
@@ -121,28 +101,27 @@ class Exporting:
         result = copy.copy(window.runner.result)
         result.plots = {name: window.board.as_shown(name) for name in window.board.plots}
         name, inputs = result.experiment, window.runner.inputs
-        common = path, order.look, InUse(window.work.as_workspace({}), window.files.path)
-        task: tuple[Any, ...]
+        common = path, order.look, InUse(window.work.as_workspace({}), self._files.path)
         if sweep := order.sweep:
             frames = [
                 (f"{sweep.name} = {value:g}", inputs | dict(sweep.edits(value))) for value in order.values
             ]
-            task = "export_sweep", name, frames, order.name, *common
+            task = tasks.export_sweep(name, frames, order.name, *common)
         elif order.kind == "everything":
             workspace = Workspace({name: inputs}, name, screens={name: replace(window.work.screen)})
             workspace = workspace.with_parameters(lambda _, given: window.runner.readings.completed(given))
-            task = "export_all", result, workspace, order.format.split(","), *common
+            task = tasks.export_all(result, workspace, order.format.split(","), *common)
         elif order.kind == "report":
-            task = "export_one", result, *common
+            task = tasks.export_one(result, *common)
         else:
             parts: dict[str, Any] = {
                 "plot": result.plots,
                 "table": window.tables.tables,
                 "document": result.documents,
             }
-            task = "export_one", parts[order.kind][order.name], *common
+            task = tasks.export_one(parts[order.kind][order.name], *common)
         self._submit(
-            *task,
+            task,
             done=lambda paths: window.status.say(
                 f"Wrote {path}" + f" ({len(paths)} files)" * (len(paths) > 1)
             ),
@@ -150,11 +129,11 @@ class Exporting:
 
     def may_interrupt(self) -> bool:
         question = "An export is still being written. Quit anyway?"
-        return not self._window.exporter.is_busy or _agrees(self._window, question)
+        return not self._window.export_worker.is_busy or agrees(self._window, question)
 
-    def _submit(self, task: str, *arguments: Any, done: Callable[[Any], object]) -> None:
-        self._window.exporter.submit(
-            task, *arguments, done=done, failed=lambda error: tell(self._window, str(error))
+    def _submit(self, task: Task[T], done: Callable[[T], object]) -> None:
+        self._window.export_worker.submit(
+            task, done=done, failed=lambda error: tell(self._window, str(error))
         )
 
     def _copy_text(self, text: str, what: str) -> None:
@@ -170,9 +149,10 @@ class Exporting:
             return
         if (board := self._window.board) and board.plots:
             self._submit(
-                "picture",
-                board.as_shown(name if name in board.plots else board.foremost()),
-                Look(is_dark=self._window.theme.is_dark),
+                tasks.picture(
+                    board.as_shown(name if name in board.plots else board.foremost()),
+                    Look(is_dark=self._window.theme.is_dark),
+                ),
                 done=done,
             )
 
@@ -185,7 +165,7 @@ class Exporting:
                 self._window, f"The clipboard takes up to {_MOST_COPIED:,} cells. Export this table instead."
             )
         elif cells > _CELLS_AT_ONCE:
-            self._submit("table_text", table, done=lambda text: self._copy_text(text, what))
+            self._submit(tasks.table_text(table), done=lambda text: self._copy_text(text, what))
         elif cells:
             header, *rows = delimited(table, "\t")
             self._copy_text(rows[0].rstrip("\r\n") if cells == 1 else "".join([header, *rows]), what)
@@ -204,7 +184,7 @@ class Exporting:
             value.content if isinstance(value, HeldFile) else str(value) for value in parameters.values()
         )
         if sum(map(len, contents)) > _LETTERS_AT_ONCE:
-            self._submit("code", code, done=done)
+            self._submit(tasks.code(code), done=done)
             return
         try:
             done(code())

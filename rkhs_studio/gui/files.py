@@ -6,19 +6,18 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QEventLoop, QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import SUFFIX, Parameters, SavedFile, Workspace
-from rkhs_studio.gui.exporting import file_to_save
 from rkhs_studio.gui.form.data import TABLE_FILES
-from rkhs_studio.gui.widgets import message_box, tell
-
-if TYPE_CHECKING:
-    from rkhs_studio.gui.window import StudioWindow
+from rkhs_studio.gui.sending import Sending
+from rkhs_studio.gui.widgets import file_to_save, message_box, tell
+from rkhs_studio.gui.workbench import Workbench
+from rkhs_studio.gui.worker import tasks
 
 _RECENT = 10
 _Button = QMessageBox.StandardButton
@@ -27,9 +26,9 @@ _Button = QMessageBox.StandardButton
 class Files(QObject):
     """While there is unsaved work, a draft of it lies in the recovery folder, under this window's lock."""
 
-    def __init__(self, window: "StudioWindow") -> None:
+    def __init__(self, window: Workbench, sending: Sending) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._sending = window, sending
         self._saved: SavedFile | None = None
         self.error: InputError | None = None
         self._folder = window.settings.home / "recovery"
@@ -77,11 +76,8 @@ class Files(QObject):
         self._lock.tryLock(0)
         lightened = self._window.runner.readings.lightened
         draft = self._workspace().with_parameters(lambda _, parameters: lightened(parameters))
-        self._window.assistant.submit(
-            "save",
-            replace(draft, draft_of=self._saved),
-            self._draft,
-            None,
+        self._window.io_worker.submit(
+            tasks.save(replace(draft, draft_of=self._saved), self._draft, None),
             key="draft",
             failed=lambda error: self._window.status.say(str(error)),
         )
@@ -132,7 +128,7 @@ class Files(QObject):
 
         if path.suffix.lower() != SUFFIX:
             self._remember(path)
-            self._window.sending.open_table(str(path.resolve()))
+            self._sending.open_table(str(path.resolve()))
         elif self.may_discard():
             self._load(path, opened, self._fail)
 
@@ -149,7 +145,7 @@ class Files(QObject):
             elif self.may_discard():
                 self._load(path, take, failed)
 
-        self._window.assistant.submit("load", path, done=done, failed=failed)
+        self._window.io_worker.submit(tasks.load(path), done=done, failed=failed)
 
     def _parameters(self) -> dict[str, Parameters]:
         return {name: parameters for name, parameters in self._window.work.parameters.items() if parameters}
@@ -180,11 +176,8 @@ class Files(QObject):
         work = self._window.work
         for name, stored in work.foreign.items():
             if name in offered:
-                self._window.assistant.submit(
-                    "restore",
-                    name,
-                    stored,
-                    self.path or self._draft,
+                self._window.io_worker.submit(
+                    tasks.restore(name, stored, self.path or self._draft),
                     done=partial(work.adopt, name, stored),
                     failed=lambda error: tell(self._window, str(error)),
                 )
@@ -229,7 +222,9 @@ class Files(QObject):
             done(None)
 
         written = self._parameters()
-        self._window.assistant.submit("save", self._workspace(), path, last_seen, done=done, failed=failed)
+        self._window.io_worker.submit(
+            tasks.save(self._workspace(), path, last_seen), done=done, failed=failed
+        )
         waiting.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         if not any(answers):
             return False

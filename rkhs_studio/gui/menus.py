@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QCursor, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox, QToolButton
@@ -11,25 +10,24 @@ from PySide6.QtWidgets import QMenu, QMessageBox, QToolButton
 from rkhs_studio import __version__
 from rkhs_studio.export.code import as_command, as_python
 from rkhs_studio.formula.names import FUNCTIONS, KERNELS
+from rkhs_studio.gui.exporting import Exporting
+from rkhs_studio.gui.files import Files
 from rkhs_studio.gui.form.data import pasted_table
+from rkhs_studio.gui.sending import Sending
 from rkhs_studio.gui.widgets import flat_button, menu_button, tell, without_shortcut
+from rkhs_studio.gui.workbench import Workbench
 from rkhs_studio.plugin.registry import registry
-
-if TYPE_CHECKING:
-    from rkhs_studio.gui.window import StudioWindow
 
 _Key = QKeySequence.StandardKey
 _COMMAND = "the command for PowerShell" if os.name == "nt" else "the command"
 
 
 class Menus:
-    """`commands` holds each action under its text, without the mnemonic's & and a closing ellipsis."""
-
-    def __init__(self, window: "StudioWindow") -> None:
-        self._window = window
-        self.commands: dict[str, QAction] = {}
+    def __init__(self, window: Workbench, files: Files, exporting: Exporting, sending: Sending) -> None:
+        self._window, self._files, self._exporting, self._sending = window, files, exporting, sending
+        self.commands = window.commands
         self._send = QMenu("&Send", window)
-        self._send.aboutToShow.connect(lambda: window.sending.fill_menu(self._send))
+        self._send.aboutToShow.connect(lambda: self._sending.fill_menu(self._send))
         bar = window.menuBar()
         self._file(bar.addMenu("&File"))
         self._edit(bar.addMenu("&Edit"))
@@ -69,22 +67,22 @@ class Menus:
 
     def _file(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
-        add("&New", window.files.new, _Key.New)
-        add("&Open…", window.files.ask_open, _Key.Open)
+        add("&New", self._files.new, _Key.New)
+        add("&Open…", self._files.ask_open, _Key.Open)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         menu.addSeparator()
-        add("&Save", window.files.save, _Key.Save)
-        add("Save &as…", window.files.save_as, "Ctrl+Shift+S")
-        add("&Export…", window.exporting.open_dialog, "Ctrl+E")
+        add("&Save", self._files.save, _Key.Save)
+        add("Save &as…", self._files.save_as, "Ctrl+Shift+S")
+        add("&Export…", self._exporting.open_dialog, "Ctrl+E")
         menu.addSeparator()
         add("&Plugins…", window.open_plugins)
         add("&Quit", window.close, "Ctrl+Q")
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
-        for path in self._window.files.recent():
-            menu.addAction(without_shortcut(str(path)), partial(self._window.files.open, path))
+        for path in self._files.recent():
+            menu.addAction(without_shortcut(str(path)), partial(self._files.open, path))
         if menu.isEmpty():
             menu.addAction("No recent files").setEnabled(False)
 
@@ -97,13 +95,13 @@ class Menus:
             action.setEnabled(False)
             changed.connect(action.setEnabled)
         menu.addSeparator()
-        add("&Copy plot", window.exporting.copy_plot, _Key.Copy)
+        add("&Copy plot", self._exporting.copy_plot, _Key.Copy)
         add("Copy &table", window.tables.copy, "Ctrl+Shift+C")
-        add("Copy as P&ython", lambda: window.exporting.copy_code(as_python, "the code"))
-        add("Copy as co&mmand", lambda: window.exporting.copy_code(as_command, _COMMAND))
+        add("Copy as P&ython", lambda: self._exporting.copy_code(as_python, "the code"))
+        add("Copy as co&mmand", lambda: self._exporting.copy_code(as_command, _COMMAND))
         add(
             "&Paste a table",
-            lambda: window.sending.open_table(source) if (source := pasted_table()) else None,
+            lambda: self._sending.open_table(source) if (source := pasted_table()) else None,
             _Key.Paste,
         )
         menu.addSeparator()
@@ -124,11 +122,11 @@ class Menus:
         menu.addSeparator()
         add("P&in this result", window.pin, "Ctrl+Shift+P", is_switch=True)
         add("&Dark theme", window.set_dark, "Ctrl+Shift+D", is_switch=True).setChecked(window.theme.is_dark)
-        add("P&resentation mode", window.docks.present, "F5", is_switch=True)
+        add("P&resentation mode", window.present, "F5", is_switch=True)
 
     def _topics(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
-        add("&Find an experiment or example…", window.sending.open_palette, "Ctrl+K")
+        add("&Find an experiment or example…", self._sending.open_palette, "Ctrl+K")
         menu.addMenu(self._send)
         add("&Next experiment", partial(window.cycle, 1), "Ctrl+PgDown; Ctrl+Tab")
         add("&Previous experiment", partial(window.cycle, -1), "Ctrl+PgUp; Ctrl+Shift+Backtab")
@@ -174,9 +172,9 @@ class Menus:
         return "\n".join([_PLOT_HELP, "", *keys])
 
     def show_for_plot(self, name: str) -> None:
-        window, menu = self._window, QMenu(self._window)
-        menu.addAction("Copy this plot", lambda: window.exporting.copy_plot(name))
-        menu.addAction("Export this plot…", lambda: window.exporting.open_dialog("plot", name))
+        menu = QMenu(self._window)
+        menu.addAction("Copy this plot", lambda: self._exporting.copy_plot(name))
+        menu.addAction("Export this plot…", lambda: self._exporting.open_dialog("plot", name))
         for action in menu.actions():
             action.setEnabled(self.commands["Export"].isEnabled())
         menu.addAction(self.commands["Reset the zoom"])

@@ -11,6 +11,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import Parameters, Screen
 from rkhs_studio.gui.readings import Readings, are_same_inputs
 from rkhs_studio.gui.work import Work
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.plugin.parameters import Description
 from rkhs_studio.plugin.result import Result
@@ -145,11 +146,12 @@ class Runner(QObject):
         outcome.state, self._served = State.COMPUTING, outcome
         answered = partial(self._answered, outcome, self._work.screen, asked)
         self._worker.submit(
-            "calculate",
-            name,
-            readings.lightened(readings.as_read(name, asked)),
-            readings.checksums(name),
-            name in self.descriptions,
+            tasks.calculate(
+                name,
+                readings.lightened(readings.as_read(name, asked)),
+                readings.checksums(name),
+                name in self.descriptions,
+            ),
             key=self,
             described=self._described,
             read=partial(self._read, name, outcome),
@@ -192,8 +194,12 @@ class Runner(QObject):
         screen = self._work.screen
         if screen.pinned is not None and self._lacks_pin() and not self._worker.is_busy:
             answered = partial(self._pin_answered, self.outcome, screen, screen.pinned)
-            arguments = self._work.current, screen.pinned
-            self._worker.submit("reproduce", *arguments, key=self, done=answered, failed=answered)
+            self._worker.submit(
+                tasks.reproduce(self._work.current or "", screen.pinned),
+                key=self,
+                done=answered,
+                failed=answered,
+            )
 
     def _pin_answered(
         self, outcome: Outcome, screen: Screen, asked: Parameters, answer: Result | InputError

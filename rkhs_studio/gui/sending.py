@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QMenu
 from shiboken6 import isValid
@@ -11,11 +11,10 @@ from rkhs_studio.gui.dialogs.palette import Palette
 from rkhs_studio.gui.form.panel import READING, with_new_table
 from rkhs_studio.gui.start import FOR_DATA
 from rkhs_studio.gui.widgets import tell, without_shortcut
+from rkhs_studio.gui.workbench import Workbench
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.plugin.parameters import Description, Parameter
 from rkhs_studio.plugin.registry import registry
-
-if TYPE_CHECKING:
-    from rkhs_studio.gui.window import StudioWindow
 
 _SENT = ("kernel", "function", "data")
 
@@ -35,7 +34,7 @@ def full_title(name: str) -> str:
 
 
 class Sending:
-    def __init__(self, window: "StudioWindow") -> None:
+    def __init__(self, window: Workbench) -> None:
         self._window, self._has_catalog = window, False
 
     def forget_catalog(self) -> None:
@@ -52,7 +51,7 @@ class Sending:
         if self._has_catalog:
             then()
         else:
-            self._window.assistant.submit("catalog", done=done)
+            self._window.io_worker.submit(tasks.catalog(), done=done)
 
     def _described(self) -> list[Description]:
         known = self._window.runner.descriptions
@@ -117,8 +116,8 @@ class Sending:
                     f"This experiment works on a closed, bounded domain: {domain} became {fitted}."
                 )
 
-        window.assistant.submit(
-            "bounded_domain", domain, place.default, done=arrive, failed=lambda _: arrive(domain)
+        window.io_worker.submit(
+            tasks.bounded_domain(domain, place.default), done=arrive, failed=lambda _: arrive(domain)
         )
 
     def open_table(self, source: str) -> None:
@@ -136,8 +135,8 @@ class Sending:
         elif target := window.runner.descriptions.get(FOR_DATA):
             choose(target)
         elif window.work.parameters.get(FOR_DATA):  # A workspace has settings for it, which must stay.
-            window.assistant.submit(
-                "description", FOR_DATA, done=choose, failed=lambda error: tell(window, str(error))
+            window.io_worker.submit(
+                tasks.description(FOR_DATA), done=choose, failed=lambda error: tell(window, str(error))
             )
         else:
             window.work.replace(FOR_DATA, {"data": source}, "data")

@@ -1,11 +1,23 @@
 """Small widgets that the panels share. Text from users is never taken for markup or for a shortcut."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Collection
 from html import escape
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QMenu, QMessageBox, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFileDialog,
+    QLabel,
+    QLayout,
+    QMenu,
+    QMessageBox,
+    QToolButton,
+    QWidget,
+)
 
 
 def label(text: str = "", role: str = "", wraps: bool = False) -> QLabel:
@@ -91,3 +103,30 @@ def tell(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.W
     box = message_box(parent, text, icon)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
+
+
+def file_to_save(parent: QWidget, title: str, suggestion: Path, others: Collection[str] = ()) -> Path | None:
+    """Asks for a file with the suggestion's ending or one of the `others`, and before it replaces one.
+
+    Qt's default suffix would not do: it takes the 5 of "week 1.5" for an ending, and adds one to the answer
+    of a system's dialog after that has asked about replacing.
+    """
+    ending = suggestion.suffix.removeprefix(".")
+    dialog = QFileDialog(parent, title, str(suggestion), f"{ending.upper()} (*.{ending})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    if not dialog.exec():
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    if path.suffix.lower().removeprefix(".") in (ending.lower(), *others):
+        return path
+    path = path.with_name(f"{path.name}.{ending}")
+    if os.path.lexists(path) and not agrees(parent, f"{path.name} already exists. Replace it?"):
+        return None
+    return path
+
+
+def agrees(parent: QWidget, question: str) -> bool:
+    box = message_box(parent, question, QMessageBox.Icon.Question)
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+    box.setDefaultButton(QMessageBox.StandardButton.No)
+    return box.exec() == QMessageBox.StandardButton.Yes

@@ -1,67 +1,37 @@
-"""The main window. It joins the work, the workers and the panels."""
+"""The main window. It joins the workbench to the menus and files, and keeps the panels up to date."""
 
 from PySide6.QtCore import QBuffer, QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication
 
 from rkhs_studio.arrays import Indices
 from rkhs_studio.export.contents import Selection
-from rkhs_studio.gui.dialogs.plugins import PluginsDialog
-from rkhs_studio.gui.docks import Docks
 from rkhs_studio.gui.exporting import Exporting
 from rkhs_studio.gui.files import Files
 from rkhs_studio.gui.form.data import dropped_file
-from rkhs_studio.gui.form.fields import Context
-from rkhs_studio.gui.form.panel import Form
-from rkhs_studio.gui.freshness import Freshness
 from rkhs_studio.gui.menus import Menus
 from rkhs_studio.gui.panels.board import Board
-from rkhs_studio.gui.panels.notes import NotesPanel
-from rkhs_studio.gui.panels.stage import Stage
-from rkhs_studio.gui.panels.status import StatusBar
-from rkhs_studio.gui.panels.tables import TablesPanel
-from rkhs_studio.gui.panels.topics import TopicTree
 from rkhs_studio.gui.readings import OnDisk
-from rkhs_studio.gui.runner import Runner, State
+from rkhs_studio.gui.runner import State
 from rkhs_studio.gui.sending import Sending
 from rkhs_studio.gui.settings import Settings
-from rkhs_studio.gui.start import WELCOME, Start
-from rkhs_studio.gui.theme import Theme, application_icon, system_is_dark
-from rkhs_studio.gui.work import Work
-from rkhs_studio.gui.worker.client import Worker
+from rkhs_studio.gui.start import Start
+from rkhs_studio.gui.theme import application_icon
+from rkhs_studio.gui.workbench import Workbench
 from rkhs_studio.gui.worker.process import Process
-from rkhs_studio.plugin.registry import choose_plugins, registry
+from rkhs_studio.plugin.registry import registry
 
 _OF_THE_RESULT = "Export", "Copy plot", "Copy table", "Copy as Python", "Copy as command"
 
 
-class StudioWindow(QMainWindow):
-    """Three workers serve it: one computes, one typesets, previews and saves, and one exports."""
-
+class StudioWindow(Workbench):
     def __init__(self, settings: Settings, process: Process | None = None) -> None:
-        super().__init__()
-        self.settings = settings
-        self.theme = Theme(self, {"dark": True, "light": False}.get(settings.text("theme"), system_is_dark()))
-        self.computer, self.assistant, self.exporter = Worker(self, True, process), Worker(self), Worker(self)
-        self.work = Work(self)
-        self.runner = Runner(self.work, self.computer)
-        self.topics, self.tables, self.notes = (
-            TopicTree(),
-            TablesPanel(),
-            NotesPanel(self.theme, self.assistant),
-        )
-        self.form = Form(Context(self.theme, self.assistant, self._has_shown_a_result))
-        self.freshness = Freshness(self.work, self.runner, self.form)
-        self.stage, self.status = Stage(self.work, self.theme), StatusBar(self.computer, self.exporter)
-        self.docks = Docks(
-            self, {"Topics": self.topics, "Parameters": self.form, "Tables": self.tables, "Notes": self.notes}
-        )
-        self.docks.by_title["Tables"].setTitleBarWidget(self.tables.heading)
-        self.files, self.exporting, self.sending = Files(self), Exporting(self), Sending(self)
-        self.menus = Menus(self)
-        self.commands = self.menus.commands
+        super().__init__(settings, process)
+        self.sending = Sending(self)
+        self.files = Files(self, self.sending)
+        self.exporting = Exporting(self, self.files)
+        self.menus = Menus(self, self.files, self.exporting, self.sending)
         self._in_tables: object = None
-        self._in_topics: str | None = None
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
         self.setWindowIcon(application_icon())
@@ -83,6 +53,8 @@ class StudioWindow(QMainWindow):
 
     def _connect(self) -> None:
         self.freshness.changed.connect(self._refresh)
+        self.plugins_changed.connect(self.sending.forget_catalog)
+        self.plugins_changed.connect(lambda: self.files.adopt_foreign(registry().entries))
         self.freshness.said.connect(self.status.say)
         self.work.edits_due.connect(self.form.finish_typing)
         self.form.table_chosen.connect(
@@ -102,7 +74,7 @@ class StudioWindow(QMainWindow):
         self.tables.export_wanted.connect(lambda name: self.exporting.open_dialog("table", name))
         self.stage.board_made.connect(self._connect_board)
         self.status.computing.cancelled.connect(self.runner.cancel)
-        self.status.exporting.cancelled.connect(self.exporter.cancel)
+        self.status.exporting.cancelled.connect(self.export_worker.cancel)
 
     def _connect_board(self, board: Board) -> None:
         def select(table: str, rows: Indices) -> None:
@@ -131,27 +103,12 @@ class StudioWindow(QMainWindow):
         if self.settings.is_kept:
             QTimer.singleShot(2500, self, self.sending.with_catalog)
 
-    def open_usual(self) -> None:
-        """The experiment that was last in front, or a first one."""
-        offered = registry().entries
-        for name in [
-            name for name in (self.settings.text("experiment"), WELCOME, *offered) if name in offered
-        ][:1]:
-            self.work.open(name)
-
-    @property
-    def board(self) -> Board | None:
-        return self.stage.board
-
     @property
     def is_settled(self) -> bool:
         """Whether all that was asked is computed, typeset and drawn."""
         is_drawing = self.notes.pause.isActive() or bool(self.board and self.board.undrawn)
-        is_busy = self.computer.is_busy or self.assistant.is_busy or self.exporter.is_busy
+        is_busy = self.compute_worker.is_busy or self.io_worker.is_busy or self.export_worker.is_busy
         return not (is_busy or is_drawing or self.form.is_typing or self.freshness.is_waiting)
-
-    def _has_shown_a_result(self) -> bool:
-        return not self.computer.is_busy or self.runner.outcome.is_partial
 
     def _refresh(self) -> None:
         runner, outcome, state = self.runner, self.runner.outcome, self.freshness.shown
@@ -214,58 +171,6 @@ class StudioWindow(QMainWindow):
     def _data_files(self, state: OnDisk) -> str:
         return ", ".join(self.runner.readings.names(self.work.current or "", state))
 
-    def pin(self, is_on: bool) -> None:
-        if is_on and self.freshness.defers(lambda: self.pin(True)):
-            self.commands["Pin this result"].setChecked(False)
-        else:
-            self.runner.pin(is_on)
-
-    def reset_parameters(self) -> None:
-        if self.work.current:
-            self.work.replace(self.work.current, {}, "reset")
-
-    def stop(self) -> None:
-        """Esc leaves a presentation, and otherwise cancels the computation."""
-        if self.commands["Presentation mode"].isChecked():
-            self.commands["Presentation mode"].trigger()
-        else:
-            self.runner.cancel()
-
-    def cycle(self, step: int) -> None:
-        if self.work.current:
-            opened = self.work.opened
-            self.work.open(opened[(opened.index(self.work.current) + step) % len(opened)])
-
-    def next_plot(self) -> None:
-        if self.board and (names := list(self.board.plots)):
-            name = self.board.foremost()
-            self.board.bring_forward(
-                names[(names.index(name) + self.board.plot(name).hasFocus()) % len(names)]
-            )
-
-    def set_dark(self, is_dark: bool) -> None:
-        self.theme.set(is_dark=is_dark)
-        self.settings.set(theme="dark" if is_dark else "light")
-
-    def open_plugins(self) -> PluginsDialog:
-        dialog = PluginsDialog(self)
-        dialog.accepted.connect(lambda: self._turn_off(dialog.turned_off()))
-        dialog.open()
-        return dialog
-
-    def _turn_off(self, names: list[str]) -> None:
-        self.settings.set(plugins_off=names)
-        choose_plugins(registry().choice[0], names)
-        self.computer.cancel()
-        self.assistant.renew()
-        self.exporter.renew()
-        self.runner.forget()
-        self.sending.forget_catalog()
-        self.topics.fill()
-        self._in_topics = None
-        self.work.keep_open(registry().entries)
-        self.files.adopt_foreign(registry().entries)
-
     def screenshot(self) -> bytes:
         self.grab()  # Axes settle their widths as they are first painted.
         QApplication.processEvents()
@@ -297,5 +202,5 @@ class StudioWindow(QMainWindow):
         self.files.autosave.stop()
         self.runner.readings.watch.stop()
         self.work.history.blockSignals(True)  # It clears itself as it is destroyed.
-        for worker in (self.computer, self.assistant, self.exporter):
+        for worker in (self.compute_worker, self.io_worker, self.export_worker):
             worker.cancel()

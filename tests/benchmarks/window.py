@@ -93,7 +93,7 @@ class Driver:
         runner, before = self.window.runner, self.window.runner.result
         taken = self.until(
             lambda: self.window.work.edit(edits),
-            lambda: runner.result is not before or not self.window.computer.is_busy,
+            lambda: runner.result is not before or not self.window.compute_worker.is_busy,
         )
         self.until(lambda: None)
         return taken

@@ -109,7 +109,7 @@ def test_a_reopened_pin_keeps_the_data_of_its_linked_file(studio, tmp_path):
 def test_copied_code_runs_in_another_folder(studio, qtbot, tmp_path, monkeypatch, is_deleted):
     monkeypatch.chdir(tmp_path)
     data = table(tmp_path / "a.csv", 30)
-    studio.computer.renew()  # Its process starts in this folder.
+    studio.compute_worker.renew()  # Its process starts in this folder.
     studio.show_experiment(EMBED, data="a.csv")
     if is_deleted:
         data.unlink()

@@ -86,7 +86,7 @@ def test_exports_and_copies_wait_for_the_final_result(studio, qtbot, tmp_path):
     qtbot.waitUntil(lambda: studio.stage.verdict.basis.text() == "Refining…")
     assert [name for name in studio.board.plots if not studio.board.plot(name).veil.isHidden()] == ["slow"]
     assert QApplication.clipboard().text() == "untouched" and not studio.findChild(ExportDialog)
-    assert not (path.exists() or studio.exporter.is_busy or studio.runner.outcome.pinned)
+    assert not (path.exists() or studio.export_worker.is_busy or studio.runner.outcome.pinned)
     gate.touch()
     studio.settle()
     assert "second" in QApplication.clipboard().text() and "second" in path.read_text()

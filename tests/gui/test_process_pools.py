@@ -44,7 +44,7 @@ def test_no_process_of_a_pool_outlives_its_computation(studio, qtbot, gate, endi
         "cancel": studio.commands["Cancel"].trigger,
         "close": studio.close,
         "edit": lambda: studio.work.edit({"gate": ""}),
-        "death of the worker": studio.computer.process.handle.kill,
+        "death of the worker": studio.compute_worker.process.handle.kill,
     }[ending]()
     qtbot.waitUntil(lambda: all(map(has_ended, pool)), timeout=30_000)
 

@@ -93,17 +93,17 @@ def test_an_invalid_entry_shows_at_its_field_and_the_last_result_stays(studio, q
 def test_cancel_stops_the_work_and_the_next_request_is_served(studio, qtbot):
     studio.work.open("weierstrass.minimax", SLOW)
     qtbot.waitUntil(studio.status.computing.isVisible)
-    process = studio.computer.process.handle
+    process = studio.compute_worker.process.handle
     qtbot.mouseClick(studio.status.computing.cancel, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: not process.is_alive())
-    assert not studio.computer.is_busy and "Cancelled" in studio.stage.verdict.problem.text()
+    assert not studio.compute_worker.is_busy and "Cancelled" in studio.stage.verdict.problem.text()
     studio.work.edit({"function": "x^3", "degree": 2})
     assert studio.settle().values["error"] == pytest.approx(1 / 4)
 
 
 def test_a_killed_worker_is_reported_and_replaced(studio):
     studio.work.open("weierstrass.minimax", SLOW)
-    studio.computer.process.handle.kill()
+    studio.compute_worker.process.handle.kill()
     studio.settle()
     assert "worker process stopped" in studio.stage.verdict.problem.text()
     studio.work.edit({"function": "x^3", "degree": 2})

@@ -21,6 +21,7 @@ from rkhs_studio.gui.dialogs.base import Dialog
 from rkhs_studio.gui.form.fields import Sweep
 from rkhs_studio.gui.panels.grid import Grid
 from rkhs_studio.gui.widgets import Choice, label, row
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.table import Table
@@ -56,10 +57,10 @@ class ExportDialog(Dialog):
         tables: Mapping[str, Table],
         documents: list[str],
         sweeps: list[Sweep],
-        exporter: Worker,
+        export_worker: Worker,
     ) -> None:
         super().__init__(parent, "Export", "Export…")
-        self._plots, self._tables, self._sweeps, self._exporter = plots, tables, sweeps, exporter
+        self._plots, self._tables, self._sweeps, self._export_worker = plots, tables, sweeps, export_worker
         self.what, self.format, self.size_name, self.slider = map(
             Choice, ("What", "Format", "Size", "Slider")
         )
@@ -191,8 +192,11 @@ class ExportDialog(Dialog):
         elif has_figures and self._plots:
             dpi = int(min(_PREVIEW[0] / look.width, _PREVIEW[1] / look.height) * self.devicePixelRatioF())
             plot = self._plots.get(order.name) or next(iter(self._plots.values()))
-            self._exporter.submit(
-                "picture", plot, replace(look, dpi=dpi), key="preview", owner=self, done=self._show_picture
+            self._export_worker.submit(
+                tasks.picture(plot, replace(look, dpi=dpi)),
+                key="preview",
+                owner=self,
+                done=self._show_picture,
             )
         else:
             self.picture.clear()

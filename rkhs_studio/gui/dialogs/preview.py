@@ -9,6 +9,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.gui.dialogs.base import Dialog
 from rkhs_studio.gui.panels.grid import Grid
 from rkhs_studio.gui.widgets import Choice, column, label, row
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.gui.worker.messages import Preview
 from rkhs_studio.plugin.table import Table
@@ -22,9 +23,9 @@ _CHOICES = {
 
 
 class PreviewDialog(Dialog):
-    def __init__(self, parent: QWidget, source: Any, options: dict[str, Any], assistant: Worker) -> None:
+    def __init__(self, parent: QWidget, source: Any, options: dict[str, Any], io_worker: Worker) -> None:
         super().__init__(parent, "How the table is read", "Read it so")
-        self._source, self._assistant, self._known = source, assistant, set(options)
+        self._source, self._io_worker, self._known = source, io_worker, set(options)
         self.choices = {name: Choice(name.capitalize()) for name in _CHOICES}
         for name, choice in self.choices.items():
             choice.addItems(list(dict.fromkeys(["auto", *_CHOICES[name], str(options.get(name) or "auto")])))
@@ -59,8 +60,12 @@ class PreviewDialog(Dialog):
         return {name: value for name, value in chosen.items() if name in self._known}
 
     def reread(self) -> None:
-        self._assistant.submit(
-            "preview", self._source, self.options(), key=self, owner=self, done=self._show, failed=self._fail
+        self._io_worker.submit(
+            tasks.preview(self._source, self.options()),
+            key=self,
+            owner=self,
+            done=self._show,
+            failed=self._fail,
         )
 
     def _show(self, preview: Preview) -> None:

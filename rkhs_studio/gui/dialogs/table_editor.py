@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from rkhs_studio.gui.dialogs.base import Dialog
 from rkhs_studio.gui.widgets import label
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.gui.worker.client import Worker
 
 
 class TableEditor(Dialog):
     """Typed text is edited as it is. Any other table is read with the `reading` options, and shown as CSV."""
 
-    def __init__(self, parent: QWidget, source: Any, reading: dict[str, Any], assistant: Worker) -> None:
+    def __init__(self, parent: QWidget, source: Any, reading: dict[str, Any], io_worker: Worker) -> None:
         super().__init__(parent, "Type or edit a table", "Use this table")
         self.editor = QPlainTextEdit(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap, tabChangesFocus=True)
         self.editor.setAccessibleName("Table text")
@@ -25,7 +26,7 @@ class TableEditor(Dialog):
         if self.is_verbatim:
             self.editor.setPlainText(source)
         elif source:
-            assistant.submit("source_text", source, reading, owner=self, done=self._fill)
+            io_worker.submit(tasks.source_text(source, reading), owner=self, done=self._fill)
 
     def _fill(self, text: str) -> None:
         if not self.editor.toPlainText():

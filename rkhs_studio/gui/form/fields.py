@@ -22,7 +22,7 @@ _POINTER_ROOM = 14
 class Context:
     theme: Theme
     #: The worker for small jobs, such as typesetting.
-    assistant: Worker
+    io_worker: Worker
     #: Whether the last edit has been answered.
     is_ready: Callable[[], bool]
 

@@ -14,6 +14,7 @@ from rkhs_studio.gui.form.fields import Context, Field, Line, Sweep
 from rkhs_studio.gui.form.slider import Scale, Slider
 from rkhs_studio.gui.mathtext import cut_to, formula_image
 from rkhs_studio.gui.widgets import column, label, row
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.plugin.parameters import Parameter
 from rkhs_studio.typesetting.formulas import Typeset
 
@@ -142,10 +143,8 @@ class FormulaField(Field):
                 constant.slider.moved.connect(partial(self._slid, index))
         for constant, setting in zip(self.constants, found, strict=True):
             constant.show_setting(setting)
-        self.context.assistant.submit(
-            "typeset_parameter",
-            self.parameter,
-            text,
+        self.context.io_worker.submit(
+            tasks.typeset_parameter(self.parameter, text),
             key=self,
             owner=self,
             done=self._show_typeset,

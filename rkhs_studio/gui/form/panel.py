@@ -30,6 +30,7 @@ from rkhs_studio.gui.form.fields import (
 from rkhs_studio.gui.form.formula import FormulaField
 from rkhs_studio.gui.form.slider import Slider
 from rkhs_studio.gui.widgets import column, flat_button, menu_button, row, without_shortcut
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.gui.worker.messages import Preview
 from rkhs_studio.plugin.parameters import Description, Parameter
 from rkhs_studio.plugin.result import Result
@@ -200,7 +201,7 @@ class Form(QScrollArea):
 
     def _edit_table(self, name: str) -> None:
         reading = self._reading() if name == "data" else {}
-        editor = TableEditor(self, self._values[name], reading, self._context.assistant)
+        editor = TableEditor(self, self._values[name], reading, self._context.io_worker)
         # The editor's CSV has the file's header or none, and nothing else of its layout.
         outdated = [] if editor.is_verbatim else [key for key in reading if key != "header"]
         usual = {key: getattr(Options(), key) for key in outdated}
@@ -211,7 +212,7 @@ class Form(QScrollArea):
         return {name: self._values[name] for name in READING if name in self._values}
 
     def open_preview(self) -> PreviewDialog:
-        dialog = PreviewDialog(self, self._values["data"], self._reading(), self._context.assistant)
+        dialog = PreviewDialog(self, self._values["data"], self._reading(), self._context.io_worker)
         dialog.accepted.connect(lambda: self.edited.emit(dialog.options(), None))
         dialog.open()
         return dialog
@@ -228,10 +229,8 @@ class Form(QScrollArea):
                 picker.show_columns(preview)
 
         self._previewed = wanted
-        self._context.assistant.submit(
-            "preview",
-            source,
-            options,
+        self._context.io_worker.submit(
+            tasks.preview(source, options),
             key="columns",
             owner=pickers[0],
             done=show,

@@ -12,6 +12,7 @@ from rkhs_studio.calculus.steps import Step
 from rkhs_studio.gui.mathtext import formula_image
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.veil import BLINK_MS, OUT_OF_DATE
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.gui.worker.messages import Notes, Page
 from rkhs_studio.plugin.parameters import Description
@@ -54,8 +55,7 @@ class NotesPanel(QTextBrowser):
         self._typeset_steps = self._steps
         if description and description.name not in self._notes:
             self._worker.submit(
-                "notes",
-                description.notes,
+                tasks.notes(description.notes),
                 key=self,
                 owner=self,
                 done=lambda notes: self._got_notes(description, notes),
@@ -74,8 +74,7 @@ class NotesPanel(QTextBrowser):
                 self._blink.start()
             self._steps, self._is_behind = steps, True
             self._worker.submit(
-                "derivation",
-                steps,
+                tasks.derivation(steps),
                 key="derivation",
                 owner=self,
                 done=lambda page: self._got_steps(steps, page),

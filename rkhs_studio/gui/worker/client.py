@@ -4,13 +4,15 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from shiboken6 import isValid
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.gui.worker.process import Process, receive, send
+from rkhs_studio.gui.worker.process import Process, Task, receive, send
+
+T = TypeVar("T")
 
 #: A superseded task that does not stop by itself within this time is ended by force.
 _PATIENCE_MS = 2500
@@ -22,8 +24,7 @@ def _ignore(*_: object) -> None:
 
 @dataclass
 class _Request:
-    task: str
-    arguments: tuple[Any, ...]
+    task: Task[Any]
     key: object
     owner: QObject | None
     listeners: dict[str, Callable[..., object]] = field(default_factory=dict)
@@ -59,18 +60,19 @@ class Worker(QObject):
 
     def submit(
         self,
-        task: str,
-        *arguments: Any,
+        task: Task[T],
+        *,
+        done: Callable[[T], object] = _ignore,
         key: object = None,
         owner: QObject | None = None,
         **listeners: Callable[..., object],
     ) -> None:
-        """Runs a function of `tasks`. The listeners are `done`, `failed` and whatever else the task tells.
+        """Runs one of `tasks`. The other listeners are `failed`, and whatever else the task tells.
 
         None is called once `owner` is gone.
         """
         self._waiting = [request for request in self._waiting if key is None or request.key != key]
-        self._waiting.append(_Request(task, arguments, key, owner, listeners))
+        self._waiting.append(_Request(task, key, owner, listeners | {"done": done}))
         if self._running is None:
             self._next()
             self.busy_changed.emit(True)
@@ -134,8 +136,7 @@ class Worker(QObject):
         self.warm_up()
         assert self.process
         self.process.is_superseded.value = 0
-        message = self._running.task, self._running.arguments
-        threading.Thread(target=self._post, args=(self.process, message), daemon=True).start()
+        threading.Thread(target=self._post, args=(self.process, self._running.task), daemon=True).start()
 
     @staticmethod
     def _post(process: Process, message: object) -> None:

@@ -8,13 +8,18 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
-from typing import Any
+from dataclasses import dataclass
+from functools import wraps
+from inspect import unwrap
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.gui.worker.family import end_family, lead_family
 from rkhs_studio.plugin.registry import choose_plugins, registry
 from rkhs_studio.progress import Progress
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 #: A task that a newer one is waiting for may take this long to reach its first result.
 _GRACE_SECONDS = 1.0
@@ -94,6 +99,28 @@ class Reporter(Progress):
         self.update(0)
 
 
+@dataclass(frozen=True)
+class Task(Generic[T]):
+    """A call that a worker is to make."""
+
+    function: Callable[..., "Task[T]"]
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+
+    def run(self, reporter: Reporter) -> T:
+        return cast(T, unwrap(self.function)(reporter, *self.arguments, **self.keywords))
+
+
+def task(function: Callable[Concatenate[Reporter, P], T]) -> Callable[P, Task[T]]:
+    """Calling the function then gives a task to submit. The worker supplies its first argument."""
+
+    @wraps(function)
+    def planned(*arguments: P.args, **keywords: P.kwargs) -> Task[T]:
+        return Task(planned, arguments, keywords)
+
+    return planned
+
+
 def _serve(
     connection: Any, is_superseded: Any, plugins: tuple[bool, tuple[str, ...]], prepare: str | None
 ) -> None:
@@ -105,18 +132,19 @@ def _serve(
 def _serve_tasks(
     connection: Any, is_superseded: Any, plugins: tuple[bool, tuple[str, ...]], prepare: str | None
 ) -> None:
+    from rkhs_studio.plugin.running import describe
+
     choose_plugins(*plugins)
-    tasks = import_module("rkhs_studio.gui.worker.tasks")
     if prepare:
         with suppress(InputError):
-            tasks.describe(prepare)
+            describe(prepare)
     with suppress(EOFError, OSError):
         while True:
-            name, arguments = receive(connection)
+            asked: Task[object] = receive(connection)
             reporter = Reporter(connection, is_superseded)
             reporter.tell("started")
             try:
-                reporter.tell("done", getattr(tasks, name)(reporter, *arguments))
+                reporter.tell("done", asked.run(reporter))
             except _Dropped:
                 reporter.tell("dropped")
             except BrokenPipeError:

@@ -1,4 +1,4 @@
-"""What the window asks of its workers. Each task takes a reporter first."""
+"""What the window asks of its workers. The window imports this, so each task imports what is heavy."""
 
 import math
 import os
@@ -19,27 +19,25 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import Parameters, SavedFile, Workspace
 from rkhs_studio.export.folder import refuse_source
 from rkhs_studio.export.look import Look
-from rkhs_studio.export.sources import sources_of
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domain_parser import parse_domain
-from rkhs_studio.formula.domains import Box
 from rkhs_studio.gui.worker.messages import InUse, Notes, Page, Preview
-from rkhs_studio.gui.worker.process import Reporter
+from rkhs_studio.gui.worker.process import Reporter, task
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.parameters import Description, Parameter
 from rkhs_studio.plugin.registry import registry
 from rkhs_studio.plugin.result import Result
-from rkhs_studio.plugin.running import compute, describe, signed, with_snapshots
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.typesetting.formulas import Typeset, page_html, steps_html, typeset
 
 _PREVIEW_ROWS = 200
 
 
+@task
 def calculate(
     reporter: Reporter, name: str, parameters: Parameters, known: Collection[str], is_described: bool
 ) -> Result:
     """Reads the files again, and sends the window their contents, unless their checksums are `known`."""
+    from rkhs_studio.plugin.running import describe, with_snapshots
+
     if not is_described:
         reporter.tell("described", describe(name))
     gone = {
@@ -55,11 +53,14 @@ def calculate(
     }
     if snapshots:
         reporter.tell("read", snapshots)
-    return reproduce(reporter, name, inputs)
+    return reproduce(name, inputs).run(reporter)
 
 
+@task
 def reproduce(reporter: Reporter, name: str, inputs: Parameters) -> Result:
     """The result for the files as they were read. It comes back with their checksums, not their contents."""
+    from rkhs_studio.plugin.running import compute, signed
+
     signature = {
         key: value.limited_to(0) if isinstance(value, FileSnapshot) else value
         for key, value in inputs.items()
@@ -68,12 +69,18 @@ def reproduce(reporter: Reporter, name: str, inputs: Parameters) -> Result:
     return signed(compute(name, inputs, reporter), name, signature)
 
 
+@task
 def description(_: Reporter, name: str) -> Description:
+    from rkhs_studio.plugin.running import describe
+
     return describe(name)
 
 
+@task
 def catalog(_: Reporter) -> dict[str, Description]:
     """Every experiment that loads."""
+    from rkhs_studio.plugin.running import describe
+
     found = {}
     for name in registry().entries:
         with suppress(InputError):
@@ -81,7 +88,11 @@ def catalog(_: Reporter) -> dict[str, Description]:
     return found
 
 
+@task
 def typeset_parameter(_: Reporter, parameter: Parameter, text: str) -> Typeset | None:
+    from rkhs_studio.formula.core import Formula
+    from rkhs_studio.formula.domain_parser import parse_domain
+
     if parameter.kind == "domain":
         return typeset(parse_domain(text).latex)
     latex = Formula(text, parameter.variables).latex
@@ -103,6 +114,7 @@ def _page(write: Any, content: Any) -> Page:
     return Page(write(content, image), formulas)
 
 
+@task
 def notes(_: Reporter, markdown: str) -> Notes:
     """The notes, with the answer under each question set apart."""
     body, _heading, asked = markdown.partition("\n## Questions")
@@ -112,6 +124,7 @@ def notes(_: Reporter, markdown: str) -> Notes:
     return Notes(_page(page_html, basics), _page(page_html, body), questions)
 
 
+@task
 def derivation(_: Reporter, steps: list[Step]) -> Page:
     return _page(steps_html, steps)
 
@@ -121,6 +134,7 @@ def _first_rows(source: Any, parameters: Parameters, count: int) -> DataTable:
     return read_table(source, replace(options, skip_rows=int(options.skip_rows or 0)), count)
 
 
+@task
 def preview(_: Reporter, source: Any, parameters: Parameters) -> Preview:
     table = _first_rows(source, parameters, _PREVIEW_ROWS)
     kinds = {
@@ -132,6 +146,7 @@ def preview(_: Reporter, source: Any, parameters: Parameters) -> Preview:
     return Preview(rows, kinds, table.how, [*table.notes, *remarks], table.sheets)
 
 
+@task
 def source_text(_: Reporter, source: Any, parameters: Parameters) -> str:
     """A sample or a small file as text to edit, or nothing."""
     from rkhs_studio.data.writing import as_csv
@@ -140,8 +155,12 @@ def source_text(_: Reporter, source: Any, parameters: Parameters) -> str:
     return as_csv(table) if len(table.lines) <= 5000 else ""
 
 
+@task
 def bounded_domain(_: Reporter, text: str, other: str) -> str:
     """The domain, or a closed box within it for an experiment whose own domain, `other`, is compact."""
+    from rkhs_studio.formula.domain_parser import parse_domain
+    from rkhs_studio.formula.domains import Box
+
     domain = parse_domain(text)
     if domain.is_compact or not parse_domain(other).is_compact:
         return text
@@ -158,11 +177,15 @@ def bounded_domain(_: Reporter, text: str, other: str) -> str:
 
 
 def _sources(in_use: InUse) -> Collection[Path]:
+    from rkhs_studio.export.sources import sources_of
+
     return sources_of(in_use.workspace, in_use.path)
 
 
+@task
 def save(_: Reporter, workspace: Workspace, path: Path, last_seen: SavedFile | None) -> SavedFile | None:
     """None, with nothing written, if this is the file that was `last_seen`, and it has changed since."""
+    from rkhs_studio.export.sources import sources_of
     from rkhs_studio.export.workspace import save_workspace
 
     refuse_source(path, sources_of(workspace, None))
@@ -173,12 +196,14 @@ def save(_: Reporter, workspace: Workspace, path: Path, last_seen: SavedFile | N
     return SavedFile(path.absolute(), file_checksum(path) or "")
 
 
+@task
 def load(_: Reporter, path: Path) -> tuple[Workspace, SavedFile]:
     from rkhs_studio.export.workspace import open_workspace
 
     return open_workspace(path)
 
 
+@task
 def restore(_: Reporter, name: str, stored: Parameters, workspace: Path) -> Parameters:
     from rkhs_studio.export.stored_data import restored
 
@@ -188,22 +213,26 @@ def restore(_: Reporter, name: str, stored: Parameters, workspace: Path) -> Para
         raise InputError(f"The settings of {name} cannot be opened: {error}.") from None
 
 
+@task
 def code(_: Reporter, write: Callable[[], str]) -> str:
     return write()
 
 
+@task
 def picture(_: Reporter, plot: Plot, look: Look) -> bytes:
     from rkhs_studio.export.figures import figure_bytes
 
     return figure_bytes(plot, "png", look)
 
 
+@task
 def table_text(_: Reporter, table: Table) -> str:
     from rkhs_studio.export.tables import delimited
 
     return "".join(delimited(table, "\t"))
 
 
+@task
 def export_one(
     _: Reporter, item: Plot | Table | str | Result, path: Path, look: Look, in_use: InUse
 ) -> list[Path]:
@@ -212,6 +241,7 @@ def export_one(
     return [export_item(item, path, look, _sources(in_use))]
 
 
+@task
 def export_all(
     reporter: Reporter,
     result: Result,
@@ -228,6 +258,7 @@ def export_all(
     )
 
 
+@task
 def export_sweep(
     reporter: Reporter, name: str, frames: Any, plot: str, path: Path, look: Look, in_use: InUse
 ) -> list[Path]:
