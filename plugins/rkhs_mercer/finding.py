@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Decimal
 from typing import Literal
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.steps import Step, in_order
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to
 from rkhs_studio.verdict import Tone, Verdict
@@ -44,7 +45,7 @@ class Quantity:
     @classmethod
     def enclosed(cls, enclosure: Value | Form) -> Quantity | None:
         """None unless the ball settles about ten digits of a number that a float can hold."""
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             exact = balls.evaluate(to_tree(enclosure), {}) if isinstance(enclosure, Form) else enclosure
             ball = arb(exact)
             if not (ball < 1e300 and ball.rad() <= 1e-11 * ball.mid()):
@@ -54,19 +55,19 @@ class Quantity:
     def __add__(self, other: Quantity) -> Quantity | None:
         if self.enclosure is None or other.enclosure is None:
             return Quantity(self.value + other.value, self.error + other.error)
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             return Quantity.enclosed(self.enclosure + other.enclosure)
 
     def __mul__(self, other: Quantity) -> Quantity | None:
         if self.enclosure is None or other.enclosure is None:
             return Quantity(self.value * other.value, self.error * other.value + other.error * self.value)
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             return Quantity.enclosed(self.enclosure * other.enclosure)
 
     def equation(self, name: str) -> str:
         """With only the digits that hold."""
         if (exact := self.enclosure) is not None:
-            with ctx.workprec(_BITS):
+            with working_precision(_BITS):
                 is_plain = isinstance(exact, fmpq) and exact.q < 1000
                 return f"{name} = {figure(exact if is_plain else arb(exact))}"
         if 1e-3 * self.value < self.error < math.inf:

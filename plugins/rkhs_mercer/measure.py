@@ -14,12 +14,12 @@ from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import as_balls, ball_values, is_affordable, midpoints
 from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import as_balls, ball_values, is_affordable, midpoints
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import can_cancel
-from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.tree import Node, number, switches, variables
 from rkhs_studio.numerics.smoothness import breakpoints, inner_parts, zeros
 

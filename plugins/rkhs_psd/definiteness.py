@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_psd.given import Block, GivenNumbers
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.balls import to_value
+from rkhs_studio.formula.enclosures.balls import to_value
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.kernels.psd.witness.elimination import Inertia, eliminate
 from rkhs_studio.kernels.psd.witness.shrink import EPSILON, guesses, unit_scales, whole_multiples
 from rkhs_studio.kernels.referee.figures import figure
@@ -259,7 +260,7 @@ def _by_elimination(square: Symmetrized, seen: Definiteness) -> Definiteness:
 
 
 def _inertia(block: Block) -> Inertia:
-    with ctx.workprec(256):
+    with working_precision(256):
         inertia = eliminate(block, is_exact=False)
         return inertia if inertia.is_decided else eliminate(block, is_exact=True)
 

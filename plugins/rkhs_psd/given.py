@@ -11,7 +11,7 @@ from flint import fmpq
 
 from rkhs_studio.arrays import Array, Indices, Matrix
 from rkhs_studio.data.table import EXACT_INTEGERS, Column
-from rkhs_studio.formula.balls import to_value
+from rkhs_studio.formula.enclosures.balls import to_value
 
 Block = list[list[fmpq]]
 

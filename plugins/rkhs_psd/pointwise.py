@@ -8,12 +8,12 @@ import numpy as np
 from rkhs_psd.definiteness import Definiteness, Direction, Symmetrized, in_floats
 from rkhs_psd.given import GivenNumbers
 from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.calculus.algebra.region import LINE
 from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
 from rkhs_studio.calculus.points import Point
-from rkhs_studio.calculus.region import LINE
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.balls import to_fraction
 from rkhs_studio.formula.domains import Box, FiniteSet
+from rkhs_studio.formula.enclosures.balls import to_fraction
 from rkhs_studio.formula.tree import Node, Number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.prover import is_symmetric

@@ -1,11 +1,12 @@
 """The Gaussian's Gram matrix on evenly spaced points: Kᵢⱼ = r^((i−j)²)."""
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.formula.balls import to_ball
+from rkhs_studio.formula.enclosures.balls import to_ball
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.kernels.psd.witness.shrink import EPSILON
 
@@ -27,14 +28,14 @@ def disc_radii(row: Vector) -> Vector:
 
 def enclosed_ratio(sigma: float, spacing: float, offset: int = 1) -> arb:
     """The entry so far from the diagonal, as a ball."""
-    with ctx.workprec(80):
+    with working_precision(80):
         return to_ball(-((offset * simplest(spacing) / simplest(sigma)) ** 2) / 2).exp()
 
 
 def enclosed_row_sum(sigma: float, spacing: float, count: int) -> arb:
     """The middle row's sum off the diagonal, which is the largest."""
     entries = [enclosed_ratio(sigma, spacing, k) for k in range(1, count // 2 + 1)]
-    with ctx.workprec(80):
+    with working_precision(80):
         return sum(entries + entries[: (count - 1) // 2], arb(0))
 
 

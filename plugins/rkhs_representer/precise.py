@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat
 
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.progress import Progress
 
@@ -109,7 +110,7 @@ def solve_precisely(
     earlier: _Attempt | None = None
     while bits <= _MAX_BITS and bits * len(space) <= _MAX_WORK:
         progress.update(bits / _MAX_BITS, f"Solving with {bits} bits")
-        with ctx.workprec(bits):
+        with working_precision(bits):
             gram = ball_gram(space)
             shift = arb(exact(penalty)) if penalty else size * arb(2) ** -(bits // 3)
             if not max(entry.rad() for entry in gram.entries()) < shift * 1e-15:
@@ -132,7 +133,7 @@ def _has_settled(found: _Attempt, earlier: _Attempt | None, size: float, bits: i
 
 def _solution(space: Space, found: _Attempt, bits: int) -> Solution:
     def predict(raw: Matrix) -> Matrix:
-        with ctx.workprec(bits):
+        with working_precision(bits):
             constants = arb_mat([[1]] * len(raw)) * found.intercepts
             return float_matrix(ball_gram(space, raw) * found.coefficients + constants)
 

@@ -8,14 +8,15 @@ import numpy as np
 from flint import arb, ctx
 
 from rkhs_studio.arrays import Array
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import ball_gram, enclosed
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import ball_gram, enclosed
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.check.obstructions import diagonal_entry
@@ -51,7 +52,7 @@ class Factor:
         if not self.rank:
             return [other], [arb(1)]
         upper, weights = self.upper, list(self.rows[:, other])
-        with ctx.workprec(self.bits):
+        with working_precision(self.bits):
             for i in reversed(range(self.rank)):
                 weights[i] = -(weights[i] + upper[i, i + 1 :] @ weights[i + 1 :]) / upper[i, i]
         return [*self.pivots, other], [*weights, arb(1)]
@@ -96,7 +97,7 @@ def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Pro
     """Raises the precision until the rank is `most`, or stops growing. The rank is a proved lower bound."""
     found = None
     for bits in _PRECISIONS:
-        with ctx.workprec(bits):
+        with working_precision(bits):
             factor = factored(exact_gram(kernel, points), progress)
         if found is not None and factor.rank <= found.rank:
             break

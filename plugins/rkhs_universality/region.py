@@ -12,9 +12,9 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula, coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import (
     ONE,

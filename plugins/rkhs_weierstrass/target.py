@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from flint import ctx
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
@@ -12,9 +11,11 @@ from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import Box
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.numerics.peaks import peaks
 from rkhs_studio.numerics.smoothness import breakpoints, discontinuity, require_continuous, resolving_grid
@@ -122,7 +123,7 @@ def _checked_ends(domain: Box) -> tuple[float, float]:
 @cached(16)
 def _target(node: Node, domain: Box) -> Target:
     low, high = _checked_ends(domain)
-    with ctx.workprec(200):
+    with working_precision(200):
         start, stop = bounds(domain.axes[0].start, {}), bounds(domain.axes[0].stop, {})
     inner, outer = Span(start.high, stop.low), Span(start.low, stop.high)
     low, high = _usable_end(node, low, start, high), _usable_end(node, high, stop, low)

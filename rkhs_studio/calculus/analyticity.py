@@ -2,14 +2,28 @@
 
 from itertools import combinations
 
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.display import said_of
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.signs import is_nonzero
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.display import said_of
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.signs import is_nonzero
-from rkhs_studio.formula.tree import COMPARISONS, ONE, PI, Bound, Call, Node, call, minus, variables, walk
+from rkhs_studio.formula.functions import (
+    SMOOTH,
+)
+from rkhs_studio.formula.tree import (
+    COMPARISONS,
+    PI,
+    Bound,
+    Call,
+    Node,
+    call,
+    distance_from,
+    minus,
+    variables,
+    walk,
+)
 
 _FOLDS = ("abs", "min", "max")
 
@@ -55,7 +69,7 @@ def _singularities(node: Node, region: Region) -> list[Node]:
     match node:
         case Bound() | Call("gcd" | "lcm"):
             raise Intractable
-        case Call("abs" | "sign" | "sqrt", (inner,)) | Call("matern_profile", (_, inner)):
+        case Call("abs" | "sign", (inner,)) | Call("matern_profile", (_, inner)):
             return [inner]
         case Call("pow", (base, exponent)):
             power = normal(exponent, region).rational
@@ -66,6 +80,6 @@ def _singularities(node: Node, region: Region) -> list[Node]:
             return [minus(*pair) for pair in combinations(args, 2) if any(map(variables, pair))]
         case Call("floor", (inner,)):
             return [call("sin", call("mul", PI, inner))]
-        case Call("asin" | "acos", (inner,)):
-            return [minus(ONE, inner), call("add", ONE, inner)]
+        case Call(name, (*_, inner)) if name in SMOOTH:
+            return [distance_from(end, side, inner) for end, side, is_held in SMOOTH[name].ends if is_held]
     return []

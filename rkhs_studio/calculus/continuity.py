@@ -2,17 +2,17 @@
 
 from fractions import Fraction
 
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.display import said_of, shown
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import Form, variable
+from rkhs_studio.calculus.algebra.normal import normal, substituted
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region
+from rkhs_studio.calculus.algebra.signs import is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.budget import Intractable, metered
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.display import said_of, shown
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import Form, variable
-from rkhs_studio.calculus.normal import normal, substituted
 from rkhs_studio.calculus.pieces import first_discontinuity
-from rkhs_studio.calculus.region import ANYWHERE, Region
-from rkhs_studio.calculus.signs import is_positive
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.tree import Bound, Call, Node, Symbol, rebuild, substitute, variables
 

@@ -3,14 +3,15 @@
 import math
 from fractions import Fraction
 
+from rkhs_studio.calculus.algebra.display import said_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.expand import Approach, answer
 from rkhs_studio.calculus.asymptotics.scales import growth
 from rkhs_studio.calculus.asymptotics.series import Series
 from rkhs_studio.calculus.budget import Intractable, metered
-from rkhs_studio.calculus.display import said_of
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Call, Node, call, variables
 
 _TAIL = Span(Fraction(10**9), math.inf)
@@ -92,6 +93,6 @@ def _of_function(name: str, args: tuple[Node, ...]) -> int | None:
             return way if way in ways else -way if ways == {-way} else None
         case "where" if _side(first):
             return divergence(args[1])
-        case "where" if on_tail(first) == (0, 0):
+        case "where" if on_tail(first).is_zero:
             return divergence(last)
     return 1 if name in _UNBOUNDED and divergence(first) == 1 else None

@@ -5,15 +5,11 @@ from fractions import Fraction
 from functools import reduce
 from itertools import islice
 
-from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.display import said_of
-from rkhs_studio.calculus.normal import tree_signs
-from rkhs_studio.calculus.region import Region, interior
-from rkhs_studio.calculus.signs import (
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.display import said_of
+from rkhs_studio.calculus.algebra.normal import tree_signs
+from rkhs_studio.calculus.algebra.region import Region, interior
+from rkhs_studio.calculus.algebra.signs import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -24,12 +20,18 @@ from rkhs_studio.calculus.signs import (
     of_product,
     of_sum,
 )
+from rkhs_studio.calculus.analyticity import is_analytic
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.budget import metered
+from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.functions import (
+    INCREASING,
+)
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, call, minus, variables, walk
 
-_RISING = ("exp", "expm1", "log", "log1p", "sqrt", "tanh", "atan", "erf", "sinh", "asin", "atanh")
 _MAX_PARTS = 600
 #: Shares of an axis at which a derivative is tried, to show that it is not 0 throughout.
 _TRIALS = (Fraction(3, 7), Fraction(11, 13))
@@ -138,6 +140,6 @@ def _trend_of_shape(node: Node, name: str, box: Region) -> Signs:
             # Two branches that rise make a rising function if each switch is to the higher one.
             jump = of_product([of(test), tree_signs(minus(yes, no), box)])
             return of_sum(jump, trend(yes, name, box) | trend(no, name, box)) | ZERO_SIGN
-        case Call(function, (inner,)) if function in _RISING:
+        case Call(function, (inner,)) if function in INCREASING:
             return of(inner)
     return ANY

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rkhs_studio.caches import cached
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.expand import Approach, limit
 from rkhs_studio.calculus.asymptotics.scales import sign_of
 from rkhs_studio.calculus.budget import Intractable, metered
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.form import Form
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import ANYWHERE, Region
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.domains import Axis, value_of

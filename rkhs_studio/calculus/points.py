@@ -1,12 +1,12 @@
 """Questions about exact points. Two spellings may stand for one point, and a float for many."""
 
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, total
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive, is_whole
 from rkhs_studio.calculus.answer import Answer, all_of, unknown
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ONE, ZERO, Form, total
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive, is_whole
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import INFINITY, Node

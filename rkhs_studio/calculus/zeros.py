@@ -5,17 +5,16 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 
-from flint import ctx
-
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import value_of
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import PI, Node, Number, call, variables, walk
 
 
 def exact_zero(switches: Sequence[Node], place: float) -> Node | None:
     """A constant near the place at which a switch vanishes to a hundred digits, if a simple one does."""
-    with ctx.workprec(400):
+    with working_precision(400):
         # Floats place a double zero, as that of 1 + sin x, to half their digits.
         for tolerance, guess in product((1e-13, 1e-7), _guesses(switches, place)):
             if abs(value_of(guess) - place) <= tolerance * abs(place):

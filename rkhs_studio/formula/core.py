@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.coordinates import COORDINATE, in_coordinates
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.names import ALIASES, CONSTANTS, KERNELS, VECTORS
-from rkhs_studio.formula.parser import MAX_DEPTH, check_length, expression
+from rkhs_studio.formula.parser import MAX_DEPTH, check_length, expression, parsed
 from rkhs_studio.formula.sliders import settings
 from rkhs_studio.formula.tokens import error_at, place_of, scan
 from rkhs_studio.formula.tree import (
@@ -209,10 +209,4 @@ def _definition(formula: Formula, node: Named, dimension: int, width: float) -> 
             if (exact := balls.exact(value)) is not None:
                 known[key] = exact
     text = kernel.definition if isinstance(kernel.definition, str) else kernel.definition(dimension, known)
-    return substitute(_parsed(text, tuple(arguments)), {"r": _DISTANCE} | arguments)
-
-
-@cached(64)
-def _parsed(definition: str, parameters: tuple[str, ...]) -> Node:
-    raw = list(scan(definition, 0, len(definition)))
-    return expression(definition, raw, {"x", "y", "r", *parameters}, len(definition))
+    return substitute(parsed(text, ("x", "y", "r", *arguments)), {"r": _DISTANCE} | arguments)

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from rkhs_studio.errors import InputError
+from rkhs_studio.formula.functions import (
+    SMOOTH,
+)
+from rkhs_studio.formula.parser import parsed
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     ONE,
-    PI,
-    TWO,
     ZERO,
     Bound,
     Call,
@@ -51,9 +53,9 @@ def derivative(node: Node, variable: str) -> Node:
             return call("where", call("lt" if name == "min" else "gt", first, rest), of(first), of(rest))
         case Call(name) if name in (*COMPARISONS, "sign", "floor"):
             return ZERO
-        case Call(name, (inner,)):
-            return _times(_outer(name, inner), of(inner))
-    raise InputError("The studio cannot differentiate gcd, lcm or a Matérn kernel of this order.")
+        case Call("neg" | "abs" as name, (inner,)):
+            return _times(call("neg", ONE) if name == "neg" else call("sign", inner), of(inner))
+    return _by_chain_rule(node, variable)
 
 
 def _of_bound(node: Bound, variable: str) -> Node:
@@ -76,32 +78,11 @@ def _times(*factors: Node) -> Node:
     return ZERO if ZERO in factors else call("mul", *(factor for factor in factors if factor != ONE))
 
 
-def _outer(name: str, u: Node) -> Node:
-    def over(bottom: Node) -> Node:
-        return call("div", ONE, bottom)
-
-    square = call("pow", u, TWO)
-    rules = {
-        "neg": call("neg", ONE),
-        "abs": call("sign", u),
-        "sqrt": over(call("mul", TWO, call("sqrt", u))),
-        "exp": call("exp", u),
-        "expm1": call("exp", u),
-        "log": over(u),
-        "log1p": over(call("add", ONE, u)),
-        "sin": call("cos", u),
-        "cos": call("neg", call("sin", u)),
-        "tan": over(call("pow", call("cos", u), TWO)),
-        "asin": over(call("sqrt", minus(ONE, square))),
-        "acos": call("neg", over(call("sqrt", minus(ONE, square)))),
-        "atan": over(call("add", ONE, square)),
-        "sinh": call("cosh", u),
-        "cosh": call("sinh", u),
-        "tanh": over(call("pow", call("cosh", u), TWO)),
-        "atanh": over(minus(ONE, square)),
-        "erf": call("div", call("mul", TWO, call("exp", call("neg", square))), call("sqrt", PI)),
-        "sinc": call("div", minus(call("cos", u), call("sinc", u)), u),
-    }
-    if name not in rules:
-        raise InputError(f"The studio cannot differentiate '{name}'.")
-    return rules[name]
+def _by_chain_rule(node: Node, variable: str) -> Node:
+    assert isinstance(node, Call)
+    *parameters, inner = node.args
+    row = SMOOTH.get(node.name)
+    if not (row and row.derivative) or any(variable in variables(one) for one in parameters):
+        raise InputError(f"The studio cannot differentiate '{node.name}'.")
+    arguments = dict(zip("a", parameters, strict=False)) | {"x": inner}
+    return _times(substitute(parsed(row.derivative, ("x", "a")), arguments), derivative(inner, variable))

@@ -12,11 +12,12 @@ from functools import cached_property
 import numpy as np
 
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.latex import latex
-from rkhs_studio.formula.precision import working_precision
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Node, Number, minus
 
 _SHOWN_LENGTH = 6.0

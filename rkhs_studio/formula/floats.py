@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ import numpy as np
 from rkhs_studio.arrays import Floats
 from rkhs_studio.caches import cached
 from rkhs_studio.formula import special
+from rkhs_studio.formula.functions import (
+    SMOOTH,
+)
 from rkhs_studio.formula.quadrature import float_integral
 from rkhs_studio.formula.summation import float_sum
 from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, variables
@@ -29,6 +33,9 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "div": np.divide,
     "neg": np.negative,
     "pow": np.power,
+    "abs": np.abs,
+    "sign": np.sign,
+    "floor": np.floor,
     "min": np.minimum,
     "max": np.maximum,
     "lt": _test(np.less),
@@ -38,9 +45,6 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "eq": _test(np.equal),
     "ne": _test(np.not_equal),
     "where": lambda test, yes, no: np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no)),
-    "erf": special.erf,
-    "gamma": special.gamma,
-    "sinc": special.sinc,
     "gcd": special.gcd,
     "lcm": special.lcm,
     "matern_profile": special.matern_profile,
@@ -94,7 +98,7 @@ def _compile(node: Node) -> Evaluator:
         case Call("pow", (base, Number(exponent))) if exponent in (2, 3, 4):
             return _small_power(compiled(base), int(exponent))
         case Call(name, args):
-            operation = _OPERATIONS.get(name) or getattr(np, name)
+            operation = resolve_name(SMOOTH[name].floats) if name in SMOOTH else _OPERATIONS[name]
             parts, owned = [compiled(arg) for arg in args], [isinstance(arg, Call) for arg in args]
             return lambda values: _apply(operation, [part(values) for part in parts], owned)
     raise TypeError(f"{node} is not a scalar tree")

@@ -5,6 +5,9 @@ import unicodedata
 from decimal import Context
 from fractions import Fraction
 
+from rkhs_studio.formula.functions import (
+    SMOOTH,
+)
 from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol
 
 _TEST, _SUM, _SIGNED, _PRODUCT, _FRACTION, _POWER, _ATOM = range(7)
@@ -13,8 +16,8 @@ _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu n
 _SIGNS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne"}
 _FENCES = {"abs": ("|", "|"), "norm": (r"\Vert", r"\Vert"), "floor": (r"\lfloor", r"\rfloor")}
 _FENCES |= {"ceil": (r"\lceil", r"\rceil"), "dot": (r"\langle", r"\rangle")}
-_COMMANDS = {name: f"\\{name}" for name in "exp log sin cos tan sinh cosh tanh min max gcd".split()}  # noqa: SIM905
-_COMMANDS |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "gamma": r"\Gamma"}
+_COMMANDS = {name: f"\\{name}" for name in ("min", "max", "gcd")}
+_COMMANDS |= {name: row.latex for name, row in SMOOTH.items() if row.latex}
 
 
 def latex(node: Node) -> str:

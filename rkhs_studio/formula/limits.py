@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from rkhs_studio.arrays import Floats
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.removable import limit
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.intervals import EVERYTHING, Span, bounds
-from rkhs_studio.formula.precision import working_precision
-from rkhs_studio.formula.removable import limit
+from rkhs_studio.formula.span import EVERYTHING, Span
 from rkhs_studio.formula.tree import (
     INFINITY,
     Bound,

@@ -4,13 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from rkhs_studio.formula.functions import (
+    SMOOTH,
+)
+
 MANY = 64
 
-_UNARY = """abs sqrt exp expm1 log log1p sin cos tan asin acos atan sinh cosh tanh atanh erf gamma sinc sign
-            floor ceil factorial norm"""
+_UNARY = ("abs", "sign", "floor", "ceil", "factorial", "norm")
 
 #: Each function's least and greatest number of arguments.
-FUNCTIONS = dict.fromkeys(_UNARY.split(), (1, 1)) | {
+FUNCTIONS = {name: (len(row.parameters) + 1,) * 2 for name, row in SMOOTH.items()} | {
+    **dict.fromkeys(_UNARY, (1, 1)),
     "min": (2, MANY),
     "max": (2, MANY),
     "gcd": (2, 2),

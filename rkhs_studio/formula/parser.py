@@ -11,9 +11,10 @@ from lark import Lark, Token, Transformer, Tree, UnexpectedToken, v_args
 from lark.exceptions import VisitError
 from lark.lexer import Lexer
 
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, did_you_mean
 from rkhs_studio.formula.names import CONSTANTS, FUNCTIONS, KERNELS, VECTORS
-from rkhs_studio.formula.tokens import error_at, place_of, tokens
+from rkhs_studio.formula.tokens import error_at, place_of, scan, tokens
 from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol, call
 
 MAX_LENGTH = 4000
@@ -194,3 +195,9 @@ class _Builder(Transformer[Token, Node]):
                 raise error_at(self.text, place_of(name), f"'{key}' is given twice.")
             given[key] = value
         return Named(name.value, tuple(given.items()), place_of(name))
+
+
+@cached(128)
+def parsed(text: str, names: tuple[str, ...]) -> Node:
+    """The tree of a formula in these names that the studio or a plugin wrote."""
+    return expression(text, list(scan(text, 0, len(text))), set(names), len(text))

@@ -5,18 +5,6 @@ from typing import Any
 import numpy as np
 
 
-def erf(value: Any) -> Any:
-    from scipy import special
-
-    return special.erf(value)
-
-
-def gamma(value: Any) -> Any:
-    from scipy import special
-
-    return special.gamma(value)
-
-
 def sinc(value: Any) -> Any:
     return np.where(value == 0, 1.0, np.sin(value) / value)
 

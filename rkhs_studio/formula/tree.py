@@ -11,6 +11,10 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from rkhs_studio.caches import cached
+from rkhs_studio.formula.functions import (
+    NONNEGATIVE_VALUED,
+    SMOOTH,
+)
 
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
@@ -87,6 +91,13 @@ def minus(left: Node, right: Node) -> Node:
     return call("add", left, call("neg", right))
 
 
+def distance_from(end: Fraction, side: int, node: Node) -> Node:
+    """How far a value lies beyond an end: above it if `side` is 1, and below if it is −1."""
+    if side == -1:
+        return minus(Number(end), node)
+    return call("add", node, Number(-end)) if end else node
+
+
 def children(node: Node) -> tuple[Node, ...]:
     match node:
         case Call():
@@ -150,7 +161,7 @@ def switches(node: Node) -> list[Node]:
     """Expressions at whose zeros the formula can have a kink, a cusp, a jump or a pole."""
     found: list[Node] = []
     match node:
-        case Call("abs" | "sign" | "sqrt" | "log", (inner,)) | Call("div" | "matern_profile", (_, inner)):
+        case Call("abs" | "sign", (inner,)) | Call("div" | "matern_profile", (_, inner)):
             found = [inner]
         case Call("pow", (base, exponent)):
             whole = isinstance(exponent, Number) and exponent.value.denominator == 1 and exponent.value >= 0
@@ -164,8 +175,8 @@ def switches(node: Node) -> list[Node]:
             found += [inner]
         case Call("tan", (inner,)):
             found = [call("cos", inner)]
-        case Call("asin" | "acos" | "atanh" | "log1p", (inner,)):
-            found = [minus(inner, ONE), call("add", inner, ONE)]
+        case Call(name, (*_, inner)) if name in SMOOTH:
+            found = [distance_from(end, side, inner) for end, side, _ in SMOOTH[name].ends]
     found += [switch for child in children(node) for switch in switches(child)]
     if isinstance(node, Bound):
         found = [switch for switch in found if node.variable not in variables(switch)]
@@ -186,5 +197,5 @@ def is_evidently_nonnegative(node: Node) -> bool:
         case Call("max", args):
             return any(map(is_evidently_nonnegative, args))
         case Call(name):
-            return name in ("abs", "sqrt", "exp", "cosh", "acos", "norm", *COMPARISONS)
+            return name in ("abs", "norm", *NONNEGATIVE_VALUED, *COMPARISONS)
     return node in (PI, E)

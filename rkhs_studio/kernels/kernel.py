@@ -66,6 +66,14 @@ class Kernel:
     def _is_width_open(self) -> bool:
         return self.width is None and self.needs_width
 
+    def _require_width(self) -> None:
+        if self._is_width_open:
+            raise InputError(
+                f"{self.text} leaves a width open, so its value at two points would depend on the other "
+                "points. Write the width into the kernel, as in gaussian(sigma=1), or take it from one set: "
+                "kernel.fitted(train)(test, train)."
+            )
+
     def scalar(self, dimension: int) -> Node:
         """The tree in x1, x2, …, y1, y2, …, with constants and named kernels written out."""
         return self.formula.scalar(dimension, self.width or 1)
@@ -75,12 +83,6 @@ class Kernel:
 
         A width that is left out comes from the points, so it takes one set: of two, either could set it.
         """
-        if second is not None and self._is_width_open:
-            raise InputError(
-                f"{self.text} leaves a width open, so its value at two points would depend on the other "
-                "points. Write the width into the kernel, as in gaussian(sigma=1), or take it from one set: "
-                "kernel.fitted(train)(test, train)."
-            )
         rows = as_points(first)
         columns = None if second is None else as_points(second)
         kernel = self.fitted(rows) if columns is None else self
@@ -89,6 +91,8 @@ class Kernel:
 
     def gram(self, rows: Matrix, columns: Matrix | None = None, less_constant: bool = False) -> Gram:
         """The Gram matrix, not yet computed: it can be had whole, in blocks, or applied to vectors."""
+        if columns is not None:
+            self._require_width()
         if columns is not None and rows.shape[1] != columns.shape[1]:
             raise InputError(
                 f"The two sets of points have {rows.shape[1]} and {columns.shape[1]} coordinates."
@@ -97,6 +101,7 @@ class Kernel:
 
     def pairs(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """k(x, y) point by point. The last axis holds the coordinates, and the others broadcast."""
+        self._require_width()
         x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
         return finite_values(self.scalar(x.shape[-1]), coordinates("x", x) | coordinates("y", y))
 

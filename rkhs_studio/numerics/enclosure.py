@@ -7,13 +7,15 @@ from fractions import Fraction
 from itertools import count, pairwise
 from typing import Any
 
-from flint import arb, arb_poly, ctx
+from flint import arb, arb_poly
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.formula.balls import ball, exact, to_ball
-from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.enclosures.balls import ball, exact, to_ball
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Bound, Node, children, variables
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.progress import SILENT, Progress
@@ -88,7 +90,7 @@ def proved_lower(
     The weights of their divided difference ignore every such polynomial q, so Σ w(f − p) = Σ w(f − q),
     which is at most Σ|w|·max|f − q|.
     """
-    with ctx.workprec(_precision(polynomial)):
+    with working_precision(_precision(polynomial)):
         powers = _in_powers(polynomial)
         places = sorted({min(max(simplest(x), span.low), span.high) for x in alternation.tolist()})
         # Any points will do, so one where balls find no value, as for x·sin(1/x) at 0, steps aside.
@@ -138,7 +140,7 @@ def proved_upper(
         center = _standard(polynomial, middle)
         local = powers(arb_poly([center, _standard(polynomial, high) - center]))
         rest = sum(map(abs, local.coeffs()[_ORDER:]), arb(0))
-        with ctx.workprec(160):
+        with working_precision(160):
             wide = taylor(node, variable, Span(low, high).ball(), _ORDER + 1)
             remainder = abs(wide[-1]).upper() * half**_ORDER if wide else arb.nan()
             if not remainder < slack:  # Saves time only.
@@ -152,7 +154,7 @@ def proved_upper(
             model = arb_poly([c * half**k for k, c in enumerate(terms)])
             return model - local.truncate(_ORDER), remainder + rest
 
-    with ctx.workprec(_precision(polynomial)):
+    with working_precision(_precision(polynomial)):
         powers = _in_powers(polynomial)
         pieces: list[Any] = [piece(span.low, span.high, None, arb(0))]
         for step in count():

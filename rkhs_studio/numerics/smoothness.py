@@ -9,13 +9,14 @@ from flint import arb, fmpq
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.removable import limit
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.intervals import Span, bounds
 from rkhs_studio.formula.limits import finite_values, simplest
-from rkhs_studio.formula.precision import working_precision
-from rkhs_studio.formula.removable import limit
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Bound, Call, Node, children, switches, variables
 
 _SCAN = 2049

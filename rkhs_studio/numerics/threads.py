@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from rkhs_studio.formula.precision import holds_flint
+from rkhs_studio.formula.enclosures.precision import holds_flint
 from rkhs_studio.progress import SILENT, Progress
 
 T = TypeVar("T")

@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
 from pydantic.fields import FieldInfo
 
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.domains import Box, Domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.parameters import Kind, Parameter

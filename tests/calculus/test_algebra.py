@@ -6,17 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from rkhs_studio.calculus.algebra.division import cancelled
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.profiles import dot_profile, radial_profile, stationary_profile
+from rkhs_studio.calculus.algebra.ranges import range_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
+from rkhs_studio.calculus.algebra.separable import additive, separated, squares
+from rkhs_studio.calculus.algebra.signs import signs
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.division import cancelled
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.profiles import dot_profile, radial_profile, stationary_profile
-from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import ANYWHERE, region_of
-from rkhs_studio.calculus.separable import additive, separated, squares
-from rkhs_studio.calculus.signs import signs
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import walk
 from rkhs_studio.kernels.kernel import Kernel

@@ -5,11 +5,11 @@ import pytest
 
 import rkhs_studio as rk
 from rkhs_studio.caches import clear_caches
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.answer import Answer, all_of, within
 from rkhs_studio.calculus.budget import OutOfBudget, budget, spend, spent
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.steps import Conditions, Step, as_json, in_order
 from rkhs_studio.formula.core import Formula
 

@@ -3,13 +3,13 @@ from fractions import Fraction
 import mpmath
 import pytest
 
+from rkhs_studio.calculus.algebra.form import ZERO
+from rkhs_studio.calculus.algebra.region import ANYWHERE, interval
 from rkhs_studio.calculus.asymptotics.expand import Approach, expansion, is_square_integrable, limit
 from rkhs_studio.calculus.asymptotics.scales import power_of_t
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.form import ZERO
 from rkhs_studio.calculus.monotonicity import integrated, trend
 from rkhs_studio.calculus.pieces import first_discontinuity
-from rkhs_studio.calculus.region import ANYWHERE, interval
 from rkhs_studio.formula.core import Formula
 
 FAR, FROM_ABOVE = Approach(None), Approach(ZERO)

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import pytest
 
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import region_of
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive, is_whole
 from rkhs_studio.calculus.analyticity import is_analytic, is_lipschitz
 from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.defined import is_defined
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.calculus.limits import tends_to_infinity
 from rkhs_studio.calculus.monotonicity import is_increasing, is_injective, is_nondecreasing
-from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.points import are_distinct, is_in_domain
-from rkhs_studio.calculus.region import region_of
-from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive, is_whole
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.typesetting.formulas import sentence_html, typeset
 
 LINES = Path(__file__).with_name("questions.txt").read_text("utf-8").splitlines()

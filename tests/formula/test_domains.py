@@ -3,7 +3,7 @@ from fractions import Fraction as F
 import pytest
 
 from rkhs_studio import InputError
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.typesetting.formulas import typeset
 
 

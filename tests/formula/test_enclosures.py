@@ -4,13 +4,15 @@ import math
 from fractions import Fraction
 
 import pytest
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.envelopes import Envelopes
-from rkhs_studio.formula.intervals import Span, bounds
-from rkhs_studio.formula.series import limit_in_one_variable, taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.envelopes import Envelopes
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import limit_in_one_variable, taylor
+from rkhs_studio.formula.span import Span
 
 
 def tree(text):
@@ -71,7 +73,7 @@ def test_an_envelope_holds_at_every_index(text, upper):
         return
     assert all(part.is_finite() for part in envelope) and (upper or envelope.size > 0)
     for index in (16, 22, 100, 101, 355, 10**41):
-        with ctx.workprec(300):
+        with working_precision(300):
             bound = envelope.size * arb(index) ** envelope.power * (envelope.rate * index).exp()
             size = abs(balls.ball(node, {"x1": index}))
         assert not (size > bound if upper else size < bound)

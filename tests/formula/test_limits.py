@@ -6,10 +6,10 @@ from fractions import Fraction
 import pytest
 from flint import arb
 
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.precision import working_precision
-from rkhs_studio.formula.removable import limit
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.removable import limit
 
 E, PI = math.e, math.pi
 ORIGIN = (0, 0), (0, 0)

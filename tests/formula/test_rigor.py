@@ -6,19 +6,21 @@ from fractions import Fraction
 import mpmath as mp
 import numpy as np
 import pytest
-from flint import arb, ctx
+from flint import arb
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rkhs_studio import InputError
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import ball_values
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.derivative import derivative
-from rkhs_studio.formula.domain_parser import parse_domain
-from rkhs_studio.formula.intervals import Span, bounds, span_of
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import ball_values
+from rkhs_studio.formula.enclosures.intervals import bounds, span_of
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.names import FUNCTIONS
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.span import Span
 
 SMOOTH = {
     "sin({})": mp.sin,
@@ -77,7 +79,7 @@ def precise(function, x):
 def test_balls_floats_and_bounds_hold_the_true_value(pair, x, other):
     text, function = pair
     node = Formula(text).scalar()
-    with ctx.workprec(120):
+    with working_precision(120):
         truth, found = precise(function, x), balls.ball(node, {"x1": x})
         assert found.overlaps(truth) and found.rad() < 1e-10
         assert Formula(text)(float(x)) == pytest.approx(float(truth), rel=1e-8, abs=1e-8)
@@ -89,7 +91,7 @@ def test_balls_floats_and_bounds_hold_the_true_value(pair, x, other):
 def test_taylor_coefficients_match_numerical_derivatives(pair, x):
     text, function = pair
     node = Formula(text).scalar()
-    with mp.workdps(40), ctx.workprec(120):
+    with mp.workdps(40), working_precision(120):
         expected = [float(c) for c in mp.taylor(function, mp.mpf(x.numerator) / x.denominator, 3)]
         assert [float(c) for c in taylor(node, "x1", x, 4)] == pytest.approx(expected, rel=1e-9, abs=1e-9)
         if "gamma" not in text:
@@ -118,7 +120,7 @@ def test_taylor_coefficients_match_numerical_derivatives(pair, x):
     ],
 )
 def test_sums_integrals_and_limits_are_enclosed(text, truth, radius):
-    with ctx.workprec(100):
+    with working_precision(100):
         found = balls.ball(Formula(text).scalar(), {"x1": Fraction(1, 2)})
         assert found.overlaps(truth()) and found.rad() < radius
 
@@ -163,7 +165,7 @@ def test_a_divided_difference_is_the_derivative_on_the_diagonal(pair, x):
     text, function = pair
     other = re.sub(r"\bx\b", "y", text)
     node = Formula(f"(({text})-({other}))/(x-y)", ("x", "y")).scalar()
-    with mp.workdps(40), ctx.workprec(120):
+    with mp.workdps(40), working_precision(120):
         expected = float(mp.diff(function, mp.mpf(x.numerator) / x.denominator))
         ball = balls.ball(node, {"x1": x, "y1": x})
     assume(ball.is_finite())
@@ -175,7 +177,7 @@ def test_a_divided_difference_is_the_derivative_on_the_diagonal(pair, x):
 def test_a_wide_ball_holds_every_value_within_it(pair, center, radius, share):
     text, function = pair
     node = Formula(text).scalar()
-    with ctx.workprec(120):
+    with working_precision(120):
         wide = balls.to_ball(center) + arb(0, radius)
         truth = precise(function, center + share * Fraction(radius))
         series = taylor(node, "x1", wide, 2) or [truth]

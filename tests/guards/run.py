@@ -28,12 +28,7 @@ UNIVERSALITY, MERCER = ["tests/plugins/universality"], ["tests/plugins/mercer"]
 REPRESENTER, WEIERSTRASS = ["tests/plugins/representer"], ["tests/plugins/weierstrass", "tests/numerics"]
 #: Patterns for the files that proofs rest on, each with the tests that must guard them.
 PROOF_CODE = {
-    "rkhs_studio/formula/ball*.py": ["tests/formula"],
-    "rkhs_studio/formula/envelopes.py": ["tests/formula"],
-    "rkhs_studio/formula/germs.py": ["tests/formula"],
-    "rkhs_studio/formula/intervals.py": ["tests/formula"],
-    "rkhs_studio/formula/removable.py": ["tests/formula"],
-    "rkhs_studio/formula/series.py": ["tests/formula"],
+    "rkhs_studio/formula/enclosures/*.py": ["tests/formula"],
     "rkhs_studio/calculus/**/*.py": ["tests/calculus", "tests/kernels/proofs"],
     "rkhs_studio/numerics/enclosure.py": WEIERSTRASS,
     "rkhs_studio/kernels/referee/*.py": [*PSD, *UNIVERSALITY, *MERCER, *REPRESENTER, *WEIERSTRASS],

@@ -10,7 +10,7 @@ from scipy.special import xlogy
 
 import rkhs_studio as rk
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.precision import working_precision
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.numerics import threads
 
 TANIMOTO = "dot(x,y)/(dot(x,x)+dot(y,y)-dot(x,y))"

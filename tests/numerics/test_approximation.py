@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.intervals import Span
+from rkhs_studio.formula.span import Span
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.numerics.enclosure import proved_lower, proved_upper
 from rkhs_studio.numerics.minimax import minimax

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.balls import ball
+from rkhs_studio.formula.enclosures.balls import ball
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, slope, with_products
 from rkhs_studio.formula.tree import Call, Node, variables
 from rkhs_studio.kernels.gram import Gram
@@ -87,7 +88,7 @@ def _cancelled(space: Space, sample: Matrix, block: Matrix) -> float:
     """
     tree = with_products(space.kernel.scalar(sample.shape[1]), sample.shape[1])
     rows = np.unique(np.linspace(0, len(sample) - 1, 7).astype(int))
-    with ctx.workprec(600):
+    with working_precision(600):
         exact = [ball(tree, _pair(sample[0], sample[row], variables(tree))) for row in rows]
         errors = [
             float(value - exact[0]) - (block[0, row] - block[0, 0])

@@ -7,16 +7,17 @@ import numpy as np
 
 from rkhs_mercer.circle.sequences import FIRST, Sequence
 from rkhs_mercer.decay import trend_of
+from rkhs_studio.calculus.algebra.form import ZERO, Form
+from rkhs_studio.calculus.algebra.functions import exponential
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.asymptotics.expand import Approach, answer
 from rkhs_studio.calculus.asymptotics.scales import LEVELS, LINEAR, Scale, growth, is_integrable, parts_of
 from rkhs_studio.calculus.asymptotics.series import Series
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
-from rkhs_studio.calculus.form import ZERO, Form
-from rkhs_studio.calculus.functions import exponential
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.enclosures.intervals import bounds
 from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, rebuild, substitute, variables, walk
 
 _SCANNED = 2048

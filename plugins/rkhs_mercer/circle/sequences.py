@@ -6,16 +6,17 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.algebra.form import variable
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, OutOfBudget, metered
-from rkhs_studio.calculus.form import variable
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import (
     ONE,
@@ -93,7 +94,7 @@ def _value(node: Node, m: int) -> balls.Value:
         value = float(_block(node, (m - 1) // FIRST)[(m - 1) % FIRST])
         return arb(value, 1e-12 * abs(value) + 1e-300)
     for bits in (BITS, 16 * BITS):
-        with ctx.workprec(bits):
+        with working_precision(bits):
             found = balls.evaluate(node, {"x1": fmpq(m)})
             if not balls.is_finite(found):
                 found = balls.ball(node, {"x1": m})
@@ -188,7 +189,7 @@ def settled_after(*sequences: Sequence) -> int:
 
 def dyadic_sizes(node: Node) -> list[arb]:
     """The sizes of a formula at m = 1, 2, 4, …, as far as floats could count."""
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         return [abs(arb(balls.evaluate(node, {"x1": arb(2) ** k}))) for k in range(_OCTAVES)]
 
 
@@ -212,6 +213,6 @@ def _without_waves(node: Node) -> Node:
 
 def _is_root(node: Node, place: float) -> bool:
     """Underflow and cancellation look like roots to floats, but not to balls."""
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         before, here, after = (abs(balls.ball(node, {"x1": place * share})) for share in (0.99, 1, 1.01))
         return bool(2 * here < before and 2 * here < after)

@@ -8,16 +8,16 @@ from rkhs_mercer.circle.convergence import Convergence, convergence_of, eventual
 from rkhs_mercer.circle.sequences import FIRST, MAX_HEAD, Sequence, sequence_of, settled_after
 from rkhs_mercer.circle.totals import total_of
 from rkhs_mercer.finding import Code, Membership, Quantity
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import Region, interval
+from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import Region, interval
-from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import TWO, ZERO, Node, Symbol, call, number, variables
 from rkhs_studio.kernels.referee.gate import Check
 from rkhs_studio.kernels.referee.membership import Divergence, NullCoefficient, PartialSums

@@ -3,24 +3,25 @@
 import math
 from dataclasses import replace
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rkhs_mercer.circle.sequences import BITS, MAX_HEAD, Sequence, dyadic_sizes
 from rkhs_mercer.decay import trend_of
 from rkhs_mercer.finding import Quantity
 from rkhs_mercer.slow_integrals import over_scales
+from rkhs_studio.calculus.algebra.form import Form, constant, exponent_of, variable
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
-from rkhs_studio.calculus.form import Form, constant, exponent_of, variable
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.region import ANYWHERE, Region, interval
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
-from rkhs_studio.formula.envelopes import Envelopes
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.envelopes import Envelopes
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.series import taylor
 from rkhs_studio.formula.tree import INFINITY, ONE, Bound, Node
 
 #: The terms near one m may exceed an estimate of all later ones by this factor before they refute it.
@@ -50,7 +51,7 @@ def _enclosed(terms: Sequence, head: int) -> Quantity | None:
     period = len(terms.classes)
     for count in (head, 4 * head) if head <= 1024 else (head,):
         try:
-            with budget(0.3 * SECOND), ctx.workprec(BITS):
+            with budget(0.3 * SECOND), working_precision(BITS):
                 tails = [_enclosed_tail(terms.at(m), m, period) for m in range(count + 1, count + period + 1)]
                 if not all(map(balls.is_finite, tails)):  # Saves time only.
                     continue
@@ -111,7 +112,7 @@ def _misses_a_hump(terms: Sequence, head: int, most: float) -> bool:
 def _estimated(terms: Sequence, head: int) -> tuple[float, float] | None:
     """By the Euler–Maclaurin formula. A longer head gives the error."""
     period = len(terms.classes)
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         total, added, earlier = arb(0), 0, math.nan
         for count in (head, 2 * head, 8 * head)[: 3 if head <= 1024 else 2]:
             total += sum(map(balls.to_ball, map(terms.value, range(added + 1, count + 1))))

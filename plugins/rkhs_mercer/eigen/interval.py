@@ -15,9 +15,9 @@ from rkhs_mercer.narrow import seeing_edges
 from rkhs_mercer.rules import ball_gauss, gauss, interpolated, panel_nodes, to_legendre
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import is_affordable
 from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import is_affordable
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute

@@ -17,9 +17,9 @@ from rkhs_mercer.rules import ball_gauss
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.ball_arrays import ball_values, is_affordable, midpoints
 from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.precision import working_precision
+from rkhs_studio.formula.enclosures.arrays import ball_values, is_affordable, midpoints
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import Progress
 

@@ -8,11 +8,11 @@ import numpy as np
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.narrow import steep_places
 from rkhs_studio.arrays import Array, Matrix, Vector
-from rkhs_studio.formula.ball_arrays import as_balls, ball_values, is_affordable
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Box
+from rkhs_studio.formula.enclosures.arrays import as_balls, ball_values, is_affordable
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute, variables
 
 

@@ -16,9 +16,9 @@ from rkhs_mercer.rules import gauss, interpolated, legendre, legendre_at_nodes, 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.ball_arrays import as_balls, is_affordable
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Axis, Box
+from rkhs_studio.formula.enclosures.arrays import as_balls, is_affordable
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node, call, number, switches, variables

@@ -12,8 +12,8 @@ from rkhs_mercer.plots.series import bar_plot, curve_plots
 from rkhs_mercer.plots.sums import Sums, sum_plots
 from rkhs_studio.arrays import Vector
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.plugin.experiment import Experiment, formula_in, param
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result

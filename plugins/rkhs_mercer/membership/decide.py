@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_mercer.eigen.product import along
 from rkhs_mercer.finding import Membership, Quantity
@@ -31,18 +31,19 @@ from rkhs_mercer.membership.spans import (
     in_features,
     led_by_rough_term,
 )
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO
-from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
-from rkhs_studio.calculus.region import region_of
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Box, FiniteSet
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, call, number
 from rkhs_studio.kernels.kernel import Kernel
@@ -104,7 +105,7 @@ def _seems_zero(function: Node, domain: Box) -> bool:
     """Whether its terms cancel to every bit at some points. Exact zeros may lie beside a narrow bump."""
     if is_costly(function):  # Saves time only.
         return False
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         values = (arb(value_at(function, point)) for point in random_points(domain, 6))
         return all(value.contains(0) and 0 < value.rad() < NEGLIGIBLE for value in values) and not any(
             value_at(function, point) != 0 for point in special_points(function, domain)

@@ -3,7 +3,7 @@
 import math
 from itertools import pairwise, product
 
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.measure import Divergent, integral
@@ -17,20 +17,21 @@ from rkhs_mercer.membership.regularity import (
     sobolev_violation,
 )
 from rkhs_mercer.membership.sobolev import SobolevSpace, sobolev_space
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.form import Form, total
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.asymptotics.expand import limit
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.form import Form, total
-from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.pieces import nth_derivative, pieces_of, scanned, toward
-from rkhs_studio.calculus.region import ANYWHERE, region_of
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
@@ -156,7 +157,7 @@ def _near_end(node: Node, axis: Axis, way: int) -> arb:
 
 
 def _just_inside(node: Node, place: Node, way: int) -> arb:
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         return balls.ball(node, {"x1": balls.ball(place) + way * arb(2) ** -200})
 
 
@@ -185,7 +186,7 @@ def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
     kinks = breakpoints(function, *scanned(axis))
     if any(b - a < 1e-7 * abs(b) for a, b in pairwise(kinks)):  # Floats do not hold such a piece's width.
         return True
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         inner = [_just_inside(lower, number(simplest(x)), 1) for x in kinks if axis.low < x < axis.high]
         values = [_near_end(lower, axis, 1), *inner, _near_end(lower, axis, -1)]
         miss = sum(abs(b - a) for a, b in pairwise(values)) - variation
@@ -201,7 +202,7 @@ def _norm_squared(space: SobolevSpace, function: Node, axis: Axis) -> tuple[Quan
     try:
         with budget(0.7 * SECOND):
             exact, enclosures = _parts_of_norm(space, function, axis)
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             norm = Quantity.enclosed(sum(enclosures, ball_of(exact)) if enclosures else exact)
     except (Intractable, OutOfBudget, InputError):
         norm = None
@@ -248,7 +249,7 @@ def _by_quadrature(space: SobolevSpace, function: Node, axis: Axis) -> Quantity 
     except (InputError, Intractable):
         return None
     at_ends = 0.0
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         scale = float(ball_of(space.scale))
         for way, matrix in space.ends.items():
             orders, tree = range(space.order), first if way > 0 else last

@@ -4,21 +4,22 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from flint import acb, acb_poly, arb, ctx
+from flint import acb, acb_poly, arb
 
 from rkhs_mercer.finding import Membership
 from rkhs_mercer.membership.exact import BITS, NEGLIGIBLE, Question, random_points
+from rkhs_studio.calculus.algebra.factoring import together
+from rkhs_studio.calculus.algebra.form import Form, term
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.region import region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.scales import ball_of
-from rkhs_studio.calculus.factoring import together
-from rkhs_studio.calculus.form import Form, term
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.region import region_of
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.kernels.referee.membership import NoPolynomial
 
 #: So many Taylor coefficients show a trend.
@@ -91,7 +92,7 @@ def _seems_to_have_a_pole(form: Form) -> bool:
         part.args[0] for part, p in below if part.name == "base" and p.denominator == 1 and part.variables
     ]
     for bottom in filter(is_polynomial, bottoms if _is_entire(top) else ()):
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             try:
                 roots = acb_poly(taylor(to_tree(bottom), "x1", 0, _degree(bottom) + 1) or []).roots(
                     NEGLIGIBLE
@@ -134,7 +135,7 @@ def by_entire_kernel(question: Question) -> Membership | None:
         )
     if _is_entire(form):  # Saves time only.
         return None
-    with ctx.workprec(200 + 4 * TERMS):
+    with working_precision(200 + 4 * TERMS):
         series = taylor(function, "x1", balls.to_value(sum(axis.window()) / 2), TERMS)
     if series is None or max(inverse_order(series)) > _GEOMETRIC:
         return None

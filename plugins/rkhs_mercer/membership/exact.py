@@ -10,21 +10,21 @@ import numpy as np
 from flint import arb
 
 from rkhs_mercer.measure import hiding_places
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_truth
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.scales import ball_of
 from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.form import Form
-from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.pieces import scanned
 from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
-from rkhs_studio.calculus.region import ANYWHERE, region_of
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.calculus.zeros import exact_zero
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Axis, Box, value_of
+from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import (
     ZERO,

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from flint import arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat
 
 from rkhs_mercer.finding import Membership, Quantity
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import ball_values, is_affordable
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import ball_values, is_affordable
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.gram import Gram
@@ -64,7 +65,7 @@ def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
         return None
     pivots, relations = _column_relations(gram)
     rank = len(pivots)
-    with ctx.workprec(1000):
+    with working_precision(1000):
         values = [value_at(function, point) for point in domain.exact]
         if not all(map(balls.is_finite, values)):
             return None
@@ -93,7 +94,7 @@ def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
 
 def _in_balls(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
     for bits in (192, 1536):
-        with ctx.workprec(bits):
+        with working_precision(bits):
             points = np.array([[balls.ball(part) for part in point] for point in domain.exact])
             gram = ball_values(kernel, coordinates("x", points[:, None]) | coordinates("y", points))
             values = arb_mat(len(points), 1, ball_values(function, coordinates("x", points)).tolist())

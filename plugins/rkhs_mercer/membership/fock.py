@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from flint import acb, arb, ctx
+from flint import acb, arb
 
 from rkhs_mercer.membership.exact import BITS
 from rkhs_mercer.membership.sobolev import X
+from rkhs_studio.calculus.algebra.form import ZERO, Form, exponent_of, term
+from rkhs_studio.calculus.algebra.normal import differentiated, substituted
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import spend
-from rkhs_studio.calculus.form import ZERO, Form, exponent_of, term
-from rkhs_studio.calculus.normal import differentiated, substituted
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 
 
 class _Term(NamedTuple):
@@ -25,7 +26,7 @@ class _Term(NamedTuple):
 
 def norm_of_exponentials(g: Form, rate: Form) -> arb:
     """The sum, where each |b| is below s = `rate`. A sine or cosine counts as two complex exponentials."""
-    with ctx.workprec(2 * BITS):
+    with working_precision(2 * BITS):
         terms, s = list(_terms(g)), _taylor(rate, 0)
         return sum((_inner_product(first, second, s) for first in terms for second in terms), acb(0)).real
 

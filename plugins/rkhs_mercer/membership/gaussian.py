@@ -7,7 +7,7 @@ with Σ n!·cₙ²/sⁿ finite, and that sum is c·‖f‖².
 from dataclasses import dataclass
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_mercer.decay import Trend, hidden_tail, trend_of
 from rkhs_mercer.finding import Membership, Quantity
@@ -15,22 +15,23 @@ from rkhs_mercer.membership.entire import TERMS, inverse_order, is_rational
 from rkhs_mercer.membership.exact import BITS, Question, is_nonzero_at, random_points, typeset
 from rkhs_mercer.membership.fock import norm_of_exponentials
 from rkhs_mercer.membership.sobolev import X, Y
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import HALF, ZERO, Form, Monomial, exponent_of, term, total
+from rkhs_studio.calculus.algebra.functions import exponential
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, region_of
+from rkhs_studio.calculus.algebra.signs import is_nonzero
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import HALF, ZERO, Form, Monomial, exponent_of, term, total
-from rkhs_studio.calculus.functions import exponential
-from rkhs_studio.calculus.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.region import ANYWHERE, Region, region_of
-from rkhs_studio.calculus.signs import is_nonzero
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.tree import Node, call, number
 from rkhs_studio.kernels.referee.membership import InfiniteFockNorm, NoPolynomial
 
@@ -123,7 +124,7 @@ def _by_trend(space: _Space, function: Node, center: float, statement: Step) -> 
     z = normal(number(center))
     shifted = space.exponent + space.rate * (z * X - z * z * HALF)
     g = call("mul", function, call("exp", call("neg", to_tree(shifted))))
-    with ctx.workprec(200 + 4 * TERMS):
+    with working_precision(200 + 4 * TERMS):
         if (series := taylor(g, "x1", balls.exact(number(center)), TERMS)) is None:
             return None
         rate, height = ball_of(space.rate), ball_of(space.height)
@@ -197,7 +198,7 @@ def _for_exponentials(
         return Membership("not_member", reason, [step], [check], is_dense=True)
     text = "Each has $|b| < s$, so the sum is finite, and it has a closed form."
     step = Step("Growth", rule + text, "", [statement], [question.has_values])
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         norm = norm_of_exponentials(total(part for _, part in groups), space.rate) / ball_of(space.height)
     reason = "its power series in the kernel's features has a finite norm"
     return Membership("member", reason, [step], norm=Quantity.enclosed(norm), is_dense=True)

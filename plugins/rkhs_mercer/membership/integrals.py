@@ -3,20 +3,28 @@
 import math
 from fractions import Fraction
 
-from flint import ctx
-
+from rkhs_studio.calculus.algebra.form import (
+    ZERO,
+    Form,
+    Monomial,
+    Rational,
+    exponent_of,
+    term,
+    total,
+    variable,
+)
+from rkhs_studio.calculus.algebra.functions import logarithm, power
+from rkhs_studio.calculus.algebra.normal import differentiated, normal
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.expand import limit
 from rkhs_studio.calculus.budget import SECOND, Intractable, spend
-from rkhs_studio.calculus.form import ZERO, Form, Monomial, Rational, exponent_of, term, total, variable
-from rkhs_studio.calculus.functions import logarithm, power
-from rkhs_studio.calculus.normal import differentiated, normal
 from rkhs_studio.calculus.pieces import toward
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Bound, Node
 
 _X = variable("x1")
@@ -40,7 +48,7 @@ def ball_integral(integrand: Node, axis: Axis) -> Value:
     if math.isinf(axis.high - axis.low) or not is_analytic(tree, closure).proved:  # Saves time only.
         raise Intractable
     spend(0.1 * SECOND)
-    with ctx.workprec(64):
+    with working_precision(64):
         return balls.evaluate(Bound("integral", tree, "x1", axis.start, axis.stop), {})
 
 

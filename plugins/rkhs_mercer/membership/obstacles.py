@@ -15,6 +15,11 @@ from rkhs_mercer.membership.exact import (
     written,
 )
 from rkhs_mercer.membership.regularity import Violation, scanned_inside, violation_at
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.asymptotics.expand import answer
@@ -22,13 +27,8 @@ from rkhs_studio.calculus.asymptotics.scales import Scale, ball_of, parts_of
 from rkhs_studio.calculus.asymptotics.series import Series
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO
-from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.pieces import break_places, discontinuity_at, scanned, toward
 from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
-from rkhs_studio.calculus.region import ANYWHERE, region_of
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.errors import InputError

@@ -3,30 +3,31 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.membership.exact import BITS, Question
 from rkhs_mercer.membership.gaussian import by_power_series, is_decided_modulo_polynomials
 from rkhs_mercer.membership.sobolev import X, Y
 from rkhs_mercer.membership.spans import by_finite_rank
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.form import ZERO, Form, term, variable
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.profiles import T, dot_profile
+from rkhs_studio.calculus.algebra.ranges import range_of
+from rkhs_studio.calculus.algebra.region import Region, interval, region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.scales import sign_of
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.form import ZERO, Form, term, variable
-from rkhs_studio.calculus.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.points import is_in_domain
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.profiles import T, dot_profile
-from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import Region, interval, region_of
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Axis, Box
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.tree import number
 from rkhs_studio.kernels.referee.membership import MissingPower
 
@@ -100,7 +101,7 @@ def by_monomials(question: Question) -> Membership | None:
         r"\Vert f \Vert^2 = \sum_n c_n^2 / a_n",
         conditions=met,
     )
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         shares = _exact_coefficients(substituted(function, {"x1": variable(T)}), int(degree))
         weights = _coefficients(profile, int(degree))
         used = [n for n, share in enumerate(shares) if balls.sign(share) != 0]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from rkhs_mercer.membership.exact import written
+from rkhs_studio.calculus.algebra.region import Region
 from rkhs_studio.calculus.analyticity import is_analytic, is_lipschitz
 from rkhs_studio.calculus.asymptotics.expand import is_square_integrable
 from rkhs_studio.calculus.pieces import (
@@ -20,7 +21,6 @@ from rkhs_studio.calculus.pieces import (
     scanned,
     toward,
 )
-from rkhs_studio.calculus.region import Region
 from rkhs_studio.formula.domains import Axis, Box
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
 from rkhs_studio.kernels.referee.gate import Check

@@ -12,17 +12,17 @@ from fractions import Fraction
 from flint import fmpq_mat
 
 from rkhs_mercer.membership.exact import typeset
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Form, exponent_of, total, variable
+from rkhs_studio.calculus.algebra.functions import exponential, power
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal, substituted
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interior, region_of
+from rkhs_studio.calculus.algebra.signs import is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.asymptotics.scales import sign_of
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Form, exponent_of, total, variable
-from rkhs_studio.calculus.functions import exponential, power
-from rkhs_studio.calculus.normal import differentiated, normal, on_diagonal, substituted
-from rkhs_studio.calculus.region import ANYWHERE, Region, interior, region_of
-from rkhs_studio.calculus.signs import is_positive
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.balls import to_fraction, to_value
 from rkhs_studio.formula.domains import Axis, Box
+from rkhs_studio.formula.enclosures.balls import to_fraction, to_value
 from rkhs_studio.formula.tree import TWO, Node, call, number
 
 X, Y = variable("x1"), variable("y1")

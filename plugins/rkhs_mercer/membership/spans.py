@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from operator import mul
 
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat
 
 from rkhs_mercer.finding import Membership, Quantity
 from rkhs_mercer.membership.exact import (
@@ -14,20 +14,21 @@ from rkhs_mercer.membership.exact import (
     random_points,
     special_points,
 )
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Form, constant, term, total
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
+from rkhs_studio.calculus.algebra.separable import separated, squares
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Form, constant, term, total
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.points import Point, point_latex
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.region import ANYWHERE, region_of
-from rkhs_studio.calculus.separable import separated, squares
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import is_affordable
 from rkhs_studio.formula.domains import Box
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import is_affordable
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Call, Node, call
 from rkhs_studio.kernels.referee.evaluation import value_at
 from rkhs_studio.kernels.referee.membership import NullCombination
@@ -98,7 +99,7 @@ def _fit(question: Question, features: list[Feature]) -> _Fit | None:
     points = random_points(question.domain, rank + _TRIALS) + special_points(
         question.function, question.domain
     )
-    with ctx.workprec(BITS + _BITS_OF_A_FEATURE * rank):
+    with working_precision(BITS + _BITS_OF_A_FEATURE * rank):
         rows = {x: [arb(value_at(tree, x)) for tree in trees] for x in points}
         values = {x: arb(value_at(question.function, x)) for x in points}
         if len(basis := _independent(rows)) < rank:
@@ -179,7 +180,7 @@ def by_sections(question: Question) -> Membership | None:
     if not (is_affordable(kernel) and is_affordable(function)):  # Saves time only.
         return None
     centers = special_points(function, question.domain, most=24)
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         weights, rough = _interpolant(kernel, function, centers)
         trials = random_points(question.domain, _TRIALS) + centers
         values = [arb(value_at(function, point)) for point in trials]
@@ -195,7 +196,7 @@ def by_sections(question: Question) -> Membership | None:
     is_combination = is_identical(combination, normal(function, region)).saying("$f$ equals the combination")
     norm: Quantity | None = Quantity(rough, _ROUNDING * rough)
     if is_combination.proved:  # The reproducing property gives cᵀKc = Σ cᵢ f(zᵢ).
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             terms = (value_at(to_tree(weight), ()) * value_at(function, z) for z, weight in exact.items())
             norm = Quantity.enclosed(sum(terms))
     step = Step(

@@ -10,10 +10,10 @@ from rkhs_psd.explaining import verdict_on_all
 from rkhs_psd.plots.kernels import kernel_plots
 from rkhs_psd.plots.verdicts import verdict_plot
 from rkhs_studio.calculus.budget import metered
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.data.table import Column
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.plugin.experiment import param

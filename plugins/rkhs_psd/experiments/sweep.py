@@ -10,8 +10,8 @@ from rkhs_psd.explaining import verdict_on_all
 from rkhs_psd.formulas import KernelText, varied_name, with_value
 from rkhs_psd.plots.verdicts import family_plot, verdict_plot
 from rkhs_psd.sweeping import Case, Family, as_written, case_at, in_dimension, refined
+from rkhs_studio.calculus.domain_parser import MAX_DIMENSION
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.domain_parser import MAX_DIMENSION
 from rkhs_studio.formula.sliders import settings
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, param

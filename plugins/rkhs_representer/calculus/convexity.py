@@ -5,16 +5,11 @@ from itertools import product
 
 from flint import fmpq_mat
 
-from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.answer import Answer, unknown
-from rkhs_studio.calculus.budget import metered, spend
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.display import said_of
-from rkhs_studio.calculus.monotonicity import integrated, slope
-from rkhs_studio.calculus.normal import tree_signs
-from rkhs_studio.calculus.region import ANYWHERE, Region, interior
-from rkhs_studio.calculus.signs import (
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.display import said_of
+from rkhs_studio.calculus.algebra.normal import tree_signs
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interior
+from rkhs_studio.calculus.algebra.signs import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -25,7 +20,12 @@ from rkhs_studio.calculus.signs import (
     of_product,
     of_sum,
 )
-from rkhs_studio.formula import balls
+from rkhs_studio.calculus.analyticity import is_analytic
+from rkhs_studio.calculus.answer import Answer, unknown
+from rkhs_studio.calculus.budget import metered, spend
+from rkhs_studio.calculus.continuity import is_continuous
+from rkhs_studio.calculus.monotonicity import integrated, slope
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import ONE, TWO, Call, Node, Symbol, call, variables
 
 AFFINE, CONVEX, CONCAVE = ZERO_SIGN, NONNEGATIVE, NONPOSITIVE

@@ -7,16 +7,17 @@ from fractions import Fraction
 
 from rkhs_representer.calculus.convexity import is_convex, is_strictly_convex
 from rkhs_representer.calculus.counterexamples import chord_of_loss, chord_of_penalty, descent
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval
 from rkhs_studio.calculus.answer import Answer, unknown, within
 from rkhs_studio.calculus.budget import SECOND, metered
 from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.limits import is_eventually_bounded_below, on_tail, tends_to_infinity
 from rkhs_studio.calculus.monotonicity import is_increasing, is_nondecreasing, slope
 from rkhs_studio.calculus.pieces import first_discontinuity
-from rkhs_studio.calculus.region import ANYWHERE, Region, interval
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.intervals import EVERYTHING, bounds
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.span import EVERYTHING
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Call, Node, Symbol, call, number, substitute, variables
 from rkhs_studio.kernels.referee.figures import figure

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_representer.objective.terms import BITS, Term
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.errors import blame
+from rkhs_studio.formula.enclosures.precision import working_precision
 
 #: With the values at two points as coordinates, w has an error of rounding over the sine of their angle.
 _LEAST_SINE = 1e-4
@@ -79,7 +80,7 @@ class Landscape:
 
     def ball_on_line(self, a: arb) -> arb:
         """J less its constant where b = 0, in ball arithmetic."""
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             loss = self.loss.ball(*(a * float(rate) for rate in self.rates[:, 0]))
             return loss + self.penalty.ball(abs(a) * self.stretch)
 
@@ -140,7 +141,7 @@ class Landscape:
     def _is_accurate(self, a: float, b: float) -> bool:
         """Whether floats give J here, or overflow where it does. Its parts may cancel, as in r − u."""
         values, norm = self.rates @ [a, b], float(np.hypot(*self.weights(a, b)))
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             loss, penalty = self.loss.ball(*values.tolist()), self.penalty.ball(norm)
             true, size = float(loss + penalty), float(abs(loss) + abs(penalty))
         with np.errstate(all="ignore"):

@@ -6,13 +6,14 @@ e⁻ᵘ is positive and falling everywhere, but beside a term of size 1 floats s
 from collections.abc import Mapping
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_representer.objective.landscape import Landscape
 from rkhs_representer.objective.terms import BITS
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import Call, Node, call, variables
 
@@ -35,7 +36,7 @@ def has_change_below_rounding(landscape: Landscape, places: Matrix) -> bool:
         here = np.r_[landscape.rates @ [a, b], np.hypot(*landscape.weights(a, b))]
         around = here + shares * np.maximum(abs(here), 1)
         around[:, -1] = abs(around[:, -1])
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             if _changes_below_rounding(
                 tree, [dict(zip(names, row, strict=True)) for row in around.tolist()], 0
             ):
@@ -96,7 +97,7 @@ def has_minimum_below_rounding(landscape: Landscape, last: Vector, least: float)
 
 
 def _ball(landscape: Landscape, a: float, b: float) -> arb:
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         first, second = (arb(a) * p + arb(b) * q for p, q in landscape.basis.T.tolist())
         values = (arb(a) * p + arb(b) * q for p, q in landscape.rates.tolist())
         return landscape.loss.ball(*values) + landscape.penalty.ball((first * first + second * second).sqrt())

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_representer.objective.line import Minima
 from rkhs_representer.objective.terms import BITS
+from rkhs_studio.formula.enclosures.precision import working_precision
 
 BallFunction = Callable[[arb], arb]
 
@@ -28,7 +29,7 @@ def sharpened(found: Minima, function: BallFunction) -> Minima:
     """Values in floats place a smooth minimum to only half their digits."""
     if not 0 < len(found.pieces) <= 8 or any(low < high for low, high in found.pieces):
         return found
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         places = [_by_newton(place, function) for place, _ in found.pieces]
         value = min(float(function(arb(place))) for place in places)
     is_same = abs(value - found.value) <= 1e-9 * (1 + abs(value))

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_studio.arrays import Floats, Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import (
@@ -62,7 +63,7 @@ class Term:
         return math.inf if math.isnan(value) else value
 
     def ball(self, *values: float | arb) -> arb:
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             return balls.ball(self.tree, dict(zip(self.names, values, strict=True)))
 
     def numbers(self) -> list[float]:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_representer.calculus.hypotheses import monotonicity
 from rkhs_representer.losses import FOR_CLASSES, Loss
@@ -20,9 +20,10 @@ from rkhs_studio.data.features import Features
 from rkhs_studio.data.labels import likely_label
 from rkhs_studio.data.writing import csv_of
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.status import is_psd_on, require_psd_on
@@ -219,7 +220,7 @@ class Projection(UsesColumns):
 
 def _charge(penalty: Node, span_norm: float, rest_norm: float) -> arb:
     """g(‖f‖) − g(‖s‖). In floats a small r, or a large g, would leave nothing of the difference."""
-    with ctx.workprec(precisions_for(penalty)[-1]):
+    with working_precision(precisions_for(penalty)[-1]):
         norm = (arb(span_norm) ** 2 + arb(rest_norm) ** 2).sqrt()
         return balls.ball(penalty, {"r": norm}) - balls.ball(penalty, {"r": span_norm})
 

@@ -8,11 +8,12 @@ is done in ball arithmetic, and floats see only the finished functions.
 from dataclasses import dataclass
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat
 
 from rkhs_studio.arrays import Array, Floats, Matrix
-from rkhs_studio.formula.ball_arrays import as_balls, as_matrix, ball_gram, enclosed, rounded
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.enclosures.arrays import as_balls, as_matrix, ball_gram, enclosed, rounded
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.progress import Progress
@@ -44,7 +45,7 @@ class Space:
     def coefficients(self, orthonormal: Floats) -> Floats:
         if not self.factor.rank:
             return orthonormal
-        with ctx.workprec(self.factor.bits):
+        with working_precision(self.factor.bits):
             column = as_matrix(as_balls(orthonormal[:, None]))
             return rounded(as_matrix(self.factor.upper).solve(column, algorithm="approx"))[:, 0]
 
@@ -62,7 +63,7 @@ def span_of(
         return _in_floats(kernel, centers, good)
     precise = _Precise(kernel, centers, whole.leading(_SMALLEST), progress)
     usable = rough.leading(_USABLE)
-    with ctx.workprec(whole.bits):
+    with working_precision(whole.bits):
         if isinstance(region.shape, FiniteSet):
             basis = precise.tabulated(region.shape)
         else:
@@ -92,7 +93,7 @@ class _Precise:
     def __init__(self, kernel: Node, centers: FiniteSet, factor: Factor, progress: Progress) -> None:
         self.kernel, self.factor, self.progress = kernel, factor, progress
         self.exact = [centers.exact[i] for i in factor.pivots]
-        with ctx.workprec(factor.bits):
+        with working_precision(factor.bits):
             self.centers = enclosed(self.exact)
             scales = as_matrix(np.diag(1 / factor.upper.diagonal()))
             self.change = as_matrix(factor.upper).solve(scales, algorithm="approx").mid()
@@ -152,7 +153,7 @@ class _Precise:
         self.orthogonalized(as_balls(chebyshev_points(16 * self.factor.rank, *region.window[0])[:, None]))
 
         def basis(places: Matrix, mix: Floats) -> Floats:
-            with ctx.workprec(self.factor.bits):
+            with working_precision(self.factor.bits):
                 mixed = self.change * as_matrix(as_balls(mix.reshape(len(mix), -1)))
                 return rounded(self.sections(as_balls(places)) * mixed).reshape(len(places), *mix.shape[1:])
 

@@ -7,16 +7,16 @@ from itertools import combinations, islice, product
 
 import numpy as np
 
+from rkhs_studio.calculus.algebra.form import PI as PI_FORM
+from rkhs_studio.calculus.algebra.form import variable
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import differentiated, normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.form import PI as PI_FORM
-from rkhs_studio.calculus.form import variable
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import differentiated, normal
 from rkhs_studio.calculus.points import is_in_domain
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import (
     ONE,
     PI,

@@ -1,8 +1,8 @@
 """Whether a kernel, or a part of one, is continuous."""
 
+from rkhs_studio.calculus.algebra.region import Region
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.continuity import is_continuous, is_jump_free
-from rkhs_studio.calculus.region import Region
 from rkhs_studio.formula.tree import Node
 from rkhs_universality.check.rules.parts import is_psd
 

@@ -7,19 +7,19 @@ import numpy as np
 from flint import fmpq
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.calculus.algebra.factoring import factors
+from rkhs_studio.calculus.algebra.form import ONE, term
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import Region, region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.factoring import factors
-from rkhs_studio.calculus.form import ONE, term
-from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.points import is_in_domain, point_latex
-from rkhs_studio.calculus.region import Region, region_of
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Box
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import Call, Node, Number, call, minus, number
 from rkhs_studio.kernels.referee.universality import SignChange

@@ -4,12 +4,12 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
+from rkhs_studio.calculus.algebra.division import cancelled
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
+from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.answer import Answer, within
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
-from rkhs_studio.calculus.division import cancelled
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import ANYWHERE, region_of
-from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round

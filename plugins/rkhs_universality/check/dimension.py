@@ -7,14 +7,14 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq
 
+from rkhs_studio.calculus.algebra.region import region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.region import region_of
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.ball_arrays import ball_values, enclosed
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, value_of
+from rkhs_studio.formula.enclosures.arrays import ball_values, enclosed
+from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.tree import PI, TWO, Node, Number, call
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.progress import Progress

@@ -8,9 +8,9 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.kernels.referee.gate import Check
 from rkhs_universality.region import ExactPoint
 

@@ -3,19 +3,18 @@
 import math
 from dataclasses import dataclass
 
-from flint import ctx
-
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.region import region_of
+from rkhs_studio.calculus.algebra.separable import separated, squares
+from rkhs_studio.calculus.algebra.signs import is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
-from rkhs_studio.calculus.form import Form
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.region import region_of
-from rkhs_studio.calculus.separable import separated, squares
-from rkhs_studio.calculus.signs import is_positive
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Domain, Round
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.shape import DOT, with_products
 from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, substitute, variables
 from rkhs_studio.kernels.kernel import Kernel
@@ -105,7 +104,7 @@ def _in_dot_product(node: Node, domain: Domain) -> FiniteRank | None:
     degree = _degree(profile, DOT.name) if variables(profile) == {DOT.name} else None
     if degree is None or degree > _MAX_DEGREE:
         return None
-    with ctx.workprec(256):
+    with working_precision(256):
         coefficients = taylor(profile, DOT.name, 0, degree + 1)
     if coefficients is None:
         return None

@@ -6,21 +6,22 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from flint import arb, ctx, fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
+from rkhs_studio.calculus.algebra.form import HALF, ZERO, Form
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.separable import Expansion, squares
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
-from rkhs_studio.calculus.form import HALF, ZERO, Form
-from rkhs_studio.calculus.functions import power
 from rkhs_studio.calculus.points import are_distinct
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.separable import Expansion, squares
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import as_matrix, ball_values, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import as_matrix, ball_values, enclosed
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Node, Symbol, substitute
 from rkhs_studio.kernels.referee.figures import figure
@@ -87,7 +88,7 @@ def _are_all_distinct(points: FiniteSet) -> Answer:
 
 def _close_pairs(points: FiniteSet) -> Iterator[tuple[int, int]]:
     """All pairs but those at which one linear function certainly differs."""
-    with ctx.workprec(256):
+    with working_precision(256):
         values = enclosed(points.exact) @ [arb(i + 1).exp() for i in range(points.dimension)]
         ends = sorted((value.lower(), value.upper(), i) for i, value in enumerate(values))
     earlier: list[tuple[arb, int]] = []
@@ -100,7 +101,7 @@ def _close_pairs(points: FiniteSet) -> Iterator[tuple[int, int]]:
 def _of_factor(kernel: Node, points: FiniteSet, factor: Factor, bound: int) -> UniversalityFinding:
     size = len(points.exact)
     if factor.rank == size:
-        with ctx.workprec(factor.bits):
+        with working_precision(factor.bits):
             determinant = math.prod(factor.upper.diagonal(), start=arb(1)) ** 2
         reason = (
             rf"In ball arithmetic each pivot of Cholesky's method is positive: $\det K$ is "
@@ -219,7 +220,7 @@ def _own_features(rank: FiniteRank | None, points: FiniteSet) -> tuple[tuple[For
 
 def _feature_matrix(points: FiniteSet, factor: Factor, rank: FiniteRank | None) -> FeatureMatrix:
     """The kernel's own features if it has a few, and otherwise those of Cholesky's method."""
-    with ctx.workprec(factor.bits):
+    with working_precision(factor.bits):
         if own := _own_features(rank, points):
             trees = [to_tree(power(weight, HALF, ANYWHERE) * feature) for weight, feature in own]
             places = coordinates("x", enclosed(points.exact))

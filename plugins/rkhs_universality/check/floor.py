@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import fmpq
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import Domain
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.kernels.referee.evaluation import value_at
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_universality.check.finding import Obstruction
@@ -41,7 +42,7 @@ def floor_of(obstruction: Obstruction, domain: Domain) -> Floor:
     floor = _visible_floor(obstruction, domain)
     if not obstruction.is_exact:
         return floor
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         weights = obstruction.weights
         if floor.text is None:
             values: list[Value] = [fmpq(balls.sign(weight) or 0) for weight in weights]

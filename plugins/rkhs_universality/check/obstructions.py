@@ -6,24 +6,25 @@ from dataclasses import replace
 from itertools import combinations, islice, product
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import fmpq
 
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import PI, ZERO, Form, total
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import normal, on_diagonal
+from rkhs_studio.calculus.algebra.region import ANYWHERE, LINE
+from rkhs_studio.calculus.algebra.signs import is_positive, is_whole
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of, unknown
 from rkhs_studio.calculus.budget import Intractable, Undefined
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import PI, ZERO, Form, total
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import normal, on_diagonal
 from rkhs_studio.calculus.points import are_distinct, point_latex
-from rkhs_studio.calculus.region import ANYWHERE, LINE
-from rkhs_studio.calculus.signs import is_positive, is_whole
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import ONE, Bound, Call, Node, Number, number, rebuild, variables
@@ -130,7 +131,7 @@ def _simplified(point: ExactPoint) -> ExactPoint:
 def _text(point: ExactPoint) -> str:
     parts, prefix = list(map(plain, _simplified(point))), ""
     if max(map(len, parts)) > _LONGEST_EXACT:
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             figures = [figure(balls.ball(part), 7) for part in point]
         parts, prefix = [short or full for short, full in zip(figures, parts, strict=True)], "about "
     if len(parts) > _MAX_SHOWN:
@@ -156,7 +157,7 @@ def _at_a_pair(kernel: Node, a: ExactPoint, b: ExactPoint, conditions: Condition
     text = f"Cauchy–Schwarz holds with equality at these distinct points, so their sections are {kind}."
     formula = rf"a = {point_latex(_simplified(a))}, \quad b = {point_latex(_simplified(b))}"
     summary = f"every function of the RKHS has {kind} values at {_text(a)} and {_text(b)}"
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         weights = [-balls.evaluate(ratio, {}), fmpq(1)]
     return Obstruction([a, b], weights, summary, Step("Two points", text, formula, conditions=conditions))
 

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import all_of
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.normal import normal
 from rkhs_studio.calculus.points import is_in_domain, point_latex
-from rkhs_studio.calculus.region import region_of
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
 from rkhs_studio.formula.tree import ZERO, Node, Symbol, call, number, substitute
 from rkhs_studio.progress import Progress

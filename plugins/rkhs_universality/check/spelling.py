@@ -2,14 +2,14 @@
 
 import math
 
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Form
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, metered
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Form
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import (
     ONE,
     Bound,

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached
+from rkhs_studio.calculus.algebra.factoring import is_identical
 from rkhs_studio.calculus.answer import Answer, within
 from rkhs_studio.calculus.budget import SECOND
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.formula.ball_arrays import as_balls, ball_gram, enclosed
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.enclosures.arrays import as_balls, ball_gram, enclosed
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
 from rkhs_universality.check.obstructions import exact_entry
@@ -91,7 +92,7 @@ class Pair:
     def squared_distance(self) -> arb:
         kernel = self.member.kernel
         for bits in (_BITS,) if has_series(kernel) else (_BITS, _MOST_BITS):
-            with ctx.workprec(bits):
+            with working_precision(bits):
                 gram = exact_gram(kernel, FiniteSet((self.first, self.second)))
                 squared = arb(gram[0, 0] + gram[1, 1] - 2 * gram[0, 1])
             if squared.rel_accuracy_bits() >= _FLOAT_BITS:
@@ -103,7 +104,7 @@ class Pair:
         """It is 0 where the balls do not tell it from 0."""
         if self.squared_distance.is_finite() and not self.squared_distance > 0:
             return 0.0
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             root = self.squared_distance.sqrt()
         return _best(root, lambda: distances(self.member.kernel, self.points[0], self.points[1:])[0])
 
@@ -119,7 +120,7 @@ class Pair:
 
     @cached_property
     def difference(self) -> float:
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             values = self._sections(as_balls(self.member.centers)).T @ as_balls(self.member.coefficients)
             gap = abs(values[0] - values[1])
         if gap.is_finite() and gap.contains(0):
@@ -133,7 +134,7 @@ class Pair:
         sections = kernel_matrix(self.member.kernel, points, self.points)
         if self.distance**2 > 1e-10 * abs(sections).max():
             return (sections[:, 0] - sections[:, 1]) / self.distance
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             precise = self._sections(as_balls(points))
             return np.asarray((precise[:, 0] - precise[:, 1]).astype(float) / self.distance)
 

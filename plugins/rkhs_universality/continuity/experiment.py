@@ -4,19 +4,20 @@ import math
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.answer import Answer, all_of, unknown
-from rkhs_studio.calculus.normal import normal
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.calculus.points import are_distinct, is_in_domain
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import enclosed
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.domains import Axis, FiniteSet
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import enclosed
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node, minus, number
 from rkhs_studio.kernels.psd.status import is_psd
 from rkhs_studio.kernels.referee.figures import figure, upper_figure
@@ -108,7 +109,7 @@ class Continuity(Experiment):
     def _judged(self, pair: Pair, region: Parametrization) -> tuple[Verdict, list[Step]]:
         """The bound can be proved. The h drawn has its norm only to rounding, and is an estimate."""
         x, y = region.placed_exactly(pair.first), region.placed_exactly(pair.second)
-        with ctx.workprec(256):
+        with working_precision(256):
             distance = pair.squared_distance.sqrt() if pair.squared_distance > 0 else arb(0)
             bound = distance * balls.ball(number(self.norm))
         inside = all_of("$x$ and $y$ are in the domain", *(is_in_domain(one, self.domain) for one in (x, y)))
@@ -171,7 +172,7 @@ def _nearest_among(points: tuple[ExactPoint, ...], point: ExactPoint) -> ExactPo
     """Floats may not tell the points apart."""
     if point in points:
         return point
-    with ctx.workprec(256):
+    with working_precision(256):
         squares = np.square(enclosed(points) - enclosed([point])).sum(axis=1)
         return points[min(range(len(points)), key=lambda i: squares[i].mid())]
 

@@ -4,12 +4,13 @@ import math
 from functools import reduce
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import enclosed
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import enclosed
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import ONE, ZERO, number
 from rkhs_universality.indices import Index, factorial
 from rkhs_universality.region import ExactPoint
@@ -61,7 +62,7 @@ def farthest_point(domain: Domain) -> ExactPoint:
 
 def largest_mean(domain: Domain, sigma: float) -> arb:
     """max ‖x‖²/σ² on a compact domain. Floats may not tell which point has it."""
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         largest = arb(1)
         if isinstance(domain, FiniteSet):
             largest = reduce(arb.max, np.square(enclosed(domain.exact)).sum(axis=1))
@@ -77,5 +78,5 @@ def truncation_errors(mean: arb, degrees: range) -> list[arb]:
     The remainder is a PSD kernel, so it is largest on the diagonal. There it is the chance that a Poisson
     variable of mean ‖x‖²/σ² exceeds n, which grows with the mean.
     """
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         return [mean.gamma_lower(arb(degree + 1), regularized=1) for degree in degrees]

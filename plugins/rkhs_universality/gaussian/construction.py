@@ -7,15 +7,16 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from flint import arb, arb_poly, ctx
+from flint import arb, arb_poly
 
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.ball_arrays import as_balls, ball_values
 from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.intervals import Span
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import as_balls, ball_values
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, minus, number, variables
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.progress import Progress
@@ -50,13 +51,13 @@ class Construction:
     @cached_property
     def norm_terms(self) -> list[arb]:
         """c_α² σ^(2|α|) α!, whose sum is ‖h‖²."""
-        with ctx.workprec(128):
+        with working_precision(128):
             variance = balls.ball(number(self.sigma)) ** 2
             return [self.powers[a] * self.powers[a] * variance ** sum(a) * factorial(a) for a in self.indices]
 
     @property
     def norm_squared(self) -> arb:
-        with ctx.workprec(128):
+        with working_precision(128):
             return sum(self.norm_terms, arb(0))
 
     @cached_property
@@ -115,7 +116,7 @@ class Construction:
         return self.powers.astype(float)
 
     def _precise_gap(self, points: Matrix) -> Vector:
-        with ctx.workprec(_bits(self.degree)):
+        with working_precision(_bits(self.degree)):
             places = as_balls(points)
             offsets = places - [balls.ball(number(start)) for start in self.origin]
             if len(self.origin) == 1:
@@ -174,7 +175,7 @@ def construct(
             "g = f·exp(‖x‖²/2σ²) overflows on this domain. Choose a larger sigma or a smaller domain.",
             "sigma",
         )
-    with ctx.workprec(_bits(degree)):
+    with working_precision(_bits(degree)):
         for at in origins:
             node = lifted(target, sigma, at)
             if method == "minimax":
@@ -195,7 +196,7 @@ def taylor_bound(made: Construction) -> float | None:
 
     For a constant f, g is a multiple of exp(u) with u = ‖x‖²/2σ², and the remainder in u is the sharper.
     """
-    with ctx.workprec(128):
+    with working_precision(128):
         if not variables(made.target):
             reach, order = (
                 arb(_largest_exponent(made.mesh.region, made.sigma, made.origin)),

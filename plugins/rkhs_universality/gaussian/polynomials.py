@@ -7,8 +7,8 @@ import numpy as np
 from flint import arb, arb_mat, arb_poly
 
 from rkhs_studio.arrays import Array, Floats, Matrix
-from rkhs_studio.formula.ball_arrays import as_array, as_matrix, ball_values
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures.arrays import as_array, as_matrix, ball_values
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.numerics.minimax import minimax

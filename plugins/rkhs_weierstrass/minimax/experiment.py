@@ -4,11 +4,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.region import region_of
 from rkhs_studio.calculus.answer import Answer, within
 from rkhs_studio.calculus.budget import SECOND
 from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.region import region_of
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.kernels.referee.figures import lower_figure, upper_figure

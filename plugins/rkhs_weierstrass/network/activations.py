@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from flint import ctx
 
 from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.polynomial import is_polynomial
 from rkhs_studio.errors import InputError, did_you_mean
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values, to_float
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Bound, Node, Number, walk
@@ -76,7 +76,7 @@ class Activation:
     @cached_property
     def _noise_table(self) -> tuple[Vector, Vector]:
         places = self.landmarks[:: 1 + len(self.landmarks) // 500]
-        with ctx.workprec(200):
+        with working_precision(200):
             exact = np.array([float(balls.ball(self.node, {"x1": z})) for z in places.tolist()])
         with np.errstate(invalid="ignore"):
             errors = np.nan_to_num(abs(self.apply(places) - exact), posinf=0)

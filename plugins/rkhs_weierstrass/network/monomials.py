@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import ctx
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.series import taylor
 from rkhs_weierstrass.network.activations import Activation
 from rkhs_weierstrass.network.model import Network
 from rkhs_weierstrass.target import EPS
@@ -39,7 +39,7 @@ class Monomial:
 @cached(256)
 def _derivatives(activation: Activation, bias: float) -> Vector:
     """σ⁽ᵏ⁾(b) for each k, and 0 wherever ball arithmetic cannot tell it from 0."""
-    with ctx.workprec(400):
+    with working_precision(400):
         series = taylor(activation.node, "x1", simplest(bias) or Fraction(0), MAX_POWER + 1) or []
     found = np.zeros(MAX_POWER + 1)
     found[: len(series)] = [

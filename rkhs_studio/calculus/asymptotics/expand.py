@@ -9,15 +9,15 @@ from functools import reduce
 from typing import TypeVar
 
 from rkhs_studio.caches import cached
+from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, constant, variable
+from rkhs_studio.calculus.algebra.functions import apply
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.asymptotics.scales import LINEAR, ball_of, growth, is_integrable, sign_of
 from rkhs_studio.calculus.asymptotics.series import Series
 from rkhs_studio.calculus.budget import Intractable, metered
-from rkhs_studio.calculus.form import ONE, ZERO, Form, constant, variable
-from rkhs_studio.calculus.functions import apply
-from rkhs_studio.calculus.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, variables
 
 T = TypeVar("T")

@@ -4,14 +4,15 @@ A scale is held as its logarithm: a form in t, log t, log log t and log log log 
 So scales are multiplied by adding them, and the scale of a constant is 0.
 """
 
-from flint import arb, ctx
+from flint import arb
 
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Form, Rational, term, total, variable
+from rkhs_studio.calculus.algebra.ranges import constant_sign
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, metered
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Form, Rational, term, total, variable
-from rkhs_studio.calculus.ranges import constant_sign
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 
 Scale = Form
 Powers = tuple[Rational, ...]
@@ -23,7 +24,7 @@ LINEAR = LEVELS[1]
 
 
 def ball_of(constant: Form) -> arb:
-    with ctx.workprec(256):
+    with working_precision(256):
         return balls.ball(to_tree(constant))
 
 

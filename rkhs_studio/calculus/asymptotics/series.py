@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key
 
+from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, constant, total
+from rkhs_studio.calculus.algebra.functions import exponential, general_power, logarithm, power
+from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.asymptotics.scales import (
     Scale,
     as_product,
@@ -17,9 +20,6 @@ from rkhs_studio.calculus.asymptotics.scales import (
     sign_of,
 )
 from rkhs_studio.calculus.budget import Intractable, spend
-from rkhs_studio.calculus.form import ONE, ZERO, Form, constant, total
-from rkhs_studio.calculus.functions import exponential, general_power, logarithm, power
-from rkhs_studio.calculus.region import ANYWHERE
 
 Term = tuple[Scale, Form]
 _BY_GROWTH = cmp_to_key(compare)

@@ -90,8 +90,8 @@ def catalog(_: Reporter) -> dict[str, Description]:
 
 @task
 def typeset_parameter(_: Reporter, parameter: Parameter, text: str) -> Typeset | None:
+    from rkhs_studio.calculus.domain_parser import parse_domain
     from rkhs_studio.formula.core import Formula
-    from rkhs_studio.formula.domain_parser import parse_domain
 
     if parameter.kind == "domain":
         return typeset(parse_domain(text).latex)
@@ -158,7 +158,7 @@ def source_text(_: Reporter, source: Any, parameters: Parameters) -> str:
 @task
 def bounded_domain(_: Reporter, text: str, other: str) -> str:
     """The domain, or a closed box within it for an experiment whose own domain, `other`, is compact."""
-    from rkhs_studio.formula.domain_parser import parse_domain
+    from rkhs_studio.calculus.domain_parser import parse_domain
     from rkhs_studio.formula.domains import Box
 
     domain = parse_domain(text)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.calculus.algebra.region import LINE, interval
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.region import LINE, interval
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet

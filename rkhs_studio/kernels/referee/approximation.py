@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.formula.balls import to_ball
 from rkhs_studio.formula.domains import Domain
+from rkhs_studio.formula.enclosures.balls import to_ball
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import Node, Number
 from rkhs_studio.kernels.referee.evaluation import misplaced, value_at
@@ -40,7 +41,7 @@ class ErrorAtLeast(Check):
             return "the lower bound rests on too few points"
         if objection := misplaced([(Number(x),) for x in self.places], self.domain):
             return objection
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             difference, weight = _divided_difference(self.function, self.places)
             if not difference.is_finite() or abs(difference) < weight * self.bound:
                 return "its points do not give the lower bound"
@@ -63,7 +64,7 @@ class ErrorAtMost(Check):
         errors = np.nan_to_num(abs(raw_values(self.function, {"x1": grid}) - series(grid)))
         for place in grid[np.argsort(-errors)[:_MAX_SUSPECTS]].tolist():
             x, low, high = map(Fraction, (place, series.low, series.high))
-            with ctx.workprec(_BITS):
+            with working_precision(_BITS):
                 t = to_ball((2 * x - low - high) / (high - low))
                 value = sum(c * t.chebyshev_t(k) for k, c in enumerate(series.coefficients.tolist()))
                 is_beyond = abs(value_at(self.function, (Number(x),)) - value) > self.bound
@@ -83,7 +84,7 @@ class Polynomial(Check):
         count = self.degree + 2
         for reach in (1, 40):
             places = [reach * (Fraction(2 * k, count - 1) - Fraction(6, 7)) for k in range(count)]
-            with ctx.workprec(_BITS + 4 * count):
+            with working_precision(_BITS + 4 * count):
                 if abs(_divided_difference(self.function, places)[0]) > 0:
                     return f"the function is no polynomial of degree {self.degree}"
         return None

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.balls import Value, to_value
 from rkhs_studio.formula.domains import Box, Domain
+from rkhs_studio.formula.enclosures.balls import Value, to_value
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import (
     INFINITY,
     Bound,
@@ -212,7 +213,7 @@ def _looks_singular(kernel: Node, points: Sequence[Point]) -> bool:
         return sign == 0
     if is_costly(kernel):
         return False
-    with ctx.workprec(PRECISIONS[-1]):
+    with working_precision(PRECISIONS[-1]):
         gram = _gram(kernel, points)
         size = gram[0, 0] * gram[1, 1] if len(points) == 2 else 1
         return bool(abs(gram.det()) < size * arb(2) ** -int(_NEARLY_ALL * PRECISIONS[-1]))

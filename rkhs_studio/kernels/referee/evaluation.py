@@ -5,14 +5,15 @@ from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.caches import cached
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round, value_of
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import INFINITY, ONE, TWO, Bound, Node, Number, call, minus, walk
@@ -44,7 +45,7 @@ def quadratic_form(kernel: Node, points: Sequence[Point], coefficients: Sequence
 def settled_sign(value: Callable[[], Value], precisions: Sequence[int] = PRECISIONS) -> int | None:
     """The sign of a number that is worked out at ever higher precision, or None if the last does not tell."""
     for bits in precisions:
-        with ctx.workprec(bits):
+        with working_precision(bits):
             if (sign := balls.sign(value())) is not None:
                 return sign
     return None
@@ -99,7 +100,7 @@ def _is_inside(point: Point, domain: Domain) -> bool:
 
 
 def _has_value(node: Node) -> bool:
-    with ctx.workprec(PRECISIONS[-1]):
+    with working_precision(PRECISIONS[-1]):
         return balls.is_finite(balls.evaluate(node, {}))
 
 
@@ -118,7 +119,7 @@ def _is_on_axis(place: Node, axis: Axis) -> bool:
 
 
 def _may_be_whole(place: Node) -> bool:
-    with ctx.workprec(PRECISIONS[-1]):
+    with working_precision(PRECISIONS[-1]):
         return bool(arb(balls.evaluate(place, {})).contains_integer())
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from flint import arb, fmpq
 
-from rkhs_studio.formula.balls import to_value
+from rkhs_studio.formula.enclosures.balls import to_value
 
 #: A fraction with a longer numerator or denominator is easier to read as a decimal.
 _SHORT_BITS = 24

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.text import plain
@@ -140,7 +141,7 @@ class Discontinuous(Check):
     is_on_half_line: bool = False
 
     def objection(self) -> str | None:
-        with ctx.workprec(2 * _NEARER):
+        with working_precision(2 * _NEARER):
             center = balls.evaluate(self.place, {})
         if self.is_on_half_line and center < 0:
             return f"the place {plain(self.place)} is negative"
@@ -157,7 +158,7 @@ class TendsToInfinity(Check):
 
     def objection(self) -> str | None:
         far, farther = _far_values(self.function)
-        with ctx.workprec(_FAR_BITS):
+        with working_precision(_FAR_BITS):
             has_stopped = farther - far <= abs(far) * _LEAST_GROWTH
         return "the function does not grow far out" if has_stopped else None
 
@@ -204,7 +205,7 @@ def _suspects(lesser: Vector, greater: Vector, is_strict: bool) -> list[int]:
 
 def _spread(function: Node, center: balls.Value, power: int, is_on_half_line: bool) -> arb:
     """How much the values differ between a place, if there is one at it, and 2^−power to either side."""
-    with ctx.workprec(2 * _NEARER):
+    with working_precision(2 * _NEARER):
         step = fmpq(1, 2**power)
         places = [center + step] if is_on_half_line and not center > 0 else [center + step, center - step]
         values = [arb(_value(function, [place])) for place in places]
@@ -215,7 +216,7 @@ def _spread(function: Node, center: balls.Value, power: int, is_on_half_line: bo
 
 def _far_values(function: Node) -> tuple[arb, arb]:
     """At the farthest two places that balls reach, which for an exponential is less far. Otherwise NaN."""
-    with ctx.workprec(_FAR_BITS):
+    with working_precision(_FAR_BITS):
         for powers in ((2**16, 2**60), (1000, 1100)):
             far, farther = (arb(_value(function, [arb(2) ** power])) for power in powers)
             if far.is_finite() and farther.is_finite():

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, arb_mat, fmpq
 
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Box, Domain
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.tree import Call, Node, Number, Symbol, call, number, substitute, walk
 from rkhs_studio.kernels.referee.evaluation import (
     PRECISIONS,
@@ -47,7 +48,7 @@ class InterpolationBound(Check):
 
     def objection(self) -> str | None:
         is_slow = is_costly(self.kernel) or is_costly(self.function)
-        with ctx.workprec(PRECISIONS[0] if is_slow else _BITS):
+        with working_precision(PRECISIONS[0] if is_slow else _BITS):
             bound = self._bound(probes(self.domain, _PROBES_IF_COSTLY if is_slow else _PROBES))
             if bound is None:
                 return "f breaks a linear relation between sections of the kernel"
@@ -90,7 +91,7 @@ class NullCombination(Check):
 
     def objection(self) -> str | None:
         for bits in PRECISIONS[1:]:
-            with ctx.workprec(bits):
+            with working_precision(bits):
                 weights = self.coefficients or self._projection()
                 pairs = zip(weights, self.points, strict=True)
                 if not balls.sign(sum(weight * value_at(self.function, x) for weight, x in pairs)):
@@ -114,7 +115,7 @@ def _depth(node: Node, place: Node) -> int | None:
     """So many bits that no constant, no value at the place and no slow root delays a limit beyond them.
     None if that is too many."""
     depth = float(_LEAST_DEPTH)
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         for part in set(walk(substitute(node, {"x1": place}))):
             if (size := abs(arb(balls.evaluate(part, {})))) > 0 and size.is_finite():
                 depth = max(depth, _LEAST_DEPTH + 8 * abs(float(size.log())))
@@ -154,7 +155,7 @@ class Singularity(Check):
             return fault
         if is_costly(self.function) or (depth := _depth(self.function, self.place)) is None:
             return None
-        with ctx.workprec(2 * depth * (self.order + 2)):
+        with working_precision(2 * depth * (self.order + 2)):
             near, nearer = self._steepness(depth), self._steepness(2 * depth)
             if nearer <= near * 2 ** (9 * depth // 20):
                 return f"f is smoother at {shown((self.place,))} than was claimed"
@@ -186,7 +187,7 @@ class Divergence(Check):
     def objection(self) -> str | None:
         if is_costly(self.term) or (depth := _depth(self.term, number(2))) is None:
             return None
-        with ctx.workprec(8 * depth):
+        with working_precision(8 * depth):
             far, farther = (
                 _largest([value_at(self.term, (number(start + i),)) for i in range(self.period + 4)])
                 for start in (2**depth, 4**depth)
@@ -204,7 +205,7 @@ class NoTaylorSeries(Check):
     place: Node
 
     def objection(self) -> str | None:
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             series = taylor(self.function, "x1", balls.ball(self.place), 4)
         return None if series is None else f"f has a Taylor series at {shown((self.place,))}"
 
@@ -217,7 +218,7 @@ class InfiniteFockNorm(Check):
     rate: Node
 
     def objection(self) -> str | None:
-        with ctx.workprec(2 * _BITS):
+        with working_precision(2 * _BITS):
             series, rate = taylor(self.function, "x1", 0, 96), balls.ball(self.rate)
             terms = [arb.fac_ui(n) * c * c / rate**n for n, c in enumerate(series or ())]
             if _largest(terms[72:]) * 10**6 < _largest(terms[24:48]):
@@ -254,7 +255,7 @@ class MissingPower(Check):
     degree: int
 
     def objection(self) -> str | None:
-        with ctx.workprec(_BITS):
+        with working_precision(_BITS):
             diagonal = taylor(substitute(self.kernel, {"y1": Symbol("x1")}), "x1", 0, 2 * self.degree + 1)
             series = taylor(self.function, "x1", 0, self.degree + 1)
         if diagonal and balls.sign(diagonal[-1]):
@@ -275,7 +276,7 @@ class PartialSums(Check):
     def objection(self) -> str | None:
         is_slow = is_costly(self.eigenvalue) or is_costly(self.coefficient)
         trace, norm = arb(0), arb(0)
-        with ctx.workprec(PRECISIONS[0] if is_slow else 2 * PRECISIONS[0]):
+        with working_precision(PRECISIONS[0] if is_slow else 2 * PRECISIONS[0]):
             for m in (1, 2) if is_slow else (*range(1, 17), *(2**k + k % 2 for k in range(5, 21))):
                 size, height = (value_at(node, (number(m),)) for node in (self.eigenvalue, self.coefficient))
                 if size < 0 or (size == 0 and balls.sign(height)):

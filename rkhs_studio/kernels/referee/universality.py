@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import ONE, PI, ZERO, Call, Node, call, minus, number, variables, walk
 from rkhs_studio.kernels.referee.definiteness import Semidefinite
 from rkhs_studio.kernels.referee.evaluation import (
@@ -103,7 +104,7 @@ def _misplaced_among_many(points: Sequence[Point], domain: Domain, settled: int 
     """`misplaced`, for points of which the first are `settled`. It is asked only of pairs that lie close."""
     if objection := next(filter(None, (misplaced([point], domain) for point in points[settled:])), None):
         return objection
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         places = np.array([[float(balls.ball(part)) for part in point] for point in points])
     for i in range(settled, len(points)):
         for j in np.flatnonzero(np.isclose(places[:i], places[i], 1e-12, 1e-12).all(axis=1)).tolist():
@@ -128,7 +129,7 @@ class DependentSections(Check):
         if not any(map(balls.sign, self.weights)):
             return "the weights of the dependent sections may all be 0"
         for place in dict.fromkeys([self.points[0], self.points[-1], *probes(self.domain, 6)[-1:]]):
-            with ctx.workprec(_bits_for(self.kernel)):
+            with working_precision(_bits_for(self.kernel)):
                 pairs = zip(self.points, self.weights, strict=True)
                 combination = sum((value_at(self.kernel, place, x) * weight for x, weight in pairs), fmpq(0))
             if balls.sign(combination):
@@ -170,7 +171,7 @@ class Dimension(Check):
     def objection(self) -> str | None:
         count = min(_MAX_POINTS_IF_COSTLY if is_costly(self.kernel) else _MAX_POINTS, self.most + 2)
         points = probes(self.domain, int(count))
-        with ctx.workprec(_bits_for(self.kernel)):
+        with working_precision(_bits_for(self.kernel)):
             rank, is_exact = _rank([[value_at(self.kernel, x, y) for y in points] for x in points])
         if rank > self.most:
             return f"a Gram matrix has rank {rank}, where the dimension is said to be {self.most} at most"
@@ -204,7 +205,7 @@ class GaussianRemainder(Check):
 
     def objection(self) -> str | None:
         for point in [self.farthest, *probes(self.domain, 2)]:
-            with ctx.workprec(_BITS):
+            with working_precision(_BITS):
                 mean = sum((balls.ball(call("div", part, self.sigma)) ** 2 for part in point), arb(0))
                 square, left = (-mean).exp(), arb(1)
                 for order in range(1, self.degree + 2):
@@ -226,7 +227,7 @@ class SectionDistance(Check):
 
     def objection(self) -> str | None:
         kernel, x, y = self.kernel, self.x, self.y
-        with ctx.workprec(_bits_for(kernel)):
+        with working_precision(_bits_for(kernel)):
             squared = value_at(kernel, x, x) + value_at(kernel, y, y) - 2 * value_at(kernel, x, y)
             if balls.sign(squared - self.distance * self.distance):
                 return f"the sections at {shown(x)} and {shown(y)} are another distance apart"

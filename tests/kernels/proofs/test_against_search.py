@@ -6,8 +6,8 @@ import mpmath as mp
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.prover import derive
 from rkhs_studio.kernels.psd.witness.candidates import simple_points

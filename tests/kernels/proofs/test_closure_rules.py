@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from rkhs_studio.calculus.form import applied
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import region_of
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.calculus.algebra.form import applied
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import region_of
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules import atoms, closure, negative, prover, substitution
 from rkhs_studio.kernels.psd.rules.claim import Claim, Prover

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from flint import fmpq
 
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.tree import number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.referee.definiteness import NegativeForm, Semidefinite, SingularGram, UnequalValues

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from rkhs_studio.calculus.region import whole_space
+from rkhs_studio.calculus.algebra.region import whole_space
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.claim import Prover
 from rkhs_studio.kernels.psd.rules.distance import by_typed_distance

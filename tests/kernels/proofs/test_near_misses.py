@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from rkhs_studio.calculus.form import ONE
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.calculus.algebra.form import ONE
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.closure import power_of
 from rkhs_studio.kernels.psd.rules.degenerate import on_points

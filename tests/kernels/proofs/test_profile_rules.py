@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.profiles import HALF_LINE, T
+from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
 from rkhs_studio.calculus.budget import SECOND, Intractable, budget
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.profiles import HALF_LINE, T
-from rkhs_studio.calculus.region import ANYWHERE, region_of
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.tree import Symbol, call, substitute
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules import bochner, differences, distance, line, polya, radial

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import require_psd, require_psd_on
 

@@ -3,10 +3,10 @@
 import pytest
 from flint import arb
 
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.profiles import T
-from rkhs_studio.calculus.region import ANYWHERE, interval, region_of, whole_space
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.profiles import T
+from rkhs_studio.calculus.algebra.region import ANYWHERE, interval, region_of, whole_space
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.tree import Symbol, number, substitute
 from rkhs_studio.kernels.kernel import Kernel

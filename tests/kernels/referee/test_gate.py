@@ -4,15 +4,16 @@ from fractions import Fraction
 
 import mpmath
 import pytest
-from flint import arb, ctx
+from flint import arb
 from hypothesis import given
 from hypothesis import strategies as st
 
 import rkhs_studio as rk
 from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.referee.definiteness import Semidefinite
 from rkhs_studio.kernels.referee.evaluation import misplaced, probes
@@ -101,7 +102,7 @@ def test_a_figure_has_only_the_digits_that_hold():
 
 @given(st.integers(-99, 99), st.integers(1, 12))
 def test_bounds_are_rounded_outward(power, digits):
-    with ctx.workprec(200), mpmath.workdps(80):
+    with working_precision(200), mpmath.workdps(80):
         ball, true = arb(power).exp() * 3, mpmath.exp(power) * 3
         assert mpmath.mpf(lower_figure(ball, digits)) <= true <= mpmath.mpf(upper_figure(ball, digits))
         assert abs(mpmath.mpf(figure(ball, digits)) / true - 1) <= 5 * 10**-digits

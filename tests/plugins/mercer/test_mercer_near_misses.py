@@ -22,12 +22,12 @@ from rkhs_mercer.membership.obstacles import by_equal_sections, by_smoothness, b
 from rkhs_mercer.membership.polynomials import by_direct_sum, by_monomials
 from rkhs_mercer.membership.sobolev import sobolev_space
 from rkhs_mercer.membership.spans import by_finite_rank, by_sections
+from rkhs_studio.calculus.algebra.region import interior
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.scales import ball_of
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.region import interior
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.tree import ZERO, number
 from rkhs_studio.kernels.kernel import Kernel
 

@@ -9,8 +9,8 @@ import rkhs_studio as rk
 from rkhs_mercer.circle import study
 from rkhs_mercer.finding import Quantity
 from rkhs_mercer.membership import derivatives
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.formula.tree import number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.referee.gate import Objection

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 import rkhs_studio as rk
 from rkhs_psd.density import spectral_density
 from rkhs_studio.caches import clear_caches
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.kernels.referee import gate
 

@@ -6,7 +6,7 @@ import pytest
 from flint import arb, fmpq
 
 import rkhs_studio as rk
-from rkhs_studio.formula.domain_parser import parse_domain
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.tree import number
 from rkhs_studio.kernels.referee.gate import Objection
 from rkhs_studio.kernels.referee.universality import (

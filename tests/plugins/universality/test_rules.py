@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 import rkhs_studio as rk
+from rkhs_studio.calculus.algebra.form import variable
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import region_of
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, budget
-from rkhs_studio.calculus.form import variable
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import region_of
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domain_parser import parse_domain
 from rkhs_studio.progress import SILENT
 from rkhs_universality.check.crossings import crossing
 from rkhs_universality.check.finite_rank import dimension_bound, finite_rank

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from rkhs_studio.calculus.region import interval
+from rkhs_studio.calculus.algebra.region import interval
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.kernels.referee.approximation import ErrorAtLeast, ErrorAtMost, Polynomial

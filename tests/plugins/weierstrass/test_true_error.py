@@ -8,7 +8,7 @@ import pytest
 from scipy.special import erf
 
 import rkhs_studio as rk
-from rkhs_studio.calculus.region import interval
+from rkhs_studio.calculus.algebra.region import interval
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import Box
 from rkhs_weierstrass.compare.families import approximations

@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
+from rkhs_studio.calculus.algebra.factoring import factors
+from rkhs_studio.calculus.algebra.form import Form, term
+from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
+from rkhs_studio.calculus.algebra.ranges import range_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.algebra.separable import by_side
+from rkhs_studio.calculus.algebra.signs import side
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.factoring import factors
-from rkhs_studio.calculus.form import Form, term
-from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
-from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import ANYWHERE, Region, interval
-from rkhs_studio.calculus.separable import by_side
-from rkhs_studio.calculus.signs import side
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, variables
 from rkhs_studio.kernels.psd.rules.screening import is_plainly_indefinite
 from rkhs_universality.check.continuous import is_continuous_kernel
@@ -185,7 +185,7 @@ def _change_of_variable_rule(node: Node, region: Region, ask: Ask) -> DenseSubal
         if not conditions.check(is_continuous(inner, region).saying("$u$ is continuous")):
             continue
         form = normal(inner, region)
-        low, high = range_of(form, region).span
+        low, high = range_of(form, region)
         is_bounded = math.isfinite(high - low)
         algebra = ask(outer, ANYWHERE.with_line(interval(low, high))) if is_bounded else None
         if algebra and algebra.generators:

@@ -7,16 +7,16 @@ reaches whatever those functions separate.
 
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Atom, Form, Rational, exponent_of, term, total
-from rkhs_studio.calculus.normal import normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.region import Region, side_of, whole_space
-from rkhs_studio.calculus.separable import by_side, on_side, separated, squares
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Atom, Form, Rational, exponent_of, term, total
+from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted, swapped
+from rkhs_studio.calculus.algebra.region import Region, side_of, whole_space
+from rkhs_studio.calculus.algebra.separable import by_side, on_side, separated, squares
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import Node
 from rkhs_universality.check.rules.parts import is_psd, stays_positive
 from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches

@@ -4,22 +4,25 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.display import said_of
+from rkhs_studio.calculus.algebra.form import PI, ZERO, Form, Monomial, exponent_of, term, total
+from rkhs_studio.calculus.algebra.normal import normal, substituted
+from rkhs_studio.calculus.algebra.ranges import range_of
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import spend
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.display import said_of
-from rkhs_studio.calculus.form import PI, ZERO, Form, Monomial, exponent_of, term, total
 from rkhs_studio.calculus.monotonicity import is_injective
-from rkhs_studio.calculus.normal import normal, substituted
-from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import value_of
+from rkhs_studio.formula.functions import (
+    MONOTONE,
+)
 from rkhs_universality.check.rules.parts import coefficients_of
 from rkhs_universality.check.rules.subalgebra import listed
 
-_ONE_TO_ONE = ("log", "atan", "tanh", "erf", "asin", "atanh", "base")
+_ONE_TO_ONE = (*MONOTONE, "base")
 _MAX_ROUNDS = 12
 #: Euclid's method runs in floats, to which a remainder this small is rounding.
 _NEGLIGIBLE = 1e-9
@@ -123,7 +126,7 @@ def _rise(form: Form, region: Region) -> Form:
 def is_within_a_turn(angle: Form, region: Region) -> Answer:
     """A monotone angle moves by the difference of its ends, which is exact where its bounds are rounded."""
     statement = said_of(angle, region, r"moves through less than $2\pi$")
-    low, high = range_of(angle, region).span
+    low, high = range_of(angle, region)
     if not math.isfinite(high - low):
         return Answer(statement, proved=False)
     sweeps = [ZERO + (high - low)]

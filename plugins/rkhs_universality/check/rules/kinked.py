@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ONE, ZERO, Form, variable
-from rkhs_studio.calculus.functions import power
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, variable
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import normal, substituted, swapped
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.profiles import coordinates_of
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.signs import is_nonzero, is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.monotonicity import is_increasing
-from rkhs_studio.calculus.normal import normal, substituted, swapped
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.profiles import coordinates_of
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.signs import is_nonzero, is_positive
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import Node
 from rkhs_universality.check.rules.parts import is_psd, stays_positive
 from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, named, reaches

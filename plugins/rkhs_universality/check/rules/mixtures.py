@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ONE, constant, variable
+from rkhs_studio.calculus.algebra.normal import index_axis, normal, on_diagonal, substituted, swapped
+from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, Region, interval
+from rkhs_studio.calculus.algebra.separable import on_side
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ONE, constant, variable
-from rkhs_studio.calculus.normal import index_axis, normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, Region, interval
-from rkhs_studio.calculus.separable import on_side
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, substitute, variables

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.display import said_of
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Form, Monomial, term
+from rkhs_studio.calculus.algebra.profiles import T
+from rkhs_studio.calculus.algebra.region import Region, side_of
+from rkhs_studio.calculus.algebra.signs import is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.display import said_of
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Form, Monomial, term
-from rkhs_studio.calculus.profiles import T
-from rkhs_studio.calculus.region import Region, side_of
-from rkhs_studio.calculus.signs import is_positive
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, children, rebuild, substitute, variables
 from rkhs_studio.kernels.psd.rules.prover import psd_fact
 

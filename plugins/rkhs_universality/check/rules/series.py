@@ -5,20 +5,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
-from flint import ctx
-
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.form import Atom, Form, Rational, variable
+from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.profiles import T, coordinates_of, dot_product, dot_profile
+from rkhs_studio.calculus.algebra.ranges import range_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.algebra.signs import is_positive, side
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.form import Atom, Form, Rational, variable
-from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.profiles import T, coordinates_of, dot_product, dot_profile
-from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import ANYWHERE, Region, interval
-from rkhs_studio.calculus.signs import is_positive, side
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, substitute
 from rkhs_universality.check.rules.parts import is_psd, outer_functions
 from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
@@ -67,7 +66,7 @@ def _nonnegative_series(profile: Form, kernel: Form, region: Region) -> _Series 
         and conditions.check(is_psd(of_product, near_zero).saying("$f(xy)$ is PSD near 0"))
     ):
         return None
-    with ctx.workprec(300):
+    with working_precision(300):
         coefficients = taylor(tree, T, 0, degree + _BEYOND_THE_DEGREE) or []
     text = (
         "The Taylor series of $f$ at 0 has no negative coefficient, since $f(xy)$ is PSD. By Pringsheim's "

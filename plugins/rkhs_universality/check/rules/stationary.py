@@ -4,24 +4,24 @@ import math
 from contextlib import suppress
 from fractions import Fraction
 
-from flint import ctx
-
+from rkhs_studio.calculus.algebra.convergence import converges
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Form, variable
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal, substituted, swapped
+from rkhs_studio.calculus.algebra.profiles import T, coordinates_of, radial_profile
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, whole_space
+from rkhs_studio.calculus.algebra.separable import additive, on_side
+from rkhs_studio.calculus.algebra.signs import is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, within
 from rkhs_studio.calculus.budget import SECOND, Intractable
-from rkhs_studio.calculus.convergence import converges
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Form, variable
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import differentiated, normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.profiles import T, coordinates_of, radial_profile
-from rkhs_studio.calculus.region import ANYWHERE, Region, whole_space
-from rkhs_studio.calculus.separable import additive, on_side
-from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import INFINITY, TWO, Bound, Call, Node, Symbol, call, minus, number, substitute
 from rkhs_universality.check.rules.divisible import square_features
 from rkhs_universality.check.rules.parts import is_psd, outer_functions
@@ -125,7 +125,7 @@ def _is_integrable(profile: Node, dimension: int) -> Answer:
 
 def _dies_down(profile: Node, integrable: Answer) -> Answer:
     """A PSD function is uniformly continuous, so one that is integrable tends to 0."""
-    with ctx.workprec(400):
+    with working_precision(400):
         far_out = 0 if integrable.proved else bounds(profile, {T: Span(_FAR, math.inf)}).high
         return Answer(
             r"far out, $\varphi$ keeps below $\varphi(0)$ by a margin",

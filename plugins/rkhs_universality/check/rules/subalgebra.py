@@ -10,11 +10,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from rkhs_studio.calculus.algebra.display import is_short, shown
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import Region
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.display import is_short, shown
-from rkhs_studio.calculus.form import Form
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import Region
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.tree import Node
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Form, variable
-from rkhs_studio.calculus.normal import substituted, swapped
-from rkhs_studio.calculus.ranges import range_of_axis
-from rkhs_studio.calculus.region import Region, interval, side_of
-from rkhs_studio.calculus.separable import on_side, separated
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Form, variable
+from rkhs_studio.calculus.algebra.normal import substituted, swapped
+from rkhs_studio.calculus.algebra.ranges import range_of_axis
+from rkhs_studio.calculus.algebra.region import Region, interval, side_of
+from rkhs_studio.calculus.algebra.separable import on_side, separated
 from rkhs_studio.formula.tree import ZERO as ORIGIN
 from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
 from rkhs_studio.kernels.psd.rules.proof import Fact, separation_from

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import (
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import (
     BOUND,
     HALF,
     ONE,
@@ -16,10 +16,10 @@ from rkhs_studio.calculus.form import (
     exponent_of,
     term,
 )
-from rkhs_studio.calculus.functions import apply, power
-from rkhs_studio.calculus.normal import index_axis, normal, on_diagonal, swapped
-from rkhs_studio.calculus.region import MINUS_INFINITY, Region, interior
-from rkhs_studio.calculus.separable import additive, sides
+from rkhs_studio.calculus.algebra.functions import apply, power
+from rkhs_studio.calculus.algebra.normal import index_axis, normal, on_diagonal, swapped
+from rkhs_studio.calculus.algebra.region import MINUS_INFINITY, Region, interior
+from rkhs_studio.calculus.algebra.separable import additive, sides
 from rkhs_studio.formula.tree import INFINITY
 from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of

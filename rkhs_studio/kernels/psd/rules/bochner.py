@@ -4,9 +4,9 @@ import math
 from fractions import Fraction
 from itertools import pairwise
 
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.factoring import is_identical, together
-from rkhs_studio.calculus.form import (
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.factoring import is_identical, together
+from rkhs_studio.calculus.algebra.form import (
     HALF,
     PI,
     ZERO,
@@ -17,13 +17,13 @@ from rkhs_studio.calculus.form import (
     total,
     variable,
 )
-from rkhs_studio.calculus.functions import exponential, magnitude, power
-from rkhs_studio.calculus.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.profiles import HALF_LINE, T
-from rkhs_studio.calculus.region import ANYWHERE, Region, interior
-from rkhs_studio.calculus.signs import is_positive
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.functions import exponential, magnitude, power
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.profiles import HALF_LINE, T
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interior
+from rkhs_studio.calculus.algebra.signs import is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.domains import Axis, value_of
 from rkhs_studio.kernels.psd.rules.claim import Claim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions

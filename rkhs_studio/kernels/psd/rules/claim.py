@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any, TypeVar
 
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.region import Region
 from rkhs_studio.calculus.budget import Intractable, spend
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.form import Form
-from rkhs_studio.calculus.region import Region
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Fact
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+from rkhs_studio.calculus.algebra.factoring import factors, together
+from rkhs_studio.calculus.algebra.form import ONE, Form, Monomial, applied, product, term, total
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.separable import by_side, is_separable_wave, separated, sides, squares
+from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.factoring import factors, together
-from rkhs_studio.calculus.form import ONE, Form, Monomial, applied, product, term, total
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.separable import by_side, is_separable_wave, separated, sides, squares
-from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim, proved_in_groups
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions

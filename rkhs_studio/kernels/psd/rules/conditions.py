@@ -1,14 +1,14 @@
 """The side conditions that the rules meet most often."""
 
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.normal import normal, on_diagonal
+from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, Region
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive, is_whole
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, Text, unknown
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.form import Form
-from rkhs_studio.calculus.normal import normal, on_diagonal
-from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, Region
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive, is_whole
 from rkhs_studio.calculus.steps import Conditions
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.tree import (
     INFINITY,

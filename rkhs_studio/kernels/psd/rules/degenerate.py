@@ -8,19 +8,19 @@ from itertools import chain, combinations, islice
 
 import numpy as np
 
+from rkhs_studio.calculus.algebra.defined import cannot_jump
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import PI, ZERO, Form, total
+from rkhs_studio.calculus.algebra.functions import magnitude
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal
+from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, Region, region_of, whole_space
+from rkhs_studio.calculus.algebra.separable import separated
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable, Undefined
-from rkhs_studio.calculus.defined import cannot_jump
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import PI, ZERO, Form, total
-from rkhs_studio.calculus.functions import magnitude
-from rkhs_studio.calculus.normal import differentiated, normal, on_diagonal
 from rkhs_studio.calculus.points import Point, are_distinct, is_in_domain, point_latex
-from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, Region, region_of, whole_space
-from rkhs_studio.calculus.separable import separated
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.balls import sign
 from rkhs_studio.formula.domains import Box, Domain, Round
+from rkhs_studio.formula.enclosures.balls import sign
 from rkhs_studio.formula.tree import INFINITY, Node, call, number, substitute, variables, walk
 from rkhs_studio.kernels.psd.rules.conditions import has_length
 from rkhs_studio.kernels.psd.rules.proof import Fact

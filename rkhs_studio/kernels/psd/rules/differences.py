@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.division import polynomial_quotient
-from rkhs_studio.calculus.factoring import is_identical, together
-from rkhs_studio.calculus.form import HALF, ZERO, Form, term, total, variable
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.region import Region, side_of
-from rkhs_studio.calculus.separable import separated
-from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.division import polynomial_quotient
+from rkhs_studio.calculus.algebra.factoring import is_identical, together
+from rkhs_studio.calculus.algebra.form import HALF, ZERO, Form, term, total, variable
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.algebra.region import Region, side_of
+from rkhs_studio.calculus.algebra.separable import separated
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.tree import Node, variables
 from rkhs_studio.kernels.psd.rules.anchors import with_origin
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.profiles import HALF_LINE, T, coordinates_of, radial_profile
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, side_of
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.profiles import HALF_LINE, T, coordinates_of, radial_profile
-from rkhs_studio.calculus.region import ANYWHERE, Region, side_of
 from rkhs_studio.formula.shape import SQUARED_DISTANCE, with_products
 from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, call, minus, rebuild, substitute, variables
 from rkhs_studio.kernels.psd.rules.bochner import by_bounded_spectrum, by_fourier_series, by_fourier_transform

@@ -3,23 +3,24 @@
 import math
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.factoring import least_powers
-from rkhs_studio.calculus.form import ONE, ZERO, Form, Monomial, term, variable
-from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.profiles import (
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.factoring import least_powers
+from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, Monomial, term, variable
+from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.profiles import (
     T,
     dot_product,
     dot_profile,
     radial_profile,
     stationary_profile,
 )
-from rkhs_studio.calculus.ranges import EVERYTHING, Range, range_of
-from rkhs_studio.calculus.region import ANYWHERE, Region, interval, side_of
-from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.calculus.algebra.ranges import range_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval, side_of
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.formula.enclosures.series import taylor
+from rkhs_studio.formula.span import EVERYTHING, Span
 from rkhs_studio.formula.tree import Call, Number, call, variables
 from rkhs_studio.kernels.psd.rules.claim import Claim, Prover
 from rkhs_studio.kernels.psd.rules.conditions import has_length
@@ -107,7 +108,7 @@ def _has_limit_anywhere(form: Form, region: Region) -> bool:
     return bool(profile) and _is_smooth_through_zero(profile, range_of(quantity, region))
 
 
-def _is_smooth_through_zero(profile: Form, reach: Range) -> bool:
+def _is_smooth_through_zero(profile: Form, reach: Span) -> bool:
     sides = [interval(reach.low, 0, reach.has_low, False)] * (reach.low < 0)
     sides += [interval(0, reach.high, False, reach.has_high)] * (reach.high > 0)
     radius = variable(T)

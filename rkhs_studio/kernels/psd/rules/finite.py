@@ -1,10 +1,10 @@
 """On a finite set, the Gram matrix of all its points decides."""
 
+from rkhs_studio.calculus.algebra.form import ONE
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.separable import Expansion, squares
+from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.form import ONE
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.separable import Expansion, squares
-from rkhs_studio.calculus.signs import is_positive
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.tree import Node

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.factoring import is_identical, unit
-from rkhs_studio.calculus.form import ZERO, Form, total, variable
-from rkhs_studio.calculus.functions import magnitude, power
-from rkhs_studio.calculus.normal import differentiated, normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.ranges import range_of_axis
-from rkhs_studio.calculus.region import Region, interior
-from rkhs_studio.calculus.separable import separated, sides
-from rkhs_studio.calculus.signs import NEGATIVE, signs
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.factoring import is_identical, unit
+from rkhs_studio.calculus.algebra.form import ZERO, Form, total, variable
+from rkhs_studio.calculus.algebra.functions import magnitude, power
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal, substituted, swapped
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.ranges import range_of_axis
+from rkhs_studio.calculus.algebra.region import Region, interior
+from rkhs_studio.calculus.algebra.separable import separated, sides
+from rkhs_studio.calculus.algebra.signs import NEGATIVE, signs
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.kernels.psd.rules.claim import Claim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, separation_from

@@ -2,8 +2,8 @@
 
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.coordinates import in_coordinates
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.names import KERNELS
 from rkhs_studio.formula.tree import Call, Named, Node, Number, number, substitute, variables, walk

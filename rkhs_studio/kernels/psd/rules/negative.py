@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ONE, Atom, Form, Rational, constant, term, total
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import on_diagonal, swapped
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.separable import by_side, on_side, sides
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ONE, Atom, Form, Rational, constant, term, total
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import on_diagonal, swapped
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.separable import by_side, on_side, sides
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.kernels.psd.rules.claim import Claim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Fact, joined, separation_from

@@ -4,17 +4,17 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, term
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import differentiated
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.profiles import T
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.signs import is_nonnegative
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import all_of
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ONE, ZERO, Form, term
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import differentiated
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.profiles import T
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.signs import is_nonnegative
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.kernels.psd.rules.claim import Claim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact

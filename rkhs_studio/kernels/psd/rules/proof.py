@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from rkhs_studio.calculus.algebra.display import is_short, shown
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.region import Region, side_of
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.display import is_short, shown
-from rkhs_studio.calculus.form import Form
-from rkhs_studio.calculus.region import Region, side_of
 from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.formula.tree import Node, variables
 from rkhs_studio.kernels.referee.gate import Check

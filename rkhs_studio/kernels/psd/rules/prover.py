@@ -4,10 +4,10 @@ import math
 from contextlib import suppress
 from typing import Literal
 
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.normal import normal, swapped
+from rkhs_studio.calculus.algebra.region import Region, region_of
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.normal import normal, swapped
-from rkhs_studio.calculus.region import Region, region_of
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import Domain, FiniteSet
 from rkhs_studio.formula.tree import Node

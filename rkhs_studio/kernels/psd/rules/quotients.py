@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.factoring import is_identical, together
-from rkhs_studio.calculus.form import (
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.factoring import is_identical, together
+from rkhs_studio.calculus.algebra.form import (
     HALF,
     ONE,
     ZERO,
@@ -18,11 +18,11 @@ from rkhs_studio.calculus.form import (
     total,
     variable,
 )
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import differentiated, on_diagonal, substituted
-from rkhs_studio.calculus.profiles import coordinates_of
-from rkhs_studio.calculus.separable import sides
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import differentiated, on_diagonal, substituted
+from rkhs_studio.calculus.algebra.profiles import coordinates_of
+from rkhs_studio.calculus.algebra.separable import sides
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.tree import INFINITY
 from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
 from rkhs_studio.kernels.psd.rules.negative import mixed_part

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Form, term, total, variable
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import substituted
+from rkhs_studio.calculus.algebra.profiles import T
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region
+from rkhs_studio.calculus.algebra.signs import is_nonzero, is_positive, side
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Undefined
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Form, term, total, variable
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import substituted
-from rkhs_studio.calculus.profiles import T
-from rkhs_studio.calculus.region import ANYWHERE, Region
-from rkhs_studio.calculus.signs import is_nonzero, is_positive, side
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis, value_of
 from rkhs_studio.formula.tree import INFINITY, substitute
 

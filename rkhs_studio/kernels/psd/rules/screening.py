@@ -3,9 +3,9 @@
 import numpy as np
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.calculus.form import BOUND, Form
-from rkhs_studio.calculus.region import Region, side_of
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.form import BOUND, Form
+from rkhs_studio.calculus.algebra.region import Region, side_of
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.floats import raw_values
 

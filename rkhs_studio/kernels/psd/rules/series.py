@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.factoring import is_identical, least_powers
-from rkhs_studio.calculus.form import (
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.factoring import is_identical, least_powers
+from rkhs_studio.calculus.algebra.form import (
     ONE,
     ZERO,
     Atom,
@@ -19,13 +18,14 @@ from rkhs_studio.calculus.form import (
     term,
     variable,
 )
-from rkhs_studio.calculus.functions import exponential
-from rkhs_studio.calculus.normal import differentiated, on_diagonal, substituted
-from rkhs_studio.calculus.profiles import T, dot_product, dot_profile
-from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import Region, interior, interval
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.functions import exponential
+from rkhs_studio.calculus.algebra.normal import differentiated, on_diagonal, substituted
+from rkhs_studio.calculus.algebra.profiles import T, dot_product, dot_profile
+from rkhs_studio.calculus.algebra.ranges import range_of
+from rkhs_studio.calculus.algebra.region import Region, interior, interval
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.rules.claim import Claim

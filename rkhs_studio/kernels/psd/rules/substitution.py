@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from rkhs_studio.calculus.defined import is_defined
-from rkhs_studio.calculus.factoring import is_identical, unit
-from rkhs_studio.calculus.form import BOUND, Form, Monomial, applied, product, term, total, variable
-from rkhs_studio.calculus.functions import apply, power
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.factoring import is_identical, unit
+from rkhs_studio.calculus.algebra.form import BOUND, Form, Monomial, applied, product, term, total, variable
+from rkhs_studio.calculus.algebra.functions import apply, power
+from rkhs_studio.calculus.algebra.normal import substituted, swapped
+from rkhs_studio.calculus.algebra.ranges import range_of
+from rkhs_studio.calculus.algebra.region import Region, interval, side_of
+from rkhs_studio.calculus.algebra.separable import by_side, on_side, sides
+from rkhs_studio.calculus.algebra.signs import is_whole, signs
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.monotonicity import is_injective
-from rkhs_studio.calculus.normal import substituted, swapped
-from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import Region, interval, side_of
-from rkhs_studio.calculus.separable import by_side, on_side, sides
-from rkhs_studio.calculus.signs import is_whole, signs
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.rules.claim import Claim
@@ -50,7 +50,7 @@ def image_of(function: Form, region: Region) -> Axis:
     """An axis that holds the function's values."""
     if (part := function.as_atom) and not part.args:
         return region.axis(part.name)
-    low, high, has_low, has_high = range_of(function, region)
+    (low, has_low), (high, has_high) = range_of(function, region).ends
     found = signs(function, region)
     if -1 not in found and low <= 0:
         low, has_low = 0, 0 in found

@@ -9,15 +9,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.division import cancelled
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ONE, ZERO, variable
+from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
+from rkhs_studio.calculus.algebra.profiles import T
+from rkhs_studio.calculus.algebra.region import Region, side_of, whole_space
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, spend
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.division import cancelled
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ONE, ZERO, variable
-from rkhs_studio.calculus.normal import normal, on_diagonal, substituted
-from rkhs_studio.calculus.profiles import T
-from rkhs_studio.calculus.region import Region, side_of, whole_space
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula import tree
 from rkhs_studio.formula.tree import (
     Bound,

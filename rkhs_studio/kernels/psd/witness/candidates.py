@@ -11,8 +11,8 @@ import numpy as np
 from rkhs_studio.arrays import Array, Indices, Matrix
 from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.points import Point
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Number, walk
 
 _SIMPLE = "0 1 -1 2 -2 3 1/2 -1/2 4 -3 1/4 3/4 1/3 2/3 3/2 5 6 -1/4 -3/4 1/10 9/10 10"

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from flint import ctx
-
 from rkhs_studio.calculus.points import Point, point_latex
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
 from rkhs_studio.formula.domains import Domain
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues
@@ -89,7 +88,7 @@ def _relation(is_exact: bool) -> str:
 
 
 def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
-    with ctx.workprec(64):
+    with working_precision(64):
         values = [[value_at(kernel, x, y) for y in points] for x in points]
         entries = [[_entry_text(value, 5) for value in row] for row in values]
     if not all(map(all, entries)):
@@ -129,7 +128,7 @@ def certified(
     if kept[0][1] < 0:
         kept = [(point, -c) for point, c in kept]
     for precision in _precisions(bits):
-        with ctx.workprec(precision):
+        with working_precision(precision):
             total = quadratic_form(tree, *zip(*kept, strict=True))
             if total < 0 and (value := figure(total, DIGITS)):
                 return Witness(
@@ -143,7 +142,7 @@ def certified(
 def certified_asymmetry(tree: Node, x: Point, y: Point, bits: int = 256) -> Asymmetry | None:
     """The two values, if k(x, y) and k(y, x) certainly differ."""
     for precision in _precisions(bits):
-        with ctx.workprec(precision):
+        with working_precision(precision):
             forward, backward = value_at(tree, x, y), value_at(tree, y, x)
             if not balls.sign(forward - backward):
                 continue

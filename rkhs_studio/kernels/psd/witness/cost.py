@@ -1,7 +1,7 @@
 """What it costs to evaluate a formula, in the steps of a budget."""
 
 from rkhs_studio.caches import cached
-from rkhs_studio.formula import balls
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import Bound, Node, children, variables
 
 #: The terms that an endless sum or an integral is taken to need.

@@ -6,8 +6,8 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
 
 #: Exact entries grow with every step. The elimination stops once a step would handle more bits than this.
 _MAX_BITS = 1.5e7

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from rkhs_studio.calculus.budget import spend
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.witness.certificate import (
     Asymmetry,
@@ -36,7 +37,7 @@ def exact_inertia(
     """What elimination shows of the points' Gram matrix, and the refutation if there is one."""
     size = len(points)
     for bits in precisions:
-        with ctx.workprec(bits):
+        with working_precision(bits):
             rows = _gram_rows(tree, points, is_symmetric)
             if not all(balls.is_finite(value) for row in rows for value in row):
                 return Inertia(is_finite=False), None

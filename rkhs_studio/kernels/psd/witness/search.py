@@ -9,10 +9,10 @@ from itertools import chain, islice
 import numpy as np
 
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget, spend, spent
-from rkhs_studio.calculus.defined import is_defined
 from rkhs_studio.calculus.points import is_in_domain
-from rkhs_studio.calculus.region import ANYWHERE
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Domain, FiniteSet

@@ -17,11 +17,15 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from rkhs_studio.caches import cached
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Point, Value
-from rkhs_studio.formula.germs import Atom, Germ, Germs, NoLimit, constant
-from rkhs_studio.formula.precision import working_precision
-from rkhs_studio.formula.series import limit_in_one_variable, taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Point, Value
+from rkhs_studio.formula.enclosures.germs import Atom, Germ, Germs, NoLimit, constant
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import limit_in_one_variable, taylor
+from rkhs_studio.formula.functions import (
+    EVEN,
+    ODD,
+)
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     PI,
@@ -73,7 +77,6 @@ _T = Symbol("·")
 _STEPS = (*COMPARISONS, "sign", "floor", "where", "gcd", "lcm")
 #: At 0, or for the logarithm at 1, these have whole numbers for derivatives.
 _WHOLE_DERIVATIVES = "exp expm1 log log1p sin cos tan asin atan sinh cosh tanh atanh".split()  # noqa: SIM905
-_ODD, _EVEN = ("sin", "tan", "asin", "atan", "sinh", "tanh", "atanh", "erf"), ("cos", "cosh")
 #: Any power would do: a logarithm grows more slowly than all, and an exponential faster.
 _SLOW, _FAST = Fraction(1, 10**9), Fraction(10**9)
 _ONE, _HALF = constant(1), constant(Fraction(1, 2))
@@ -368,9 +371,9 @@ class _Writer:
             return self._without_limit(name, u)
         if (singular := self._at_singularity(name, u, value)) is not None:
             return singular
-        if name in _ODD + _EVEN and self._is_mirrored(call(name, _T), u, value):
+        if name in ODD + EVEN and self._is_mirrored(call(name, _T), u, value):
             image = self._smooth(call(name, _T), self._tamed(-u), -value)
-            return -image if name in _ODD else image
+            return -image if name in ODD else image
         return self._smooth(call(name, _T), self._tamed(u), value)
 
     def _is_mirrored(self, function: Node, u: Germ, value: Value) -> bool:

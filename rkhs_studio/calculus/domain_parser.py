@@ -13,13 +13,15 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
 from rkhs_studio.caches import cached
+from rkhs_studio.calculus.budget import SECOND, budget
+from rkhs_studio.calculus.points import are_equal
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.coordinates import in_coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round, value_of
-from rkhs_studio.formula.intervals import span_of
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.intervals import span_of
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.parser import MAX_DEPTH, check_length, expression
-from rkhs_studio.formula.precision import working_precision
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tokens import error_at, place_of, scan
 from rkhs_studio.formula.tree import COMPARISONS, INFINITY, Call, Node, Number, call, minus, variables, walk
@@ -195,10 +197,7 @@ def _compared(first: Node, second: Node) -> int:
         with working_precision(bits):
             if (sign := balls.sign(balls.evaluate(minus(first, second), {}))) is not None:
                 return sign
-    # Balls cannot show two numbers equal. That takes algebra, which is built on this package.
-    from rkhs_studio.calculus.budget import SECOND, budget
-    from rkhs_studio.calculus.points import are_equal
-
+    # Balls cannot show two numbers equal.
     with budget(SECOND):
         if are_equal((first,), (second,)).proved:
             return 0

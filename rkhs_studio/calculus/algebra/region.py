@@ -9,9 +9,9 @@ from fractions import Fraction
 from functools import cached_property
 
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.form import Form
-from rkhs_studio.formula.balls import exact
+from rkhs_studio.calculus.algebra.form import Form
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.enclosures.balls import exact
 from rkhs_studio.formula.tree import INFINITY, Node, Number, call
 
 MINUS_INFINITY = call("neg", INFINITY)

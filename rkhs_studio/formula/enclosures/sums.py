@@ -8,11 +8,12 @@ from itertools import count
 
 from flint import arb, ctx, fmpq
 
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Point, Value
-from rkhs_studio.formula.envelopes import Envelopes
-from rkhs_studio.formula.intervals import EVERYTHING, Span, bounds, span_of
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Point, Value
+from rkhs_studio.formula.enclosures.envelopes import Envelopes
+from rkhs_studio.formula.enclosures.intervals import bounds, span_of
+from rkhs_studio.formula.enclosures.series import taylor
+from rkhs_studio.formula.span import EVERYTHING, Span
 from rkhs_studio.formula.tree import INFINITY, Bound, Number, Symbol, call, minus, substitute, variables, walk
 
 _MAX_TERMS = 100_000

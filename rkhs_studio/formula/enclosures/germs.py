@@ -13,8 +13,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Value
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Value
 
 _MAX_ATOMS = 40
 _MAX_PRODUCTS = 30_000

@@ -13,6 +13,9 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from rkhs_studio.formula.functions import (
+    SMOOTH,
+)
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     Bound,
@@ -27,8 +30,16 @@ Value = Any  # An exact `fmpq`, or an `arb`.
 Point = Mapping[str, Any]
 
 _MAX_EXACT_BITS = 100_000
-_EXACT_VALUES = {(name, 0): 0 for name in "sin tan asin atan sinh tanh atanh erf log1p expm1".split()}  # noqa: SIM905
-_EXACT_VALUES |= {(name, 0): 1 for name in ("exp", "cos", "cosh", "sinc")} | {("log", 1): 0, ("acos", 1): 0}
+
+
+class _HigherMethods:
+    """Sums, integrals and limits are built on this module, and so are handed to it by its package."""
+
+    enclose: Callable[[Bound, Point], Value]
+    limit: Callable[[Node, Point, Mapping[str, int] | None], arb]
+
+
+HIGHER = _HigherMethods()
 
 
 def to_value(number: Any) -> Value:
@@ -68,9 +79,7 @@ def ball(node: Node, point: Point | None = None, sides: Mapping[str, int] | None
     value = arb(evaluate(node, values))
     if value.is_finite() or not values:
         return value
-    from rkhs_studio.formula.removable import limit
-
-    return limit(node, values, sides)
+    return HIGHER.limit(node, values, sides)
 
 
 def exact(node: Node, point: Point | None = None) -> Fraction | None:
@@ -99,9 +108,7 @@ def evaluate(node: Node, values: Point) -> Value:
         case Call(name, args):
             return _call(name, args, [evaluate(arg, values) for arg in args])
         case Bound():
-            from rkhs_studio.formula.ball_sums import enclose
-
-            return enclose(node, values)
+            return HIGHER.enclose(node, values)
     raise TypeError(f"{node} is not a scalar tree")
 
 
@@ -125,12 +132,13 @@ def _call(name: str, args: tuple[Node, ...], values: list[Value]) -> Value:
     if name in COMPARISONS:
         side = sign(first - last)
         return arb(0).union(1) if side is None else fmpq(int(getattr(operator, name)(side, 0)))
+    row = SMOOTH[name]
     if isinstance(first, fmpq) and first.q == 1:
-        if (name, int(first.p)) in _EXACT_VALUES:
-            return fmpq(_EXACT_VALUES[name, int(first.p)])
+        if row.exact and first == row.exact[0]:
+            return fmpq(row.exact[1])
         if name == "gamma" and 0 < first <= 1000:
             return fmpq(math.factorial(int(first.p) - 1))
-    return getattr(arb(first), name)()
+    return (row.balls or getattr(arb, name))(*map(arb, values))
 
 
 def _shortened(value: Value) -> Value:

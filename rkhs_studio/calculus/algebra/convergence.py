@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.form import (
+from rkhs_studio.calculus.algebra.form import (
     ONE,
     ZERO,
     Atom,
@@ -16,16 +15,20 @@ from rkhs_studio.calculus.form import (
     term,
     variable,
 )
-from rkhs_studio.calculus.functions import exponential, magnitude
-from rkhs_studio.calculus.normal import index_axis, normal, substituted
-from rkhs_studio.calculus.region import MINUS_INFINITY, Region
-from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.functions import exponential, magnitude
+from rkhs_studio.calculus.algebra.normal import index_axis, normal, substituted
+from rkhs_studio.calculus.algebra.region import MINUS_INFINITY, Region
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.formula.functions import (
+    BOUNDED,
+)
 from rkhs_studio.formula.tree import INFINITY, Bound, Node, Symbol, substitute, walk
 
 IsDefined = Callable[[Node, Region], Answer]
 
-_BOUNDED = ("sin", "cos", "sinc", "tanh", "atan", "erf", "sign", "zero")
+_BOUNDED = (*BOUNDED, "sign", "zero")
 _UNTAMED = ("sign", "zero", "floor", "where", "sum", "integral")
 
 

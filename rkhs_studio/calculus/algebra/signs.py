@@ -1,21 +1,27 @@
 """The signs that a form can have in a region, wherever it has a value. Every answer is proved."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
 
+from rkhs_studio.calculus.algebra.display import said_of, shown
+from rkhs_studio.calculus.algebra.form import Atom, Form, Monomial, Rational
+from rkhs_studio.calculus.algebra.ranges import constant_sign, range_of, range_of_term
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import Intractable, metered
-from rkhs_studio.calculus.display import said_of, shown
-from rkhs_studio.calculus.form import Atom, Form, Monomial, Rational
-from rkhs_studio.calculus.ranges import constant_sign, range_of, range_of_term
-from rkhs_studio.calculus.region import ANYWHERE, Region
+from rkhs_studio.formula.functions import (
+    INCREASING,
+    ODD,
+)
 
 Signs = frozenset[int]
 ANY: Signs = frozenset({-1, 0, 1})
 NEGATIVE, ZERO_SIGN, POSITIVE = (frozenset({sign}) for sign in (-1, 0, 1))
 NONNEGATIVE, NONPOSITIVE = POSITIVE | ZERO_SIGN, NEGATIVE | ZERO_SIGN
 EFFORT = 4
+#: The arguments beyond interval arithmetic. They are built on this module, and its package adds them.
+ARGUMENTS: list[Callable[[Form, Region, bool, int], Signs]] = []
 
 
 def is_nonnegative(form: Form, region: Region) -> Answer:
@@ -68,8 +74,6 @@ def _is_whole(form: Form, region: Region) -> bool:
 @metered(16384)
 def signs(form: Form, region: Region, about_zero: bool = True, effort: int = EFFORT) -> Signs:
     """A set that holds every sign of the form. Without `about_zero`, no work goes into ruling out 0."""
-    from rkhs_studio.calculus.inequalities import ARGUMENTS
-
     found = range_of(form, region).signs if form.variables else _of_constant(form)
     for fact, is_strict in region.facts:
         share = form.terms.get(fact.ordered[0][0], 0) / fact.ordered[0][1]
@@ -110,7 +114,7 @@ def of_monomial(monomial: Monomial, region: Region, about_zero: bool, effort: in
         found = range_of_term(((part, 1),), Fraction(1), region).signs
         if len(found) < 2:
             return found
-        if part.name in ("base", "sign", "atan", "tanh", "erf", "asin", "atanh"):
+        if part.name in ("base", "sign") or (part.name in ODD and part.name in INCREASING):
             return found & signs(part.args[0], region, about_zero, effort)
         if part.name == "abs" and about_zero:
             return found & of_power(signs(part.args[0], region, about_zero, effort), 2)

@@ -7,9 +7,12 @@ from typing import Any
 
 from flint import arb, arb_series, fmpq
 
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Point
-from rkhs_studio.formula.precision import series_length
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Point
+from rkhs_studio.formula.enclosures.precision import series_length
+from rkhs_studio.formula.functions import (
+    SMOOTH,
+)
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     Bound,
@@ -212,7 +215,7 @@ class _Expansion:
                 return ((1 + u).log() - (1 - u).log()) / 2
             case "sinc":
                 return self._sinc(u)
-            case "exp" | "log" | "sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "erf" | "gamma":
+            case _ if name in SMOOTH and hasattr(arb_series, name):
                 return getattr(u, name)()
         raise _NotSmooth
 

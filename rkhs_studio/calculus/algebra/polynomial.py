@@ -1,6 +1,6 @@
 """Forms that are polynomials."""
 
-from rkhs_studio.calculus.form import Form
+from rkhs_studio.calculus.algebra.form import Form
 
 
 def is_polynomial(form: Form) -> bool:

@@ -5,9 +5,8 @@ from fractions import Fraction
 
 from flint import fmpz
 
-from rkhs_studio.calculus.budget import Undefined
-from rkhs_studio.calculus.factoring import factors, unit
-from rkhs_studio.calculus.form import (
+from rkhs_studio.calculus.algebra.factoring import factors, unit
+from rkhs_studio.calculus.algebra.form import (
     HALF,
     ONE,
     PI,
@@ -23,15 +22,18 @@ from rkhs_studio.calculus.form import (
     total,
     wave,
 )
-from rkhs_studio.calculus.ranges import range_of
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.signs import is_whole, side, signs
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula import balls
+from rkhs_studio.calculus.algebra.ranges import range_of
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.signs import is_whole, side, signs
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.budget import Undefined
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.functions import (
+    ODD,
+)
 from rkhs_studio.formula.tree import COMPARISONS, Call
 
 _PIECEWISE = ("min", "max", "sign", "zero", *COMPARISONS)
-_ODD = ("tan", "asin", "atan", "tanh", "atanh", "erf")
 
 
 def _pieces(form: Form) -> tuple[Fraction, list[tuple[Form, Rational]]]:
@@ -185,7 +187,7 @@ def _sinc(angle: Form, region: Region) -> Form:
 
 def _constant_floor(form: Form, region: Region) -> int | None:
     """n, if the form stays in [n, n + 1)."""
-    low, high, _, has_high = range_of(form, region)
+    (low, _), (high, has_high) = range_of(form, region).ends
     level = None if low == -math.inf else math.floor(low)
     return level if level is not None and (high, has_high) <= (level + 1, False) else None
 
@@ -214,7 +216,7 @@ def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
             return PI * HALF - apply("asin", args, region)
         case "asin" if first.rational in (1, -1):
             return PI * first * HALF
-        case _ if name in _ODD:
+        case _ if name in ODD:
             return applied(name, _oriented(first)[1]) * _oriented(first)[0] if first else ZERO
         case "sinc":
             return _sinc(first, region)

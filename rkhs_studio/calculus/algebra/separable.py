@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Atom, Form, Monomial, term, total
+from rkhs_studio.calculus.algebra.functions import apply, power
+from rkhs_studio.calculus.algebra.normal import swapped
+from rkhs_studio.calculus.algebra.region import Region, side_of
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import ZERO, Atom, Form, Monomial, term, total
-from rkhs_studio.calculus.functions import apply, power
-from rkhs_studio.calculus.normal import swapped
-from rkhs_studio.calculus.region import Region, side_of
-from rkhs_studio.calculus.signs import is_nonnegative, is_positive
 
 
 @dataclass(frozen=True)

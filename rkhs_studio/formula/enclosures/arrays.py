@@ -10,26 +10,14 @@ from flint import arb, arb_mat
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Array, Floats, Matrix
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.functions import (
+    SMOOTH,
+)
 from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, variables, walk
 
 _FOLDS = {"add": operator.add, "mul": operator.mul, "div": operator.truediv}
-_METHODS = (
-    "exp",
-    "expm1",
-    "log",
-    "log1p",
-    "sqrt",
-    "sin",
-    "cos",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "erf",
-    "sinc",
-)
 
 
 def as_balls(values: ArrayLike) -> Array:
@@ -96,7 +84,7 @@ def _values(node: Node, values: Mapping[str, Array]) -> Any:
             return _values(base, values) ** _values(exponent, values)
         case Call("min" | "max" as name, args):
             return reduce(np.frompyfunc(getattr(arb, name), 2, 1), (_values(arg, values) for arg in args))
-        case Call(name, (inner,)) if name in _METHODS:
+        case Call(name, (inner,)) if name in SMOOTH and not SMOOTH[name].balls:
             return np.frompyfunc(getattr(arb, name), 1, 1)(_values(inner, values))
     return _one_by_one(node, values)
 

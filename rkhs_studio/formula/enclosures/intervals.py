@@ -8,12 +8,17 @@ import operator
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import arb
 
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.series import taylor
+from rkhs_studio.formula.functions import (
+    MONOTONE,
+    SMOOTH,
+)
+from rkhs_studio.formula.span import EVERYTHING, End, Span
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     INFINITY,
@@ -29,45 +34,11 @@ from rkhs_studio.formula.tree import (
     walk,
 )
 
-End = Any  # A Fraction, or a float that is infinite.
 _HUGE = Fraction(2) ** 2000
 _MAX_TERMS, _MAX_NESTED_TERMS = 500, 30
 
 
-class Span(NamedTuple):
-    low: End
-    high: End
-
-    @property
-    def magnitude(self) -> End:
-        return max(-self.low, self.high)
-
-    def ball(self) -> arb:
-        if self.magnitude == math.inf:
-            return arb.nan()
-        return balls.to_ball(self.low).union(balls.to_ball(self.high))
-
-
-EVERYTHING = Span(-math.inf, math.inf)
 _ZERO, _ONE = Fraction(0), Fraction(1)
-
-#: For each monotone function, the ends of its domain and bounds on its values there.
-_MONOTONE: dict[str, tuple[End, End, End, End]] = {
-    "exp": (-math.inf, math.inf, _ZERO, math.inf),
-    "expm1": (-math.inf, math.inf, -_ONE, math.inf),
-    "log": (_ZERO, math.inf, -math.inf, math.inf),
-    "log1p": (-_ONE, math.inf, -math.inf, math.inf),
-    "atan": (-math.inf, math.inf, Fraction(-11, 7), Fraction(11, 7)),
-    "sinh": (-math.inf, math.inf, -math.inf, math.inf),
-    "tanh": (-math.inf, math.inf, -_ONE, _ONE),
-    "erf": (-math.inf, math.inf, -_ONE, _ONE),
-    "atanh": (-_ONE, _ONE, -math.inf, math.inf),
-    "asin": (-_ONE, _ONE, Fraction(-11, 7), Fraction(11, 7)),
-    "acos": (-_ONE, _ONE, _ZERO, Fraction(22, 7)),
-    "cosh": (_ZERO, math.inf, _ONE, math.inf),
-    "floor": (-math.inf, math.inf, -math.inf, math.inf),
-    "sign": (-math.inf, math.inf, -_ONE, _ONE),
-}
 
 
 def span_of(value: Any) -> Span:
@@ -114,7 +85,7 @@ def _of_call(name: str, args: tuple[Node, ...], box: Mapping[str, Span]) -> Span
     match name, args:
         case "where", (test, yes, no):
             truth = bounds(test, box)
-            taken = [yes] * (truth != (0, 0)) + [no] * (truth.low <= 0 <= truth.high)
+            taken = [yes] * (not truth.is_zero) + [no] * (truth.low <= 0 <= truth.high)
             return _hull([end for branch in taken for end in bounds(branch, box)])
         case _, (left, right) if name in COMPARISONS:
             low, high = bounds(minus(left, right), box)
@@ -137,7 +108,7 @@ def _of_product(factors: tuple[Node, ...], box: Mapping[str, Span]) -> Span:
     """At a single point, a zero times a pole may have any limit, as x·(1/x) has at 0."""
     spans = [bounds(factor, box) for factor in factors]
     pairs = list(zip(factors, spans, strict=True))
-    has_zero = any(span == (0, 0) and variables(factor) for factor, span in pairs)
+    has_zero = any(span.is_zero and variables(factor) for factor, span in pairs)
     if has_zero and any(span.magnitude == math.inf and _may_have_pole(factor) for factor, span in pairs):
         return EVERYTHING
     return reduce(_product, spans)
@@ -149,7 +120,7 @@ def _may_have_pole(node: Node) -> bool:
             return bool(variables(bottom)) or _may_have_pole(top)
         case Call("pow", (base, Number(power))) if power >= 0:
             return _may_have_pole(base)
-        case Call("pow" | "log" | "log1p" | "tan" | "atanh" | "gamma"):
+        case Call(name) if name == "pow" or (name in SMOOTH and SMOOTH[name].may_have_poles):
             return bool(variables(node))
     return any(map(_may_have_pole, children(node)))
 
@@ -184,7 +155,7 @@ def _product(left: Span, right: Span) -> Span:
 
 
 def _reciprocal(span: Span) -> Span:
-    if span.low < 0 < span.high or span == (0, 0):
+    if span.low < 0 < span.high or span.is_zero:
         return EVERYTHING
     if span.high <= 0:
         return _negative(_reciprocal(_negative(span)))
@@ -193,7 +164,7 @@ def _reciprocal(span: Span) -> Span:
 
 def _quotient(top: Span, bottom: Span) -> Span:
     """0/0 may have any limit."""
-    return EVERYTHING if bottom == (0, 0) else _product(top, _reciprocal(bottom))
+    return EVERYTHING if bottom.is_zero else _product(top, _reciprocal(bottom))
 
 
 def _at(name: str, *ends: End) -> Span:
@@ -201,13 +172,26 @@ def _at(name: str, *ends: End) -> Span:
 
 
 def _monotone(name: str, span: Span) -> Span:
-    start, stop, least, most = _MONOTONE[name]
-    low, high = max(span.low, start), min(span.high, stop)
+    """For a function with a trend, `floor`, `sign`, or `cosh` right of 0."""
+    row = SMOOTH.get(name)
+    domain, values = (row.domain or EVERYTHING, row.range) if row else (EVERYTHING, EVERYTHING)
+    low, high = max(span.low, domain.low), min(span.high, domain.high)
     if low > high:
         return EVERYTHING
     ends = [EVERYTHING if isinstance(end, float) else _at(name, end) for end in (low, high)]
-    first, last = reversed(ends) if name == "acos" else ends
-    return Span(max(first.low, least), min(last.high, most))
+    first, last = reversed(ends) if row and row.trend < 0 else ends
+    return _clipped(Span(first.low, last.high), Span(-_ONE, _ONE) if name == "sign" else values)
+
+
+def _clipped(span: Span, limits: Span) -> Span:
+    return Span(max(span.low, limits.low), min(span.high, limits.high))
+
+
+def _of_smooth(name: str, args: list[Span]) -> Span:
+    if name in MONOTONE or name == "cosh":
+        return _monotone(name, _absolute(args[0]) if name == "cosh" else args[0])
+    wide = {f"argument {i}": span.ball() for i, span in enumerate(args)}
+    return _clipped(span_of(balls.evaluate(call(name, *map(Symbol, wide)), wide)), SMOOTH[name].range)
 
 
 def _power(base: Span, exponent: Span) -> Span:
@@ -272,7 +256,7 @@ def _call(name: str, args: list[Span]) -> Span:
             return Span(_ZERO, _ONE) if first.low >= 0 else EVERYTHING
         case "gcd" | "lcm":
             return Span(_ONE if min(first.low, last.low) > 0 else _ZERO, math.inf)
-    return _monotone(name, _absolute(first) if name == "cosh" else first)
+    return _of_smooth(name, args) if name in SMOOTH else _monotone(name, first)
 
 
 def _power_times_log(factors: tuple[Node, ...], box: Mapping[str, Span]) -> Span | None:

@@ -3,15 +3,15 @@
 from collections import Counter
 from fractions import Fraction
 
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.factoring import factors
+from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, product, term, wave
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.factoring import factors
-from rkhs_studio.calculus.form import ONE, ZERO, Form, product, term, wave
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.polynomial import is_polynomial
-from rkhs_studio.calculus.region import ANYWHERE
-from rkhs_studio.calculus.writing import to_tree
 from rkhs_studio.formula.tree import Bound, Call, Node, rebuild, variables
 
 _MAX_WAVES = 100

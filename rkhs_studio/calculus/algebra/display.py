@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable
 
-from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.form import (
+from rkhs_studio.calculus.algebra.form import (
     Atom,
     Form,
     Monomial,
@@ -15,9 +14,10 @@ from rkhs_studio.calculus.form import (
     total,
     variable,
 )
-from rkhs_studio.calculus.ranges import inner_product
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.ranges import inner_product
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.budget import metered
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, with_products
 from rkhs_studio.formula.tree import COMPARISONS, TWO, Call, Node, Symbol, call, minus, substitute

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.form import Atom, Form, Monomial, Rational, product, term, total
+from rkhs_studio.calculus.algebra.ranges import constant_sign
+from rkhs_studio.calculus.algebra.region import region_around
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.budget import Intractable, metered, spend
-from rkhs_studio.calculus.display import shown
-from rkhs_studio.calculus.form import Atom, Form, Monomial, Rational, product, term, total
-from rkhs_studio.calculus.ranges import constant_sign
-from rkhs_studio.calculus.region import region_around
-from rkhs_studio.formula.balls import to_fraction
+from rkhs_studio.formula.enclosures.balls import to_fraction
 
 _MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE = 120, 24, 64
 

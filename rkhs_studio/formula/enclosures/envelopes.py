@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from rkhs_studio.formula import balls
-from rkhs_studio.formula.balls import Point
-from rkhs_studio.formula.intervals import Span, bounds, span_of
-from rkhs_studio.formula.series import taylor
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.balls import Point
+from rkhs_studio.formula.enclosures.intervals import bounds, span_of
+from rkhs_studio.formula.enclosures.series import taylor
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, call, minus, variables
 
 #: The ends of an interval on which a function of its last argument is defined, and whether it is open.
@@ -72,7 +73,7 @@ class Envelopes:
                 )
             case Call("where", (test, yes, no)):
                 truth = bounds(test, self.box)
-                taken = [yes] * (truth != (0, 0)) + [no] * (truth.low <= 0 <= truth.high)
+                taken = [yes] * (not truth.is_zero) + [no] * (truth.low <= 0 <= truth.high)
                 return all(self.is_defined(part, whole) for part in (test, *taken))
             case Call(name, args):
                 return all(self.is_defined(arg, whole) for arg in args) and self._allows(name, args, whole)

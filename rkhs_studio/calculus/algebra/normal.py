@@ -7,8 +7,7 @@ value where the tree has none, as x/x does: `defined.is_defined` looks at the tr
 from collections.abc import Mapping
 from dataclasses import replace
 
-from rkhs_studio.calculus.budget import Intractable, metered, spend
-from rkhs_studio.calculus.form import (
+from rkhs_studio.calculus.algebra.form import (
     BOUND,
     HALF,
     ONE,
@@ -23,16 +22,21 @@ from rkhs_studio.calculus.form import (
     total,
     variable,
 )
-from rkhs_studio.calculus.functions import apply, exponential, general_power, magnitude, power
-from rkhs_studio.calculus.ranges import Range, inner_product, range_of, range_of_axis
-from rkhs_studio.calculus.region import ANYWHERE, MINUS_INFINITY, Region, interval, side_of
-from rkhs_studio.calculus.signs import Signs, is_nonnegative, signs
-from rkhs_studio.calculus.writing import to_tree
+from rkhs_studio.calculus.algebra.functions import apply, exponential, general_power, magnitude, power
+from rkhs_studio.calculus.algebra.ranges import inner_product, range_of, range_of_axis
+from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, Region, interval, side_of
+from rkhs_studio.calculus.algebra.signs import Signs, is_nonnegative, signs
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.budget import Intractable, metered, spend
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import tree
 from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.domains import Axis
-from rkhs_studio.formula.intervals import bounds
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.functions import (
+    PARTIAL,
+)
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     INFINITY,
@@ -46,7 +50,7 @@ from rkhs_studio.formula.tree import (
 )
 
 _MAX_WRITTEN_OUT = 60
-_PARTIAL = ("log", "tan", "asin", "atanh", "gamma", "pow", "gcd", "lcm", "where", "matern_profile", *BOUND)
+_PARTIAL = (*PARTIAL, "pow", "gcd", "lcm", "where", "matern_profile", *BOUND)
 
 
 @metered(4096)
@@ -92,8 +96,8 @@ def _normal(node: Node, region: Region) -> Form:
 @metered(4096)
 def tree_signs(node: Node, region: Region) -> Signs:
     """`signs` for a tree, whose own shape may give bounds that its normal form loses."""
-    low, high = bounds(node, {name: range_of_axis(region.axis(name)).span for name in variables(node)})
-    possible = Range(low, high).signs
+    low, high = bounds(node, {name: range_of_axis(region.axis(name)) for name in variables(node)})
+    possible = Span(low, high).signs
     if len(possible) > 1 and isinstance(node, Call) and node.name == "where":
         possible &= tree_signs(node.args[1], region) | tree_signs(node.args[2], region)
     try:
@@ -139,9 +143,7 @@ def index_axis(kind: str, first: Form, last: Form, region: Region) -> Axis:
     """An axis that holds every value of the index of a sum or an integral."""
     infinite = {normal(INFINITY): float("inf"), normal(MINUS_INFINITY): float("-inf")}
     ends = [
-        e
-        for end in (first, last)
-        for e in ([infinite[end]] if end in infinite else range_of(end, region).span)
+        e for end in (first, last) for e in ([infinite[end]] if end in infinite else range_of(end, region))
     ]
     if len(ends) == 4 and is_nonnegative(last - first, region).proved:
         ends = [ends[0], ends[3]]

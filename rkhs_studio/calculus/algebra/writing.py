@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.form import BOUND, HALF, Atom, Form, Monomial, exponent_of
+from rkhs_studio.calculus.algebra.form import BOUND, HALF, Atom, Form, Monomial, exponent_of
 from rkhs_studio.formula.tree import ZERO, Bound, Call, Node, Number, Symbol, call
 
 

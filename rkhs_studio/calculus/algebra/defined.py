@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 
+from rkhs_studio.calculus.algebra.convergence import converges
+from rkhs_studio.calculus.algebra.display import said_of
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.functions import apply
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive, is_whole
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.convergence import converges
-from rkhs_studio.calculus.display import said_of
-from rkhs_studio.calculus.form import ONE, Form
-from rkhs_studio.calculus.functions import apply
-from rkhs_studio.calculus.normal import normal
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.signs import is_nonnegative, is_nonzero, is_positive, is_whole
+from rkhs_studio.formula.functions import (
+    SMOOTH,
+    finite_ends,
+)
+from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     Bound,
@@ -36,6 +41,8 @@ def cannot_jump(node: Node) -> bool:
         match part:
             case Call("pow", (base, exponent)):  # As 0^x does at 0.
                 return bool(variables(exponent)) and not (isinstance(base, Number) and base.value > 0)
+            case Call(name, (*parameters, _)) if name in SMOOTH:
+                return any(map(variables, parameters))
             case Call(name):
                 return name in _JUMPING and bool(variables(part))
         return isinstance(part, Bound) and bool(variables(part))
@@ -97,20 +104,25 @@ def _meets_condition(node: Call, region: Region) -> bool:
             return is_at_least_zero(0) and (
                 is_nonnegative(form(1), region).proved or _never_vanishes(node.args[0], region)
             )
-        case "log" | "log1p":
-            return is_positive(form(0) + (node.name == "log1p"), region).proved
-        case "gamma":
-            return is_positive(form(0), region).proved
-        case "asin" | "acos" | "atanh":
-            holds = is_positive if node.name == "atanh" else is_nonnegative
-            return holds(ONE - form(0), region).proved and holds(ONE + form(0), region).proved
         case "tan":
             return is_nonzero(apply("cos", (form(0),), region), region).proved
         case "gcd" | "lcm":
             return is_whole(form(0), region).proved and is_whole(form(1), region).proved
         case "matern_profile":
             return is_positive(form(0), region).proved and is_at_least_zero(1)
+        case name if name in SMOOTH:
+            row = SMOOTH[name]
+            return all(
+                _lies_in(*pair, region) for pair in zip(node.args, (*row.parameters, row.domain), strict=True)
+            )
     return True
+
+
+def _lies_in(node: Node, span: Span | None, region: Region) -> bool:
+    return span is not None and all(
+        (is_nonnegative if is_held else is_positive)((normal(node, region) - end) * side, region).proved
+        for end, side, is_held in finite_ends(span)
+    )
 
 
 def _never_vanishes(node: Node, region: Region) -> bool:

@@ -9,19 +9,20 @@ from fractions import Fraction
 
 from flint import fmpq_poly
 
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.factoring import factors, together
+from rkhs_studio.calculus.algebra.form import HALF, ONE, Form, constant, term
+from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
+from rkhs_studio.calculus.algebra.ranges import range_of, range_of_axis
+from rkhs_studio.calculus.algebra.region import Region, interior
+from rkhs_studio.calculus.algebra.separable import Expansion, squares
+from rkhs_studio.calculus.algebra.signs import ANY, Signs, of_monomial, of_power, of_product, signs
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import depth_limit, spend
-from rkhs_studio.calculus.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.factoring import factors, together
-from rkhs_studio.calculus.form import HALF, ONE, Form, constant, term
-from rkhs_studio.calculus.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.ranges import range_of, range_of_axis
-from rkhs_studio.calculus.region import Region, interior
-from rkhs_studio.calculus.separable import Expansion, squares
-from rkhs_studio.calculus.signs import ANY, Signs, of_monomial, of_power, of_product, signs
-from rkhs_studio.calculus.writing import to_tree
-from rkhs_studio.formula.balls import to_ball, to_value
 from rkhs_studio.formula.derivative import derivative
-from rkhs_studio.formula.intervals import Span, bounds
+from rkhs_studio.formula.enclosures.balls import to_ball, to_value
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.span import Span
 
 _MAX_BOXES = 60
 #: That a slope has a value is a new question of signs, on a formula that may be larger.
@@ -83,7 +84,7 @@ def _by_roots(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     if len(form.atoms) != 1 or not all(isinstance(power, int) and 0 <= power <= 80 for power in powers):
         return ANY
     polynomial = fmpq_poly([to_value(powers.get(k, 0)) for k in range(int(max(powers)) + 1)])
-    low, high = range_of(term([(form.atoms[0], 1)]), region).span
+    low, high = range_of(term([(form.atoms[0], 1)]), region)
     for root, _ in polynomial.complex_roots():
         is_below = low != -math.inf and root.real < to_ball(low)
         if root.imag.contains(0) and not is_below and not (high != math.inf and root.real > to_ball(high)):
@@ -143,7 +144,7 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
 
 def _by_bisection(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
     """Bounds tighten on smaller boxes."""
-    box = {name: range_of_axis(region.axis(name)).span for name in sorted(form.variables)}
+    box = {name: range_of_axis(region.axis(name)) for name in sorted(form.variables)}
     if effort < 3:  # Saves time only.
         return ANY
     if not 0 < len(box) < 3 or any(span.magnitude == math.inf for span in box.values()):

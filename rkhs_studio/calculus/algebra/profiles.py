@@ -8,12 +8,12 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import HALF, ONE, ZERO, Form, total, variable
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import substituted
+from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval, side_of
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.factoring import is_identical
-from rkhs_studio.calculus.form import HALF, ONE, ZERO, Form, total, variable
-from rkhs_studio.calculus.functions import power
-from rkhs_studio.calculus.normal import substituted
-from rkhs_studio.calculus.region import ANYWHERE, Region, interval, side_of
 
 #: The name has a mark that no variable of a user's has.
 T = "t'"

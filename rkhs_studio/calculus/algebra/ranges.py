@@ -6,67 +6,42 @@ They hold wherever the form has a value.
 import math
 from fractions import Fraction
 from functools import reduce
-from typing import NamedTuple
 
-from flint import ctx
-
+from rkhs_studio.calculus.algebra.form import BOUND, Atom, Form, Monomial, Rational, total, variable
+from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.writing import atom_tree, to_tree
 from rkhs_studio.calculus.budget import metered, spend
-from rkhs_studio.calculus.form import BOUND, Atom, Form, Monomial, Rational, total, variable
-from rkhs_studio.calculus.region import Region
-from rkhs_studio.calculus.writing import atom_tree, to_tree
-from rkhs_studio.formula import balls
 from rkhs_studio.formula.domains import Axis
-from rkhs_studio.formula.intervals import End, Span, bounds
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.functions import (
+    INCREASING,
+    SMOOTH,
+)
+from rkhs_studio.formula.span import EVERYTHING, End, Span
 from rkhs_studio.formula.tree import Symbol, call
 
 _BITS = 128
 _CONSTANT_BITS = (_BITS, 512, 4096)
 _STEPS_OF_A_SUM = 200
-_INCREASING = ("exp", "log", "atan", "tanh", "erf", "asin", "atanh")
 
 
-class Range(NamedTuple):
-    """The values lie between two ends, each a Fraction or infinite. Where a flag is False, strictly so."""
-
-    low: End
-    high: End
-    has_low: bool = True
-    has_high: bool = True
-
-    @property
-    def signs(self) -> frozenset[int]:
-        has_zero = (self.low < 0 or (self.low == 0 and self.has_low)) and (
-            self.high > 0 or (self.high == 0 and self.has_high)
-        )
-        return frozenset([-1] * (self.low < 0) + [0] * has_zero + [1] * (self.high > 0))
-
-    @property
-    def ends(self) -> list[tuple[End, bool]]:
-        return [(self.low, self.has_low), (self.high, self.has_high)]
-
-    @property
-    def span(self) -> Span:
-        return Span(self.low, self.high)
-
-
-EVERYTHING = Range(-math.inf, math.inf, False, False)
-
-
-def _hull(ends: list[tuple[End, bool]]) -> Range:
+def _hull(ends: list[tuple[End, bool]]) -> Span:
     low, high = min(end for end, _ in ends), max(end for end, _ in ends)
     reached = [end for end, is_reached in ends if is_reached and not isinstance(end, float)]
-    return Range(low, high, low in reached, high in reached)
+    return Span(low, high, low in reached, high in reached)
 
 
-def _plus(left: Range, right: Range) -> Range:
+def _plus(left: Span, right: Span) -> Span:
     def added(a: End, b: End) -> End:
         return a if isinstance(a, float) else b if isinstance(b, float) else a + b
 
     low, high = added(left.low, right.low), added(left.high, right.high)
-    return Range(low, high, left.has_low and right.has_low, left.has_high and right.has_high)
+    return Span(low, high, left.has_low and right.has_low, left.has_high and right.has_high)
 
 
-def _times(left: Range, right: Range) -> Range:
+def _times(left: Span, right: Span) -> Span:
     def corner(a: End, has_a: bool, b: End, has_b: bool) -> tuple[End, bool]:
         if a == 0 or b == 0:
             return Fraction(0), 0 in left.signs or 0 in right.signs
@@ -77,22 +52,22 @@ def _times(left: Range, right: Range) -> Range:
     return _hull([corner(*a, *b) for a in left.ends for b in right.ends])
 
 
-def _negative(found: Range) -> Range:
-    return Range(-found.high, -found.low, found.has_high, found.has_low)
+def _negative(found: Span) -> Span:
+    return Span(-found.high, -found.low, found.has_high, found.has_low)
 
 
-def _positive_part(found: Range) -> Range:
-    return found if found.low >= 0 else Range(Fraction(0), found.high, True, found.has_high)
+def _positive_part(found: Span) -> Span:
+    return found if found.low >= 0 else Span(Fraction(0), found.high, True, found.has_high)
 
 
-def _of_function(name: str, *args: Range) -> Span:
+def _of_function(name: str, *args: Span) -> Span:
     names = [f"a{i}" for i in range(len(args))]
     spend(2)
-    with ctx.workprec(_BITS):
-        return bounds(call(name, *map(Symbol, names)), {n: a.span for n, a in zip(names, args, strict=True)})
+    with working_precision(_BITS):
+        return bounds(call(name, *map(Symbol, names)), dict(zip(names, args, strict=True)))
 
 
-def _power(base: Range, power: Rational) -> Range:
+def _power(base: Span, power: Rational) -> Span:
     if power == 1:
         return base
     parts = [(_positive_part(base), 1)] if base.high >= 0 else []
@@ -102,7 +77,7 @@ def _power(base: Range, power: Rational) -> Range:
     for part, way in parts:
         if power < 0 and part.high == 0:
             continue
-        span = _of_function("pow", part, Range(Fraction(power), Fraction(power)))
+        span = _of_function("pow", part, Span(Fraction(power), Fraction(power)))
         flags = (part.has_low, part.has_high) if power > 0 else (part.has_high, part.has_low)
         is_zero_reached = power > 0 and 0 in part.signs
         low = max(span.low, Fraction(0))
@@ -111,16 +86,16 @@ def _power(base: Range, power: Rational) -> Range:
 
 
 @metered(1024)
-def range_of_axis(axis: Axis) -> Range:
-    with ctx.workprec(_BITS):
-        return Range(bounds(axis.start, {}).low, bounds(axis.stop, {}).high, axis.has_start, axis.has_stop)
+def range_of_axis(axis: Axis) -> Span:
+    with working_precision(_BITS):
+        return Span(bounds(axis.start, {}).low, bounds(axis.stop, {}).high, axis.has_start, axis.has_stop)
 
 
 @metered(16384)
-def _of_atom(part: Atom, region: Region) -> Range:
+def _of_atom(part: Atom, region: Region) -> Span:
     if not part.variables or part.name in (*BOUND, "where"):
-        box = {name: range_of_axis(region.axis(name)).span for name in part.variables}
-        with ctx.workprec(_BITS):
+        box = {name: range_of_axis(region.axis(name)) for name in part.variables}
+        with working_precision(_BITS):
             low, high = bounds(atom_tree(part), box)
         return _hull([(low, low != 0 or part.name != "exp"), (high, True)])
     if not part.args:
@@ -133,11 +108,13 @@ def _of_atom(part: Atom, region: Region) -> Range:
             sizes = [(abs(end), is_reached) for end, is_reached in inner.ends]
             return _hull(sizes + [(Fraction(0), True)] * (0 in inner.signs))
         case "zero":
-            return Range(Fraction(0), Fraction(1))
+            return Span(Fraction(0), Fraction(1))
     low, high = _of_function(part.name, inner, *others)
-    if part.name in _INCREASING:
-        has_low = inner.has_low and not (part.name == "exp" and low == 0)
-        return _hull([(low, has_low), (high, inner.has_high)])
+    if part.name in INCREASING:
+        row = SMOOTH[part.name]
+        domain = row.domain or EVERYTHING
+        has_low = (inner.has_low or inner.low < domain.low) and (low > row.range.low or row.range.has_low)
+        return _hull([(low, has_low), (high, inner.has_high or inner.high > domain.high)])
     return _hull([(low, True), (high, True)])
 
 
@@ -149,30 +126,30 @@ def constant_sign(constant: Form) -> int | None:
     is_costly = any(part.name in BOUND for part in constant.walk())
     for bits in _CONSTANT_BITS[: 1 if is_costly else None]:
         spend(len(constant.terms) * (_STEPS_OF_A_SUM if is_costly else 1 + bits // 512))
-        with ctx.workprec(bits):
+        with working_precision(bits):
             if (sign := balls.sign(balls.evaluate(to_tree(constant), {}))) is not None:
                 return sign
     return None
 
 
-def range_of_term(monomial: Monomial, value: Fraction, region: Region) -> Range:
+def range_of_term(monomial: Monomial, value: Fraction, region: Region) -> Span:
     return reduce(
-        _times, (_power(_of_atom(part, region), power) for part, power in monomial), Range(value, value)
+        _times, (_power(_of_atom(part, region), power) for part, power in monomial), Span(value, value)
     )
 
 
 @metered(16384)
-def range_of(form: Form, region: Region) -> Range:
+def range_of(form: Form, region: Region) -> Span:
     """Bounds by interval arithmetic: true, but not always tight. `signs` tries harder."""
     spend(1 + len(form.terms))
-    found = Range(Fraction(0), Fraction(0))
+    found = Span(Fraction(0), Fraction(0))
     if region.shape:
         for group, least in _round_groups(region.dimension):
             share = form.terms.get(group.ordered[0][0], 0)
             if share and all(form.terms.get(monomial) == share for monomial in group.terms):
                 is_closed = region.shape == "sphere"
-                within = Range(Fraction(least), Fraction(1), is_closed or least == 0, is_closed)
-                found, form = _plus(found, _times(within, Range(share, share))), form - group * share
+                within = Span(Fraction(least), Fraction(1), is_closed or least == 0, is_closed)
+                found, form = _plus(found, _times(within, Span(share, share))), form - group * share
     return reduce(_plus, (range_of_term(*item, region) for item in form.terms.items()), found)
 
 
