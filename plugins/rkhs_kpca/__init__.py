@@ -10,15 +10,15 @@ def rkhs_topic() -> Topic:
         "Kernel PCA",
         "The directions of greatest variance in a kernel's feature space, on your own table.",
         (
-            Entry("embed", "Embed", "rkhs_kpca.experiments.embed:Embed", "rkhs_kpca.views:EmbedView"),
+            Entry("embed", "Embed", "rkhs_kpca.embed.experiment:Embed", "rkhs_kpca.views:EmbedView"),
             Entry(
                 "classify",
                 "Classify",
-                "rkhs_kpca.experiments.classify:Classify",
+                "rkhs_kpca.classify.experiment:Classify",
                 "rkhs_kpca.views:ClassifyView",
             ),
             Entry(
-                "denoise", "Denoise", "rkhs_kpca.experiments.denoise:Denoise", "rkhs_kpca.views:DenoiseView"
+                "denoise", "Denoise", "rkhs_kpca.denoise.experiment:Denoise", "rkhs_kpca.views:DenoiseView"
             ),
         ),
         order=60,

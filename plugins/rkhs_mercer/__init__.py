@@ -13,19 +13,19 @@ def rkhs_topic() -> Topic:
             Entry(
                 "spectrum",
                 "Spectrum",
-                "rkhs_mercer.experiments.spectrum:MercerSpectrum",
+                "rkhs_mercer.spectrum.experiment:MercerSpectrum",
                 "rkhs_mercer.views:SpectrumView",
             ),
             Entry(
                 "norm",
                 "Norm and membership",
-                "rkhs_mercer.experiments.norm:MercerNorm",
+                "rkhs_mercer.norm.experiment:MercerNorm",
                 "rkhs_mercer.views:NormView",
             ),
             Entry(
                 "series",
                 "Series on the circle",
-                "rkhs_mercer.experiments.series:MercerSeries",
+                "rkhs_mercer.series.experiment:MercerSeries",
                 "rkhs_mercer.views:SeriesView",
             ),
         ),

@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb
 
 from rkhs_mercer.narrow import seeing_edges
-from rkhs_mercer.rules import ball_gauss, gauss, panel_nodes
+from rkhs_mercer.quadrature import ball_gauss, gauss, panel_nodes
 from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached

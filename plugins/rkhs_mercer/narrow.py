@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rkhs_mercer.rules import interpolated, panel_nodes
+from rkhs_mercer.quadrature import interpolated, panel_nodes
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.floats import raw_values

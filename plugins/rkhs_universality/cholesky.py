@@ -19,8 +19,8 @@ from rkhs_studio.formula.enclosures.arrays import ball_gram, enclosed
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import SILENT, Progress
-from rkhs_universality.check.obstructions import diagonal_entry
-from rkhs_universality.region import at_pair
+from rkhs_universality.obstructions import diagonal_entry
+from rkhs_universality.parametrization import at_pair
 
 _PRECISIONS = (256, 768, 2304, 6912)
 _LEAST_CORRECT_BITS = 90

@@ -7,7 +7,7 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.plugin.marks import Color, Curve, Image, Mark, Plot, Points, Style
-from rkhs_universality.region import Field, Parametrization, lattice
+from rkhs_universality.parametrization import Field, Parametrization, lattice
 
 
 def trace(

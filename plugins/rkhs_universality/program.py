@@ -13,7 +13,7 @@ import numpy as np
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.mesh import Mesh
-from rkhs_universality.region import Field
+from rkhs_universality.parametrization import Field
 
 #: `basis(points, mix)` is the matrix of the functions' values, a row for each point, times `mix`.
 Basis = Callable[[Matrix, Floats], Floats]

@@ -10,9 +10,9 @@ from rkhs_studio.formula.tree import Node, Number, Symbol, substitute
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import require_psd
 from rkhs_studio.numerics.smoothness import discontinuity
-from rkhs_universality.check.spelling import expand_sums
 from rkhs_universality.mesh import lines
-from rkhs_universality.region import Parametrization, parametrization_of
+from rkhs_universality.parametrization import Parametrization, parametrization_of
+from rkhs_universality.spelling import expand_sums
 
 
 @metered(64)

@@ -9,7 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from rkhs_mercer.measure import FINE, inside
-from rkhs_mercer.rules import Rule, gauss, legendre, legendre_at_nodes, panel_nodes, tanh_sinh, to_legendre
+from rkhs_mercer.quadrature import (
+    Rule,
+    gauss,
+    legendre,
+    legendre_at_nodes,
+    panel_nodes,
+    tanh_sinh,
+    to_legendre,
+)
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.formula.floats import raw_values

@@ -12,7 +12,7 @@ from rkhs_mercer.eigen.modes import EPSILON, GOAL, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import MAX_ENTRIES, BallGram, precise_modes, triangle_blocks
 from rkhs_mercer.measure import COARSE, FINE, GRADING, Divergent, Measure, bounded, cut_to, measure_on, merged
 from rkhs_mercer.narrow import seeing_edges
-from rkhs_mercer.rules import ball_gauss, gauss, interpolated, panel_nodes, to_legendre
+from rkhs_mercer.quadrature import ball_gauss, gauss, interpolated, panel_nodes, to_legendre
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.domains import Axis

@@ -13,7 +13,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 
 from rkhs_mercer.eigen.modes import EPSILON, Modes, first_signs
-from rkhs_mercer.rules import ball_gauss
+from rkhs_mercer.quadrature import ball_gauss
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError

@@ -12,7 +12,7 @@ from rkhs_mercer.eigen.precise import BallGram, precise_modes
 from rkhs_mercer.eigen.product import along, tensor_rule
 from rkhs_mercer.measure import inside
 from rkhs_mercer.narrow import hidden_feature
-from rkhs_mercer.rules import gauss, interpolated, legendre, legendre_at_nodes, panel_nodes
+from rkhs_mercer.quadrature import gauss, interpolated, legendre, legendre_at_nodes, panel_nodes
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame

@@ -15,8 +15,8 @@ from rkhs_representer.fit.programs import (
     suits_libsvm,
 )
 from rkhs_representer.losses import FOR_CLASSES, Loss
+from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Solution, Space
-from rkhs_representer.threads import threads_for
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.progress import Progress

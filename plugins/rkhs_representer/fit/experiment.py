@@ -4,10 +4,10 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from rkhs_representer.fit.interpolation import require_interpolation, require_no_conflict
 from rkhs_representer.fit.report import Report
 from rkhs_representer.fit.training import Training
 from rkhs_representer.losses import FOR_CLASSES, FOR_NUMBERS, Loss
+from rkhs_representer.solvers.interpolation import require_interpolation, require_no_conflict
 from rkhs_representer.space import Space
 from rkhs_representer.targets import Targets, as_classes, as_numbers
 from rkhs_studio.data.features import Features

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rkhs_representer import precise
 from rkhs_representer.fit.spectra import LEAST_PENALTY
 from rkhs_representer.fit.validation import Spectrum, Validation
+from rkhs_representer.solvers import precise
 from rkhs_representer.space import Solution, Space
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Indices, Matrix

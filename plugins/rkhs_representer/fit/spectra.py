@@ -3,9 +3,9 @@
 import numpy as np
 
 from rkhs_representer.fit.validation import Spectrum, Validation
+from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Space
 from rkhs_representer.targets import Targets
-from rkhs_representer.threads import threads_for
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.kernels.landmarks import low_rank
 from rkhs_studio.numerics.sampling import sample_rows

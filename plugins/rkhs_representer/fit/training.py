@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rkhs_representer.fit import ridge
 from rkhs_representer.fit.convex import ConvexFit, row_limit
 from rkhs_representer.fit.folds import cross_validate, typical_penalties
-from rkhs_representer.fit.interpolation import solve_on_distinct_inputs
 from rkhs_representer.fit.landmarks import solve_on_landmarks
 from rkhs_representer.fit.linear import LinearRidge
 from rkhs_representer.fit.spectra import leave_one_out
 from rkhs_representer.fit.validation import Validation
 from rkhs_representer.losses import Loss
+from rkhs_representer.solvers import ridge
+from rkhs_representer.solvers.interpolation import solve_on_distinct_inputs
 from rkhs_representer.space import Solution, Space
 from rkhs_representer.targets import Targets
 from rkhs_studio.errors import InputError

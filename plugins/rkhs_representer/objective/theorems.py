@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rkhs_representer.calculus import hypotheses
+from rkhs_representer.hypotheses import hypotheses
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import budget
 from rkhs_studio.calculus.steps import Step

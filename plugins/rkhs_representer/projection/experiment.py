@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from flint import arb
 
-from rkhs_representer.calculus.hypotheses import monotonicity
+from rkhs_representer.hypotheses.hypotheses import monotonicity
 from rkhs_representer.losses import FOR_CLASSES, Loss
 from rkhs_representer.projection.plots import ProjectionPictures, round_step
 from rkhs_representer.projection.split import Function, split

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from flint import arb_mat
 
-from rkhs_representer import precise
-from rkhs_representer.fit.interpolation import distinct_inputs
-from rkhs_representer.fit.ridge import solve_in_floats
+from rkhs_representer.solvers import precise
+from rkhs_representer.solvers.interpolation import distinct_inputs
+from rkhs_representer.solvers.ridge import solve_in_floats
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.progress import Progress

@@ -14,11 +14,11 @@ from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.approximate.plots import Entrant, approximation_plots, frontier_plot
-from rkhs_universality.approximate.study import MAX_CENTERS, Study, alternation, study_of
-from rkhs_universality.check.finite_rank import dimension_bound
+from rkhs_universality.approximation.study import MAX_CENTERS, Study, alternation, study_of
+from rkhs_universality.finite_rank import dimension_bound
 from rkhs_universality.mesh import target_mesh
+from rkhs_universality.parametrization import parametrization_of
 from rkhs_universality.program import Fit
-from rkhs_universality.region import parametrization_of
 from rkhs_universality.regularity import usable_kernel
 
 

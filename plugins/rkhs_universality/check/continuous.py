@@ -4,7 +4,7 @@ from rkhs_studio.calculus.algebra.region import Region
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.continuity import is_continuous, is_jump_free
 from rkhs_studio.formula.tree import Node
-from rkhs_universality.check.rules.parts import is_psd
+from rkhs_universality.parts import is_psd
 
 
 def is_continuous_kernel(node: Node, region: Region) -> Answer:

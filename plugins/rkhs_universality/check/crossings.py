@@ -24,10 +24,10 @@ from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.tree import Call, Node, Number, call, minus, number
 from rkhs_studio.kernels.referee.universality import SignChange
 from rkhs_universality.check.continuous import is_continuous_kernel
-from rkhs_universality.check.finding import Obstruction
-from rkhs_universality.check.rules.parts import changes_of_variable, points_in, tree_factors
-from rkhs_universality.check.rules.subalgebra import defined_as
-from rkhs_universality.region import ExactPoint, Field, field
+from rkhs_universality.finding import Obstruction
+from rkhs_universality.parametrization import ExactPoint, Field, field
+from rkhs_universality.parts import changes_of_variable, points_in, tree_factors
+from rkhs_universality.subalgebra import defined_as
 
 _BISECTIONS = 52
 #: The tour keeps this share inside the box, so that its points as floats are in it.

@@ -23,17 +23,17 @@ from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.crossings import crossing
 from rkhs_universality.check.dimension import infinite_dimension, least_dimension, too_many_points
-from rkhs_universality.check.finding import Obstruction, UniversalityFinding
-from rkhs_universality.check.finite_rank import FiniteRank, finite_rank, rank_bound
 from rkhs_universality.check.finite_set import MAX_FACTORED, on_finite_set
-from rkhs_universality.check.obstructions import exact_obstruction
 from rkhs_universality.check.probes import thin_family
 from rkhs_universality.check.rules.closure import dense_subalgebra
 from rkhs_universality.check.rules.injective import separate_points
-from rkhs_universality.check.rules.subalgebra import DenseSubalgebra
-from rkhs_universality.check.spelling import expand_sums
-from rkhs_universality.region import NOT_COMPACT, as_finite_set, widest_view
+from rkhs_universality.finding import Obstruction, UniversalityFinding
+from rkhs_universality.finite_rank import FiniteRank, finite_rank, rank_bound
+from rkhs_universality.obstructions import exact_obstruction
+from rkhs_universality.parametrization import NOT_COMPACT, as_finite_set, widest_view
 from rkhs_universality.regularity import kernel_break
+from rkhs_universality.spelling import expand_sums
+from rkhs_universality.subalgebra import DenseSubalgebra
 
 #: The steps for each part of a decision, and for the whole.
 _PART, _WHOLE = 4 * SECOND, 60 * SECOND

@@ -18,12 +18,12 @@ from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.tree import PI, TWO, Node, Number, call
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.progress import Progress
-from rkhs_universality.check.finding import Obstruction
-from rkhs_universality.check.finite_rank import FiniteRank
 from rkhs_universality.check.rules.closure import dense_subalgebra
-from rkhs_universality.check.rules.subalgebra import DenseSubalgebra, named
 from rkhs_universality.cholesky import Factor, precisely_factored
-from rkhs_universality.region import ExactPoint, between, path_through
+from rkhs_universality.finding import Obstruction
+from rkhs_universality.finite_rank import FiniteRank
+from rkhs_universality.parametrization import ExactPoint, between, path_through
+from rkhs_universality.subalgebra import DenseSubalgebra, named
 
 _MAX_COUNTED = 150
 _MAX_FACTORED_DEGREE, _MAX_DEGREE = 16, 2000

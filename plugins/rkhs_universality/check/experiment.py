@@ -16,11 +16,11 @@ from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import Progress
 from rkhs_studio.verdict import Tone, Verdict
 from rkhs_universality.check.decision import decided
-from rkhs_universality.check.finding import Obstruction, UniversalityFinding
 from rkhs_universality.check.floor import Floor, floor_of
 from rkhs_universality.check.plots import check_plots
-from rkhs_universality.check.spelling import expand_sums
-from rkhs_universality.region import as_finite_set
+from rkhs_universality.finding import Obstruction, UniversalityFinding
+from rkhs_universality.parametrization import as_finite_set
+from rkhs_universality.spelling import expand_sums
 
 _LONGEST_TARGET, _MAX_PLACES = 30, 4
 

@@ -26,9 +26,10 @@ from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Node, Symbol, substitute
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.progress import Progress
-from rkhs_universality.check.finding import FeatureMatrix, Obstruction, UniversalityFinding
-from rkhs_universality.check.finite_rank import FiniteRank, finite_rank
-from rkhs_universality.check.obstructions import (
+from rkhs_universality.cholesky import Factor, precisely_factored
+from rkhs_universality.finding import FeatureMatrix, Obstruction, UniversalityFinding
+from rkhs_universality.finite_rank import FiniteRank, finite_rank
+from rkhs_universality.obstructions import (
     exact_entry,
     is_multiple,
     obstruction_among,
@@ -37,7 +38,6 @@ from rkhs_universality.check.obstructions import (
     suspect_points,
     vanishes,
 )
-from rkhs_universality.cholesky import Factor, precisely_factored
 
 MAX_FACTORED = 200
 _MAX_RATIONAL = 400

@@ -15,8 +15,8 @@ from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.kernels.referee.evaluation import value_at
 from rkhs_studio.kernels.referee.figures import figure
-from rkhs_universality.check.finding import Obstruction
-from rkhs_universality.region import Field
+from rkhs_universality.finding import Obstruction
+from rkhs_universality.parametrization import Field
 
 #: A floor should be at least this share of the target's size, so that a plot can show it.
 _VISIBLE = 0.05

@@ -11,12 +11,12 @@ from rkhs_studio.formula.domains import Domain, FiniteSet
 from rkhs_studio.formula.tree import Node, Symbol, call, minus, number
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.plugin.marks import Curve, Image, Label, Mark, Plot, Points
-from rkhs_universality.approximate.study import study_of
-from rkhs_universality.check.finding import FeatureMatrix, Obstruction, UniversalityFinding
+from rkhs_universality.approximation.study import study_of
 from rkhs_universality.check.floor import Floor
-from rkhs_universality.check.obstructions import rough_gram
 from rkhs_universality.drawing import picture, trace
-from rkhs_universality.region import (
+from rkhs_universality.finding import FeatureMatrix, Obstruction, UniversalityFinding
+from rkhs_universality.obstructions import rough_gram
+from rkhs_universality.parametrization import (
     Parametrization,
     as_finite_set,
     has_series,

@@ -21,11 +21,11 @@ from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
 from rkhs_studio.formula.tree import ZERO, Node, Symbol, call, number, substitute
 from rkhs_studio.progress import Progress
-from rkhs_universality.check.candidates import half_periods
+from rkhs_universality.candidates import half_periods
 from rkhs_universality.check.dimension import dependent_places
-from rkhs_universality.check.finding import Obstruction
-from rkhs_universality.check.finite_rank import finite_rank
-from rkhs_universality.region import ExactPoint, at_pair
+from rkhs_universality.finding import Obstruction
+from rkhs_universality.finite_rank import finite_rank
+from rkhs_universality.parametrization import ExactPoint, at_pair
 
 _MOVING = Symbol("x1")
 _MOST_AXES = 3

@@ -18,9 +18,9 @@ from rkhs_studio.formula.enclosures.arrays import as_balls, ball_gram, enclosed
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
-from rkhs_universality.check.obstructions import exact_entry
 from rkhs_universality.cholesky import exact_gram
-from rkhs_universality.region import ExactPoint, Parametrization, has_series, kernel_matrix
+from rkhs_universality.obstructions import exact_entry
+from rkhs_universality.parametrization import ExactPoint, Parametrization, has_series, kernel_matrix
 
 _SECTIONS = 8
 _BITS, _FLOAT_BITS = 512, 40

@@ -28,7 +28,7 @@ from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
 from rkhs_universality.continuity.bound import Pair, random_member
 from rkhs_universality.continuity.plots import continuity_plots
-from rkhs_universality.region import ExactPoint, Parametrization, parametrization_of
+from rkhs_universality.parametrization import ExactPoint, Parametrization, parametrization_of
 from rkhs_universality.regularity import usable_kernel
 
 

@@ -10,7 +10,7 @@ from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.plugin.marks import Band, Handle, Label, Mark, Plot, Points, X, Y
 from rkhs_universality.continuity.bound import Pair, distances
 from rkhs_universality.drawing import picture, trace
-from rkhs_universality.region import Parametrization
+from rkhs_universality.parametrization import Parametrization
 
 _HINT = "drag x and y"
 

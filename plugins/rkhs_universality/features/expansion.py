@@ -13,7 +13,7 @@ from rkhs_studio.formula.enclosures.arrays import enclosed
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import ONE, ZERO, number
 from rkhs_universality.indices import Index, factorial
-from rkhs_universality.region import ExactPoint
+from rkhs_universality.parametrization import ExactPoint
 
 _BITS = 256
 

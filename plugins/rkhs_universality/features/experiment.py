@@ -21,7 +21,7 @@ from rkhs_studio.progress import Progress
 from rkhs_universality.features.expansion import farthest_point, largest_mean, truncation_errors
 from rkhs_universality.features.plots import Scene, feature_plots
 from rkhs_universality.indices import Index, factorial, index_columns, multi_indices
-from rkhs_universality.region import NOT_COMPACT
+from rkhs_universality.parametrization import NOT_COMPACT
 
 _MAX_DEGREE = 1000
 _MAX_LISTED = 10_000

@@ -11,7 +11,7 @@ from rkhs_studio.formula.domains import Domain
 from rkhs_studio.plugin.marks import Curve, Handle, Image, Mark, Plot, Points, X
 from rkhs_universality.features.expansion import feature_values, remainder, truncated_kernel
 from rkhs_universality.indices import Index
-from rkhs_universality.region import lattice
+from rkhs_universality.parametrization import lattice
 
 _MOST_CURVES = 12
 

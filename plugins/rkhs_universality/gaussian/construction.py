@@ -23,7 +23,7 @@ from rkhs_studio.progress import Progress
 from rkhs_universality.gaussian.polynomials import FLOATS_FAIL, minimax_powers, taylor_powers
 from rkhs_universality.indices import Index, factorial, multi_indices
 from rkhs_universality.mesh import Mesh, target_mesh
-from rkhs_universality.region import Parametrization, field
+from rkhs_universality.parametrization import Parametrization, field
 
 #: The largest ‖x‖²/2σ² for which g still fits in a float.
 _MAX_EXPONENT = 600

@@ -12,7 +12,7 @@ from rkhs_studio.progress import Progress
 from rkhs_universality.gaussian.construction import Construction, construct, taylor_bound
 from rkhs_universality.gaussian.plots import proof_plots
 from rkhs_universality.indices import index_columns
-from rkhs_universality.region import parametrization_of
+from rkhs_universality.parametrization import parametrization_of
 
 _MAX_PLANE_DEGREE = {"taylor": 60, "minimax": 12}
 

@@ -8,7 +8,7 @@ from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.plugin.marks import Curve, Plot, Points, Rule
 from rkhs_universality.drawing import picture
 from rkhs_universality.gaussian.construction import Construction
-from rkhs_universality.region import field
+from rkhs_universality.parametrization import field
 
 
 def proof_plots(made: Construction) -> Iterator[Plot]:

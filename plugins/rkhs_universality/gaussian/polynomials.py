@@ -15,8 +15,8 @@ from rkhs_studio.numerics.minimax import minimax
 from rkhs_studio.progress import Progress
 from rkhs_universality.indices import multi_indices
 from rkhs_universality.mesh import Mesh
+from rkhs_universality.parametrization import Field, field, lattice
 from rkhs_universality.program import Problem, best_fit
-from rkhs_universality.region import Field, field, lattice
 from rkhs_universality.tensor import Window, interpolating_series, series_values, standard
 
 #: Below this share of the function's size, an error has too few correct digits in floats.

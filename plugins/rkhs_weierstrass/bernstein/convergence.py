@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, bernstein_error, sampled_error
+from rkhs_weierstrass.bernstein_polynomial import MAX_DEGREE, bernstein_error, sampled_error
 from rkhs_weierstrass.target import EPS, Target
 
 _LEAST_TOP = 4096

@@ -13,9 +13,9 @@ from rkhs_studio.progress import Progress
 from rkhs_weierstrass.bernstein.convergence import enough_degree, rounding
 from rkhs_weierstrass.bernstein.modulus import best_bound, modulus_of, proof_degree
 from rkhs_weierstrass.bernstein.plots import growth, plots
-from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, bernstein
 from rkhs_weierstrass.bernstein.probe import probe_at, running_means
 from rkhs_weierstrass.bernstein.study import Study
+from rkhs_weierstrass.bernstein_polynomial import MAX_DEGREE, bernstein
 from rkhs_weierstrass.display import count_text, curve_table
 from rkhs_weierstrass.pacing import Previews
 from rkhs_weierstrass.target import Target, bounded_target

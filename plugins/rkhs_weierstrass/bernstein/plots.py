@@ -9,8 +9,8 @@ from rkhs_studio.arrays import Array, Vector
 from rkhs_studio.plugin.marks import Band, Bars, Curve, Handle, Label, Mark, Plot, Points, Rule, X, Y
 from rkhs_weierstrass.bernstein.convergence import ladder
 from rkhs_weierstrass.bernstein.modulus import estimated_bounds, far_bound, modulus_of
-from rkhs_weierstrass.bernstein.polynomial import MAX_DEGREE, basis_function, bernstein_error
 from rkhs_weierstrass.bernstein.study import Study
+from rkhs_weierstrass.bernstein_polynomial import MAX_DEGREE, basis_function, bernstein_error
 from rkhs_weierstrass.display import bundle, count_text, function_plot, outline
 from rkhs_weierstrass.target import EPS
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rkhs_studio.arrays import Indices, Vector
 from rkhs_weierstrass.bernstein.modulus import far_bound, omega
-from rkhs_weierstrass.bernstein.polynomial import BernsteinPolynomial, binomial_weights, likely_counts
+from rkhs_weierstrass.bernstein_polynomial import BernsteinPolynomial, binomial_weights, likely_counts
 from rkhs_weierstrass.target import Target
 
 

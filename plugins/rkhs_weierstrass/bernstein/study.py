@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from rkhs_studio.arrays import Vector
-from rkhs_weierstrass.bernstein.polynomial import BernsteinPolynomial
 from rkhs_weierstrass.bernstein.probe import Probe
+from rkhs_weierstrass.bernstein_polynomial import BernsteinPolynomial
 from rkhs_weierstrass.target import Target
 
 

@@ -9,10 +9,10 @@ from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
 from rkhs_studio.numerics.peaks import Curve, peaks
-from rkhs_weierstrass.bernstein.polynomial import bernstein, binomial_weights
-from rkhs_weierstrass.minimax.bounds import best_polynomial
-from rkhs_weierstrass.network.activations import parse_activation
-from rkhs_weierstrass.network.squares import damped_solution
+from rkhs_weierstrass.bernstein_polynomial import bernstein, binomial_weights
+from rkhs_weierstrass.best_polynomial import best_polynomial
+from rkhs_weierstrass.neurons.activations import parse_activation
+from rkhs_weierstrass.neurons.squares import damped_solution
 from rkhs_weierstrass.target import Target
 
 #: A basis: its functions' values, with a row for each x.

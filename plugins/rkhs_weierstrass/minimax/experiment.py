@@ -17,8 +17,7 @@ from rkhs_studio.numerics.minimax import minimax
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.display import curve_table
-from rkhs_weierstrass.minimax.bounds import (
+from rkhs_weierstrass.best_polynomial import (
     MAX_DEGREE,
     MAX_PROVED_DEGREE,
     Bracket,
@@ -26,6 +25,7 @@ from rkhs_weierstrass.minimax.bounds import (
     numerical_bracket,
     proved_bracket,
 )
+from rkhs_weierstrass.display import curve_table
 from rkhs_weierstrass.minimax.plots import plots
 from rkhs_weierstrass.target import Target, continuous_target
 

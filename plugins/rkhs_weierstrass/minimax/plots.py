@@ -6,8 +6,8 @@ import numpy as np
 
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.plugin.marks import Band, Curve, Mark, Plot, Points, Rule
+from rkhs_weierstrass.best_polynomial import Bracket
 from rkhs_weierstrass.display import function_plot, outline
-from rkhs_weierstrass.minimax.bounds import Bracket
 from rkhs_weierstrass.target import EPS, Target
 
 _MOST_MARKED = 150

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from rkhs_studio.calculus.steps import Step
-from rkhs_weierstrass.network.model import Measured
 from rkhs_weierstrass.network.monomials import Monomial
+from rkhs_weierstrass.neurons.model import Measured
 
 Method = Literal["proof", "stable", "fit"]
 ROUNDING = "floats give out"

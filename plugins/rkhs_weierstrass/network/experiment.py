@@ -9,13 +9,13 @@ from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.table import TableSource
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.display import curve_table, neuron_count
-from rkhs_weierstrass.network.activations import Activation, parse_activation
 from rkhs_weierstrass.network.construction import Construction, first_to_meet
 from rkhs_weierstrass.network.fit import fitted_networks
 from rkhs_weierstrass.network.floor import Floor, floor_of
 from rkhs_weierstrass.network.plots import neuron_powers, plots
 from rkhs_weierstrass.network.proof import proof_networks
 from rkhs_weierstrass.network.stable import stable_networks
+from rkhs_weierstrass.neurons.activations import Activation, parse_activation
 from rkhs_weierstrass.pacing import Previews
 from rkhs_weierstrass.target import Target, continuous_target
 

@@ -10,12 +10,12 @@ from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.minimax.bounds import best_polynomial
-from rkhs_weierstrass.network.activations import Activation
+from rkhs_weierstrass.best_polynomial import best_polynomial
 from rkhs_weierstrass.network.construction import ROUNDING, Construction, Part
 from rkhs_weierstrass.network.mesh import chord_knots, digits_wanted, graded_centers
-from rkhs_weierstrass.network.model import Network, measure
-from rkhs_weierstrass.network.squares import fitted
+from rkhs_weierstrass.neurons.activations import Activation
+from rkhs_weierstrass.neurons.model import Network, measure
+from rkhs_weierstrass.neurons.squares import fitted
 from rkhs_weierstrass.polyline import bends
 from rkhs_weierstrass.target import EPS, Target
 

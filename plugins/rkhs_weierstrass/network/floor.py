@@ -9,8 +9,8 @@ from rkhs_studio.kernels.referee.approximation import Polynomial
 from rkhs_studio.kernels.referee.figures import lower_figure
 from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to
 from rkhs_studio.verdict import Verdict
-from rkhs_weierstrass.minimax.bounds import best_polynomial, lower_bound, lower_bound_step
-from rkhs_weierstrass.network.activations import Activation
+from rkhs_weierstrass.best_polynomial import best_polynomial, lower_bound, lower_bound_step
+from rkhs_weierstrass.neurons.activations import Activation
 from rkhs_weierstrass.target import Target
 
 

@@ -12,8 +12,8 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.limits import simplest
-from rkhs_weierstrass.network.activations import Activation
-from rkhs_weierstrass.network.model import Network
+from rkhs_weierstrass.neurons.activations import Activation
+from rkhs_weierstrass.neurons.model import Network
 from rkhs_weierstrass.target import EPS
 
 MAX_POWER = 20

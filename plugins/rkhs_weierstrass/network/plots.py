@@ -8,8 +8,8 @@ from rkhs_studio.arrays import Indices, Vector
 from rkhs_studio.plugin.marks import Band, Bars, Curve, Mark, Plot, Points, Rule
 from rkhs_weierstrass.display import bundle, function_plot, neuron_count, outline
 from rkhs_weierstrass.network.construction import Construction
-from rkhs_weierstrass.network.model import Network
 from rkhs_weierstrass.network.monomials import STEPS
+from rkhs_weierstrass.neurons.model import Network
 from rkhs_weierstrass.target import EPS, Target
 
 _MOST_NEURONS = 60

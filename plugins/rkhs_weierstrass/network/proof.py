@@ -10,11 +10,11 @@ from rkhs_studio.caches import cached
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.latex import tex
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.minimax.bounds import best_polynomial
-from rkhs_weierstrass.network.activations import Activation
+from rkhs_weierstrass.best_polynomial import best_polynomial
 from rkhs_weierstrass.network.construction import Construction, Part
-from rkhs_weierstrass.network.model import Network, measure
 from rkhs_weierstrass.network.monomials import MAX_POWER, Monomial, monomial
+from rkhs_weierstrass.neurons.activations import Activation
+from rkhs_weierstrass.neurons.model import Network, measure
 from rkhs_weierstrass.target import Target
 
 Terms = list[tuple[float, Monomial]]

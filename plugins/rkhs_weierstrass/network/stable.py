@@ -19,9 +19,9 @@ from rkhs_studio.formula.latex import tex
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
 from rkhs_studio.numerics.peaks import sup_norm
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.network.activations import Activation
 from rkhs_weierstrass.network.construction import ROUNDING, Construction, Part
-from rkhs_weierstrass.network.model import Network, measure
+from rkhs_weierstrass.neurons.activations import Activation
+from rkhs_weierstrass.neurons.model import Network, measure
 from rkhs_weierstrass.target import EPS, Target
 
 #: Neurons reach this many of their widths beyond the interval.

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import rkhs_studio as rk
-from rkhs_kpca.neighbors import nearest, nearest_others, vote, vote_loss
+from rkhs_kpca.classify.neighbors import nearest, nearest_others, vote, vote_loss
 from rkhs_studio.plugin.marks import Image
 
 RANDOM = np.random.default_rng(0)
@@ -138,7 +138,7 @@ def test_what_cannot_be_classified_is_refused(parameters, message):
 
 
 def test_a_large_table_is_validated_on_a_sample(monkeypatch):
-    monkeypatch.setattr("rkhs_kpca.experiments.classify.MAX_ROWS", 50)
+    monkeypatch.setattr("rkhs_kpca.classify.experiment.MAX_ROWS", 50)
     found = classify(POINTS, label=CLASSES, seed=9, **FIXED)
     assert np.isfinite(found.tables["validation"]["fold"]).sum() == 50
     assert found.tables["confusion"]["0"].sum() + found.tables["confusion"]["1"].sum() == 50

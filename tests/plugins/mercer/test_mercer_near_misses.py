@@ -8,20 +8,20 @@ import math
 import pytest
 from flint import arb
 from pytest import approx
+from rkhs_mercer.series import convergence, sequences, totals
 
-from rkhs_mercer.circle import convergence, sequences, totals
-from rkhs_mercer.circle.study import study_of
-from rkhs_mercer.membership import decide
-from rkhs_mercer.membership.derivatives import by_derivatives
-from rkhs_mercer.membership.entire import by_entire_kernel
-from rkhs_mercer.membership.exact import Question, is_nonzero_at, random_points, special_points
-from rkhs_mercer.membership.finite_set import on_finite_set
-from rkhs_mercer.membership.gaussian import by_power_series, is_decided_modulo_polynomials
-from rkhs_mercer.membership.integrals import exact_integral
-from rkhs_mercer.membership.obstacles import by_equal_sections, by_smoothness, by_zeros
-from rkhs_mercer.membership.polynomials import by_direct_sum, by_monomials
-from rkhs_mercer.membership.sobolev import sobolev_space
-from rkhs_mercer.membership.spans import by_finite_rank, by_sections
+from rkhs_mercer.norm.rules import decide
+from rkhs_mercer.norm.rules.derivatives import by_derivatives
+from rkhs_mercer.norm.rules.entire import by_entire_kernel
+from rkhs_mercer.norm.rules.exact import Question, is_nonzero_at, random_points, special_points
+from rkhs_mercer.norm.rules.finite_set import on_finite_set
+from rkhs_mercer.norm.rules.gaussian import by_power_series, is_decided_modulo_polynomials
+from rkhs_mercer.norm.rules.integrals import exact_integral
+from rkhs_mercer.norm.rules.obstacles import by_equal_sections, by_smoothness, by_zeros
+from rkhs_mercer.norm.rules.polynomials import by_direct_sum, by_monomials
+from rkhs_mercer.norm.rules.sobolev import sobolev_space
+from rkhs_mercer.norm.rules.spans import by_finite_rank, by_sections
+from rkhs_mercer.series.study import study_of
 from rkhs_studio.calculus.algebra.region import interior
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.scales import ball_of

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import rkhs_studio as rk
-from rkhs_mercer.finding import Quantity
+from rkhs_mercer.membership import Quantity
 
 LAPLACE, MATERN = "exp(-abs(x-y))", "matern(nu=1.5, sigma=1)"
 

@@ -6,9 +6,9 @@ import pytest
 from flint import fmpq
 
 import rkhs_studio as rk
-from rkhs_mercer.circle import study
-from rkhs_mercer.finding import Quantity
-from rkhs_mercer.membership import derivatives
+from rkhs_mercer.membership import Quantity
+from rkhs_mercer.norm.rules import derivatives
+from rkhs_mercer.series import study
 from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.tree import number

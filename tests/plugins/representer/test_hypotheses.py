@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rkhs_representer.calculus import convexity, hypotheses
-from rkhs_representer.calculus.convexity import is_convex
+from rkhs_representer.hypotheses import convexity, hypotheses
+from rkhs_representer.hypotheses.convexity import is_convex
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.floats import raw_values

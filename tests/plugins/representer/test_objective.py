@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
-from rkhs_representer.calculus import hypotheses
+from rkhs_representer.hypotheses import hypotheses
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.errors import InputError
 from rkhs_studio.kernels.referee.gate import Objection

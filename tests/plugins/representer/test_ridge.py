@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
 
 import rkhs_studio as rk
-from rkhs_representer.fit import ridge
+from rkhs_representer.solvers import ridge
 
 
 def sample(rows, columns, seed=0):

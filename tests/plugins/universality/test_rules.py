@@ -16,13 +16,13 @@ from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.progress import SILENT
 from rkhs_universality.check.crossings import crossing
-from rkhs_universality.check.finite_rank import dimension_bound, finite_rank
-from rkhs_universality.check.obstructions import exact_obstruction
 from rkhs_universality.check.probes import thin_family
 from rkhs_universality.check.rules import closure, series
 from rkhs_universality.check.rules.injective import separate_points
-from rkhs_universality.check.rules.subalgebra import DenseSubalgebra
-from rkhs_universality.check.spelling import expand_sums
+from rkhs_universality.finite_rank import dimension_bound, finite_rank
+from rkhs_universality.obstructions import exact_obstruction
+from rkhs_universality.spelling import expand_sums
+from rkhs_universality.subalgebra import DenseSubalgebra
 
 ZERO = "(atan(1/2)+atan(1/3)-pi/4)"
 RULES = {rule.__name__: rule for rule in closure._RULES}

@@ -10,7 +10,7 @@ from scipy.stats import binom
 
 import rkhs_studio as rk
 from rkhs_studio.plugin.marks import Handle
-from rkhs_weierstrass.bernstein.polynomial import basis_function, bernstein_series
+from rkhs_weierstrass.bernstein_polynomial import basis_function, bernstein_series
 
 
 def run(**parameters):

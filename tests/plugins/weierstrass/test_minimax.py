@@ -11,7 +11,7 @@ from scipy.optimize import linprog
 import rkhs_studio as rk
 from rkhs_studio.kernels.referee.gate import Objection
 from rkhs_studio.numerics.enclosure import Enclosure
-from rkhs_weierstrass.minimax import bounds
+from rkhs_weierstrass import best_polynomial as bounds
 
 _SLOPE = math.e - 1
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 import rkhs_studio as rk
 from rkhs_studio.kernels.referee.gate import Objection
-from rkhs_weierstrass.network import activations
+from rkhs_weierstrass.neurons import activations
 
 ACTIVATIONS = {
     "sigmoid": expit,

@@ -21,12 +21,14 @@ from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, variables
 from rkhs_studio.kernels.psd.rules.screening import is_plainly_indefinite
 from rkhs_universality.check.continuous import is_continuous_kernel
-from rkhs_universality.check.finite_rank import rank_bound
 from rkhs_universality.check.rules.divisible import exponential_rule, increments_rule
 from rkhs_universality.check.rules.injective import separate_points
 from rkhs_universality.check.rules.kinked import kink_rule
 from rkhs_universality.check.rules.mixtures import loewner_rule, mixture_rule
-from rkhs_universality.check.rules.parts import (
+from rkhs_universality.check.rules.series import dot_product_rule, series_of_kernel_rule
+from rkhs_universality.check.rules.stationary import distance_rule, stationary_rule
+from rkhs_universality.finite_rank import rank_bound
+from rkhs_universality.parts import (
     changes_of_variable,
     is_psd,
     points_in,
@@ -34,9 +36,7 @@ from rkhs_universality.check.rules.parts import (
     terms,
     tree_factors,
 )
-from rkhs_universality.check.rules.series import dot_product_rule, series_of_kernel_rule
-from rkhs_universality.check.rules.stationary import distance_rule, stationary_rule
-from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
+from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
 
 _MAX_TERMS = 16
 _MAX_QUESTIONS = 150

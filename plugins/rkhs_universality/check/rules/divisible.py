@@ -18,8 +18,8 @@ from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.tree import Node
-from rkhs_universality.check.rules.parts import is_psd, stays_positive
-from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches
+from rkhs_universality.parts import is_psd, stays_positive
+from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches
 
 
 @dataclass(frozen=True)

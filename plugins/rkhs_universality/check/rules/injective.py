@@ -19,8 +19,8 @@ from rkhs_studio.formula.domains import value_of
 from rkhs_studio.formula.functions import (
     MONOTONE,
 )
-from rkhs_universality.check.rules.parts import coefficients_of
-from rkhs_universality.check.rules.subalgebra import listed
+from rkhs_universality.parts import coefficients_of
+from rkhs_universality.subalgebra import listed
 
 _ONE_TO_ONE = (*MONOTONE, "base")
 _MAX_ROUNDS = 12

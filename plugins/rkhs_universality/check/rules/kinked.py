@@ -15,8 +15,8 @@ from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.monotonicity import is_increasing
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.tree import Node
-from rkhs_universality.check.rules.parts import is_psd, stays_positive
-from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, named, reaches
+from rkhs_universality.parts import is_psd, stays_positive
+from rkhs_universality.subalgebra import Ask, DenseSubalgebra, named, reaches
 
 
 @dataclass(frozen=True)

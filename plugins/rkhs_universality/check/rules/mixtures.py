@@ -19,8 +19,8 @@ from rkhs_studio.kernels.psd.rules.differences import LOEWNER
 from rkhs_studio.kernels.psd.rules.prover import psd_fact
 from rkhs_universality.check.rules.divisible import square_features
 from rkhs_universality.check.rules.injective import is_within_a_turn
-from rkhs_universality.check.rules.parts import is_psd, points_in, stays_positive, tree_factors
-from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
+from rkhs_universality.parts import is_psd, points_in, stays_positive, tree_factors
+from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
 
 _INDEX = "i'"
 _MAX_STRIDE = 8

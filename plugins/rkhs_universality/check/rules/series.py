@@ -19,8 +19,8 @@ from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, substitute
-from rkhs_universality.check.rules.parts import is_psd, outer_functions
-from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
+from rkhs_universality.parts import is_psd, outer_functions
+from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
 
 _MAX_ORDER = 400
 _BEYOND_THE_DEGREE = 12

@@ -24,8 +24,8 @@ from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import INFINITY, TWO, Bound, Call, Node, Symbol, call, minus, number, substitute
 from rkhs_universality.check.rules.divisible import square_features
-from rkhs_universality.check.rules.parts import is_psd, outer_functions
-from rkhs_universality.check.rules.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches
+from rkhs_universality.parts import is_psd, outer_functions
+from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches
 
 #: Decay is a matter of the far end alone, and out here a kernel of bounded support is seen to be 0.
 _FAR = Fraction(10**60)

@@ -1,0 +1,241 @@
+"""Kernel PCA of a table."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from rkhs_kpca.embed.plots import Embedding, embedding_plots
+from rkhs_kpca.embed.report import embedding_derivation, embedding_verdict
+from rkhs_kpca.labels import label_among
+from rkhs_kpca.pca.components import Components
+from rkhs_kpca.pca.fitting import Method, Settings, default_tolerance
+from rkhs_kpca.row_plots import SIDE_ROWS, Coloring
+from rkhs_kpca.tables import left_out, numbered, painted, spectrum_table, with_user_columns
+from rkhs_kpca.uses_kernel import (
+    MAX_COMPONENTS,
+    QUICK_ROWS,
+    Model,
+    UsesKernel,
+    model_of,
+    model_warnings,
+    part_of,
+    row_values,
+    some_rows,
+    unused_factor,
+)
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.data.features import Features, select
+from rkhs_studio.data.labels import likely_label
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.plugin.experiment import param
+from rkhs_studio.plugin.primitives import MAX_GROUPS
+from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.plugin.table import TableSource
+from rkhs_studio.plugin.tabular import Column, Data
+from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
+
+
+class Embed(UsesKernel):
+    """The rows of a table in the directions of greatest variance in a kernel's feature space."""
+
+    width_factor: float = param(
+        1.0,
+        "A width that the kernel leaves out is this many times the median distance between rows.",
+        ge=1e-6,
+        le=1e9,
+        slider=(0.03, 10),
+        log=True,
+    )
+    label: Column | None = param(
+        None,
+        "The column that colors the rows, and is no feature; by default one with a few words.",
+    )
+    color: Column | None = param(None, "Any column to color the rows by instead. A feature stays a feature.")
+    components: int = param(8, "How many components to find.", ge=1, le=MAX_COMPONENTS, slider=(1, 30))
+    x_component: int = param(
+        1, "The component along the x axis, and in the contours.", ge=1, le=MAX_COMPONENTS, slider=(1, 8)
+    )
+    y_component: int = param(2, "The component along the y axis.", ge=1, le=MAX_COMPONENTS, slider=(1, 8))
+    new_data: Data | None = param(None, "More rows to project, matched to the columns by name.")
+    center: bool = param(True, "Whether to center the features. Without that it is not PCA.", advanced=True)
+    probe: str | None = param(
+        None,
+        "A point to project, as numbers in the data's units. Columns left off take their median.",
+        advanced=True,
+        of_data=True,
+    )
+    gram: Literal["centered", "raw"] = param("centered", "Which Gram matrix to show.", advanced=True)
+    null_multiple: float = param(
+        1.0, "How much of a vector z with Kz = 0 to add to α.", ge=-100, le=100, slider=(-3, 3), advanced=True
+    )
+    tolerance: float | None = param(
+        None,
+        "The relative error allowed in the eigenvalues: 1e-10 by default, and 1e-6 above 20,000 rows.",
+        gt=0,
+        lt=1,
+        slider=(1e-12, 1e-1),
+        log=True,
+        advanced=True,
+    )
+    method: Method = param("auto", "How to compute. auto takes the cheapest way.", advanced=True)
+
+    examples: ClassVar[dict[str, dict[str, Any]]] = {
+        "Circles come apart": {"data": "sample:circles", "kernel": "gaussian(sigma=0.35)"},
+        "Moons come apart": {"kernel": "gaussian(sigma=0.2)"},
+        "Circles under a quadratic kernel": {
+            "data": "sample:circles", "kernel": "dot(x,y)^2", "components": 3, "y_component": 3,
+        },
+        "Wines": {"data": "sample:wine"},
+        "Irises by petal length": {"data": "sample:iris", "color": "petal length (cm)"},
+        "A swiss roll stays rolled": {"data": "sample:swiss_roll", "kernel": "gaussian(sigma=10)"},
+        "The linear kernel is PCA": {"data": "sample:iris", "kernel": "linear()", "components": 4},
+        "Without centering, PC1 is the mean": {"data": "sample:iris", "center": False},
+        "Three points by hand": {"data": "x\n-1\n0\n1\n", "kernel": "(1 + x*y)^2", "components": 2},
+        "Too narrow a kernel": {"kernel": "gaussian(sigma=0.001)"},
+    }  # fmt: skip
+
+    def compute(self, progress: Progress) -> Result:
+        label = likely_label(self.table(), "text", MAX_GROUPS) if self.label is None else self.label
+        features = self._with_color(self.rows(optional={"label": label}))
+        new = self.new_rows(features, self.new_data)
+        typed_probe = _numbers(self.probe or "", len(features.columns))
+        if len(features.rows) > 2 * QUICK_ROWS:
+            progress.partial(lambda: self._quick(features, typed_probe, progress))
+        tolerance = self.tolerance or default_tolerance(len(features.rows))
+        settings = Settings(self.components, tolerance, self.center, self.method, self.seed)
+        model = model_of(self.kernel, self.width_factor, features.points, settings, progress)
+        return self._result(features, new, typed_probe, model, tolerance, progress)
+
+    def _with_color(self, features: Features) -> Features:
+        if self.color is None:
+            return features
+        # It is looked up apart from the features, so that it can be one of them.
+        color = select(features.table, features.columns[:1], False, {}, {"color": self.color}).extras
+        return replace(features, extras=features.extras | color)
+
+    def _quick(self, features: Features, typed_probe: Vector, progress: Progress) -> Result:
+        few = part_of(features, np.sort(some_rows(features, QUICK_ROWS, self.seed)))
+        settings = Settings(min(self.components, 30), 1e-3, self.center)
+        try:
+            model = model_of(self.kernel, self.width_factor, few.points, settings, progress)
+        except InputError:  # What holds for these few rows need not hold for all.
+            return Result(Verdict("sample", "numerical", f"Working on {len(features.rows):,} rows."))
+        shown = self._shown(few, model.components, typed_probe, None, None)
+        text = f"A first picture, from {QUICK_ROWS} of the {len(features.rows):,} rows."
+        return Result(
+            Verdict("sample", "numerical", text),
+            tables={
+                "scores": with_user_columns(few, numbered("PC", model.components.scores)),
+                "spectrum": spectrum_table(model.components),
+            },
+            plots=lambda: embedding_plots(shown, self.gram == "centered", self.null_multiple),
+            warnings=features.warnings,
+        )
+
+    def _result(
+        self,
+        features: Features,
+        new: Features | None,
+        typed_probe: Vector,
+        model: Model,
+        tolerance: float,
+        progress: Progress,
+    ) -> Result:
+        found = model.components
+        with blame("new_data"):
+            new_scores = None if new is None else found.project(new.points, progress)
+        shown = cache(lambda: self._shown(features, found, typed_probe, new, new_scores))
+        tables: dict[str, TableSource] = {
+            "scores": lambda: with_user_columns(features, numbered("PC", found.scores)),
+            "spectrum": spectrum_table(found),
+        }
+        if new is not None and new_scores is not None:
+            tables["projected"] = lambda: with_user_columns(new, numbered("PC", new_scores))
+        tables["alpha"] = lambda: with_user_columns(features, numbered("alpha", found.alpha))
+        tables["null_space"] = lambda: _null_table(shown(), self.null_multiple)
+        values: dict[str, Any] = {
+            "components": found.count,
+            "explained": found.explained,
+        }
+        values |= {
+            "method": found.method,
+            "error": found.error,
+            **row_values(features, model.kernel, model.status),
+        }
+        if key := _color_key(features):
+            values["colored_by"] = features.extras[key].name
+        if len(typed_probe):
+            with blame("probe"):
+                values["probe_scores"] = found.project(features.scaled(shown().probe[None]))[0].tolist()
+        return Result(
+            embedding_verdict(found, len(features.rows), tolerance),
+            values=values,
+            tables=tables | left_out(features, new),
+            plots=lambda: embedding_plots(shown(), self.gram == "centered", self.null_multiple),
+            warnings=[
+                *features.warnings,
+                *(new.warnings if new else ()),
+                *(label_among(features) if self.label is None and not self.columns else ()),
+                *unused_factor(self.kernel, self.width_factor),
+                *model_warnings(found, self.components, tolerance),
+                *self._pair(found.count)[1],
+            ],
+            derivation=embedding_derivation(found),
+            offers=painted(features, "label"),
+        )
+
+    def _shown(
+        self,
+        features: Features,
+        found: Components,
+        typed_probe: Vector,
+        new: Features | None,
+        new_scores: Matrix | None,
+    ) -> Embedding:
+        sample = some_rows(features, SIDE_ROWS, self.seed)
+        probe = np.r_[typed_probe, np.median(features.raw[sample], axis=0)[len(typed_probe) :]]
+        key = _color_key(features)
+        coloring = Coloring(features.extras[key].name, features.values(key)) if key else Coloring()
+        pair, _ = self._pair(found.count)
+        return Embedding(features, found, coloring, pair, sample, probe, new.raw if new else None, new_scores)
+
+    def _pair(self, count: int) -> tuple[tuple[int, int], list[str]]:
+        """The places of the components to show, and a remark if one that was asked for is not there."""
+        first, second = min(self.x_component, count) - 1, min(self.y_component, count) - 1
+        if (last := max(self.x_component, self.y_component)) <= max(count, 2):
+            return (first, second), []
+        if first == second and count > 1:
+            first -= 1
+        return (first, second), [
+            f"There is no PC{last} to show: the result has {counted(count, 'component')}."
+        ]
+
+
+def _color_key(features: Features) -> str | None:
+    return next((key for key in ("color", "label") if key in features.extras), None)
+
+
+def _numbers(text: str, most: int) -> Vector:
+    try:
+        numbers = np.array([float(word) for word in re.findall(r"[^\s,;()\[\]]+", text.replace("−", "-"))])
+    except ValueError:
+        raise InputError(
+            f"The probe must be numbers with commas between them, not '{text[:60]}'.", "probe"
+        ) from None
+    if not np.isfinite(numbers).all():
+        raise InputError("The probe's numbers must be finite.", "probe")
+    if len(numbers) > most:
+        raise InputError(
+            f"The probe has {len(numbers)} numbers, and the data {counted(most, 'column')}.", "probe"
+        )
+    return numbers
+
+
+def _null_table(shown: Embedding, multiple: float) -> dict[str, Any]:
+    if shown.null_space is None:
+        return {"coefficients": []}
+    return shown.null_space.table(multiple) | {"rows": [len(shown.gram)] * 2}

@@ -1,0 +1,227 @@
+"""The plots of an embedding."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rkhs_kpca.embed.null_space import NullSpace, gram_matrix, null_space
+from rkhs_kpca.pca.components import Components
+from rkhs_kpca.pca.fitting import Settings, fit
+from rkhs_kpca.row_plots import SIDE_ROWS, Coloring, sample_note, spectrum_plot
+from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.data.features import Features
+from rkhs_studio.errors import InputError
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.numerics.sampling import subsample
+from rkhs_studio.plugin.grids import Grid, padded
+from rkhs_studio.plugin.marks import Curve, Handle, Image, Mark, Plot, Points, X, Y
+from rkhs_studio.plugin.primitives import distinct
+from rkhs_studio.words import shortened
+
+#: The Gram matrix is shown, and its null space found, for at most this many rows.
+GRAM_ROWS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """`pair` holds the places of the two components on show, and `sample` rows in a canonical order."""
+
+    features: Features
+    components: Components
+    coloring: Coloring
+    pair: tuple[int, int]
+    sample: Indices
+    probe: Vector
+    new_raw: Matrix | None
+    new_scores: Matrix | None
+
+    def at(self, raw: Matrix) -> Matrix | None:
+        """The scores of points in the data's units, unless the kernel is undefined at one of them."""
+        try:
+            return self.components.project(self.features.scaled(raw))
+        except InputError:
+            return None
+
+    @cached_property
+    def gram_rows(self) -> Indices:
+        return subsample(self.sample, GRAM_ROWS)
+
+    @cached_property
+    def gram(self) -> Matrix:
+        return gram_matrix(self.components, self.features.points[self.gram_rows])
+
+    @cached_property
+    def null_space(self) -> NullSpace | None:
+        return null_space(self.gram)
+
+
+def embedding_plots(shown: Embedding, is_centered: bool, multiple: float) -> Iterator[Plot]:
+    yield _scores(shown)
+    yield _input_line(shown) if len(shown.features.columns) == 1 else _input_plane(shown)
+    yield spectrum_plot(shown.components)
+    yield from _linear(shown)
+    yield _gram(shown, is_centered)
+    if shown.null_space:
+        yield _alpha(shown, shown.null_space, multiple)
+
+
+def _axis(components: Components, place: int) -> str:
+    return f"PC{place + 1} ({components.values[place] / components.trace:.1%})"
+
+
+def _plane(shown: Embedding, components: Components, scores: Matrix, raw: Matrix) -> tuple[Vector, Vector]:
+    """The chosen pair of scores. A single component is drawn against the column that varies most."""
+    if components.count == 1:
+        return scores[:, 0], raw[:, _widest_column(shown)]
+    first, second = _places(shown, components)
+    return scores[:, first], scores[:, second]
+
+
+def _places(shown: Embedding, components: Components) -> tuple[int, int]:
+    return shown.pair if max(shown.pair) < components.count else (0, 1)
+
+
+def _widest_column(shown: Embedding) -> int:
+    return int(np.ptp(shown.features.raw[shown.sample], axis=0).argmax())
+
+
+def _axes(shown: Embedding, components: Components) -> tuple[str, str]:
+    if components.count == 1:
+        return _axis(components, 0), shortened(shown.features.columns[_widest_column(shown)])
+    first, second = _places(shown, components)
+    return _axis(components, first), _axis(components, second)
+
+
+def _scores(shown: Embedding) -> Plot:
+    components = shown.components
+    across, up = _plane(shown, components, components.scores, shown.features.raw)
+    marks = shown.coloring.points(across, up)
+    if shown.new_scores is not None and shown.new_raw is not None:
+        new = _plane(shown, components, shown.new_scores, shown.new_raw)
+        marks.append(Points(*new, symbol="cross", size=9, label="new data", color="ink"))
+    if (probe := shown.at(shown.probe[None])) is not None:
+        place = _plane(shown, components, probe, shown.probe[None])
+        marks.append(Points(*place, symbol="star", size=14, label="probe", color="ink"))
+    x, y = _axes(shown, components)
+    return Plot("scores", "Kernel PCA", x=x, y=y, marks=marks, table="scores")
+
+
+def _linear(shown: Embedding) -> Iterator[Plot]:
+    points, rows = shown.features.points, shown.sample
+    rows = rows[: max(300, 10**6 // points.shape[1])]
+    try:
+        linear = fit(Kernel("linear()"), points[rows], Settings(max(*shown.pair, 1) + 1, 1e-6))
+    except InputError:  # The sampled rows are all the same.
+        return
+    # An axis points the way of its kernel twin, so that the two pictures can be compared.
+    scores, twins = linear.scores.copy(), min(linear.count, shown.components.count)
+    agreement = np.einsum("ij,ij->j", scores[:, :twins], shown.components.scores[rows, :twins])
+    scores[:, :twins] *= np.where(agreement < 0, -1, 1)
+    marks = shown.coloring.points(*_plane(shown, linear, scores, shown.features.raw[rows]), rows)
+    x, y = _axes(shown, linear)
+    note = sample_note(len(rows), len(points))
+    yield Plot("linear", "Linear PCA", x=x, y=y, marks=marks, table="scores", note=note)
+
+
+def _slice(shown: Embedding, columns: list[int], places: Matrix) -> Matrix | None:
+    """The scores of points that differ from the probe in these columns alone."""
+    raw = np.tile(shown.probe, (len(places), 1))
+    raw[:, columns] = places
+    return shown.at(raw)
+
+
+def _probe_text(shown: Embedding, moving: dict[int, str]) -> dict[str, str]:
+    return {"probe": ",".join(moving.get(j, repr(float(value))) for j, value in enumerate(shown.probe))}
+
+
+def _input_plane(shown: Embedding) -> Plot:
+    features, rows, place = shown.features, shown.sample, shown.pair[0]
+    raw = features.raw[rows]
+    columns = np.argsort(np.ptp(raw, axis=0) == 0, kind="stable")[:2].tolist()
+    across, up = raw[:, columns].T
+    side = 56 if len(shown.components.anchors) * raw.shape[1] <= 5000 else 36
+    marks: list[Mark] = []
+    for share in (0.12, 0):  # A kernel may be undefined just outside the data.
+        grid = Grid(padded(across, share), padded(up, share), side)
+        if (scores := _slice(shown, columns, grid.points)) is not None:
+            marks += _contours(scores[:, place], grid)
+            break
+    marks += shown.coloring.points(across, up, rows, size=6)
+    if shown.new_raw is not None:
+        new = shown.new_raw[:SIDE_ROWS, columns].T
+        marks.append(Points(new[0], new[1], symbol="cross", size=9, color="ink"))
+    sets = _probe_text(shown, dict(zip(columns, (X, Y), strict=True)))
+    marks.append(Handle(float(shown.probe[columns[0]]), float(shown.probe[columns[1]]), sets, label="probe"))
+    held = "Other columns as at the probe." if len(features.columns) > 2 else ""
+    return Plot(
+        "input",
+        f"Contours of PC{place + 1}",
+        x=shortened(features.columns[columns[0]]),
+        y=shortened(features.columns[columns[1]]),
+        marks=marks,
+        x_range=grid.x,
+        y_range=grid.y,
+        table="scores",
+        note=held or sample_note(len(rows), len(features.rows)),
+    )
+
+
+def _contours(values: Vector, grid: Grid) -> list[Mark]:
+    """Solid where the component is positive, and dashed where it is negative."""
+    heights = (abs(values).max() * np.arange(1, 6) / 5.5).tolist()
+    return [
+        grid.contours(values, levels=heights),
+        grid.contours(values, levels=[-height for height in heights], style="dashed"),
+        grid.contours(values, levels=[0.0], color="ink"),
+    ]
+
+
+def _input_line(shown: Embedding) -> Plot:
+    rows, (first, second) = shown.sample, shown.pair
+    inputs = shown.features.raw[rows, 0]
+    line = np.linspace(inputs.min(), inputs.max(), 400)
+    marks = shown.coloring.points(inputs, shown.components.scores[rows, first], rows, size=6)
+    if (scores := _slice(shown, [0], line[:, None])) is not None:
+        marks.insert(0, Curve(line, scores[:, first], width=1.5, label=f"PC{first + 1}", color="ink"))
+        if second != first:
+            marks.insert(
+                1, Curve(line, scores[:, second], "dashed", 1.5, label=f"PC{second + 1}", color="muted")
+            )
+    marks.append(Handle(x=float(shown.probe[0]), sets={"probe": f"{X},"}, label="probe"))
+    x = shortened(shown.features.columns[0])
+    return Plot("input", "Components as functions", x=x, y="score", marks=marks, table="scores")
+
+
+def _gram(shown: Embedding, is_centered: bool) -> Plot:
+    rows, space, colors = shown.gram_rows, shown.components.space, shown.coloring.values
+    first = shown.components.scores[rows, 0]
+    order = np.argsort(first) if colors is None else np.lexsort((first, distinct(colors[rows])[1]))
+    is_centered = is_centered and space.center
+    matrix = shown.gram if is_centered else space.kernel(shown.features.points[rows])
+    ends = 1, len(rows)
+    image = Image(matrix[np.ix_(order, order)], ends, ends, "diverging" if is_centered else "sequential")
+    axis = "rows by PC1" if colors is None else f"rows by {shortened(shown.coloring.name, 16)}"
+    return Plot(
+        "gram",
+        "Centered Gram matrix" if is_centered else "Gram matrix",
+        x=axis,
+        y=axis,
+        marks=[image],
+        flip_y=True,
+        note=sample_note(len(rows), len(shown.features.rows)),
+    )
+
+
+def _alpha(shown: Embedding, null: NullSpace, multiple: float) -> Plot:
+    order = np.argsort(null.alpha)
+    places = np.arange(1, len(order) + 1)
+    marks: list[Mark] = [Curve(places, null.alpha[order], label="α", color=0)]
+    note = "K is nonsingular, so α is unique."
+    if null.dimension:
+        moved = null.alpha + multiple * null.vector
+        marks.insert(0, Points(places, moved[order], size=5, label=f"α + {multiple:g}·z", color=1))
+        note = f"Kz = 0: the scores move by {abs(null.gram @ (moved - null.alpha)).max():.0e}."
+    x = "rows by α" if len(order) == len(shown.features.rows) else f"{len(order)} sampled rows by α"
+    return Plot("alpha", "α and ker K", x=x, y="coefficient in PC1", marks=marks, note=note)

@@ -1,1 +1,0 @@
-"""The parameters of each experiment, and its calls into the mathematics."""

@@ -1,1 +1,0 @@
-"""What the topic draws, as marks."""

@@ -1,1 +1,0 @@
-"""A kernel and a function on the circle, given by their Fourier coefficients."""

@@ -1,1 +1,0 @@
-"""The parameters of each experiment, and its call into the mathematics."""

@@ -1,0 +1,227 @@
+"""Tries the exact rules in turn. A proof wins over a rule whose conditions were only checked numerically."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from flint import arb
+
+from rkhs_mercer.eigen.product import along
+from rkhs_mercer.membership import Membership, Quantity
+from rkhs_mercer.norm.rules.derivatives import by_derivatives
+from rkhs_mercer.norm.rules.entire import by_entire_kernel
+from rkhs_mercer.norm.rules.exact import (
+    BITS,
+    NEGLIGIBLE,
+    Question,
+    at,
+    expand_sums,
+    is_nonzero_at,
+    random_points,
+    special_points,
+)
+from rkhs_mercer.norm.rules.finite_set import on_finite_set
+from rkhs_mercer.norm.rules.gaussian import by_power_series
+from rkhs_mercer.norm.rules.obstacles import by_equal_sections, by_smoothness, by_zeros
+from rkhs_mercer.norm.rules.polynomials import by_direct_sum, by_monomials
+from rkhs_mercer.norm.rules.spans import (
+    by_finite_rank,
+    by_sections,
+    features_of,
+    in_features,
+    led_by_rough_term,
+)
+from rkhs_studio.calculus.algebra.display import shown
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.answer import Answer
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
+from rkhs_studio.calculus.steps import Conditions, Step
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.domains import Box, FiniteSet
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, call, number
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd import status
+from rkhs_studio.kernels.referee.evaluation import is_costly, value_at
+from rkhs_studio.kernels.referee.membership import InterpolationBound
+
+Rule = Callable[[Question], Membership | None]
+
+#: A singularity that one rule sees outweighs a sum that seems to settle.
+_DOUBT = {"likely_not_member": 1, "likely_member": 2, "undecided": 3}
+_STEPS_OF_A_RULE, _STEPS_OF_ALL = 3 * SECOND, 12 * SECOND
+
+
+def exact_membership(
+    kernel: Node, domain: Box | FiniteSet, function: Node, is_psd: Answer
+) -> Membership | None:
+    """What a rule says, which does not depend on any density. A proof has passed the referee."""
+    with budget(_STEPS_OF_ALL):
+        if isinstance(domain, FiniteSet):
+            membership = on_finite_set(kernel, domain, function, is_psd)
+        else:
+            membership = _by_rules(Question(kernel, expand_sums(function), domain, is_psd), _RULES)
+    if membership is None:
+        return None
+    if membership.code == "member":
+        bound = InterpolationBound(kernel, function, domain, membership.enclosure)
+        membership = replace(membership, checks=[*membership.checks, bound])
+    elif membership.claims_proof and not is_psd.proved:
+        membership = replace(membership, reason=f"{membership.reason} (if k is PSD, and so has an RKHS)")
+    return membership.refereed()
+
+
+def _by_rules(question: Question, rules: Sequence[Rule]) -> Membership | None:
+    unproved = []
+    for rule in rules:
+        try:
+            with budget(_STEPS_OF_A_RULE):
+                membership = rule(question)
+        except (Intractable, OutOfBudget, InputError):  # Such as a function that has no derivative.
+            continue
+        if membership and membership.claims_proof:
+            return membership
+        if membership:
+            unproved.append(membership)
+    return min(unproved, key=lambda membership: _DOUBT.get(membership.code, 0), default=None)
+
+
+def _by_being_zero(question: Question) -> Membership | None:
+    function, domain = question.function, question.domain
+    is_zero = is_identical(normal(function, region_of(domain)), ZERO).saying("$f = 0$")
+    if not (is_zero.proved or _seems_zero(function, domain)):
+        return None
+    step = Step("Zero", "Every space holds the function 0.", conditions=[is_zero, question.has_values])
+    return Membership("member", "it is the zero function", [step], norm=Quantity.enclosed(ZERO))
+
+
+def _seems_zero(function: Node, domain: Box) -> bool:
+    """Whether its terms cancel to every bit at some points. Exact zeros may lie beside a narrow bump."""
+    if is_costly(function):  # Saves time only.
+        return False
+    with working_precision(BITS):
+        values = (arb(value_at(function, point)) for point in random_points(domain, 6))
+        return all(value.contains(0) and 0 < value.rad() < NEGLIGIBLE for value in values) and not any(
+            value_at(function, point) != 0 for point in special_points(function, domain)
+        )
+
+
+def _by_extra_feature(question: Question) -> Membership | None:
+    """If k = k₁ + w·g(x)·g(y) with g outside the space of k₁, then h + c·g has ‖h‖₁² + c²/w."""
+    kernel, region = question.kernel, region_of(question.domain)
+    terms = kernel.args if isinstance(kernel, Call) and kernel.name == "add" else ()
+    for i, last in enumerate(terms):
+        features = features_of(last, question.domain)
+        if not features or len(features) > 1:
+            continue
+        others = call("add", *terms[:i], *terms[i + 1 :])
+        rest, square = in_features(normal(question.function, region), [led_by_rough_term(features[0])])
+        smaller = Question(
+            others, to_tree(rest), question.domain, status.is_psd(Kernel(plain(others)), question.domain)
+        )
+        inside = _by_rules(smaller, _PLAIN_RULES)
+        if not (inside and inside.code == "member" and smaller.is_psd.proved):
+            continue
+        outside = _by_rules(replace(smaller, function=to_tree(features[0].form)), _PLAIN_RULES)
+        if not (outside and outside.code == "not_member"):
+            continue
+        step = Step(
+            "Sum of kernels",
+            rf"The kernel is $k_1 + w\,g(x)g(y)$, with $k_1 = {shown(others, region)}$ and "
+            rf"$w\,g(x)g(y) = {shown(last, region)}$. Exactly, $f = h + c\,g$ for a constant $c$ and "
+            f"$h = {shown(rest, region)}$. Below, $f$ stands first for $g$, which is not in the space of "
+            "$k_1$, and then for $h$, which is. So $f$ splits in no other way.",
+            r"\Vert h + c\,g \Vert^2 = \Vert h \Vert_1^2 + c^2 / w",
+            conditions=[smaller.is_psd.saying("$k_1$ is PSD"), question.has_values],
+        )
+        own = Quantity.enclosed(square)
+        return Membership(
+            "member",
+            "it is a multiple of one feature of the kernel, plus a member for its other terms",
+            [step, *outside.steps, *inside.steps],
+            outside.checks,
+            norm=inside.norm + own if inside.norm and own else None,
+        )
+    return None
+
+
+def _by_lines(question: Question) -> Membership | None:
+    """On a rectangle: a member stays one on each line, and under a product kernel norms multiply."""
+    kernel, function, domain = question.kernel, question.function, question.domain
+    if domain.dimension != 2:
+        return None
+    through = np.array([float(f"{low + 0.6173 * (high - low):.12g}") for low, high in domain.window()])
+    center = tuple(number(x) for x in through.tolist())
+    if not is_in_domain(center, domain).proved:
+        return None
+    lines = [
+        _by_rules(
+            Question(along(kernel, i, through), along(function, i, through), Box((axis,)), question.is_psd),
+            _RULES,
+        )
+        for i, axis in enumerate(domain.axes)
+    ]
+    outside = [(i, line) for i, line in enumerate(lines) if line and line.code == "not_member"]
+    if outside:
+        i, line = max(outside, key=lambda pair: pair[1].claims_proof)
+        where = f"the line x{2 - i} = {plain(center[1 - i])}"
+        text = f"A member's restriction to {where} is a member for the kernel there. Call its points $x$."
+        steps = [Step("Restriction", text), *line.steps]
+        return replace(line, reason=f"on {where}, {line.reason}", steps=steps, is_dense=False)
+    first, second = lines
+    if first and second and first.code == second.code == "member":
+        return _as_product(question, center, first, second)
+    return None
+
+
+def _as_product(
+    question: Question, center: Point, first: Membership, second: Membership
+) -> Membership | None:
+    """From the memberships on the two lines through the center."""
+    region, (x1, x2), met = region_of(question.domain), center, Conditions()
+    for name, node in (("k", question.kernel), ("f", question.function)):
+        one = at(node, (Symbol("x1"), x2), (Symbol("y1"), x2))
+        other = at(node, (x1, Symbol("x2")), (x1, Symbol("y2")))
+        whole = normal(call("mul", node, at(node, center, center)), region)
+        is_product = is_identical(whole, normal(call("mul", one, other), region))
+        if not met.check(
+            is_product.saying(f"${name}$ is a constant times the product of its two restrictions")
+        ):
+            return None
+    if not met.check(is_nonzero_at(question.function, center).saying(r"$f(z) \ne 0$")):
+        return None
+    step = Step(
+        "Tensor product",
+        f"Restrict $k$ and $f$ to the two lines through $z = {point_latex(center)}$ along the axes. Below, "
+        "$f$ stands for the restrictions $f_1$ and $f_2$ in turn. Under a product kernel, norms multiply.",
+        r"\Vert f \Vert^2 = \Vert f_1 \Vert^2\,\Vert f_2 \Vert^2\,k(z,z) / f(z)^2",
+        conditions=[*met, question.has_values],
+    )
+    share = call("div", at(question.kernel, center, center), call("pow", at(question.function, center), TWO))
+    norm = Quantity.enclosed(normal(share))
+    for factor in (first.norm, second.norm):
+        norm = norm * factor if norm and factor else None
+    reason = "it is a product of members, one for each coordinate"
+    return Membership("member", reason, [step, *first.steps, *second.steps], norm=norm)
+
+
+_PLAIN_RULES: tuple[Rule, ...] = (
+    _by_being_zero,
+    by_derivatives,
+    by_finite_rank,
+    by_zeros,
+    by_power_series,
+    by_direct_sum,
+    by_monomials,
+    by_equal_sections,
+    by_smoothness,
+    by_sections,
+    by_entire_kernel,
+)
+_RULES = (*_PLAIN_RULES, _by_extra_feature, _by_lines)

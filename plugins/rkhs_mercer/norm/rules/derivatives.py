@@ -1,0 +1,282 @@
+"""The rule for kernels whose norm is an integral of derivatives."""
+
+import math
+from itertools import pairwise, product
+
+from flint import arb
+
+from rkhs_mercer.measure import Divergent, integral
+from rkhs_mercer.membership import Membership, Quantity
+from rkhs_mercer.norm.rules.exact import BITS, Question, written
+from rkhs_mercer.norm.rules.integrals import ball_integral, exact_integral
+from rkhs_mercer.norm.rules.regularity import (
+    Violation,
+    local_violation,
+    prime,
+    scanned_inside,
+    sobolev_violation,
+)
+from rkhs_mercer.norm.rules.sobolev import SobolevSpace, sobolev_space
+from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.form import Form, total
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.answer import Answer, unknown
+from rkhs_studio.calculus.asymptotics.expand import limit
+from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.pieces import nth_derivative, pieces_of, scanned, toward
+from rkhs_studio.calculus.steps import Step
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.domains import Axis
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
+from rkhs_studio.kernels.referee.membership import Divergence
+from rkhs_studio.numerics.smoothness import breakpoints, discontinuity
+
+_MAX_WRITTEN = 160
+#: With unproved conditions, a quadrature that is less sure than this may be hiding a singularity.
+_TRUSTED_ERROR = 1e-6
+#: An estimate with a larger relative error is not given.
+_USEFUL_ERROR = 0.1
+
+
+def by_derivatives(question: Question) -> Membership | None:
+    axis, function = question.axis, question.function
+    if not axis or not (space := sobolev_space(question.kernel, axis)):
+        return None
+    has_values = question.is_psd.proved or is_defined(question.kernel, region_of(question.domain)).proved
+    statement = Step(
+        space.name,
+        _conditions(space, axis),
+        rf"\Vert f \Vert^2 = {space.formula}",
+        conditions=[Answer("$k$ has a value at all pairs of points", has_values)],
+    )
+    try:
+        with budget(1.5 * SECOND):
+            violation = _violation(space, function, axis)
+    except (Intractable, OutOfBudget):
+        return _by_numerical_conditions(space, function, axis, statement)
+    if violation:
+        step = Step(
+            "A condition fails",
+            "Expand $f$ exactly beside the point.",
+            "",
+            [statement],
+            [Answer(violation.text, proved=True)],
+        )
+        return Membership("not_member", violation.text, [step], [violation.check], is_dense=True)
+    reason = _smoothness(space)
+    pins = [f"$f$ tends to 0 at ${latex(_end(axis, way))}$" for way in space.pinned]
+    if space.needs_decay and math.isinf(axis.high - axis.low):
+        pins.append("$f$ is square-integrable")
+    met = [Answer(text, proved=True) for text in (*pins, reason)]
+    step = Step(
+        "Conditions",
+        "Between its breakpoints $f$ is analytic, so these can be read off its formula.",
+        "",
+        [statement],
+        met,
+    )
+    norm, how, formula = _norm_squared(space, function, axis)
+    return Membership("member", reason, [Step("Value", how, formula, [step])], norm=norm, is_dense=True)
+
+
+def _smoothness(space: SobolevSpace) -> str:
+    smooth = "f is" if space.order == 1 else f"f and its derivatives up to {prime(space.order - 1)} are"
+    return f"{smooth} absolutely continuous, and {prime(space.order)} is square-integrable"
+
+
+def _by_numerical_conditions(
+    space: SobolevSpace, function: Node, axis: Axis, statement: Step
+) -> Membership | None:
+    how = "The formula of $f$ has no exact expansion here, so its values were scanned."
+    if fault := _numerical_fault(space, function, axis):
+        step = Step("A condition fails", how, "", [statement], [unknown("that this condition fails")])
+        return Membership("not_member", fault, [step], is_dense=True)
+    try:
+        norm = _by_quadrature(space, function, axis)
+    except Divergent:
+        reason = f"the integral of the square of {prime(space.order)} seems to diverge"
+        return Membership("likely_not_member", reason, [statement], is_dense=True)
+    if norm is None or norm.error > _TRUSTED_ERROR * norm.value:
+        return None
+    step = Step("Conditions", how, "", [statement], [unknown("absolute continuity and a finite integral")])
+    return Membership("member", _smoothness(space), [step], norm=norm, is_dense=True)
+
+
+def _end(axis: Axis, way: int) -> Node:
+    return axis.start if way > 0 else axis.stop
+
+
+def _conditions(space: SobolevSpace, axis: Axis) -> str:
+    lower = (
+        "absolutely continuous"
+        if space.order == 1
+        else f"absolutely continuous, as are its derivatives below order {space.order}"
+    )
+    pins = "".join(f", is 0 at ${latex(_end(axis, way))}$" for way in space.pinned)
+    state = r" At the left end, $v$ holds $f$ and those derivatives, and $\Sigma$ the mixed ones of $k$."
+    return f"A member is {lower}{pins}, and makes this finite." + state * (
+        space.order > 1 and bool(space.ends)
+    )
+
+
+def _unpinned(end: Node) -> str:
+    return f"f does not tend to 0 at x = {written((end,))}, where k(x,x) = 0"
+
+
+def _violation(space: SobolevSpace, function: Node, axis: Axis) -> Violation | None:
+    for way in space.pinned:
+        end, m = _end(axis, way), Symbol("x1")
+        value = limit(function, toward(end, way))
+        if value is None or sign_of(value):
+            near = substitute(function, {"x1": call("add", end, call("div", number(way), m))})
+            return Violation(_unpinned(end), Divergence(call("div", call("pow", near, TWO), m)))
+    try:
+        return sobolev_violation(function, axis, space.order, space.needs_decay)
+    except Intractable:
+        if violation := local_violation(function, axis, space.order):
+            return violation
+        raise
+
+
+def _near_end(node: Node, axis: Axis, way: int) -> arb:
+    """The limit at an end. Without an expansion, the value just inside it."""
+    try:
+        with budget(0.5 * SECOND):
+            if (value := limit(node, toward(_end(axis, way), way))) is not None:
+                return ball_of(value)
+    except (Intractable, OutOfBudget):
+        pass
+    return _just_inside(node, _end(axis, way), way)
+
+
+def _just_inside(node: Node, place: Node, way: int) -> arb:
+    with working_precision(BITS):
+        return balls.ball(node, {"x1": balls.ball(place) + way * arb(2) ** -200})
+
+
+def _numerical_fault(space: SobolevSpace, function: Node, axis: Axis) -> str | None:
+    for way in space.pinned:
+        if abs(_near_end(function, axis, way)) > 1e-20:
+            return _unpinned(_end(axis, way))
+    for order in range(space.order):
+        found = discontinuity(nth_derivative(function, order), *scanned_inside(axis))
+        # At an end, the formula for a derivative may take the branch that lies outside.
+        if found and not (order and found.is_jump and found.place in (axis.low, axis.high)):
+            return f"{prime(order)} {'jumps' if found.is_jump else 'is unbounded'} at x = {found.place:.6g}"
+    return None
+
+
+def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
+    """Whether quadrature breaks Σ|g(b) − g(a)| ≤ ∫|g′|, as it does on a ramp too narrow for floats."""
+    lower, slope = (nth_derivative(function, order) for order in (space.order - 1, space.order))
+    try:
+        variation, error = integral(call("abs", slope), axis)
+    except InputError:  # Too many kinks for |g′|, so it is bounded by the Cauchy–Schwarz inequality.
+        variation, error = (
+            math.sqrt((axis.high - axis.low) * sum(integral(call("pow", slope, TWO), axis))),
+            0.0,
+        )
+    kinks = breakpoints(function, *scanned(axis))
+    if any(b - a < 1e-7 * abs(b) for a, b in pairwise(kinks)):  # Floats do not hold such a piece's width.
+        return True
+    with working_precision(BITS):
+        inner = [_just_inside(lower, number(simplest(x)), 1) for x in kinks if axis.low < x < axis.high]
+        values = [_near_end(lower, axis, 1), *inner, _near_end(lower, axis, -1)]
+        miss = sum(abs(b - a) for a, b in pairwise(values)) - variation
+        return bool(miss > 1e-9 * variation + 100 * error + 1e-40)
+
+
+def _integrand(space: SobolevSpace, function: Node) -> Node:
+    return space.integrand([nth_derivative(function, k) for k in range(space.order + 1)])
+
+
+def _norm_squared(space: SobolevSpace, function: Node, axis: Axis) -> tuple[Quantity | None, str, str]:
+    """The norm of a member, a sentence on where it comes from, and any closed form."""
+    try:
+        with budget(0.7 * SECOND):
+            exact, enclosures = _parts_of_norm(space, function, axis)
+        with working_precision(BITS):
+            norm = Quantity.enclosed(sum(enclosures, ball_of(exact)) if enclosures else exact)
+    except (Intractable, OutOfBudget, InputError):
+        norm = None
+    if norm and enclosures:
+        return norm, "The integral is enclosed in ball arithmetic.", ""
+    if norm:
+        closed = latex(to_tree(exact))
+        formula = rf"\Vert f \Vert^2 = {closed}" if len(closed) < _MAX_WRITTEN else ""
+        return norm, "The integrand has an antiderivative, so the norm has a closed form.", formula
+    try:
+        if norm := _by_quadrature(space, function, axis):
+            return norm, "The integral is estimated by quadrature.", ""
+    except Divergent:
+        pass
+    return None, "The integral is finite, but quadrature does not resolve it.", ""
+
+
+def _parts_of_norm(space: SobolevSpace, function: Node, axis: Axis) -> tuple[Form, list[arb]]:
+    """The parts that have a closed form, added up, and balls around the others."""
+    pieces, weight = pieces_of(function, axis), power(space.scale, -1, ANYWHERE)
+    exact, enclosures = [], []
+    for way, matrix in space.ends.items():
+        tree, approach = pieces[0 if way > 0 else -1].tree, toward(_end(axis, way), way)
+        limits = [limit(nth_derivative(tree, k), approach) for k in range(space.order)]
+        state = [value for value in limits if value is not None]
+        exact += [matrix[i][j] * state[i] * state[j] for i, j in product(range(space.order), repeat=2)]
+    for piece in pieces:
+        integrand = call("mul", to_tree(weight), _integrand(space, piece.tree))
+        try:
+            exact.append(exact_integral(integrand, piece.axis))
+        except Intractable:
+            enclosures.append(ball_integral(integrand, piece.axis))
+    return total(exact), enclosures
+
+
+def _by_quadrature(space: SobolevSpace, function: Node, axis: Axis) -> Quantity | None:
+    """None where f has detail that floats miss. It may raise `Divergent`."""
+    try:
+        parts, first, last = _integrals(space, function, axis)
+        if len(parts) == 1 and _misses_a_rise(space, function, axis):
+            return None
+    except Divergent:
+        raise
+    except (InputError, Intractable):
+        return None
+    at_ends = 0.0
+    with working_precision(BITS):
+        scale = float(ball_of(space.scale))
+        for way, matrix in space.ends.items():
+            orders, tree = range(space.order), first if way > 0 else last
+            state = [_near_end(nth_derivative(tree, k), axis, way) for k in orders]
+            at_ends += float(sum(ball_of(matrix[i][j]) * state[i] * state[j] for i in orders for j in orders))
+    inside, error = (sum(column) / scale for column in zip(*parts, strict=True))
+    value = at_ends + inside
+    if not error <= _USEFUL_ERROR * value < math.inf:
+        return None
+    return Quantity(value, error + 1e-14 * abs(at_ends))
+
+
+def _integrals(
+    space: SobolevSpace, function: Node, axis: Axis
+) -> tuple[list[tuple[float, float]], Node, Node]:
+    """The integral and its error over each part of the interval, and the formulas of f at the two ends."""
+    try:
+        return [integral(_integrand(space, function), axis)], function, function
+    except InputError:  # The derivative of √max(x, 0) is 0/0 on a whole piece, until that is simplified.
+        try:
+            pieces = pieces_of(function, axis)
+        except Intractable:
+            pieces = []
+        if len(pieces) < 2:
+            raise
+    return (
+        [integral(_integrand(space, piece.tree), piece.axis) for piece in pieces],
+        pieces[0].tree,
+        pieces[-1].tree,
+    )

@@ -1,1 +1,0 @@
-"""What each experiment draws, as marks."""

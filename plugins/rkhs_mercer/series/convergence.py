@@ -1,0 +1,172 @@
+"""Whether a series of nonnegative terms converges, and the test that shows it."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from rkhs_mercer.decay import trend_of
+from rkhs_mercer.series.sequences import FIRST, Sequence
+from rkhs_studio.calculus.algebra.form import ZERO, Form
+from rkhs_studio.calculus.algebra.functions import exponential
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.asymptotics.expand import Approach, answer
+from rkhs_studio.calculus.asymptotics.scales import LEVELS, LINEAR, Scale, growth, is_integrable, parts_of
+from rkhs_studio.calculus.asymptotics.series import Series
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
+from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.span import Span
+from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, rebuild, substitute, variables, walk
+
+_SCANNED = 2048
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """`converges` is None where nothing shows it. `why` is a sentence, with `$…$` for mathematics."""
+
+    converges: bool | None
+    test: str
+    why: str
+    is_proved: bool = True
+
+
+@metered(64)
+def convergence_of(terms: Sequence) -> Convergence:
+    found = [_by_expansion(tree) for tree in dict.fromkeys(terms.classes)]
+    known = [test for test in found if test]
+    deciding = next((test for test in known if not test.converges), None)
+    if deciding is None and len(known) == len(found):
+        deciding = next((test for test in known if test.test != "Finite sum"), known[0])
+    if deciding is None:
+        return _by_trend(terms)
+    if len(found) == 1:
+        return deciding
+    part = f"The terms split by the remainder of $m$ modulo {len(terms.classes)}"
+    part += ", and every class converges. In one, " if deciding.converges else ". In one class, "
+    return Convergence(deciding.converges, deciding.test, part + deciding.why[0].lower() + deciding.why[1:])
+
+
+def eventual_sign(tree: Node) -> int | None:
+    """The sign for all large m, if the formula is proved to keep one."""
+    try:
+        with budget(SECOND):
+            return answer(tree, Approach(None), lambda series: series.sign)
+    except (Intractable, OutOfBudget):
+        return None
+
+
+@metered(64)
+def _by_expansion(tree: Node) -> Convergence | None:
+    bare = _without_swings(tree)
+    try:
+        with budget(SECOND):
+            found = answer(bare, Approach(None), _test)
+    except (Intractable, OutOfBudget):
+        return None
+    if bare == tree:
+        return found
+    return Convergence(
+        found.converges,
+        "Comparison test",
+        f"Leave out the factors that swing between two positive bounds. {found.why}",
+    )
+
+
+def _without_swings(node: Node) -> Node:
+    """Without factors like 2 + sin m, which have no expansion and do not change whether a sum is finite."""
+    if any(isinstance(part, Call) and part.name in ("sin", "cos") and variables(part) for part in walk(node)):
+        span = bounds(node, {"x1": Span(Fraction(FIRST), np.inf)})
+        if span.magnitude < np.inf and (span.low > 0 or span.high < 0):
+            return ONE
+    match node:
+        case Call("mul" | "div" | "neg" | "abs" | "sqrt"):
+            return rebuild(node, _without_swings)
+        case Call("pow", (base, exponent)) if not variables(exponent):
+            return call("pow", _without_swings(base), exponent)
+    return node
+
+
+def _test(series: Series) -> Convergence:
+    scale = series.size
+    if scale is None:
+        return Convergence(True, "Finite sum", "From some point on, every term is 0.")
+    converges = is_integrable(scale)
+    if not series.terms:
+        if not converges:
+            raise Intractable
+        return Convergence(
+            True,
+            "Comparison test",
+            f"The terms are at most a multiple of ${_written(scale)}$, whose sum is finite.",
+        )
+    like = _written(scale, series.terms[0][1])
+    ending = f"whose sum is {'finite' if converges else 'infinite'}"
+    powers, rate = parts_of(scale)[0] if growth(scale) else ((0, 0, 0, 0), ZERO)
+    if powers >= (1, 0, 0, 0):
+        root = (
+            _typeset(exponential(rate, ANYWHERE))
+            if powers == (1, 0, 0, 0)
+            else "0"
+            if converges
+            else r"\infty"
+        )
+        return Convergence(
+            converges,
+            "Root test",
+            f"The m-th root of the terms tends to ${root} {'<' if converges else '>'} 1$.",
+        )
+    if growth(scale) >= 0:
+        return Convergence(False, "Term test", f"The terms behave like ${like}$, and do not tend to 0.")
+    if powers > (0, 1, 0, 0):
+        return Convergence(
+            True, "Comparison test", f"The terms behave like ${like}$, which falls faster than $1/m^2$."
+        )
+    rest = parts_of(scale + LINEAR)
+    if rest and rest[0][0] < (0, 1, 0, 0):
+        return Convergence(
+            converges,
+            "Integral test",
+            f"The terms behave like ${like}$, {ending.replace('sum', 'integral')}.",
+        )
+    return Convergence(converges, "Comparison with a p-series", f"The terms behave like ${like}$, {ending}.")
+
+
+def _written(scale: Scale, coefficient: Form | None = None) -> str:
+    """The scale as a product of powers of m and of its logarithms, and an exponential."""
+    levels: list[Node] = [Symbol("m")]
+    for _ in LEVELS[1:]:
+        levels.append(call("log", levels[-1]))
+    factors = [] if coefficient is None or coefficient.rational == 1 else [to_tree(coefficient)]
+    for powers, power in parts_of(scale):
+        if not powers[0] and sorted(powers) == [0, 0, 0, 1]:
+            level = powers.index(1)
+            factors.append(
+                levels[level - 1] if power.rational == 1 else call("pow", levels[level - 1], to_tree(power))
+            )
+            scale = scale - LEVELS[level] * power
+    if parts_of(scale):
+        names = {level.atoms[0].name: node for level, node in zip(LEVELS, levels, strict=True)}
+        factors.append(call("exp", substitute(to_tree(scale), names)))
+    return latex(call("mul", *factors))
+
+
+def _typeset(constant: Form) -> str:
+    return latex(to_tree(constant))
+
+
+def _by_trend(terms: Sequence) -> Convergence:
+    for count in (FIRST, _SCANNED // 8 if terms.is_nested else _SCANNED):
+        values = terms.floats(count)
+        if not values.max() < 1e300:
+            return Convergence(
+                False, "Trend", "No test applies, but the terms outgrow floats.", is_proved=False
+            )
+        if values.any() and not values[count // 2 :].any():  # Later terms may be beyond even balls.
+            break
+    trend = trend_of(values)
+    why = f"No test applies. Over {count:,} terms, a dyadic block is {trend.ratio:.3g} times the one before."
+    converges = None if trend.direction == "unclear" else trend.direction == "converges"
+    return Convergence(converges, "Trend", why, is_proved=False)

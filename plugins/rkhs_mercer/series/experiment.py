@@ -1,0 +1,136 @@
+"""mercer.series"""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from rkhs_mercer.series.plots import bar_plot, curve_plots
+from rkhs_mercer.series.sequences import FIRST, Sequence, tree_of
+from rkhs_mercer.series.study import Study, parse_bars, study_of
+from rkhs_mercer.sum_plots import Sums, sum_plots
+from rkhs_studio.arrays import Vector
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.plugin.experiment import Experiment, formula_in, param
+from rkhs_studio.plugin.marks import Plot
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.progress import Progress
+
+InM = Annotated[Formula, *formula_in("m")]
+_PLOTTED = 32
+
+
+class MercerSeries(Experiment):
+    """A kernel and a function on the circle, from their Fourier coefficients: is the norm finite?"""
+
+    eigenvalue: InM = param("4^(-m)", "λₘ for m ≥ 1: the eigenvalue of both √2·cos mx and √2·sin mx.")
+    coefficient: InM = param("r^m; r=0.5", "aₘ for m ≥ 1: the coefficient of √2·cos mx in f.")
+    bars: str = param(
+        "", 'Coefficients that replace those of the formula, as in "2: 0.5, 3: -1". Dragging a bar sets one.'
+    )
+    truncation: int = param(
+        3, "The number of terms in the partial series.", ge=1, le=FIRST, slider=(1, _PLOTTED)
+    )
+    constant: float = param(
+        1.0, "λ₀: the eigenvalue of the constant function.", ge=0, le=1e100, slider=(0, 2), advanced=True
+    )
+
+    examples: ClassVar[dict[str, dict[str, Any]]] = {
+        "A faster decay is enough": {"coefficient": "r^m; r=0.25"},
+        "Power laws": {"eigenvalue": "1/m^2", "coefficient": "1/m^p; p=2"},
+        "On the border: the harmonic series": {"eigenvalue": "1/m^2", "coefficient": "1/m^p; p=1.5"},
+        "Saved by a logarithm": {"eigenvalue": "1/m^2", "coefficient": "1/(m^1.5*log(m+1))"},
+        "A part in the null space": {"eigenvalue": "(1+(-1)^m)/m^2", "coefficient": "1/m^3"},
+        "Only the bars": {"coefficient": "0", "bars": "1: 0.5, 2: -0.3, 5: 0.1"},
+    }
+
+    def compute(self, progress: Progress) -> Result:
+        with blame("bars"):
+            bars = parse_bars(self.bars)
+        with blame("eigenvalue"):
+            sizes = tree_of(self.eigenvalue)
+        with blame("coefficient"):
+            heights = tree_of(self.coefficient)
+        study = study_of(sizes, heights, tuple(sorted(bars.items())))
+        eigenvalues = _floats(study.eigenvalues, "eigenvalue")
+        coefficients = _floats(study.coefficients, "coefficient")
+        squares, terms = coefficients**2, _norm_terms(study)
+        membership = study.membership
+
+        def plots() -> Iterator[Plot]:
+            typed = dict(part.split(":", 1) for part in self.bars.split(",") if part.strip())
+            yield bar_plot(coefficients, eigenvalues, {int(m): height.strip() for m, height in typed.items()})
+            shown = slice(max(_PLOTTED, self.truncation))
+            yield from sum_plots(
+                [Sums("f", squares[shown], terms[shown], membership.norm_squared)],
+                self.truncation,
+                "m",
+                "terms",
+            )
+            yield from curve_plots(
+                self.constant,
+                eigenvalues,
+                coefficients,
+                self.truncation,
+                self._reach(study, eigenvalues, terms),
+            )
+
+        return Result(
+            membership.verdict(),
+            values={
+                "norm_squared": membership.norm_squared,
+                "norm_error": membership.norm.error if membership.norm else None,
+                "l2_squared": study.l2.value,
+                "lower_bound": float(terms[np.isfinite(terms)].sum()) * (1 - 1e-14),
+                "null_l2_squared": study.null_l2_squared,
+                "trace": None if study.trace.value is None else self.constant + 2 * study.trace.value,
+                "norm_test": study.norm.convergence.test,
+                "l2_test": study.l2.convergence.test,
+            },
+            tables={
+                "terms": {
+                    "m": np.arange(1, FIRST + 1),
+                    "eigenvalue": eigenvalues,
+                    "coefficient": coefficients,
+                    "l2_term": squares,
+                    "norm_term": terms,
+                    "l2_sum": np.cumsum(squares),
+                    "norm_sum": np.cumsum(terms),
+                }
+            },
+            plots=plots,
+            derivation=membership.steps,
+        )
+
+    def _reach(self, study: Study, eigenvalues: Vector, terms: Vector) -> float | None:
+        """The Cauchy–Schwarz bound on the tail, which on the circle is the same at every point."""
+        norm, trace = study.membership.norm_squared, study.trace.value
+        if norm is None or trace is None or math.isinf(norm):
+            return None
+        tails = [
+            max(total - parts[: self.truncation].sum(), 0)
+            for total, parts in ((norm, terms), (trace, eigenvalues))
+        ]
+        return math.sqrt(2 * tails[0] * tails[1])
+
+
+def _floats(sequence: Sequence, parameter: str) -> Vector:
+    values = sequence.floats(FIRST)
+    if abs(values).max() > 1e150:
+        raise InputError(
+            f"The {parameter} at m = {np.argmax(abs(values) > 1e150) + 1} is too large: the limit is 1e150.",
+            parameter,
+        )
+    return values
+
+
+def _norm_terms(study: Study) -> Vector:
+    """The quotients are taken in balls, as both parts can underflow."""
+    pairs = zip(study.coefficients.values(FIRST), study.eigenvalues.values(FIRST), strict=True)
+    found = [
+        0 if a == 0 else math.inf if size == 0 else float(balls.to_ball(a) ** 2 / size) for a, size in pairs
+    ]
+    return np.where(np.greater(found, 1e300), np.inf, found)

@@ -1,0 +1,83 @@
+"""The plots of a spectrum."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rkhs_mercer.canvas import Canvas
+from rkhs_mercer.decay import Decay
+from rkhs_mercer.sum_plots import truncation_handle
+from rkhs_studio.plugin.marks import Band, Curve, Mark, Plot, Points
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SHOWN = 4
+
+
+def subscript(index: int) -> str:
+    return str(index).translate(_SUBSCRIPTS)
+
+
+def spectrum_plots(canvas: Canvas, decay: Decay | None, terms: int) -> Iterator[Plot]:
+    if not len(canvas.spectrum):
+        yield _tail(canvas, 0)
+        return
+    expansion = canvas.expansion(terms)
+    yield _eigenvalues(canvas, decay, terms)
+    yield _eigenfunctions(canvas, terms)
+    yield _feature_map(canvas)
+    yield canvas.pairs("kernel", f"Kernel of rank {terms}", expansion, f"k{subscript(terms)}(x, y)")
+    residual = canvas.gram - expansion
+    residual[abs(residual) < 1e-13 * canvas.diagonal.max()] = 0
+    yield canvas.pairs("residual", f"Residual k − k{subscript(terms)}", residual, "residual at (x, y)")
+    yield _tail(canvas, terms)
+
+
+def _eigenvalues(canvas: Canvas, decay: Decay | None, terms: int) -> Plot:
+    spectrum = canvas.spectrum
+    j = np.arange(1, len(spectrum) + 1)
+    marks: list[Mark] = [Points(j, spectrum.eigenvalues, size=6, rows=j - 1, label="λⱼ", color=0)]
+    if decay:
+        marks.insert(0, Curve(decay.j, decay.values, style="dashed", label=f"fit: {decay.law}", color=1))
+    marks.append(truncation_handle(terms, len(spectrum)))
+    note = "All other eigenvalues are 0." if spectrum.is_complete and not canvas.is_finite else ""
+    return Plot(
+        "spectrum", "Eigenvalues", x="j", y="λⱼ", marks=marks, log_y=True, table="spectrum", note=note
+    )
+
+
+def _eigenfunctions(canvas: Canvas, terms: int) -> Plot:
+    if canvas.is_plane:
+        name = f"φ{subscript(terms)}"
+        return canvas.plane("eigenfunctions", f"Eigenfunction {name}", canvas.functions[:, terms - 1], name)
+    shown = sorted({*range(1, min(_SHOWN, len(canvas.spectrum) + 1)), terms})
+    marks = [
+        mark
+        for color, j in enumerate(shown)
+        for mark in canvas.line(
+            canvas.functions[:, j - 1], label=f"φ{subscript(j)}", color=color, width=2.5 if j == terms else 1
+        )
+    ]
+    return Plot("eigenfunctions", "Eigenfunctions", x=canvas.axis_name, y="φⱼ(x)", marks=marks)
+
+
+def _feature_map(canvas: Canvas) -> Plot:
+    features = np.c_[canvas.features(3), np.zeros(len(canvas.points))]
+    # On a circle the first feature is constant, and the next two show the shape.
+    first = int(features.shape[1] > 3 and np.ptp(features[:, 0]) < 1e-6 * abs(features[:, 0]).max())
+    rows = slice(None, None, 1 if canvas.is_plane else max(len(features) // 120, 1))
+    label = "x₁" if canvas.is_plane else canvas.axis_name
+    points = Points(
+        features[rows, first], features[rows, first + 1], size=5, values=canvas.x[rows], label=label
+    )
+    x, y = (f"√λ{subscript(j)} φ{subscript(j)}(x)" for j in (first + 1, first + 2))
+    return Plot("features", "Feature map", x=x, y=y if len(canvas.spectrum) > 1 else "0", marks=[points])
+
+
+def _tail(canvas: Canvas, terms: int) -> Plot:
+    title, tail = f"Diagonal tail beyond {terms}", canvas.tail(terms)
+    name = f"k(x,x) − k{subscript(terms)}(x,x)"
+    if canvas.is_plane:
+        return canvas.plane("tail", title, tail, name)
+    marks = [Band(canvas.x, 0, tail, color=0), *canvas.line(tail, color=0)]
+    note = "Its largest value bounds the residual everywhere."
+    return Plot("tail", title, x=canvas.axis_name, y=name, marks=marks, note=note)

@@ -1,0 +1,157 @@
+"""New kernels from old: sums, products, differences and integrals."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from rkhs_psd.formulas import KernelText, combined, integrated, varied_name, with_value
+from rkhs_psd.kernel_plots import path_through
+from rkhs_psd.kernel_report import verdict_on, witness_columns
+from rkhs_psd.matrix_plots import matrix_plot
+from rkhs_psd.matrix_report import matrix_table
+from rkhs_studio.arrays import Vector
+from rkhs_studio.calculus.steps import Step
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.formula.sliders import settings
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd.status import decide
+from rkhs_studio.kernels.psd.witness.shrink import EPSILON
+from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
+from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.progress import Progress
+
+_INTEGRAL = {"operation": ("integral",)}
+_SIGNS = {"sum": "K₁ + K₂", "product": "K₁ ∘ K₂", "difference": "K₁ − K₂"}
+
+
+class Closure(Experiment):
+    """Two kernels and their sum, product or difference, or an integral over a constant, side by side."""
+
+    first: KernelText = param("gaussian(sigma=0.3)", "The first kernel; for an integral, the integrand.")
+    second: DomainKernel = param(
+        "periodic(period=0.25, sigma=1)", "The second kernel.", shown_when={"operation": tuple(_SIGNS)}
+    )
+    operation: Literal["sum", "product", "difference", "integral"] = param("product", "How they are joined.")
+    domain: AnyDomain = param("[0,1]", "The set on which x and y lie.")
+    constant: str | None = param(
+        None, "The constant to integrate over; by default the first one, or t.", shown_when=_INTEGRAL
+    )
+    start: float = param(0.1, "Where the integral starts.", slider=(0.01, 3), shown_when=_INTEGRAL)
+    stop: float = param(1.0, "Where the integral stops.", slider=(0.01, 3), shown_when=_INTEGRAL)
+    count: int = param(
+        40, "How many points the matrices have.", ge=2, le=1000, slider=(2, 100), advanced=True
+    )
+
+    examples: ClassVar[dict[str, dict[str, Any]]] = {
+        "A sum: trend and noise": {"first": "linear()", "second": "laplace(sigma=0.05)", "operation": "sum"},
+        "A product raises the rank": {"first": "1 + x*y", "second": "cos(6*(x-y))"},
+        "A difference can fail": {"second": "0.5*gaussian(sigma=0.1)", "operation": "difference"},
+        "A difference can hold": {"first": "min(x,y)", "second": "x*y", "operation": "difference"},
+        "An integral of Gaussians": {"first": "exp(-20*t*(x-y)^2); t=1", "operation": "integral"},
+        "An integral of waves": {"first": "cos(30*t*(x-y)); t=1", "operation": "integral", "start": 0},
+    }
+
+    def compute(self, progress: Progress) -> Result:
+        kernels, titles = self._kernels()
+        points = path_through(self.domain, self.count).points
+        matrices, decisions = {}, {}
+        for name, kernel in kernels.items():
+            with blame("second" if name == "second" and self.operation != "integral" else "first"):
+                decisions[name] = decide(kernel, self.domain, 0.25, progress)
+                matrices[name] = kernel.gram(points).dense(progress=progress)
+        spectra = {
+            name: np.linalg.eigvalsh(matrix / 2 + matrix.T / 2)[::-1] for name, matrix in matrices.items()
+        }
+        decision = decisions["result"]
+        least = spectra["result"][-1]
+
+        def plots() -> Iterator[Plot]:
+            for name, matrix in matrices.items():
+                yield matrix_plot(name, titles[name], matrix, note=_STATUS[decisions[name].code])
+            yield _spectra_plot(spectra, titles)
+
+        names = [str(i + 1) for i in range(len(points))]
+        return Result(
+            verdict_on(decision, self.domain, f"The {self.operation}"),
+            values={name: found.code for name, found in decisions.items()}
+            | {
+                "strict": decision.strict,
+                "min_eigenvalue": max(least, 0.0) if decision.code == "psd" else least,
+                "kernel": str(kernels["result"]),
+            },
+            tables={
+                "spectra": {"j": np.arange(1, len(points) + 1), **spectra},
+                "gram": lambda: matrix_table(matrices["result"], names),
+                "witness": witness_columns(decision, self.domain.dimension),
+            },
+            plots=plots,
+            derivation=_with_kappas(decision.steps),
+            offers={"kernel": str(kernels["result"])},
+        )
+
+    def _kernels(self) -> tuple[dict[str, Kernel], dict[str, str]]:
+        with blame("first"):
+            if self.operation != "integral":
+                first = Kernel(self.first, width=1)
+                result = combined(first, self.second, self.operation)
+                titles = ["K₁", "K₂", _SIGNS[self.operation]]
+                kernels = [first, self.second, result]
+            else:
+                has_free_t = not settings(self.first) and bool(re.search(r"\bt\b", self.first))
+                name = varied_name(self.first, self.constant or ("t" if has_free_t else None))
+                if self.start == self.stop:
+                    raise InputError("The integral needs two different ends.", "stop")
+                kernels = [with_value(self.first, name, end) for end in (self.start, self.stop)]
+                kernels.append(integrated(kernels[0], name, self.start, self.stop))
+                titles = [f"K at {name} = {self.start:g}", f"K at {name} = {self.stop:g}", f"∫ K d{name}"]
+        names = ("first", "second", "result")
+        return dict(zip(names, kernels, strict=True)), dict(zip(names, titles, strict=True))
+
+
+_STATUS = {
+    "psd": "PSD, proved",
+    "not_psd": "not PSD",
+    "not_symmetric": "not symmetric",
+    "undecided": "undecided",
+}
+
+
+def _spectra_plot(spectra: dict[str, Vector], titles: dict[str, str]) -> Plot:
+    marks: list[Mark] = []
+    colors: tuple[Color, ...] = (0, 2, "ink")
+    for color, (name, values) in zip(colors, spectra.items(), strict=True):
+        floor = max(len(values) * EPSILON * float(abs(values).max()), 1e-300)
+        places = np.arange(1, len(values) + 1)
+        marks.append(Curve(places, np.maximum(abs(values), floor), label=titles[name], color=color))
+        if len(negative := np.flatnonzero(values < -floor)):
+            label = "negative" * all(mark.label != "negative" for mark in marks)
+            marks.append(
+                Points(places[negative], -values[negative], "cross", rows=negative, label=label, color=1)
+            )
+    return Plot(
+        "spectra",
+        "Eigenvalues",
+        x="j",
+        y="|λⱼ|",
+        marks=marks,
+        log_y=True,
+        table="spectra",
+        note="level where rounding sets in",
+    )
+
+
+def _with_kappas(steps: Sequence[Step]) -> list[Step]:
+    """A proof's k₁ and k₂ would pass for the two operands here."""
+
+    def renamed(text: str) -> str:
+        return re.sub(r"(?<![A-Za-z])k_\{", r"\\kappa_{", text)
+
+    copies: dict[Step, Step] = {}
+    for step in steps:
+        premises = [copies[premise] for premise in step.premises]
+        conditions = [answer.saying(renamed(answer.statement)) for answer in step.conditions]
+        copies[step] = Step(step.rule, renamed(step.text), renamed(step.formula), premises, conditions)
+    return list(copies.values())

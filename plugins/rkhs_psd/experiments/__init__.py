@@ -1,1 +1,0 @@
-"""The experiments: their parameters, and the calls into the mathematics."""

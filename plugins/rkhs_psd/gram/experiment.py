@@ -1,0 +1,93 @@
+"""The Gram matrix of points that can be dragged."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rkhs_psd.definiteness import LARGEST_ENTRY, MAX_ROWS
+from rkhs_psd.given import GivenNumbers, cells_of
+from rkhs_psd.gram.plots import as_text, pairs_plot, points_plot
+from rkhs_psd.gram.pointwise import gram_definiteness, pair_ratios
+from rkhs_psd.matrix_plots import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
+from rkhs_psd.matrix_report import matrix_table, matrix_values, matrix_verdict, spectrum_table, witness_table
+from rkhs_studio.data.features import select
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.plugin.experiment import DataKernel, param
+from rkhs_studio.plugin.marks import Plot
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.plugin.table import TableSource
+from rkhs_studio.plugin.tabular import Columns, Data, ReadsTable
+from rkhs_studio.progress import Progress
+
+_CLUSTERS = "x1,x2\n-2.1,0.7\n-1.3,1.3\n-1.2,0.3\n1.1,1.2\n2.1,1.0\n1.6,0.2\n0.5,-1.0\n-0.4,-1.3\n"
+_MAX_PAINTED = 500
+
+
+class Gram(ReadsTable):
+    """The Gram matrix of points that you drag, with its eigenvalues and the Cauchy–Schwarz check."""
+
+    kernel: DataKernel = param("gaussian(sigma=0.8)", "The kernel.")
+    data: Data = param(_CLUSTERS, "The points, one to a row. They are never scaled.", label="Points")
+    columns: Columns | None = param(None, "The columns to use; by default the numeric ones.", advanced=True)
+
+    examples: ClassVar[dict[str, dict[str, Any]]] = {
+        "Linear kernel: PSD, but not strictly": {"kernel": "linear()"},
+        "Linear kernel on two points: definite": {"kernel": "linear()", "data": "x1,x2\n2,0.5\n-0.5,1.5\n"},
+        "Two equal points make K singular": {"data": "x1,x2\n-1,0\n0.5,1\n0.5,1\n1,-1\n"},
+        "Every pair passes, three points fail": {"kernel": "exp(-abs(x-y)^a); a=3", "data": "x\n0\n0.5\n1\n"},
+        "The sigmoid is no kernel": {"kernel": "sigmoid(gamma=1, c=1)"},
+        "Brownian motion on a line": {"kernel": "min(x,y)", "data": "x\n0.5\n1\n2\n3.5\n4\n"},
+        "A wide Gaussian is nearly singular": {"kernel": "gaussian(sigma=300)"},
+    }
+
+    def compute(self, progress: Progress) -> Result:
+        with blame("data"):
+            features = select(self.table(), self.columns, False, {}, {})
+        table, points = features.table, features.points
+        if len(points) > MAX_ROWS:
+            raise InputError(f"There are {len(points):,} points, and the limit is {MAX_ROWS:,}.", "data")
+        with blame("kernel"):
+            kernel = self.kernel.fitted(points)
+            matrix = kernel.gram(points).dense(progress=progress)
+            if abs(matrix).max() > LARGEST_ENTRY:
+                raise InputError("The kernel's values on these points are too large to work with.")
+            cells = cells_of([table.column(name) for name in features.columns])
+            given = GivenNumbers(points, None if cells is None else cells[features.rows])
+            found = gram_definiteness(kernel, given, matrix, progress)
+        names = [str(i + 1) for i in range(len(points))]
+        verdict, found = matrix_verdict(found, names, "point")
+        first, second, ratios = pairs = pair_ratios(matrix)
+        distances = np.hypot.reduce(points[first] - points[second], axis=1, initial=0)
+
+        def plots() -> Iterator[Plot]:
+            yield points_plot(kernel, points, features.columns, pairs)
+            yield matrix_plot("gram", "Gram matrix Kᵢⱼ = k(xᵢ, xⱼ)", matrix, extra=flagged_entries(found))
+            yield from (spectrum_plot(found), rounding_plot(found))
+            yield from [pairs_plot(distances, ratios)] if len(ratios) else []
+            yield from direction_plot(found, names)
+
+        tables: dict[str, TableSource] = {
+            "gram": lambda: matrix_table(matrix, names),
+            "spectrum": spectrum_table(found),
+            "pairs": {
+                "i": first + 1,
+                "j": second + 1,
+                "distance": distances,
+                "entry": matrix[first, second],
+                "ratio": ratios,
+            },
+            "points": dict(zip(features.columns, points.T, strict=True)),
+            "witness": witness_table(found, names),
+        }
+        is_paintable = points.shape[1] == 2 and len(points) <= _MAX_PAINTED
+        return Result(
+            verdict,
+            values=matrix_values(found)
+            | {"rows": len(points)}
+            | ({"sigma": kernel.width} if kernel.width else {}),
+            tables=tables,
+            plots=plots,
+            warnings=features.warnings,
+            offers={"painted": as_text(points, features.columns)} if is_paintable else {},
+        )

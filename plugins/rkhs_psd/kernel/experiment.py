@@ -1,0 +1,71 @@
+"""A proof or a counterexample for the user's kernel."""
+
+from typing import Any, ClassVar
+
+from rkhs_psd.kernel_plots import kernel_plots
+from rkhs_psd.kernel_report import proof_columns, verdict_on, witness_columns
+from rkhs_studio.errors import blame
+from rkhs_studio.kernels.psd.status import Decision, Witness, decide
+from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.progress import Progress
+
+
+class CheckKernel(Experiment):
+    """Whether a formula is a positive semidefinite kernel on a domain: a proof, or a counterexample."""
+
+    kernel: DomainKernel = param("exp(-abs(x-y)^a); a=3", "A formula in x and y.")
+    domain: AnyDomain = param("R", "The set on which x and y lie.")
+    budget: float = param(
+        1.0,
+        "The work to spend on the search for a witness, in about seconds.",
+        ge=0.01,
+        le=120,
+        log=True,
+        advanced=True,
+    )
+
+    examples: ClassVar[dict[str, dict[str, Any]]] = {
+        "The Gaussian, step by step": {"kernel": "exp(-norm(x-y)^2/2)", "domain": "R^2"},
+        "Linear: PSD, but not strictly": {"kernel": "dot(x,y)", "domain": "R^2"},
+        "The Brownian bridge": {"kernel": "min(x,y) - x*y", "domain": "[0,1]"},
+        "Fractional Brownian motion": {"kernel": "abs(x)^(2H) + abs(y)^(2H) - abs(x-y)^(2H); H=0.7"},
+        "Greatest common divisor": {"kernel": "gcd(x,y)", "domain": "{1..inf}"},
+        "A Matérn kernel, typed out": {"kernel": "(1 + a*abs(x-y))*exp(-abs(x-y)); a=1"},
+        "A mixture of Gaussians": {"kernel": "integral(exp(-t*(x-y)^2), t, 1, 2)"},
+        "Barely not PSD": {"kernel": "exp(-abs(x-y)^2.0001)"},
+        "The triangle fails in the plane": {"kernel": "max(0, 1-norm(x-y))", "domain": "R^2"},
+        "The sigmoid is no kernel": {"kernel": "sigmoid(gamma=1, c=1)", "domain": "R^2"},
+        "No witness found is no proof": {
+            "kernel": "max(0, 1-norm(x-y))^1.49",
+            "domain": "R^2",
+            "budget": 0.2,
+        },
+    }
+
+    def compute(self, progress: Progress) -> Result:
+        with blame("kernel"):
+            decision = decide(
+                self.kernel,
+                self.domain,
+                self.budget,
+                progress,
+                lambda so_far: progress.partial(lambda: self._result(so_far)),
+            )
+            return self._result(decision)
+
+    def _result(self, decision: Decision) -> Result:
+        steps, witness = list(decision.steps), decision.witness
+        values: dict[str, Any] = {"strict": decision.strict}
+        if isinstance(witness, Witness):
+            values |= {"witness_points": len(witness.points), "quadratic_form": witness.value}
+        return Result(
+            verdict_on(decision, self.domain),
+            values=values,
+            tables={
+                "witness": witness_columns(decision, self.domain.dimension),
+                "proof": proof_columns(steps),
+            },
+            plots=lambda: kernel_plots(self.kernel, self.domain, decision),
+            derivation=steps,
+        )

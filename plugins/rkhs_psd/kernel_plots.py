@@ -1,0 +1,213 @@
+"""A kernel on a domain: its values, its witness and its spectral density."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rkhs_psd.density import spectral_density
+from rkhs_psd.matrix_plots import matrix_plot
+from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Round, value_of
+from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.tree import Bound, walk
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd.status import Decision, Witness
+from rkhs_studio.plugin.marks import Band, Curve, Image, Label, Mark, Plot, Points, Rule
+
+_MAX_LISTED = 60
+#: For each kind of path, the name of y's axis and where the path runs.
+_SECOND_AXES = {
+    "x": ("y", ""),
+    "x₁": ("y₁", "along the first axis"),
+    "angle": ("angle of y", "on a great circle"),
+}
+
+
+@dataclass(frozen=True)
+class Path:
+    """Points along a line through the domain, with a number for each to plot them by."""
+
+    places: Vector
+    points: Matrix
+    name: str
+    is_discrete: bool = False
+
+
+def path_through(domain: Domain, count: int) -> Path:
+    """Along the first axis, around a great circle of the sphere, or through the points of a finite set."""
+    if isinstance(domain, FiniteSet):
+        points = np.unique(domain.points, axis=0)[: min(count, _MAX_LISTED)]
+        is_line = domain.dimension == 1
+        return Path(
+            points[:, 0] if is_line else np.arange(1.0, len(points) + 1),
+            points,
+            "x" if is_line else "point",
+            True,
+        )
+    shares = (np.arange(count) + 0.5) / count
+    if isinstance(domain, Round) and domain.is_sphere:
+        angles = 2 * math.pi * shares
+        return Path(
+            angles,
+            np.column_stack([np.cos(angles), np.sin(angles), np.zeros((count, domain.size - 2))]),
+            "angle",
+        )
+    window = np.array(domain.window())
+    is_whole = np.array(
+        [axis.is_whole for axis in domain.axes] if isinstance(domain, Box) else [False] * domain.dimension
+    )
+    low, high = window[0]
+    places = (
+        low + np.arange(min(high - low + 1, count, _MAX_LISTED))
+        if is_whole[0]
+        else low + (high - low) * shares
+    )
+    points = np.tile(np.where(is_whole, window.mean(axis=1).round(), window.mean(axis=1)), (len(places), 1))
+    points[:, 0] = places
+    return Path(places, points, "x" if domain.dimension == 1 else "x₁", bool(is_whole[0]))
+
+
+def values_between(kernel: Kernel, rows: Matrix, columns: Matrix) -> Matrix:
+    """For a picture: NaN where there is no finite value."""
+    try:
+        return kernel.pairs(rows[:, None], columns[None])
+    except InputError:
+        found = raw_values(
+            kernel.scalar(rows.shape[1]), coordinates("x", rows[:, None]) | coordinates("y", columns[None])
+        )
+        return np.where(np.isfinite(found), found, np.nan)
+
+
+def _resolution(kernel: Kernel, dimension: int) -> int:
+    return 33 if any(isinstance(part, Bound) for part in walk(kernel.scalar(dimension))) else 97
+
+
+def _image_plot(path: Path, values: Matrix) -> Plot:
+    other, where = _SECOND_AXES[path.name]
+    # A pole in a corner must not wash out the rest.
+    sizes = abs(values[np.isfinite(values)])
+    top = min(float(sizes.max()), 4 * float(np.quantile(sizes, 0.9)) or math.inf) if sizes.any() else 1.0
+    ends = path.places[0], path.places[-1]
+    image = Image(values.T, ends, ends, "diverging", (-top, top), label="k")
+    cut = f"|k| reaches {sizes.max():.3g}, beyond the colors" if (sizes > top).any() else ""
+    note = "; ".join(filter(None, (where, cut)))
+    return Plot("kernel", "The kernel k(x, y)", x=path.name, y=other, marks=[image], note=note)
+
+
+def kernel_plots(kernel: Kernel, domain: Domain, decision: Decision) -> Iterator[Plot]:
+    count = _resolution(kernel, domain.dimension)
+    path = path_through(domain, count)
+    values = values_between(kernel, path.points, path.points)
+    if path.is_discrete:
+        names = [f"{place:g}" for place in path.places]
+        yield matrix_plot("kernel", "The kernel on the first points", values, names)
+    else:
+        yield _image_plot(path, values)
+    if decision.witness:
+        yield _witness_plot(domain, decision)
+    yield _sections_plot(path, values)
+    if domain.has_interior and (found := _density_plot(kernel, domain)):
+        yield found
+
+
+def _sections_plot(path: Path, values: Matrix) -> Plot:
+    marks: list[Mark] = []
+    for color, column in enumerate(dict.fromkeys(len(path.places) * k // 6 for k in (1, 3, 5))):
+        label = f"y = {path.places[column]:.3g}".replace("-", "−")
+        marks.append(
+            Curve(
+                path.places,
+                values[:, column],
+                label=label,
+                color=color,
+                style="dotted" if path.is_discrete else "solid",
+            )
+        )
+        marks += [Points(path.places, values[:, column], size=5, color=color)] * path.is_discrete
+    return Plot("sections", "Sections k(·, y)", x=path.name, y="k(x, y)", marks=marks)
+
+
+def _witness_plot(domain: Domain, decision: Decision) -> Plot:
+    witness = decision.witness
+    assert witness is not None
+    points = np.array([[value_of(node) for node in point] for point in witness.points])
+    is_witness = isinstance(witness, Witness)
+    weights = np.array(
+        [float(c) for c in witness.coefficients] if isinstance(witness, Witness) else [1.0, -1.0]
+    )
+    texts = [f"{c:+.6g}".replace("-", "−") for c in weights] if is_witness else ["x", "y"]
+    title = f"Witness: cᵀKc = {witness.value}" if isinstance(witness, Witness) else "Where k(x, y) ≠ k(y, x)"
+    is_line = domain.dimension == 1
+    axes = np.sort(np.argsort(-np.ptp(points, axis=0), kind="stable")[:2])
+    across, upward = points[:, axes[0]], weights if is_line else points[:, axes[1]]
+    marks = _signed_points(across, upward, weights, is_line, is_witness and len(points) > 24 and not is_line)
+    if len(points) <= 24:
+        marks += [
+            Label(x, y, text, "right" if is_line else "above", color="ink")
+            for x, y, text in zip(across, upward, texts, strict=True)
+        ]
+    names = ("x", "coefficient c") if is_line else (f"x{axes[0] + 1}", f"x{axes[1] + 1}")
+    note = f"two of {domain.dimension} coordinates" * (domain.dimension > 2)
+    return Plot(
+        "witness",
+        title,
+        x=names[0],
+        y=names[1],
+        marks=marks,
+        x_range=_around(across),
+        y_range=_around(np.append(upward, [0] * is_line)),
+        table="witness",
+        note=note,
+    )
+
+
+def _signed_points(
+    across: Vector, upward: Vector, weights: Vector, is_line: bool, has_legend: bool
+) -> list[Mark]:
+    """On a line, each stands on a stem as high as its weight."""
+    marks: list[Mark] = [Rule(y=0, style="solid", color="muted")] if is_line else []
+    for kept, color, label in ((weights > 0, 1, "c > 0"), (weights < 0, 0, "c < 0")):
+        if not kept.any():
+            continue
+        if is_line:
+            stems = np.column_stack([np.zeros(kept.sum()), weights[kept], np.full(kept.sum(), np.nan)])
+            marks.append(Curve(np.repeat(across[kept], 3), stems.ravel(), color=color))
+        size, rows = 11 if len(weights) < 40 else 6, np.flatnonzero(kept)
+        label = label if has_legend else ""
+        marks.append(Points(across[kept], upward[kept], size=size, rows=rows, label=label, color=color))
+    return marks
+
+
+def _around(values: Vector) -> tuple[float, float]:
+    margin = 0.22 * (float(np.ptp(values)) or max(abs(float(values[0])), 1.0))
+    return float(values.min()) - margin, float(values.max()) + margin
+
+
+def _density_plot(kernel: Kernel, domain: Domain) -> Plot | None:
+    if (found := spectral_density(kernel, domain.dimension)) is None:
+        return None
+    marks: list[Mark] = [
+        Rule(y=0, style="solid", color="muted"),
+        Curve(found.frequencies, found.values, color=0),
+    ]
+    marks.append(Band(found.frequencies, 0, np.maximum(found.values, 0), opacity=0.15, color=0))
+    is_negative = found.values < -1e-4 * found.values.max()
+    if is_negative.any():
+        marks.append(
+            Curve(
+                found.frequencies,
+                np.where(is_negative, found.values, np.nan),
+                width=3,
+                label="S < 0",
+                color=1,
+            )
+        )
+    is_whole_space = all(math.isinf(span.low) and math.isinf(span.high) for span in domain.spans())
+    notes = ["smoothed"] * found.is_smoothed + ["along the first axis"] * found.is_marginal
+    notes += ["of the formula on all of space"] * (not is_whole_space)
+    x = "frequency ω" if domain.dimension == 1 or found.is_marginal else "frequency ‖ω‖"
+    return Plot("density", "Spectral density", x=x, y="S(ω)", marks=marks, note=", ".join(notes))

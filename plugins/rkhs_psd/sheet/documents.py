@@ -1,0 +1,68 @@
+"""A problem sheet and its solutions, as LaTeX and as HTML."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+from rkhs_psd.kernel_report import kernel_latex
+from rkhs_studio.formula.domains import Domain
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd.status import Decision
+from rkhs_studio.typesetting.formulas import sentence_html, steps_html
+from rkhs_studio.typesetting.latex.document import document, sentence_latex, steps_latex
+from rkhs_studio.typesetting.pages import web_page
+
+_TASK = (
+    "Decide whether each function is a positive semidefinite (PSD) kernel on its domain. Give a proof, or "
+    "points $x_i$ and coefficients $c_i$ with $\\sum_{i,j} c_i c_j k(x_i, x_j) < 0$."
+)
+_TERMS = (
+    "$K$ is the Gram matrix of the points $x_i$. A symmetric $\\psi$ is conditionally negative if "
+    "$\\sum_{i,j} c_i c_j \\psi(x_i, x_j) \\le 0$ whenever $\\sum_i c_i = 0$."
+)
+_ANSWERS = {"psd": "PSD", "not_psd": "Not PSD", "not_symmetric": "Not symmetric", "undecided": "Undecided"}
+
+
+@dataclass(frozen=True)
+class Problem:
+    kernel: Kernel
+    domain: Domain
+    decision: Decision
+
+    @property
+    def statement(self) -> str:
+        return rf"$\displaystyle {kernel_latex(self.kernel)}$ on ${self.domain.latex}$."
+
+    @property
+    def answer(self) -> str:
+        strictness = {True: ", strictly", False: ", not strictly", None: ""}[self.decision.strict]
+        return _ANSWERS[self.decision.code] + strictness * (self.decision.code == "psd")
+
+
+def _heading(title: str, with_solutions: bool) -> str:
+    return title + ": solutions" * with_solutions
+
+
+def as_latex(problems: Sequence[Problem], title: str, with_solutions: bool) -> str:
+    parts = [
+        sentence_latex(_TERMS if with_solutions else _TASK),
+        "\n\\begin{enumerate}\n\\setlength{\\itemsep}{1.5ex}\n",
+    ]
+    for problem in problems:
+        parts.append(f"\\item {sentence_latex(problem.statement)}\n")
+        if with_solutions:
+            steps = problem.decision.steps
+            parts.append(f"\n\\textbf{{{problem.answer}.}}\n{steps_latex(steps)}")
+    return document(_heading(title, with_solutions), "".join(parts) + "\\end{enumerate}\n")
+
+
+def as_html(problems: Sequence[Problem], title: str, with_solutions: bool) -> str:
+    items = []
+    for problem in problems:
+        solution = ""
+        if with_solutions:
+            steps = problem.decision.steps
+            solution = f"<p><b>{escape(problem.answer)}.</b></p>{steps_html(steps)}"
+        items.append(f"<li><p>{sentence_html(problem.statement)}</p>{solution}</li>\n")
+    body = f"<p>{sentence_html(_TERMS if with_solutions else _TASK)}</p>\n<ol>\n{''.join(items)}</ol>\n"
+    return web_page(_heading(title, with_solutions), body)

@@ -1,0 +1,156 @@
+"""A problem sheet with solutions, from a table of kernels."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any, ClassVar
+
+from rkhs_psd.kernel_plots import kernel_plots
+from rkhs_psd.kernel_report import verdict_on_all
+from rkhs_psd.sheet.documents import Problem, as_html, as_latex
+from rkhs_psd.verdict_plots import verdict_plot
+from rkhs_studio.calculus.budget import metered
+from rkhs_studio.calculus.domain_parser import parse_domain
+from rkhs_studio.calculus.steps import Step
+from rkhs_studio.data.table import Column
+from rkhs_studio.errors import InputError, blame
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.kernels.psd.status import decide
+from rkhs_studio.plugin.experiment import param
+from rkhs_studio.plugin.marks import Plot
+from rkhs_studio.plugin.result import Result
+from rkhs_studio.plugin.tabular import Data, ReadsTable
+from rkhs_studio.progress import Progress
+
+MAX_PROBLEMS = 300
+
+
+def _table(*rows: tuple[str, str]) -> str:
+    return "kernel,domain\n" + "".join(f'"{kernel}","{domain}"\n' for kernel, domain in rows)
+
+
+_CLASSICS = _table(
+    ("1/(1-x*y)", "(-1,1)"),
+    ("2^(x*y)", "{0..inf}"),
+    ("log(1+x*y)", "[0,inf)"),
+    ("cos(x+y)", "R"),
+    ("cos(x-y)", "R"),
+    ("min(x,y)", "[0,inf)"),
+    ("max(x,y)", "[0,inf)"),
+    ("gcd(x,y)", "{1..inf}"),
+)
+_DISTANCES = _table(
+    ("exp(-abs(x-y))", "R"),
+    ("1/(1+norm(x-y)^2)", "R^3"),
+    ("exp(-abs(x-y)^3)", "R"),
+    ("max(0,1-abs(x-y))", "R"),
+    ("abs(x-y) < 1", "R"),
+    ("sinc(x-y)", "R"),
+)
+_SIMILARITIES = _table(
+    ("dot(x,y)/(norm(x)*norm(y))", "(0,inf)^2"),
+    ("min(x1,y1) + min(x2,y2)", "[0,1]^2"),
+    ("2*x*y/(x+y)", "(0,inf)"),
+    ("dot(x,y)/(dot(x,x)+dot(y,y)-dot(x,y))", "(0,inf)^2"),
+    ("tanh(x*y)", "R"),
+    ("1 - acos(dot(x,y))/pi", "sphere(3)"),
+)
+
+
+@metered(1024)
+def _problem(kernel_text: str, domain_text: str) -> Problem:
+    kernel, domain = Kernel(kernel_text, width=1), parse_domain(domain_text)
+    return Problem(kernel, domain, decide(kernel, domain, seconds=1))
+
+
+def _texts(column: Column) -> list[str]:
+    return [str(cell).strip() for cell in (column.values if column.cells is None else column.cells)]
+
+
+class Sheet(ReadsTable):
+    """A problem sheet and its solutions, as LaTeX and HTML, from a table of kernels and domains."""
+
+    data: Data = param(
+        _CLASSICS, "A table with the columns kernel and domain. An empty domain is R.", label="Problems"
+    )
+    title: str = param("Positive semidefinite kernels", "The sheet's heading.")
+    problem: int = param(
+        1, "The problem whose solution is shown.", ge=1, le=MAX_PROBLEMS, slider=(1, 12), of_data=True
+    )
+
+    examples: ClassVar[dict[str, dict[str, Any]]] = {
+        "Functions of the distance": {"data": _DISTANCES, "title": "Translation-invariant kernels"},
+        "Similarities from practice": {"data": _SIMILARITIES, "title": "Which similarities are kernels?"},
+    }
+
+    def compute(self, progress: Progress) -> Result:
+        table = self.table()
+        with blame("data"):
+            kernels = _texts(table.column("kernel"))
+            domains = _texts(found) if (found := table.find("domain")) else [""] * len(kernels)
+        if len(kernels) > MAX_PROBLEMS:
+            raise InputError(
+                f"The table has {len(kernels):,} problems, and the limit is {MAX_PROBLEMS}.", "data"
+            )
+        problems = []
+        for row, (kernel, domain) in enumerate(zip(kernels, domains, strict=True)):
+            progress.update(row / len(kernels), f"Problem {row + 1}")
+            try:
+                problems.append(_problem(kernel, domain or "R"))
+            except InputError as error:
+                raise InputError(f"{table.place(row)}:\n{error}", "data") from None
+        warnings = [*table.notes, *["The table has no column 'domain', so every domain is R."] * (not found)]
+        progress.partial(lambda: self._result(problems, warnings, with_documents=False))
+        return self._result(problems, warnings, with_documents=True)
+
+    def _result(self, problems: list[Problem], warnings: list[str], with_documents: bool) -> Result:
+        codes = [problem.decision.code for problem in problems]
+        proved, open_ = codes.count("psd"), codes.count("undecided")
+        text = (
+            f"{len(codes)} problem{'s' * (len(codes) > 1)}: {proved} PSD and "
+            f"{len(codes) - proved - open_} not"
+        )
+        text += f"; {open_} undecided, with no solution" * bool(open_)
+        number = min(self.problem, len(problems))
+        shown = problems[number - 1]
+        documents = {
+            f"{name}.{ending}": partial(write, problems, self.title, name == "solutions")
+            for name in ("problems", "solutions")
+            for ending, write in (("tex", as_latex), ("html", as_html))
+        }
+        answers = {
+            "kernel": [str(problem.kernel) for problem in problems],
+            "domain": [str(problem.domain) for problem in problems],
+            "verdict": codes,
+            "strict": [problem.decision.strict for problem in problems],
+            "witness": [str(problem.decision.witness or "") for problem in problems],
+        }
+
+        def plots() -> list[Plot]:
+            picture, beside = islice(kernel_plots(shown.kernel, shown.domain, shown.decision), 2)
+            return [
+                verdict_plot(
+                    "Click a problem", "problem", range(1, len(codes) + 1), codes, "answers", [number]
+                ),
+                replace(picture, title=f"Problem {number}: {shown.answer}"),
+                replace(beside, name="sections", table=None),
+            ]
+
+        return Result(
+            verdict_on_all(
+                [problem.decision for problem in problems],
+                "incomplete" if open_ else "solved",
+                text + ".",
+                "yes",
+            ),
+            values={"problems": len(codes), "psd": proved, "undecided": open_},
+            tables={"answers": answers},
+            plots=plots,
+            warnings=warnings,
+            derivation=[
+                Step(f"Problem {number}", shown.statement),
+                *shown.decision.steps,
+            ],
+            documents=documents if with_documents else {},
+            offers={"kernel": str(shown.kernel), "domain": str(shown.domain)},
+        )

@@ -1,0 +1,1 @@
+"""Ridge and interpolation, which the fit and the projection share."""

@@ -1,0 +1,58 @@
+"""Ridge on all rows: (K + λI)c + b = y, by whichever route is quickest and still right."""
+
+import numpy as np
+
+from rkhs_representer.solvers import precise
+from rkhs_representer.solvers.iterative import solve_iteratively
+from rkhs_representer.solvers.threads import threads_for
+from rkhs_representer.space import Solution, Space
+from rkhs_studio.arrays import Matrix
+from rkhs_studio.numerics.memory import require_memory
+from rkhs_studio.progress import Progress
+
+MAX_ROWS = 20_000
+_DIRECT_ROWS = 1000
+#: Floats serve up to these condition numbers. Ridge damps the errors that interpolation magnifies.
+_RIDGE_CONDITION, _INTERPOLATION_CONDITION = 2e12, 1e10
+
+
+def solve_ridge(space: Space, truth: Matrix, penalty: float, progress: Progress) -> Solution:
+    """A penalty of 0 gives the function of least norm among those that fit best."""
+    found = solve_iteratively(space, truth, penalty, progress) if len(space) > _DIRECT_ROWS else None
+    with threads_for(len(space)):
+        found = found or solve_in_floats(space, truth, penalty, progress)
+    if found:
+        return found
+    if len(space) > precise.MAX_ROWS:
+        raise precise.ill_conditioned(f"and higher precision is used for at most {precise.MAX_ROWS} rows")
+    return precise.solve_precisely(space, lambda: precise.ball_matrix(truth), penalty, progress)
+
+
+def solve_in_floats(space: Space, truth: Matrix, penalty: float, progress: Progress) -> Solution | None:
+    """By Cholesky's factorization, or None if the system is too ill-conditioned for floats."""
+    from scipy.linalg.lapack import dpocon, dpotrf, dpotrs
+
+    require_memory(16 * len(space) ** 2, f"Factoring a Gram matrix of {len(space):,} rows")
+    gram = space.centered_gram(progress)
+    # The constant vector is in a centered matrix's null space, and no coefficients point that way.
+    system = gram.matrix + space.has_intercept * gram.size / len(space)
+    system.flat[:: len(space) + 1] += penalty
+    factor, failure = dpotrf(system.T, overwrite_a=True, clean=False)
+    limit = _RIDGE_CONDITION if penalty else _INTERPOLATION_CONDITION
+    if failure or (gram.size > limit * penalty and not dpocon(factor, gram.size)[0] * limit > 1):
+        return None
+    offsets = space.offsets(truth)
+    coefficients = dpotrs(factor, truth - offsets)[0]
+    coefficients -= space.offsets(coefficients)
+    values = gram.matrix @ coefficients
+    defect = truth - offsets - values - penalty * coefficients
+    intercepts = offsets - gram.means @ coefficients
+    return Solution(
+        coefficients,
+        intercepts,
+        values + offsets,
+        max(float(np.vdot(coefficients, values)), 0.0),
+        float(np.vdot(defect, defect)),
+        space.predictor(coefficients, intercepts),
+        "Cholesky factorization",
+    )

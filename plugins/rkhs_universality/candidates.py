@@ -1,0 +1,171 @@
+"""Exact points of a domain at which sections are likely to vanish or to coincide."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, islice, product
+
+import numpy as np
+
+from rkhs_studio.calculus.algebra.form import PI as PI_FORM
+from rkhs_studio.calculus.algebra.form import variable
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import differentiated, normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.points import is_in_domain
+from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.tree import (
+    ONE,
+    PI,
+    ZERO,
+    Bound,
+    Call,
+    Node,
+    Number,
+    call,
+    number,
+    substitute,
+    variables,
+    walk,
+)
+from rkhs_studio.numerics.smoothness import zeros
+from rkhs_universality.parametrization import ExactPoint, between
+
+_UNIT_VECTORS: tuple[tuple[Fraction, ...], ...] = (
+    (Fraction(1),),
+    (Fraction(3, 5), Fraction(4, 5)),
+    (Fraction(4, 5), Fraction(3, 5)),
+    (Fraction(2, 7), Fraction(3, 7), Fraction(6, 7)),
+)
+_MOST_AXES = 6
+#: A place that floats put this share outside an axis may still be on it.
+_ROUNDING = 1e-9
+_NEAR = Fraction(1, 128)
+_HALF_PERIODS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 15, 20, 24, 30, 60)
+
+
+def candidate_points(kernel: Node, domain: Domain) -> Iterator[ExactPoint]:
+    """The simplest come first. Each certainly lies in the domain."""
+    if isinstance(domain, Round):
+        return _on_sphere(domain.size)
+    assert isinstance(domain, Box)
+    points = dict.fromkeys(_around(kernel, domain.axes))
+    near = (point for point in points if all(map(_is_near, domain.axes, point)))
+    return (point for point in near if is_in_domain(point, domain).proved)
+
+
+def _is_near(axis: Axis, place: Node) -> bool:
+    margin = _ROUNDING * (abs(axis.low) + abs(axis.high))
+    return axis.low - margin <= value_of(place) <= axis.high + margin
+
+
+def _on_sphere(size: int) -> Iterator[ExactPoint]:
+    for pattern in _UNIT_VECTORS:
+        for axes in combinations(sorted({*range(min(size, 3)), size - 1}), len(pattern)):
+            for ways in product((1, -1), repeat=len(pattern)):
+                entries = {
+                    axis: number(way * value) for axis, way, value in zip(axes, ways, pattern, strict=True)
+                }
+                yield tuple(entries.get(axis, ZERO) for axis in range(size))
+
+
+def _around(kernel: Node, axes: tuple[Axis, ...]) -> Iterator[ExactPoint]:
+    """Points near a few base points, which may fall outside the box."""
+    low, high = tuple(axis.start for axis in axes), tuple(axis.stop for axis in axes)
+    middle, generic = (
+        tuple(between(axis, share) for axis in axes) for share in (Fraction(1, 2), Fraction(3, 8))
+    )
+    nearest = tuple(ZERO if axis.low <= 0 <= axis.high else axis.start for axis in axes)
+    named = {int(name[1:]) - 1 for name in variables(kernel)}
+    moved = [*sorted(set(range(len(axes))) - named)[:1], *sorted(named)][:_MOST_AXES]
+    yield from (nearest, low, high)
+    for base, i in product((low, high), moved):
+        yield from (_with(base, i, end) for end in (low[i], high[i]))
+    reach = min((min(-axis.low, axis.high) for axis in axes if axis.low < 0 < axis.high), default=0.0)
+    for way in (1, -1):
+        yield tuple(
+            number(way * reach) if at == ZERO and axis.low < 0 < axis.high else at
+            for at, axis in zip(nearest, axes, strict=True)
+        )
+    for i in moved:
+        for base in dict.fromkeys([generic, nearest]):
+            yield from (_with(base, i, place) for place in _special_places(kernel, axes[i], i, base))
+    yield from _in_planes(axes, moved, middle)
+    yield middle
+
+
+def _in_planes(axes: tuple[Axis, ...], moved: list[int], middle: ExactPoint) -> Iterator[ExactPoint]:
+    """Points with two coordinates exchanged, and steps from the middle in directions of small slope."""
+    low, high = tuple(axis.start for axis in axes), tuple(axis.stop for axis in axes)
+    step = Fraction(1)
+    if not any(axis.is_whole for axis in axes):
+        step = Fraction(2) ** math.floor(math.log2(min(axis.high - axis.low for axis in axes) / 12 or 1))
+    for i, j in islice(combinations(moved, 2), 3):
+        yield from (_with(_with(low, i, low[j]), j, high[i]), _with(_with(low, i, high[i]), j, low[j]))
+        for a, b in product(range(6), range(-5, 6)):
+            if math.gcd(a, b) == 1:
+                yield _with(_with(middle, i, _shifted(middle[i], a * step)), j, _shifted(middle[j], b * step))
+
+
+def _with(point: ExactPoint, axis: int, place: Node) -> ExactPoint:
+    return (*point[:axis], place, *point[axis + 1 :])
+
+
+def _shifted(place: Node, shift: Fraction | Node) -> Node:
+    moved = call("add", place, Number(shift) if isinstance(shift, Fraction) else shift)
+    return moved if (exact := balls.exact(moved)) is None else Number(exact)
+
+
+def _special_places(kernel: Node, axis: Axis, index: int, base: ExactPoint) -> Iterator[Node]:
+    """Shifts by periods, zeros of the kernel's parts, and mirror images about those and about the middle."""
+    name = f"x{index + 1}"
+    yield axis.start
+    for half_period in half_periods(kernel, name):
+        yield from (_shifted(axis.start, call("mul", number(count), half_period)) for count in _HALF_PERIODS)
+    others = {f"x{i + 1}": place for i, place in enumerate(base) if i != index}
+    parts = [part for part in dict.fromkeys(walk(kernel)) if name in variables(part) <= {name, *others}]
+    found = [
+        place
+        for part in parts[:12]
+        for place in zeros(substitute(part, others), axis.low, axis.high, name)[:4]
+    ]
+    mirrors = [between(axis, Fraction(1, 2)), *map(_recognized, dict.fromkeys(found))]
+    for half_period in half_periods(kernel, name):
+        quarter = call("div", half_period, number(2))
+        first = math.ceil(axis.low / value_of(quarter))
+        mirrors += [call("mul", number(count), quarter) for count in range(first, first + 3)]
+    for mirror in mirrors:
+        yield mirror
+        if (room := min(value_of(mirror) - axis.low, axis.high - value_of(mirror))) > 0:
+            offset = Fraction(2) ** math.floor(math.log2(room))
+            yield from (_shifted(mirror, offset * share) for share in (1, -1, _NEAR, -_NEAR))
+    yield from (between(axis, Fraction(eighths, 8)) for eighths in (1, 2, 6, 7, 8))
+
+
+def half_periods(kernel: Node, name: str) -> list[Node]:
+    """π/a, for each wave whose angle is a·x plus other terms. The index of a sum counts as 1."""
+    indices = {part.variable: ONE for part in walk(kernel) if isinstance(part, Bound)}
+    ordered = ANYWHERE.assuming(variable(name) - variable(f"y{name[1:]}"), True)  # So that |x − y| opens.
+    found = []
+    for part in dict.fromkeys(walk(kernel)):
+        if isinstance(part, Call) and part.name in ("sin", "cos", "tan") and name in variables(part):
+            try:
+                angle = normal(substitute(part.args[0], indices), ordered)
+                if (slope := differentiated(angle, name)) and not slope.variables:
+                    half_period = PI_FORM * power(slope, -1, ANYWHERE)
+                    found.append(to_tree(half_period * (1 if value_of(to_tree(slope)) > 0 else -1)))
+            except Intractable:
+                continue
+    return sorted(dict.fromkeys(found), key=value_of, reverse=True)[:3]
+
+
+def _recognized(value: float) -> Node:
+    """The simple number that a float is next to: a fraction, one times π, or a decimal."""
+    for unit, size in ((ONE, 1.0), (PI, math.pi)):
+        guess = Fraction(value / size).limit_denominator(10_000)
+        if np.isclose(float(guess) * size, value, rtol=1e-11, atol=1e-13):
+            return Number(guess) if unit == ONE else call("mul", Number(guess), PI)
+    return number(float(f"{value:.11g}"))

@@ -1,0 +1,182 @@
+"""Kernels whose RKHS has a finite dimension."""
+
+import math
+from dataclasses import dataclass
+
+from rkhs_studio.calculus.algebra.form import Form
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.polynomial import is_polynomial
+from rkhs_studio.calculus.algebra.region import region_of
+from rkhs_studio.calculus.algebra.separable import separated, squares
+from rkhs_studio.calculus.algebra.signs import is_positive
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
+from rkhs_studio.formula.domains import Domain, Round
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.enclosures.series import taylor
+from rkhs_studio.formula.shape import DOT, with_products
+from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, substitute, variables
+from rkhs_studio.kernels.kernel import Kernel
+from rkhs_universality.parts import points_in
+from rkhs_universality.spelling import expand_sums
+from rkhs_universality.subalgebra import listed
+
+_MAX_DEGREE = 2000
+_MAX_EXPANDED = 120
+_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class FiniteRank:
+    """The dimension is at most `bound`, and with `is_exact` equal to it.
+
+    `squares` has weights w and functions g with k = Σ w·g(x)g(y), where those were found. `degree` is that
+    of the sections, if they are polynomials.
+    """
+
+    bound: int
+    is_exact: bool
+    reason: str
+    squares: tuple[tuple[Form, Form], ...] | None = None
+    degree: int | None = None
+
+
+def dimension_bound(kernel: Kernel, domain: Domain) -> int | None:
+    found = finite_rank(expand_sums(kernel.scalar(domain.dimension)), domain)
+    return None if found is None else found.bound
+
+
+@metered(64)
+def finite_rank(node: Node, domain: Domain) -> FiniteRank | None:
+    by_degree = _in_dot_product(node, domain)
+    if by_degree and by_degree.bound > _MAX_EXPANDED:
+        return by_degree
+    bound = rank_bound(node)
+    try:
+        with budget(_SECONDS * SECOND):
+            if found := _expanded(node, domain):
+                return found
+    except (Intractable, OutOfBudget):
+        pass
+    if by_degree or bound is None:
+        return by_degree
+    reason = f"Multiplied out, the kernel is a sum of at most {bound:,} products $f(x)g(y)$."
+    return FiniteRank(bound, False, reason, degree=_degree(node, "x"))
+
+
+def _keeps_polynomials_apart(domain: Domain) -> bool:
+    """Whether distinct monomials of the normal form are independent on the domain."""
+    return domain.has_interior or (isinstance(domain, Round) and domain.size > 1)
+
+
+def _expanded(node: Node, domain: Domain) -> FiniteRank | None:
+    region = region_of(domain)
+    form = normal(node, region)
+    if (expansion := separated(form, region)) is None:
+        return None
+    degree = _degree(to_tree(form), "x")
+    if (weighted := squares(expansion, region)) is None:
+        size = len(expansion.features)
+        return FiniteRank(
+            size, False, f"Each section is a combination of the same {size} functions.", None, degree
+        )
+    is_exact = (
+        is_polynomial(form)
+        and _keeps_polynomials_apart(domain)
+        and all(is_positive(w, region).proved for w, _ in weighted)
+    )
+    reason = (
+        rf"The kernel is a sum of {len(weighted)} product{'' if len(weighted) == 1 else 's'} $w_j "
+        rf"\varphi_j(x)\varphi_j(y)$."
+    )
+    weighted.sort(key=lambda square: _degree(to_tree(square[1]), "x") or 0)
+    if weighted:
+        reason += rf" The $\varphi_j$ are {listed([feature for _, feature in weighted], region)}."
+    if weighted and is_exact:
+        reason += " These polynomials are independent on the domain, and each weight $w_j$ is positive."
+    return FiniteRank(len(weighted), is_exact, reason, tuple(weighted), degree)
+
+
+def _in_dot_product(node: Node, domain: Domain) -> FiniteRank | None:
+    """Counts the features of a polynomial in x·y, without listing them."""
+    size, profile = domain.dimension, with_products(node, domain.dimension)
+    degree = _degree(profile, DOT.name) if variables(profile) == {DOT.name} else None
+    if degree is None or degree > _MAX_DEGREE:
+        return None
+    with working_precision(256):
+        coefficients = taylor(profile, DOT.name, 0, degree + 1)
+    if coefficients is None:
+        return None
+    powers = [n for n, value in enumerate(coefficients) if not value.is_zero()]
+    is_exact = _keeps_polynomials_apart(domain) and all(coefficients[n] > 0 for n in powers)
+    reason = (
+        r"The kernel is a polynomial in $x \cdot y$, "
+        r"and its power $n$ has $\binom{d+n-1}{n}$ monomials as features."
+    )
+    if isinstance(domain, Round) and domain.is_sphere:
+        powers = [max(some) for parity in (0, 1) if (some := [n for n in powers if n % 2 == parity])]
+        reason += " On the sphere, the highest power of each parity holds the lower ones."
+    return FiniteRank(sum(math.comb(size + n - 1, n) for n in powers), is_exact, reason, degree=degree)
+
+
+def _whole_power(exponent: Node) -> int | None:
+    value = None if variables(exponent) else balls.exact(exponent)
+    return int(value) if value is not None and value.denominator == 1 and 0 <= value <= 10**6 else None
+
+
+def _degree(node: Node, prefix: str) -> int | None:
+    """A bound on the degree in the variables whose names start so, if the tree is a polynomial in them."""
+    match node:
+        case _ if not any(name.startswith(prefix) for name in variables(node)):
+            return 0
+        case Symbol():
+            return 1
+        case Call("add" | "neg" | "mul" as name, args):
+            degrees = [found for arg in args if (found := _degree(arg, prefix)) is not None]
+            return (sum if name == "mul" else max)(degrees) if len(degrees) == len(args) else None
+        case Call("div", (top, bottom)) if not variables(bottom):
+            return _degree(top, prefix)
+        case Call("pow", (base, exponent)):
+            inner, count = _degree(base, prefix), _whole_power(exponent)
+            return None if inner is None or count is None else inner * count
+    return None
+
+
+def rank_bound(node: Node) -> int | None:
+    """A bound on the number of products f(x)g(y) that make up the tree, if its shape alone gives one."""
+    match node:
+        case _ if points_in(node) != "xy":
+            return 1
+        case Call("add" | "neg" | "mul" as name, args):
+            bounds = [found for arg in args if (found := rank_bound(arg)) is not None]
+            return (math.prod if name == "mul" else sum)(bounds) if len(bounds) == len(args) else None
+        case Call("div", (top, bottom)) if points_in(bottom) != "xy":
+            return rank_bound(top)
+        case Call("pow", (base, exponent)):
+            inner, count = rank_bound(base), _whole_power(exponent)
+            if inner is None or count is None or min(inner, count) > _MAX_DEGREE:
+                return None
+            return math.comb(max(inner, 1) + count - 1, count)
+        case Call("sin" | "cos", (angle,)):
+            return 2 if _is_additive(angle) else None
+        case Bound("sum", summand, index, first, last) if not variables(first) | variables(last):
+            low, high = balls.exact(first), balls.exact(last)
+            if low is not None and high is not None and high - low <= _MAX_DEGREE:
+                indices = (Number(low + i) for i in range(math.floor(high - low) + 1))
+                each = [rank_bound(substitute(summand, {index: m})) for m in indices]
+                return None if None in each else sum(filter(None, each))
+    return None
+
+
+def _is_additive(node: Node) -> bool:
+    """Whether the tree is u(x) + v(y)."""
+    match node:
+        case _ if points_in(node) != "xy":
+            return True
+        case Call("add" | "neg", args):
+            return all(map(_is_additive, args))
+        case Call("mul" | "div" as name, args):
+            moving = [arg for arg in args if variables(arg)]
+            return len(moving) == 1 and (name == "mul" or moving[0] == args[0]) and _is_additive(moving[0])
+    return False

@@ -1,0 +1,86 @@
+"""Rewrites what the algebra would stumble on: sin(u)/u, which needs a limit, and long finite sums."""
+
+import math
+
+from rkhs_studio.calculus.algebra.factoring import is_identical
+from rkhs_studio.calculus.algebra.form import ZERO, Form
+from rkhs_studio.calculus.algebra.functions import power
+from rkhs_studio.calculus.algebra.normal import normal
+from rkhs_studio.calculus.algebra.region import ANYWHERE
+from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.budget import Intractable, metered
+from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.tree import (
+    ONE,
+    Bound,
+    Call,
+    Node,
+    Number,
+    call,
+    number,
+    rebuild,
+    substitute,
+    variables,
+    walk,
+)
+from rkhs_universality.parts import coefficients_of, tree_factors
+
+_MAX_WRITTEN_OUT = 3000
+
+
+@metered(256)
+def expand_sums(node: Node) -> Node:
+    """The same function, with finite sums written out, and with sinc for sin(u)/u."""
+    match node := rebuild(node, expand_sums):
+        case Call("div"):
+            return _with_sinc(node)
+        case Bound("sum", summand, index, first, last) if not variables(first) | variables(last):
+            low, high = balls.exact(first), balls.exact(last)
+            if low is not None and high is not None and low.denominator == 1:
+                indices = range(int(low), math.floor(high) + 1)
+                if (high - low) * len(list(walk(summand))) <= _MAX_WRITTEN_OUT:
+                    return call("add", *(substitute(summand, {index: number(m)}) for m in indices))
+    return node
+
+
+def _with_sinc(node: Call) -> Node:
+    above, below = tree_factors(node.args[0]), tree_factors(node.args[1])
+    for i, top in enumerate(above):
+        sine, count = _raised(top)
+        if not (isinstance(sine, Call) and sine.name == "sin"):
+            continue
+        for j, bottom in enumerate(below):
+            base, times = _raised(bottom)
+            if times == count and (ratio := _constant_ratio(sine.args[0], base)) is not None:
+                sinc = call("sinc", sine.args[0])
+                above[i] = call(
+                    "mul", to_tree(ratio**count), sinc if count == 1 else call("pow", sinc, number(count))
+                )
+                below[j] = ONE
+                return expand_sums(call("div", call("mul", *above), call("mul", *below)))
+    return node
+
+
+def _raised(node: Node) -> tuple[Node, int]:
+    match node:
+        case Call("pow", (base, Number(value))) if value.denominator == 1 and 0 < value <= 20:
+            return base, int(value)
+    return node, 1
+
+
+def _constant_ratio(first: Node, second: Node) -> Form | None:
+    try:
+        top, bottom = normal(first), normal(second)
+        if not top.variables:
+            return None
+        # Terms with the same variables, whatever constants they carry, give the only possible ratio.
+        leading = [_coefficient(form, top) for form in (top, bottom)]
+        ratio = leading[0] * power(leading[1], -1, ANYWHERE)
+        return ratio if is_identical(top, ratio * bottom).proved else None
+    except Intractable:
+        return None
+
+
+def _coefficient(form: Form, pattern: Form) -> Form:
+    """The constant with which the form holds the first varying term of the pattern."""
+    return coefficients_of(form).get(next(filter(None, coefficients_of(pattern)), ()), ZERO)
