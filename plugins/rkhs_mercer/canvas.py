@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from rkhs_mercer.eigen.modes import Spectrum
-from rkhs_mercer.eigen.product import tensor_rule
 from rkhs_mercer.eigen.solve import Operator
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import coordinates, pair_coordinates
 from rkhs_studio.formula.domains import Box, FiniteSet
 from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.numerics.sampling import lattice
 from rkhs_studio.plugin.marks import Curve, Image, Mark, Plot, Points
 
 _PLANE_SIDE = 49
@@ -46,8 +46,7 @@ class Canvas:
         if isinstance(domain, FiniteSet):
             return np.sort(domain.points, axis=0) if domain.dimension == 1 else domain.points
         if self.is_plane:
-            first, second = (self._line(domain, axis, _PLANE_SIDE) for axis in range(2))
-            return tensor_rule((first, first), (second, second))[0]
+            return lattice([self._line(domain, axis, _PLANE_SIDE) for axis in range(2)])
         return self._line(domain, 0, 361 if len(self.spectrum) <= 60 else 841)[:, None]
 
     def _line(self, domain: Box, axis: int, count: int) -> Vector:
@@ -83,7 +82,7 @@ class Canvas:
         return self.kernel(points[:, None], points)
 
     def kernel(self, x: Matrix, y: Matrix) -> Matrix:
-        return finite_values(self.operator.kernel, coordinates("x", x) | coordinates("y", y))
+        return finite_values(self.operator.kernel, pair_coordinates(x, y))
 
     def expansion(self, terms: int) -> Matrix:
         """Σ λⱼφⱼ(x)φⱼ(y) over the first terms, where `gram` has k."""

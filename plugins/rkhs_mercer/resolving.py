@@ -9,7 +9,7 @@ import numpy as np
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator, spectrum_of
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import Formula, coordinates
+from rkhs_studio.formula.core import Formula, pair_coordinates
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.tree import COMPARISONS, Call, number, substitute, walk
 from rkhs_studio.numerics.smoothness import discontinuity
@@ -60,10 +60,7 @@ def _jumps(operator: Operator, spectrum: Spectrum) -> bool:
     ):
         return False
     point = np.array([float(f"{low + 0.6173 * (high - low):.8g}") for low, high in spectrum.window])
-    fixed = {
-        name: number(float(value))
-        for name, value in (coordinates("x", point) | coordinates("y", point)).items()
-    }
+    fixed = {name: number(float(value)) for name, value in (pair_coordinates(point, point)).items()}
     del fixed["x1"]
     return discontinuity(substitute(operator.kernel, fixed), *spectrum.window[0]) is not None
 

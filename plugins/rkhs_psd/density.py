@@ -7,7 +7,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.kernels.kernel import Kernel
 
@@ -29,7 +29,7 @@ class Density:
 
 
 def _rough(kernel: Kernel, x: Matrix, y: Matrix) -> Floats:
-    return raw_values(kernel.scalar(x.shape[1]), coordinates("x", x) | coordinates("y", y))
+    return raw_values(kernel.scalar(x.shape[1]), pair_coordinates(x, y))
 
 
 def _along_axis(distances: Vector, dimension: int) -> tuple[Matrix, Matrix]:

@@ -10,12 +10,12 @@ from rkhs_psd.density import spectral_density
 from rkhs_psd.matrix_plots import matrix_plot
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import float_gram
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Round, value_of
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.tree import Bound, walk
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import Decision, Witness
+from rkhs_studio.plugin.grids import padded
 from rkhs_studio.plugin.marks import Band, Curve, Image, Label, Mark, Plot, Points, Rule
 
 _MAX_LISTED = 60
@@ -76,14 +76,11 @@ def values_between(kernel: Kernel, rows: Matrix, columns: Matrix) -> Matrix:
     try:
         return kernel.pairs(rows[:, None], columns[None])
     except InputError:
-        found = raw_values(
-            kernel.scalar(rows.shape[1]), coordinates("x", rows[:, None]) | coordinates("y", columns[None])
-        )
-        return np.where(np.isfinite(found), found, np.nan)
+        return float_gram(kernel.scalar(rows.shape[1]), rows, columns)
 
 
 def _resolution(kernel: Kernel, dimension: int) -> int:
-    return 33 if any(isinstance(part, Bound) for part in walk(kernel.scalar(dimension))) else 97
+    return 33 if has_bound(kernel.scalar(dimension)) else 97
 
 
 def _image_plot(path: Path, values: Matrix) -> Plot:
@@ -158,8 +155,8 @@ def _witness_plot(domain: Domain, decision: Decision) -> Plot:
         x=names[0],
         y=names[1],
         marks=marks,
-        x_range=_around(across),
-        y_range=_around(np.append(upward, [0] * is_line)),
+        x_range=padded(across, 0.22),
+        y_range=padded(np.append(upward, 0) if is_line else upward, 0.22),
         table="witness",
         note=note,
     )
@@ -180,11 +177,6 @@ def _signed_points(
         label = label if has_legend else ""
         marks.append(Points(across[kept], upward[kept], size=size, rows=rows, label=label, color=color))
     return marks
-
-
-def _around(values: Vector) -> tuple[float, float]:
-    margin = 0.22 * (float(np.ptp(values)) or max(abs(float(values[0])), 1.0))
-    return float(values.min()) - margin, float(values.max()) + margin
 
 
 def _density_plot(kernel: Kernel, domain: Domain) -> Plot | None:

@@ -15,7 +15,7 @@ from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.points import is_in_domain
-from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
+from rkhs_studio.formula.domains import Axis, Box, Domain, Point, Round, value_of
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import (
     ONE,
@@ -32,7 +32,7 @@ from rkhs_studio.formula.tree import (
     walk,
 )
 from rkhs_studio.numerics.smoothness import zeros
-from rkhs_universality.parametrization import ExactPoint, between
+from rkhs_universality.parametrization import between
 
 _UNIT_VECTORS: tuple[tuple[Fraction, ...], ...] = (
     (Fraction(1),),
@@ -47,7 +47,7 @@ _NEAR = Fraction(1, 128)
 _HALF_PERIODS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 15, 20, 24, 30, 60)
 
 
-def candidate_points(kernel: Node, domain: Domain) -> Iterator[ExactPoint]:
+def candidate_points(kernel: Node, domain: Domain) -> Iterator[Point]:
     """The simplest come first. Each certainly lies in the domain."""
     if isinstance(domain, Round):
         return _on_sphere(domain.size)
@@ -62,7 +62,7 @@ def _is_near(axis: Axis, place: Node) -> bool:
     return axis.low - margin <= value_of(place) <= axis.high + margin
 
 
-def _on_sphere(size: int) -> Iterator[ExactPoint]:
+def _on_sphere(size: int) -> Iterator[Point]:
     for pattern in _UNIT_VECTORS:
         for axes in combinations(sorted({*range(min(size, 3)), size - 1}), len(pattern)):
             for ways in product((1, -1), repeat=len(pattern)):
@@ -72,7 +72,7 @@ def _on_sphere(size: int) -> Iterator[ExactPoint]:
                 yield tuple(entries.get(axis, ZERO) for axis in range(size))
 
 
-def _around(kernel: Node, axes: tuple[Axis, ...]) -> Iterator[ExactPoint]:
+def _around(kernel: Node, axes: tuple[Axis, ...]) -> Iterator[Point]:
     """Points near a few base points, which may fall outside the box."""
     low, high = tuple(axis.start for axis in axes), tuple(axis.stop for axis in axes)
     middle, generic = (
@@ -97,7 +97,7 @@ def _around(kernel: Node, axes: tuple[Axis, ...]) -> Iterator[ExactPoint]:
     yield middle
 
 
-def _in_planes(axes: tuple[Axis, ...], moved: list[int], middle: ExactPoint) -> Iterator[ExactPoint]:
+def _in_planes(axes: tuple[Axis, ...], moved: list[int], middle: Point) -> Iterator[Point]:
     """Points with two coordinates exchanged, and steps from the middle in directions of small slope."""
     low, high = tuple(axis.start for axis in axes), tuple(axis.stop for axis in axes)
     step = Fraction(1)
@@ -110,7 +110,7 @@ def _in_planes(axes: tuple[Axis, ...], moved: list[int], middle: ExactPoint) -> 
                 yield _with(_with(middle, i, _shifted(middle[i], a * step)), j, _shifted(middle[j], b * step))
 
 
-def _with(point: ExactPoint, axis: int, place: Node) -> ExactPoint:
+def _with(point: Point, axis: int, place: Node) -> Point:
     return (*point[:axis], place, *point[axis + 1 :])
 
 
@@ -119,7 +119,7 @@ def _shifted(place: Node, shift: Fraction | Node) -> Node:
     return moved if (exact := balls.exact(moved)) is None else Number(exact)
 
 
-def _special_places(kernel: Node, axis: Axis, index: int, base: ExactPoint) -> Iterator[Node]:
+def _special_places(kernel: Node, axis: Axis, index: int, base: Point) -> Iterator[Node]:
     """Shifts by periods, zeros of the kernel's parts, and mirror images about those and about the middle."""
     name = f"x{index + 1}"
     yield axis.start

@@ -13,6 +13,7 @@ from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable
+from rkhs_studio.calculus.points import at_points
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.arrays import ball_gram, enclosed
@@ -20,7 +21,6 @@ from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.obstructions import diagonal_entry
-from rkhs_universality.parametrization import at_pair
 
 _PRECISIONS = (256, 768, 2304, 6912)
 _LEAST_CORRECT_BITS = 90
@@ -98,7 +98,7 @@ def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Pro
     found = None
     for bits in _PRECISIONS:
         with working_precision(bits):
-            factor = factored(exact_gram(kernel, points), progress)
+            factor = factored(mended_gram(kernel, points), progress)
         if found is not None and factor.rank <= found.rank:
             break
         found = factor
@@ -112,7 +112,7 @@ def without_value(entries: Array) -> list[list[int]]:
     return list(np.argwhere(~np.frompyfunc(arb.is_finite, 1, 1)(entries).astype(bool)).tolist())
 
 
-def exact_gram(kernel: Node, points: FiniteSet) -> Array:
+def mended_gram(kernel: Node, points: FiniteSet) -> Array:
     """Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in.
 
     So they are on the diagonal where the formula has only a limit, as xy/(x + y) has at 0.
@@ -121,7 +121,7 @@ def exact_gram(kernel: Node, points: FiniteSet) -> Array:
     gram = ball_gram(kernel, places, places)
     for i, j in without_value(gram):
         with suppress(Intractable):
-            entry = at_pair(kernel, points.exact[i], points.exact[j])
+            entry = at_points(kernel, points.exact[i], points.exact[j])
             if is_defined(entry, ANYWHERE).proved:
                 gram[i, j] = balls.ball(to_tree(normal(entry)))
             elif points.exact[i] == points.exact[j]:

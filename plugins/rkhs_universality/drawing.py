@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.arrays import Vector
 from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.plugin.marks import Color, Curve, Image, Mark, Plot, Points, Style
-from rkhs_universality.parametrization import Field, Parametrization, lattice
+from rkhs_studio.plugin.grids import Grid
+from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points, Style
+from rkhs_universality.parametrization import Field, Parametrization
 
 
 def trace(
@@ -40,9 +41,8 @@ def picture(
         dots = Points(points[:, 0], points[:, 1], size=12, values=function(points), label=label)
         return Plot(name, title, x=first, y=second, marks=[dots, *marks], table=table)
     levels = (np.mean(region.window, axis=1) if through is None else through)[2:]
-    axes = [np.linspace(low, high, side) for low, high in region.window[:2]]
-    values: Matrix = function(lattice([*axes, *levels[:, None]])).reshape(side, side).T
-    colors = "diverging" if is_signed else "sequential"
-    image = Image(values, region.window[0], region.window[1], colors, label=label)  # type: ignore[arg-type]
+    grid = Grid(region.window[0], region.window[1], side)
+    values = function(np.column_stack([grid.points, np.tile(levels, (side**2, 1))]))
+    image = grid.image(values, colors="diverging" if is_signed else "sequential", label=label)
     note = ", ".join(f"{other} = {level:.4g}" for other, level in zip(others, levels, strict=True))
     return Plot(name, title, x=first, y=second, marks=[image, *marks], note=note, table=table)

@@ -8,11 +8,10 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.domains import FiniteSet, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.kernels.referee.gate import Check
-from rkhs_universality.parametrization import ExactPoint
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +23,7 @@ class Obstruction:
     "Not universal: …". `on_path` places the points on the domain's path, if they were taken from it.
     """
 
-    exact: Sequence[ExactPoint]
+    exact: Sequence[Point]
     weights: Sequence[Value]
     summary: str
     step: Step

@@ -13,8 +13,9 @@ from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Node, Number, substitute
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.numerics.peaks import box_peaks, peaks
+from rkhs_studio.numerics.sampling import lattice
 from rkhs_studio.numerics.smoothness import require_continuous, resolving_grid
-from rkhs_universality.parametrization import Field, Parametrization, field, lattice
+from rkhs_universality.parametrization import Field, Parametrization, field
 
 _SIDE = {2: 49, 3: 17}
 _MOST_ADDED = {2: 48, 3: 10}

@@ -19,31 +19,31 @@ from rkhs_studio.calculus.algebra.signs import is_positive, is_whole
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of, unknown
 from rkhs_studio.calculus.budget import Intractable, Undefined
-from rkhs_studio.calculus.points import are_distinct, point_latex
+from rkhs_studio.calculus.points import are_distinct, at_points, point_latex, simplified
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import Box, Domain, FiniteSet
+from rkhs_studio.formula.core import float_gram
+from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.text import plain
-from rkhs_studio.formula.tree import ONE, Bound, Call, Node, Number, number, rebuild, variables
+from rkhs_studio.formula.tree import ONE, Bound, Call, Node, number, rebuild, variables
 from rkhs_studio.kernels.referee.figures import figure
+from rkhs_studio.words import tuple_text
 from rkhs_universality.candidates import candidate_points
 from rkhs_universality.finding import Obstruction
-from rkhs_universality.parametrization import ExactPoint, at_pair, has_series
 
 _MOST_POINTS, _MOST_POINTS_OF_SERIES = 400, 12
 _MOST_TRIALS = 12
 #: Floats that agree to this share are worth a trial in exact algebra.
 _CLOSE = 1e-9
-_LONGEST_EXACT, _MAX_SHOWN = 7, 6
+_LONGEST_EXACT = 7
 _BITS = 512
 
 
-def exact_entry(kernel: Node, x: ExactPoint, y: ExactPoint) -> Form:
+def exact_entry(kernel: Node, x: Point, y: Point) -> Form:
     """k(x, y) in normal form. Raises `Intractable` where the formula may have only a limit."""
-    entry = _without_whole_turns(at_pair(kernel, x, y))
+    entry = _without_whole_turns(at_points(kernel, x, y))
     if not is_defined(entry, ANYWHERE).proved:
         raise Undefined
     return normal(entry)
@@ -64,7 +64,7 @@ def _without_whole_turns(node: Node, indices: frozenset[str] = frozenset()) -> N
     return rebuild(node, lambda child: _without_whole_turns(child, indices))
 
 
-def diagonal_entry(kernel: Node, point: ExactPoint) -> Form:
+def diagonal_entry(kernel: Node, point: Point) -> Form:
     """k(a, a) in normal form. Where the formula takes a limit, that along the diagonal is as good as any."""
     with suppress(Intractable):
         return exact_entry(kernel, point, point)
@@ -73,7 +73,7 @@ def diagonal_entry(kernel: Node, point: ExactPoint) -> Form:
     return exact_entry(to_tree(on_diagonal(normal(kernel), ANYWHERE)), point, point)
 
 
-def vanishes(kernel: Node, point: ExactPoint) -> Answer:
+def vanishes(kernel: Node, point: Point) -> Answer:
     statement = "$k(a,a) = 0$ exactly"
     try:
         return is_identical(diagonal_entry(kernel, point), ZERO).saying(statement)
@@ -81,7 +81,7 @@ def vanishes(kernel: Node, point: ExactPoint) -> Answer:
         return unknown(statement, error)
 
 
-def is_multiple(kernel: Node, a: ExactPoint, b: ExactPoint) -> Answer:
+def is_multiple(kernel: Node, a: Point, b: Point) -> Answer:
     """Whether the section of a PSD kernel at b is a multiple of that at a: Cauchy–Schwarz, with equality."""
     statement = "$k(a,a) > 0$, and $k(a,b)^2 = k(a,a)k(b,b)$ exactly"
     try:
@@ -89,12 +89,6 @@ def is_multiple(kernel: Node, a: ExactPoint, b: ExactPoint) -> Answer:
         return all_of(statement, is_positive(first, ANYWHERE), is_identical(first * last, across**2))
     except Intractable as error:
         return unknown(statement, error)
-
-
-def rough_gram(kernel: Node, points: Matrix) -> Matrix:
-    """The Gram matrix in plain floats, with NaN wherever they fail."""
-    values = raw_values(kernel, coordinates("x", points[:, None]) | coordinates("y", points[None]))
-    return np.where(np.isfinite(values), values, np.nan)
 
 
 def suspect_points(gram: Matrix) -> list[int]:
@@ -112,7 +106,7 @@ def suspect_pairs(gram: Matrix) -> list[tuple[int, int]]:
 
 def obstruction_among(kernel: Node, points: FiniteSet) -> Obstruction | None:
     """A point with the section 0, or two with proportional sections."""
-    exact, gram = points.exact, rough_gram(kernel, points.points)
+    exact, gram = points.exact, float_gram(kernel, points.points)
     for i in suspect_points(gram)[:_MOST_TRIALS]:
         if (conditions := Conditions()).check(vanishes(kernel, exact[i])):
             return _at_a_zero(exact[i], conditions)
@@ -123,29 +117,22 @@ def obstruction_among(kernel: Node, points: FiniteSet) -> Obstruction | None:
     return None
 
 
-def _simplified(point: ExactPoint) -> ExactPoint:
-    parts = (to_tree(normal(part)) for part in point)
-    return tuple(part if (value := balls.exact(part)) is None else Number(value) for part in parts)
-
-
-def _text(point: ExactPoint) -> str:
-    parts, prefix = list(map(plain, _simplified(point))), ""
+def _text(point: Point) -> str:
+    parts, prefix = list(map(plain, simplified(point))), ""
     if max(map(len, parts)) > _LONGEST_EXACT:
         with working_precision(_BITS):
             figures = [figure(balls.ball(part), 7) for part in point]
         parts, prefix = [short or full for short, full in zip(figures, parts, strict=True)], "about "
-    if len(parts) > _MAX_SHOWN:
-        parts[_MAX_SHOWN:] = ["…"]
-    return prefix + (parts[0] if len(point) == 1 else f"({', '.join(parts)})")
+    return prefix + tuple_text(parts)
 
 
-def _at_a_zero(point: ExactPoint, conditions: Conditions) -> Obstruction:
+def _at_a_zero(point: Point, conditions: Conditions) -> Obstruction:
     text = r"Every $h$ of the RKHS has $h(a)^2 \le \Vert h \Vert^2 k(a,a)$, and so is 0 at this point $a$."
-    step = Step("A zero", text, f"a = {point_latex(_simplified(point))}", conditions=conditions)
+    step = Step("A zero", text, f"a = {point_latex(simplified(point))}", conditions=conditions)
     return Obstruction([point], [fmpq(1)], f"every function of the RKHS is 0 at x = {_text(point)}", step)
 
 
-def _at_a_pair(kernel: Node, a: ExactPoint, b: ExactPoint, conditions: Conditions) -> Obstruction:
+def _at_a_pair(kernel: Node, a: Point, b: Point, conditions: Conditions) -> Obstruction:
     first, across = exact_entry(kernel, a, a), exact_entry(kernel, a, b)
     ratio: Node
     if is_identical(across, first).proved:
@@ -155,7 +142,7 @@ def _at_a_pair(kernel: Node, a: ExactPoint, b: ExactPoint, conditions: Condition
     else:
         kind, ratio = "proportional", Call("div", (to_tree(across), to_tree(first)))
     text = f"Cauchy–Schwarz holds with equality at these distinct points, so their sections are {kind}."
-    formula = rf"a = {point_latex(_simplified(a))}, \quad b = {point_latex(_simplified(b))}"
+    formula = rf"a = {point_latex(simplified(a))}, \quad b = {point_latex(simplified(b))}"
     summary = f"every function of the RKHS has {kind} values at {_text(a)} and {_text(b)}"
     with working_precision(_BITS):
         weights = [-balls.evaluate(ratio, {}), fmpq(1)]
@@ -163,7 +150,7 @@ def _at_a_pair(kernel: Node, a: ExactPoint, b: ExactPoint, conditions: Condition
 
 
 def exact_obstruction(kernel: Node, domain: Domain) -> Obstruction | None:
-    most = _MOST_POINTS_OF_SERIES if has_series(kernel) else _MOST_POINTS
+    most = _MOST_POINTS_OF_SERIES if has_bound(kernel) else _MOST_POINTS
     points = FiniteSet(tuple(islice(candidate_points(kernel, domain), most)))
     obstruction = obstruction_among(kernel, points)
     if obstruction is None and isinstance(domain, Box):
@@ -181,7 +168,7 @@ def _at_corners(kernel: Node, box: Box) -> Iterator[Obstruction]:
             tuple(tuple(a.stop if i in high else a.start for i, a in enumerate(box.axes)) for high in chosen)
         )
         signs = np.array([(-1) ** sum(way) for way in ways])
-        gram, conditions = rough_gram(kernel, corners.points), Conditions()
+        gram, conditions = float_gram(kernel, corners.points), Conditions()
         if not signs @ gram @ signs <= _CLOSE * gram.trace():  # Saves time only.
             continue
         if conditions.check(_add_up_to_zero(kernel, corners.exact, signs.tolist())):
@@ -192,7 +179,7 @@ def _at_corners(kernel: Node, box: Box) -> Iterator[Obstruction]:
             yield Obstruction(corners.exact, list(map(fmpq, signs.tolist())), summary, step)
 
 
-def _add_up_to_zero(kernel: Node, points: Sequence[ExactPoint], weights: list[int]) -> Answer:
+def _add_up_to_zero(kernel: Node, points: Sequence[Point], weights: list[int]) -> Answer:
     statement = "their Gram matrix $K$ has $w^T K w = 0$ exactly"
     pairs = product(zip(points, weights, strict=True), repeat=2)
     try:

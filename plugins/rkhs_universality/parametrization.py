@@ -12,8 +12,8 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import Formula, coordinates
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.core import Formula, coordinates, pair_coordinates
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, Round
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import (
@@ -21,7 +21,6 @@ from rkhs_studio.formula.tree import (
     PI,
     TWO,
     ZERO,
-    Bound,
     Node,
     Number,
     Symbol,
@@ -29,12 +28,10 @@ from rkhs_studio.formula.tree import (
     minus,
     number,
     substitute,
-    walk,
 )
 
 #: A function of points, which are given one to a row.
 Field = Callable[[Matrix], Vector]
-ExactPoint = tuple[Node, ...]
 
 MAX_POINTS = 20_000
 NOT_COMPACT = (
@@ -90,7 +87,7 @@ class Parametrization:
         """The points of the domain that have these coordinates."""
         return np.column_stack([field(part)(points) for part in self.chart]) if self.chart else points
 
-    def placed_exactly(self, point: ExactPoint) -> ExactPoint:
+    def placed_exactly(self, point: Point) -> Point:
         places = {f"x{i + 1}": part for i, part in enumerate(point)}
         return tuple(substitute(part, places) for part in self.chart) if self.chart else point
 
@@ -104,17 +101,7 @@ def field(node: Node) -> Field:
 
 
 def kernel_matrix(kernel: Node, rows: Matrix, columns: Matrix) -> Matrix:
-    return finite_values(kernel, coordinates("x", rows[:, None]) | coordinates("y", columns[None]))
-
-
-def at_pair(kernel: Node, x: ExactPoint, y: ExactPoint) -> Node:
-    places = {f"{name}{i + 1}": part for name, point in (("x", x), ("y", y)) for i, part in enumerate(point)}
-    return substitute(kernel, places)
-
-
-def lattice(axes: list[Vector]) -> Matrix:
-    """Every point with a coordinate from each axis. The last coordinate changes fastest."""
-    return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
+    return finite_values(kernel, pair_coordinates(rows[:, None], columns[None]))
 
 
 def between(axis: Axis, share: Fraction | Node) -> Node:
@@ -219,8 +206,3 @@ def widest_view(domain: Domain) -> Parametrization:
         return parametrization_of(domain)
     except InputError:
         return path_through(domain)
-
-
-def has_series(node: Node) -> bool:
-    """Whether the tree holds a sum or an integral, which makes each of its values costly."""
-    return any(isinstance(part, Bound) for part in walk(node))

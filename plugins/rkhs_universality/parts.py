@@ -12,7 +12,7 @@ from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, children, rebuild, substitute, variables
+from rkhs_studio.formula.tree import Node, Symbol, children, rebuild, substitute, variables
 from rkhs_studio.kernels.psd.rules.prover import psd_fact
 
 
@@ -66,22 +66,6 @@ def changes_of_variable(node: Node) -> Iterator[tuple[Node, Node]]:
             outer = _replaced(node, {inner: Symbol("u'"), other: Symbol("v'")}.get)
             if variables(outer) == {"u'", "v'"}:
                 yield substitute(outer, {"u'": Symbol("x1"), "v'": Symbol("y1")}), inner
-
-
-def tree_factors(node: Node) -> list[Node]:
-    """Factors whose product is the tree. What stands below a line is a factor with the power −1."""
-    match node:
-        case Call("mul", args):
-            return [factor for arg in args for factor in tree_factors(arg)]
-        case Call("div", (top, bottom)):
-            return [*tree_factors(top), *(call("div", ONE, factor) for factor in tree_factors(bottom))]
-    return [node]
-
-
-def terms(node: Node) -> list[Node]:
-    if isinstance(node, Call) and node.name == "add":
-        return [part for arg in node.args for part in terms(arg)]
-    return [node]
 
 
 def coefficients_of(form: Form) -> dict[Monomial, Form]:

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.numerics.conic import Cone, solve_conic
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.mesh import Mesh
 from rkhs_universality.parametrization import Field
@@ -177,9 +178,6 @@ def _solved(
 
     The unknown is the change from `start`, in units in which every number of the program is near 1.
     """
-    import clarabel
-    from scipy.sparse import csc_matrix
-
     count, size = len(points), len(start)
     basis = problem.basis(points, np.eye(size))
     left = (problem.target(points) - basis @ start) / scale
@@ -188,17 +186,14 @@ def _solved(
         units = np.minimum(units, budget / abs(problem.to_norm).max(axis=0))
     scaled, ones = basis * (units / scale), np.ones((count, 1))
     rows, limits = np.block([[-scaled, -ones], [scaled, -ones]]), np.r_[-left, left]
-    cones = [clarabel.NonnegativeConeT(2 * count)]
+    cones: list[Cone] = [("Nonnegative", 2 * count)]
     if budget is not None:
         rows = np.vstack([rows, np.pad(-problem.to_norm * (units / budget), ((1, 0), (0, 1)))])
         limits = np.r_[limits, 1, problem.to_norm @ start / budget]
-        cones.append(clarabel.SecondOrderConeT(size + 1))
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.equilibrate_enable, settings.max_threads = False, False, 1
-    settings.iterative_refinement_enable = tolerance < 1e-4
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance / 100
-    cost, no_squares = np.eye(1, size + 1, size)[0], csc_matrix((size + 1, size + 1))
-    solution = clarabel.DefaultSolver(no_squares, cost, csc_matrix(rows), limits, cones, settings).solve()
+        cones.append(("SecondOrder", size + 1))
+    cost, no_squares = np.eye(1, size + 1, size)[0], (size + 1, size + 1)
+    settings = {"equilibrate_enable": False, "iterative_refinement_enable": tolerance < 1e-4}
+    solution = solve_conic(no_squares, cost, rows, limits, cones, tolerance / 100, **settings)
     if not np.isfinite(solution.x).all():
         return start, np.zeros(count), 0.0
     found = start + units * solution.x[:-1]

@@ -10,6 +10,7 @@ from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, metered
 from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.structure import tree_factors
 from rkhs_studio.formula.tree import (
     ONE,
     Bound,
@@ -23,7 +24,7 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_universality.parts import coefficients_of, tree_factors
+from rkhs_universality.parts import coefficients_of
 
 _MAX_WRITTEN_OUT = 3000
 

@@ -5,20 +5,18 @@ from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, total
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive, is_whole
+from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of, unknown
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, Round
+from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.latex import latex
-from rkhs_studio.formula.tree import INFINITY, Node
-
-Point = tuple[Node, ...]
-
-_MAX_SHOWN = 6
+from rkhs_studio.formula.tree import INFINITY, Node, Number, substitute
+from rkhs_studio.words import tuple_text
 
 
 def point_latex(point: Point) -> str:
-    parts = [latex(node) for node in point[:_MAX_SHOWN]] + [r"\dots"] * (len(point) > _MAX_SHOWN)
-    return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
+    return tuple_text(list(map(latex, point)), r"\dots")
 
 
 def are_equal(first: Point, second: Point) -> Answer:
@@ -67,3 +65,17 @@ def _on_axis(place: Form, axis: Axis) -> list[Answer]:
                 (is_nonnegative if is_closed else is_positive)((place - normal(end)) * way, ANYWHERE)
             )
     return answers
+
+
+def at_points(node: Node, x: Point | None = None, y: Point | None = None) -> Node:
+    """The tree with points in the place of x and y."""
+    values = {
+        f"{name}{i}": part for name, point in (("x", x), ("y", y)) for i, part in enumerate(point or (), 1)
+    }
+    return substitute(node, values)
+
+
+def simplified(point: Point) -> Point:
+    """The point with each coordinate in normal form, and as one number where it is rational."""
+    parts = (to_tree(normal(part)) for part in point)
+    return tuple(part if (value := balls.exact(part)) is None else Number(value) for part in parts)

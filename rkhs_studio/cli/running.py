@@ -19,6 +19,7 @@ from rkhs_studio.plugin.running import compute
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.progress import Progress
 from rkhs_studio.typesetting.escaping import shown
+from rkhs_studio.words import counted
 
 _ROWS, _COLUMNS, _WIDTH = 6, 7, 28
 
@@ -100,7 +101,7 @@ def summary(result: Result) -> str:
         if table.row_count:
             lines += [
                 "",
-                f"{name} ({table.row_count:,} row{'s' * (table.row_count > 1)})",
+                f"{name} ({counted(table.row_count, 'row')})",
                 *_first_rows(table),
             ]
     if later := [name for name in result.tables if name not in result.tables.ready()]:

@@ -2,8 +2,9 @@
 
 import math
 import re
-from functools import lru_cache
 from typing import NamedTuple
+
+from rkhs_studio.caches import cached
 
 _MARKS = """na n/a n.a. n.a nan -nan null none nil missing ? ?? - -- --- – — . .. ... * ** *** **** *****
     <na> nd n.d. \\n #n/a #na #null! #div/0! #value! #num! #ref! #name? #nv k.a. unknown"""
@@ -44,7 +45,7 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in MISSING
 
 
-@lru_cache(maxsize=4096)
+@cached(4096)
 def reading(cell: str) -> Reading:
     if _PLAIN.fullmatch(cell):
         return Reading(float(cell), float(cell))

@@ -5,12 +5,12 @@ import io
 import os
 import re
 from collections import deque
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from rkhs_studio.caches import cached
 from rkhs_studio.data import verbatim
 from rkhs_studio.data.frames import read_array
 from rkhs_studio.data.held import FileSnapshot, HeldFile, MissingFile, checksum
@@ -111,8 +111,8 @@ def _read_given(name: str, source: Any, options: Options, most_rows: int | None)
     return _read_text(name, as_lines(source), options, most_rows)
 
 
-_read_text = lru_cache(maxsize=8)(read_text)
-_checksum = lru_cache(maxsize=2)(checksum)
+_read_text = cached(8)(read_text)
+_checksum = cached(2)(checksum)
 _recent_contents: deque[bytes] = deque(maxlen=2)
 
 
@@ -130,7 +130,7 @@ def _content_of(path: Path) -> bytes:
     return content
 
 
-@lru_cache(maxsize=2)
+@cached(2)
 def _read_bytes(name: str, raw: bytes, options: Options, most_rows: int | None) -> DataTable:
     if raw.startswith(b"\x93NUMPY"):
         try:

@@ -12,6 +12,7 @@ from rkhs_studio.data.layout import Layout, Options
 from rkhs_studio.data.records import Record
 from rkhs_studio.data.table import Column, DataTable, column_names
 from rkhs_studio.errors import InputError
+from rkhs_studio.words import counted
 
 _TOTAL = re.compile(
     r"(?i)(?:grand |sub)?(?:totals?|total général|totale|totaal|sum|suma|somme|summe"
@@ -143,7 +144,5 @@ def _doubt_of_points(columns: list[Column], separator: str) -> list[str]:
 
 def _checked(row: Record, width: int, unit: str) -> Record:
     if (count := len(row.cells)) != width:
-        raise InputError(
-            f"{unit} {row.line}: {count} cell{'s' * (count > 1)}, where the other rows have {width}."
-        )
+        raise InputError(f"{unit} {row.line}: {counted(count, 'cell')}, where the other rows have {width}.")
     return row

@@ -8,10 +8,11 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, BinaryIO
 
 from rkhs_studio.arrays import Array
+from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.latex_table import PAGE_WIDTH, as_latex
 from rkhs_studio.export.look import Look
@@ -48,7 +49,7 @@ def _is_ascii(table: Table) -> bool:
     return all("".join(map(str, cells)).isascii() for cells in texts)
 
 
-@lru_cache(maxsize=4096)
+@cached(4096)
 def _quoted(text: str) -> str:
     text = for_spreadsheet(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -6,6 +6,7 @@ from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.names import VECTORS
 from rkhs_studio.formula.tree import ONE, TWO, ZERO, Bound, Call, Node, Symbol, call, minus, rebuild
+from rkhs_studio.words import counted
 
 COORDINATE = re.compile(rf"({'|'.join(VECTORS)})([1-9]\d*)")
 
@@ -34,7 +35,7 @@ class _Writer:
                 return [Symbol(f"{name}{i + 1}") for i in range(self.dimension)]
             case Symbol(name) if (found := COORDINATE.fullmatch(name)) and found[1] in self.points:
                 if int(found[2]) > self.dimension:
-                    count = f"{self.dimension} coordinate{'s' * (self.dimension > 1)}"
+                    count = counted(self.dimension, "coordinate")
                     raise InputError(f"'{name}' does not exist: points here have {count}.")
             case Bound() if node.variable in self.points:
                 raise InputError(f"'{node.variable}' is a variable already. Give the {node.kind} another.")

@@ -8,11 +8,12 @@ import numpy as np
 from lark import Token
 from numpy.typing import ArrayLike
 
-from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.coordinates import COORDINATE, in_coordinates
 from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.names import ALIASES, CONSTANTS, KERNELS, VECTORS
@@ -210,3 +211,14 @@ def _definition(formula: Formula, node: Named, dimension: int, width: float) -> 
                 known[key] = exact
     text = kernel.definition if isinstance(kernel.definition, str) else kernel.definition(dimension, known)
     return substitute(parsed(text, ("x", "y", "r", *arguments)), {"r": _DISTANCE} | arguments)
+
+
+def pair_coordinates(x: Floats, y: Floats) -> dict[str, Floats]:
+    """The variables of a kernel, for two arrays of points that broadcast."""
+    return coordinates("x", x) | coordinates("y", y)
+
+
+def float_gram(kernel: Node, rows: Matrix, columns: Matrix | None = None) -> Matrix:
+    """k between points in plain floats, with NaN where they fail. It only suggests, or makes a picture."""
+    gram = raw_values(kernel, pair_coordinates(rows[:, None], (rows if columns is None else columns)[None]))
+    return np.where(np.isfinite(gram), gram, np.nan)

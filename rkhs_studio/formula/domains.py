@@ -22,6 +22,9 @@ from rkhs_studio.formula.tree import Node, Number, minus
 
 _SHOWN_LENGTH = 6.0
 
+#: A point with exact coordinates.
+Point = tuple[Node, ...]
+
 
 def value_of(node: Node) -> float:
     return float(raw_values(node, {}))

@@ -18,6 +18,7 @@ from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.enclosures.removable import limit
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.span import EVERYTHING, Span
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import (
     INFINITY,
     Bound,
@@ -157,7 +158,7 @@ def _shaken(node: Node) -> Node | None:
                 return call(name, call("where", is_infinite, call("neg", inner), shake(inner)))
         return part if isinstance(part, Bound) else rebuild(part, shake)
 
-    if any(isinstance(part, Bound) for part in walk(node)):
+    if has_bound(node):
         return None
     divisors = list(filter(_can_vanish, _divisors(node)))
     has_waves = any(isinstance(part, Call) and part.name in _WAVES for low in divisors for part in walk(low))
@@ -200,7 +201,7 @@ def _careful_value(
         for name, value in point.items()
         if (side := int(value < reach[name][1]) - int(value > reach[name][0]))
     }
-    has_series = any(isinstance(part, Bound) for part in walk(node))
+    has_series = has_bound(node)
     for bits in (128, 1024):
         with working_precision(bits):
             ball = arb(balls.evaluate(node, exact))

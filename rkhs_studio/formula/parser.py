@@ -16,6 +16,7 @@ from rkhs_studio.errors import InputError, did_you_mean
 from rkhs_studio.formula.names import CONSTANTS, FUNCTIONS, KERNELS, VECTORS
 from rkhs_studio.formula.tokens import error_at, place_of, scan, tokens
 from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol, call
+from rkhs_studio.words import counted
 
 MAX_LENGTH = 4000
 MAX_DEPTH = 60
@@ -160,9 +161,7 @@ class _Builder(Transformer[Token, Node]):
     def function(self, name: Token, *args: Node) -> Node:
         least, most = FUNCTIONS[name]
         if not least <= len(args) <= most:
-            wanted = (
-                f"{least} to {most} arguments" if most > least else f"{least} argument{'s' * (least > 1)}"
-            )
+            wanted = f"{least} to {most} arguments" if most > least else counted(least, "argument")
             raise error_at(self.text, place_of(name), f"'{name}' takes {wanted}, not {len(args)}.")
         if name not in ("sum", "integral"):
             return Call(name.value, args, place_of(name))

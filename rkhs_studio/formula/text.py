@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol
+from rkhs_studio.words import tuple_text
 
 _OPERATORS = {"add": "+", "mul": "*", "div": "/", "pow": "^"}
 _OPERATORS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
@@ -46,3 +47,8 @@ def _operand(node: Node, in_sum: bool = False) -> str:
     looser = {*_OPERATORS, "neg"} - ({"mul", "div", "pow"} if in_sum else set())
     is_tight = isinstance(node, Named | Bound) or (isinstance(node, Call) and node.name not in looser)
     return text if text.isalnum() or is_tight else f"({text})"
+
+
+def point_text(point: tuple[Node, ...]) -> str:
+    """An exact point, for a sentence."""
+    return tuple_text(list(map(plain, point)))

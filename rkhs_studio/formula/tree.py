@@ -157,8 +157,7 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
     return rebuild(node, lambda child: substitute(child, values))
 
 
-def switches(node: Node) -> list[Node]:
-    """Expressions at whose zeros the formula can have a kink, a cusp, a jump or a pole."""
+def _own_switches(node: Node) -> list[Node]:
     found: list[Node] = []
     match node:
         case Call("abs" | "sign", (inner,)) | Call("div" | "matern_profile", (_, inner)):
@@ -168,16 +167,20 @@ def switches(node: Node) -> list[Node]:
             found = [] if whole else [base]
         case Call(name, args) if name in (*COMPARISONS, "min", "max"):
             found = [minus(left, right) for i, left in enumerate(args) for right in args[:i]]
-        case Call("floor" | "gamma", (inner,)):
-            found = [
-                call("sin", call("mul", PI, inner if node.name == "floor" else call("min", inner, ZERO)))
-            ]
-            found += [inner]
+        case Call("floor", (inner,)):
+            found = [call("sin", call("mul", PI, inner)), inner]
+        case Call("gamma", (inner,)):
+            found = [call("sin", call("mul", PI, call("min", inner, ZERO))), inner]
         case Call("tan", (inner,)):
             found = [call("cos", inner)]
         case Call(name, (*_, inner)) if name in SMOOTH:
             found = [distance_from(end, side, inner) for end, side, _ in SMOOTH[name].ends]
-    found += [switch for child in children(node) for switch in switches(child)]
+    return found
+
+
+def switches(node: Node) -> list[Node]:
+    """Expressions at whose zeros the formula can have a kink, a cusp, a jump or a pole."""
+    found = _own_switches(node) + [switch for child in children(node) for switch in switches(child)]
     if isinstance(node, Bound):
         found = [switch for switch in found if node.variable not in variables(switch)]
     return list(dict.fromkeys(switch for switch in found if variables(switch)))

@@ -25,6 +25,7 @@ from rkhs_studio.gui.worker.messages import InUse
 from rkhs_studio.gui.worker.process import Task
 from rkhs_studio.plugin.parameters import Description
 from rkhs_studio.plugin.table import Table
+from rkhs_studio.words import counted
 
 T = TypeVar("T")
 
@@ -159,7 +160,7 @@ class Exporting:
     def copy_table(self, table: Table) -> None:
         if self._window.freshness.defers(self._window.tables.copy):
             return
-        cells, what = table.row_count * len(table), f"{table.row_count:,} row{'s' * (table.row_count != 1)}"
+        cells, what = table.row_count * len(table), counted(table.row_count, "row")
         if cells > _MOST_COPIED:
             tell(
                 self._window, f"The clipboard takes up to {_MOST_COPIED:,} cells. Export this table instead."

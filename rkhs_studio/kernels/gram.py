@@ -1,13 +1,12 @@
 """Gram matrices, computed in tiles that fit the cache, on all cores."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import NoValue, Reach, can_cancel, finite_values
 from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, less_its_constant, slope, with_products
@@ -74,7 +73,7 @@ class Gram:
     def _coordinates(self, x: Matrix, y: Matrix) -> dict[str, Any]:
         if self._names <= {SQUARED_DISTANCE.name, DOT.name}:
             return {}
-        every = coordinates("x", x) | coordinates("y", y)
+        every = pair_coordinates(x, y)
         return {name: np.ascontiguousarray(value) for name, value in every.items() if name in self._names}
 
     def _values(self, values: dict[str, Any], x: Matrix, y: Matrix) -> Matrix:
@@ -84,7 +83,7 @@ class Gram:
             return finite_values(self._tree, values, self._reach)
         except NoValue:  # In coordinates, the error can name the points.
             tree = less_its_constant(self._in_coordinates) if self._less_constant else self._in_coordinates
-            return finite_values(tree, coordinates("x", x) | coordinates("y", y), self._reach)
+            return finite_values(tree, pair_coordinates(x, y), self._reach)
 
     @cached_property
     def _reach(self) -> Reach:
@@ -145,15 +144,6 @@ class Gram:
     def triangle(self, progress: Progress = SILENT) -> SymmetricTiles:
         """One triangle, in half the time and memory. The kernel must be symmetric."""
         return SymmetricTiles(self.shape[0], self.tile, progress)
-
-    def over_strips(
-        self, use: Callable[[slice, Matrix], T], progress: Progress = SILENT, doing: str = ""
-    ) -> list[T]:
-        """What `use` makes of each strip of rows and its block, in order. The matrix is never held whole."""
-        step = max(32, 2 * TILE**2 // self.shape[1])
-        return in_parallel(
-            lambda strip: use(strip, self.tile(strip)), strips(self.shape[0], step), progress, doing
-        )
 
     def times(self, weights: Matrix, progress: Progress = SILENT, doing: str = "Kernel values") -> Matrix:
         """The matrix times a vector or a matrix, without holding it."""

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import Formula, coordinates
+from rkhs_studio.formula.core import Formula, coordinates, pair_coordinates
 from rkhs_studio.formula.limits import NoValue, finite_values
 from rkhs_studio.formula.tree import COMPARISONS, INFINITY, Bound, Call, Node, call, children
 from rkhs_studio.kernels.gram import Gram
@@ -103,7 +103,7 @@ class Kernel:
         """k(x, y) point by point. The last axis holds the coordinates, and the others broadcast."""
         self._require_width()
         x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-        return finite_values(self.scalar(x.shape[-1]), coordinates("x", x) | coordinates("y", y))
+        return finite_values(self.scalar(x.shape[-1]), pair_coordinates(x, y))
 
     def diagonal(self, points: Matrix) -> Vector:
         return self.gram(points).diagonal()

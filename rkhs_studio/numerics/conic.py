@@ -19,7 +19,8 @@ def solve_conic(
 ) -> Any:
     """Minimizes ½xᵀ·quadratic·x + linear·x, where limits − rows·x lies in the cones.
 
-    The matrices may be dense or sparse, and `quadratic` is an upper triangle. `more` are Clarabel's settings.
+    The matrices may be dense or sparse, and `quadratic` is an upper triangle, or the shape of one that is 0.
+    `more` are Clarabel's settings.
     """
     import clarabel
     from scipy.sparse import csc_matrix

@@ -13,6 +13,7 @@ import numpy as np
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     ZERO,
@@ -80,7 +81,7 @@ def _nonlinear_parts(node: Node) -> list[Node]:
     inner = [_nonlinear_parts(child) for child in children(node)]
     # Two steps that any grid sees can cancel but for a narrow gap between them.
     may_cancel = isinstance(node, Call) and node.name != "neg" and sum(map(_can_step, children(node))) > 1
-    is_own = (may_cancel or not is_linear) and not any(isinstance(part, Bound) for part in walk(node))
+    is_own = (may_cancel or not is_linear) and not has_bound(node)
     return ([node] if is_own else []) + [part for parts in inner for part in parts]
 
 

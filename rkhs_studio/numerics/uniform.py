@@ -3,6 +3,7 @@
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.numerics.conic import Cone, solve_conic
 
 
 def closest_combination(basis: Matrix, values: Vector) -> tuple[Vector, float]:
@@ -11,7 +12,6 @@ def closest_combination(basis: Matrix, values: Vector) -> tuple[Vector, float]:
     Where many c are best, an interior-point solver finds a central one, which stays tame between the
     points. A simplex method finds a wild one.
     """
-    import clarabel
     from scipy import sparse
 
     count, size = basis.shape
@@ -20,18 +20,12 @@ def closest_combination(basis: Matrix, values: Vector) -> tuple[Vector, float]:
     # The unknowns are c, the residuals and their bound, so that the dense basis enters only once.
     identity, ones = sparse.identity(count), np.ones((count, 1))
     rows = sparse.bmat([[basis, identity, None], [None, identity, -ones], [None, -identity, -ones]], "csc")
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.equilibrate_enable, settings.max_iter = False, False, 60
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
     unknowns = size + count + 1
-    solver = clarabel.DefaultSolver(
-        sparse.csc_matrix((unknowns, unknowns)),
-        np.eye(1, unknowns, unknowns - 1)[0],
-        rows,
-        np.r_[values / scale, np.zeros(2 * count)],
-        [clarabel.ZeroConeT(count), clarabel.NonnegativeConeT(2 * count)],
-        settings,
+    cost, limits = np.eye(1, unknowns, unknowns - 1)[0], np.r_[values / scale, np.zeros(2 * count)]
+    cones: list[Cone] = [("Zero", count), ("Nonnegative", 2 * count)]
+    settings = {"equilibrate_enable": False, "max_iter": 60}
+    found = scale * np.array(
+        solve_conic((unknowns,) * 2, cost, rows, limits, cones, 1e-11, **settings).x[:size]
     )
-    found = scale * np.array(solver.solve().x[:size])
     error = float(abs(values - basis @ found).max())
     return (found, error) if error < scale else (np.zeros(size), scale)

@@ -39,3 +39,8 @@ def padded(values: Vector, share: float = 0.12) -> Range:
     low, high = float(values.min()), float(values.max())
     margin = share * (high - low) or abs(high) / 2 or 1
     return low - margin, high + margin
+
+
+def drag_step(size: float) -> float:
+    """A power of ten, fine enough for a drag over a range of this size."""
+    return float(10 ** np.floor(np.log10(size or 1) - 2))

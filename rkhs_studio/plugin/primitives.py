@@ -25,6 +25,7 @@ from rkhs_studio.plugin.marks import (
     Rule,
     Symbol,
 )
+from rkhs_studio.words import counted
 
 MAX_GROUPS = 14
 _SYMBOLS = get_args(Symbol)[:4]
@@ -66,7 +67,7 @@ def reduced(plot: Plot) -> Plot:
         for mark in marks
     ]
     whole = "".join(axis for axis in "xy" if _counts(marks, axis)) if plot.whole is None else plot.whole
-    remark = f"{hidden:,} value{'s' * (hidden > 1)} ≤ 0 not shown on the log axis." if hidden else ""
+    remark = f"{counted(hidden, 'value')} ≤ 0 not shown on the log axis." if hidden else ""
     return replace(
         plot, marks=marks, whole=whole, x_range=x_range, y_range=y_range, note=f"{plot.note} {remark}".strip()
     )

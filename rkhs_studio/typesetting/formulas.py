@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from html import escape
 from typing import Any
 
+from rkhs_studio.caches import cached
 from rkhs_studio.calculus.steps import Step
 
 #: The font size, in the SVG's units, that formulas are set at.
@@ -27,7 +27,7 @@ class Typeset:
     ascent: float
 
 
-@lru_cache(maxsize=4096)
+@cached(4096)
 def typeset(latex: str, is_display: bool = False) -> Typeset | None:
     """None if the LaTeX is beyond the typesetter."""
     import ziamath

@@ -1,12 +1,9 @@
-from fractions import Fraction
-
 import mpmath
 import pytest
 
 from rkhs_studio.calculus.algebra.form import ZERO
 from rkhs_studio.calculus.algebra.region import ANYWHERE, interval
-from rkhs_studio.calculus.asymptotics.expand import Approach, expansion, is_square_integrable, limit
-from rkhs_studio.calculus.asymptotics.scales import power_of_t
+from rkhs_studio.calculus.asymptotics.expand import Approach, is_square_integrable, limit
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.monotonicity import integrated, trend
 from rkhs_studio.calculus.pieces import first_discontinuity
@@ -31,11 +28,6 @@ def test_a_bound_on_an_oscillation_shows_convergence_but_never_divergence():
     assert not is_square_integrable(tree("1/sqrt(x)"), FROM_ABOVE)
     with pytest.raises(Intractable):
         is_square_integrable(tree("(sin(x)^2+cos(x)^2-1)"), FAR)
-
-
-@pytest.mark.parametrize(("text", "power"), [("x^1.5", Fraction(3, 2)), ("x*log(x)", None)])
-def test_a_logarithm_is_no_power(text, power):
-    assert power_of_t(expansion(tree(text), FAR, 2).size) == power
 
 
 def test_a_kink_is_a_jump_of_the_derivative_alone():

@@ -13,7 +13,7 @@ from rkhs_kpca.pca.fitting import widened
 from rkhs_kpca.pca.space import centered
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.derivative import derivative
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, less_its_constant, with_products
@@ -66,8 +66,8 @@ class _Distance:
         if DOT.name in self._names:
             across[DOT.name] = z @ self.anchors.T
         if self._names - own.keys():
-            across |= coordinates("x", z[:, None]) | coordinates("y", self.anchors[None])
-            own |= coordinates("x", z) | coordinates("y", z)
+            across |= pair_coordinates(z[:, None], self.anchors[None])
+            own |= pair_coordinates(z, z)
         return across, own
 
 

@@ -16,6 +16,7 @@ from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.gram import Gram
 from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
 
 
 def density_at(density: Node, points: Matrix) -> Vector:
@@ -47,7 +48,7 @@ def finite_spectra(
             lambda at: modes.values[[rows[tuple(point)] for point in at.tolist()]],
             lambda _: [(points, weights)] * 2,
             float(gram.diagonal() @ weights),
-            f"the Gram matrix of {len(points):,} point{'s' * (len(points) > 1)}",
+            f"the Gram matrix of {counted(len(points), 'point')}",
             tuple(domain.window()),
             modes.is_complete or len(modes.eigenvalues) == np.count_nonzero(weights),
             modes.bits,

@@ -17,7 +17,7 @@ from rkhs_mercer.quadrature import ball_gauss
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import coordinates, pair_coordinates
 from rkhs_studio.formula.enclosures.arrays import ball_values, is_affordable, midpoints
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
@@ -42,7 +42,7 @@ class BallGram:
     def diagonal(self) -> Array:
         if self.blocks:
             return np.concatenate([block.diagonal() for block in self.blocks])
-        return ball_values(self.kernel, coordinates("x", self.points) | coordinates("y", self.points))
+        return ball_values(self.kernel, pair_coordinates(self.points, self.points))
 
     def column(self, index: int, rows: Array) -> Array:
         """The entries of a column in the rows of a mask, and 0 in the others."""
@@ -53,7 +53,7 @@ class BallGram:
             is_own = np.arange(len(rows)) // order == panel
             found[is_own] = self.blocks[panel][:, place]
             rows = rows & ~is_own
-        at = coordinates("x", self.points[rows]) | coordinates("y", self.points[index : index + 1])
+        at = pair_coordinates(self.points[rows], self.points[index : index + 1])
         found[rows] = ball_values(self.kernel, at)
         return found
 

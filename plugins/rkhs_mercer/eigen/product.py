@@ -8,12 +8,13 @@ import numpy as np
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.narrow import steep_places
 from rkhs_studio.arrays import Array, Matrix, Vector
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.enclosures.arrays import as_balls, ball_values, is_affordable
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute, variables
+from rkhs_studio.numerics.sampling import lattice
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def factors_of(node: Node, domain: Box) -> Factors | None:
     if not variables(node):
         return Factors(node, number(1))
     x, y = domain.sample(400, seed=1), domain.sample(400, seed=2)
-    sizes = np.nan_to_num(raw_values(node, coordinates("x", x) | coordinates("y", x)), posinf=0)
+    sizes = np.nan_to_num(raw_values(node, pair_coordinates(x, x)), posinf=0)
     if not (sizes.max() > 0 and is_affordable(node)):
         return None
     center = x[sizes.argmax()]
@@ -49,7 +50,7 @@ def factors_of(node: Node, domain: Box) -> Factors | None:
     x, y = np.r_[x, steep, steep], np.r_[y, steep, np.broadcast_to(center, steep.shape)]
     with working_precision(400):
         x_balls, y_balls = as_balls(x), as_balls(y)
-        whole = ball_values(node, coordinates("x", x_balls) | coordinates("y", y_balls))
+        whole = ball_values(node, pair_coordinates(x_balls, y_balls))
         parts = [
             ball_values(part, {"x1": x_balls[:, axis], "y1": y_balls[:, axis]})
             for axis, part in enumerate((factors.first, factors.second))
@@ -59,8 +60,7 @@ def factors_of(node: Node, domain: Box) -> Factors | None:
 
 
 def tensor_rule(first: tuple[Matrix, Vector], second: tuple[Matrix, Vector]) -> tuple[Matrix, Vector]:
-    points = np.stack(np.meshgrid(first[0].ravel(), second[0].ravel(), indexing="ij"), axis=-1)
-    return points.reshape(-1, 2), np.outer(first[1], second[1]).ravel()
+    return lattice([first[0].ravel(), second[0].ravel()]), np.outer(first[1], second[1]).ravel()
 
 
 def product_spectrum(first: Spectrum, second: Spectrum, count: int) -> Spectrum:

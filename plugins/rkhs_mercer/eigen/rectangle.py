@@ -16,7 +16,7 @@ from rkhs_mercer.quadrature import gauss, interpolated, legendre, legendre_at_no
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.domains import Axis, Box
 from rkhs_studio.formula.enclosures.arrays import as_balls, is_affordable
 from rkhs_studio.formula.floats import raw_values
@@ -121,7 +121,7 @@ def _has_kink(kernel: Node, domain: Box) -> bool:
     x, y = domain.sample(200, seed=1), domain.sample(200, seed=2)
     for switch in switches(kernel):
         if {name[0] for name in variables(switch)} == {"x", "y"}:
-            on, off = (raw_values(switch, coordinates("x", x) | coordinates("y", other)) for other in (x, y))
+            on, off = (raw_values(switch, pair_coordinates(x, other)) for other in (x, y))
             if (on == 0).all() or min(on.min(), off.min()) < 0 < max(on.max(), off.max()):
                 return True
     return False
@@ -213,7 +213,7 @@ def _spectrum(
 
 
 def _trace_on(kernel: Node, points: Matrix, weights: Vector) -> float:
-    return float(finite_values(kernel, coordinates("x", points) | coordinates("y", points)) @ weights)
+    return float(finite_values(kernel, pair_coordinates(points, points)) @ weights)
 
 
 @cached(16)

@@ -9,6 +9,7 @@ from rkhs_mercer.canvas import Canvas
 from rkhs_mercer.norm.expansion import Expansion
 from rkhs_studio.arrays import Vector
 from rkhs_studio.plugin.marks import Band, Mark, Plot
+from rkhs_studio.words import counted
 
 #: A band of more than so many times the size of f would flatten it to a line.
 _WIDEST_BAND = 3
@@ -30,7 +31,7 @@ def tail_band(canvas: Canvas, expansion: Expansion, norm_squared: float | None, 
 def series_plot(
     canvas: Canvas, values: Vector, partial: Vector, band: Vector | None, second: Vector | None, terms: int
 ) -> Plot:
-    title = f"f and {terms} term{'s' * (terms != 1)} of its series"
+    title = f"f and {counted(terms, 'term')} of its series"
     if canvas.is_plane:
         return canvas.plane("series", f"The first {terms} terms of f", partial, "partial series")
     marks: list[Mark] = []

@@ -6,6 +6,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 from rkhs_studio.plugin.marks import Band, Bars, Curve, Handle, Mark, Plot, Y
+from rkhs_studio.words import counted
 
 _ANGLES = np.linspace(-np.pi, np.pi, 513)
 _TICKS = {-np.pi: "−π", -np.pi / 2: "−π/2", 0.0: "0", np.pi / 2: "π/2", np.pi: "π"}
@@ -35,7 +36,7 @@ def curve_plots(
     """`reach` bounds the distance from the partial series to f."""
     whole = f"{len(coefficients)} terms"
     partial = np.sqrt(2) * cosine_series(coefficients[:terms])
-    few = f"{terms} term{'s' * (terms > 1)}"
+    few = counted(terms, "term")
     marks: list[Mark] = (
         []
         if reach is None

@@ -18,10 +18,10 @@ from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import (
     ONE,
     PI,
-    Bound,
     Call,
     Node,
     Symbol,
@@ -69,16 +69,10 @@ class Sequence:
 
     @property
     def is_nested(self) -> bool:
-        return any(map(is_nested, self.classes))
+        return any(map(has_bound, self.classes))
 
     def values(self, count: int) -> list[balls.Value]:
         return [self.value(m) for m in range(1, count + 1)]
-
-
-@metered(256)
-def is_nested(node: Node) -> bool:
-    """Whether the term holds a sum or an integral of its own. That is too slow in balls, and gets floats."""
-    return any(isinstance(part, Bound) for part in walk(node))
 
 
 @metered(256)
@@ -90,7 +84,7 @@ def _block(node: Node, index: int) -> Vector:
 
 @metered(8192)
 def _value(node: Node, m: int) -> balls.Value:
-    if is_nested(node):
+    if has_bound(node):
         value = float(_block(node, (m - 1) // FIRST)[(m - 1) % FIRST])
         return arb(value, 1e-12 * abs(value) + 1e-300)
     for bits in (BITS, 16 * BITS):
@@ -176,7 +170,7 @@ def _period(node: Node) -> int | None:
 @metered(64)
 def settled_after(*sequences: Sequence) -> int:
     """An index beyond which the formulas take no other branch and hide no spike, as far as a scan shows."""
-    trees = {tree for sequence in sequences for tree in sequence.classes if not is_nested(tree)}
+    trees = {tree for sequence in sequences for tree in sequence.classes if not has_bound(tree)}
     places = [0.0]
     for part in {part for tree in trees for part in (*switches(tree), *inner_parts(tree)) if variables(part)}:
         for reach in (1e3, 1e6, 1e15):

@@ -23,6 +23,7 @@ from rkhs_studio.kernels.psd.status import require_psd
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
 
 
 class MercerSpectrum(Experiment):
@@ -148,8 +149,8 @@ def _null_space(operator: Operator, spectrum: Spectrum) -> float | None:
 def _verdict(spectrum: Spectrum, digits: list[int], null_space: float | None, law: str | None) -> Verdict:
     if not len(spectrum):
         return Verdict("finite_rank", "numerical", "The operator is 0: every function is in its null space.")
-    found = f"{len(spectrum)} positive eigenvalue{'s' * (len(spectrum) > 1)}"
-    accuracy = f"to {min(digits)} digit{'s' * (min(digits) > 1)} or more"
+    found = counted(len(spectrum), "positive eigenvalue")
+    accuracy = f"to {counted(min(digits), 'digit')} or more"
     if null_space is None:
         trend = f"; they fall like {law}" if law and law != "constant" else ""
         return Verdict("spectrum", "numerical", f"Found {found}, {accuracy}{trend}.")

@@ -8,13 +8,9 @@ from rkhs_mercer.canvas import Canvas
 from rkhs_mercer.decay import Decay
 from rkhs_mercer.sum_plots import truncation_handle
 from rkhs_studio.plugin.marks import Band, Curve, Mark, Plot, Points
+from rkhs_studio.words import subscript
 
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SHOWN = 4
-
-
-def subscript(index: int) -> str:
-    return str(index).translate(_SUBSCRIPTS)
 
 
 def spectrum_plots(canvas: Canvas, decay: Decay | None, terms: int) -> Iterator[Plot]:

@@ -5,11 +5,13 @@ from contextlib import suppress
 import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.data.writing import csv_of
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.core import float_gram
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.plugin.marks import Band, Curve, Handle, Image, Label, Mark, Plot, Points, Range, Rule, X, Y
+from rkhs_studio.plugin.grids import Grid, drag_step
+from rkhs_studio.plugin.marks import Band, Curve, Handle, Label, Mark, Plot, Points, Range, Rule, X, Y
+from rkhs_studio.words import counted
 
 MAX_DRAGGED = 40
 _GRID, _MAX_LINKS = 72, 40
@@ -22,10 +24,7 @@ def as_text(points: Matrix, names: list[str], moved: int | None = None) -> str:
     rows = [[repr(value) for value in row] for row in points.tolist()]
     if moved is not None:
         rows[moved][:2] = [X, Y][: points.shape[1]]
-    heading = ",".join(
-        '"' + name.replace('"', '""') + '"' if "," in name or '"' in name else name for name in names
-    )
-    return "".join(line + "\n" for line in [heading, *map(",".join, rows)])
+    return csv_of(names, zip(*rows, strict=True))
 
 
 def _window(values: Vector) -> Range:
@@ -33,13 +32,6 @@ def _window(values: Vector) -> Range:
     reach = float(np.ptp(values)) or max(abs(float(values[0])), 1.0)
     unit = 10 ** np.floor(np.log10(reach * 0.9))
     return float(np.floor(values.min() / unit - 0.6) * unit), float(np.ceil(values.max() / unit + 0.6) * unit)
-
-
-def _sections(kernel: Kernel, places: Matrix, points: Matrix) -> Matrix:
-    """k(place, point), with NaN where the kernel has no value: the plane may be wider than its domain."""
-    values = coordinates("x", places[:, None]) | coordinates("y", points[None])
-    found = raw_values(kernel.scalar(points.shape[1]), values)
-    return np.where(np.isfinite(found), found, np.nan)
 
 
 def points_plot(
@@ -53,7 +45,7 @@ def points_plot(
         heights: Vector = np.zeros(count)
         marks += [
             Curve(grid, section, width=1.5, opacity=0.7)
-            for section in _sections(kernel, grid[:, None], points[:14]).T
+            for section in float_gram(kernel.scalar(1), grid[:, None], points[:14]).T
         ]
     else:
         heights = points[:, 1]
@@ -63,7 +55,7 @@ def points_plot(
     if count > MAX_DRAGGED:
         marks.append(Points(points[:, 0], heights, size=5, color=0))
     else:
-        step = float(10 ** np.floor(np.log10((across[1] - across[0]) / 200)))
+        step = drag_step((across[1] - across[0]) / 2)
         lift = 0.03 * float(np.ptp(_window(heights))) * (dimension > 1)
         for i, (x, y) in enumerate(zip(points[:, 0], heights, strict=True)):
             marks.append(Handle(x, y, _AFRESH | {"data": as_text(points, names, i)}, step=step, color=0))
@@ -88,14 +80,13 @@ def points_plot(
 
 
 def _glow(kernel: Kernel, points: Matrix, across: Range, upward: Range) -> list[Mark]:
-    places = np.stack(np.meshgrid(np.linspace(*across, _GRID), np.linspace(*upward, _GRID)), axis=-1).reshape(
-        -1, 2
-    )
+    grid = Grid(across, upward, _GRID)
     with suppress(InputError):
-        total = _sections(kernel, places, points).sum(axis=1).reshape(_GRID, _GRID)
+        total = float_gram(kernel.scalar(2), grid.points, points).sum(axis=1)
         if top := float(np.nan_to_num(abs(total)).max()):
-            shade = Image(total, across, upward, "diverging", (-1.4 * top, 1.4 * top), label="Σᵢ k(x, xᵢ)")
-            return [shade]
+            return [
+                grid.image(total, colors="diverging", limits=(-1.4 * top, 1.4 * top), label="Σᵢ k(x, xᵢ)")
+            ]
     return []
 
 
@@ -132,7 +123,7 @@ def pairs_plot(distances: Vector, ratios: Vector) -> Plot:
                 )
             )
     count = int(fails.sum())
-    note = f"fails for {count:,} pair{'s' * (count > 1)}" if count else "every pair lies within ±1"
+    note = f"fails for {counted(count, 'pair')}" if count else "every pair lies within ±1"
     return Plot(
         "pairs",
         "Cauchy–Schwarz on each pair",

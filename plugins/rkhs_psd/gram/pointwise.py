@@ -10,9 +10,8 @@ from rkhs_psd.given import GivenNumbers
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.calculus.algebra.region import LINE
 from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
-from rkhs_studio.calculus.points import Point
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import Box, FiniteSet
+from rkhs_studio.formula.domains import Box, FiniteSet, Point
 from rkhs_studio.formula.enclosures.balls import to_fraction
 from rkhs_studio.formula.tree import Node, Number
 from rkhs_studio.kernels.kernel import Kernel

@@ -6,9 +6,9 @@ import numpy as np
 
 from rkhs_studio.arrays import Array, Vector
 from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Region, Rule, X
+from rkhs_studio.words import superscript
 
 _MAX_BUMPS, _MAX_DISCS = 8, 6
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def bumps_plot(sigma: float, spacing: float, count: int) -> Plot:
@@ -73,9 +73,7 @@ def growth_plot(ranks: Mapping[str, Array], degree: int) -> Plot:
     marks: list[Mark] = [
         Curve(sizes, ranks["gaussian"], label="Gaussian", color=0),
         Points(sizes, ranks["gaussian"], size=5, rows=np.arange(len(sizes)), color=0),
-        Curve(
-            corner, np.minimum(corner, degree + 1), label="(1 + xy)" + str(degree).translate(_RAISED), color=1
-        ),
+        Curve(corner, np.minimum(corner, degree + 1), label="(1 + xy)" + superscript(degree), color=1),
     ]
     if (ranks["gaussian_in_floats"] < sizes).any():
         marks.append(

@@ -21,6 +21,7 @@ from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.tabular import Data, ReadsTable
 from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
 
 MAX_PROBLEMS = 300
 
@@ -106,10 +107,7 @@ class Sheet(ReadsTable):
     def _result(self, problems: list[Problem], warnings: list[str], with_documents: bool) -> Result:
         codes = [problem.decision.code for problem in problems]
         proved, open_ = codes.count("psd"), codes.count("undecided")
-        text = (
-            f"{len(codes)} problem{'s' * (len(codes) > 1)}: {proved} PSD and "
-            f"{len(codes) - proved - open_} not"
-        )
+        text = f"{counted(len(codes), 'problem')}: {proved} PSD and {len(codes) - proved - open_} not"
         text += f"; {open_} undecided, with no solution" * bool(open_)
         number = min(self.problem, len(problems))
         shown = problems[number - 1]

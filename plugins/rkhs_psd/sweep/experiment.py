@@ -17,6 +17,7 @@ from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, param
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
 
 _WORDS = {"psd": "PSD", "not_psd": "not PSD", "not_symmetric": "not symmetric", "undefined": "refused"}
 _MAX_RUNS = 4
@@ -132,7 +133,7 @@ def _result(cases: list[Case], name: str) -> Result:
     ]
     proved, refuted = ([case.value for case in cases if case.verdict == code] for code in ("psd", "not_psd"))
     code = verdicts[0] if len(runs) == 1 else "changes"
-    text = f"Of {len(cases)} value{'s' * (len(cases) > 1)} tried: {'; '.join(parts)}."
+    text = f"Of {counted(len(cases), 'value')} tried: {'; '.join(parts)}."
     return Result(
         verdict_on_all([case.decision for case in cases if case.decision], code, text),
         values={

@@ -16,6 +16,7 @@ from rkhs_studio.data.writing import csv_of
 from rkhs_studio.errors import blame
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.table import TableSource
+from rkhs_studio.words import counted
 
 _MOST_PAINTED = 2000
 
@@ -150,7 +151,7 @@ def _validation_table(validation: Validation) -> dict[str, Array]:
 def _verdict(model: Model) -> Verdict:
     targets, validation = model.targets, model.validation
     count = int(model.solution.coefficients.any(axis=1).sum())
-    subject = f"A sum of {count:,} kernel section{'s' * (count != 1)}" if count else "A constant"
+    subject = f"A sum of {counted(count, 'kernel section')}" if count else "A constant"
     if model.loss.name == "interpolate":
         text = f"{subject} passes through every value of {targets.name}, with the least norm."
         return Verdict("interpolated", "numerical", text)

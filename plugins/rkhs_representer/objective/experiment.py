@@ -21,6 +21,7 @@ from rkhs_studio.kernels.referee.evaluation import constant_sign
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, formula_in, param
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
+from rkhs_studio.words import counted
 
 MAX_POINTS = 12
 
@@ -83,7 +84,7 @@ class _Case:
     def __init__(self, loss: Formula, penalty: Formula, points: FiniteSet) -> None:
         count = len(points.exact)
         if loss.least_dimension > count:
-            has = f"{count} distinct point{'s' * (count > 1)}"
+            has = counted(count, "distinct point")
             raise InputError(
                 f"The loss uses u{loss.least_dimension}, but there is a value only for {has}.", "loss"
             )

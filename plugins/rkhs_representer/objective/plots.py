@@ -11,9 +11,9 @@ from rkhs_representer.objective.minimizers import MinimizerSet, traced
 from rkhs_representer.objective.search import Findings
 from rkhs_representer.objective.theorems import CONCLUSIONS, HYPOTHESES, Theorems
 from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.plugin.grids import Grid, drag_step
 from rkhs_studio.plugin.marks import (
     Color,
-    Contours,
     Curve,
     Handle,
     Label,
@@ -65,22 +65,18 @@ class ObjectivePictures:
             sizes += [abs(point).max() for point in self.findings.escape[:4]]
         return float(f"{1.5 * max(sizes):.2g}")
 
-    @cached_property
-    def _step(self) -> float:
-        return float(10 ** np.floor(np.log10(self.radius) - 2))
-
     def _plane(self) -> Plot:
         landscape, w = self.landscape, self.w
         window = -self.radius, self.radius
         # The plot is rarely square, so the contours go on beyond the window.
         wide = -2 * self.radius, 2 * self.radius
-        axis = np.linspace(*wide, _SIDE)
-        heights = _finite(landscape.at(np.stack(np.meshgrid(axis, axis), -1)))
-        inner = heights[_SIDE // 4 : -_SIDE // 4, _SIDE // 4 : -_SIDE // 4]
+        grid = Grid(wide, wide, _SIDE)
+        heights = _finite(landscape.at(grid.points))
+        inner = heights.reshape(_SIDE, _SIDE)[_SIDE // 4 : -_SIDE // 4, _SIDE // 4 : -_SIDE // 4]
         marks: list[Mark] = []
         if np.isfinite(inner).any():
             levels = np.unique(np.nanquantile(inner, np.linspace(0.1, 0.97, 9) ** 2))
-            marks.append(Contours(heights, wide, wide, levels.tolist()))
+            marks.append(grid.contours(heights, levels=levels.tolist()))
         if landscape.rank == 1:
             line = np.outer([-3, 3], landscape.basis[0]) * self.radius / landscape.stretch
             marks.append(Curve(*_xy(line), label="S", color=0))
@@ -90,7 +86,7 @@ class ObjectivePictures:
         if landscape.rank < 2:
             marks.append(Curve([w[0], s[0]], [w[1], s[1]], "dashed", 1.5, color="ink"))
             marks += [Points([s[0]], [s[1]], "square", color="ink"), Label(s[0], s[1], "s", "below")]
-        marks += [Label(w[0], w[1], "w"), Handle(w[0], w[1], {"w1": X, "w2": Y}, step=self._step)]
+        marks += [Label(w[0], w[1], "w"), Handle(w[0], w[1], {"w1": X, "w2": Y}, step=drag_step(self.radius))]
         at_w, at_s = landscape.at(np.array([w, s]))
         note = f"J(w) = {at_w:.4g}" + (
             f", J(s) = {at_s:.4g}" if landscape.rank < 2 else ". S is the whole plane."

@@ -13,9 +13,9 @@ from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import (
     ONE,
-    Bound,
     Call,
     Node,
     Number,
@@ -42,7 +42,7 @@ class Term:
 
     @classmethod
     def of(cls, formula: Node, names: Sequence[str]) -> "Term":
-        if any(isinstance(part, Bound) for part in walk(formula)):
+        if has_bound(formula):
             raise InputError("A sum or an integral is too slow for the search. Write its terms out.")
         parts = formula.args if isinstance(formula, Call) and formula.name == "add" else (formula,)
         constant = float(finite_values(call("add", *(part for part in parts if not variables(part))), {}))

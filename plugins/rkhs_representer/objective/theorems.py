@@ -7,8 +7,8 @@ from rkhs_representer.hypotheses import hypotheses
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import budget
 from rkhs_studio.calculus.steps import Step
+from rkhs_studio.formula.domains import Point
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
-from rkhs_studio.kernels.referee.evaluation import Point
 from rkhs_studio.kernels.referee.functions import Convex, Rising, TendsToInfinity
 from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to
 from rkhs_studio.verdict import Verdict

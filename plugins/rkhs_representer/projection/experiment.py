@@ -7,7 +7,7 @@ from flint import arb
 
 from rkhs_representer.hypotheses.hypotheses import monotonicity
 from rkhs_representer.losses import FOR_CLASSES, Loss
-from rkhs_representer.projection.plots import ProjectionPictures, round_step
+from rkhs_representer.projection.plots import ProjectionPictures
 from rkhs_representer.projection.split import Function, split
 from rkhs_representer.slices import safe_margin, through_inputs, where_defined
 from rkhs_representer.space import Space
@@ -32,6 +32,7 @@ from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.kernels.referee.functions import Rising
 from rkhs_studio.kernels.referee.gate import Claim, judge
 from rkhs_studio.plugin.experiment import AnyDomain, DataKernel, formula_in, param
+from rkhs_studio.plugin.grids import drag_step
 from rkhs_studio.plugin.marks import Range
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.tabular import Column, Data, UsesColumns
@@ -168,7 +169,7 @@ class Projection(UsesColumns):
             low, width, y = window[0], window[1] - window[0], targets.columns
             places = low + width * _PLACES
             heights = y.min() + (np.ptp(y) or 1) * _HEIGHTS
-            digits = [-int(np.log10(round_step(size))) for size in (width, np.ptp(heights))]
+            digits = [-int(np.log10(drag_step(size))) for size in (width, np.ptp(heights))]
             return np.column_stack([places.round(digits[0]), heights.round(digits[1])])
         knots = self.knots
         if not (isinstance(knots, FiniteSet) and knots.dimension == 2 and len(knots.exact) <= MAX_KNOTS):

@@ -11,6 +11,7 @@ from rkhs_representer.slices import Slice, where_defined
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.data.writing import csv_of
+from rkhs_studio.plugin.grids import drag_step
 from rkhs_studio.plugin.marks import Band, Curve, Handle, Label, Mark, Plot, Points, Range, Rule, X, Y
 
 _MOST_HANDLES = 40
@@ -18,11 +19,6 @@ _MOST_HANDLES = 40
 
 def knots_text(knots: list[tuple[object, object]]) -> str:
     return "{" + ", ".join(f"({place}, {height})" for place, height in knots) + "}"
-
-
-def round_step(size: float) -> float:
-    """A power of ten, fine enough for a drag over a range of this size."""
-    return float(10 ** np.floor(np.log10(size or 1) - 2))
 
 
 @dataclass(frozen=True)
@@ -80,7 +76,7 @@ class ProjectionPictures:
 
     def _handles(self) -> Iterator[Handle]:
         x, y = self.cut.inputs[:, 0], self.targets.columns[:, 0]
-        step = round_step(min(self.window[1] - self.window[0], np.ptp(np.r_[y, self.knots[:, 1]]) or 1))
+        step = drag_step(min(self.window[1] - self.window[0], np.ptp(np.r_[y, self.knots[:, 1]]) or 1))
         knots: list[tuple[object, object]] = [(place, height) for place, height in self.knots.tolist()]
         for j, (place, height) in enumerate(self.knots):
             moved = knots_text([*knots[:j], (X, Y), *knots[j + 1 :]])

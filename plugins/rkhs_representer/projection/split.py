@@ -55,7 +55,7 @@ def split(function: Function, space: Space, progress: Progress) -> Split:
 
     def in_balls() -> arb_mat:
         # Rounding f's values to floats would be magnified as much as any other error.
-        return precise.ball_gram(function.space, distinct.raw) * precise.ball_matrix(function.weights)
+        return precise.input_gram(function.space, distinct.raw) * precise.ball_matrix(function.weights)
 
     part = solve_in_floats(distinct, function(distinct.raw), 0, progress)
     part = part or precise.solve_precisely(distinct, in_balls, 0, progress)

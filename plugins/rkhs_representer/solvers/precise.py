@@ -34,7 +34,7 @@ def float_matrix(values: arb_mat) -> Matrix:
     return np.array([float(entry) for entry in values.entries()]).reshape(values.nrows(), values.ncols())
 
 
-def ball_gram(space: Space, raw: Matrix | None = None) -> arb_mat:
+def input_gram(space: Space, raw: Matrix | None = None) -> arb_mat:
     """k between these points and the inputs, at flint's present precision."""
     tree = space.kernel.scalar(space.raw.shape[1])
     scaling = [(exact(shift), exact(spread)) for shift, spread in zip(space.shift, space.spread, strict=True)]
@@ -111,7 +111,7 @@ def solve_precisely(
     while bits <= _MAX_BITS and bits * len(space) <= _MAX_WORK:
         progress.update(bits / _MAX_BITS, f"Solving with {bits} bits")
         with working_precision(bits):
-            gram = ball_gram(space)
+            gram = input_gram(space)
             shift = arb(exact(penalty)) if penalty else size * arb(2) ** -(bits // 3)
             if not max(entry.rad() for entry in gram.entries()) < shift * 1e-15:
                 break  # A sum or an integral in the kernel gives only so many digits.
@@ -135,7 +135,7 @@ def _solution(space: Space, found: _Attempt, bits: int) -> Solution:
     def predict(raw: Matrix) -> Matrix:
         with working_precision(bits):
             constants = arb_mat([[1]] * len(raw)) * found.intercepts
-            return float_matrix(ball_gram(space, raw) * found.coefficients + constants)
+            return float_matrix(input_gram(space, raw) * found.coefficients + constants)
 
     return Solution(
         float_matrix(found.coefficients),

@@ -8,7 +8,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import finite_values, simplest
 from rkhs_studio.formula.tree import Node, Number
@@ -67,7 +67,7 @@ def spanning_centers(kernel: Node, mesh: Mesh, dimension: int) -> FiniteSet:
     def among(rows: Indices) -> Matrix:
         return kernel_matrix(kernel, points[rows], points[rows])
 
-    diagonal = finite_values(kernel, coordinates("x", points) | coordinates("y", points))
+    diagonal = finite_values(kernel, pair_coordinates(points, points))
     pivots = pivoted_cholesky(tile, among, diagonal, 1e-11 * diagonal.sum(), dimension).pivots.tolist()
     more = 0 if len(pivots) == dimension else dimension + 8
     if isinstance(shape, FiniteSet):

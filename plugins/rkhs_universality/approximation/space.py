@@ -16,9 +16,10 @@ from rkhs_studio.formula.enclosures.arrays import as_balls, as_matrix, ball_gram
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.numerics.chebyshev import chebyshev_points
+from rkhs_studio.numerics.sampling import lattice
 from rkhs_studio.progress import Progress
-from rkhs_universality.cholesky import Factor, exact_gram, factored, precisely_factored, without_value
-from rkhs_universality.parametrization import Parametrization, kernel_matrix, lattice
+from rkhs_universality.cholesky import Factor, factored, mended_gram, precisely_factored, without_value
+from rkhs_universality.parametrization import Parametrization, kernel_matrix
 from rkhs_universality.program import Basis, orthogonalizer
 from rkhs_universality.tensor import interpolating_series, series_tail, series_values
 
@@ -103,7 +104,7 @@ class _Precise:
         values = ball_gram(self.kernel, points, self.centers)
         for i, j in without_value(values):
             if all(map(arb.overlaps, points[i], self.centers[j])):
-                values[i, j] = exact_gram(self.kernel, FiniteSet((self.exact[j],)))[0, 0]
+                values[i, j] = mended_gram(self.kernel, FiniteSet((self.exact[j],)))[0, 0]
         return as_matrix(values)
 
     def orthogonalized(self, points: Array) -> Matrix:

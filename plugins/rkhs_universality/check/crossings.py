@@ -18,15 +18,16 @@ from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.points import is_in_domain, point_latex
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Box
+from rkhs_studio.formula.domains import Box, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.structure import tree_factors
 from rkhs_studio.formula.tree import Call, Node, Number, call, minus, number
 from rkhs_studio.kernels.referee.universality import SignChange
 from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.finding import Obstruction
-from rkhs_universality.parametrization import ExactPoint, Field, field
-from rkhs_universality.parts import changes_of_variable, points_in, tree_factors
+from rkhs_universality.parametrization import Field, field
+from rkhs_universality.parts import changes_of_variable, points_in
 from rkhs_universality.subalgebra import defined_as
 
 _BISECTIONS = 52
@@ -76,7 +77,7 @@ def _along(function: Node, tour: Matrix) -> Vector:
         return np.zeros(len(tour))
 
 
-def _exactly(point: Vector, digits: int = 17) -> ExactPoint:
+def _exactly(point: Vector, digits: int = 17) -> Point:
     """So many digits after the point, or with 17 all. The order of numbers stays."""
     return tuple(number(value if digits == 17 else round(value, digits)) for value in point.tolist())
 
@@ -88,7 +89,7 @@ def _shown_sides(
     sides: list[tuple[Vector, int]],
     box: Box,
     conditions: Conditions,
-) -> tuple[Node, list[ExactPoint]] | None:
+) -> tuple[Node, list[Point]] | None:
     """A level near the height, and points near these at which the function is on the given sides of it."""
     for digits in _DIGITS:
         (level,), points = _exactly(np.array([height]), digits), [_exactly(at, digits) for at, _ in sides]
@@ -101,7 +102,7 @@ def _shown_sides(
     return None
 
 
-def _is_above(function: Node, name: str, level: Node, way: int, point: ExactPoint, box: Box) -> Answer:
+def _is_above(function: Node, name: str, level: Node, way: int, point: Point, box: Box) -> Answer:
     """Whether the point is in the box, and the function is above the level there, or with −1 below it."""
     places = {f"x{i + 1}": balls.evaluate(part, {}) for i, part in enumerate(point)}
     gap = balls.ball(minus(function, level), places)

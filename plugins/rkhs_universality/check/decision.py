@@ -13,12 +13,12 @@ from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import Node, minus, number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry
 from rkhs_studio.kernels.psd.witness.search import Search
-from rkhs_studio.kernels.referee.evaluation import is_costly
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.crossings import crossing
@@ -97,7 +97,7 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
 def _is_refuted_at_once(tree: Node, domain: Domain) -> bool:
     """The rules can take long to fail on a kernel that a few points show not to be PSD."""
     with suppress(InputError):
-        return not is_costly(tree) and Search(tree, domain, SILENT).at_a_glance() is not None
+        return not has_bound(tree) and Search(tree, domain, SILENT).at_a_glance() is not None
     return False
 
 

@@ -12,7 +12,7 @@ from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, value_of
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, value_of
 from rkhs_studio.formula.enclosures.arrays import ball_values, enclosed
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.tree import PI, TWO, Node, Number, call
@@ -22,7 +22,7 @@ from rkhs_universality.check.rules.closure import dense_subalgebra
 from rkhs_universality.cholesky import Factor, precisely_factored
 from rkhs_universality.finding import Obstruction
 from rkhs_universality.finite_rank import FiniteRank
-from rkhs_universality.parametrization import ExactPoint, between, path_through
+from rkhs_universality.parametrization import between, path_through
 from rkhs_universality.subalgebra import DenseSubalgebra, named
 
 _MAX_COUNTED = 150
@@ -49,7 +49,7 @@ def least_dimension(kernel: Node, domain: Domain, bound: int, progress: Progress
     return precisely_factored(kernel, points, bound, progress).rank
 
 
-def _random_points(domain: Domain, count: int) -> list[ExactPoint]:
+def _random_points(domain: Domain, count: int) -> list[Point]:
     random = np.random.default_rng(0)
     shares = [
         [Fraction(int(k), 10_007) for k in row]
@@ -58,7 +58,7 @@ def _random_points(domain: Domain, count: int) -> list[ExactPoint]:
     if isinstance(domain, Box):
         ends = [tuple(axis.start for axis in domain.axes), tuple(axis.stop for axis in domain.axes)]
         return ends + [tuple(map(between, domain.axes, row)) for row in shares]
-    points: list[ExactPoint] = []
+    points: list[Point] = []
     for row in shares:  # Stereographic projection takes rational points to rational points of the sphere.
         flat = [4 * share - 2 for share in row[1:]]
         size = sum(value * value for value in flat) + 1

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from flint import arb, fmpq, fmpq_mat
+from flint import arb
 
 from rkhs_studio.calculus.algebra.form import HALF, ZERO, Form
 from rkhs_studio.calculus.algebra.functions import power
@@ -17,13 +17,13 @@ from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
 from rkhs_studio.calculus.points import are_distinct
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import coordinates, float_gram
 from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.arrays import as_matrix, ball_values, enclosed
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import Node, Symbol, substitute
+from rkhs_studio.kernels.referee.evaluation import rational_gram
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.progress import Progress
 from rkhs_universality.cholesky import Factor, precisely_factored
@@ -33,7 +33,6 @@ from rkhs_universality.obstructions import (
     exact_entry,
     is_multiple,
     obstruction_among,
-    rough_gram,
     suspect_pairs,
     suspect_points,
     vanishes,
@@ -183,7 +182,7 @@ def _why_no_more(kernel: Node, points: FiniteSet, factor: Factor) -> str | None:
     if _rational_rank(kernel, points) == factor.rank:
         return "In exact arithmetic the rest are 0."
     with suppress(Intractable, OutOfBudget), budget(_SECONDS * SECOND):
-        gram, exact = rough_gram(kernel, points.points), points.exact
+        gram, exact = float_gram(kernel, points.points), points.exact
         spare = {i for i in suspect_points(gram) if vanishes(kernel, exact[i]).proved}
         for i, j in suspect_pairs(gram):
             if spare.isdisjoint((i, j)) and is_multiple(kernel, exact[i], exact[j]).proved:
@@ -202,14 +201,7 @@ def _why_no_more(kernel: Node, points: FiniteSet, factor: Factor) -> str | None:
 
 
 def _rational_rank(kernel: Node, points: FiniteSet) -> int | None:
-    places = [[balls.evaluate(part, {}) for part in point] for point in points.exact]
-    names = [f"{name}{i + 1}" for name in "xy" for i in range(points.dimension)]
-    entries = []
-    for x in places:
-        entries += [balls.evaluate(kernel, dict(zip(names, x + y, strict=True))) for y in places]
-        if not all(isinstance(entry, fmpq) for entry in entries[-len(places) :]):
-            return None
-    return int(fmpq_mat(len(places), len(places), entries).rank())
+    return None if (gram := rational_gram(kernel, points.exact)) is None else int(gram.rank())
 
 
 def _own_features(rank: FiniteRank | None, points: FiniteSet) -> tuple[tuple[Form, Form], ...]:

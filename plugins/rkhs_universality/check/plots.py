@@ -7,7 +7,9 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import float_gram
 from rkhs_studio.formula.domains import Domain, FiniteSet
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import Node, Symbol, call, minus, number
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.plugin.marks import Curve, Image, Label, Mark, Plot, Points
@@ -15,11 +17,9 @@ from rkhs_universality.approximation.study import study_of
 from rkhs_universality.check.floor import Floor
 from rkhs_universality.drawing import picture, trace
 from rkhs_universality.finding import FeatureMatrix, Obstruction, UniversalityFinding
-from rkhs_universality.obstructions import rough_gram
 from rkhs_universality.parametrization import (
     Parametrization,
     as_finite_set,
-    has_series,
     is_too_narrow,
     kernel_matrix,
     path_through,
@@ -37,7 +37,7 @@ def check_plots(
     points = as_finite_set(domain) if domain.is_compact else None
     if finding.obstruction and floor:
         yield _target_plot(domain, finding.obstruction, floor)
-    elif finding.is_sound and points is None and not has_series(kernel):
+    elif finding.is_sound and points is None and not has_bound(kernel):
         yield from _closing_in(kernel, path_through(domain))
     if finding.features:
         yield _feature_plot(finding.features)
@@ -139,11 +139,11 @@ def _kernel_plot(kernel: Node, domain: Domain, points: FiniteSet | None) -> Plot
     if points is None:
         path = path_through(domain)
         ends, labels, ticks = path.window[0], ("x", "y") if not path.chart else path.labels * 2, None
-        places = path.placed(np.linspace(*ends, 21 if has_series(kernel) else 101)[:, None])
+        places = path.placed(np.linspace(*ends, 21 if has_bound(kernel) else 101)[:, None])
     else:
         places = points.points[:_MOST_SHOWN]
         ends, labels, ticks = (1, len(places)), ("point", "point"), _point_ticks(places)
-    values = rough_gram(kernel, places).T
+    values = float_gram(kernel, places).T
     if np.isnan(values).all():
         values = kernel_matrix(kernel, places[:1], places[:1])
     image = Image(values, ends, ends, "diverging", label="k(x, y)")

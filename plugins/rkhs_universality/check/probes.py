@@ -16,16 +16,15 @@ from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import region_of
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import all_of
-from rkhs_studio.calculus.points import is_in_domain, point_latex
+from rkhs_studio.calculus.points import at_points, is_in_domain, point_latex
 from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.domains import Axis, Box, Domain, Round, value_of
+from rkhs_studio.formula.domains import Axis, Box, Domain, Point, Round, value_of
 from rkhs_studio.formula.tree import ZERO, Node, Symbol, call, number, substitute
 from rkhs_studio.progress import Progress
 from rkhs_universality.candidates import half_periods
 from rkhs_universality.check.dimension import dependent_places
 from rkhs_universality.finding import Obstruction
 from rkhs_universality.finite_rank import finite_rank
-from rkhs_universality.parametrization import ExactPoint, at_pair
 
 _MOVING = Symbol("x1")
 _MOST_AXES = 3
@@ -38,7 +37,7 @@ class Probe:
     """Σ weight·h(place), as x1 runs from `low` to `high`. No two of the places meet, nor leave the domain."""
 
     name: str
-    terms: tuple[tuple[int, ExactPoint], ...]
+    terms: tuple[tuple[int, Point], ...]
     low: float
     high: float
 
@@ -75,7 +74,7 @@ def thin_family(kernel: Node, domain: Domain, progress: Progress) -> Obstruction
     return None
 
 
-def _moved(place: ExactPoint, at: Node) -> ExactPoint:
+def _moved(place: Point, at: Node) -> Point:
     return tuple(substitute(part, {_MOVING.name: at}) for part in place)
 
 
@@ -91,7 +90,7 @@ def _formula(probe: Probe) -> str:
 def _kernel_of(probe: Probe, kernel: Node) -> Node:
     parts = []
     for (a, x), (b, y) in product(probe.terms, repeat=2):
-        parts.append(call("mul", number(a * b), at_pair(kernel, x, _moved(y, Symbol("y1")))))
+        parts.append(call("mul", number(a * b), at_points(kernel, x, _moved(y, Symbol("y1")))))
     return call("add", *parts)
 
 
@@ -106,7 +105,7 @@ def _probes(kernel: Node, domain: Domain) -> Iterator[Probe]:
         if axis.is_whole:
             continue
 
-        def at(place: Node, i: int = i) -> ExactPoint:
+        def at(place: Node, i: int = i) -> Point:
             return (*base[:i], place, *base[i + 1 :])
 
         # The ends are floats, so the places keep well clear of the true ends.
@@ -132,6 +131,6 @@ def _probes(kernel: Node, domain: Domain) -> Iterator[Probe]:
                 yield Probe(name, terms, axis.low + room / 8, axis.low + 7 * room / 8)
 
 
-def _parities(place: ExactPoint, mirror: ExactPoint, low: float, high: float) -> Iterator[Probe]:
+def _parities(place: Point, mirror: Point, low: float, high: float) -> Iterator[Probe]:
     yield Probe("the odd parts", ((1, place), (-1, mirror)), low, high)
     yield Probe("the even parts", ((1, place), (1, mirror)), low, high)

@@ -12,15 +12,16 @@ from rkhs_studio.caches import cached
 from rkhs_studio.calculus.algebra.factoring import is_identical
 from rkhs_studio.calculus.answer import Answer, within
 from rkhs_studio.calculus.budget import SECOND
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import FiniteSet
+from rkhs_studio.formula.core import pair_coordinates
+from rkhs_studio.formula.domains import FiniteSet, Point
 from rkhs_studio.formula.enclosures.arrays import as_balls, ball_gram, enclosed
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import Node
-from rkhs_universality.cholesky import exact_gram
+from rkhs_universality.cholesky import mended_gram
 from rkhs_universality.obstructions import exact_entry
-from rkhs_universality.parametrization import ExactPoint, Parametrization, has_series, kernel_matrix
+from rkhs_universality.parametrization import Parametrization, kernel_matrix
 
 _SECTIONS = 8
 _BITS, _FLOAT_BITS = 512, 40
@@ -58,9 +59,7 @@ def distances(kernel: Node, point: Vector, others: Matrix) -> Vector:
     both = np.vstack([point, others])
     # One call, since a limit at the edge of the values given is taken from within them.
     seconds = np.stack([both, np.broadcast_to(point, both.shape)])
-    diagonal, across = finite_values(
-        kernel, coordinates("x", np.stack([both, both])) | coordinates("y", seconds)
-    )
+    diagonal, across = finite_values(kernel, pair_coordinates(np.stack([both, both]), seconds))
     return np.asarray(np.sqrt(np.maximum(diagonal[0] + diagonal[1:] - 2 * across[1:], 0)))
 
 
@@ -81,8 +80,8 @@ class Pair:
     """Two points and a function. For close points the differences cancel, so they are taken in balls."""
 
     member: Member
-    first: ExactPoint
-    second: ExactPoint
+    first: Point
+    second: Point
 
     @cached_property
     def points(self) -> Matrix:
@@ -91,9 +90,9 @@ class Pair:
     @cached_property
     def squared_distance(self) -> arb:
         kernel = self.member.kernel
-        for bits in (_BITS,) if has_series(kernel) else (_BITS, _MOST_BITS):
+        for bits in (_BITS,) if has_bound(kernel) else (_BITS, _MOST_BITS):
             with working_precision(bits):
-                gram = exact_gram(kernel, FiniteSet((self.first, self.second)))
+                gram = mended_gram(kernel, FiniteSet((self.first, self.second)))
                 squared = arb(gram[0, 0] + gram[1, 1] - 2 * gram[0, 1])
             if squared.rel_accuracy_bits() >= _FLOAT_BITS:
                 break

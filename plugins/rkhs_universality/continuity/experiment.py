@@ -14,7 +14,7 @@ from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.calculus.points import are_distinct, is_in_domain
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.domains import Axis, FiniteSet
+from rkhs_studio.formula.domains import Axis, FiniteSet, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.arrays import enclosed
 from rkhs_studio.formula.enclosures.precision import working_precision
@@ -28,7 +28,7 @@ from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
 from rkhs_universality.continuity.bound import Pair, random_member
 from rkhs_universality.continuity.plots import continuity_plots
-from rkhs_universality.parametrization import ExactPoint, Parametrization, parametrization_of
+from rkhs_universality.parametrization import Parametrization, parametrization_of
 from rkhs_universality.regularity import usable_kernel
 
 
@@ -145,7 +145,7 @@ class Continuity(Experiment):
 
 def _within(
     region: Parametrization, given: FiniteSet | None, name: str, share: float, warnings: list[str]
-) -> ExactPoint:
+) -> Point:
     """The point of the region nearest to the one given. Without one, a point so far along the diagonal."""
     low, high = np.array(region.window).T
     if given is not None and given.dimension != region.dimension:
@@ -168,7 +168,7 @@ def _within(
     return nearest
 
 
-def _nearest_among(points: tuple[ExactPoint, ...], point: ExactPoint) -> ExactPoint:
+def _nearest_among(points: tuple[Point, ...], point: Point) -> Point:
     """Floats may not tell the points apart."""
     if point in points:
         return point

@@ -7,13 +7,12 @@ import numpy as np
 from flint import arb
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
-from rkhs_studio.formula.domains import Box, Domain, FiniteSet
+from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.arrays import enclosed
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import ONE, ZERO, number
 from rkhs_universality.indices import Index, factorial
-from rkhs_universality.parametrization import ExactPoint
 
 _BITS = 256
 
@@ -51,7 +50,7 @@ def _terms(orders: range, x: Floats, y: Floats) -> Floats:
     return total
 
 
-def farthest_point(domain: Domain) -> ExactPoint:
+def farthest_point(domain: Domain) -> Point:
     """The point of a compact domain that is farthest from 0."""
     if isinstance(domain, FiniteSet):
         return domain.exact[np.hypot.reduce(domain.points, axis=1, initial=0).argmax()]

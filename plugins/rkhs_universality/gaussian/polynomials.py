@@ -12,10 +12,11 @@ from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute
 from rkhs_studio.numerics.chebyshev import chebyshev_points
 from rkhs_studio.numerics.minimax import minimax
+from rkhs_studio.numerics.sampling import lattice
 from rkhs_studio.progress import Progress
 from rkhs_universality.indices import multi_indices
 from rkhs_universality.mesh import Mesh
-from rkhs_universality.parametrization import Field, field, lattice
+from rkhs_universality.parametrization import Field, field
 from rkhs_universality.program import Problem, best_fit
 from rkhs_universality.tensor import Window, interpolating_series, series_values, standard
 

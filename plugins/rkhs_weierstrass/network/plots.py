@@ -6,6 +6,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Indices, Vector
 from rkhs_studio.plugin.marks import Band, Bars, Curve, Mark, Plot, Points, Rule
+from rkhs_studio.words import superscript
 from rkhs_weierstrass.display import bundle, function_plot, neuron_count, outline
 from rkhs_weierstrass.network.construction import Construction
 from rkhs_weierstrass.network.monomials import STEPS
@@ -14,7 +15,6 @@ from rkhs_weierstrass.target import EPS, Target
 
 _MOST_NEURONS = 60
 _MOST_LABELS = 3
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def plots(target: Target, built: Construction, epsilon: float, floor: float | None) -> Iterator[Plot]:
@@ -69,7 +69,7 @@ def _neurons(target: Target, network: Network) -> Plot:
 
 
 def _power_name(power: int) -> str:
-    return "t" if power == 1 else "t" + str(power).translate(_RAISED)
+    return "t" if power == 1 else "t" + superscript(power)
 
 
 def _budget(target: Target, built: Construction) -> Plot:

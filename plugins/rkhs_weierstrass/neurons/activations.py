@@ -17,7 +17,8 @@ from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values, to_float
 from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import Bound, Node, Number, walk
+from rkhs_studio.formula.structure import has_bound
+from rkhs_studio.formula.tree import Node, Number, walk
 from rkhs_studio.numerics.smoothness import breakpoints, inner_parts, require_continuous, zeros
 from rkhs_weierstrass.best_polynomial import MAX_PROVED_DEGREE
 
@@ -117,7 +118,7 @@ def parse_activation(text: str) -> Activation:
 
 
 def _typed(text: str, node: Node) -> Activation:
-    if any(isinstance(part, Bound) for part in walk(node)):
+    if has_bound(node):
         raise InputError(
             "An activation is evaluated millions of times, so it cannot hold a sum or an integral."
         )

@@ -79,9 +79,3 @@ def as_product(scale: Scale) -> Form:
             raise Intractable
         factors.append((LEVELS[powers.index(1) - 1].atoms[0], coefficient.rational))
     return term(factors)
-
-
-def power_of_t(scale: Scale) -> Rational | None:
-    """p, if the scale is tᵖ for a rational p."""
-    power = scale.terms.get(LINEAR.ordered[0][0], 0)
-    return power if not growth(scale - LINEAR * power) else None

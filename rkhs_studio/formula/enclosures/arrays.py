@@ -10,7 +10,7 @@ from flint import arb, arb_mat
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Array, Floats, Matrix
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.functions import (
     SMOOTH,
@@ -65,7 +65,7 @@ def ball_values(node: Node, values: Mapping[str, Array]) -> Array:
 
 
 def ball_gram(kernel: Node, rows: Array, columns: Array) -> Array:
-    return ball_values(kernel, coordinates("x", rows[:, None]) | coordinates("y", columns[None]))
+    return ball_values(kernel, pair_coordinates(rows[:, None], columns[None]))
 
 
 def _values(node: Node, values: Mapping[str, Array]) -> Any:

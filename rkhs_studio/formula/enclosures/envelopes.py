@@ -12,6 +12,7 @@ from rkhs_studio.formula.enclosures.balls import Point
 from rkhs_studio.formula.enclosures.intervals import bounds, span_of
 from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.span import Span
+from rkhs_studio.formula.structure import polynomial_degree
 from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, call, minus, variables
 
 #: The ends of an interval on which a function of its last argument is defined, and whether it is open.
@@ -124,7 +125,7 @@ class Envelopes:
 
     def _slope(self, node: Node) -> tuple[arb, arb] | None:
         """a and b, if the node is a + b·m."""
-        if not _is_polynomial(node, self.index):
+        if polynomial_degree(node, {self.index}) is None:
             return None
         # A polynomial's second derivative is exactly 0 on a ball only if it is linear.
         wide, line = (taylor(node, self.index, at, 3, self.point) for at in (arb(0, 1e30), 0))
@@ -191,14 +192,3 @@ class Envelopes:
         if not upper and found and all(bounds(term, self.box).low >= 0 for term in terms):
             return max(found, key=lambda part: (float(part.rate), float(part.power)))
         return None
-
-
-def _is_polynomial(node: Node, index: str) -> bool:
-    match node:
-        case _ if index not in variables(node):
-            return True
-        case Call("add" | "mul" | "neg", args):
-            return all(_is_polynomial(arg, index) for arg in args)
-        case Call("div", (top, bottom)):
-            return _is_polynomial(top, index) and index not in variables(bottom)
-    return isinstance(node, Symbol)

@@ -26,6 +26,7 @@ from rkhs_studio.formula.functions import (
     EVEN,
     ODD,
 )
+from rkhs_studio.formula.structure import polynomial_degree
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     PI,
@@ -155,16 +156,7 @@ def _is_defined_nearby(node: Node, point: Point, sides: Sides) -> bool:
 
 @cached(4096)
 def _is_polynomial(node: Node) -> bool:
-    match node:
-        case _ if not variables(node):
-            return True
-        case Call("add" | "mul" | "neg", args):
-            return all(map(_is_polynomial, args))
-        case Call("div", (top, bottom)):
-            return _is_polynomial(top) and not variables(bottom)
-        case Call("pow", (base, Number(power))):
-            return _is_polynomial(base) and power.denominator == 1 and power >= 0
-    return isinstance(node, Symbol)
+    return polynomial_degree(node, variables(node)) is not None
 
 
 @dataclass

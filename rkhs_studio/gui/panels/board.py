@@ -12,7 +12,7 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QToolTip, QWidget
 
 from rkhs_studio.export.contents import Parameters, Screen
-from rkhs_studio.gui.plotting.axes import number_text
+from rkhs_studio.gui.plotting.axes import tick_text
 from rkhs_studio.gui.plotting.picking import value_at
 from rkhs_studio.gui.plotting.pinned import compared
 from rkhs_studio.gui.plotting.widget import PlotWidget, zoomed
@@ -301,7 +301,7 @@ class Board(QMainWindow):
     def _hovered(self, name: str, x: float, y: float) -> None:
         plot, widget = self.plots[name], self._widgets[name]
         places: list[tuple[str, Any]] = [(plot.x, x), (plot.y, y), *value_at(plot, x, y)]
-        self.read_out.emit(",   ".join(f"{title} = {number_text(value, 5)}" for title, value in places))
+        self.read_out.emit(",   ".join(f"{title} = {tick_text(value, 5)}" for title, value in places))
         row = widget.row_at(x, y)
         table: Mapping[str, Any] = (
             self.view.result.tables.get(plot.table or "", {}) if self.view.result else {}

@@ -14,6 +14,7 @@ from rkhs_studio.gui.veil import Veil
 from rkhs_studio.gui.widgets import column, flat_button, label, row, without_shortcut
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.table import Table
+from rkhs_studio.words import counted
 
 VALUES = "Values"
 
@@ -138,7 +139,7 @@ class TablesPanel(QWidget):
 
     def _show_count(self, selected: int) -> None:
         total = self.grid.cells.rowCount()
-        self._count.setText(f"{selected:,} of " * bool(selected) + f"{total:,} row{'s' * (total != 1)}")
+        self._count.setText(f"{selected:,} of " * bool(selected) + counted(total, "row"))
 
     def _selection_changed(self) -> None:
         rows = self.grid.selected_rows()

@@ -27,7 +27,7 @@ def _multiples(low: float, high: float, step: float) -> list[float]:
     return [step * k for k in range(math.ceil(low / step), math.floor(high / step) + 1)][:50]
 
 
-def number_text(value: float, digits: int = 4) -> str:
+def tick_text(value: float, digits: int = 4) -> str:
     return _written(f"{value + 0:.{digits}g}")
 
 
@@ -133,7 +133,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             step = _round_step(max((high - low) / count, 1 if self._is_whole else _LEAST_STEP))
             digits = math.floor(math.log10(max(-low, high, step))) - math.floor(math.log10(step)) + 1
             ticks = {
-                float(self.to_view(at)): number_text(at, min(max(digits, 5), 17))
+                float(self.to_view(at)): tick_text(at, min(max(digits, 5), 17))
                 for at in _multiples(low, high, step)
             }
             if (

@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from rkhs_studio.gui.plotting.axes import number_text
+from rkhs_studio.gui.plotting.axes import tick_text
 from rkhs_studio.gui.plotting.styles import color_of, pen_of, symbol_picture
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.widgets import tip
@@ -61,7 +61,7 @@ class Legend(QWidget):
             x, y, self._places = 0, 0, []
             for _, text, limits in self._entries:
                 extra = (
-                    4 * line + metrics.horizontalAdvance(" ".join(number_text(end, 3) for end in limits))
+                    4 * line + metrics.horizontalAdvance(" ".join(tick_text(end, 3) for end in limits))
                     if limits
                     else line
                 )
@@ -102,7 +102,7 @@ class Legend(QWidget):
         return place.x() + self._metrics().horizontalAdvance(text)
 
     def _color_bar(self, painter: QPainter, scale: str, text: str, limits: Range, place: QRect) -> None:
-        low, high = (number_text(end, 3) for end in limits)
+        low, high = (tick_text(end, 3) for end in limits)
         length = 4 * place.height() - 4
         start = self._text(
             painter,

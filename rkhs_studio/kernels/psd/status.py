@@ -12,6 +12,7 @@ from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.named import by_named_kernels
@@ -21,9 +22,9 @@ from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness
 from rkhs_studio.kernels.psd.witness.rows import TESTED_WHOLE, refutation_among
 from rkhs_studio.kernels.psd.witness.search import Refutation, Search
 from rkhs_studio.kernels.referee.definiteness import Semidefinite
-from rkhs_studio.kernels.referee.evaluation import is_costly
 from rkhs_studio.kernels.referee.gate import Check, objection_to
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.words import counted
 
 __all__ = [
     "Asymmetry",
@@ -120,7 +121,7 @@ def _refuted(refutation: Refutation | None, tree: Node, domain: Domain) -> Decis
 
 def _fails_at_a_glance(search: Search) -> bool:
     """Sums and integrals are too costly to glance at. A value beyond all floats may still be finite."""
-    if is_costly(search.tree):  # Saves time only.
+    if has_bound(search.tree):  # Saves time only.
         return False
     try:
         return search.at_a_glance() is not None
@@ -130,7 +131,7 @@ def _fails_at_a_glance(search: Search) -> bool:
 
 def _undecided(search: Search) -> Decision:
     precision = ", some of them in 512-bit arithmetic," * search.was_precise
-    sets = f"{search.sets} set{'s' * (search.sets != 1)} of up to {search.largest} points{precision}"
+    sets = f"{counted(search.sets, 'set')} of up to {search.largest} points{precision}"
     searched = Step(
         "Search", f"{sets} gave no witness. That proves nothing: a kernel may fail only on other points."
     )

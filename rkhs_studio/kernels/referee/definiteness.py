@@ -10,9 +10,12 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Box, Domain
+from rkhs_studio.formula.core import float_gram
+from rkhs_studio.formula.domains import Box, Domain, Point
 from rkhs_studio.formula.enclosures.balls import Value, to_value
 from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.structure import has_bound
+from rkhs_studio.formula.text import point_text
 from rkhs_studio.formula.tree import (
     INFINITY,
     Bound,
@@ -24,15 +27,13 @@ from rkhs_studio.formula.tree import (
 )
 from rkhs_studio.kernels.referee.evaluation import (
     PRECISIONS,
-    Point,
-    float_gram,
-    is_costly,
+    exact_gram,
+    in_floats,
     misplaced,
     precisions_for,
     probes,
     quadratic_form,
     settled_sign,
-    shown,
     value_at,
 )
 from rkhs_studio.kernels.referee.gate import Check
@@ -94,7 +95,7 @@ class SingularGram(Check):
         if not self.points:
             return "no points were given"
         if settled_sign(
-            lambda: _determinant(self.kernel, self.points), (64 if is_costly(self.kernel) else 1024,)
+            lambda: _determinant(self.kernel, self.points), (64 if has_bound(self.kernel) else 1024,)
         ):
             return "the Gram matrix that is said to be singular is not"
         return misplaced(self.points, self.domain)
@@ -110,18 +111,18 @@ class Semidefinite(Check):
     is_strict: bool = False
 
     def objection(self) -> str | None:
-        points = _points_for(self.domain, is_costly(self.kernel))
+        points = _points_for(self.domain, has_bound(self.kernel))
         if not points:
             return None
         try:
-            gram = float_gram(_shortened(self.kernel), points)
+            gram = float_gram(_shortened(self.kernel), in_floats(points))
         except InputError:  # As for a sum that has too many terms there.
             return None
         with np.errstate(all="ignore"):
             # Where a kernel vanishes, its floats are noise, which a unit diagonal would blow up.
             sizes = abs(gram.diagonal())
             typical = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 1
-            lengths = np.sqrt(np.maximum(sizes, typical * (1 if is_costly(self.kernel) else _NOISE)))
+            lengths = np.sqrt(np.maximum(sizes, typical * (1 if has_bound(self.kernel) else _NOISE)))
             scaled = gram / lengths / lengths[:, None]
         return (
             self._asymmetry(points, scaled)
@@ -134,7 +135,7 @@ class Semidefinite(Check):
             suspects = np.argwhere(np.triu(abs(scaled - scaled.T) > _SUSPECT))
         for i, j in suspects[:_MAX_SUSPECTS]:
             if UnequalValues(self.kernel, self.domain, points[i], points[j]).objection() is None:
-                return f"the kernel is not symmetric at {shown(points[i])} and {shown(points[j])}"
+                return f"the kernel is not symmetric at {point_text(points[i])} and {point_text(points[j])}"
         return None
 
     def _negative_direction(self, points: list[Point], scaled: Matrix, lengths: Vector) -> str | None:
@@ -161,7 +162,7 @@ class Semidefinite(Check):
         pairs = [[points[i], points[j]] for i, j in np.argwhere(np.triu(abs(scaled) > 1 - _SUSPECT, 1))]
         for some in zeros[:_MAX_SUSPECTS] + pairs[:_MAX_SUSPECTS]:
             if _looks_singular(self.kernel, some):
-                return f"the Gram matrix of {' and '.join(map(shown, some))} is singular"
+                return f"the Gram matrix of {' and '.join(map(point_text, some))} is singular"
         return None
 
 
@@ -181,7 +182,7 @@ def _sign_of_form(kernel: Node, points: tuple[Point, ...], coefficients: tuple[i
 
 
 def _determinant(kernel: Node, points: Sequence[Point]) -> Value:
-    entries = [[value_at(kernel, x, y) for y in points] for x in points]
+    entries = list(exact_gram(kernel, points))
     is_exact = all(isinstance(entry, fmpq) for row in entries for entry in row)
     return (fmpq_mat if is_exact else arb_mat)(entries).det()
 
@@ -203,17 +204,13 @@ def _points_for(domain: Domain, is_few: bool) -> list[Point]:
     return points
 
 
-def _gram(kernel: Node, points: Sequence[Point]) -> arb_mat:
-    return arb_mat([[arb(value_at(kernel, x, y)) for y in points] for x in points])
-
-
 def _looks_singular(kernel: Node, points: Sequence[Point]) -> bool:
     """Whether the determinant is 0, or cannot be told from it in a precision that its entries do reach."""
-    if (sign := settled_sign(lambda: _gram(kernel, points).det(), precisions_for(kernel))) is not None:
+    if (sign := settled_sign(lambda: _determinant(kernel, points), precisions_for(kernel))) is not None:
         return sign == 0
-    if is_costly(kernel):
+    if has_bound(kernel):
         return False
     with working_precision(PRECISIONS[-1]):
-        gram = _gram(kernel, points)
+        gram = arb_mat(list(exact_gram(kernel, points)))
         size = gram[0, 0] * gram[1, 1] if len(points) == 2 else 1
         return bool(abs(gram.det()) < size * arb(2) ** -int(_NEARLY_ALL * PRECISIONS[-1]))

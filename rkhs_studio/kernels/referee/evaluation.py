@@ -1,24 +1,21 @@
 """Exact points, and formulas at them in ball arithmetic."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_mat
 
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round, value_of
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, Round, value_of
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.text import plain
-from rkhs_studio.formula.tree import INFINITY, ONE, TWO, Bound, Node, Number, call, minus, walk
-
-Point = tuple[Node, ...]
+from rkhs_studio.formula.structure import has_bound
+from rkhs_studio.formula.text import point_text
+from rkhs_studio.formula.tree import INFINITY, ONE, TWO, Node, Number, call, minus
 
 PRECISIONS = (64, 256, 1024, 8192)
 #: Shares of an axis at which to probe it: the middle, mirror images, and some that fit no pattern.
@@ -34,6 +31,18 @@ def value_at(node: Node, x: Point, y: Point = ()) -> Value:
     }
     value = balls.evaluate(node, values)
     return value if balls.is_finite(value) else balls.ball(node, values)
+
+
+def exact_gram(kernel: Node, points: Sequence[Point], is_symmetric: bool = False) -> Iterator[list[Value]]:
+    """The rows of the Gram matrix, by `value_at`. With `is_symmetric` they end at the diagonal."""
+    for i, x in enumerate(points):
+        yield [value_at(kernel, x, y) for y in (points[: i + 1] if is_symmetric else points)]
+
+
+def rational_gram(kernel: Node, points: Sequence[Point]) -> fmpq_mat | None:
+    """The Gram matrix, if each entry is rational."""
+    rows = list(takewhile(lambda row: all(isinstance(k, fmpq) for k in row), exact_gram(kernel, points)))
+    return fmpq_mat(rows) if len(rows) == len(points) else None
 
 
 def quadratic_form(kernel: Node, points: Sequence[Point], coefficients: Sequence[Value]) -> Value:
@@ -55,29 +64,19 @@ def constant_sign(node: Node) -> int | None:
     return settled_sign(lambda: balls.evaluate(node, {}))
 
 
-def is_costly(node: Node) -> bool:
-    """A sum or an integral takes milliseconds a value, and more bits need not make its ball tighter."""
-    return any(isinstance(part, Bound) for part in walk(node))
-
-
 def precisions_for(node: Node) -> Sequence[int]:
-    return PRECISIONS[:2] if is_costly(node) else PRECISIONS
+    return PRECISIONS[:2] if has_bound(node) else PRECISIONS
 
 
 def misplaced(points: Sequence[Point], domain: Domain) -> str | None:
     """An objection, unless the points are in the domain and certainly distinct."""
     for point in points:
         if len(point) != domain.dimension or not _is_inside(point, domain):
-            return f"the point {shown(point)} is not in the domain"
+            return f"the point {point_text(point)} is not in the domain"
     for x, y in combinations(points, 2):
         if not any(a != b and _differ(a, b) for a, b in zip(x, y, strict=True)):
-            return f"the points {shown(x)} and {shown(y)} are not distinct"
+            return f"the points {point_text(x)} and {point_text(y)} are not distinct"
     return None
-
-
-def shown(point: Point) -> str:
-    text = ", ".join(map(plain, point))
-    return text if len(point) == 1 else f"({text})"
 
 
 def _differ(first: Node, second: Node) -> bool:
@@ -162,10 +161,3 @@ def _round_point(shares: list[Fraction], is_on_sphere: bool) -> Point:
 
 def in_floats(points: Sequence[Point]) -> Matrix:
     return np.array([[value_of(part) for part in point] for point in points])
-
-
-def float_gram(kernel: Node, points: Sequence[Point]) -> Matrix:
-    """The Gram matrix in plain floats, which only suggest where to look. It is NaN where they fail."""
-    places = in_floats(points)
-    gram = raw_values(kernel, coordinates("x", places[:, None]) | coordinates("y", places[None]))
-    return np.where(np.isfinite(gram), gram, np.nan)

@@ -11,21 +11,21 @@ from fractions import Fraction
 
 from flint import arb, arb_mat, fmpq
 
-from rkhs_studio.formula.domains import Box, Domain
+from rkhs_studio.formula.domains import Box, Domain, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.enclosures.series import taylor
+from rkhs_studio.formula.structure import has_bound
+from rkhs_studio.formula.text import point_text
 from rkhs_studio.formula.tree import Call, Node, Number, Symbol, call, number, substitute, walk
 from rkhs_studio.kernels.referee.evaluation import (
     PRECISIONS,
-    Point,
-    is_costly,
+    exact_gram,
     misplaced,
     probes,
     quadratic_form,
     settled_sign,
-    shown,
     value_at,
 )
 from rkhs_studio.kernels.referee.gate import Check
@@ -47,7 +47,7 @@ class InterpolationBound(Check):
     norm_squared: Value | None
 
     def objection(self) -> str | None:
-        is_slow = is_costly(self.kernel) or is_costly(self.function)
+        is_slow = has_bound(self.kernel) or has_bound(self.function)
         with working_precision(PRECISIONS[0] if is_slow else _BITS):
             bound = self._bound(probes(self.domain, _PROBES_IF_COSTLY if is_slow else _PROBES))
             if bound is None:
@@ -106,7 +106,7 @@ class NullCombination(Check):
         *others, last = self.points
         if not others:
             return [fmpq(1)]
-        gram = arb_mat([[arb(value_at(self.kernel, x, y)) for y in others] for x in others])
+        gram = arb_mat(list(exact_gram(self.kernel, others)))
         column = arb_mat([[-arb(value_at(self.kernel, x, last))] for x in others])
         return [*gram.solve(column, nonstop=True).entries(), fmpq(1)]
 
@@ -153,12 +153,12 @@ class Singularity(Check):
         axis = self.domain.axes[0]
         if self.place not in (axis.start, axis.stop) and (fault := misplaced([(self.place,)], self.domain)):
             return fault
-        if is_costly(self.function) or (depth := _depth(self.function, self.place)) is None:
+        if has_bound(self.function) or (depth := _depth(self.function, self.place)) is None:
             return None
         with working_precision(2 * depth * (self.order + 2)):
             near, nearer = self._steepness(depth), self._steepness(2 * depth)
             if nearer <= near * 2 ** (9 * depth // 20):
-                return f"f is smoother at {shown((self.place,))} than was claimed"
+                return f"f is smoother at {point_text((self.place,))} than was claimed"
         return None
 
     def _steepness(self, depth: int) -> arb:
@@ -185,7 +185,7 @@ class Divergence(Check):
     period: int = 1
 
     def objection(self) -> str | None:
-        if is_costly(self.term) or (depth := _depth(self.term, number(2))) is None:
+        if has_bound(self.term) or (depth := _depth(self.term, number(2))) is None:
             return None
         with working_precision(8 * depth):
             far, farther = (
@@ -207,7 +207,7 @@ class NoTaylorSeries(Check):
     def objection(self) -> str | None:
         with working_precision(_BITS):
             series = taylor(self.function, "x1", balls.ball(self.place), 4)
-        return None if series is None else f"f has a Taylor series at {shown((self.place,))}"
+        return None if series is None else f"f has a Taylor series at {point_text((self.place,))}"
 
 
 @dataclass(frozen=True)
@@ -274,7 +274,7 @@ class PartialSums(Check):
     norm_squared: Value | None
 
     def objection(self) -> str | None:
-        is_slow = is_costly(self.eigenvalue) or is_costly(self.coefficient)
+        is_slow = has_bound(self.eigenvalue) or has_bound(self.coefficient)
         trace, norm = arb(0), arb(0)
         with working_precision(PRECISIONS[0] if is_slow else 2 * PRECISIONS[0]):
             for m in (1, 2) if is_slow else (*range(1, 17), *(2**k + k % 2 for k in range(5, 21))):

@@ -9,20 +9,20 @@ from flint import arb, fmpq
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.derivative import derivative
-from rkhs_studio.formula.domains import Box, Domain, FiniteSet
+from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.structure import has_bound
+from rkhs_studio.formula.text import point_text
 from rkhs_studio.formula.tree import ONE, PI, ZERO, Call, Node, call, minus, number, variables, walk
 from rkhs_studio.kernels.referee.definiteness import Semidefinite
 from rkhs_studio.kernels.referee.evaluation import (
-    Point,
     constant_sign,
-    is_costly,
+    exact_gram,
     misplaced,
     probes,
     settled_sign,
-    shown,
     value_at,
 )
 from rkhs_studio.kernels.referee.gate import Check
@@ -33,7 +33,7 @@ _MAX_WAVES = 3
 
 
 def _bits_for(kernel: Node) -> int:
-    return 64 if is_costly(kernel) else _BITS
+    return 64 if has_bound(kernel) else _BITS
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ class DependentSections(Check):
                 pairs = zip(self.points, self.weights, strict=True)
                 combination = sum((value_at(self.kernel, place, x) * weight for x, weight in pairs), fmpq(0))
             if balls.sign(combination):
-                return f"the sections that are said to be dependent do not cancel at {shown(place)}"
+                return f"the sections that are said to be dependent do not cancel at {point_text(place)}"
         return _misplaced_among_many(self.points, self.domain)
 
 
@@ -148,9 +148,9 @@ class SignChange(Check):
 
     def objection(self) -> str | None:
         if settled_sign(lambda: value_at(self.function, self.negative)) != -1:
-            return f"the function that is said to change sign is not negative at {shown(self.negative)}"
+            return f"the function that is said to change sign is not negative at {point_text(self.negative)}"
         if settled_sign(lambda: value_at(self.function, self.positive)) != 1:
-            return f"the function that is said to change sign is not positive at {shown(self.positive)}"
+            return f"the function that is said to change sign is not positive at {point_text(self.positive)}"
         return misplaced([self.negative, self.positive], self.domain)
 
 
@@ -169,10 +169,10 @@ class Dimension(Check):
     is_strict: bool = False
 
     def objection(self) -> str | None:
-        count = min(_MAX_POINTS_IF_COSTLY if is_costly(self.kernel) else _MAX_POINTS, self.most + 2)
+        count = min(_MAX_POINTS_IF_COSTLY if has_bound(self.kernel) else _MAX_POINTS, self.most + 2)
         points = probes(self.domain, int(count))
         with working_precision(_bits_for(self.kernel)):
-            rank, is_exact = _rank([[value_at(self.kernel, x, y) for y in points] for x in points])
+            rank, is_exact = _rank(list(exact_gram(self.kernel, points)))
         if rank > self.most:
             return f"a Gram matrix has rank {rank}, where the dimension is said to be {self.most} at most"
         is_whole = isinstance(self.domain, FiniteSet) and len(points) == len(self.domain.exact)
@@ -211,7 +211,7 @@ class GaussianRemainder(Check):
                 for order in range(1, self.degree + 2):
                     left, square = left - square, square * mean / order
                 if left > self.bound:
-                    return f"the features miss the kernel by more than their bound at {shown(point)}"
+                    return f"the features miss the kernel by more than their bound at {point_text(point)}"
         return None
 
 
@@ -230,5 +230,5 @@ class SectionDistance(Check):
         with working_precision(_bits_for(kernel)):
             squared = value_at(kernel, x, x) + value_at(kernel, y, y) - 2 * value_at(kernel, x, y)
             if balls.sign(squared - self.distance * self.distance):
-                return f"the sections at {shown(x)} and {shown(y)} are another distance apart"
+                return f"the sections at {point_text(x)} and {point_text(y)} are another distance apart"
         return misplaced([x], self.domain) or misplaced([y], self.domain)

@@ -8,7 +8,6 @@ import math
 import pytest
 from flint import arb
 from pytest import approx
-from rkhs_mercer.series import convergence, sequences, totals
 
 from rkhs_mercer.norm.rules import decide
 from rkhs_mercer.norm.rules.derivatives import by_derivatives
@@ -21,6 +20,7 @@ from rkhs_mercer.norm.rules.obstacles import by_equal_sections, by_smoothness, b
 from rkhs_mercer.norm.rules.polynomials import by_direct_sum, by_monomials
 from rkhs_mercer.norm.rules.sobolev import sobolev_space
 from rkhs_mercer.norm.rules.spans import by_finite_rank, by_sections
+from rkhs_mercer.series import convergence, sequences, totals
 from rkhs_mercer.series.study import study_of
 from rkhs_studio.calculus.algebra.region import interior
 from rkhs_studio.calculus.answer import Answer

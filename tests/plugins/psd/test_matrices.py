@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
-from rkhs_psd import definiteness, pointwise
+from rkhs_psd import definiteness
 from rkhs_psd.given import GivenNumbers
+from rkhs_psd.gram import pointwise
 from rkhs_studio.kernels.kernel import Kernel
 
 

@@ -14,7 +14,6 @@ from rkhs_mercer.norm.rules.exact import (
     BITS,
     NEGLIGIBLE,
     Question,
-    at,
     expand_sums,
     is_nonzero_at,
     random_points,
@@ -39,16 +38,17 @@ from rkhs_studio.calculus.algebra.region import region_of
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
-from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
+from rkhs_studio.calculus.points import at_points, is_in_domain, point_latex
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Box, FiniteSet
+from rkhs_studio.formula.domains import Box, FiniteSet, Point
 from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.text import plain
 from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, call, number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd import status
-from rkhs_studio.kernels.referee.evaluation import is_costly, value_at
+from rkhs_studio.kernels.referee.evaluation import value_at
 from rkhs_studio.kernels.referee.membership import InterpolationBound
 
 Rule = Callable[[Question], Membership | None]
@@ -103,7 +103,7 @@ def _by_being_zero(question: Question) -> Membership | None:
 
 def _seems_zero(function: Node, domain: Box) -> bool:
     """Whether its terms cancel to every bit at some points. Exact zeros may lie beside a narrow bump."""
-    if is_costly(function):  # Saves time only.
+    if has_bound(function):  # Saves time only.
         return False
     with working_precision(BITS):
         values = (arb(value_at(function, point)) for point in random_points(domain, 6))
@@ -186,9 +186,9 @@ def _as_product(
     """From the memberships on the two lines through the center."""
     region, (x1, x2), met = region_of(question.domain), center, Conditions()
     for name, node in (("k", question.kernel), ("f", question.function)):
-        one = at(node, (Symbol("x1"), x2), (Symbol("y1"), x2))
-        other = at(node, (x1, Symbol("x2")), (x1, Symbol("y2")))
-        whole = normal(call("mul", node, at(node, center, center)), region)
+        one = at_points(node, (Symbol("x1"), x2), (Symbol("y1"), x2))
+        other = at_points(node, (x1, Symbol("x2")), (x1, Symbol("y2")))
+        whole = normal(call("mul", node, at_points(node, center, center)), region)
         is_product = is_identical(whole, normal(call("mul", one, other), region))
         if not met.check(
             is_product.saying(f"${name}$ is a constant times the product of its two restrictions")
@@ -203,7 +203,11 @@ def _as_product(
         r"\Vert f \Vert^2 = \Vert f_1 \Vert^2\,\Vert f_2 \Vert^2\,k(z,z) / f(z)^2",
         conditions=[*met, question.has_values],
     )
-    share = call("div", at(question.kernel, center, center), call("pow", at(question.function, center), TWO))
+    share = call(
+        "div",
+        at_points(question.kernel, center, center),
+        call("pow", at_points(question.function, center), TWO),
+    )
     norm = Quantity.enclosed(normal(share))
     for factor in (first.norm, second.norm):
         norm = norm * factor if norm and factor else None

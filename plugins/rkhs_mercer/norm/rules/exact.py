@@ -13,19 +13,18 @@ from rkhs_mercer.measure import hiding_places
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.form import Form
-from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
-from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_truth
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.scales import ball_of
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.pieces import scanned
-from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
+from rkhs_studio.calculus.points import is_in_domain, point_latex, simplified
 from rkhs_studio.calculus.zeros import exact_zero
-from rkhs_studio.formula.domains import Axis, Box, value_of
+from rkhs_studio.formula.domains import Axis, Box, Point, value_of
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula.text import point_text
 from rkhs_studio.formula.tree import (
     ZERO,
     Bound,
@@ -40,7 +39,6 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_studio.kernels.referee import evaluation
 from rkhs_studio.kernels.referee.evaluation import precisions_for, settled_sign, value_at
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.numerics.smoothness import breakpoints
@@ -72,14 +70,6 @@ class Question:
         return Answer("$k$ and $f$ have values on the whole domain", has_kernel and has_function)
 
 
-def at(node: Node, x: Point | None = None, y: Point | None = None) -> Node:
-    """The tree with points in the place of x and y."""
-    values = {
-        f"{name}{i}": part for name, point in (("x", x), ("y", y)) for i, part in enumerate(point or (), 1)
-    }
-    return substitute(node, values)
-
-
 def expand_sums(node: Node) -> Node:
     """The same function with short sums written out and every test a comparison, so that all breaks show."""
     node = rebuild(node, expand_sums)
@@ -97,13 +87,9 @@ def is_nonzero_at(function: Node, point: Point) -> Answer:
     return Answer(rf"$f({point_latex(point)}) \ne 0$", bool(sign))
 
 
-def simplified(point: Point) -> Point:
-    return tuple(to_tree(normal(part)) for part in point)
-
-
 def written(point: Point) -> str:
     """An exact point, for a sentence."""
-    return evaluation.shown(simplified(point))
+    return point_text(simplified(point))
 
 
 def typeset(constant: Form) -> str:

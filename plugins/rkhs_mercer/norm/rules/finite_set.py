@@ -1,6 +1,5 @@
 """On a finite set the space is the range of the Gram matrix K, and ‖f‖² = fᵀK⁺f."""
 
-from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -9,7 +8,7 @@ from flint import arb_mat, fmpq, fmpq_mat
 from rkhs_mercer.membership import Membership, Quantity
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.core import coordinates
+from rkhs_studio.formula.core import coordinates, pair_coordinates
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.arrays import ball_values, is_affordable
@@ -17,7 +16,7 @@ from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.gram import Gram
-from rkhs_studio.kernels.referee.evaluation import Point, value_at
+from rkhs_studio.kernels.referee.evaluation import rational_gram, value_at
 from rkhs_studio.kernels.referee.membership import NullCombination
 
 _MAX_EXACT = 100
@@ -39,29 +38,20 @@ def on_finite_set(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
     return _in_floats(kernel, domain, function)
 
 
-def _rational_gram(kernel: Node, points: Sequence[Point]) -> list[list[fmpq]] | None:
-    gram = []
-    for x in points:
-        gram.append([value_at(kernel, x, y) for y in points])
-        if not all(isinstance(entry, fmpq) for entry in gram[-1]):
-            return None
-    return gram
-
-
-def _column_relations(gram: list[list[fmpq]]) -> tuple[list[int], list[dict[int, fmpq]]]:
+def _column_relations(gram: fmpq_mat) -> tuple[list[int], list[dict[int, fmpq]]]:
     """Independent columns that span all, and for each other one a combination with them that is 0."""
-    reduced, rank = fmpq_mat(gram).rref()
-    pivots = [next(j for j in range(len(gram)) if reduced[i, j] != 0) for i in range(rank)]
+    reduced, rank = gram.rref()
+    pivots = [next(j for j in range(gram.nrows()) if reduced[i, j] != 0) for i in range(rank)]
     # Row i of the reduced matrix gives each column's share of the i-th pivot column.
     return pivots, [
         {p: -reduced[i, j] for i, p in enumerate(pivots) if reduced[i, j]} | {j: fmpq(1)}
-        for j in range(len(gram))
+        for j in range(gram.nrows())
         if j not in pivots
     ]
 
 
 def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
-    if (gram := _rational_gram(kernel, domain.exact)) is None:
+    if (gram := rational_gram(kernel, domain.exact)) is None:
         return None
     pivots, relations = _column_relations(gram)
     rank = len(pivots)
@@ -69,7 +59,7 @@ def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
         values = [value_at(function, point) for point in domain.exact]
         if not all(map(balls.is_finite, values)):
             return None
-        text = f"In exact arithmetic, $K$ has rank {rank} of {len(gram)}."
+        text = f"In exact arithmetic, $K$ has rank {rank} of {gram.nrows()}."
         is_inside = True
         for relation in relations:
             sign = balls.sign(sum(share * values[p] for p, share in relation.items()))
@@ -89,14 +79,14 @@ def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
         norm = Quantity.enclosed(sum((inverse[i, j] * state[i] * state[j] for i, j in pairs), fmpq(0)))
     conditions = [is_psd, Answer("$f$ keeps every linear relation between the columns", is_inside)]
     step = Step("Rank", text, "", [_STATEMENT], conditions)
-    return Membership("member", _INSIDE, [step], norm=norm, is_dense=rank == len(gram))
+    return Membership("member", _INSIDE, [step], norm=norm, is_dense=rank == gram.nrows())
 
 
 def _in_balls(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
     for bits in (192, 1536):
         with working_precision(bits):
             points = np.array([[balls.ball(part) for part in point] for point in domain.exact])
-            gram = ball_values(kernel, coordinates("x", points[:, None]) | coordinates("y", points))
+            gram = ball_values(kernel, pair_coordinates(points[:, None], points))
             values = arb_mat(len(points), 1, ball_values(function, coordinates("x", points)).tolist())
             solution = arb_mat(gram.tolist()).solve(values, nonstop=True, algorithm="precond")
             norm = (values.transpose() * solution)[0, 0]

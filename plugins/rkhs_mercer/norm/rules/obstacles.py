@@ -5,15 +5,7 @@ from itertools import combinations
 from flint import fmpq
 
 from rkhs_mercer.membership import Membership
-from rkhs_mercer.norm.rules.exact import (
-    Question,
-    at,
-    is_nonzero_at,
-    random_points,
-    simplified,
-    special_points,
-    written,
-)
+from rkhs_mercer.norm.rules.exact import Question, is_nonzero_at, random_points, special_points, written
 from rkhs_mercer.norm.rules.regularity import Violation, scanned_inside, violation_at
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical
@@ -28,11 +20,11 @@ from rkhs_studio.calculus.asymptotics.series import Series
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.pieces import break_places, discontinuity_at, scanned, toward
-from rkhs_studio.calculus.points import Point, is_in_domain, point_latex
+from rkhs_studio.calculus.points import at_points, is_in_domain, point_latex, simplified
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Axis, value_of
+from rkhs_studio.formula.domains import Axis, Point, value_of
 from rkhs_studio.formula.tree import ONE, TWO, Node, Symbol, call, minus
 from rkhs_studio.kernels.referee.evaluation import precisions_for, settled_sign, value_at
 from rkhs_studio.kernels.referee.membership import NoTaylorSeries, NullCombination
@@ -63,13 +55,13 @@ def by_zeros(question: Question) -> Membership | None:
     """|f(x)| ≤ ‖f‖·√k(x,x)."""
     kernel, points = question.kernel, _ends(question)
     if axis := question.axis:
-        diagonal = at(kernel, y=(Symbol("x1"),))
+        diagonal = at_points(kernel, y=(Symbol("x1"),))
         places = zeros(diagonal, *scanned(axis))[:20].tolist()
         points += [(place,) for x in places if (place := exact_zero([diagonal], x))]
     for point in points:
         z, met = point_latex(point), Conditions()
         if (
-            met.check(_vanishes(at(kernel, point, point), f"$k({z}, {z}) = 0$"))
+            met.check(_vanishes(at_points(kernel, point, point), f"$k({z}, {z}) = 0$"))
             and met.check(is_nonzero_at(question.function, point))
             and met.check(is_in_domain(point, question.domain))
         ):
@@ -125,7 +117,10 @@ def _differs(function: Node, x: Point, y: Point) -> Answer:
 
 
 def _squared_distance(kernel: Node, x: Point, y: Point) -> Node:
-    return minus(call("add", at(kernel, x, x), at(kernel, y, y)), call("mul", TWO, at(kernel, x, y)))
+    return minus(
+        call("add", at_points(kernel, x, x), at_points(kernel, y, y)),
+        call("mul", TWO, at_points(kernel, x, y)),
+    )
 
 
 def by_smoothness(question: Question) -> Membership | None:

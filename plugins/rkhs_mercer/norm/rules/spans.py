@@ -6,14 +6,7 @@ from operator import mul
 from flint import arb, arb_mat
 
 from rkhs_mercer.membership import Membership, Quantity
-from rkhs_mercer.norm.rules.exact import (
-    BITS,
-    Question,
-    at,
-    is_negligible,
-    random_points,
-    special_points,
-)
+from rkhs_mercer.norm.rules.exact import BITS, Question, is_negligible, random_points, special_points
 from rkhs_studio.calculus.algebra.factoring import is_identical
 from rkhs_studio.calculus.algebra.form import ZERO, Form, constant, term, total
 from rkhs_studio.calculus.algebra.functions import power
@@ -23,15 +16,16 @@ from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
 from rkhs_studio.calculus.algebra.separable import separated, squares
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
-from rkhs_studio.calculus.points import Point, point_latex
+from rkhs_studio.calculus.points import at_points, point_latex
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import Box
+from rkhs_studio.formula.domains import Box, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.arrays import is_affordable
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Call, Node, call
 from rkhs_studio.kernels.referee.evaluation import value_at
 from rkhs_studio.kernels.referee.membership import NullCombination
+from rkhs_studio.words import counted
 
 _MAX_RANK = 70
 _TRIALS = 16
@@ -126,7 +120,7 @@ def by_finite_rank(question: Question) -> Membership | None:
         "They span the space.",
         r"\Vert \sum_i c_i g_i \Vert^2 = \sum_i c_i^2 / w_i",
     )
-    span = f"the span of the kernel's {rank} feature{'s' * (rank != 1)}"
+    span = f"the span of the kernel's {counted(rank, 'feature')}"
     for point, misfit in fit.misfits.items():
         if misfit != 0:
             text = (
@@ -192,7 +186,9 @@ def by_sections(question: Question) -> Membership | None:
                 return None
         exact = {center: _exact_weight(weight, center, question) for center, weight in weights.items()}
     region = region_of(question.domain)
-    combination = total(normal(at(kernel, y=center), region) * weight for center, weight in exact.items())
+    combination = total(
+        normal(at_points(kernel, y=center), region) * weight for center, weight in exact.items()
+    )
     is_combination = is_identical(combination, normal(function, region)).saying("$f$ equals the combination")
     norm: Quantity | None = Quantity(rough, _ROUNDING * rough)
     if is_combination.proved:  # The reproducing property gives cᵀKc = Σ cᵢ f(zᵢ).
@@ -228,7 +224,7 @@ def _exact_weight(weight: arb, center: Point, question: Question) -> Form:
     """The likeliest exact value: that which one term of f would need on its own, or else a fraction."""
     function = question.function
     for part in function.args if isinstance(function, Call) and function.name == "add" else (function,):
-        share = call("div", at(part, center), at(question.kernel, center, center))
+        share = call("div", at_points(part, center), at_points(question.kernel, center, center))
         if balls.ball(share).is_finite() and is_negligible([balls.ball(share) - weight], [weight]):
             return normal(share)
     return constant(balls.to_fraction(weight.mid()).limit_denominator(10**30))

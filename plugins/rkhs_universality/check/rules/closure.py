@@ -18,6 +18,7 @@ from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.structure import tree_factors, tree_terms
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, variables
 from rkhs_studio.kernels.psd.rules.screening import is_plainly_indefinite
 from rkhs_universality.check.continuous import is_continuous_kernel
@@ -28,14 +29,7 @@ from rkhs_universality.check.rules.mixtures import loewner_rule, mixture_rule
 from rkhs_universality.check.rules.series import dot_product_rule, series_of_kernel_rule
 from rkhs_universality.check.rules.stationary import distance_rule, stationary_rule
 from rkhs_universality.finite_rank import rank_bound
-from rkhs_universality.parts import (
-    changes_of_variable,
-    is_psd,
-    points_in,
-    stays_positive,
-    terms,
-    tree_factors,
-)
+from rkhs_universality.parts import changes_of_variable, is_psd, points_in, stays_positive
 from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
 
 _MAX_TERMS = 16
@@ -107,7 +101,7 @@ def _is_hopeless(node: Node, region: Region) -> bool:
 
 
 def _sum_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
-    parts, best = terms(node), None
+    parts, best = tree_terms(node), None
     if len(parts) > _MAX_TERMS:
         return None
     # A term may need those of finite rank beside it, as min(x, y) needs a constant.

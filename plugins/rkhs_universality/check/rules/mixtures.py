@@ -14,12 +14,13 @@ from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula.structure import tree_factors
 from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, substitute, variables
 from rkhs_studio.kernels.psd.rules.differences import LOEWNER
 from rkhs_studio.kernels.psd.rules.prover import psd_fact
 from rkhs_universality.check.rules.divisible import square_features
 from rkhs_universality.check.rules.injective import is_within_a_turn
-from rkhs_universality.parts import is_psd, points_in, stays_positive, tree_factors
+from rkhs_universality.parts import is_psd, points_in, stays_positive
 from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
 
 _INDEX = "i'"

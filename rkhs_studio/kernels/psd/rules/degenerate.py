@@ -18,15 +18,17 @@ from rkhs_studio.calculus.algebra.separable import separated
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable, Undefined
-from rkhs_studio.calculus.points import Point, are_distinct, is_in_domain, point_latex
-from rkhs_studio.formula.domains import Box, Domain, Round
+from rkhs_studio.calculus.points import are_distinct, is_in_domain, point_latex
+from rkhs_studio.formula.domains import Box, Domain, Point, Round
 from rkhs_studio.formula.enclosures.balls import sign
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import INFINITY, Node, call, number, substitute, variables, walk
 from rkhs_studio.kernels.psd.rules.conditions import has_length
 from rkhs_studio.kernels.psd.rules.proof import Fact
 from rkhs_studio.kernels.psd.witness.candidates import PointSet, simple_points
 from rkhs_studio.kernels.psd.witness.search import finite_gram
-from rkhs_studio.kernels.referee.evaluation import in_floats, is_costly, value_at
+from rkhs_studio.kernels.referee.evaluation import in_floats, value_at
+from rkhs_studio.words import counted
 
 #: A Gram matrix on more points is too costly to hand the referee.
 _MAX_CERTIFIED = 24
@@ -65,14 +67,14 @@ def _beyond_rank(name: str, rank: int | None, points: Iterator[Point], domain: D
     """One point more than there are features."""
     if rank is None or rank >= _MAX_CERTIFIED or len(some := list(islice(points, rank + 1))) <= rank:
         return None
-    features = f"{rank} feature{'s' * (rank != 1)}"
+    features = counted(rank, "feature")
     text = f"{name} has at most {features}, so the Gram matrix of {listed(some)} is singular."
     return on_points(text, some, domain)
 
 
 def _in_a_slice(tree: Node, domain: Domain) -> Degeneracy | None:
     """A box's kernel may have finite rank along one axis, or be additive in two."""
-    if not isinstance(domain, Box) or domain.dimension == 1 or is_costly(tree):  # Saves time only.
+    if not isinstance(domain, Box) or domain.dimension == 1 or has_bound(tree):  # Saves time only.
         return None
     axes = range(min(domain.dimension, _MAX_SLICED))
     attempts = chain(
@@ -168,7 +170,7 @@ def _pair_along(i: int, domain: Domain) -> list[Point]:
 def singular_pair(tree: Node, domain: Domain) -> Degeneracy | None:
     """A point with k(x,x) = 0, or two with equality in Cauchy–Schwarz. Floats propose, and algebra checks."""
     exact = list(_simple_points(domain))
-    if is_costly(tree):  # Each value is costly, and few are exact.
+    if has_bound(tree):  # Each value is costly, and few are exact.
         return _singular_on(tree, exact[:1], domain)
     exact = _without_respellings([*exact, *_special_points(tree, exact[0], domain)])
     points, matrix = finite_gram(tree, PointSet(in_floats(exact), exact.__getitem__))
@@ -239,7 +241,7 @@ def _special_points(tree: Node, origin: Point, domain: Domain) -> list[Point]:
         return []
     axis = domain.axes[0]
     ends = [end for end, has in ((axis.start, axis.has_start), (axis.stop, axis.has_stop)) if has]
-    constants = dict.fromkeys(part for part in walk(tree) if not variables(part) and not is_costly(part))
+    constants = dict.fromkeys(part for part in walk(tree) if not variables(part) and not has_bound(part))
     places = [*ends, *(c for part in islice(constants, _MAX_CONSTANTS) for c in (part, call("neg", part)))]
     with suppress(Intractable):
         halves = _half_periods(tree, region_of(domain))

@@ -19,6 +19,7 @@ from rkhs_studio.calculus.algebra.region import Region, side_of, whole_space
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.formula import tree
+from rkhs_studio.formula.structure import tree_factors
 from rkhs_studio.formula.tree import (
     Bound,
     Call,
@@ -53,22 +54,10 @@ def _has_step(node: Node) -> bool:
     return any(isinstance(part, Call) and part.name in _STEPS and variables(part) for part in walk(node))
 
 
-def _factors(node: Node) -> Iterator[Node]:
-    match node:
-        case Call("mul", args):
-            for arg in args:
-                yield from _factors(arg)
-        case Call("div", (top, bottom)):
-            yield from (part for part in _factors(top) if part != tree.ONE)
-            yield from (call("div", tree.ONE, part) for part in _factors(bottom))
-        case _:
-            yield node
-
-
 def _parts(node: Node) -> tuple[str, list[Node]]:
     """The terms or factors that name both points, and all the others as one."""
     name = "add" if isinstance(node, Call) and node.name == "add" else "mul"
-    every = list(children(node) if name == "add" else _factors(node))
+    every = list(children(node) if name == "add" else tree_factors(node))
     plain = [part for part in every if not _is_mixed(part)]
     return name, [call(name, *plain)] * bool(plain) + [part for part in every if _is_mixed(part)]
 
@@ -87,7 +76,7 @@ def _replaced(node: Node, part: Node) -> Node:
     """The tree with the variable `T` for a part, also where that part's factors stand among others."""
     if node == part:
         return Symbol(T)
-    wanted, present = Counter(_factors(part)), Counter(_factors(node))
+    wanted, present = Counter(tree_factors(part)), Counter(tree_factors(node))
     if wanted.total() > 1 and wanted <= present:
         return call("mul", Symbol(T), *(_replaced(rest, part) for rest in (present - wanted).elements()))
     return rebuild(node, lambda child: _replaced(child, part))
@@ -250,7 +239,7 @@ class TreeProver:
 
     def _by_quotient(self, node: Node, region: Region) -> Fact | None:
         above, below = [], []
-        for factor in _factors(node):
+        for factor in tree_factors(node):
             if isinstance(factor, Call) and factor.name == "div" and _is_mixed(factor):
                 below.append(factor.args[1])
             else:

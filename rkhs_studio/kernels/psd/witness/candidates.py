@@ -10,8 +10,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Array, Indices, Matrix
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.points import Point
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
+from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, Round
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Number, walk
 

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.points import Point, point_latex
+from rkhs_studio.calculus.points import point_latex
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import Domain
+from rkhs_studio.formula.domains import Domain, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.text import point_text
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues
-from rkhs_studio.kernels.referee.evaluation import quadratic_form, value_at
+from rkhs_studio.kernels.referee.evaluation import exact_gram, quadratic_form, value_at
 from rkhs_studio.kernels.referee.figures import figure
 
 DIGITS = 6
@@ -89,7 +89,7 @@ def _relation(is_exact: bool) -> str:
 
 def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
     with working_precision(64):
-        values = [[value_at(kernel, x, y) for y in points] for x in points]
+        values = list(exact_gram(kernel, points))
         entries = [[_entry_text(value, 5) for value in row] for row in values]
     if not all(map(all, entries)):
         return None
@@ -105,11 +105,6 @@ def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
 def _entry_text(value: Value, digits: int) -> str | None:
     """A ball about 0 settles no digit, but may be 0 to many decimals."""
     return figure(value, digits) or ("0." + "0" * digits if abs(value) < 10.0 ** -(digits + 1) else None)
-
-
-def point_text(point: Point) -> str:
-    parts = [plain(node) for node in point[:6]] + ["…"] * (len(point) > 6)
-    return parts[0] if len(point) == 1 else f"({', '.join(parts)})"
 
 
 def _precisions(most: int) -> Iterator[int]:

@@ -6,8 +6,8 @@ from itertools import combinations
 from flint import fmpq
 
 from rkhs_studio.calculus.budget import spend
+from rkhs_studio.formula.domains import Point
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.witness.certificate import (
@@ -18,17 +18,7 @@ from rkhs_studio.kernels.psd.witness.certificate import (
 )
 from rkhs_studio.kernels.psd.witness.cost import ball_steps
 from rkhs_studio.kernels.psd.witness.elimination import Inertia, eliminate
-from rkhs_studio.kernels.referee.evaluation import Point, value_at
-
-
-def _gram_rows(tree: Node, points: Sequence[Point], is_symmetric: bool) -> list[list[Value]]:
-    """Of a symmetric kernel, only the lower triangle."""
-    rows = []
-    for i, x in enumerate(points):
-        others = points[: i + 1] if is_symmetric else points
-        spend(ball_steps(tree) * len(others))
-        rows.append([value_at(tree, x, y) for y in others])
-    return rows
+from rkhs_studio.kernels.referee.evaluation import exact_gram
 
 
 def exact_inertia(
@@ -38,7 +28,8 @@ def exact_inertia(
     size = len(points)
     for bits in precisions:
         with working_precision(bits):
-            rows = _gram_rows(tree, points, is_symmetric)
+            spend(ball_steps(tree) * (size * (size + 1) // 2 if is_symmetric else size**2))
+            rows = list(exact_gram(tree, points, is_symmetric))
             if not all(balls.is_finite(value) for row in rows for value in row):
                 return Inertia(is_finite=False), None
             is_exact = all(isinstance(value, fmpq) for row in rows for value in row)

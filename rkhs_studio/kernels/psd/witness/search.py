@@ -14,10 +14,11 @@ from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget, spend, spent
 from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import Domain, FiniteSet
+from rkhs_studio.formula.core import pair_coordinates
+from rkhs_studio.formula.domains import Domain, FiniteSet, Point
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.witness.candidates import (
     PointSet,
@@ -36,7 +37,7 @@ from rkhs_studio.kernels.psd.witness.certificate import (
 from rkhs_studio.kernels.psd.witness.cost import attempt_steps, mending_steps
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 from rkhs_studio.kernels.psd.witness.shrink import guesses
-from rkhs_studio.kernels.referee.evaluation import Point, is_costly, probes
+from rkhs_studio.kernels.referee.evaluation import probes
 from rkhs_studio.progress import SILENT, Progress
 
 Refutation = Witness | Asymmetry
@@ -62,7 +63,7 @@ class Search:
     def _among_simple_points(self) -> Refutation | None:
         """A costly formula is tried on the first point alone, and then on as many as it can afford."""
         points = simple_points(self.domain)
-        if not is_costly(self.tree):
+        if not has_bound(self.tree):
             return self._attempt(points, must_be_defined=True)
         return certified(self.tree, [points.exact(0)], [1], bits=64) or self._attempt(points, True)
 
@@ -109,7 +110,7 @@ class Search:
 
     def _at_the_ends(self) -> Refutation | None:
         """A kernel that is PSD on a slightly smaller domain fails only there, perhaps far below rounding."""
-        if is_costly(self.tree):
+        if has_bound(self.tree):
             return None
         near = next(filter(None, map(self._attempt, near_ends(self.domain))), None)
         return near or self._in_high_precision([probes(self.domain, 4)], SECOND / 20)
@@ -162,7 +163,7 @@ def finite_gram(
     tree: Node, points: PointSet, must_be_defined: bool = False, charge: Callable[[float], None] = spend
 ) -> tuple[PointSet, Matrix]:
     """The Gram matrix, without the points at which floats overflow or the kernel has no value."""
-    values = coordinates("x", points.floats[:, None]) | coordinates("y", points.floats[None])
+    values = pair_coordinates(points.floats[:, None], points.floats[None])
     matrix = raw_values(tree, values)
     is_bad = ~np.isfinite(matrix)
     if is_bad.any() and (must_be_defined or is_bad.sum() <= 4 * len(points)):
