@@ -1,25 +1,10 @@
 """Kernel PCA on a user's table: embedding, classification and denoising."""
 
-from rkhs_studio.plugin.hooks import Entry, Topic, hookimpl
+from rkhs_studio.plugin.hooks import Topic, entries_of, hookimpl
 
 
 @hookimpl
 def rkhs_topic() -> Topic:
-    return Topic(
-        "kpca",
-        "Kernel PCA",
-        "The directions of greatest variance in a kernel's feature space, on your own table.",
-        (
-            Entry("embed", "Embed", "rkhs_kpca.embed.experiment:Embed", "rkhs_kpca.views:EmbedView"),
-            Entry(
-                "classify",
-                "Classify",
-                "rkhs_kpca.classify.experiment:Classify",
-                "rkhs_kpca.views:ClassifyView",
-            ),
-            Entry(
-                "denoise", "Denoise", "rkhs_kpca.denoise.experiment:Denoise", "rkhs_kpca.views:DenoiseView"
-            ),
-        ),
-        order=60,
-    )
+    entries = entries_of(__name__, embed="Embed", classify="Classify", denoise="Denoise")
+    summary = "The directions of greatest variance in a kernel's feature space, on your own table."
+    return Topic("kpca", "Kernel PCA", summary, entries, order=60)

@@ -28,10 +28,10 @@ class Recent(Generic[T]):
         return key in self._kept
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        found = self._kept.pop(key, None)
-        if found is None:
+        value = self._kept.pop(key, None)
+        if value is None:
             for old in list(self._kept)[: max(0, len(self._kept) + 1 - self._size)]:
                 self._kept.pop(old, None)  # First, to free its memory for the work.
-            found = make()
-        self._kept[key] = found
-        return found
+            value = make()
+        self._kept[key] = value
+        return value

@@ -8,7 +8,7 @@ import numpy as np
 from rkhs_kpca.labels import class_name, is_a_scale
 from rkhs_kpca.pca.components import Components
 from rkhs_studio.arrays import Array, Matrix
-from rkhs_studio.data.cells import reading
+from rkhs_studio.data.cells import read_number
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.writing import csv_of
 from rkhs_studio.plugin.table import TableSource
@@ -49,12 +49,12 @@ def left_out(features: Features, new: Features | None = None) -> dict[str, Table
     """The table of what was not used, if anything was left out but a label."""
 
     def table() -> dict[str, list[str]]:
-        found = features.left_out()
+        omitted = features.left_out()
         if new is not None:
             theirs, columns = new.left_out(), len(new.unused)
-            found["what"] += [f"new data, {what}" for what in theirs["what"][columns:]]
-            found["why"] += theirs["why"][columns:]
-        return found
+            omitted["what"] += [f"new data, {what}" for what in theirs["what"][columns:]]
+            omitted["why"] += theirs["why"][columns:]
+        return omitted
 
     roles = {f"the {key}" for key in features.extras}
     lacks_rows = any(len(part.rows) < len(part.table.lines) for part in (features, new) if part)
@@ -75,20 +75,20 @@ def painted(features: Features, key: str = "") -> dict[str, str]:
     return {"painted": csv_of(header, columns)}
 
 
-def spectrum_table(found: Components) -> dict[str, Any]:
-    ratios = np.minimum(found.values / found.trace, 1)
+def spectrum_table(components: Components) -> dict[str, Any]:
+    ratios = np.minimum(components.values / components.trace, 1)
     return {
-        "component": np.arange(1, found.count + 1),
-        "eigenvalue": found.values.copy(),
-        "variance": found.values / len(found.scores),
+        "component": np.arange(1, components.count + 1),
+        "eigenvalue": components.values.copy(),
+        "variance": components.values / len(components.scores),
         "ratio": ratios,
         "cumulative": np.minimum(np.cumsum(ratios), 1),
-        "error": found.errors.copy(),
+        "error": components.errors.copy(),
     }
 
 
 def _as_class(value: Any) -> str:
     """As text: once painted, a column of numbers would be taken for a feature."""
-    if isinstance(value, str) and reading(value) == (None, None):
+    if isinstance(value, str) and read_number(value) == (None, None):
         return value
     return f"class {class_name(value)}"

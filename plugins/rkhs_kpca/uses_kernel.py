@@ -15,7 +15,7 @@ from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.layout import Options
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.coordinates import COORDINATE
+from rkhs_studio.formula.scalars import COORDINATE
 from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, with_products
 from rkhs_studio.formula.tree import variables
 from rkhs_studio.kernels.kernel import Kernel
@@ -91,9 +91,9 @@ class UsesKernel(UsesColumns):
             return None
         new = features.new_rows(source, Options.among(dict(self)))
         labels = {key: new.table.find(column.name) for key, column in features.extras.items()}
-        found = {key: column for key, column in labels.items() if column and new.table.has_header}
+        label_columns = {key: column for key, column in labels.items() if column and new.table.has_header}
         warnings = [warning for warning in new.warnings if not warning.startswith("Columns left out")]
-        return replace(new, extras=found, warnings=warnings)
+        return replace(new, extras=label_columns, warnings=warnings)
 
 
 def _constant_columns(features: Features) -> list[str]:
@@ -147,7 +147,7 @@ def row_values(features: Features, kernel: Kernel, status: str) -> dict[str, Any
 
 def unused_factor(kernel: Kernel, factor: float | str) -> list[str]:
     is_unused = factor not in (1, "auto") and not kernel.needs_width
-    return ["The width factor has no effect: this kernel leaves no width to the studio."] * is_unused
+    return ["The width factor has no effect: this kernel leaves no width to the studio."] if is_unused else []
 
 
 def model_warnings(

@@ -98,9 +98,9 @@ def measure_on(density: Node, axis: Axis) -> Measure:
         breaks = inside(np.array(breakpoints(density, low, high)), low, high)
         if len(breaks) > _MAX_ANCHORS:
             raise InputError(f"The formula has more than {_MAX_ANCHORS} kinks or jumps on this domain.")
-        found = {place: exact_zero(switches(density), place) for place in breaks.tolist()}
-        measure.exact |= {place: node for place, node in found.items() if node}
-        _grade(measure, merged(np.r_[low, breaks, high], hiding_places(density, low, high)))
+        exact_breaks = {place: exact_zero(switches(density), place) for place in breaks.tolist()}
+        measure.exact |= {place: node for place, node in exact_breaks.items() if node}
+        _grade(measure, merged(np.r_[low, breaks, high], spike_candidates(density, low, high)))
         measure.edges = seeing_edges(density, measure.edges, (COARSE, FINE))
         _bisect(measure)
         measure.doubt += _misplaced_mass(measure, breaks)
@@ -146,10 +146,10 @@ def merged(edges: Vector, more: Vector) -> Vector:
     return edges
 
 
-def hiding_places(density: Node, low: float, high: float) -> Vector:
+def spike_candidates(density: Node, low: float, high: float) -> Vector:
     """Where a spike could sit between the nodes of any rule."""
-    found = [zeros(part, low, high) for part in dict.fromkeys(inner_parts(density)) if variables(part)]
-    return np.concatenate([[], *(places for places in found if len(places) <= 8)])
+    zero_sets = [zeros(part, low, high) for part in dict.fromkeys(inner_parts(density)) if variables(part)]
+    return np.concatenate([[], *(places for places in zero_sets if len(places) <= 8)])
 
 
 def _grade(measure: Measure, anchors: Vector) -> None:
@@ -211,8 +211,8 @@ def _power_law_mass(measure: Measure, anchor: float, edge: float, guess: float) 
         mass = float(abs(distances[0]) * values[0]) / near
         doubt = 4 * mass * abs(near - nearer) / near**2
         if anchor == 0 and abs(near - nearer) > 1e-9:  # Next to 0, balls can follow a logarithm all the way.
-            found = over_scales(lambda x: arb(balls.evaluate(measure.density, {"x1": x})), stop, -1)
-            return found if found[1] < doubt else (mass, doubt)
+            by_scales = over_scales(lambda x: arb(balls.evaluate(measure.density, {"x1": x})), stop, -1)
+            return by_scales if by_scales[1] < doubt else (mass, doubt)
     return mass, doubt
 
 
@@ -237,7 +237,7 @@ def bounded(integrand: Node, axis: Axis, share: float) -> tuple[float, float, fl
     anchors = [end for end in (axis.low, axis.high) if math.isfinite(end)]
     for reach in (1e9, 1e3):
         window = max(low, min(high, 0) - reach), min(high, max(low, 0) + reach)
-        places = np.r_[hiding_places(integrand, *window), breakpoints(integrand, *window)[:_MAX_ANCHORS]]
+        places = np.r_[spike_candidates(integrand, *window), breakpoints(integrand, *window)[:_MAX_ANCHORS]]
         anchors += inside(places, *window).tolist()
     distances = 2 ** np.arange(-40, 200, 0.25)
     sides = [(min(anchors, default=0.0), -1, axis.low), (max(anchors, default=0.0), 1, axis.high)]

@@ -62,7 +62,7 @@ def interpolated(edges: Vector, values: Matrix, places: Vector) -> Matrix:
     coefficients = to_legendre(order) @ values.reshape(len(edges) - 1, order, values.shape[1])
     panels = np.clip(np.searchsorted(edges, places) - 1, 0, len(edges) - 2)
     basis = legendre(np.clip((places - edges[panels]) / np.diff(edges)[panels], 0, 1), order)
-    found = np.empty((len(places), values.shape[1]))
+    interpolant = np.empty((len(places), values.shape[1]))
     for panel in np.unique(panels):
-        found[panels == panel] = basis[panels == panel] @ coefficients[panel]
-    return found
+        interpolant[panels == panel] = basis[panels == panel] @ coefficients[panel]
+    return interpolant

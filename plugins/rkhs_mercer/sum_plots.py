@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Rule, Style, Symbol, X
+from rkhs_studio.plugin.marks import Curve, Handle, Mark, Marker, Plot, Points, Rule, Style, X
 
 _SUBSCRIPTS = {"j": "ⱼ", "m": "ₘ"}
 
@@ -25,17 +25,17 @@ def sum_plots(series: Sequence[Sums], truncation: int, index: str, table: str) -
     low = _SUBSCRIPTS[index]
     points: list[Mark] = []
     sums: list[Mark] = []
-    for place, found in enumerate(series):
-        j = np.arange(1, len(found.terms) + 1)
-        of = f" of {found.name}" if len(series) > 1 else ""
+    for place, partial_sum in enumerate(series):
+        j = np.arange(1, len(partial_sum.terms) + 1)
+        of = f" of {partial_sum.name}" if len(series) > 1 else ""
         for name, values, is_norm in (
-            (f"a{low}²", found.squares, False),
-            (f"a{low}²/λ{low}", found.terms, True),
+            (f"a{low}²", partial_sum.squares, False),
+            (f"a{low}²/λ{low}", partial_sum.terms, True),
         ):
             color = place if len(series) > 1 else int(is_norm)
             is_shown = (values > 0) & np.isfinite(values)
             rows = None if place else (j - 1)[is_shown]
-            symbol: Symbol = "circle" if is_norm else "ring"
+            symbol: Marker = "circle" if is_norm else "ring"
             points.append(
                 Points(j[is_shown], values[is_shown], symbol, 6, rows=rows, label=name + of, color=color)
             )
@@ -50,8 +50,8 @@ def sum_plots(series: Sequence[Sums], truncation: int, index: str, table: str) -
                     color=color,
                 )
             )
-        if not place and found.norm_squared and math.isfinite(found.norm_squared):
-            sums.append(Rule(y=found.norm_squared, style="dotted", label=f"‖{found.name}‖²"))
+        if not place and partial_sum.norm_squared and math.isfinite(partial_sum.norm_squared):
+            sums.append(Rule(y=partial_sum.norm_squared, style="dotted", label=f"‖{partial_sum.name}‖²"))
     most = max(len(series[0].terms), 1)
     handle = truncation_handle(min(truncation, most), most)
     if any(np.size(mark.x) for mark in points if isinstance(mark, Points)):

@@ -14,7 +14,7 @@ from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.enclosures.balls import to_value
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.kernels.psd.witness.elimination import Inertia, eliminate
-from rkhs_studio.kernels.psd.witness.shrink import EPSILON, guesses, unit_scales, whole_multiples
+from rkhs_studio.kernels.psd.witness.shrink import EPSILON, small_witnesses, unit_scales, whole_multiples
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.kernels.referee.gate import Check
 from rkhs_studio.kernels.referee.matrices import (
@@ -165,33 +165,33 @@ class Symmetrized:
 
     def scaled(self) -> Matrix:
         with np.errstate(over="ignore"):
-            found = self.matrix * self.scales[:, None]
-            found *= self.scales
-        return np.asarray(np.clip(found, -1e150, 1e150, out=found))
+            unit = self.matrix * self.scales[:, None]
+            unit *= self.scales
+        return np.asarray(np.clip(unit, -1e150, 1e150, out=unit))
 
 
 def in_floats(square: Symmetrized, progress: Progress = SILENT) -> Definiteness:
     """What the eigenvalues show, with a direction that seems negative. Nothing is claimed as proved."""
     progress.update(0, "Eigenvalues")
     eigenvalues = np.linalg.eigvalsh(square.matrix)
-    found = Definiteness("psd", eigenvalues, square.band(eigenvalues), None)
+    definiteness = Definiteness("psd", eigenvalues, square.band(eigenvalues), None)
     if pair := square.asymmetric_pair():
-        return replace(found, code="not_symmetric", pair=pair)
+        return replace(definiteness, code="not_symmetric", pair=pair)
     # Large rows must not hide small ones in their rounding: scaling changes no sign, and no rank.
     is_even = square.scales.max() <= 4 * square.scales.min()
     telling = eigenvalues
-    if not is_even and abs(eigenvalues).min() <= found.band:
+    if not is_even and abs(eigenvalues).min() <= definiteness.band:
         progress.update(0.4, "Eigenvalues at unit diagonal")
         telling = np.linalg.eigvalsh(square.scaled())
     band = square.band(telling)
-    found = replace(found, rank=int(np.count_nonzero(abs(telling) > band)))
+    definiteness = replace(definiteness, rank=int(np.count_nonzero(abs(telling) > band)))
     progress.update(0.8, "Checking the verdict")
     if telling[0] < -band:
         direction = _direction(
             square, telling[0] * (square.scales.min() ** 2 if telling is eigenvalues else 1)
         )
-        return replace(found, code="not_psd", direction=direction)
-    return replace(found.clipped(), code="positive_definite") if telling[0] > band else found
+        return replace(definiteness, code="not_psd", direction=direction)
+    return replace(definiteness.clipped(), code="positive_definite") if telling[0] > band else definiteness
 
 
 def judged(square: Symmetrized, progress: Progress = SILENT) -> Definiteness:
@@ -287,7 +287,7 @@ def _direction(square: Symmetrized, least: float) -> Direction | None:
         rows, steep = _failing_rows(square, least)
     block = matrix[np.ix_(rows, rows)] if len(rows) < square.size else matrix
     if steep is None or len(rows) <= _MAX_SHRUNK:
-        trials = ((rows[some], coefficients) for some, coefficients in guesses(block))
+        trials = ((rows[some], coefficients) for some, coefficients in small_witnesses(block))
     else:
         trials = ((rows, coefficients) for coefficients in whole_multiples(block, steep))
     direction = None

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from rkhs_studio.errors import InputError, did_you_mean
-from rkhs_studio.formula.sliders import settings
-from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.sliders import slider_settings
+from rkhs_studio.formula.text import plain_text
 from rkhs_studio.formula.tree import (
     Bound,
     Named,
@@ -29,13 +29,13 @@ def varied_name(text: str, name: str | None) -> str:
     """The name that was asked for, or else the formula's first constant."""
     if name := (name or "").strip():
         return name
-    if found := settings(text):
-        return found[0].name
+    if settings := slider_settings(text):
+        return settings[0].name
     raise InputError('The formula has no constant to vary. Add one after a semicolon: "; a=1".', "constant")
 
 
 def with_value(text: str, name: str, value: float) -> Kernel:
-    known = settings(text)
+    known = slider_settings(text)
     places = [setting for setting in known if setting.name == name]
     for setting in reversed(places):
         text = setting.changed(text, value)
@@ -62,7 +62,7 @@ def combined(first: Kernel, second: Kernel, operation: str) -> Kernel:
         if operation == "difference"
         else call("add" if operation == "sum" else "mul", left, right)
     )
-    return Kernel(plain(tree), width=1)
+    return Kernel(plain_text(tree), width=1)
 
 
 def integrated(kernel: Kernel, name: str, start: float, stop: float) -> Kernel:
@@ -78,4 +78,4 @@ def integrated(kernel: Kernel, name: str, start: float, stop: float) -> Kernel:
         return rebuild(node, varied)
 
     term = varied(_written_out(kernel, {name: index}))
-    return Kernel(plain(Bound("integral", term, index.name, number(start), number(stop))), width=1)
+    return Kernel(plain_text(Bound("integral", term, index.name, number(start), number(stop))), width=1)

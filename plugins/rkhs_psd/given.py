@@ -10,7 +10,7 @@ import numpy as np
 from flint import fmpq
 
 from rkhs_studio.arrays import Array, Indices, Matrix
-from rkhs_studio.data.table import EXACT_INTEGERS, Column
+from rkhs_studio.data.table import EXACT_INTEGERS, DataColumn
 from rkhs_studio.formula.enclosures.balls import to_value
 
 Block = list[list[fmpq]]
@@ -25,7 +25,7 @@ def is_ratio(cell: str) -> bool:
     return bool(_RATIO.fullmatch(cell))
 
 
-def cells_of(columns: Sequence[Column]) -> Array | None:
+def cells_of(columns: Sequence[DataColumn]) -> Array | None:
     """The text of each entry, with None where a column has none."""
     if all(column.cells is None for column in columns):
         return None

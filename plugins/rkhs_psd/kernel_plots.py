@@ -107,8 +107,8 @@ def kernel_plots(kernel: Kernel, domain: Domain, decision: Decision) -> Iterator
     if decision.witness:
         yield _witness_plot(domain, decision)
     yield _sections_plot(path, values)
-    if domain.has_interior and (found := _density_plot(kernel, domain)):
-        yield found
+    if domain.has_interior and (plot := _density_plot(kernel, domain)):
+        yield plot
 
 
 def _sections_plot(path: Path, values: Matrix) -> Plot:
@@ -124,7 +124,7 @@ def _sections_plot(path: Path, values: Matrix) -> Plot:
                 style="dotted" if path.is_discrete else "solid",
             )
         )
-        marks += [Points(path.places, values[:, column], size=5, color=color)] * path.is_discrete
+        marks += [Points(path.places, values[:, column], size=5, color=color)] if path.is_discrete else []
     return Plot("sections", "Sections k(·, y)", x=path.name, y="k(x, y)", marks=marks)
 
 
@@ -148,7 +148,7 @@ def _witness_plot(domain: Domain, decision: Decision) -> Plot:
             for x, y, text in zip(across, upward, texts, strict=True)
         ]
     names = ("x", "coefficient c") if is_line else (f"x{axes[0] + 1}", f"x{axes[1] + 1}")
-    note = f"two of {domain.dimension} coordinates" * (domain.dimension > 2)
+    note = f"two of {domain.dimension} coordinates" if domain.dimension > 2 else ""
     return Plot(
         "witness",
         title,
@@ -180,26 +180,28 @@ def _signed_points(
 
 
 def _density_plot(kernel: Kernel, domain: Domain) -> Plot | None:
-    if (found := spectral_density(kernel, domain.dimension)) is None:
+    if (density := spectral_density(kernel, domain.dimension)) is None:
         return None
     marks: list[Mark] = [
         Rule(y=0, style="solid", color="muted"),
-        Curve(found.frequencies, found.values, color=0),
+        Curve(density.frequencies, density.values, color=0),
     ]
-    marks.append(Band(found.frequencies, 0, np.maximum(found.values, 0), opacity=0.15, color=0))
-    is_negative = found.values < -1e-4 * found.values.max()
+    marks.append(Band(density.frequencies, 0, np.maximum(density.values, 0), opacity=0.15, color=0))
+    is_negative = density.values < -1e-4 * density.values.max()
     if is_negative.any():
         marks.append(
             Curve(
-                found.frequencies,
-                np.where(is_negative, found.values, np.nan),
+                density.frequencies,
+                np.where(is_negative, density.values, np.nan),
                 width=3,
                 label="S < 0",
                 color=1,
             )
         )
     is_whole_space = all(math.isinf(span.low) and math.isinf(span.high) for span in domain.spans())
-    notes = ["smoothed"] * found.is_smoothed + ["along the first axis"] * found.is_marginal
-    notes += ["of the formula on all of space"] * (not is_whole_space)
-    x = "frequency ω" if domain.dimension == 1 or found.is_marginal else "frequency ‖ω‖"
+    notes = (["smoothed"] if density.is_smoothed else []) + (
+        ["along the first axis"] if density.is_marginal else []
+    )
+    notes += ["of the formula on all of space"] if not is_whole_space else []
+    x = "frequency ω" if domain.dimension == 1 or density.is_marginal else "frequency ‖ω‖"
     return Plot("density", "Spectral density", x=x, y="S(ω)", marks=marks, note=", ".join(notes))

@@ -5,8 +5,8 @@ from typing import Any
 
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import Domain
-from rkhs_studio.formula.latex import latex
-from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.notation import latex
+from rkhs_studio.formula.text import plain_text
 from rkhs_studio.formula.tree import Symbol
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import Decision, Witness
@@ -52,11 +52,11 @@ def kernel_latex(kernel: Kernel) -> str:
 
 def witness_columns(decision: Decision, dimension: int) -> dict[str, Any]:
     """Exact numbers, as text. The two points of an asymmetry have no coefficients."""
-    found = decision.witness
-    points = found.points if found else ()
-    columns = {f"x{i + 1}": [plain(point[i]) for point in points] for i in range(dimension)}
+    witness = decision.witness
+    points = witness.points if witness else ()
+    columns = {f"x{i + 1}": [plain_text(point[i]) for point in points] for i in range(dimension)}
     return columns | {
-        "c": list(map(str, found.coefficients)) if isinstance(found, Witness) else [""] * len(points)
+        "c": list(map(str, witness.coefficients)) if isinstance(witness, Witness) else [""] * len(points)
     }
 
 

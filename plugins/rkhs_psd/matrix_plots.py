@@ -52,11 +52,11 @@ def matrix_plot(
     )
 
 
-def spectrum_plot(found: Definiteness, title: str = "Eigenvalues") -> Plot:
-    values = found.eigenvalues[::-1]
+def spectrum_plot(definiteness: Definiteness, title: str = "Eigenvalues") -> Plot:
+    values = definiteness.eigenvalues[::-1]
     places = np.arange(1, len(values) + 1)
     marks: list[Mark] = [Rule(y=0, style="solid", color="muted")]
-    for kept, label, color in _by_sign(found):
+    for kept, label, color in _by_sign(definiteness):
         if len(values) <= _MAX_BARS:
             marks.append(Bars(places[kept], values[kept], color=color))
         label = label if not kept.all() else ""
@@ -64,21 +64,21 @@ def spectrum_plot(found: Definiteness, title: str = "Eigenvalues") -> Plot:
             Points(places[kept], values[kept], size=5, rows=places[kept] - 1, label=label, color=color)
         )
     ticks = {float(j): str(j) for j in places} if len(values) <= _MAX_TICKS else None
-    note = "of the symmetric part" if found.pair else ""
+    note = "of the symmetric part" if definiteness.pair else ""
     return Plot(
         "spectrum", title, x="j", y="eigenvalue λⱼ", marks=marks, x_ticks=ticks, table="spectrum", note=note
     )
 
 
-def rounding_plot(found: Definiteness) -> Plot:
+def rounding_plot(definiteness: Definiteness) -> Plot:
     """The sizes on a log scale, where the band of rounding can be seen."""
-    band = found.band or 1e-300
-    sizes = np.maximum(abs(found.eigenvalues[::-1]), band / 1e3)
+    band = definiteness.band or 1e-300
+    sizes = np.maximum(abs(definiteness.eigenvalues[::-1]), band / 1e3)
     places = np.arange(1, len(sizes) + 1)
     marks: list[Mark] = [
         Band([0.5, len(sizes) + 0.5], band / 3e3, band, label="rounding band", color="muted")
     ]
-    for kept, label, color in _by_sign(found):
+    for kept, label, color in _by_sign(definiteness):
         marks.append(Points(places[kept], sizes[kept], rows=places[kept] - 1, label=label, color=color))
     ticks = {float(j): str(j) for j in places} if len(sizes) <= _MAX_TICKS else None
     return Plot(
@@ -93,18 +93,18 @@ def rounding_plot(found: Definiteness) -> Plot:
     )
 
 
-def _by_sign(found: Definiteness) -> list[tuple[Array, str, Color]]:
-    values = found.eigenvalues[::-1]
+def _by_sign(definiteness: Definiteness) -> list[tuple[Array, str, Color]]:
+    values = definiteness.eigenvalues[::-1]
     groups: list[tuple[Array, str, Color]] = [
-        (values > found.band, "positive", 0),
-        (abs(values) <= found.band, "0 within rounding", "muted"),
-        (values < -found.band, "negative", 1),
+        (values > definiteness.band, "positive", 0),
+        (abs(values) <= definiteness.band, "0 within rounding", "muted"),
+        (values < -definiteness.band, "negative", 1),
     ]
     return [group for group in groups if group[0].any()]
 
 
-def direction_plot(found: Definiteness, names: Sequence[str]) -> list[Plot]:
-    if not (direction := found.direction):
+def direction_plot(definiteness: Definiteness, names: Sequence[str]) -> list[Plot]:
+    if not (direction := definiteness.direction):
         return []
     marks = [
         Bars(direction.rows + 1, [float(c) for c in direction.coefficients], color=1),
@@ -124,8 +124,8 @@ def direction_plot(found: Definiteness, names: Sequence[str]) -> list[Plot]:
     ]
 
 
-def flagged_entries(found: Definiteness) -> list[Mark]:
-    if not found.pair:
+def flagged_entries(definiteness: Definiteness) -> list[Mark]:
+    if not definiteness.pair:
         return []
-    places = np.array(found.pair) + 1
+    places = np.array(definiteness.pair) + 1
     return [Points(places, places[::-1], "ring", 30, color="ink")]

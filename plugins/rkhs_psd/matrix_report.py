@@ -51,9 +51,9 @@ def _sentence(definiteness: Definiteness, names: Sequence[str], noun: str) -> st
     return f"Positive semidefinite up to rounding, with the numerical rank {rank} of {size}."
 
 
-def _failure(found: Definiteness, names: Sequence[str], noun: str) -> str:
-    if not (direction := found.direction):
-        return f"the least eigenvalue is {found.eigenvalues[0]:.3g}"
+def _failure(definiteness: Definiteness, names: Sequence[str], noun: str) -> str:
+    if not (direction := definiteness.direction):
+        return f"the least eigenvalue is {definiteness.eigenvalues[0]:.3g}"
     listed, coefficients = (
         ", ".join(names[i] for i in direction.rows[:6]),
         ", ".join(map(str, direction.coefficients[:6])),
@@ -65,30 +65,34 @@ def _failure(found: Definiteness, names: Sequence[str], noun: str) -> str:
     return f"c = ({coefficients}) on the {noun}s {listed} gives cᵀKc = {direction.value}"
 
 
-def matrix_values(found: Definiteness) -> dict[str, Any]:
+def matrix_values(definiteness: Definiteness) -> dict[str, Any]:
     """An asymmetric matrix is given no eigenvalues: those at hand belong to its symmetric part."""
-    least, greatest = (None, None) if found.pair else (found.eigenvalues[0], found.eigenvalues[-1])
+    least, greatest = (
+        (None, None) if definiteness.pair else (definiteness.eigenvalues[0], definiteness.eigenvalues[-1])
+    )
     return {
         "min_eigenvalue": least,
         "max_eigenvalue": greatest,
-        "rank": found.rank,
-        "rounding_band": found.band,
+        "rank": definiteness.rank,
+        "rounding_band": definiteness.band,
     }
 
 
-def spectrum_table(found: Definiteness) -> dict[str, Any]:
-    values = found.eigenvalues[::-1]
+def spectrum_table(definiteness: Definiteness) -> dict[str, Any]:
+    values = definiteness.eigenvalues[::-1]
     signs = np.where(
-        values > found.band, "positive", np.where(values < -found.band, "negative", "within rounding")
+        values > definiteness.band,
+        "positive",
+        np.where(values < -definiteness.band, "negative", "within rounding"),
     )
     return {"j": np.arange(1, len(values) + 1), "eigenvalue": values, "sign": signs.tolist()}
 
 
-def witness_table(found: Definiteness, names: Sequence[str]) -> dict[str, Any]:
+def witness_table(definiteness: Definiteness, names: Sequence[str]) -> dict[str, Any]:
     """A coefficient for every row, so that c can be multiplied with the whole matrix."""
-    if not found.direction:
+    if not definiteness.direction:
         return {"row": [], "c": []}
-    given = dict(zip(found.direction.rows.tolist(), found.direction.coefficients, strict=True))
+    given = dict(zip(definiteness.direction.rows.tolist(), definiteness.direction.coefficients, strict=True))
     coefficients = [given.get(i, 0) for i in range(len(names))]
     is_long = max(map(abs, coefficients)) > 2**62
     return {"row": list(names), "c": list(map(str, coefficients)) if is_long else coefficients}

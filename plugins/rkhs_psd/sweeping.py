@@ -79,14 +79,14 @@ def simplest_between(low: float, high: float, finest: float) -> float | None:
 
 def refined(cases: list[Case], at: Callable[[float], Case], finest: float, progress: Progress) -> list[Case]:
     """More cases around each change. Short decimals come first, so a change at 2 is met exactly."""
-    found = list(cases)
+    tried = list(cases)
     changes = [pair for pair in pairwise(cases) if pair[0].verdict != pair[1].verdict][:_MAX_CHANGES]
     for done, (left, right) in enumerate(changes):
         for turn in range(_MAX_REFINEMENTS):
             progress.update((done + turn / _MAX_REFINEMENTS) / len(changes), "Locating the change")
             if (value := simplest_between(left.value, right.value, finest)) is None:
                 break
-            found.append(middle := at(value))
+            tried.append(middle := at(value))
             # With a third verdict in between, the end of what is proved PSD is followed.
             is_left = middle.verdict == left.verdict or (
                 middle.verdict != right.verdict and right.verdict == "psd"
@@ -94,4 +94,4 @@ def refined(cases: list[Case], at: Callable[[float], Case], finest: float, progr
             left, right = (middle, right) if is_left else (left, middle)
             if middle.verdict == "undecided" and turn > 2:
                 break
-    return sorted(found, key=lambda case: case.value)
+    return sorted(tried, key=lambda case: case.value)

@@ -6,10 +6,10 @@ import numpy as np
 
 from rkhs_psd.kernel_plots import path_through, values_between
 from rkhs_psd.sweeping import Case
-from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points, Rule, Symbol
+from rkhs_studio.plugin.marks import Color, Curve, Mark, Marker, Plot, Points, Rule
 
 #: Each verdict's words, color and symbol, from the bottom of a plot up.
-_LOOKS: dict[str, tuple[str, Color, Symbol]] = {
+_LOOKS: dict[str, tuple[str, Color, Marker]] = {
     "undefined": ("undefined", "muted", "square"),
     "not_symmetric": ("asymmetric", 3, "triangle"),
     "not_psd": ("not PSD", 1, "cross"),

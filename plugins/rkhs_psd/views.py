@@ -66,11 +66,11 @@ class GramView(_Matrices):
         return super()._overlays(result, row, column) | {"points": pair}
 
 
-class CheckKernelView(View):
+class KernelView(View):
     arrangement = (("kernel", ("witness", "sections")), ("density",))
 
 
-class CheckMatrixView(_Matrices):
+class MatrixView(_Matrices):
     arrangement = (("matrix", "spectrum"), ("witness", "rounding"))
     matrices = ("matrix",)
 

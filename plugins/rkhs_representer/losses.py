@@ -49,19 +49,19 @@ class Loss:
         residual = y - f
         match self.name:
             case "logistic":
-                found = np.logaddexp(0, -y * f)
+                losses = np.logaddexp(0, -y * f)
             case "hinge":
-                found = np.maximum(0, 1 - y * f)
+                losses = np.maximum(0, 1 - y * f)
             case "epsilon":
-                found = np.maximum(0, abs(residual) - self.epsilon)
+                losses = np.maximum(0, abs(residual) - self.epsilon)
             case "quantile":
-                found = np.maximum(self.quantile * residual, (self.quantile - 1) * residual)
+                losses = np.maximum(self.quantile * residual, (self.quantile - 1) * residual)
             case "huber":
                 inner = np.minimum(abs(residual), self.epsilon)
-                found = inner * (abs(residual) - inner / 2)
+                losses = inner * (abs(residual) - inner / 2)
             case _:
-                found = residual**2
-        return np.asarray(found)
+                losses = residual**2
+        return np.asarray(losses)
 
     def box(self, y: Floats) -> tuple[Floats, Floats]:
         """The range of each dual variable."""

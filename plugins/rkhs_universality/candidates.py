@@ -7,8 +7,7 @@ from itertools import combinations, islice, product
 
 import numpy as np
 
-from rkhs_studio.calculus.algebra.form import PI as PI_FORM
-from rkhs_studio.calculus.algebra.form import variable
+from rkhs_studio.calculus.algebra.form import FORM_PI, variable
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import differentiated, normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE
@@ -127,12 +126,12 @@ def _special_places(kernel: Node, axis: Axis, index: int, base: Point) -> Iterat
         yield from (_shifted(axis.start, call("mul", number(count), half_period)) for count in _HALF_PERIODS)
     others = {f"x{i + 1}": place for i, place in enumerate(base) if i != index}
     parts = [part for part in dict.fromkeys(walk(kernel)) if name in variables(part) <= {name, *others}]
-    found = [
+    places = [
         place
         for part in parts[:12]
         for place in zeros(substitute(part, others), axis.low, axis.high, name)[:4]
     ]
-    mirrors = [between(axis, Fraction(1, 2)), *map(_recognized, dict.fromkeys(found))]
+    mirrors = [between(axis, Fraction(1, 2)), *map(_recognized, dict.fromkeys(places))]
     for half_period in half_periods(kernel, name):
         quarter = call("div", half_period, number(2))
         first = math.ceil(axis.low / value_of(quarter))
@@ -149,17 +148,17 @@ def half_periods(kernel: Node, name: str) -> list[Node]:
     """π/a, for each wave whose angle is a·x plus other terms. The index of a sum counts as 1."""
     indices = {part.variable: ONE for part in walk(kernel) if isinstance(part, Bound)}
     ordered = ANYWHERE.assuming(variable(name) - variable(f"y{name[1:]}"), True)  # So that |x − y| opens.
-    found = []
+    periods = []
     for part in dict.fromkeys(walk(kernel)):
         if isinstance(part, Call) and part.name in ("sin", "cos", "tan") and name in variables(part):
             try:
                 angle = normal(substitute(part.args[0], indices), ordered)
                 if (slope := differentiated(angle, name)) and not slope.variables:
-                    half_period = PI_FORM * power(slope, -1, ANYWHERE)
-                    found.append(to_tree(half_period * (1 if value_of(to_tree(slope)) > 0 else -1)))
+                    half_period = FORM_PI * power(slope, -1, ANYWHERE)
+                    periods.append(to_tree(half_period * (1 if value_of(to_tree(slope)) > 0 else -1)))
             except Intractable:
                 continue
-    return sorted(dict.fromkeys(found), key=value_of, reverse=True)[:3]
+    return sorted(dict.fromkeys(periods), key=value_of, reverse=True)[:3]
 
 
 def _recognized(value: float) -> Node:

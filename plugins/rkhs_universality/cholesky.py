@@ -16,7 +16,7 @@ from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.points import at_points
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import ball_gram, enclosed
+from rkhs_studio.formula.enclosures.arrays import ball_gram, point_balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.progress import SILENT, Progress
@@ -95,16 +95,16 @@ def _least(ball: arb) -> arb:
 
 def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Progress = SILENT) -> Factor:
     """Raises the precision until the rank is `most`, or stops growing. The rank is a proved lower bound."""
-    found = None
+    last_factor = None
     for bits in _PRECISIONS:
         with working_precision(bits):
             factor = factored(mended_gram(kernel, points), progress)
-        if found is not None and factor.rank <= found.rank:
+        if last_factor is not None and factor.rank <= last_factor.rank:
             break
-        found = factor
-        if found.rank >= most:
+        last_factor = factor
+        if last_factor.rank >= most:
             break
-    return found or factor
+    return last_factor or factor
 
 
 def without_value(entries: Array) -> list[list[int]]:
@@ -117,7 +117,7 @@ def mended_gram(kernel: Node, points: FiniteSet) -> Array:
 
     So they are on the diagonal where the formula has only a limit, as xy/(x + y) has at 0.
     """
-    places = enclosed(points.exact)
+    places = point_balls(points.exact)
     gram = ball_gram(kernel, places, places)
     for i, j in without_value(gram):
         with suppress(Intractable):

@@ -10,7 +10,7 @@ from rkhs_studio.calculus.algebra.region import region_of
 from rkhs_studio.calculus.algebra.separable import separated, squares
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
 from rkhs_studio.formula.domains import Domain, Round
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
@@ -43,8 +43,8 @@ class FiniteRank:
 
 
 def dimension_bound(kernel: Kernel, domain: Domain) -> int | None:
-    found = finite_rank(expand_sums(kernel.scalar(domain.dimension)), domain)
-    return None if found is None else found.bound
+    rank = finite_rank(expand_sums(kernel.scalar(domain.dimension)), domain)
+    return None if rank is None else rank.bound
 
 
 @metered(64)
@@ -54,9 +54,9 @@ def finite_rank(node: Node, domain: Domain) -> FiniteRank | None:
         return by_degree
     bound = rank_bound(node)
     try:
-        with budget(_SECONDS * SECOND):
-            if found := _expanded(node, domain):
-                return found
+        with step_limit(_SECONDS * SECOND):
+            if expanded := _expanded(node, domain):
+                return expanded
     except (Intractable, OutOfBudget):
         pass
     if by_degree or bound is None:
@@ -133,7 +133,7 @@ def _degree(node: Node, prefix: str) -> int | None:
         case Symbol():
             return 1
         case Call("add" | "neg" | "mul" as name, args):
-            degrees = [found for arg in args if (found := _degree(arg, prefix)) is not None]
+            degrees = [degree for arg in args if (degree := _degree(arg, prefix)) is not None]
             return (sum if name == "mul" else max)(degrees) if len(degrees) == len(args) else None
         case Call("div", (top, bottom)) if not variables(bottom):
             return _degree(top, prefix)
@@ -149,7 +149,7 @@ def rank_bound(node: Node) -> int | None:
         case _ if points_in(node) != "xy":
             return 1
         case Call("add" | "neg" | "mul" as name, args):
-            bounds = [found for arg in args if (found := rank_bound(arg)) is not None]
+            bounds = [bound for arg in args if (bound := rank_bound(arg)) is not None]
             return (math.prod if name == "mul" else sum)(bounds) if len(bounds) == len(args) else None
         case Call("div", (top, bottom)) if points_in(bottom) != "xy":
             return rank_bound(top)

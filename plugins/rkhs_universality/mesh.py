@@ -12,7 +12,7 @@ from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Node, Number, substitute
 from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.numerics.peaks import box_peaks, peaks
+from rkhs_studio.numerics.maxima import box_peaks, peaks
 from rkhs_studio.numerics.sampling import lattice
 from rkhs_studio.numerics.smoothness import require_continuous, resolving_grid
 from rkhs_universality.parametrization import Field, Parametrization, field
@@ -69,7 +69,7 @@ def _distinct(places: Vector) -> Vector:
 
 def lines(node: Node, region: Parametrization) -> list[tuple[int, Node]]:
     """The tree along a few lines parallel to each axis, with the number of that axis."""
-    found: list[tuple[int, Node]] = []
+    restrictions: list[tuple[int, Node]] = []
     for axis in range(0 if region.is_finite else region.dimension):
         for share in _LINE_SHARES:
             others = {
@@ -77,8 +77,8 @@ def lines(node: Node, region: Parametrization) -> list[tuple[int, Node]]:
                 for i, (low, high) in enumerate(region.window)
                 if i != axis
             }
-            found.append((axis, substitute(node, others)))
-    return list(dict.fromkeys(found))
+            restrictions.append((axis, substitute(node, others)))
+    return list(dict.fromkeys(restrictions))
 
 
 @cached(32)

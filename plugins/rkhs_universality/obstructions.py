@@ -11,7 +11,7 @@ from flint import fmpq
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import PI, ZERO, Form, total
+from rkhs_studio.calculus.algebra.form import FORM_PI, FORM_ZERO, Form, total
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal
 from rkhs_studio.calculus.algebra.region import ANYWHERE, LINE
@@ -26,7 +26,7 @@ from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.text import plain_text
 from rkhs_studio.formula.tree import ONE, Bound, Call, Node, number, rebuild, variables
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.words import tuple_text
@@ -59,7 +59,7 @@ def _without_whole_turns(node: Node, indices: frozenset[str] = frozenset()) -> N
         region = ANYWHERE
         for index in sorted(indices):
             region = region.with_axis(index, replace(LINE, is_whole=True))
-        if is_whole(normal(node.args[0], region) * power(PI * 2, -1, region), region).proved:
+        if is_whole(normal(node.args[0], region) * power(FORM_PI * 2, -1, region), region).proved:
             return ONE
     return rebuild(node, lambda child: _without_whole_turns(child, indices))
 
@@ -76,7 +76,7 @@ def diagonal_entry(kernel: Node, point: Point) -> Form:
 def vanishes(kernel: Node, point: Point) -> Answer:
     statement = "$k(a,a) = 0$ exactly"
     try:
-        return is_identical(diagonal_entry(kernel, point), ZERO).saying(statement)
+        return is_identical(diagonal_entry(kernel, point), FORM_ZERO).saying(statement)
     except Intractable as error:
         return unknown(statement, error)
 
@@ -118,7 +118,7 @@ def obstruction_among(kernel: Node, points: FiniteSet) -> Obstruction | None:
 
 
 def _text(point: Point) -> str:
-    parts, prefix = list(map(plain, simplified(point))), ""
+    parts, prefix = list(map(plain_text, simplified(point))), ""
     if max(map(len, parts)) > _LONGEST_EXACT:
         with working_precision(_BITS):
             figures = [figure(balls.ball(part), 7) for part in point]
@@ -184,6 +184,6 @@ def _add_up_to_zero(kernel: Node, points: Sequence[Point], weights: list[int]) -
     pairs = product(zip(points, weights, strict=True), repeat=2)
     try:
         squared = total(exact_entry(kernel, x, y) * (a * b) for (x, a), (y, b) in pairs)
-        return is_identical(squared, ZERO).saying(statement)
+        return is_identical(squared, FORM_ZERO).saying(statement)
     except Intractable as error:
         return unknown(statement, error)

@@ -16,19 +16,7 @@ from rkhs_studio.formula.core import Formula, coordinates, pair_coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, Round
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import (
-    ONE,
-    PI,
-    TWO,
-    ZERO,
-    Node,
-    Number,
-    Symbol,
-    call,
-    minus,
-    number,
-    substitute,
-)
+from rkhs_studio.formula.tree import ONE, PI, TWO, ZERO, Node, Number, Symbol, call, minus, number, substitute
 
 #: A function of points, which are given one to a row.
 Field = Callable[[Matrix], Vector]

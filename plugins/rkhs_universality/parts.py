@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import said_of
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Form, Monomial, term
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, Monomial, term
 from rkhs_studio.calculus.algebra.profiles import T
-from rkhs_studio.calculus.algebra.region import Region, side_of
+from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
@@ -17,12 +17,12 @@ from rkhs_studio.kernels.psd.rules.prover import psd_fact
 
 
 @metered(1024)
-def is_psd(node: Node, region: Region) -> Answer:
+def is_psd(node: Node, region: FeasibleSet) -> Answer:
     """Whether the tree has a value or a limit throughout the region, and is PSD there."""
     return Answer(said_of(node, region, "is PSD"), psd_fact(node, region) is not None)
 
 
-def stays_positive(form: Form, region: Region) -> Answer:
+def stays_positive(form: Form, region: FeasibleSet) -> Answer:
     """`is_positive` speaks only of places with a value, and exp(−1/x²) tends to 0 at one without."""
     positive = is_positive(form, region)
     if not positive.proved:  # Saves time only.
@@ -36,8 +36,8 @@ def points_in(node: Node) -> str:
 
 
 def _replaced(node: Node, change: Callable[[Node], Node | None]) -> Node:
-    found = change(node)
-    return rebuild(node, lambda child: _replaced(child, change)) if found is None else found
+    replacement = change(node)
+    return rebuild(node, lambda child: _replaced(child, change)) if replacement is None else replacement
 
 
 def _parts(node: Node) -> Iterator[Node]:
@@ -73,5 +73,5 @@ def coefficients_of(form: Form) -> dict[Monomial, Form]:
     row: dict[Monomial, Form] = {}
     for monomial, value in form.terms.items():
         moving = tuple(factor for factor in monomial if factor[0].variables)
-        row[moving] = row.get(moving, ZERO) + term([f for f in monomial if not f[0].variables], value)
-    return {moving: entry for moving, entry in row.items() if not is_identical(entry, ZERO).proved}
+        row[moving] = row.get(moving, FORM_ZERO) + term([f for f in monomial if not f[0].variables], value)
+    return {moving: entry for moving, entry in row.items() if not is_identical(entry, FORM_ZERO).proved}

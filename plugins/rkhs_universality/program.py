@@ -58,9 +58,9 @@ class Problem:
     def projections(self) -> Matrix:
         """Row k holds the least-squares combination of the first k functions."""
         mean = self.sampled.T / len(self.values)
-        found = mean @ self.values
-        found += mean @ (self.values - self.sampled @ found)
-        return np.tri(len(found) + 1, len(found), -1) * found
+        projected = mean @ self.values
+        projected += mean @ (self.values - self.sampled @ projected)
+        return np.tri(len(projected) + 1, len(projected), -1) * projected
 
     @cached_property
     def projection_errors(self) -> Vector:
@@ -126,11 +126,11 @@ def best_fit(
         if error - lower <= tolerance * error + problem.rounding or stalled == _PATIENCE:
             break
         progress.update(step / _MAX_EXCHANGES, "Best approximation")
-        found, duals, level = _solved(problem, working, start, scale, budget, tolerance)
-        places, heights = problem.peaks(found, zoom)
+        coefficients, duals, level = _solved(problem, working, start, scale, budget, tolerance)
+        places, heights = problem.peaks(coefficients, zoom)
         gap, has_risen = error - lower, level > 1.01 * lower
         if abs(heights).max() < error:
-            best, error = found, float(abs(heights).max())
+            best, error = coefficients, float(abs(heights).max())
         if level >= lower * (1 - tolerance):
             points, weights, lower = working, duals, level
         stalled = stalled + 1 if error - lower > 0.9 * gap and gap < 1e-2 * error else 0
@@ -154,9 +154,9 @@ def _simplest_as_good(
     """Where the first few functions, or none, do as well as all, the solver's choice has a needless norm."""
     allowed = error * (1 + min(tolerance, 1e-7))
     for row in problem.projections[:-1][problem.projection_errors[:-1] <= allowed][:1]:
-        found = float(abs(problem.peaks(row, zoom)[1]).max(initial=0))
-        if found <= allowed and problem.norm(row) < problem.norm(best):
-            return row, found
+        row_error = float(abs(problem.peaks(row, zoom)[1]).max(initial=0))
+        if row_error <= allowed and problem.norm(row) < problem.norm(best):
+            return row, row_error
     return best, error
 
 
@@ -196,10 +196,12 @@ def _solved(
     solution = solve_conic(no_squares, cost, rows, limits, cones, tolerance / 100, **settings)
     if not np.isfinite(solution.x).all():
         return start, np.zeros(count), 0.0
-    found = start + units * solution.x[:-1]
-    if budget is not None and (norm := problem.norm(found)) > budget:
-        found = start + (found - start) * (budget - problem.norm(start)) / (norm - problem.norm(start))
+    coefficients = start + units * solution.x[:-1]
+    if budget is not None and (norm := problem.norm(coefficients)) > budget:
+        coefficients = start + (coefficients - start) * (budget - problem.norm(start)) / (
+            norm - problem.norm(start)
+        )
     duals = np.array(solution.z[: 2 * count]).reshape(2, count)
     # The dual solution is feasible only to the solver's tolerance, which could flatter the bound this much.
     doubt = abs(rows.T @ solution.z + cost) @ np.abs(solution.x)
-    return found, duals[0] - duals[1], max(scale * float(solution.obj_val_dual - 2 * doubt), 0.0)
+    return coefficients, duals[0] - duals[1], max(scale * float(solution.obj_val_dual - 2 * doubt), 0.0)

@@ -27,9 +27,9 @@ def kernel_break(kernel: Node, region: Parametrization) -> str | None:
         seconds.append(dict(zip(names, middle, strict=True)))
     for second in seconds:
         for axis, line in lines(substitute(kernel, second), region):
-            if found := discontinuity(line, *region.window[axis], f"x{axis + 1}"):
-                fault = "jumps" if found.is_jump else "has no finite limit"
-                return f"it {fault} at {region.labels[axis]} = {found.place:.10g}"
+            if breach := discontinuity(line, *region.window[axis], f"x{axis + 1}"):
+                fault = "jumps" if breach.is_jump else "has no finite limit"
+                return f"it {fault} at {region.labels[axis]} = {breach.place:.10g}"
     return None
 
 

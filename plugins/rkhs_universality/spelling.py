@@ -3,7 +3,7 @@
 import math
 
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Form
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE
@@ -84,4 +84,4 @@ def _constant_ratio(first: Node, second: Node) -> Form | None:
 
 def _coefficient(form: Form, pattern: Form) -> Form:
     """The constant with which the form holds the first varying term of the pattern."""
-    return coefficients_of(form).get(next(filter(None, coefficients_of(pattern)), ()), ZERO)
+    return coefficients_of(form).get(next(filter(None, coefficients_of(pattern)), ()), FORM_ZERO)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from rkhs_studio.calculus.algebra.display import is_short, shown
 from rkhs_studio.calculus.algebra.form import Form
 from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.tree import Node
@@ -32,21 +32,21 @@ class DenseSubalgebra:
 
 
 #: How a rule asks about a part of its kernel.
-Ask = Callable[[Node, Region], DenseSubalgebra | None]
+Ask = Callable[[Node, FeasibleSet], DenseSubalgebra | None]
 
 
-def named(part: Node | Form, region: Region, otherwise: str = "this part of the kernel") -> str:
+def named(part: Node | Form, region: FeasibleSet, otherwise: str = "this part of the kernel") -> str:
     """A formula for a sentence, or other words if it is too long to read."""
     text = _shortest(part, region)
     return f"${text}$" if is_short(text) and len(text) <= _LONGEST_IN_A_SENTENCE else otherwise
 
 
-def defined_as(name: str, part: Node | Form, region: Region) -> str:
+def defined_as(name: str, part: Node | Form, region: FeasibleSet) -> str:
     """The formula of a step that names an object."""
     return f"{name} = {_shortest(part, region)}"
 
 
-def _shortest(part: Node | Form, region: Region) -> str:
+def _shortest(part: Node | Form, region: FeasibleSet) -> str:
     """As typed, or in normal form. A profile's variable is z, since t is the usual index of an integral."""
     spellings = [part]
     if not isinstance(part, Form):
@@ -56,10 +56,10 @@ def _shortest(part: Node | Form, region: Region) -> str:
     return min(filter(is_short, texts), key=len, default=texts[0])
 
 
-def listed(forms: Sequence[Form], region: Region) -> str:
+def listed(forms: Sequence[Form], region: FeasibleSet) -> str:
     texts = [named(form, region, "a long formula") for form in dict.fromkeys(forms)]
     return ", ".join(texts if len(texts) <= _MAX_LISTED else [*texts[: _MAX_LISTED - 1], "…"])
 
 
-def reaches(generators: Sequence[Form], region: Region) -> str:
+def reaches(generators: Sequence[Form], region: FeasibleSet) -> str:
     return f"reaches the functions of {listed(generators, region)}" if generators else "reaches the constants"

@@ -34,11 +34,11 @@ def series_tail(series: Floats, dimension: int) -> float:
 
 
 def series_values(series: Floats, window: Window, points: Matrix) -> Floats:
-    side, found = len(series), []
+    side, evaluated = len(series), []
     for part in strips(len(points), max(1, _MOST_AT_ONCE * side // series.size)):
         along = np.polynomial.chebyshev.chebvander(standard(points[part], window), side - 1)
         values = along[:, 0] @ series.reshape(side, -1)
         for axis in range(1, len(window)):
             values = (along[:, axis, None] @ values.reshape(len(values), side, -1))[:, 0]
-        found.append(values)
-    return np.concatenate(found or [np.empty(0)]).reshape(len(points), *series.shape[len(window) :])
+        evaluated.append(values)
+    return np.concatenate(evaluated or [np.empty(0)]).reshape(len(points), *series.shape[len(window) :])

@@ -8,7 +8,7 @@ import numpy as np
 from rkhs_studio.arrays import Floats, Indices, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
-from rkhs_studio.numerics.peaks import peaks
+from rkhs_studio.numerics.maxima import peaks
 from rkhs_weierstrass.target import EPS, Target
 
 MAX_DEGREE = 1_000_000

@@ -8,12 +8,12 @@ import numpy as np
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.kernels.referee.approximation import ErrorAtLeast, ErrorAtMost
 from rkhs_studio.kernels.referee.figures import lower_figure
 from rkhs_studio.kernels.referee.gate import Check
 from rkhs_studio.numerics.enclosure import proved_lower, proved_upper
-from rkhs_studio.numerics.minimax import BestPolynomial, minimax
+from rkhs_studio.numerics.remez import BestPolynomial, minimax
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.target import Target
 
@@ -50,13 +50,13 @@ def numerical_bracket(best: BestPolynomial, grid: Vector) -> Bracket:
     return Bracket(best, grid, best.error, max(best.lower - best.rounding, 0), best.error + best.rounding)
 
 
-def proved_bracket(target: Target, found: Bracket, progress: Progress) -> Bracket:
+def proved_bracket(target: Target, bracket: Bracket, progress: Progress) -> Bracket:
     """Bounds from ball arithmetic. If f cannot be enclosed, they stay numerical.
 
     Where the proof finds a larger error than the floats did, the grid has missed something. That place
     joins it, and the exchange runs again.
     """
-    best, grid = found.best, found.grid
+    best, grid = bracket.best, bracket.grid
     degree = len(best.polynomial.coefficients) - 1
     for remaining in reversed(range(_MOST_EXCHANGES)):
         enclosure = proved_upper(target.node, target.outer, best.polynomial, best.rounding, progress=progress)

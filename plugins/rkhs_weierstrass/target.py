@@ -17,7 +17,7 @@ from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.numerics.peaks import peaks
+from rkhs_studio.numerics.maxima import peaks
 from rkhs_studio.numerics.smoothness import breakpoints, discontinuity, require_continuous, resolving_grid
 
 EPS = float(np.finfo(float).eps)
@@ -127,15 +127,15 @@ def _target(node: Node, domain: Box) -> Target:
         start, stop = bounds(domain.axes[0].start, {}), bounds(domain.axes[0].stop, {})
     inner, outer = Span(start.high, stop.low), Span(start.low, stop.high)
     low, high = _usable_end(node, low, start, high), _usable_end(node, high, stop, low)
-    found = discontinuity(node, low, high, "x1")
-    if found and not found.is_jump:
+    fault = discontinuity(node, low, high, "x1")
+    if fault and not fault.is_jump:
         require_continuous(node, low, high, "")
     grid, values = resolving_grid(node, low, high)
     if abs(values).max() > _LARGEST:
         raise InputError("The function is too large: its values must lie within ±1e100. Scale it down.")
     if 0 < abs(values).max() < _SMALLEST:
         raise InputError("The function is too small for floats: it stays within ±1e-250. Scale it up.")
-    return Target(node, domain, low, high, inner, outer, grid, values, found.place if found else None)
+    return Target(node, domain, low, high, inner, outer, grid, values, fault.place if fault else None)
 
 
 def _usable_end(node: Node, end: float, exact: Span, other: float) -> float:

@@ -5,13 +5,11 @@ from itertools import combinations
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import said_of
 from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.signs import is_nonzero
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.formula.functions import (
-    SMOOTH,
-)
+from rkhs_studio.formula.functions import SMOOTH
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     PI,
@@ -28,12 +26,12 @@ from rkhs_studio.formula.tree import (
 _FOLDS = ("abs", "min", "max")
 
 
-def is_analytic(node: Node, region: Region) -> Answer:
+def is_analytic(node: Node, region: FeasibleSet) -> Answer:
     """Whether the formula has a value at each point of the region, and equals its Taylor series near it."""
     return _is_regular(node, region, (), "is analytic")
 
 
-def is_lipschitz(node: Node, region: Region) -> Answer:
+def is_lipschitz(node: Node, region: FeasibleSet) -> Answer:
     """Whether it is so on each compact part of the region, being made of analytic parts, abs, min and max."""
     return _is_regular(node, region, _FOLDS, "is locally Lipschitz")
 
@@ -46,7 +44,7 @@ def is_truth(test: Node) -> bool:
     return not variables(test) or (isinstance(test, Call) and test.name in COMPARISONS)
 
 
-def _is_regular(node: Node, region: Region, allowed: tuple[str, ...], predicate: str) -> Answer:
+def _is_regular(node: Node, region: FeasibleSet, allowed: tuple[str, ...], predicate: str) -> Answer:
     statement = said_of(node, region, predicate)
     if any(region.axis(name).is_whole for name in variables(node)) or not is_defined(node, region).proved:
         return unknown(statement)
@@ -64,7 +62,7 @@ def _is_regular(node: Node, region: Region, allowed: tuple[str, ...], predicate:
         return unknown(statement, error)
 
 
-def _singularities(node: Node, region: Region) -> list[Node]:
+def _singularities(node: Node, region: FeasibleSet) -> list[Node]:
     """Expressions at whose zeros the outermost function has a value, and may fail to be analytic."""
     match node:
         case Bound() | Call("gcd" | "lcm"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Literal, NoReturn
 
-from rkhs_studio.calculus.budget import Intractable, OutOfBudget, TooLarge, budget
+from rkhs_studio.calculus.budget import Intractable, OutOfBudget, TooLarge, step_limit
 
 #: A sentence with `$…$` for mathematics, or a function that writes it. Few answers are ever printed.
 Text = str | Callable[[], str]
@@ -108,7 +108,7 @@ def all_of(statement: Text, *answers: Answer) -> Answer:
 def within(steps: float, statement: Text, question: Callable[[], Answer]) -> Answer:
     """The answer to a question if it comes within so many steps, and otherwise unknown."""
     try:
-        with budget(steps):
+        with step_limit(steps):
             answer = question()
             return Answer(statement, answer.proved, answer.refuted, answer._reason, answer._gap)
     except (OutOfBudget, Intractable, RecursionError) as error:

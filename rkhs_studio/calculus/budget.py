@@ -54,7 +54,7 @@ _depth = ContextVar("depth", default=0)
 
 
 @contextmanager
-def budget(steps: float) -> Iterator[None]:
+def step_limit(steps: float) -> Iterator[None]:
     """Work inside raises `OutOfBudget` after so many steps, or sooner if an enclosing budget runs out."""
     deadline = time.thread_time() + _GRACE + _SLOWNESS * steps / SECOND
     account = _account.get() or _Account(steps, deadline)

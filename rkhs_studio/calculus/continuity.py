@@ -7,7 +7,7 @@ from rkhs_studio.calculus.algebra.display import said_of, shown
 from rkhs_studio.calculus.algebra.factoring import is_identical
 from rkhs_studio.calculus.algebra.form import Form, variable
 from rkhs_studio.calculus.algebra.normal import normal, substituted
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, unknown
@@ -20,7 +20,7 @@ _MAX_NESTED_STEPS = 4
 
 
 @metered(1024)
-def is_continuous(node: Node, region: Region) -> Answer:
+def is_continuous(node: Node, region: FeasibleSet) -> Answer:
     """Whether the formula has a value or takes its limit at each point of the region, and is continuous."""
     statement = said_of(node, region, "is continuous")
     if is_defined(node, region).proved and _is_continuous_where_defined(node, region):
@@ -61,7 +61,7 @@ def is_jump_free(node: Node) -> bool:
     return cannot_jump(opened(node))
 
 
-def _is_continuous_where_defined(node: Node, region: Region) -> bool:
+def _is_continuous_where_defined(node: Node, region: FeasibleSet) -> bool:
     if is_jump_free(node):
         return True
     try:
@@ -70,7 +70,7 @@ def _is_continuous_where_defined(node: Node, region: Region) -> bool:
         return False
 
 
-def _is_composed(node: Node, region: Region) -> bool:
+def _is_composed(node: Node, region: FeasibleSet) -> bool:
     """Whether a formula that has a value is a continuous function of continuous parts."""
     if not isinstance(node, Call):
         return False
@@ -81,7 +81,7 @@ def _is_composed(node: Node, region: Region) -> bool:
     )
 
 
-def _pieces_meet(form: Form, region: Region, depth: int = 0) -> bool:
+def _pieces_meet(form: Form, region: FeasibleSet, depth: int = 0) -> bool:
     """Whether the pieces on the two sides of each step, and the value on it, agree there."""
     steps = [part.args[0] for part in form.walk() if part.name in ("sign", "zero") and part.variables]
     if not steps:

@@ -13,16 +13,16 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.budget import SECOND, budget
+from rkhs_studio.calculus.budget import SECOND, step_limit
 from rkhs_studio.calculus.points import are_equal
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.coordinates import in_coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round, value_of
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.intervals import span_of
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.parser import MAX_DEPTH, check_length, expression
-from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.scalars import in_coordinates
+from rkhs_studio.formula.text import plain_text
 from rkhs_studio.formula.tokens import error_at, place_of, scan
 from rkhs_studio.formula.tree import COMPARISONS, INFINITY, Call, Node, Number, call, minus, variables, walk
 
@@ -132,11 +132,11 @@ class _Builder(Transformer[Token, Domain]):
     def line(self, letter: Token) -> Domain:
         return Box((Axis(_MINUS_INFINITY, INFINITY, False, False, is_whole=letter in "Zzℤ"),))
 
-    def point(self, found: Token) -> tuple[Node, ...]:
-        if found.type == "VALUE":
-            return (self._value(place_of(found), len(found)),)
-        parts = re.finditer(_COORDINATE, found[1:-1])
-        return tuple(self._value(place_of(found) + 1 + part.start(), len(part[0])) for part in parts)
+    def point(self, token: Token) -> tuple[Node, ...]:
+        if token.type == "VALUE":
+            return (self._value(place_of(token), len(token)),)
+        parts = re.finditer(_COORDINATE, token[1:-1])
+        return tuple(self._value(place_of(token) + 1 + part.start(), len(part[0])) for part in parts)
 
     def finite(self, *points: tuple[Node, ...]) -> Domain:
         if len(set(map(len, points))) > 1:
@@ -198,12 +198,12 @@ def _compared(first: Node, second: Node) -> int:
             if (sign := balls.sign(balls.evaluate(minus(first, second), {}))) is not None:
                 return sign
     # Balls cannot show two numbers equal.
-    with budget(SECOND):
+    with step_limit(SECOND):
         if are_equal((first,), (second,)).proved:
             return 0
     raise InputError(
-        f"{plain(first)} and {plain(second)} may be the same point: they can be neither proved equal nor "
-        "shown to be distinct. If they are equal, write both in the same way."
+        f"{plain_text(first)} and {plain_text(second)} may be the same point: they can be neither "
+        "proved equal nor shown to be distinct. If they are equal, write both in the same way."
     )
 
 

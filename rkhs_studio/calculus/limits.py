@@ -6,7 +6,7 @@ from fractions import Fraction
 from rkhs_studio.calculus.algebra.display import said_of
 from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.asymptotics.expand import Approach, answer
+from rkhs_studio.calculus.asymptotics.expand import Approach, from_expansion
 from rkhs_studio.calculus.asymptotics.scales import growth
 from rkhs_studio.calculus.asymptotics.series import Series
 from rkhs_studio.calculus.budget import Intractable, metered
@@ -42,7 +42,7 @@ def divergence(node: Node) -> int | None:
     if on_tail(node).magnitude < math.inf:
         return 0
     try:
-        return answer(node, Approach(None), _of_expansion)
+        return from_expansion(node, Approach(None), _of_expansion)
     except Intractable:
         return _beside_oscillation(node)
 

@@ -8,7 +8,7 @@ from itertools import islice
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import said_of
 from rkhs_studio.calculus.algebra.normal import tree_signs
-from rkhs_studio.calculus.algebra.region import Region, interior
+from rkhs_studio.calculus.algebra.region import FeasibleSet, interior
 from rkhs_studio.calculus.algebra.signs import (
     ANY,
     NEGATIVE,
@@ -25,11 +25,9 @@ from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.differentiation import derivative
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.functions import (
-    INCREASING,
-)
+from rkhs_studio.formula.functions import INCREASING
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, call, minus, variables, walk
 
 _MAX_PARTS = 600
@@ -37,32 +35,34 @@ _MAX_PARTS = 600
 _TRIALS = (Fraction(3, 7), Fraction(11, 13))
 
 
-def is_nondecreasing(node: Node, name: str, region: Region) -> Answer:
+def is_nondecreasing(node: Node, name: str, region: FeasibleSet) -> Answer:
     return Answer(said_of(node, region, "is nondecreasing"), trend(node, name, region) <= NONNEGATIVE)
 
 
-def is_increasing(node: Node, name: str, region: Region) -> Answer:
+def is_increasing(node: Node, name: str, region: FeasibleSet) -> Answer:
     return Answer(said_of(node, region, "is strictly increasing"), trend(node, name, region) == POSITIVE)
 
 
-def is_injective(node: Node, name: str, region: Region) -> Answer:
+def is_injective(node: Node, name: str, region: FeasibleSet) -> Answer:
     """Whether points that differ in this variable alone give different values."""
     is_monotone = trend(node, name, region) in (POSITIVE, NEGATIVE)
     return Answer(said_of(node, region, "is strictly monotone"), is_monotone)
 
 
-def trend(node: Node, name: str, region: Region) -> Signs:
+def trend(node: Node, name: str, region: FeasibleSet) -> Signs:
     """A set that holds every sign of g(b) − g(a) for a < b.
 
     The way from a to b may leave a sphere or a set of whole numbers, so this is asked of the whole box around
     the region. A formula that is not proved to have a value throughout that box gives `ANY`.
     """
-    box = Region({key: replace(axis, is_whole=False) for key, axis in region.axes.items()}, region.dimension)
+    box = FeasibleSet(
+        {key: replace(axis, is_whole=False) for key, axis in region.axes.items()}, region.dimension
+    )
     return _trend(node, name, box) if is_defined(node, box).proved else ANY
 
 
 @metered(1024)
-def _trend(node: Node, name: str, box: Region) -> Signs:
+def _trend(node: Node, name: str, box: FeasibleSet) -> Signs:
     if name not in variables(node):
         return ZERO_SIGN
     changes = _with_cancellation(_trend_of_shape(node, name, box))
@@ -85,7 +85,7 @@ def slope(node: Node, name: str) -> Node | None:
     return None if len(list(islice(walk(rate), _MAX_PARTS))) == _MAX_PARTS else rate
 
 
-def integrated(node: Node, rate: Node, name: str, box: Region) -> Signs:
+def integrated(node: Node, rate: Node, name: str, box: FeasibleSet) -> Signs:
     """The signs of the integrals of a derivative of the formula, over intervals of one variable."""
     inside = box.with_axis(name, interior(box.axis(name)))
     if not is_defined(rate, inside).proved:
@@ -100,7 +100,7 @@ def integrated(node: Node, rate: Node, name: str, box: Region) -> Signs:
     return _with_cancellation(rates)
 
 
-def _trend_of_shape(node: Node, name: str, box: Region) -> Signs:
+def _trend_of_shape(node: Node, name: str, box: FeasibleSet) -> Signs:
     def of(part: Node) -> Signs:
         return _trend(part, name, box)
 

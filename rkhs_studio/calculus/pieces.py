@@ -8,14 +8,14 @@ from rkhs_studio.caches import cached
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.form import Form
 from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.expand import Approach, limit
 from rkhs_studio.calculus.asymptotics.scales import sign_of
 from rkhs_studio.calculus.budget import Intractable, metered
 from rkhs_studio.calculus.zeros import exact_zero
-from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.differentiation import derivative
 from rkhs_studio.formula.domains import Axis, value_of
 from rkhs_studio.formula.tree import Node, substitute, switches
 from rkhs_studio.numerics.smoothness import breakpoints
@@ -74,7 +74,7 @@ def pieces_of(function: Node, axis: Axis) -> list[Piece]:
     pieces = []
     for start, stop in pairwise([axis.start, *break_places(function, axis), axis.stop]):
         part = Axis(start, stop, has_start=False, has_stop=False)
-        region, tree = Region({"x1": part}), function
+        region, tree = FeasibleSet({"x1": part}), function
         if not is_analytic(tree, region).proved:
             tree = to_tree(normal(function, region))
             if not (is_defined(function, region).proved and is_analytic(tree, region).proved):

@@ -1,7 +1,7 @@
 """Questions about exact points. Two spellings may stand for one point, and a float for many."""
 
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, total
+from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, total
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive, is_whole
@@ -10,7 +10,7 @@ from rkhs_studio.calculus.answer import Answer, all_of, unknown
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, Round
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.tree import INFINITY, Node, Number, substitute
 from rkhs_studio.words import tuple_text
 
@@ -51,8 +51,10 @@ def is_in_domain(point: Point, domain: Domain) -> Answer:
                 statement, *(one for pair in zip(places, domain.axes, strict=True) for one in _on_axis(*pair))
             )
         assert isinstance(domain, Round)
-        gap = ONE - total(place**2 for place in places)
-        return (is_identical(gap, ZERO) if domain.is_sphere else is_positive(gap, ANYWHERE)).saying(statement)
+        gap = FORM_ONE - total(place**2 for place in places)
+        return (is_identical(gap, FORM_ZERO) if domain.is_sphere else is_positive(gap, ANYWHERE)).saying(
+            statement
+        )
     except Intractable as error:
         return unknown(statement, error)
 

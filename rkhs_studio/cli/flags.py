@@ -39,10 +39,10 @@ def parameters_from(experiment: str, words: list[str]) -> dict[str, Any]:
             joined[-1] += f"={word}"
         else:
             joined.append(word)
-    found, unknown = parser.parse_known_args(joined)
+    parsed, unknown = parser.parse_known_args(joined)
     if unknown:
         flag = unknown[0].partition("=")[0]
         if flag.startswith(("'--", "$(if")):
             raise InputError("This command is quoted for PowerShell. Run it there, and not in cmd.exe.")
         raise InputError(f"{experiment} has no flag '{flag}'.{did_you_mean(flag, valued)} See --help.")
-    return vars(found)
+    return vars(parsed)

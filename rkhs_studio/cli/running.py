@@ -18,8 +18,8 @@ from rkhs_studio.plugin.result import Result
 from rkhs_studio.plugin.running import compute
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.progress import Progress
-from rkhs_studio.typesetting.escaping import shown
-from rkhs_studio.words import counted
+from rkhs_studio.typesetting.escaping import visible
+from rkhs_studio.words import counted, shortened
 
 _ROWS, _COLUMNS, _WIDTH = 6, 7, 28
 
@@ -95,7 +95,7 @@ def summary(result: Result) -> str:
     lines = [str(result.verdict), *(f"Note: {warning}" for warning in result.warnings), ""]
     width = max(map(len, result.values), default=0)
     lines += [
-        f"  {name:<{width}}  {shown(value, 12) or '(none)'}"[:200] for name, value in result.values.items()
+        f"  {name:<{width}}  {visible(value, 12) or '(none)'}"[:200] for name, value in result.values.items()
     ]
     for name, table in result.tables.ready().items():
         if table.row_count:
@@ -112,11 +112,10 @@ def summary(result: Result) -> str:
 def _first_rows(table: Table) -> list[str]:
     columns = []
     for name in list(table)[:_COLUMNS]:
-        cells = [name, *(shown(value, 10) for value in table[name][:_ROWS])]
+        cells = [name, *(visible(value, 10) for value in table[name][:_ROWS])]
         room = 3 * _WIDTH if len(table) < 4 else _WIDTH
-        cells = [cell if len(cell) <= room else cell[: room - 1] + "…" for cell in cells]
+        cells = [shortened(cell, room) for cell in cells]
         columns.append([cell.ljust(max(map(len, cells))) for cell in cells])
-    more = "…" * (len(table) > _COLUMNS)
-    return [("  " + "  ".join([*row, more])).rstrip() for row in zip(*columns, strict=True)] + ["  …"] * (
-        table.row_count > _ROWS
-    )
+    more = "…" if len(table) > _COLUMNS else ""
+    lines = [("  " + "  ".join([*row, more])).rstrip() for row in zip(*columns, strict=True)]
+    return [*lines, "  …"] if table.row_count > _ROWS else lines

@@ -26,7 +26,7 @@ def fixed_cells(lines: list[str]) -> list[list[str]]:
     outline = "".join(
         " " if "".join(signs).isspace() else "x" for signs in zip_longest(*block, fillvalue=" ")
     )
-    spans = [found.span() for found in re.finditer("x+", outline)]
+    spans = [match.span() for match in re.finditer("x+", outline)]
     if block and not any(map(is_number, block[0].split())):
         spans = _with_words_joined(spans, block)
 

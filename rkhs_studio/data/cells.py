@@ -46,7 +46,7 @@ def is_missing(cell: str) -> bool:
 
 
 @cached(4096)
-def reading(cell: str) -> Reading:
+def read_number(cell: str) -> Reading:
     if _PLAIN.fullmatch(cell):
         return Reading(float(cell), float(cell))
     cell = cell.translate(_FULL_WIDTH)
@@ -56,13 +56,13 @@ def reading(cell: str) -> Reading:
     cell = _SIGN_BEFORE_BRACKET.sub("(", cell)
     if _NO_MONEY.fullmatch(cell):
         return Reading(0.0, 0.0)
-    if len(cell) > 400 or not (found := _NUMBER.fullmatch(cell)):
+    if len(cell) > 400 or not (match := _NUMBER.fullmatch(cell)):
         return Reading(None, None)
-    is_negative = found["sign"] not in "+" or found["inner"] or found["after"] or found["open"]
-    exponent = int((found["exponent"] or "0").replace("−", "-")) - 2 * bool(found["percent"])
+    is_negative = match["sign"] not in "+" or match["inner"] or match["after"] or match["open"]
+    exponent = int((match["exponent"] or "0").replace("−", "-")) - 2 * bool(match["percent"])
 
     def value(spelling: re.Pattern[str]) -> float | None:
-        if not (parts := spelling.fullmatch(found["digits"])):
+        if not (parts := spelling.fullmatch(match["digits"])):
             return None
         whole = re.sub(r"\D", "", parts["whole"])
         return float(f"{'-' if is_negative else ''}0{whole}.{parts['part'] or 0}e{exponent}")
@@ -71,7 +71,7 @@ def reading(cell: str) -> Reading:
 
 
 def is_number(cell: str) -> bool:
-    return reading(cell) != (None, None)
+    return read_number(cell) != (None, None)
 
 
 def is_word(cell: str) -> bool:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.data.cells import MISSING, is_missing, is_number, reading
-from rkhs_studio.data.table import Column
+from rkhs_studio.data.cells import MISSING, is_missing, is_number, read_number
+from rkhs_studio.data.table import DataColumn
 
 
 def decimal_marks(cells: Sequence[str]) -> set[str]:
     """The decimal marks that some cell can only be read with."""
-    readings = map(reading, set(cells))
+    readings = map(read_number, set(cells))
     return {
         "point" if comma is None else "comma"
         for point, comma in readings
@@ -29,14 +29,14 @@ class Converter:
     forced: str | None = None
     usual: str | None = None
 
-    def column(self, name: str, cells: Sequence[str], is_identifier: bool) -> Column:
+    def column(self, name: str, cells: Sequence[str], is_identifier: bool) -> DataColumn:
         if (numbers := self._plain(cells)) is not None:
-            return Column(name, numbers, cells, is_identifier)
+            return DataColumn(name, numbers, cells, is_identifier)
         sample = [cell for cell in cells[:: 1 + len(cells) // 2000] if not is_missing(cell)]
         if len(sample) > 100 and not any(map(is_number, sample)):
-            return Column(name, None, cells, is_identifier)
+            return DataColumn(name, None, cells, is_identifier)
         counts = Counter(cells)
-        readings = {cell: reading(cell) for cell in counts if not is_missing(cell)}
+        readings = {cell: read_number(cell) for cell in counts if not is_missing(cell)}
 
         def at(cell: str) -> str:
             return f"{self.place(cells.index(cell))}, column '{name}': '{cell[:40]}'"
@@ -44,14 +44,14 @@ class Converter:
         if words := [cell for cell in readings if not is_number(cell)]:
             strays, total = sum(counts[word] for word in words), sum(counts[cell] for cell in readings)
             fault, remark = _on_words(at(words[0]), len(words), strays, total)
-            return Column(name, None, cells, is_identifier, fault, remark)
+            return DataColumn(name, None, cells, is_identifier, fault, remark)
         marks = decimal_marks(list(readings))
         mark = self.forced or (marks.pop() if len(marks) == 1 else self.usual)
         values = {cell: both.comma if mark == "comma" else both.point for cell, both in readings.items()}
         if fault := _decimal_fault(values, mark, at):
-            return Column(name, None, cells, is_identifier, fault)
+            return DataColumn(name, None, cells, is_identifier, fault)
         numbers = np.array([values.get(cell, np.nan) for cell in cells], dtype=float)
-        return Column(name, numbers, cells, is_identifier)
+        return DataColumn(name, numbers, cells, is_identifier)
 
     def _plain(self, cells: Sequence[str]) -> Vector | None:
         """The quick way, for numbers as programs write them."""
@@ -80,7 +80,9 @@ def _on_words(first: str, kinds: int, strays: int, total: int) -> tuple[str, str
 def _decimal_fault(values: dict[str, float | None], mark: str | None, at: Callable[[str], str]) -> str:
     if odd := [cell for cell, value in values.items() if value is None]:
         return f"{at(odd[0])} does not have the decimal {mark or 'point'} of other cells."
-    if mark is None and (unsure := [cell for cell in values if "," in cell and len(set(reading(cell))) > 1]):
+    if mark is None and (
+        unsure := [cell for cell in values if "," in cell and len(set(read_number(cell))) > 1]
+    ):
         doubt = "may have a decimal comma or a thousands separator"
         return f"{at(unsure[0])} {doubt}. Set decimal to comma or point."
     return ""

@@ -12,7 +12,7 @@ from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 from rkhs_studio.data.frames import column_of
 from rkhs_studio.data.layout import Options
 from rkhs_studio.data.reading import read_table
-from rkhs_studio.data.table import Column, DataTable
+from rkhs_studio.data.table import DataColumn, DataTable
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.words import counted, first_few
 
@@ -32,7 +32,7 @@ class Features:
     spread: Vector
     is_scaled: bool
     #: The label, the target and the like, by the name of their parameter.
-    extras: dict[str, Column]
+    extras: dict[str, DataColumn]
     #: Each column that is not used, with the reason.
     unused: dict[str, str]
     warnings: list[str]
@@ -40,16 +40,16 @@ class Features:
     def values(self, parameter: str) -> Array:
         """The label or the target of each row that is used."""
         values = self.extras[parameter].values[self.rows]
-        return Column("", values).values if values.dtype == float else values
+        return DataColumn("", values).values if values.dtype == float else values
 
     def identifiers(self) -> dict[str, Array]:
         """The columns that tell the used rows apart: the table's own, or else their line and their name."""
-        found = {
+        columns = {
             name: column.values[self.rows]
             for name, column in self.table.columns.items()
             if column.is_identifier
         }
-        return found or {self.table.unit: self.table.lines[self.rows], **self._names()}
+        return columns or {self.table.unit: self.table.lines[self.rows], **self._names()}
 
     def _names(self) -> dict[str, Array]:
         """The first column, if it is text that differs from row to row and has no other use."""
@@ -98,9 +98,11 @@ class Features:
                     f"{table.name} has no header, and {len(names)} numeric columns "
                     f"for {', '.join(self.columns)}."
                 )
-        found = select(table, names, False, {}, {})
-        points = self.scaled(found.raw) if self.is_scaled else found.raw
-        return replace(found, points=points, shift=self.shift, spread=self.spread, is_scaled=self.is_scaled)
+        features = select(table, names, False, {}, {})
+        points = self.scaled(features.raw) if self.is_scaled else features.raw
+        return replace(
+            features, points=points, shift=self.shift, spread=self.spread, is_scaled=self.is_scaled
+        )
 
 
 def standardization(raw: Matrix) -> tuple[Vector, Vector]:
@@ -162,7 +164,7 @@ def _chosen(
     return [name for name in table.columns if name not in unused], unused
 
 
-def _incomplete_rows(table: DataTable, names: list[str], raw: Matrix, needed: list[Column]) -> Array:
+def _incomplete_rows(table: DataTable, names: list[str], raw: Matrix, needed: list[DataColumn]) -> Array:
     lacks = np.zeros(len(raw), bool)
     if not np.isfinite(raw).all():
         for row, j in np.argwhere(np.isinf(raw))[:1]:
@@ -174,7 +176,7 @@ def _incomplete_rows(table: DataTable, names: list[str], raw: Matrix, needed: li
 
 
 def _on_gaps(
-    table: DataTable, names: list[str], raw: Matrix, needed: list[Column], lacks: Array, is_chosen: bool
+    table: DataTable, names: list[str], raw: Matrix, needed: list[DataColumn], lacks: Array, is_chosen: bool
 ) -> list[str]:
     """Warnings on the rows that are left out. Too many are refused."""
     count, lines = int(lacks.sum()), first_few(table.lines[lacks].tolist())
@@ -193,7 +195,7 @@ def _on_gaps(
     return [cause, left_out]
 
 
-def _why_not(column: Column, roles: Mapping[str, str]) -> str:
+def _why_not(column: DataColumn, roles: Mapping[str, str]) -> str:
     if column.name in roles:
         return f"the {roles[column.name]}"
     if column.is_identifier:
@@ -204,7 +206,7 @@ def _why_not(column: Column, roles: Mapping[str, str]) -> str:
     return "empty" if np.isnan(column.numbers[0]) and np.isnan(column.numbers).all() else ""
 
 
-def _extra(table: DataTable, parameter: str, value: Any) -> Column:
+def _extra(table: DataTable, parameter: str, value: Any) -> DataColumn:
     with blame(parameter):
         if isinstance(value, str):
             return table.column(value)
@@ -227,7 +229,7 @@ def _split(table: DataTable, text: str) -> list[str]:
     return names
 
 
-def _numeric(table: DataTable, name: str) -> Column:
+def _numeric(table: DataTable, name: str) -> DataColumn:
     """A column as numbers. Dates and times in ISO form are seconds since 1970."""
     column = table.column(name)
     if column.numbers is not None:
@@ -245,4 +247,4 @@ def _numeric(table: DataTable, name: str) -> Column:
         except ValueError:
             why = column.remark or f"{table.place(row)}, column '{name}': '{cell[:40]}' is not a number"
             raise InputError(f"{why}, so the column cannot be used as one.", "columns") from None
-    return Column(name, seconds)
+    return DataColumn(name, seconds)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from rkhs_studio.data.columns import Converter
-from rkhs_studio.data.table import EXACT_INTEGERS, Column, DataTable, column_names
+from rkhs_studio.data.table import EXACT_INTEGERS, DataColumn, DataTable, column_names
 from rkhs_studio.errors import InputError
 
 
-def column_of(name: str, values: Any, source: str, is_identifier: bool = False) -> Column:
+def column_of(name: str, values: Any, source: str, is_identifier: bool = False) -> DataColumn:
     """A column from a vector, a list or a pandas series."""
     given = values
     if getattr(getattr(values, "dtype", None), "kind", "") in ("i", "u", "f") and hasattr(values, "to_numpy"):
@@ -24,7 +24,7 @@ def column_of(name: str, values: Any, source: str, is_identifier: bool = False) 
         # Floats round large whole numbers, so these keep their text.
         is_whole = getattr(given, "dtype", values.dtype).kind != "f"
         is_rounded = is_whole and (abs(numbers) >= EXACT_INTEGERS).any() and not np.isnan(numbers).any()
-        return Column(name, numbers, list(map(str, given)) if is_rounded else None, is_identifier)
+        return DataColumn(name, numbers, list(map(str, given)) if is_rounded else None, is_identifier)
     items = values.astype(str).tolist() if values.dtype.kind in "MS" else values.tolist()
     cells = ["" if item is None or str(item) == "NaT" else str(item).strip() for item in items]
     return Converter(lambda row: f"{source}, row {row + 1}").column(name, cells, is_identifier)

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from rkhs_studio.data.cells import is_number, is_word, reading
+from rkhs_studio.data.cells import is_number, is_word, read_number
 from rkhs_studio.data.records import Record
 from rkhs_studio.errors import InputError
 
@@ -55,12 +55,12 @@ def is_numbered_header(row: Record, later: list[Record], numeric: list[int]) -> 
     """Whether a first row of numbers names the columns: years, wavelengths, or a data frame's 0, 1, 2."""
     if not later or len(row.cells) != len(later[0].cells):
         return False
-    numbers = [value for cell in row.cells if (value := reading(cell).point) is not None]
+    numbers = [value for cell in row.cells if (value := read_number(cell).point) is not None]
     if _leaves_a_corner(row, later) and _is_run(numbers):
         return len(numbers) > 1 or numbers == [0]
     if 0 in numeric and is_word(row.cells[0]) and len(numbers) > 1 and _rises(numbers):
         return True
-    columns = [[reading(other.cells[j]).point or 0 for other in later] for j in numeric]
+    columns = [[read_number(other.cells[j]).point or 0 for other in later] for j in numeric]
     if _is_run(numbers) and len(numbers) > 1 and all(map(_is_year, numbers)):
         return not any(map(_is_year, columns[-1][:3]))
     if _are_wavelengths(numbers, columns):

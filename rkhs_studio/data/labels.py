@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from rkhs_studio.data.table import Column, DataTable
+from rkhs_studio.data.table import DataColumn, DataTable
 
 #: What a label must hold: classes written as text, any classes, numbers, or either of those.
 Wanted = Literal["text", "classes", "numbers", "any"]
@@ -37,7 +37,7 @@ def likely_label(
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def _merit(column: Column, wanted: Wanted, most: int) -> tuple[float, ...] | None:
+def _merit(column: DataColumn, wanted: Wanted, most: int) -> tuple[float, ...] | None:
     is_text = column.numbers is None
     if column.fault or wanted == ("numbers" if is_text else "text"):
         return None
@@ -48,12 +48,12 @@ def _merit(column: Column, wanted: Wanted, most: int) -> tuple[float, ...] | Non
     return (bool(_CLASS_HEADING.fullmatch(column.name)), is_text, round(filled, 1)) if filled >= 0.5 else None
 
 
-def is_headed_as_classes(column: Column, most: int) -> bool:
+def is_headed_as_classes(column: DataColumn, most: int) -> bool:
     """Whether both its heading and its values say that the column holds at most so many classes."""
     return bool(_CLASS_HEADING.fullmatch(column.name) and _share_in_classes(column, most))
 
 
-def _share_in_classes(column: Column, most: int) -> float:
+def _share_in_classes(column: DataColumn, most: int) -> float:
     """The share of rows that have a class, or 0 if the values are no classes."""
     if column.numbers is not None:
         values = column.numbers[~np.isnan(column.numbers)]

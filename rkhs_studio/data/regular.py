@@ -13,7 +13,7 @@ from rkhs_studio.data.cells import MISSING
 from rkhs_studio.data.layout import Layout, Options
 from rkhs_studio.data.records import SEPARATORS, Record, records
 from rkhs_studio.data.rows import SUMMARY, assembled, converter, usual_decimal
-from rkhs_studio.data.table import Column, DataTable, column_names
+from rkhs_studio.data.table import DataColumn, DataTable, column_names
 from rkhs_studio.numerics.threads import in_parallel
 
 _PIECE = 4_000_000
@@ -41,7 +41,7 @@ def regular_table(
     for j, (title, is_id) in enumerate(column_names(layout.names, layout.width)):
         if j not in as_text:
             columns.append(
-                Column(title, np.concatenate([piece[j] for piece in pieces], dtype=float), None, is_id)
+                DataColumn(title, np.concatenate([piece[j] for piece in pieces], dtype=float), None, is_id)
             )
             continue
         cells = [

@@ -10,7 +10,7 @@ from rkhs_studio.data.cells import is_number, is_word
 from rkhs_studio.data.columns import Converter, decimal_marks
 from rkhs_studio.data.layout import Layout, Options
 from rkhs_studio.data.records import Record
-from rkhs_studio.data.table import Column, DataTable, column_names
+from rkhs_studio.data.table import DataColumn, DataTable, column_names
 from rkhs_studio.errors import InputError
 from rkhs_studio.words import counted
 
@@ -58,7 +58,12 @@ def _unit(layout: Layout) -> str:
 
 
 def assembled(
-    name: str, columns: list[Column], lines: Indices, layout: Layout, decimal: str | None, notes: list[str]
+    name: str,
+    columns: list[DataColumn],
+    lines: Indices,
+    layout: Layout,
+    decimal: str | None,
+    notes: list[str],
 ) -> DataTable:
     headings = layout.names or [""] * layout.width
     is_padding = [
@@ -66,7 +71,7 @@ def assembled(
         for heading, column in zip(headings, columns, strict=True)
     ]
     columns = [column for column, is_empty in zip(columns, is_padding, strict=True) if not is_empty]
-    unit, notes = _unit(layout), [layout.doubt] * bool(layout.doubt) + notes
+    unit, notes = _unit(layout), ([layout.doubt] if layout.doubt else []) + notes
     notes += [] if decimal else _doubt_of_points(columns, layout.separator)
     between = "space" if layout.separator in ("gap", "fixed") else layout.separator
     how = [] if unit == "row" else [f"{between}s between cells", f"decimal {decimal or 'point'}"]
@@ -129,7 +134,7 @@ def _end_of_data(rows: list[Record]) -> int:
     return len(rows)
 
 
-def _doubt_of_points(columns: list[Column], separator: str) -> list[str]:
+def _doubt_of_points(columns: list[DataColumn], separator: str) -> list[str]:
     """For a file that shows no decimal mark, and may be from where 1.200 is more than a thousand."""
     for column in columns if separator in ("semicolon", "tab") else ():
         cells = [cell for cell in (column.cells or ())[:200] if is_number(cell)]

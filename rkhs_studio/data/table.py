@@ -27,7 +27,7 @@ def names_an_identifier(heading: str) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class DataColumn:
     """`numbers` has NaN where a value is missing, and is None for a column of text.
 
     `cells` is the text as it was written, where there is any. `fault` says why a column that looks numeric
@@ -72,7 +72,7 @@ class DataTable:
     """`lines` has each row's line in the file, or with `unit` "row" its number from 1."""
 
     name: str
-    columns: dict[str, Column]
+    columns: dict[str, DataColumn]
     lines: Indices
     has_header: bool = True
     unit: str = "line"
@@ -83,16 +83,16 @@ class DataTable:
     #: The decimal mark of a text file, if it shows one or the user has said it.
     decimal: str | None = None
 
-    def find(self, name: str) -> Column | None:
+    def find(self, name: str) -> DataColumn | None:
         """The column of that name, or failing that the only one that differs just in case and spacing."""
         if name in self.columns:
             return self.columns[name]
         near = [column for other, column in self.columns.items() if _folded(other) == _folded(name)]
         return near[0] if len(near) == 1 else None
 
-    def column(self, name: str) -> Column:
-        if found := self.find(name):
-            return found
+    def column(self, name: str) -> DataColumn:
+        if data_column := self.find(name):
+            return data_column
         known = ", ".join(list(self.columns)[:20]) + (", …" if len(self.columns) > 20 else "")
         raise InputError(
             f"{self.name} has no column '{name}'.{did_you_mean(name, self.columns)} It has: {known}."

@@ -52,7 +52,7 @@ def _sheet(book: CalamineWorkbook, options: Options, most_rows: int | None) -> t
         if with_numbers >= 10 or sum(count > 1 for count in counts) > 1:
             return name, rows
         fallbacks.append((with_numbers + bool(rows), name, rows))
-    return max(fallbacks, key=lambda found: found[0], default=(0, "", []))[1:]
+    return max(fallbacks, key=lambda sheet: sheet[0], default=(0, "", []))[1:]
 
 
 def _candidates(book: CalamineWorkbook, asked: str | None) -> list[str]:

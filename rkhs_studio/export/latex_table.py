@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from rkhs_studio.arrays import Array
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.plugin.table import Table
-from rkhs_studio.typesetting.escaping import shown
+from rkhs_studio.typesetting.escaping import visible
 from rkhs_studio.typesetting.latex.glyphs import Glyphs
 from rkhs_studio.typesetting.latex.text import Piece, cleaned, joined, known_width, pieces
 
@@ -41,7 +41,7 @@ class _Column:
 
 
 def as_latex(table: Table, width: float = PAGE_WIDTH) -> Iterator[str]:
-    texts = (shown(cell) for column in table.values() if column.dtype.kind not in "biuf" for cell in column)
+    texts = (visible(cell) for column in table.values() if column.dtype.kind not in "biuf" for cell in column)
     glyphs = Glyphs(map(cleaned, chain(table, texts)))
     columns = [_measured(name, values, glyphs, width) for name, values in table.items()]
     if definitions := glyphs.definitions:
@@ -66,7 +66,7 @@ def _cell(value: Any, room: float, glyphs: Glyphs) -> Cell:
         return [[number]]
     lines: Cell = []
     left = -1.0
-    for piece in pieces(shown(value), room, glyphs.width):
+    for piece in pieces(visible(value), room, glyphs.width):
         left -= known_width(" ") + piece.width
         if left < 0:
             lines.append([])
@@ -77,7 +77,7 @@ def _cell(value: Any, room: float, glyphs: Glyphs) -> Cell:
 
 def _measured(name: str, values: Array, glyphs: Glyphs, page: float) -> _Column:
     def text_width(value: Any) -> float:
-        return sum(map(glyphs.width, cleaned(shown(value)))) + 0.01
+        return sum(map(glyphs.width, cleaned(visible(value)))) + 0.01
 
     widest_number = widest_text = 0.0
     for value in values.tolist():

@@ -8,14 +8,16 @@ from rkhs_studio.export.look import Look
 from rkhs_studio.plugin.registry import registry
 from rkhs_studio.plugin.result import Result, brief
 from rkhs_studio.plugin.table import Table
-from rkhs_studio.typesetting.escaping import encoded, shown
+from rkhs_studio.typesetting.escaping import encoded, visible
 from rkhs_studio.typesetting.formulas import steps_html
 from rkhs_studio.typesetting.pages import table_html, web_page
 
 
 def report(result: Result, look: Look) -> str:
     settings = {
-        name: shown(brief(value), 17)[:2000] for name, value in result.parameters.items() if value is not None
+        name: visible(brief(value), 17)[:2000]
+        for name, value in result.parameters.items()
+        if value is not None
     }
     parameters = f"<h2>Parameters of {escape(result.experiment)}</h2>" + _pairs("parameter", settings)
     return web_page(registry().entry(result.experiment).title, report_body(result, 200, look, parameters))
@@ -28,9 +30,11 @@ def report_body(result: Result, most_rows: int, look: Look | None = None, parame
     if verdict.estimate:
         parts.append(f"<p>Estimate, not proved: {escape(verdict.estimate)}.</p>")
     parts += [f"<p>⚠ {escape(warning)}</p>" for warning in result.warnings]
-    parts += [parameters, "<h2>Values</h2>" * bool(result.values)]
-    parts += [_pairs("name", {name: shown(value, 12) for name, value in result.values.items()})] * bool(
-        result.values
+    parts += [parameters, ("<h2>Values</h2>" if result.values else "")]
+    parts += (
+        [_pairs("name", {name: visible(value, 12) for name, value in result.values.items()})]
+        if result.values
+        else []
     )
     if result.derivation:
         parts += ["<h2>Derivation</h2>", steps_html(result.derivation)]

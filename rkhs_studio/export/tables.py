@@ -18,7 +18,7 @@ from rkhs_studio.export.latex_table import PAGE_WIDTH, as_latex
 from rkhs_studio.export.look import Look
 from rkhs_studio.plugin.result import plain
 from rkhs_studio.plugin.table import Table
-from rkhs_studio.typesetting.escaping import encoded, for_markdown, for_spreadsheet, shown
+from rkhs_studio.typesetting.escaping import encoded, for_markdown, for_spreadsheet, visible
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _CELLS_AT_ONCE = 200_000
@@ -59,7 +59,7 @@ def _exact(value: Any) -> str:
     """Floats in their shortest round-trip form."""
     if isinstance(value, float):
         return "" if math.isnan(value) else repr(float(value))
-    return _quoted(value if isinstance(value, str) else shown(value, 17))
+    return _quoted(value if isinstance(value, str) else visible(value, 17))
 
 
 def _rows(table: Table, text: Callable[[Any], str]) -> Iterator[Iterator[tuple[str, ...]]]:
@@ -88,7 +88,7 @@ def _is_numeric(column: Array) -> bool:
 def _markdown(table: Table) -> Iterator[str]:
     yield "| " + " | ".join(map(for_markdown, table)) + " |\n"
     yield "|" + "|".join("---:" if _is_numeric(column) else ":---" for column in table.values()) + "|\n"
-    for rows in _rows(table, lambda value: for_markdown(shown(value, 12))):
+    for rows in _rows(table, lambda value: for_markdown(visible(value, 12))):
         yield "".join("| " + " | ".join(row) + " |\n" for row in rows)
 
 
@@ -141,5 +141,5 @@ def _fill(sheet: Any, table: Table, bold: Any) -> None:
                 math.inf if isinstance(value, float) else 1e15
             ):
                 sheet.write_number(i, j, value)
-            elif text := shown(value):
+            elif text := visible(value):
                 write_text(i, j, text)

@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.coordinates import COORDINATE, in_coordinates
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.names import ALIASES, CONSTANTS, KERNELS, VECTORS
+from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.parser import MAX_DEPTH, check_length, expression, parsed
-from rkhs_studio.formula.sliders import settings
+from rkhs_studio.formula.scalars import COORDINATE, in_coordinates
+from rkhs_studio.formula.sliders import slider_settings
 from rkhs_studio.formula.tokens import error_at, place_of, scan
 from rkhs_studio.formula.tree import (
     Bound,
@@ -103,12 +103,12 @@ class Formula:
     @cached_property
     def least_dimension(self) -> int:
         """The highest coordinate that the formula names."""
-        found = (COORDINATE.fullmatch(name) for name in variables(self.tree) - set(self.constants))
-        return max((int(match[2]) for match in found if match), default=1)
+        matches = (COORDINATE.fullmatch(name) for name in variables(self.tree) - set(self.constants))
+        return max((int(match[2]) for match in matches if match), default=1)
 
     def with_constant(self, name: str, value: float) -> "Formula":
         """The same formula with another value for a constant or a named kernel's argument."""
-        for setting in reversed(settings(self.text)):
+        for setting in reversed(slider_settings(self.text)):
             if setting.name == name:
                 return Formula(setting.changed(self.text, repr(float(value))), self.names)
         raise InputError(f"The formula sets no number called '{name}'. Add one: \"; {name}=1\".")

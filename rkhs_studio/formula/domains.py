@@ -16,7 +16,7 @@ from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.intervals import bounds
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Node, Number, minus
 
@@ -102,10 +102,15 @@ class Axis:
         return _nearest_float(self.stop)
 
     @property
+    def closed_ends(self) -> list[Node]:
+        return [end for end, has in ((self.start, self.has_start), (self.stop, self.has_stop)) if has]
+
+    @property
     def latex(self) -> str:
         if (self.low, self.high) == (-math.inf, math.inf):
             return r"\mathbb{Z}" if self.is_whole else r"\mathbb{R}"
-        ends = [latex(self.start)] * self.has_start + [r"\dots"] + [latex(self.stop)] * self.has_stop
+        ends = list(map(latex, self.closed_ends))
+        ends.insert(self.has_start, r"\dots")
         if self.is_whole and self.has_start:
             ends[1:1] = [f"{self.low + k:.0f}" for k in (1, 2) if self.low + k < self.high]
         if self.is_whole:

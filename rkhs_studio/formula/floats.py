@@ -11,9 +11,7 @@ import numpy as np
 from rkhs_studio.arrays import Floats
 from rkhs_studio.caches import cached
 from rkhs_studio.formula import special
-from rkhs_studio.formula.functions import (
-    SMOOTH,
-)
+from rkhs_studio.formula.functions import SMOOTH
 from rkhs_studio.formula.quadrature import float_integral
 from rkhs_studio.formula.summation import float_sum
 from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, variables
@@ -63,9 +61,9 @@ def raw_values(node: Node, values: Values) -> Floats:
     """The tree's values, in a new array with the shape that the variables broadcast to."""
     shape = np.broadcast_shapes(*map(np.shape, values.values()))
     with np.errstate(all="ignore"):
-        found = compiled(node)(values)
-    is_new = isinstance(node, Call) and isinstance(found, np.ndarray) and found.shape == shape
-    return found if is_new else np.array(np.broadcast_to(found, shape), dtype=float)
+        computed = compiled(node)(values)
+    is_new = isinstance(node, Call) and isinstance(computed, np.ndarray) and computed.shape == shape
+    return computed if is_new else np.array(np.broadcast_to(computed, shape), dtype=float)
 
 
 @cached(1024)

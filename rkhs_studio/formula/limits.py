@@ -64,37 +64,39 @@ def finite_values(node: Node, values: Mapping[str, ArrayLike], table: Reach | No
 
 
 def _mended(node: Node, arrays: Mapping[str, Floats], reach: Reach | None, may_jump: bool) -> Floats:
-    found = raw_values(node, arrays)
-    is_suspect = ~np.isfinite(found)
+    computed = raw_values(node, arrays)
+    is_suspect = ~np.isfinite(computed)
     if shaken := _shaken(node):
-        typical = np.median(abs(found[~is_suspect][:: 1 + found.size // 512])) if not is_suspect.all() else 0
+        typical = (
+            np.median(abs(computed[~is_suspect][:: 1 + computed.size // 512])) if not is_suspect.all() else 0
+        )
         with np.errstate(all="ignore"):
-            is_suspect |= ~(abs(raw_values(shaken, arrays) - found) <= 1e-12 * (abs(found) + typical))
+            is_suspect |= ~(abs(raw_values(shaken, arrays) - computed) <= 1e-12 * (abs(computed) + typical))
     if not is_suspect.any():
-        return found
+        return computed
     names = sorted(variables(node))
     reach = reach or {name: (arrays[name].min(), arrays[name].max()) for name in names}
 
     def suspects() -> dict[str, Floats]:
-        return {name: np.broadcast_to(arrays[name], found.shape)[is_suspect] for name in names}
+        return {name: np.broadcast_to(arrays[name], computed.shape)[is_suspect] for name in names}
 
     if len(names) > 2 and is_suspect.sum() > _FEW:
         with suppress(NoValue), np.errstate(all="ignore"):
             whole = _by_parts(node, suspects(), reach, may_jump)
-            found[is_suspect] = np.where(np.isfinite(whole), whole, found[is_suspect])
+            computed[is_suspect] = np.where(np.isfinite(whole), whole, computed[is_suspect])
             is_suspect[is_suspect.copy()] = ~np.isfinite(whole)
     columns = list(suspects().values())
     points, back = np.unique(
         np.array(columns).T.reshape(is_suspect.sum(), len(names)), axis=0, return_inverse=True
     )
     rough = np.empty(len(points))
-    rough[back] = found[is_suspect]
+    rough[back] = computed[is_suspect]
     mended = [
         _careful_value(node, dict(zip(names, point.tolist(), strict=True)), reach, guess, may_jump)
         for point, guess in zip(points, rough, strict=True)
     ]
-    found[is_suspect] = np.array(mended)[back]
-    return found
+    computed[is_suspect] = np.array(mended)[back]
+    return computed
 
 
 def _by_parts(node: Node, arrays: Mapping[str, Floats], reach: Reach, may_jump: bool) -> Floats:

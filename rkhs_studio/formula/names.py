@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from rkhs_studio.formula.functions import (
-    SMOOTH,
-)
+from rkhs_studio.formula.functions import SMOOTH
 
 MANY = 64
 

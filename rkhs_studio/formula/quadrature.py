@@ -30,11 +30,13 @@ def float_integral(node: Bound, values: Mapping[str, Any], evaluate: Evaluate) -
         left, right = cuts[:, :-1], cuts[:, 1:]
         is_sliver = right - left < 8 * np.spacing(abs(left))
         right = np.where(is_sliver, left, right)
-        found = tanhsinh(integrand, left, right, args=tuple(at.values()), atol=1e-300, rtol=1e-13, minlevel=4)
+        quadrature = tanhsinh(
+            integrand, left, right, args=tuple(at.values()), atol=1e-300, rtol=1e-13, minlevel=4
+        )
         # The solver passes over values that are not finite, which is right only at the ends.
         middle = integrand(_between(left, right, np.array(0.4142)), *at.values())
-        is_good = (found.error <= 1e-9 * abs(found.integral) + 1e-13) & np.isfinite(middle)
-        pieces = np.where(left == right, 0, np.where(is_good, found.integral, np.nan))
+        is_good = (quadrature.error <= 1e-9 * abs(quadrature.integral) + 1e-13) & np.isfinite(middle)
+        pieces = np.where(left == right, 0, np.where(is_good, quadrature.integral, np.nan))
         result[rows] = np.sign(last[rows] - first[rows]) * pieces.sum(axis=1)
     return result.reshape(shape)
 

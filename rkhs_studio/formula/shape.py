@@ -51,8 +51,8 @@ def with_products(node: Node, dimension: int) -> Node:
     if isinstance(node, Call) and node.name == "add" and len(node.args) >= dimension:
         terms = list(map(_term, node.args))
         for symbol in (SQUARED_DISTANCE, DOT):
-            found = [term[1] for term in terms if term and term[0] is symbol]
-            if len(found) == len(set(found)) == dimension:
+            matching = [term[1] for term in terms if term and term[0] is symbol]
+            if len(matching) == len(set(matching)) == dimension:
                 rest = [
                     arg
                     for arg, term in zip(node.args, terms, strict=True)
@@ -62,7 +62,7 @@ def with_products(node: Node, dimension: int) -> Node:
     return rebuild(node, lambda part: with_products(part, dimension))
 
 
-def slope(node: Node, symbol: Symbol, with_constant: bool = False) -> float | None:
+def linear_coefficient(node: Node, symbol: Symbol, with_constant: bool = False) -> float | None:
     """b, if the tree is b·symbol, or `with_constant` a + b·symbol."""
     match node:
         case Symbol() if node == symbol:
@@ -70,9 +70,11 @@ def slope(node: Node, symbol: Symbol, with_constant: bool = False) -> float | No
         case _ if not variables(node):
             return 0.0 if with_constant else None
         case Call("pow", (base, exponent)) if exponent == ONE:
-            return slope(base, symbol, with_constant)
+            return linear_coefficient(base, symbol, with_constant)
         case Call("neg" | "add" as name, args):
-            slopes = [found for arg in args if (found := slope(arg, symbol, with_constant)) is not None]
+            slopes = [
+                slope for arg in args if (slope := linear_coefficient(arg, symbol, with_constant)) is not None
+            ]
             return sum(slopes) * (-1 if name == "neg" else 1) if len(slopes) == len(args) else None
         case Call("mul" | "div" as name, args):
             return _slope_of_product(name, args, symbol, with_constant)
@@ -82,7 +84,7 @@ def slope(node: Node, symbol: Symbol, with_constant: bool = False) -> float | No
 def _slope_of_product(name: str, args: tuple[Node, ...], symbol: Symbol, with_constant: bool) -> float | None:
     moving = [arg for arg in args if variables(arg)]
     if len(moving) == 1 and (name == "mul" or moving[0] == args[0]):
-        inner = slope(moving[0], symbol, with_constant)
+        inner = linear_coefficient(moving[0], symbol, with_constant)
         factor = math.prod(float(raw_values(arg, {})) for arg in args if not variables(arg))
         if inner is not None and math.isfinite(factor) and factor:
             return inner * factor if name == "mul" else inner / factor

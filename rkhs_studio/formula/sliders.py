@@ -25,10 +25,10 @@ class Setting:
         return text[: self.start] + (value if isinstance(value, str) else f"{value:.12g}") + text[self.stop :]
 
 
-def settings(text: str) -> list[Setting]:
+def slider_settings(text: str) -> list[Setting]:
     """Each `name=number` in the formula, in order. The formula need not be valid."""
     return [
-        Setting(found[1], float(found[2]), *found.span(2))
-        for found in _SETTING.finditer(text)
-        if not text[: found.start()].rstrip().lower().endswith("where")
+        Setting(match[1], float(match[2]), *match.span(2))
+        for match in _SETTING.finditer(text)
+        if not text[: match.start()].rstrip().lower().endswith("where")
     ]

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
+T = TypeVar("T")
 End = Any  # A Fraction, or a float that is infinite.
 
 
@@ -39,6 +40,10 @@ class Span:
         reaches_up = self.high > 0 or (self.high == 0 and self.has_high)
         taken = {-1: self.low < 0, 0: reaches_down and reaches_up, 1: self.high > 0}
         return frozenset(sign for sign, is_taken in taken.items() if is_taken)
+
+    def branches(self, yes: T, no: T) -> list[T]:
+        """Those that `where` may take, if its test has these values."""
+        return [yes] if self.low > 0 or self.high < 0 else [no] if self.is_zero else [yes, no]
 
     def ball(self) -> Any:
         from flint import arb, fmpq

@@ -9,7 +9,7 @@ _OPERATORS = {"add": "+", "mul": "*", "div": "/", "pow": "^"}
 _OPERATORS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 
 
-def plain(node: Node) -> str:
+def plain_text(node: Node) -> str:
     match node:
         case Number(value):
             is_long = value.denominator > 1000 or abs(value) >= 10**16
@@ -18,9 +18,9 @@ def plain(node: Node) -> str:
         case Symbol(name):
             return name
         case Bound(kind, term, index, first, last):
-            return f"{kind}({plain(term)},{index},{plain(first)},{plain(last)})"
+            return f"{kind}({plain_text(term)},{index},{plain_text(first)},{plain_text(last)})"
         case Named(name, arguments):
-            return f"{name}({', '.join(f'{key}={plain(value)}' for key, value in arguments)})"
+            return f"{name}({', '.join(f'{key}={plain_text(value)}' for key, value in arguments)})"
         case Call("add", (first, *rest)):
             signed = [
                 (" - ", arg.args[0]) if isinstance(arg, Call) and arg.name == "neg" else (" + ", arg)
@@ -34,7 +34,7 @@ def plain(node: Node) -> str:
         case Call(name, args) if name in _OPERATORS:
             return _OPERATORS[name].join(map(_operand, args))
         case Call(name, args):
-            return f"{name}({','.join(map(plain, args))})"
+            return f"{name}({','.join(map(plain_text, args))})"
     raise TypeError(f"{node} is not a scalar tree")
 
 
@@ -43,7 +43,7 @@ def _is_decimal(value: Fraction) -> bool:
 
 
 def _operand(node: Node, in_sum: bool = False) -> str:
-    text = plain(node)
+    text = plain_text(node)
     looser = {*_OPERATORS, "neg"} - ({"mul", "div", "pow"} if in_sum else set())
     is_tight = isinstance(node, Named | Bound) or (isinstance(node, Call) and node.name not in looser)
     return text if text.isalnum() or is_tight else f"({text})"
@@ -51,4 +51,4 @@ def _operand(node: Node, in_sum: bool = False) -> str:
 
 def point_text(point: tuple[Node, ...]) -> str:
     """An exact point, for a sentence."""
-    return tuple_text(list(map(plain, point)))
+    return tuple_text(list(map(plain_text, point)))

@@ -37,14 +37,14 @@ def token(kind: str, value: str, place: int) -> Token:
     return Token(kind, value, start_pos=place)
 
 
-def place_of(found: Token) -> int:
-    return found.start_pos or 0
+def place_of(token: Token) -> int:
+    return token.start_pos or 0
 
 
 def scan(text: str, start: int, stop: int) -> Iterator[Token]:
     """The raw tokens of a stretch of the text."""
-    for found in _TOKEN.finditer(text, start, stop):
-        kind, value, place = str(found.lastgroup), found[0].translate(_PLAIN), found.start()
+    for match in _TOKEN.finditer(text, start, stop):
+        kind, value, place = str(match.lastgroup), match[0].translate(_PLAIN), match.start()
         if kind == "OTHER":
             hint = " Type formulas without LaTeX's backslashes." if value == "\\" else ""
             raise error_at(text, place, f"Unexpected character {value!r}.{hint}")
@@ -155,15 +155,15 @@ def _marked_bar(
     return bar.update("BAR_OPEN", "norm" if width == 2 or bar.type == "NORM" else "abs"), width
 
 
-def _pair_bars(text: str, found: list[Token]) -> list[Token]:
+def _pair_bars(text: str, scanned: list[Token]) -> list[Token]:
     """Marks each bar as opening or closing, and checks that the brackets match."""
     nested = "Nested bars are ambiguous. Write abs(…), or put * between the factors."
     paired: list[Token] = []
     opened: list[tuple[Token, int]] = []  # Each open bracket or bar, and how many bars wide it is.
     doubtful: set[int] = set()  # Depths at which a closing bar could also have opened a nested pair.
     index = 0
-    while index < len(found):
-        current = found[index]
+    while index < len(scanned):
+        current = scanned[index]
         follows_value = bool(paired) and paired[-1].type in _ENDS_A_VALUE
         width = 1
         if current.type == "_OPEN":
@@ -176,7 +176,7 @@ def _pair_bars(text: str, found: list[Token]) -> list[Token]:
             doubtful.discard(len(opened))
             opened.pop()
         elif current.type in ("BAR", "NORM"):
-            following = found[index + 1].type if index + 1 < len(found) else ""
+            following = scanned[index + 1].type if index + 1 < len(scanned) else ""
             if not (marked := _marked_bar(current, following, follows_value, opened, doubtful)):
                 raise error_at(text, place_of(current), nested)
             current, width = marked

@@ -11,10 +11,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.functions import (
-    NONNEGATIVE_VALUED,
-    SMOOTH,
-)
+from rkhs_studio.formula.functions import NONNEGATIVE_VALUED, SMOOTH
 
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
@@ -158,32 +155,32 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
 
 
 def _own_switches(node: Node) -> list[Node]:
-    found: list[Node] = []
+    own: list[Node] = []
     match node:
         case Call("abs" | "sign", (inner,)) | Call("div" | "matern_profile", (_, inner)):
-            found = [inner]
+            own = [inner]
         case Call("pow", (base, exponent)):
             whole = isinstance(exponent, Number) and exponent.value.denominator == 1 and exponent.value >= 0
-            found = [] if whole else [base]
+            own = [] if whole else [base]
         case Call(name, args) if name in (*COMPARISONS, "min", "max"):
-            found = [minus(left, right) for i, left in enumerate(args) for right in args[:i]]
+            own = [minus(left, right) for i, left in enumerate(args) for right in args[:i]]
         case Call("floor", (inner,)):
-            found = [call("sin", call("mul", PI, inner)), inner]
+            own = [call("sin", call("mul", PI, inner)), inner]
         case Call("gamma", (inner,)):
-            found = [call("sin", call("mul", PI, call("min", inner, ZERO))), inner]
+            own = [call("sin", call("mul", PI, call("min", inner, ZERO))), inner]
         case Call("tan", (inner,)):
-            found = [call("cos", inner)]
+            own = [call("cos", inner)]
         case Call(name, (*_, inner)) if name in SMOOTH:
-            found = [distance_from(end, side, inner) for end, side, _ in SMOOTH[name].ends]
-    return found
+            own = [distance_from(end, side, inner) for end, side, _ in SMOOTH[name].ends]
+    return own
 
 
 def switches(node: Node) -> list[Node]:
     """Expressions at whose zeros the formula can have a kink, a cusp, a jump or a pole."""
-    found = _own_switches(node) + [switch for child in children(node) for switch in switches(child)]
+    every = _own_switches(node) + [switch for child in children(node) for switch in switches(child)]
     if isinstance(node, Bound):
-        found = [switch for switch in found if node.variable not in variables(switch)]
-    return list(dict.fromkeys(switch for switch in found if variables(switch)))
+        every = [switch for switch in every if node.variable not in variables(switch)]
+    return list(dict.fromkeys(switch for switch in every if variables(switch)))
 
 
 def is_evidently_nonnegative(node: Node) -> bool:

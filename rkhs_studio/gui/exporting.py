@@ -124,7 +124,7 @@ class Exporting:
         self._submit(
             task,
             done=lambda paths: window.status.say(
-                f"Wrote {path}" + f" ({len(paths)} files)" * (len(paths) > 1)
+                f"Wrote {path}" + (f" ({len(paths)} files)" if len(paths) > 1 else "")
             ),
         )
 

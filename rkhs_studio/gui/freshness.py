@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from rkhs_studio.gui.form.panel import Form
+from rkhs_studio.gui.form.panel import ParameterForm
 from rkhs_studio.gui.readings import OnDisk
 from rkhs_studio.gui.runner import Outcome, Runner, State
 from rkhs_studio.gui.veil import BLINK_MS
@@ -27,7 +27,7 @@ class Freshness(QObject):
     changed = Signal()
     said = Signal(str)
 
-    def __init__(self, work: Work, runner: Runner, form: Form) -> None:
+    def __init__(self, work: Work, runner: Runner, form: ParameterForm) -> None:
         super().__init__(work)
         self.shown = State.COMPUTING
         self._work, self._runner, self._form = work, runner, form

@@ -5,14 +5,16 @@ import io
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rkhs_studio.data.writing import csv_of
 from rkhs_studio.gui.plotting.handles import short
 from rkhs_studio.gui.plotting.widget import PlotWidget
-from rkhs_studio.gui.view import View
+
+if TYPE_CHECKING:
+    from rkhs_studio.gui.view import View
 
 _SPACING = 14  # Pixels between the points of a stroke, and the eraser's radius.
 
@@ -25,7 +27,7 @@ class PointPainter:
 
     def __init__(
         self,
-        view: View,
+        view: "View",
         plot: PlotWidget,
         current: Callable[[], str | None],
         classes: Sequence[str] = (),

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QMenu
 from shiboken6 import isValid
 
-from rkhs_studio.gui.dialogs.palette import Palette
+from rkhs_studio.gui.dialogs.palette import CommandPalette
 from rkhs_studio.gui.form.panel import READING, with_new_table
 from rkhs_studio.gui.start import FOR_DATA
 from rkhs_studio.gui.widgets import tell, without_shortcut
@@ -148,8 +148,8 @@ class Sending:
         if self._window.board:
             self._window.board.reset_zoom()
 
-    def open_palette(self) -> Palette:
-        palette = Palette(self._window, self._commands())
+    def open_palette(self) -> CommandPalette:
+        palette = CommandPalette(self._window, self._commands())
         self.with_catalog(lambda: palette.offer(self._commands()) if isValid(palette) else None)
         palette.open()
         return palette

@@ -118,6 +118,6 @@ class Theme(QObject):
         sheet = _SHEET.format(
             **vars(colors), panel=panel, line=line, accent=accent, error=self.error, faded=self.faded
         )
-        sheet += f"QWidget {{ font-size: {self.font().pointSizeF():.1f}pt }}" * self.is_large
+        sheet += f"QWidget {{ font-size: {self.font().pointSizeF():.1f}pt }}" if self.is_large else ""
         sheet += f"QLabel#verdict {{ font-size: {self.font(1.2).pointSizeF():.1f}pt }}"
         self._window.setStyleSheet(sheet)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
+from rkhs_studio.gui.painting import PointPainter
 from rkhs_studio.gui.plotting.widget import PlotWidget
 from rkhs_studio.plugin.result import Result
 
-__all__ = ["PlotWidget", "View"]
+__all__ = ["PlotWidget", "PointPainter", "View"]
 
 Cell = str | tuple[str, ...]
 

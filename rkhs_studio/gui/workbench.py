@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMainWindow
 from rkhs_studio.gui.dialogs.plugins import PluginsDialog
 from rkhs_studio.gui.docks import Docks
 from rkhs_studio.gui.form.fields import Context
-from rkhs_studio.gui.form.panel import Form
+from rkhs_studio.gui.form.panel import ParameterForm
 from rkhs_studio.gui.freshness import Freshness
 from rkhs_studio.gui.panels.board import Board
 from rkhs_studio.gui.panels.notes import NotesPanel
@@ -49,7 +49,7 @@ class Workbench(QMainWindow):
             TablesPanel(),
             NotesPanel(self.theme, self.io_worker),
         )
-        self.form = Form(Context(self.theme, self.io_worker, self._has_shown_a_result))
+        self.form = ParameterForm(Context(self.theme, self.io_worker, self._has_shown_a_result))
         self.freshness = Freshness(self.work, self.runner, self.form)
         self.stage, self.status = (
             Stage(self.work, self.theme),

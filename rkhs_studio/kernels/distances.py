@@ -45,20 +45,20 @@ class SquaredDistances:
         if self._is_small:
             return self._by_differences(self.rows[rows], self.columns[columns], out)
         left, right = self._left[rows], self._right[columns]
-        found = np.matmul(left, right.T, out=out)
+        squares = np.matmul(left, right.T, out=out)
         terms = left[:, -2].max() * abs(self.scale) + abs(right[:, -1]).max()
         if self.is_exponent and terms < 200:
-            return found
-        is_doubtful = found < _KEPT_SHARE * terms if self.scale > 0 else found > -_KEPT_SHARE * terms
+            return squares
+        is_doubtful = squares < _KEPT_SHARE * terms if self.scale > 0 else squares > -_KEPT_SHARE * terms
         places = np.flatnonzero(is_doubtful)
         x, y = self.rows[rows], self.columns[columns]
-        if len(places) > found.size // 8 or not np.isfinite(terms):
-            return self._by_differences(x, y, found)
+        if len(places) > squares.size // 8 or not np.isfinite(terms):
+            return self._by_differences(x, y, squares)
         if len(places):
-            i, j = np.divmod(places, found.shape[1])
+            i, j = np.divmod(places, squares.shape[1])
             differences = x[i] - y[j]
-            found[i, j] = self.scale * np.einsum("ij,ij->i", differences, differences)
-        return found
+            squares[i, j] = self.scale * np.einsum("ij,ij->i", differences, differences)
+        return squares
 
     def _by_differences(self, x: Matrix, y: Matrix, out: Matrix | None) -> Matrix:
         total = np.subtract(x[:, :1], y[:, 0], out=out)

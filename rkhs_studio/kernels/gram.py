@@ -9,7 +9,13 @@ from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import NoValue, Reach, can_cancel, finite_values
-from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, less_its_constant, slope, with_products
+from rkhs_studio.formula.shape import (
+    DOT,
+    SQUARED_DISTANCE,
+    less_its_constant,
+    linear_coefficient,
+    with_products,
+)
 from rkhs_studio.formula.tree import Call, Node, Symbol, substitute, variables
 from rkhs_studio.kernels.distances import SquaredDistances
 from rkhs_studio.numerics.memory import require_memory
@@ -34,8 +40,10 @@ class Gram:
         self._outer: np.ufunc | None = None
         scale = 1.0
         match self._tree:
-            case Call("exp", (inner,)) if (found := slope(inner, SQUARED_DISTANCE)) and -np.inf < found < 0:
-                scale, self._outer = found, np.expm1 if less_constant else np.exp
+            case Call("exp", (inner,)) if (
+                rate := linear_coefficient(inner, SQUARED_DISTANCE)
+            ) and -np.inf < rate < 0:
+                scale, self._outer = rate, np.expm1 if less_constant else np.exp
             case _ if less_constant:
                 self._tree = less_its_constant(self._tree)
         self._names = variables(self._tree)
@@ -47,16 +55,16 @@ class Gram:
     @property
     def is_linear(self) -> bool:
         """Whether the kernel is a + b·x·y, so that once centered it does not feel a shift of the data."""
-        return slope(self._tree, DOT, with_constant=True) is not None
+        return linear_coefficient(self._tree, DOT, with_constant=True) is not None
 
     def tile(self, rows: slice | Indices, columns: slice = _ALL, out: Matrix | None = None) -> Matrix:
         """One block, on this thread."""
         with np.errstate(all="ignore"):
             if self._outer:
-                found = self._distances.tile(rows, columns, out)
+                block = self._distances.tile(rows, columns, out)
                 if self._is_square and rows is columns:
-                    np.fill_diagonal(found, 0)
-                return np.asarray(self._outer(found, out=found))
+                    np.fill_diagonal(block, 0)
+                return np.asarray(self._outer(block, out=block))
             x, y = self.rows[rows], self.columns[columns]
             values = self._coordinates(x[:, None], y[None])
             if SQUARED_DISTANCE.name in self._names:
@@ -64,10 +72,10 @@ class Gram:
             if DOT.name in self._names:
                 values[DOT.name] = x @ y.T
             values["shape"] = np.broadcast_to(0.0, (len(x), len(y)))
-            found = self._values(values, x[:, None], y[None])
+            block = self._values(values, x[:, None], y[None])
         if out is None:
-            return found
-        out[...] = found
+            return block
+        out[...] = block
         return out
 
     def _coordinates(self, x: Matrix, y: Matrix) -> dict[str, Any]:
@@ -77,8 +85,8 @@ class Gram:
         return {name: np.ascontiguousarray(value) for name, value in every.items() if name in self._names}
 
     def _values(self, values: dict[str, Any], x: Matrix, y: Matrix) -> Matrix:
-        if not self._can_cancel and np.isfinite((found := raw_values(self._tree, values)).sum()):
-            return found
+        if not self._can_cancel and np.isfinite((block := raw_values(self._tree, values)).sum()):
+            return block
         try:
             return finite_values(self._tree, values, self._reach)
         except NoValue:  # In coordinates, the error can name the points.
@@ -107,7 +115,7 @@ class Gram:
         """The whole matrix, or the given rows of it."""
         height, width = self.shape[0] if rows is None else len(rows), self.shape[1]
         require_memory(8 * height * width, f"A {height:,} × {width:,} Gram matrix")
-        found = np.empty((height, width))
+        matrix = np.empty((height, width))
         can_mirror = self._is_square and rows is None and height > TILE and self._is_evidently_symmetric()
         step = TILE if can_mirror else max(1, min(height, max(TILE // 2, TILE**2 // width)))
         across = TILE**2 // step
@@ -119,9 +127,9 @@ class Gram:
                 tile = self.tile(strip if rows is None else rows[strip], part)
                 if part is strip and self._is_evidently_symmetric():
                     tile = np.where(np.tri(len(tile), dtype=bool), tile, tile.T)
-                found[strip, part] = tile
+                matrix[strip, part] = tile
                 if can_mirror and part is not strip:
-                    found[part, strip] = tile.T
+                    matrix[part, strip] = tile.T
 
         blocks = [
             (strip, strips(strip.stop if can_mirror else width, across)) for strip in strips(height, step)
@@ -129,7 +137,7 @@ class Gram:
         if len(blocks) == 1:
             blocks = [(blocks[0][0], [part]) for part in blocks[0][1]]
         in_parallel(fill, blocks[::-1], progress, "Gram matrix")
-        return found
+        return matrix
 
     def _is_evidently_symmetric(self) -> bool:
         if self._names <= {SQUARED_DISTANCE.name, DOT.name}:

@@ -57,12 +57,12 @@ def leading_eigenpairs(
     random = np.random.default_rng(seed)
     with single_blas_thread():
         if start is None and size <= _CACHED_SIZE and count <= 20:
-            found = _lanczos(
+            eigenpairs = _lanczos(
                 times, random.standard_normal((2, size)), count, tolerance, noise, random, progress
             )
-            values = found.values[found.values > noise]
+            values = eigenpairs.values[eigenpairs.values > noise]
             if (-np.diff(values) > max(100 * tolerance, 1e-6) * values[1:]).all():
-                return found
+                return eigenpairs
         block = random.standard_normal((width, size))
         if start is not None:
             block[: start.shape[1]] = start.T[:width]

@@ -50,10 +50,10 @@ def zeros(node: Node, low: float, high: float, variable: str = "x1") -> Vector:
     places = left
     for _ in range(11 if len(dips) else 0):
         trials = left[:, None] + (right - left)[:, None] * shares
-        found = at(trials)
-        sizes = np.nan_to_num(abs(found), nan=np.inf)
+        heights = at(trials)
+        sizes = np.nan_to_num(abs(heights), nan=np.inf)
         # A steep crossing beside a level stretch is not where the values are least.
-        crosses = np.sign(found[:, :-1]) * np.sign(found[:, 1:]) < 0
+        crosses = np.sign(heights[:, :-1]) * np.sign(heights[:, 1:]) < 0
         is_beside = np.pad(crosses, ((0, 0), (0, 1))) | np.pad(crosses, ((0, 0), (1, 0)))
         is_level = (sizes == sizes.min(axis=1, keepdims=True)).sum(axis=1) > 1
         is_passed = (is_level & crosses.any(axis=1))[:, None] & ~is_beside
@@ -180,9 +180,9 @@ def _spread(values: list[arb]) -> float:
 
 def require_continuous(node: Node, low: float, high: float, consequence: str, variable: str = "x1") -> None:
     """Refuses a function with a pole or a jump. `consequence` is a sentence on why a jump will not do."""
-    if found := discontinuity(node, low, high, variable):
-        where = f"{variable.removesuffix('1')} = {found.place:.10g}"
-        if found.is_jump:
+    if fault := discontinuity(node, low, high, variable):
+        where = f"{variable.removesuffix('1')} = {fault.place:.10g}"
+        if fault.is_jump:
             raise InputError(f"The function is not continuous: it jumps at {where}. {consequence}")
         raise InputError(f"The function is not finite at {where}: it is unbounded there, so not continuous.")
 
@@ -220,16 +220,16 @@ def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") ->
     for _ in range(44):
         # Off the middle, so that a wave in step with the grid cannot pass for a line.
         middles = grid[cells] + 0.4813 * (grid[cells + 1] - grid[cells])
-        found = at(middles)
-        misfit = abs(found - values[cells] - 0.4813 * (values[cells + 1] - values[cells]))
-        is_split = misfit > 1e-3 * np.ptp(np.r_[values, found]) + 1e-13 * abs(values).max()
+        heights = at(middles)
+        misfit = abs(heights - values[cells] - 0.4813 * (values[cells + 1] - values[cells]))
+        is_split = misfit > 1e-3 * np.ptp(np.r_[values, heights]) + 1e-13 * abs(values).max()
         is_split &= (middles > grid[cells]) & (middles < grid[cells + 1])
         cells = cells[is_split]
         if not len(cells) or len(grid) + len(cells) > _MAX_GRID:
             break
         grid, values = (
             np.insert(grid, cells + 1, middles[is_split]),
-            np.insert(values, cells + 1, found[is_split]),
+            np.insert(values, cells + 1, heights[is_split]),
         )
         cells = (cells + np.arange(len(cells)))[:, None] + np.arange(2)
         cells = cells.ravel()

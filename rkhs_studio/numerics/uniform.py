@@ -24,8 +24,8 @@ def closest_combination(basis: Matrix, values: Vector) -> tuple[Vector, float]:
     cost, limits = np.eye(1, unknowns, unknowns - 1)[0], np.r_[values / scale, np.zeros(2 * count)]
     cones: list[Cone] = [("Zero", count), ("Nonnegative", 2 * count)]
     settings = {"equilibrate_enable": False, "max_iter": 60}
-    found = scale * np.array(
+    coefficients = scale * np.array(
         solve_conic((unknowns,) * 2, cost, rows, limits, cones, 1e-11, **settings).x[:size]
     )
-    error = float(abs(values - basis @ found).max())
-    return (found, error) if error < scale else (np.zeros(size), scale)
+    error = float(abs(values - basis @ coefficients).max())
+    return (coefficients, error) if error < scale else (np.zeros(size), scale)

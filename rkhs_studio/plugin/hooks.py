@@ -38,6 +38,18 @@ class Topic:
     order: int = 100
 
 
+def entries_of(package: str, **titles: str) -> tuple[Entry, ...]:
+    """For the usual layout: `fit` is `FitExperiment` in fit/experiment.py, and `FitView` in views.py."""
+
+    def entry(name: str, title: str) -> Entry:
+        stem = name.capitalize()
+        return Entry(
+            name, title, f"{package}.{name}.experiment:{stem}Experiment", f"{package}.views:{stem}View"
+        )
+
+    return tuple(entry(name, title) for name, title in titles.items())
+
+
 @hookspec
 def rkhs_topic() -> Topic:  # type: ignore[empty-body]
     """The topic that this plugin adds."""

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 Color = int | Literal["ink", "muted"] | None
 Style = Literal["solid", "dashed", "dotted"]
-Symbol = Literal["circle", "square", "triangle", "diamond", "cross", "plus", "star", "ring"]
+Marker = Literal["circle", "square", "triangle", "diamond", "cross", "plus", "star", "ring"]
 Range = tuple[float, float]
 
 
@@ -63,7 +63,7 @@ class Points(Mark):
 
     x: ArrayLike
     y: ArrayLike
-    symbol: Symbol = "circle"
+    symbol: Marker = "circle"
     size: float = 7
     groups: ArrayLike | None = None
     values: ArrayLike | None = None

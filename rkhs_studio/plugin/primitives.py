@@ -18,17 +18,17 @@ from rkhs_studio.plugin.marks import (
     Image,
     Label,
     Mark,
+    Marker,
     Plot,
     Points,
     Range,
     Region,
     Rule,
-    Symbol,
 )
 from rkhs_studio.words import counted
 
 MAX_GROUPS = 14
-_SYMBOLS = get_args(Symbol)[:4]
+_SYMBOLS = get_args(Marker)[:4]
 
 
 def floats(values: Any) -> Floats:

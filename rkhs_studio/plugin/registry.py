@@ -49,11 +49,11 @@ class Registry:
             topics = self._manager.subset_hook_caller("rkhs_topic", others)()
             offered = self._manager.subset_hook_caller("rkhs_kernels", others)()
             kernels = [kernel for group in offered for kernel in group]
-            for found, kind, taken in (
+            for items, kind, taken in (
                 (topics, Topic, self.topics),
                 (kernels, NamedKernel, self.kernels | FUNCTIONS),
             ):
-                for item in found:
+                for item in items:
                     if not isinstance(item, kind):
                         raise TypeError(f"a hook returned {item!r}, not a {kind.__name__}")
                     if item.name in taken:

@@ -113,9 +113,9 @@ def _explained(name: str, declared: type[Experiment], error: ValidationError) ->
     if first["type"] == "extra_forbidden":
         return InputError(f"{name} has no parameter '{key}'.{did_you_mean(str(key), declared.model_fields)}")
     wanted = [
-        found["msg"].removeprefix("Input should be ")
-        for found in error.errors()
-        if found["loc"][:1] == (key,)
+        fault["msg"].removeprefix("Input should be ")
+        for fault in error.errors()
+        if fault["loc"][:1] == (key,)
     ]
     needs = " or ".join(dict.fromkeys(text.partition(", unable")[0].partition(", got")[0] for text in wanted))
     return InputError(f"'{key}' must be {needs}, not {str(first['input'])[:60]!r}.", key)

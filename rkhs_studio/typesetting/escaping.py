@@ -22,12 +22,12 @@ def for_spreadsheet(text: str) -> str:
     return f"'{text}" if is_formula and not _NUMBER.fullmatch(text) else text
 
 
-def shown(value: Any, digits: int = 6) -> str:
+def visible(value: Any, digits: int = 6) -> str:
     """A value for people to read. What is unknown is blank."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.{digits}g}"
     if isinstance(value, list | tuple):
-        return ", ".join(shown(item, digits) for item in value)
+        return ", ".join(visible(item, digits) for item in value)
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

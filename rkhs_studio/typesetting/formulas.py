@@ -45,11 +45,11 @@ def typeset(latex: str, is_display: bool = False) -> Typeset | None:
 
 def inline_svg(latex: str, is_display: bool) -> str:
     """A formula for a web page, which needs no script and no font."""
-    if (found := typeset(latex, is_display)) is None:
+    if (picture := typeset(latex, is_display)) is None:
         return f"<code>{escape(latex)}</code>"
-    style = f"width:{found.width / EM:.2f}em;height:{found.height / EM:.2f}em;max-width:100%"
-    style += f";vertical-align:{(found.ascent - found.height) / EM:.2f}em"
-    svg = found.svg.replace("<svg ", f'<svg role="img" aria-label="{escape(latex)}" style="{style}" ', 1)
+    style = f"width:{picture.width / EM:.2f}em;height:{picture.height / EM:.2f}em;max-width:100%"
+    style += f";vertical-align:{(picture.ascent - picture.height) / EM:.2f}em"
+    svg = picture.svg.replace("<svg ", f'<svg role="img" aria-label="{escape(latex)}" style="{style}" ', 1)
     return f'<div style="text-align:center;margin:.6em 0">{svg}</div>' if is_display else svg
 
 

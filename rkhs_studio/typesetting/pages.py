@@ -5,7 +5,7 @@ from html import escape
 from itertools import islice
 
 from rkhs_studio.arrays import Array
-from rkhs_studio.typesetting.escaping import shown
+from rkhs_studio.typesetting.escaping import visible
 
 _STYLE = """
 body { font: 16px/1.55 system-ui, sans-serif; color: #1d2430 }
@@ -38,7 +38,7 @@ def table_html(table: Mapping[str, Array], most: int, most_columns: int = 40) ->
         return f"<tr>{''.join(marked)}</tr>\n"
 
     body = "".join(
-        row("td", (shown(value, 10) for value in cells)) for cells in zip(*part.values(), strict=True)
+        row("td", (visible(value, 10) for value in cells)) for cells in zip(*part.values(), strict=True)
     )
     rows, remark = max(map(len, table.values()), default=0), ""
     if rows > most or len(table) > most_columns:

@@ -9,7 +9,7 @@ from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.answer import Answer, all_of, within
-from rkhs_studio.calculus.budget import OutOfBudget, budget, spend, spent
+from rkhs_studio.calculus.budget import OutOfBudget, spend, spent, step_limit
 from rkhs_studio.calculus.steps import Conditions, Step, as_json, in_order
 from rkhs_studio.formula.core import Formula
 
@@ -59,7 +59,7 @@ def test_unknown_says_when_the_budget_ran_out_and_is_not_remembered():
 
 def test_a_question_costs_the_same_steps_whatever_was_asked_before():
     def cost():
-        with budget(10**6):
+        with step_limit(10**6):
             hard_question()
             return spent()
 
@@ -70,11 +70,11 @@ def test_a_question_costs_the_same_steps_whatever_was_asked_before():
 
 
 def test_an_inner_budget_ends_first_and_draws_on_the_outer_one():
-    with budget(10):
-        with pytest.raises(OutOfBudget), budget(3):
+    with step_limit(10):
+        with pytest.raises(OutOfBudget), step_limit(3):
             spend(4)
         spend(6)
-        with pytest.raises(OutOfBudget), budget(100):
+        with pytest.raises(OutOfBudget), step_limit(100):
             spend(1)
 
 

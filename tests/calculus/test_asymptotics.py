@@ -1,7 +1,7 @@
 import mpmath
 import pytest
 
-from rkhs_studio.calculus.algebra.form import ZERO
+from rkhs_studio.calculus.algebra.form import FORM_ZERO
 from rkhs_studio.calculus.algebra.region import ANYWHERE, interval
 from rkhs_studio.calculus.asymptotics.expand import Approach, is_square_integrable, limit
 from rkhs_studio.calculus.budget import Intractable
@@ -9,7 +9,7 @@ from rkhs_studio.calculus.monotonicity import integrated, trend
 from rkhs_studio.calculus.pieces import first_discontinuity
 from rkhs_studio.formula.core import Formula
 
-FAR, FROM_ABOVE = Approach(None), Approach(ZERO)
+FAR, FROM_ABOVE = Approach(None), Approach(FORM_ZERO)
 
 
 def tree(text):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from rkhs_studio import InputError
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.sliders import settings
+from rkhs_studio.formula.sliders import slider_settings
 from rkhs_studio.typesetting.formulas import typeset
 
 X = 0.7
@@ -144,5 +144,5 @@ def test_points_have_coordinates_norms_and_inner_products():
 
 def test_each_constant_and_kernel_argument_is_a_slider():
     text = "gaussian(sigma=2) + where(x=1, a, 0); a = -1.5e0"
-    assert [(found.name, found.value) for found in settings(text)] == [("sigma", 2), ("a", -1.5)]
-    assert settings(text)[1].changed(text, 3).endswith("a = 3")
+    assert [(found.name, found.value) for found in slider_settings(text)] == [("sigma", 2), ("a", -1.5)]
+    assert slider_settings(text)[1].changed(text, 3).endswith("a = 3")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from rkhs_studio import InputError
 from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.differentiation import derivative
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.arrays import ball_values
 from rkhs_studio.formula.enclosures.intervals import bounds, span_of

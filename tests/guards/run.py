@@ -193,7 +193,10 @@ def main():
     import pytest
 
     plugin = Plugin(guards)
-    pytest.main([*dict.fromkeys(arguments.tests or tests), "-qqs", "--tb=no", "--no-summary"], [plugin])
+    pytest.main(
+        [*dict.fromkeys(arguments.tests or tests), "-qqs", "--tb=no", "--no-summary", "-pno:faulthandler"],
+        [plugin],
+    )
     if plugin.survivors is None:
         return 2
     print(f"{len(plugin.survivors)} of {len(guards)} guards survive; {exempt} more only limit the work")

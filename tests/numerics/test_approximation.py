@@ -8,8 +8,8 @@ from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.span import Span
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.numerics.enclosure import proved_lower, proved_upper
-from rkhs_studio.numerics.minimax import minimax
-from rkhs_studio.numerics.peaks import box_peaks, sup_norm
+from rkhs_studio.numerics.maxima import box_peaks, sup_norm
+from rkhs_studio.numerics.remez import minimax
 from rkhs_studio.numerics.smoothness import breakpoints, discontinuity, resolving_grid
 
 SPAN = Span(Fraction(-1), Fraction(1))

@@ -22,15 +22,15 @@ def test_each_named_kernel_conforms(name):
 
 
 def test_a_result_that_only_repeats_from_a_cache_does_not_conform(monkeypatch):
-    from rkhs_weierstrass.bernstein.experiment import Bernstein
+    from rkhs_weierstrass.bernstein.experiment import BernsteinExperiment
 
-    compute, noise = Bernstein.compute, cached(1)(random.random)
+    compute, noise = BernsteinExperiment.compute, cached(1)(random.random)
 
     def noisy(self, progress):
         result = compute(self, progress)
         result.values["noise"] = noise()
         return result
 
-    monkeypatch.setattr(Bernstein, "compute", noisy)
+    monkeypatch.setattr(BernsteinExperiment, "compute", noisy)
     with pytest.raises(AssertionError, match="does not repeat"):
         check_experiment("weierstrass.bernstein")

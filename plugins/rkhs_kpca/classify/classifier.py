@@ -73,8 +73,8 @@ class Classifier:
         known, asked = (
             _rounded(part[:, :count], self.components) for part in (self.components.scores, scores)
         )
-        found = nearest(known, asked, self.neighbors[count], self.points.shape[1], progress)
-        return vote(self.classes[found])
+        nearby = nearest(known, asked, self.neighbors[count], self.points.shape[1], progress)
+        return vote(self.classes[nearby])
 
     def predict_plainly(self, raw: Matrix) -> Indices:
         """By the nearest rows in the input space."""
@@ -107,29 +107,29 @@ def train(
     trials: list[tuple[float, float, int, dict[int, tuple[float, int]], Components]] = []
     for factor in plan.width_factors:
         progress.update(len(trials) / len(plan.width_factors), "Tuning")
-        found = fit(widened(usual, factor), few, settings)
-        votes = _best_votes(found, truth, counts, plan.neighbors, points.shape[1])
+        components = fit(widened(usual, factor), few, settings)
+        votes = _best_votes(components, truth, counts, plan.neighbors, points.shape[1])
         count = plan.components or min(counts, key=lambda count: votes[count][0])
-        trials.append((loss := votes[count][0], factor, count, votes, found))
+        trials.append((loss := votes[count][0], factor, count, votes, components))
         if loss == 0 or loss > _CLEARLY_WORSE * min(trial[0] for trial in trials):
             break
-    _, factor, count, votes, found = min(trials, key=lambda trial: trial[0])
+    _, factor, count, votes, components = min(trials, key=lambda trial: trial[0])
     if len(few) < len(points):
         wanted = settings if with_curve else replace(settings, count=max(count, 2))
-        found = fit(widened(usual, factor), points, wanted, progress)
+        components = fit(widened(usual, factor), points, wanted, progress)
     varies = np.ptp(few, axis=0) > 0
     _, plain = _best_vote(few[:, varies], truth, plan.neighbors, points.shape[1])
     neighbors = {count: size for count, (_, size) in votes.items()}
-    return Classifier(shift, spread, points, classes, found, factor, count, neighbors, plain)
+    return Classifier(shift, spread, points, classes, components, factor, count, neighbors, plain)
 
 
 def _best_votes(
-    found: Components, truth: Indices, counts: list[int], sizes: tuple[int, ...], dimension: int
+    components: Components, truth: Indices, counts: list[int], sizes: tuple[int, ...], dimension: int
 ) -> dict[int, tuple[float, int]]:
-    scores = _rounded(found.scores, found)
-    within_rank = {min(count, found.count) for count in counts}
+    scores = _rounded(components.scores, components)
+    within_rank = {min(count, components.count) for count in counts}
     best = {count: _best_vote(scores[:, :count], truth, sizes, dimension) for count in within_rank}
-    return {count: best[min(count, found.count)] for count in counts}
+    return {count: best[min(count, components.count)] for count in counts}
 
 
 def _best_vote(points: Matrix, truth: Indices, sizes: tuple[int, ...], dimension: int) -> tuple[float, int]:

@@ -32,7 +32,7 @@ _FEWEST_ROWS, _QUICK_ROWS = 4, 200
 _TRAINED: Recent[tuple[Validation, Classifier]] = Recent(2)
 
 
-class Classify(UsesKernel):
+class ClassifyExperiment(UsesKernel):
     """Classifies rows by their nearest neighbors in the leading components, and cross-validates that."""
 
     width_factor: WidthFactor = param(
@@ -153,7 +153,7 @@ class Classify(UsesKernel):
         if size < len(shown.raw):
             warnings.append(f"Cross-validation used {size:,} of the rows. Predictions use them all.")
         if len(alone := shown.names[np.bincount(trained.classes) == 1]):
-            listed = ", ".join(map(class_name, alone[:5])) + ", …" * (len(alone) > 5)
+            listed = ", ".join(map(class_name, alone[:5])) + (", …" if len(alone) > 5 else "")
             warnings.append(f"A class with one row is always missed when that row is held out: {listed}.")
         if (repeats := 1 - len(np.unique(shown.raw[:size], axis=0)) / size) > 0.2:
             warnings.append(
@@ -223,14 +223,14 @@ def _tables(features: Features, shown: Classification) -> dict[str, TableSource]
         return filled
 
     def held_out() -> dict[str, Any]:
-        found = {
+        scores_by_name = {
             "prediction": by_row(names[validation.predicted], "" if names.dtype == object else np.nan),
             "share": by_row(validation.shares, np.nan),
             "fold": by_row(validation.folds + 1, np.nan),
         }
         scores = numbered("PC", shown.classifier.components.scores[:, : shown.classifier.used_count])
         return with_user_columns(
-            features, found | {name: by_row(column, np.nan) for name, column in scores.items()}
+            features, scores_by_name | {name: by_row(column, np.nan) for name, column in scores.items()}
         )
 
     return {
@@ -245,4 +245,4 @@ def _new_accuracy(new: Features, predicted: Array) -> dict[str, float]:
     if "label" not in new.extras or not (is_known := ~new.extras["label"].is_missing[new.rows]).any():
         return {}
     pairs = zip(new.values("label")[is_known], predicted[is_known], strict=True)
-    return {"new_accuracy": float(np.mean([class_name(own) == class_name(found) for own, found in pairs]))}
+    return {"new_accuracy": float(np.mean([class_name(own) == class_name(guess) for own, guess in pairs]))}

@@ -42,10 +42,10 @@ def nearest(known: Matrix, asked: Matrix, count: int, dimension: int, progress: 
 
 def nearest_others(points: Matrix, count: int, dimension: int) -> Indices:
     """For each point the nearest ones but itself."""
-    found: Indices = nearest(points, points, count + 1, dimension)
-    is_self = found == np.arange(len(points))[:, None]
+    indices: Indices = nearest(points, points, count + 1, dimension)
+    is_self = indices == np.arange(len(points))[:, None]
     is_self[~is_self.any(axis=1), -1] = True  # Among many equal points, one can miss itself.
-    return np.reshape(found[~is_self], (len(points), -1))
+    return np.reshape(indices[~is_self], (len(points), -1))
 
 
 def vote(ballots: Indices) -> tuple[Indices, Vector]:

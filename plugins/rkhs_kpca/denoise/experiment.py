@@ -42,7 +42,7 @@ from rkhs_studio.words import counted
 _QUICK_ROWS = 250
 
 
-class Denoise(UsesKernel):
+class DenoiseExperiment(UsesKernel):
     """Projects each row on the leading components, and finds the input whose feature is nearest to that."""
 
     width_factor: WidthFactor = param(
@@ -87,13 +87,13 @@ class Denoise(UsesKernel):
         text = f"A first picture, from {_QUICK_ROWS} of the {len(features.rows):,} rows."
         verdict = Verdict("sample", "numerical", text)
         try:
-            found = self._result(
+            result = self._result(
                 part_of(features, np.sort(some_rows(features, _QUICK_ROWS, self.seed))), progress
             )
         except InputError:  # What holds for these few rows need not hold for all.
             return Result(verdict)
-        tables = {name: found.tables[name] for name in ("denoised", "spectrum")}
-        return Result(verdict, tables=tables, plots=found.plots.values, warnings=features.warnings)
+        tables = {name: result.tables[name] for name in ("denoised", "spectrum")}
+        return Result(verdict, tables=tables, plots=result.plots.values, warnings=features.warnings)
 
     def _factor(self, features: Features) -> float:
         if self.width_factor != "auto" or not self.kernel.needs_width:
@@ -120,27 +120,27 @@ class Denoise(UsesKernel):
         tolerance = max(default_tolerance(len(features.rows)), 1e-8)
         settings = Settings(self.components, tolerance, seed=self.seed)
         model = model_of(self.kernel, self._factor(features), features.points, settings, progress)
-        found = model.components
-        points, restless = pre_images(found, features.points, progress)
+        components = model.components
+        points, restless = pre_images(components, features.points, progress)
         denoised = features.raw + (points - features.points) * features.spread
         values = {
-            "components": found.count,
-            "explained": found.explained,
+            "components": components.count,
+            "explained": components.explained,
             "moved": _rms(denoised - features.raw),
         }
         text = (
-            f"With {counted(found.count, 'component')}, which is {found.explained:.1%} of the variance in "
-            f"feature space, the rows moved by {values['moved']:.3g} (root mean square)."
+            f"With {counted(components.count, 'component')}, which is {components.explained:.1%} "
+            f"of the variance in feature space, the rows moved by {values['moved']:.3g} (root mean square)."
         )
         if self.noise:
             before, after = _rms(features.raw - clean.raw), _rms(denoised - clean.raw)
             values |= {"error_before": before, "error_after": after}
             text = (
-                f"With {counted(found.count, 'component')}, the distance from the rows without the "
+                f"With {counted(components.count, 'component')}, the distance from the rows without the "
                 f"added noise went from {before:.3g} to {after:.3g} (root mean square)."
             )
         warnings = [*features.warnings, *unused_factor(self.kernel, self.width_factor)]
-        warnings += model_warnings(found, self.components, max(tolerance, 1e-4), shows_axes=False)
+        warnings += model_warnings(components, self.components, max(tolerance, 1e-4), shows_axes=False)
         if restless:
             warnings.append(
                 f"The search for a pre-image had not come to rest for {counted(restless, 'row')}."
@@ -155,16 +155,18 @@ class Denoise(UsesKernel):
 
         def plots() -> Iterator[Plot]:
             rows = some_rows(features, SIDE_ROWS, self.seed)
-            linear = reconstruction(features.points[rows], linear_count(found, features))
-            return denoising_plots(features, found, denoised, features.shift + linear * features.spread, rows)
+            linear = reconstruction(features.points[rows], linear_count(components, features))
+            return denoising_plots(
+                features, components, denoised, features.shift + linear * features.spread, rows
+            )
 
         return Result(
             Verdict("denoised", "numerical", text),
             values=values | row_values(features, model.kernel, model.status),
-            tables={"denoised": table, "spectrum": spectrum_table(found), **left_out(features)},
+            tables={"denoised": table, "spectrum": spectrum_table(components), **left_out(features)},
             plots=plots,
             warnings=warnings,
-            derivation=_derivation(found.count),
+            derivation=_derivation(components.count),
             offers=painted(clean),
         )
 

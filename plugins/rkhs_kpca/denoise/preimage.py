@@ -14,7 +14,7 @@ from rkhs_kpca.pca.space import centered
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import pair_coordinates
-from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.differentiation import derivative
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, less_its_constant, with_products
 from rkhs_studio.formula.tree import Node, Symbol, call, minus, number, substitute, variables
@@ -118,14 +118,14 @@ def pre_images(components: Components, points: Matrix, progress: Progress = SILE
             return _descend(distance, start[strip], gamma, radius)
 
     parts = strips(len(points), int(np.clip(100_000 // len(components.anchors), 16, 4096)))
-    found, restless = zip(*in_parallel(work, parts, progress, "Pre-images"), strict=True)
-    return points + (np.vstack(found) - start), sum(restless)
+    images, restless = zip(*in_parallel(work, parts, progress, "Pre-images"), strict=True)
+    return points + (np.vstack(images) - start), sum(restless)
 
 
 def _descend(distance: _Distance, start: Matrix, gamma: Matrix, radius: float) -> tuple[Matrix, int]:
     """Gradient descent with Barzilai and Borwein's step. One that does not descend is cut."""
-    found, rows = start.copy(), np.arange(len(start))
-    value, gradient, curvature = distance(found, gamma)
+    images, rows = start.copy(), np.arange(len(start))
+    value, gradient, curvature = distance(images, gamma)
     rate = 1 / abs(curvature)
     for _ in range(_MAX_STEPS):
         steepness = np.linalg.norm(gradient, axis=1)
@@ -138,12 +138,12 @@ def _descend(distance: _Distance, start: Matrix, gamma: Matrix, radius: float) -
             if not len(rows):
                 break
         step = -rate[:, None] * gradient
-        new_value, new_gradient, _ = distance(found[rows] + step, gamma)
+        new_value, new_gradient, _ = distance(images[rows] + step, gamma)
         is_better = new_value < value
         bend = np.einsum("ij,ij->i", step, new_gradient - gradient)
         secant_rate = np.where(bend > 0, np.einsum("ij,ij->i", step, step) / bend, 2 * rate)
         rate = np.where(is_better, secant_rate, np.fmin(secant_rate, rate / 3))
-        found[rows[is_better]] += step[is_better]
+        images[rows[is_better]] += step[is_better]
         value[is_better], gradient[is_better] = new_value[is_better], new_gradient[is_better]
     # In a kink or a long valley the steps shrink slowly, and a row that barely moves is as good as at rest.
-    return found, int((rate * np.linalg.norm(gradient, axis=1) > 300 * _AT_REST * radius).sum())
+    return images, int((rate * np.linalg.norm(gradient, axis=1) > 300 * _AT_REST * radius).sum())

@@ -39,7 +39,7 @@ from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
 
 
-class Embed(UsesKernel):
+class EmbedExperiment(UsesKernel):
     """The rows of a table in the directions of greatest variance in a kernel's feature space."""
 
     width_factor: float = param(
@@ -145,34 +145,34 @@ class Embed(UsesKernel):
         tolerance: float,
         progress: Progress,
     ) -> Result:
-        found = model.components
+        components = model.components
         with blame("new_data"):
-            new_scores = None if new is None else found.project(new.points, progress)
-        shown = cache(lambda: self._shown(features, found, typed_probe, new, new_scores))
+            new_scores = None if new is None else components.project(new.points, progress)
+        shown = cache(lambda: self._shown(features, components, typed_probe, new, new_scores))
         tables: dict[str, TableSource] = {
-            "scores": lambda: with_user_columns(features, numbered("PC", found.scores)),
-            "spectrum": spectrum_table(found),
+            "scores": lambda: with_user_columns(features, numbered("PC", components.scores)),
+            "spectrum": spectrum_table(components),
         }
         if new is not None and new_scores is not None:
             tables["projected"] = lambda: with_user_columns(new, numbered("PC", new_scores))
-        tables["alpha"] = lambda: with_user_columns(features, numbered("alpha", found.alpha))
+        tables["alpha"] = lambda: with_user_columns(features, numbered("alpha", components.alpha))
         tables["null_space"] = lambda: _null_table(shown(), self.null_multiple)
         values: dict[str, Any] = {
-            "components": found.count,
-            "explained": found.explained,
+            "components": components.count,
+            "explained": components.explained,
         }
         values |= {
-            "method": found.method,
-            "error": found.error,
+            "method": components.method,
+            "error": components.error,
             **row_values(features, model.kernel, model.status),
         }
         if key := _color_key(features):
             values["colored_by"] = features.extras[key].name
         if len(typed_probe):
             with blame("probe"):
-                values["probe_scores"] = found.project(features.scaled(shown().probe[None]))[0].tolist()
+                values["probe_scores"] = components.project(features.scaled(shown().probe[None]))[0].tolist()
         return Result(
-            embedding_verdict(found, len(features.rows), tolerance),
+            embedding_verdict(components, len(features.rows), tolerance),
             values=values,
             tables=tables | left_out(features, new),
             plots=lambda: embedding_plots(shown(), self.gram == "centered", self.null_multiple),
@@ -181,17 +181,17 @@ class Embed(UsesKernel):
                 *(new.warnings if new else ()),
                 *(label_among(features) if self.label is None and not self.columns else ()),
                 *unused_factor(self.kernel, self.width_factor),
-                *model_warnings(found, self.components, tolerance),
-                *self._pair(found.count)[1],
+                *model_warnings(components, self.components, tolerance),
+                *self._pair(components.count)[1],
             ],
-            derivation=embedding_derivation(found),
+            derivation=embedding_derivation(components),
             offers=painted(features, "label"),
         )
 
     def _shown(
         self,
         features: Features,
-        found: Components,
+        components: Components,
         typed_probe: Vector,
         new: Features | None,
         new_scores: Matrix | None,
@@ -200,8 +200,10 @@ class Embed(UsesKernel):
         probe = np.r_[typed_probe, np.median(features.raw[sample], axis=0)[len(typed_probe) :]]
         key = _color_key(features)
         coloring = Coloring(features.extras[key].name, features.values(key)) if key else Coloring()
-        pair, _ = self._pair(found.count)
-        return Embedding(features, found, coloring, pair, sample, probe, new.raw if new else None, new_scores)
+        pair, _ = self._pair(components.count)
+        return Embedding(
+            features, components, coloring, pair, sample, probe, new.raw if new else None, new_scores
+        )
 
     def _pair(self, count: int) -> tuple[tuple[int, int], list[str]]:
         """The places of the components to show, and a remark if one that was asked for is not there."""

@@ -2,40 +2,41 @@
 
 from rkhs_kpca.pca.components import Components
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.tree import number
 from rkhs_studio.plugin.result import Verdict
 from rkhs_studio.words import counted
 
 
-def embedding_verdict(found: Components, rows: int, tolerance: float) -> Verdict:
-    what = "variance" if found.space.center else "uncentered second moment"
-    text = f"{counted(found.count, 'component')} explain{'s' * (found.count == 1)} {found.explained:.1%}"
+def embedding_verdict(components: Components, rows: int, tolerance: float) -> Verdict:
+    what = "variance" if components.space.center else "uncentered second moment"
+    verb = "explains" if components.count == 1 else "explain"
+    text = f"{counted(components.count, 'component')} {verb} {components.explained:.1%}"
     text += f" of the {what} of {rows:,} rows in feature space"
     # Rounding always costs small eigenvalues some digits, which is worth a warning and no more.
-    is_missed = found.error > (max(tolerance, 1e-6) if found.is_at_rounding else tolerance)
-    if found.method != "exact" or is_missed:
-        text += f" ({found.method.replace('_', '-')}, eigenvalues to about {found.error:.0e})"
+    is_missed = components.error > (max(tolerance, 1e-6) if components.is_at_rounding else tolerance)
+    if components.method != "exact" or is_missed:
+        text += f" ({components.method.replace('_', '-')}, eigenvalues to about {components.error:.0e})"
     if is_missed:
         return Verdict("tolerance_not_met", "numerical", f"{text}.", "open")
     return Verdict("embedded", "numerical", f"{text}.")
 
 
-def embedding_derivation(found: Components) -> list[Step]:
-    size = len(found.scores)
-    first, variance = (latex(number(float(f"{found.values[0] / rows:.5g}"))) for rows in (1, size))
+def embedding_derivation(components: Components) -> list[Step]:
+    size = len(components.scores)
+    first, variance = (latex(number(float(f"{components.values[0] / rows:.5g}"))) for rows in (1, size))
     how = {
         "exact": "No entry of $K$ was left out.",
-        "low_rank": f"{len(found.anchors):,} landmarks give a low-rank factor of $K$.",
-        "streamed": f"The rows streamed past {len(found.anchors):,} landmarks.",
-    }[found.method]
+        "low_rank": f"{len(components.anchors):,} landmarks give a low-rank factor of $K$.",
+        "streamed": f"The rows streamed past {len(components.anchors):,} landmarks.",
+    }[components.method]
     return [
         Step(
             "Center",
             f"$G$ holds the kernel's values on {size:,} rows.",
             r"K = CGC,\quad C = I - \tfrac1n 11^\top",
         )
-        if found.space.center
+        if components.space.center
         else Step("No centering", f"$G$ holds the kernel's values on {size:,} rows.", "K = G"),
         Step("Eigenvectors", how, rf"K v_1 = {first}\, v_1"),
         Step("Normalize", r"This makes $\alpha^\top K\alpha = 1$.", rf"\alpha = v_1 / \sqrt{{{first}}}"),

@@ -58,20 +58,25 @@ def _by_best_method(
 ) -> Components:
     size, count, tolerance, method = len(points), settings.count, settings.tolerance, settings.method
     if method in ("auto", "exact") and (factor := linear_factor(kernel, points, settings.center)):
-        found = linear_components(kernel, factor, points, count, settings.center)
-        return found.flipped(found.signs(found.scores[order[:: 1 + size // HELD_ROWS]]))
+        components = linear_components(kernel, factor, points, count, settings.center)
+        return components.flipped(components.signs(components.scores[order[:: 1 + size // HELD_ROWS]]))
     space = space_for(kernel, points[order[:: 1 + size // 48]], settings.center)
     points, start = space.moved(points), None
     if (method == "auto" and size > HELD_ROWS) or (method == "streamed" and size >= _FEWEST_STREAMED):
-        found = streamed_components(space, points, order, count, tolerance, settings.seed, progress)
-        if method == "streamed" or found.error <= tolerance or size > _FINISHED_ROWS or found.is_at_rounding:
-            return found
-        start, method = found.scores[order], "exact"
-    found = _in_memory(space, points[order], replace(settings, method=method), start, progress)
-    found = found.flipped(found.signs(found.scores))
-    scores = np.empty_like(found.scores)
-    scores[order] = found.scores
-    return replace(found, scores=scores)
+        components = streamed_components(space, points, order, count, tolerance, settings.seed, progress)
+        if (
+            method == "streamed"
+            or components.error <= tolerance
+            or size > _FINISHED_ROWS
+            or components.is_at_rounding
+        ):
+            return components
+        start, method = components.scores[order], "exact"
+    components = _in_memory(space, points[order], replace(settings, method=method), start, progress)
+    components = components.flipped(components.signs(components.scores))
+    scores = np.empty_like(components.scores)
+    scores[order] = components.scores
+    return replace(components, scores=scores)
 
 
 def _in_memory(
@@ -82,11 +87,11 @@ def _in_memory(
     # A factor of rank r costs about n·r², and the exact method n²: they break even near this rank.
     max_rank = max(2000, 3 * count) if is_forced else int(11 * np.sqrt(size * max(1, count / 16)))
     if is_forced or (settings.method == "auto" and size >= _FACTOR_ROWS):
-        found = low_rank_components(
+        components = low_rank_components(
             space, points, count, tolerance, max_rank, not is_forced, settings.seed, progress
         )
-        if found and (is_forced or found.error <= tolerance or found.is_at_rounding):
-            return found
+        if components and (is_forced or components.error <= tolerance or components.is_at_rounding):
+            return components
     return exact_components(space, points, count, tolerance, start, progress)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from rkhs_kpca.pca.components import Components, resolved
 from rkhs_kpca.pca.space import EPSILON, Space
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.formula.shape import DOT, slope, with_products
+from rkhs_studio.formula.shape import DOT, linear_coefficient, with_products
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.numerics.memory import require_memory
 
@@ -16,7 +16,7 @@ _MAX_SIDE = 2000
 def linear_factor(kernel: Kernel, points: Matrix, center: bool) -> float | None:
     """b, if the kernel is b·x·y, or that plus a constant which centering removes, and this method suits."""
     tree = with_products(kernel.scalar(points.shape[1]), points.shape[1])
-    factor = slope(tree, DOT, with_constant=center)
+    factor = linear_coefficient(tree, DOT, with_constant=center)
     return factor if factor and factor > 0 and min(points.shape) <= _MAX_SIDE else None
 
 

@@ -40,10 +40,10 @@ def low_rank_components(
         landmarks = find_landmarks(space, points, count, share, max_rank, give_up_early, seed, progress)
         if landmarks is None:
             return None
-        found = _components(landmarks, count)
-        if found.error <= tolerance or found.is_at_rounding or len(found.anchors) >= max_rank:
+        components = _components(landmarks, count)
+        if components.error <= tolerance or components.is_at_rounding or len(components.anchors) >= max_rank:
             break
-    return found
+    return components
 
 
 def _components(landmarks: Factored, count: int) -> Components:
@@ -52,11 +52,11 @@ def _components(landmarks: Factored, count: int) -> Components:
     pairs = leading_eigenpairs(products.__matmul__, len(products), count + 1, 1e-13)
     noise = basis.space.noise(lengths)
     axes = pairs.vectors[:, : resolved(pairs.values[:count], noise)]
-    found = basis.components("low_rank", pairs.values, axes, mean, len(lengths), lengths.sum())
-    left_out = max(found.trace - np.trace(products), 0)
-    estimates = left_out * _parts_of_trace(found.values, axes, np.diag(products), left_out)
-    errors = np.minimum((estimates / found.values).max() * found.values, left_out)
-    return replace(found, errors=errors + noise, scores=(axes.T @ coordinates.T).T - mean @ axes)
+    components = basis.components("low_rank", pairs.values, axes, mean, len(lengths), lengths.sum())
+    left_out = max(components.trace - np.trace(products), 0)
+    estimates = left_out * _parts_of_trace(components.values, axes, np.diag(products), left_out)
+    errors = np.minimum((estimates / components.values).max() * components.values, left_out)
+    return replace(components, errors=errors + noise, scores=(axes.T @ coordinates.T).T - mean @ axes)
 
 
 def _parts_of_trace(values: Vector, axes: Matrix, traces: Vector, left_out: float) -> Vector:

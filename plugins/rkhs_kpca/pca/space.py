@@ -9,7 +9,7 @@ from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.enclosures.balls import ball
 from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, slope, with_products
+from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, linear_coefficient, with_products
 from rkhs_studio.formula.tree import Call, Node, variables
 from rkhs_studio.kernels.gram import Gram
 from rkhs_studio.kernels.kernel import Kernel
@@ -54,7 +54,7 @@ class Space:
 def space_for(kernel: Kernel, sample: Matrix, center: bool) -> Space:
     """The set-up that suits the data of which these few rows are typical."""
     terms = _terms(with_products(kernel.scalar(sample.shape[1]), sample.shape[1]))
-    linear = [term for term in terms if slope(term, DOT, with_constant=True)]
+    linear = [term for term in terms if linear_coefficient(term, DOT, with_constant=True)]
     radial = [term for term in terms if variables(term) <= {SQUARED_DISTANCE.name}]
     ignores_shift = center and linear and len(linear) + len(radial) == len(terms)
     space = Space(kernel, center, np.median(sample, axis=0) if ignores_shift else None, False, 0)

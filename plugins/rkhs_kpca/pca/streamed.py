@@ -63,9 +63,11 @@ def streamed_components(
             break
         last = one_pass(basis, guide, last.next_trial, points, lengths, kept, progress)
     rank = resolved(last.values[:count], noise)
-    found = basis.components("streamed", last.values, last.axes[:, :rank], last.mean, size, lengths.sum())
-    errors = shares[:rank] * found.values + stray_errors[:rank] + _CAUTION * last.gains[:rank] + noise
-    return _with_scores(replace(found, errors=errors), points, sample, last, kept, progress)
+    components = basis.components(
+        "streamed", last.values, last.axes[:, :rank], last.mean, size, lengths.sum()
+    )
+    errors = shares[:rank] * components.values + stray_errors[:rank] + _CAUTION * last.gains[:rank] + noise
+    return _with_scores(replace(components, errors=errors), points, sample, last, kept, progress)
 
 
 def _samples(order: Indices, checked: int) -> tuple[Indices, Indices]:
@@ -142,15 +144,23 @@ def _stray_errors(basis: Basis, last: Pass, values: Vector, strays: Matrix, nois
 
 
 def _with_scores(
-    found: Components, points: Matrix, sample: Matrix, last: Pass, kept: Matrix | None, progress: Progress
+    components: Components,
+    points: Matrix,
+    sample: Matrix,
+    last: Pass,
+    kept: Matrix | None,
+    progress: Progress,
 ) -> Components:
     """With the signs that the sample fixes."""
-    unmoved = replace(found, space=replace(found.space, origin=None))
-    signs = found.signs(unmoved.project(sample))
+    unmoved = replace(components, space=replace(components.space, origin=None))
+    signs = components.signs(unmoved.project(sample))
     if kept is None:
-        return replace(found.flipped(signs), scores=unmoved.flipped(signs).project(points, progress))
-    to_scores, scores = (last.to_scores[:, : found.count] * signs).T, np.empty((found.count, len(points)))
+        return replace(components.flipped(signs), scores=unmoved.flipped(signs).project(points, progress))
+    to_scores, scores = (
+        (last.to_scores[:, : components.count] * signs).T,
+        np.empty((components.count, len(points))),
+    )
     in_parallel(
         lambda run: np.matmul(to_scores, kept[run].T, out=scores[:, run]), strips(len(points), 16_384)
     )
-    return replace(found.flipped(signs), scores=scores.T)
+    return replace(components.flipped(signs), scores=scores.T)

@@ -156,8 +156,8 @@ def galerkin_matrix(kernel: Node, creases: Creases, edges: Vector, order: int, s
     if creases.curves:
         rows, columns = _crossed_pairs(creases.curves, edges)
         rule = _rule(order, creases.has_cusps)
-        found = _split_moments(kernel, creases.curves, edges, (rows, columns), rule, order)
-        for row, column, moments in zip(rows, columns, found, strict=True):
+        block_moments = _split_moments(kernel, creases.curves, edges, (rows, columns), rule, order)
+        for row, column, moments in zip(rows, columns, block_moments, strict=True):
             put(row, column, moments)
     return matrix
 

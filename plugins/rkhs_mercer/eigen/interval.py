@@ -57,21 +57,21 @@ def interval_spectra(
     problem = _cut(kernel, density, axis, count, 1e-19)
     for edges, modes, gaps in _float_answers(problem, progress):
         yield _spectrum(problem, edges, modes, gaps)
-    found = modes.eigenvalues
+    eigenvalues = modes.eigenvalues
     if not modes.is_limited_by_rounding(gaps, count) or not is_affordable(kernel):
         return
     creases = problem.creases
     is_rough = creases.curves or (creases.has_cusps and creases.on_diagonal)
-    if is_rough and len(found) == count and modes.rounding[-1] < 1e-4 * found[-1]:
+    if is_rough and len(eigenvalues) == count and modes.rounding[-1] < 1e-4 * eigenvalues[-1]:
         return  # The rules in high precision follow only the diagonal, so they would do no better.
     for _ in range(3):
-        if problem.is_cut and len(found):
-            problem = _cut(kernel, density, axis, count, min(_share_for(problem, found), 1e-19))
+        if problem.is_cut and len(eigenvalues):
+            problem = _cut(kernel, density, axis, count, min(_share_for(problem, eigenvalues), 1e-19))
         start = merged(problem.edges, edges) if creases.on_diagonal or creases.curves else problem.edges
         for spectrum in _precise_answers(problem, start, progress):
             yield spectrum
-            found = spectrum.eigenvalues
-            if len(found) and problem.left_out > GOAL * found[-1]:
+            eigenvalues = spectrum.eigenvalues
+            if len(eigenvalues) and problem.left_out > GOAL * eigenvalues[-1]:
                 break
         else:
             return

@@ -46,16 +46,16 @@ class BallGram:
 
     def column(self, index: int, rows: Array) -> Array:
         """The entries of a column in the rows of a mask, and 0 in the others."""
-        found = np.full(len(rows), arb(0), object)
+        entries = np.full(len(rows), arb(0), object)
         if self.blocks:
             order = len(self.blocks[0])
             panel, place = divmod(index, order)
             is_own = np.arange(len(rows)) // order == panel
-            found[is_own] = self.blocks[panel][:, place]
+            entries[is_own] = self.blocks[panel][:, place]
             rows = rows & ~is_own
         at = pair_coordinates(self.points[rows], self.points[index : index + 1])
-        found[rows] = ball_values(self.kernel, at)
-        return found
+        entries[rows] = ball_values(self.kernel, at)
+        return entries
 
 
 @dataclass(frozen=True, eq=False)

@@ -78,8 +78,10 @@ def product_spectrum(first: Spectrum, second: Spectrum, count: int) -> Spectrum:
 
     def rules(function: Node) -> list[tuple[Matrix, Vector]]:
         through = np.array([low + 0.6180339887 * (high - low) for low, high in first.window + second.window])
-        found = [factor.rules(along(function, axis, through)) for axis, factor in enumerate((first, second))]
-        return [tensor_rule(*pair) for pair in zip(*found, strict=True)]
+        factor_rules = [
+            factor.rules(along(function, axis, through)) for axis, factor in enumerate((first, second))
+        ]
+        return [tensor_rule(*pair) for pair in zip(*factor_rules, strict=True)]
 
     return Spectrum(
         eigenvalues,

@@ -129,14 +129,16 @@ def _has_kink(kernel: Node, domain: Box) -> bool:
 
 def _edges(formulas: list[Node], domain: Box) -> Edges:
     """The ends of each axis, and the lines across it on which a formula has a kink."""
-    found = []
+    edge_sets = []
     for index, axis in enumerate(domain.axes):
         lines = [s for node in formulas for s in switches(node) if variables(s) == {f"x{index + 1}"}]
         places = [
             breakpoints(call("abs", along(line, index, np.zeros(2))), axis.low, axis.high) for line in lines
         ]
-        found.append(np.r_[axis.low, inside(np.concatenate([[], *places]), axis.low, axis.high), axis.high])
-    return found[0], found[1]
+        edge_sets.append(
+            np.r_[axis.low, inside(np.concatenate([[], *places]), axis.low, axis.high), axis.high]
+        )
+    return edge_sets[0], edge_sets[1]
 
 
 def _rule(density: Node, edges: Edges, order: int) -> tuple[Matrix, Vector]:

@@ -83,11 +83,16 @@ def spectrum_of(
         offer(best)
     best = None
     with single_blas_thread():
-        for found in solutions(operator, count, progress):
-            found = found.resolved()
+        for spectrum in solutions(operator, count, progress):
+            spectrum = spectrum.resolved()
             # An earlier answer's small error may be luck. Only a new precision must first do better.
-            if best is None or found.is_complete or found.bits == best.bits or found.digits() > best.digits():
-                best = found
+            if (
+                best is None
+                or spectrum.is_complete
+                or spectrum.bits == best.bits
+                or spectrum.digits() > best.digits()
+            ):
+                best = spectrum
                 _answers[key] = best, False
                 while len(_answers) > _REMEMBERED:
                     _answers.popitem(last=False)
@@ -108,14 +113,14 @@ def solutions(operator: Operator, count: int, progress: Progress) -> Iterator[Sp
         first = interval_spectra(kernels.first, densities.first, domain.axes[0], count, progress)
         second = interval_spectra(kernels.second, densities.second, domain.axes[1], count, progress)
         factors = [next(first).resolved(), next(second).resolved()]
-        yield (found := product_spectrum(factors[0], factors[1], count))
+        yield (spectrum := product_spectrum(factors[0], factors[1], count))
         for index, answers in enumerate((first, second)):
-            while len(found) < count or found.relative_errors.max() > 1e-11:
+            while len(spectrum) < count or spectrum.relative_errors.max() > 1e-11:
                 if (better := next(answers, None)) is None:
                     break
                 factors[index] = max(
                     better.resolved(), factors[index], key=lambda f: (f.is_complete, f.digits())
                 )
-                yield (found := product_spectrum(factors[0], factors[1], count))
+                yield (spectrum := product_spectrum(factors[0], factors[1], count))
     else:
         yield from rectangle_spectra(kernel, density, domain, count, progress)

@@ -56,7 +56,7 @@ class _Study:
         }
 
 
-class MercerNorm(Experiment):
+class NormExperiment(Experiment):
     """Whether a function is in a kernel's RKHS, and with what norm."""
 
     kernel: DomainKernel = param("min(x,y)", "A continuous, positive semidefinite kernel.")
@@ -138,8 +138,8 @@ class MercerNorm(Experiment):
 
         def curves() -> dict[str, Any]:
             band = tail_band(canvas, expansion, membership.norm_squared, terms)
-            found = {"f": first.values, "partial_series": partial_series(canvas, expansion, terms)}
-            return canvas.columns() | found | ({} if band is None else {"tail_bound": band})
+            curves_by_name = {"f": first.values, "partial_series": partial_series(canvas, expansion, terms)}
+            return canvas.columns() | curves_by_name | ({} if band is None else {"tail_bound": band})
 
         def plots() -> Iterator[Plot]:
             band = tail_band(canvas, expansion, membership.norm_squared, terms)

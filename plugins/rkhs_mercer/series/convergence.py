@@ -7,16 +7,16 @@ import numpy as np
 
 from rkhs_mercer.decay import trend_of
 from rkhs_mercer.series.sequences import FIRST, Sequence
-from rkhs_studio.calculus.algebra.form import ZERO, Form
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form
 from rkhs_studio.calculus.algebra.functions import exponential
 from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.asymptotics.expand import Approach, answer
+from rkhs_studio.calculus.asymptotics.expand import Approach, from_expansion
 from rkhs_studio.calculus.asymptotics.scales import LEVELS, LINEAR, Scale, growth, is_integrable, parts_of
 from rkhs_studio.calculus.asymptotics.series import Series
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
 from rkhs_studio.formula.enclosures.intervals import bounds
-from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, rebuild, substitute, variables, walk
 
@@ -35,14 +35,14 @@ class Convergence:
 
 @metered(64)
 def convergence_of(terms: Sequence) -> Convergence:
-    found = [_by_expansion(tree) for tree in dict.fromkeys(terms.classes)]
-    known = [test for test in found if test]
+    convergences = [_by_expansion(tree) for tree in dict.fromkeys(terms.classes)]
+    known = [test for test in convergences if test]
     deciding = next((test for test in known if not test.converges), None)
-    if deciding is None and len(known) == len(found):
+    if deciding is None and len(known) == len(convergences):
         deciding = next((test for test in known if test.test != "Finite sum"), known[0])
     if deciding is None:
         return _by_trend(terms)
-    if len(found) == 1:
+    if len(convergences) == 1:
         return deciding
     part = f"The terms split by the remainder of $m$ modulo {len(terms.classes)}"
     part += ", and every class converges. In one, " if deciding.converges else ". In one class, "
@@ -52,8 +52,8 @@ def convergence_of(terms: Sequence) -> Convergence:
 def eventual_sign(tree: Node) -> int | None:
     """The sign for all large m, if the formula is proved to keep one."""
     try:
-        with budget(SECOND):
-            return answer(tree, Approach(None), lambda series: series.sign)
+        with step_limit(SECOND):
+            return from_expansion(tree, Approach(None), lambda series: series.sign)
     except (Intractable, OutOfBudget):
         return None
 
@@ -62,16 +62,16 @@ def eventual_sign(tree: Node) -> int | None:
 def _by_expansion(tree: Node) -> Convergence | None:
     bare = _without_swings(tree)
     try:
-        with budget(SECOND):
-            found = answer(bare, Approach(None), _test)
+        with step_limit(SECOND):
+            convergence = from_expansion(bare, Approach(None), _test)
     except (Intractable, OutOfBudget):
         return None
     if bare == tree:
-        return found
+        return convergence
     return Convergence(
-        found.converges,
+        convergence.converges,
         "Comparison test",
-        f"Leave out the factors that swing between two positive bounds. {found.why}",
+        f"Leave out the factors that swing between two positive bounds. {convergence.why}",
     )
 
 
@@ -104,7 +104,7 @@ def _test(series: Series) -> Convergence:
         )
     like = _written(scale, series.terms[0][1])
     ending = f"whose sum is {'finite' if converges else 'infinite'}"
-    powers, rate = parts_of(scale)[0] if growth(scale) else ((0, 0, 0, 0), ZERO)
+    powers, rate = parts_of(scale)[0] if growth(scale) else ((0, 0, 0, 0), FORM_ZERO)
     if powers >= (1, 0, 0, 0):
         root = (
             _typeset(exponential(rate, ANYWHERE))

@@ -23,7 +23,7 @@ InM = Annotated[Formula, *formula_in("m")]
 _PLOTTED = 32
 
 
-class MercerSeries(Experiment):
+class SeriesExperiment(Experiment):
     """A kernel and a function on the circle, from their Fourier coefficients: is the norm finite?"""
 
     eigenvalue: InM = param("4^(-m)", "λₘ for m ≥ 1: the eigenvalue of both √2·cos mx and √2·sin mx.")
@@ -130,7 +130,7 @@ def _floats(sequence: Sequence, parameter: str) -> Vector:
 def _norm_terms(study: Study) -> Vector:
     """The quotients are taken in balls, as both parts can underflow."""
     pairs = zip(study.coefficients.values(FIRST), study.eigenvalues.values(FIRST), strict=True)
-    found = [
+    norm_terms = [
         0 if a == 0 else math.inf if size == 0 else float(balls.to_ball(a) ** 2 / size) for a, size in pairs
     ]
-    return np.where(np.greater(found, 1e300), np.inf, found)
+    return np.where(np.greater(norm_terms, 1e300), np.inf, norm_terms)

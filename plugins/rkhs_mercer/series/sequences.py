@@ -89,19 +89,19 @@ def _value(node: Node, m: int) -> balls.Value:
         return arb(value, 1e-12 * abs(value) + 1e-300)
     for bits in (BITS, 16 * BITS):
         with working_precision(bits):
-            found = balls.evaluate(node, {"x1": fmpq(m)})
-            if not balls.is_finite(found):
-                found = balls.ball(node, {"x1": m})
-        if isinstance(found, fmpq) or found.rel_accuracy_bits() > 60:
+            result = balls.evaluate(node, {"x1": fmpq(m)})
+            if not balls.is_finite(result):
+                result = balls.ball(node, {"x1": m})
+        if isinstance(result, fmpq) or result.rel_accuracy_bits() > 60:
             break
-    if not balls.is_finite(found):
+    if not balls.is_finite(result):
         raise InputError(f"The formula has no finite value at m = {m}.")
-    if isinstance(found, arb) and found.contains(0):
+    if isinstance(result, arb) and result.contains(0):
         try:
-            return found if normal(substitute(node, {"x1": number(m)})) else fmpq(0)
+            return result if normal(substitute(node, {"x1": number(m)})) else fmpq(0)
         except (Intractable, OutOfBudget):
             pass
-    return found
+    return result
 
 
 def tree_of(formula: Formula) -> Node:
@@ -174,8 +174,8 @@ def settled_after(*sequences: Sequence) -> int:
     places = [0.0]
     for part in {part for tree in trees for part in (*switches(tree), *inner_parts(tree)) if variables(part)}:
         for reach in (1e3, 1e6, 1e15):
-            if len(found := zeros(part, 1, reach)) <= 8:
-                places += [place for place in found.tolist() if _is_root(part, place)]
+            if len(roots := zeros(part, 1, reach)) <= 8:
+                places += [place for place in roots.tolist() if _is_root(part, place)]
     sums = [part for tree in trees for part in walk(tree) if isinstance(part, Call) and part.name == "add"]
     places += [_last_peak(part) for part in {arg for total in sums for arg in total.args} if variables(part)]
     return max(FIRST, 2 * math.ceil(max(places)))

@@ -10,10 +10,10 @@ from rkhs_mercer.series.sequences import FIRST, MAX_HEAD, Sequence, sequence_of,
 from rkhs_mercer.series.totals import total_of
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import Region, interval
+from rkhs_studio.calculus.algebra.region import FeasibleSet, interval
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.core import Formula
@@ -40,10 +40,12 @@ class Sum:
         return self.total.value if self.total else None
 
     def step(self, what: str, *premises: Step) -> Step:
-        found = self.convergence
-        outcome = {True: "converges", False: "diverges", None: "is undecided"}[found.converges]
-        outcome = outcome if found.is_proved or found.converges is None else f"seems to {outcome[:-1]}"
-        return Step(found.test, f"${what}$ {outcome}. {found.why}", "", premises)
+        convergence = self.convergence
+        outcome = {True: "converges", False: "diverges", None: "is undecided"}[convergence.converges]
+        outcome = (
+            outcome if convergence.is_proved or convergence.converges is None else f"seems to {outcome[:-1]}"
+        )
+        return Step(convergence.test, f"${what}$ {outcome}. {convergence.why}", "", premises)
 
 
 @dataclass(frozen=True)
@@ -62,22 +64,22 @@ def parse_bars(text: str) -> dict[int, Node]:
     """Reads "2: 0.5, 3: -1/4"."""
     bars = {}
     for part in filter(str.strip, text.split(",")):
-        found = _BAR.fullmatch(part)
-        if not found or not 1 <= int(found[1]) <= FIRST:
+        match = _BAR.fullmatch(part)
+        if not match or not 1 <= int(match[1]) <= FIRST:
             raise InputError(
                 f'Write each bar as "m: height" with m from 1 to {FIRST}, not as "{part.strip()[:40]}".'
             )
-        height = Formula(found[2], ()).scalar()
+        height = Formula(match[2], ()).scalar()
         if variables(height) or not balls.ball(height).is_finite():
-            raise InputError(f"The height of bar {found[1]} is not a finite number.")
-        bars[int(found[1])] = height
+            raise InputError(f"The height of bar {match[1]} is not a finite number.")
+        bars[int(match[1])] = height
     return bars
 
 
 @metered(16)
 def study_of(eigenvalue: Node, coefficient: Node, bars: tuple[tuple[int, Node], ...]) -> Study:
     """The bars take the place of the formula's coefficients at their m."""
-    with budget(_STEPS):
+    with step_limit(_STEPS):
         study = _study(eigenvalue, coefficient, bars)
     if (membership := study.membership.refereed()) is study.membership:
         return study
@@ -194,8 +196,8 @@ def _period(first: Sequence, second: Sequence) -> int:
     return math.lcm(len(first.classes), len(second.classes))
 
 
-def _beyond(checked: int) -> Region:
-    return Region({"x1": replace(interval(checked + 1, math.inf), is_whole=True)})
+def _beyond(checked: int) -> FeasibleSet:
+    return FeasibleSet({"x1": replace(interval(checked + 1, math.inf), is_whole=True)})
 
 
 def _far_indices(first: Sequence, second: Sequence) -> range:
@@ -204,9 +206,9 @@ def _far_indices(first: Sequence, second: Sequence) -> range:
     return range(period * (MAX_HEAD + 1), period * (MAX_HEAD + 2))
 
 
-def _vanishes(node: Node, region: Region) -> bool:
+def _vanishes(node: Node, region: FeasibleSet) -> bool:
     try:
-        with budget(0.5 * SECOND):
+        with step_limit(0.5 * SECOND):
             return not normal(node, region)
     except (Intractable, OutOfBudget):
         return False
@@ -236,7 +238,7 @@ def _is_valid(eigenvalues: Sequence, coefficients: Sequence, checked: int) -> bo
     or 0 throughout a class. Nested sums are checked in floats, which count for nothing."""
     region = _beyond(0 if eigenvalues.is_nested or coefficients.is_nested else checked)
     try:
-        with budget(SECOND):
+        with step_limit(SECOND):
             if not all(
                 is_defined(tree, region).proved for tree in eigenvalues.classes + coefficients.classes
             ):

@@ -13,9 +13,9 @@ from rkhs_studio.calculus.algebra.form import Form, constant, exponent_of, varia
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval
 from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.enclosures.envelopes import Envelopes
@@ -28,7 +28,7 @@ from rkhs_studio.formula.tree import INFINITY, ONE, Bound, Node
 _ROUGHNESS = 100
 #: The share of a sum that may be extrapolated from a trend.
 _LARGEST_GUESS = 0.1
-_LATE = Region({"x1": interval(1, math.inf)})
+_LATE = FeasibleSet({"x1": interval(1, math.inf)})
 
 
 @metered(64)
@@ -51,7 +51,7 @@ def _enclosed(terms: Sequence, head: int) -> Quantity | None:
     period = len(terms.classes)
     for count in (head, 4 * head) if head <= 1024 else (head,):
         try:
-            with budget(0.3 * SECOND), working_precision(BITS):
+            with step_limit(0.3 * SECOND), working_precision(BITS):
                 tails = [_enclosed_tail(terms.at(m), m, period) for m in range(count + 1, count + period + 1)]
                 if not all(map(balls.is_finite, tails)):  # Saves time only.
                     continue
@@ -65,7 +65,7 @@ def _enclosed(terms: Sequence, head: int) -> Quantity | None:
 
 def _enclosed_tail(formula: Node, first: int, step: int) -> Value:
     """Σ formula(first + n·step) over n ≥ 0, summand by summand, or NaN."""
-    form = normal(formula, Region({"x1": replace(interval(first, math.inf), is_whole=True)}))
+    form = normal(formula, FeasibleSet({"x1": replace(interval(first, math.inf), is_whole=True)}))
     return sum((_summand_tail(part, first, step) for part in form.summands()), fmpq(0))
 
 
@@ -124,9 +124,9 @@ def _estimated(terms: Sequence, head: int) -> tuple[float, float] | None:
             if error <= 1e-12 * value or abs(tail) <= 1e-18 * value:
                 return value, 1e-12 * value
     if period == 1 and not terms.changed:  # The formula language's own sum copes with oscillation.
-        found = float(raw_values(Bound("sum", terms.classes[0], "x1", ONE, INFINITY), {}))
-        if float(total) * (1 - 1e-10) <= found < math.inf:
-            return found, 1e-9 * found
+        estimate = float(raw_values(Bound("sum", terms.classes[0], "x1", ONE, INFINITY), {}))
+        if float(total) * (1 - 1e-10) <= estimate < math.inf:
+            return estimate, 1e-9 * estimate
     return (value, 4 * error) if error < 1e-3 * value else _by_trend(terms, added)
 
 

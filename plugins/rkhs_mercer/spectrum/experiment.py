@@ -26,7 +26,7 @@ from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
 
 
-class MercerSpectrum(Experiment):
+class SpectrumExperiment(Experiment):
     """The eigenvalues and eigenfunctions of a kernel under a density, each eigenvalue with its error."""
 
     kernel: DomainKernel = param("min(x,y)", "A continuous, positive semidefinite kernel.")
@@ -149,11 +149,11 @@ def _null_space(operator: Operator, spectrum: Spectrum) -> float | None:
 def _verdict(spectrum: Spectrum, digits: list[int], null_space: float | None, law: str | None) -> Verdict:
     if not len(spectrum):
         return Verdict("finite_rank", "numerical", "The operator is 0: every function is in its null space.")
-    found = counted(len(spectrum), "positive eigenvalue")
+    subject = counted(len(spectrum), "positive eigenvalue")
     accuracy = f"to {counted(min(digits), 'digit')} or more"
     if null_space is None:
         trend = f"; they fall like {law}" if law and law != "constant" else ""
-        return Verdict("spectrum", "numerical", f"Found {found}, {accuracy}{trend}.")
+        return Verdict("spectrum", "numerical", f"Found {subject}, {accuracy}{trend}.")
     size = "infinite dimension" if null_space == np.inf else f"dimension {null_space}"
     rest = f"a null space of {size}" if null_space else "no null space"
-    return Verdict("finite_rank", "numerical", f"The operator has {found}, found {accuracy}, and {rest}.")
+    return Verdict("finite_rank", "numerical", f"The operator has {subject}, found {accuracy}, and {rest}.")

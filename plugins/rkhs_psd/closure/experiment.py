@@ -14,7 +14,7 @@ from rkhs_psd.matrix_report import matrix_table
 from rkhs_studio.arrays import Vector
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.sliders import settings
+from rkhs_studio.formula.sliders import slider_settings
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.kernels.psd.witness.shrink import EPSILON
@@ -27,7 +27,7 @@ _INTEGRAL = {"operation": ("integral",)}
 _SIGNS = {"sum": "K₁ + K₂", "product": "K₁ ∘ K₂", "difference": "K₁ − K₂"}
 
 
-class Closure(Experiment):
+class ClosureExperiment(Experiment):
     """Two kernels and their sum, product or difference, or an integral over a constant, side by side."""
 
     first: KernelText = param("gaussian(sigma=0.3)", "The first kernel; for an integral, the integrand.")
@@ -76,7 +76,7 @@ class Closure(Experiment):
         names = [str(i + 1) for i in range(len(points))]
         return Result(
             verdict_on(decision, self.domain, f"The {self.operation}"),
-            values={name: found.code for name, found in decisions.items()}
+            values={name: each.code for name, each in decisions.items()}
             | {
                 "strict": decision.strict,
                 "min_eigenvalue": max(least, 0.0) if decision.code == "psd" else least,
@@ -100,7 +100,7 @@ class Closure(Experiment):
                 titles = ["K₁", "K₂", _SIGNS[self.operation]]
                 kernels = [first, self.second, result]
             else:
-                has_free_t = not settings(self.first) and bool(re.search(r"\bt\b", self.first))
+                has_free_t = not slider_settings(self.first) and bool(re.search(r"\bt\b", self.first))
                 name = varied_name(self.first, self.constant or ("t" if has_free_t else None))
                 if self.start == self.stop:
                     raise InputError("The integral needs two different ends.", "stop")
@@ -127,7 +127,7 @@ def _spectra_plot(spectra: dict[str, Vector], titles: dict[str, str]) -> Plot:
         places = np.arange(1, len(values) + 1)
         marks.append(Curve(places, np.maximum(abs(values), floor), label=titles[name], color=color))
         if len(negative := np.flatnonzero(values < -floor)):
-            label = "negative" * all(mark.label != "negative" for mark in marks)
+            label = "negative" if all(mark.label != "negative" for mark in marks) else ""
             marks.append(
                 Points(places[negative], -values[negative], "cross", rows=negative, label=label, color=1)
             )

@@ -24,7 +24,7 @@ _CLUSTERS = "x1,x2\n-2.1,0.7\n-1.3,1.3\n-1.2,0.3\n1.1,1.2\n2.1,1.0\n1.6,0.2\n0.5
 _MAX_PAINTED = 500
 
 
-class Gram(ReadsTable):
+class GramExperiment(ReadsTable):
     """The Gram matrix of points that you drag, with its eigenvalues and the Cauchy–Schwarz check."""
 
     kernel: DataKernel = param("gaussian(sigma=0.8)", "The kernel.")
@@ -54,22 +54,24 @@ class Gram(ReadsTable):
                 raise InputError("The kernel's values on these points are too large to work with.")
             cells = cells_of([table.column(name) for name in features.columns])
             given = GivenNumbers(points, None if cells is None else cells[features.rows])
-            found = gram_definiteness(kernel, given, matrix, progress)
+            definiteness = gram_definiteness(kernel, given, matrix, progress)
         names = [str(i + 1) for i in range(len(points))]
-        verdict, found = matrix_verdict(found, names, "point")
+        verdict, definiteness = matrix_verdict(definiteness, names, "point")
         first, second, ratios = pairs = pair_ratios(matrix)
         distances = np.hypot.reduce(points[first] - points[second], axis=1, initial=0)
 
         def plots() -> Iterator[Plot]:
             yield points_plot(kernel, points, features.columns, pairs)
-            yield matrix_plot("gram", "Gram matrix Kᵢⱼ = k(xᵢ, xⱼ)", matrix, extra=flagged_entries(found))
-            yield from (spectrum_plot(found), rounding_plot(found))
+            yield matrix_plot(
+                "gram", "Gram matrix Kᵢⱼ = k(xᵢ, xⱼ)", matrix, extra=flagged_entries(definiteness)
+            )
+            yield from (spectrum_plot(definiteness), rounding_plot(definiteness))
             yield from [pairs_plot(distances, ratios)] if len(ratios) else []
-            yield from direction_plot(found, names)
+            yield from direction_plot(definiteness, names)
 
         tables: dict[str, TableSource] = {
             "gram": lambda: matrix_table(matrix, names),
-            "spectrum": spectrum_table(found),
+            "spectrum": spectrum_table(definiteness),
             "pairs": {
                 "i": first + 1,
                 "j": second + 1,
@@ -78,12 +80,12 @@ class Gram(ReadsTable):
                 "ratio": ratios,
             },
             "points": dict(zip(features.columns, points.T, strict=True)),
-            "witness": witness_table(found, names),
+            "witness": witness_table(definiteness, names),
         }
         is_paintable = points.shape[1] == 2 and len(points) <= _MAX_PAINTED
         return Result(
             verdict,
-            values=matrix_values(found)
+            values=matrix_values(definiteness)
             | {"rows": len(points)}
             | ({"sigma": kernel.width} if kernel.width else {}),
             tables=tables,

@@ -60,12 +60,12 @@ def points_plot(
         for i, (x, y) in enumerate(zip(points[:, 0], heights, strict=True)):
             marks.append(Handle(x, y, _AFRESH | {"data": as_text(points, names, i)}, step=step, color=0))
             marks.append(Label(x, y + lift, str(i + 1), color="ink"))
-    hint = "drag them" * (count <= MAX_DRAGGED)
+    hint = "drag them" if count <= MAX_DRAGGED else ""
     if dimension == 1:
         return Plot(
             "points", "The points", x=names[0], y="sections k(x, xᵢ)", marks=marks, x_range=across, hint=hint
         )
-    note = f"the first two of {dimension} coordinates" * (dimension > 2)
+    note = f"the first two of {dimension} coordinates" if dimension > 2 else ""
     return Plot(
         "points",
         "The points",

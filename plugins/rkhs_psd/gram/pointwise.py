@@ -9,7 +9,7 @@ from rkhs_psd.definiteness import Definiteness, Direction, Symmetrized, in_float
 from rkhs_psd.given import GivenNumbers
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.calculus.algebra.region import LINE
-from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget
+from rkhs_studio.calculus.budget import SECOND, OutOfBudget, step_limit
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import Box, FiniteSet, Point
 from rkhs_studio.formula.enclosures.balls import to_fraction
@@ -55,7 +55,7 @@ def gram_definiteness(
         step = Step("Rank", "So the rank is the number of distinct points.", premises=proof.steps[-1:])
         return seen.semidefinite(len(distinct), [*proof.steps, step], proof.checks)
     if distinct is not None and len(distinct) <= _MAX_EXACT:
-        with suppress(OutOfBudget), budget(SECOND):
+        with suppress(OutOfBudget), step_limit(SECOND):
             is_known_symmetric = bool(proof) or is_symmetric(tree, space)
             if decided := _by_elimination(tree, points, distinct, seen, is_known_symmetric):
                 return decided

@@ -11,7 +11,7 @@ from rkhs_studio.plugin.result import Result
 from rkhs_studio.progress import Progress
 
 
-class CheckKernel(Experiment):
+class KernelExperiment(Experiment):
     """Whether a formula is a positive semidefinite kernel on a domain: a proof, or a counterexample."""
 
     kernel: DomainKernel = param("exp(-abs(x-y)^a); a=3", "A formula in x and y.")

@@ -30,7 +30,7 @@ def _hilbert(size: int) -> str:
     return "".join(",".join(repr(1 / (i + j + 1)) for j in range(size)) + "\n" for i in range(size))
 
 
-class CheckMatrix(ReadsTable):
+class MatrixExperiment(ReadsTable):
     """Whether a matrix is positive semidefinite, with its rank, a witness, and the nearest matrix that is."""
 
     data: Data = param(
@@ -62,22 +62,26 @@ class CheckMatrix(ReadsTable):
             raise InputError(
                 "Only a matrix with a positive diagonal can be scaled to unit diagonal.", "rescale"
             )
-        verdict, found = matrix_verdict(judged(square, progress), names)
-        is_sound = found.code in ("psd", "positive_definite")
+        verdict, definiteness = matrix_verdict(judged(square, progress), names)
+        is_sound = definiteness.code in ("psd", "positive_definite")
 
         def plots() -> Iterator[Plot]:
-            yield matrix_plot("matrix", "The matrix", square.given, names, flagged_entries(found))
-            yield from (spectrum_plot(found), rounding_plot(found), *direction_plot(found, names))
+            yield matrix_plot("matrix", "The matrix", square.given, names, flagged_entries(definiteness))
+            yield from (
+                spectrum_plot(definiteness),
+                rounding_plot(definiteness),
+                *direction_plot(definiteness, names),
+            )
 
-        negative = np.minimum(found.eigenvalues, 0) * (not is_sound)
+        negative = np.minimum(definiteness.eigenvalues, 0) * (not is_sound)
         skew = 0.0 if square.has_symmetric_floats else _length((square.given - square.matrix).ravel())
         return Result(
             verdict,
-            values=matrix_values(found)
+            values=matrix_values(definiteness)
             | {"rows": square.size, "distance_to_psd": float(np.hypot(_length(negative), skew))},
             tables={
-                "spectrum": spectrum_table(found),
-                "witness": witness_table(found, names),
+                "spectrum": spectrum_table(definiteness),
+                "witness": witness_table(definiteness, names),
                 "repaired": lambda: matrix_table(
                     square.matrix if is_sound else nearest_psd(square.matrix), names
                 ),
@@ -86,7 +90,7 @@ class CheckMatrix(ReadsTable):
                 ),
             },
             plots=plots,
-            warnings=[*read.warnings, *_cautions(square, found)],
+            warnings=[*read.warnings, *_cautions(square, definiteness)],
         )
 
     def _scaled(self, matrix: Matrix) -> Matrix:
@@ -102,19 +106,23 @@ def _length(values: Matrix) -> float:
     return largest * float(np.linalg.norm(values / largest)) if largest else 0.0
 
 
-def _cautions(square: Symmetrized, found: Definiteness) -> Iterator[str]:
-    if square.unequal_pair and not found.pair:
+def _cautions(square: Symmetrized, definiteness: Definiteness) -> Iterator[str]:
+    if square.unequal_pair and not definiteness.pair:
         yield "The matrix is symmetric only up to rounding. Its symmetric part was used."
     if square.is_single:
         yield "The entries are single-precision numbers, so the rounding band is that much wider."
-    if found.code != "not_psd":
+    if definiteness.code != "not_psd":
         return
-    if found.eigenvalues[0] >= -found.band and np.linalg.eigvalsh(square.scaled())[0] > -_UNSEEN:
+    if (
+        definiteness.eigenvalues[0] >= -definiteness.band
+        and np.linalg.eigvalsh(square.scaled())[0] > -_UNSEEN
+    ):
         yield "The fault is too small for floats to see. It is there if the entries are exact as they stand."
-    elif found.eigenvalues[0] >= -found.band:
+    elif definiteness.eigenvalues[0] >= -definiteness.band:
         yield "The fault is in rows far smaller than the largest. It shows once the diagonal is scaled to 1."
     elif (
         square.digits >= 4
-        and -found.eigenvalues[0] < 10.0 ** (1 - square.digits) * abs(square.matrix).max() * square.size**0.5
+        and -definiteness.eigenvalues[0]
+        < 10.0 ** (1 - square.digits) * abs(square.matrix).max() * square.size**0.5
     ):
         yield f"If the entries were rounded to their {square.digits} digits, that may be the whole fault."

@@ -10,7 +10,7 @@ import numpy as np
 from rkhs_psd.definiteness import LARGEST_ENTRY, MAX_ROWS
 from rkhs_psd.given import GivenNumbers, cells_of, is_ratio
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.data.table import Column, DataTable
+from rkhs_studio.data.table import DataColumn, DataTable
 from rkhs_studio.errors import InputError
 
 
@@ -27,7 +27,7 @@ def starts_with_fractions(source: Any) -> bool:
     return "/" in first and bool(re.fullmatch(r"[\s\d.,;/eE+-]+", first))
 
 
-def _numbers(column: Column) -> Vector | None:
+def _numbers(column: DataColumn) -> Vector | None:
     """Fractions such as 1/3 count as numbers here."""
     if column.numbers is not None or not column.cells or not any(map(is_ratio, column.cells)):
         return column.numbers
@@ -42,7 +42,7 @@ def _counts(values: Vector | None) -> bool:
     return values is not None and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _without_row_names(columns: list[Column], height: int) -> tuple[list[Column], list[str] | None]:
+def _without_row_names(columns: list[DataColumn], height: int) -> tuple[list[DataColumn], list[str] | None]:
     first = _numbers(columns[0])
     is_text = len(columns) > 1 and first is None and not columns[0].fault
     is_extra = len(columns) == height + 1 and (columns[0].is_identifier or (height > 2 and _counts(first)))
@@ -51,7 +51,7 @@ def _without_row_names(columns: list[Column], height: int) -> tuple[list[Column]
     return columns, None
 
 
-def _entries(table: DataTable, columns: list[Column]) -> Matrix:
+def _entries(table: DataTable, columns: list[DataColumn]) -> Matrix:
     parts = [_numbers(column) for column in columns]
     for column, part in zip(columns, parts, strict=True):
         if part is None:

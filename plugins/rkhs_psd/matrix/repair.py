@@ -39,11 +39,11 @@ def nearest_correlation(matrix: Matrix, progress: Progress = SILENT) -> Matrix:
         shift, reach = shift * growth, reach * growth
     if values[0] >= 0 and not shift.any():
         return start
-    found = _positive_part(values, vectors)
-    roots = np.sqrt(np.maximum(np.diagonal(found), 1e-300))
-    found /= roots * roots[:, None]
-    np.fill_diagonal(found, 1)
-    return found
+    projected = _positive_part(values, vectors)
+    roots = np.sqrt(np.maximum(np.diagonal(projected), 1e-300))
+    projected /= roots * roots[:, None]
+    np.fill_diagonal(projected, 1)
+    return projected
 
 
 def _dual_minimum(matrix: Matrix, shift: Vector, progress: Progress) -> tuple[Vector, Vector, Matrix]:

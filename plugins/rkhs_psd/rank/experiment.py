@@ -35,7 +35,7 @@ _EXAMINED = 8
 _NEGLIGIBLE = 1e-300
 
 
-class Rank(Experiment):
+class RankExperiment(Experiment):
     """Why the Gaussian kernel has no finite feature map: on n spaced points its Gram matrix has rank n."""
 
     sigma: float = param(1.0, "The Gaussian's width.", ge=1e-30, le=1e30, slider=(0.1, 5), log=True)
@@ -77,7 +77,7 @@ class Rank(Experiment):
 
         def plots() -> Iterator[Plot]:
             yield bumps_plot(self.sigma, self.spacing, self.count)
-            note = f"the first {_MAX_DRAWN} points" * (self.count > _MAX_DRAWN)
+            note = f"the first {_MAX_DRAWN} points" if self.count > _MAX_DRAWN else ""
             yield matrix_plot("gram", "Gram matrix", spaced_gram(row[:_MAX_DRAWN]), note=note)
             yield discs_plot(radii, values)
             yield growth_plot(ranks, self.degree)

@@ -27,7 +27,7 @@ def bumps_plot(sigma: float, spacing: float, count: int) -> Plot:
     marks.append(Points(centers, np.exp(-((centers / sigma) ** 2) / 2), label="first row of K", color=1))
     step = float(10 ** np.floor(np.log10(sigma / 50)))
     marks.append(Handle(spacing, 0, {"spacing": X}, x_range=(step, 1e30), step=step, color="ink"))
-    note = f"the first {len(centers)} of {count:,}" * (count > _MAX_BUMPS)
+    note = f"the first {len(centers)} of {count:,}" if count > _MAX_BUMPS else ""
     return Plot(
         "bumps",
         "Sections",

@@ -40,7 +40,7 @@ class Problem:
 
 
 def _heading(title: str, with_solutions: bool) -> str:
-    return title + ": solutions" * with_solutions
+    return title + (": solutions" if with_solutions else "")
 
 
 def as_latex(problems: Sequence[Problem], title: str, with_solutions: bool) -> str:

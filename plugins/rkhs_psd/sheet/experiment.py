@@ -12,7 +12,7 @@ from rkhs_psd.verdict_plots import verdict_plot
 from rkhs_studio.calculus.budget import metered
 from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.data.table import Column
+from rkhs_studio.data.table import DataColumn
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import decide
@@ -64,11 +64,11 @@ def _problem(kernel_text: str, domain_text: str) -> Problem:
     return Problem(kernel, domain, decide(kernel, domain, seconds=1))
 
 
-def _texts(column: Column) -> list[str]:
+def _texts(column: DataColumn) -> list[str]:
     return [str(cell).strip() for cell in (column.values if column.cells is None else column.cells)]
 
 
-class Sheet(ReadsTable):
+class SheetExperiment(ReadsTable):
     """A problem sheet and its solutions, as LaTeX and HTML, from a table of kernels and domains."""
 
     data: Data = param(
@@ -88,7 +88,7 @@ class Sheet(ReadsTable):
         table = self.table()
         with blame("data"):
             kernels = _texts(table.column("kernel"))
-            domains = _texts(found) if (found := table.find("domain")) else [""] * len(kernels)
+            domains = _texts(data_column) if (data_column := table.find("domain")) else [""] * len(kernels)
         if len(kernels) > MAX_PROBLEMS:
             raise InputError(
                 f"The table has {len(kernels):,} problems, and the limit is {MAX_PROBLEMS}.", "data"
@@ -100,7 +100,10 @@ class Sheet(ReadsTable):
                 problems.append(_problem(kernel, domain or "R"))
             except InputError as error:
                 raise InputError(f"{table.place(row)}:\n{error}", "data") from None
-        warnings = [*table.notes, *["The table has no column 'domain', so every domain is R."] * (not found)]
+        warnings = [
+            *table.notes,
+            *(["The table has no column 'domain', so every domain is R."] if not data_column else []),
+        ]
         progress.partial(lambda: self._result(problems, warnings, with_documents=False))
         return self._result(problems, warnings, with_documents=True)
 
@@ -108,7 +111,7 @@ class Sheet(ReadsTable):
         codes = [problem.decision.code for problem in problems]
         proved, open_ = codes.count("psd"), codes.count("undecided")
         text = f"{counted(len(codes), 'problem')}: {proved} PSD and {len(codes) - proved - open_} not"
-        text += f"; {open_} undecided, with no solution" * bool(open_)
+        text += f"; {open_} undecided, with no solution" if open_ else ""
         number = min(self.problem, len(problems))
         shown = problems[number - 1]
         documents = {

@@ -12,7 +12,7 @@ from rkhs_psd.sweeping import Case, Family, as_written, case_at, in_dimension, r
 from rkhs_psd.verdict_plots import family_plot, verdict_plot
 from rkhs_studio.calculus.domain_parser import MAX_DIMENSION
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.sliders import settings
+from rkhs_studio.formula.sliders import slider_settings
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, param
 from rkhs_studio.plugin.result import Result
@@ -23,7 +23,7 @@ _WORDS = {"psd": "PSD", "not_psd": "not PSD", "not_symmetric": "not symmetric", 
 _MAX_RUNS = 4
 
 
-class Sweep(Experiment):
+class SweepExperiment(Experiment):
     """The verdict on a kernel as one of its constants, or the dimension, runs over a range."""
 
     kernel: KernelText = param("exp(-abs(x-y)^a); a=1", "A formula in x and y.")
@@ -63,7 +63,7 @@ class Sweep(Experiment):
     }
 
     def compute(self, progress: Progress) -> Result:
-        known = {setting.name: setting for setting in settings(self.kernel)}
+        known = {setting.name: setting for setting in slider_settings(self.kernel)}
         name = varied_name(self.kernel, self.constant)
         is_dimension = name.lower() == "dimension" and name not in known
         is_whole = is_dimension or (name in known and known[name].is_whole)

@@ -7,13 +7,7 @@ import numpy as np
 
 from rkhs_representer.fit.newton import by_newton
 from rkhs_representer.fit.polish import polished
-from rkhs_representer.fit.programs import (
-    Problem,
-    by_clarabel,
-    by_libsvm,
-    libsvm_may_stop_early,
-    suits_libsvm,
-)
+from rkhs_representer.fit.programs import Problem, by_clarabel, by_libsvm, libsvm_may_stop_early, suits_libsvm
 from rkhs_representer.losses import FOR_CLASSES, Loss
 from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Solution, Space
@@ -150,13 +144,15 @@ class ConvexFit:
         if not 1e-100 < problems[0].penalty * problems[0].unit < 1e100:
             raise InputError("This regularization is out of all proportion to the data.", "regularization")
         with threads_for(len(self.space)):
-            found = [_best(problem, progress) for problem in problems]
-        objective, gap = sum(part.objective for part in found), sum(part.gap for part in found)
+            candidates = [_best(problem, progress) for problem in problems]
+        objective, gap = sum(part.objective for part in candidates), sum(part.gap for part in candidates)
 
         def is_within(share: float) -> bool:
-            return all(part.is_within(share, problem) for part, problem in zip(found, problems, strict=True))
+            return all(
+                part.is_within(share, problem) for part, problem in zip(candidates, problems, strict=True)
+            )
 
-        coefficients = np.column_stack([part.duals for part in found]) / (2 * penalty)
+        coefficients = np.column_stack([part.duals for part in candidates]) / (2 * penalty)
         # The gap cannot see the rounding of the Gram matrix itself.
         blur = 1e-16 * self.gram.size / len(self.space) * np.linalg.norm(coefficients, axis=0).max()
         if not is_within(_USELESS) or blur > 1e-4 * problems[0].unit:
@@ -165,8 +161,8 @@ class ConvexFit:
                 "Use more regularization, or scale the columns.",
                 "regularization",
             )
-        offsets = self.levels + [part.offset for part in found]
-        values = np.column_stack([part.values for part in found])
+        offsets = self.levels + [part.offset for part in candidates]
+        values = np.column_stack([part.values for part in candidates])
         intercepts = offsets - self.gram.means @ coefficients
         solution = Solution(
             coefficients,
@@ -175,7 +171,7 @@ class ConvexFit:
             max(float(np.vdot(coefficients, values)), 0.0),
             gap,
             self.space.predictor(coefficients, intercepts),
-            " and ".join(dict.fromkeys(part.method for part in found)),
+            " and ".join(dict.fromkeys(part.method for part in candidates)),
         )
         if is_within(_ROUGH):
             return solution

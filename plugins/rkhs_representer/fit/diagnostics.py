@@ -38,9 +38,9 @@ def coefficient_plot(model: Model) -> Plot:
     if (is_zero := strongest == 0).any():
         marks.append(Points(rows[is_zero] + 1, 0, size=3, rows=rows[is_zero], label="cᵢ = 0", color="muted"))
     used = rows[~is_zero]
-    label = "support vectors" * is_sparse
+    label = "support vectors" if is_sparse else ""
     marks.append(Points(used + 1, strongest[~is_zero], size=5, rows=used, label=label, color=0))
-    note = "For each row, the largest among the classes." * (coefficients.shape[1] > 1)
+    note = "For each row, the largest among the classes." if coefficients.shape[1] > 1 else ""
     return Plot("coefficients", "Coefficients", x="row", y="cᵢ", marks=marks, table="coefficients", note=note)
 
 

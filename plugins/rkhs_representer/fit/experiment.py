@@ -26,7 +26,7 @@ _OUTLIERS = "x,y\n" + "".join(f"{k / 2},{k * (12 - k) / 12 + 6 * (k in (3, 8)):.
 _CLOSE_POINTS = "x,y\n0,0\n0.125,1\n0.25,0\n0.375,2\n0.5,1\n0.625,3\n0.75,0\n0.875,1\n1,2\n"
 
 
-class Fit(UsesColumns):
+class FitExperiment(UsesColumns):
     """Fit a function to a table by minimizing Σ loss + regularization·‖f‖², and predict with it."""
 
     data: Data = param("sample:wave", "A file, sample:NAME, or the text of a table.")

@@ -27,7 +27,9 @@ class LinearRidge:
 
     def features(self, raw: Matrix) -> Matrix:
         linear = np.sqrt(self.slope) * (self.space.scaled(raw) - self.space.origin)
-        return np.column_stack([linear] + [np.full(len(raw), np.sqrt(self.constant))] * (self.constant > 0))
+        return np.column_stack(
+            [linear] + ([np.full(len(raw), np.sqrt(self.constant))] if self.constant > 0 else [])
+        )
 
     def solve(self, penalty: float | None) -> tuple[Solution, Validation | None]:
         """With no penalty given, leave-one-out chooses it."""

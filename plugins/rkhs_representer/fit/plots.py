@@ -74,7 +74,9 @@ class FitPictures:
 
     def _note(self, remark: str = "") -> str:
         size = len(self.model.space)
-        return remark + f" {len(self.shown):,} of {size:,} rows are shown." * (len(self.shown) < size)
+        return remark + (
+            f" {len(self.shown):,} of {size:,} rows are shown." if len(self.shown) < size else ""
+        )
 
     def _support(self, x: Vector, y: Vector) -> list[Mark]:
         if self.model.loss.name not in ("hinge", "epsilon"):
@@ -180,7 +182,9 @@ class FitPictures:
                 broken = np.c_[chosen, np.full(len(chosen), np.nan)].ravel()
                 x = np.tile(np.r_[few, np.nan], len(chosen))
                 marks.append(Curve(x, broken, width=1, opacity=0.45, label=label, color=2 * color))
-        marks.append(Curve(places, values[:, -1], label="sum" + " + b" * space.has_intercept, color=1))
+        marks.append(
+            Curve(places, values[:, -1], label="sum" + (" + b" if space.has_intercept else ""), color=1)
+        )
         if np.isnan(values).all():
             marks.append(Points(cut.inputs[self.shown, 0], solution.fitted[self.shown, -1], color=1))
         notes = [f"The {len(largest)} largest of {count:,}."] * int(count > len(largest))

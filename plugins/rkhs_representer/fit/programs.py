@@ -85,7 +85,7 @@ def by_clarabel(problem: Problem, tolerance: float) -> Vector:
         limits = np.r_[high / step, np.zeros(2 * size)]
     cones: list[Cone] = [("Nonnegative", len(limits))]
     if problem.has_intercept:
-        rows.append([sparse.csc_matrix(np.ones((1, size)))] + [None] * bool(loss.tube))
+        rows.append([sparse.csc_matrix(np.ones((1, size)))] + ([None] if loss.tube else []))
         limits = np.r_[limits, 0]
         cones.append(("Zero", 1))
     solution = solve_conic(

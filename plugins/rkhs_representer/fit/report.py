@@ -97,27 +97,31 @@ class Report:
         return side_by_side(self.features, dict(columns), model.solution.rows)
 
     def _warnings(self, model: Model) -> list[str]:
-        found = [*self.features.warnings, *(self.new.warnings if self.new else ()), *model.solution.warnings]
+        warnings = [
+            *self.features.warnings,
+            *(self.new.warnings if self.new else ()),
+            *model.solution.warnings,
+        ]
         name, column = model.targets.name, self.features.extras["target"]
         if self.is_target_chosen and len(self.features.table.columns) > 2:
-            found.append(f"No target was given, so the fit predicts '{name}'.")
+            warnings.append(f"No target was given, so the fit predicts '{name}'.")
         if name in self.features.columns and column is self.features.table.columns[name]:
-            found.append(f"The target '{name}' is among the columns too, so the scores mean nothing.")
+            warnings.append(f"The target '{name}' is among the columns too, so the scores mean nothing.")
         if column.remark:
-            found.append(f"The target counts as text: {column.remark}.")
+            warnings.append(f"The target counts as text: {column.remark}.")
         if self.is_penalty_chosen and model.penalty and len(model.space) < LEAST_ROWS:
-            found.append("There are too few rows for cross-validation, so the regularization is a guess.")
+            warnings.append("There are too few rows for cross-validation, so the regularization is a guess.")
         if model.validation and model.validation.wants_less and model.validation.score < 0.99:
-            found.append(
+            warnings.append(
                 "The least regularization tried did best. A narrower kernel or scaled columns may help."
             )
         if model.solution.bits > 53:
-            found.append(
+            warnings.append(
                 "The Gram matrix is singular or too ill-conditioned for floats, so this used "
                 f"{model.solution.bits} bits and took the data as exact. The fit may hang on their last "
                 "digits, and the rounded coefficients in the table may not reproduce it."
             )
-        return found
+        return warnings
 
     def _offers(self, model: Model) -> dict[str, str]:
         """The points as a table to paint on, if the main plot shows them as they are."""
@@ -163,7 +167,7 @@ def _verdict(model: Model) -> Verdict:
 
 
 def _derivation(model: Model) -> list[Step]:
-    loss, constant = model.loss, " + b" * model.space.has_intercept
+    loss, constant = model.loss, (" + b" if model.space.has_intercept else "")
     if loss.name == "interpolate":
         problem = Step(
             "The problem", "Minimize the norm among the functions through the data.", r"\min \|f\|^2"
@@ -173,7 +177,7 @@ def _derivation(model: Model) -> list[Step]:
         problem = Step("The problem", rf"Minimize this, with $\ell = {loss.latex}$.", objective)
     system = rf"(K + \lambda I)c{constant} = y" if model.penalty else f"Kc{constant} = y"
     finite = system if loss.is_quadratic else rf"\sum_i \ell(y_i, (Kc)_i{constant}) + \lambda c^T K c"
-    balance = r" The intercept adds the condition $\sum_i c_i = 0$." * model.space.has_intercept
+    balance = r" The intercept adds the condition $\sum_i c_i = 0$." if model.space.has_intercept else ""
     steps = [
         problem,
         Step(

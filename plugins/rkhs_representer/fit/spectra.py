@@ -53,10 +53,12 @@ def _low_rank_spectrum(space: Space, truth: Matrix, progress: Progress) -> Spect
     """None, unless a factor of modest rank gives the Gram matrix down to its rounding errors."""
     trace = float(space.kernel.diagonal(space.points).sum())
     target, most = 1e-14 * trace, min(len(space) // 2, 1500)
-    found = low_rank(space.kernel, space.points, target, most, give_up_early=True, progress=progress)
-    factor = found.factor - found.factor.mean(axis=1, keepdims=True) if space.has_intercept else found.factor
+    sketch = low_rank(space.kernel, space.points, target, most, give_up_early=True, progress=progress)
+    factor = (
+        sketch.factor - sketch.factor.mean(axis=1, keepdims=True) if space.has_intercept else sketch.factor
+    )
     # A nearly constant kernel has lost its digits to the constant, which the dense route keeps apart.
-    if found.error > 2 * target or np.vdot(factor, factor) <= 1e-3 * trace:
+    if sketch.error > 2 * target or np.vdot(factor, factor) <= 1e-3 * trace:
         return None
     values, mixes = np.linalg.eigh(factor @ factor.T)
     kept = values > 1e-15 * values[-1]

@@ -8,7 +8,7 @@ from flint import fmpq_mat
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import said_of
 from rkhs_studio.calculus.algebra.normal import tree_signs
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interior
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interior
 from rkhs_studio.calculus.algebra.signs import (
     ANY,
     NEGATIVE,
@@ -37,7 +37,7 @@ def is_convex(node: Node) -> Answer:
     return Answer(said_of(node, ANYWHERE, "is convex"), is_shown)
 
 
-def is_strictly_convex(node: Node, name: str, region: Region) -> Answer:
+def is_strictly_convex(node: Node, name: str, region: FeasibleSet) -> Answer:
     """For one variable: it is continuous up to the ends, and its derivative rises strictly between them."""
     statement = said_of(node, region, "is strictly convex")
     inside = region.with_axis(name, interior(region.axis(name)))

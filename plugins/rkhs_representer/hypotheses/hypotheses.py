@@ -8,7 +8,7 @@ from fractions import Fraction
 from rkhs_representer.hypotheses.convexity import is_convex, is_strictly_convex
 from rkhs_representer.hypotheses.counterexamples import chord_of_loss, chord_of_penalty, descent
 from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval
 from rkhs_studio.calculus.answer import Answer, unknown, within
 from rkhs_studio.calculus.budget import SECOND, metered
 from rkhs_studio.calculus.continuity import is_continuous
@@ -18,7 +18,7 @@ from rkhs_studio.calculus.pieces import first_discontinuity
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.enclosures.intervals import bounds
 from rkhs_studio.formula.span import EVERYTHING
-from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.text import plain_text
 from rkhs_studio.formula.tree import Call, Node, Symbol, call, number, substitute, variables
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.kernels.referee.functions import (
@@ -36,8 +36,8 @@ from rkhs_studio.kernels.referee.gate import Check, objection_to
 #: The budget of one question.
 STEPS = SECOND
 R = Symbol("r")
-RADII = Region({"r": interval(0, math.inf)})
-_POSITIVE = Region({"r": interval(0, math.inf, has_low=False)})
+RADII = FeasibleSet({"r": interval(0, math.inf)})
+_POSITIVE = FeasibleSet({"r": interval(0, math.inf, has_low=False)})
 
 
 def _refereed(answer: Answer, reason: str, checks: Sequence[Check]) -> Answer:
@@ -68,7 +68,7 @@ def _unless_refuted(answer: Answer, counterexample: Descent | AboveChord | None,
     return _refereed(Answer(answer.statement, proved=False, refuted=True), reason, [counterexample])
 
 
-def _where_defined(node: Node, region: Region, statement: str, question: Callable[[], Answer]) -> Answer:
+def _where_defined(node: Node, region: FeasibleSet, statement: str, question: Callable[[], Answer]) -> Answer:
     """The rules for limits and bounds take it for granted that the formula has a value."""
     return within(
         STEPS, statement, lambda: question() if is_defined(node, region).proved else unknown(statement)
@@ -190,7 +190,7 @@ def continuity(loss: Node, penalty: Node) -> Answer:
     return max(parts, key=lambda part: (part.refuted, part.unknown)).saying(statement)
 
 
-def _continuity_of(node: Node, region: Region, name: str) -> Answer:
+def _continuity_of(node: Node, region: FeasibleSet, name: str) -> Answer:
     statement, is_penalty, certificates = f"{name} is continuous", region == RADII, []
 
     def question() -> Answer:
@@ -204,7 +204,9 @@ def _continuity_of(node: Node, region: Region, name: str) -> Answer:
 
     answer = within(STEPS, statement, question)
     if answer.refuted:
-        return _refereed(answer, f"{name} is not continuous at {plain(certificates[0].place)}", certificates)
+        return _refereed(
+            answer, f"{name} is not continuous at {plain_text(certificates[0].place)}", certificates
+        )
     lines = [node] if len(variables(node)) < 2 else [ray for _, ray in _rays(node)]
     checks = [Continuous(line, is_penalty) for line in lines]
     return _refereed(answer, "built from continuous functions, whose pieces meet", checks)

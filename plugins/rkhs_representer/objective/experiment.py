@@ -26,7 +26,7 @@ from rkhs_studio.words import counted
 MAX_POINTS = 12
 
 
-class Objective(Experiment):
+class ObjectiveExperiment(Experiment):
     """Minimize J(w) = Ψ(w·x₁, …, w·xₙ) + g(‖w‖) on the plane, and see which hypotheses hold."""
 
     loss: Annotated[Formula, *formula_in("u")] = param(

@@ -145,8 +145,8 @@ class Landscape:
             loss, penalty = self.loss.ball(*values.tolist()), self.penalty.ball(norm)
             true, size = float(loss + penalty), float(abs(loss) + abs(penalty))
         with np.errstate(all="ignore"):
-            found = float((self.loss(*values[:, None]) + self.penalty(np.array([norm])))[0])
-        return not np.isfinite(size) or abs(found - true) + 1e-16 * size <= 1e-10 * (1 + abs(true))
+            in_floats = float((self.loss(*values[:, None]) + self.penalty(np.array([norm])))[0])
+        return not np.isfinite(size) or abs(in_floats - true) + 1e-16 * size <= 1e-10 * (1 + abs(true))
 
     def grid(self, is_fine: bool) -> Vector:
         """Places for a or b: even steps near 0 and near the formulas' numbers, and ratios elsewhere."""

@@ -110,8 +110,7 @@ class _Survey:
         runs = changes[order[distances[order] <= 1e6 * max(distances.min(), 1)]]
         pieces = []
         if not self._has_ever_deeper_wells(distances.min()):
-            found = map(self._piece, runs, self._edges(runs))
-            pieces = [piece for piece in found if piece]
+            pieces = list(filter(None, map(self._piece, runs, self._edges(runs))))
         if not pieces:
             return Minima(self._limit(), escape=self._escape(x[self.best]))
         return self._at_jumps(pieces) if may_jump else Minima(self.value, pieces)

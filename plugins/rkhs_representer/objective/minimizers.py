@@ -37,11 +37,11 @@ def _is_straight(curve: Matrix) -> bool:
 
 def traced(landscape: Landscape, findings: Findings, reach: float) -> MinimizerSet:
     """Joins neighboring sections that have equally many pieces. An infinite piece is cut off past `reach`."""
-    found = MinimizerSet()
+    minimizer_set = MinimizerSet()
     limit = reach / float(np.hypot(*landscape.basis[1]))
     for sheet in findings.sheets:
         for section in sheet:
-            found.samples.extend(_samples(landscape, section, is_alone=len(sheet) == 1))
+            minimizer_set.samples.extend(_samples(landscape, section, is_alone=len(sheet) == 1))
         runs = [list(run) for _, run in groupby(sheet, lambda section: len(section.pieces))]
         for i, run in enumerate(runs):
             # Where branches meet, as at the ends of a circle, each goes on to the meeting point.
@@ -53,30 +53,37 @@ def traced(landscape: Landscape, findings: Findings, reach: float) -> MinimizerS
                 ends = np.array([sorted(s.pieces)[min(k, len(s.pieces) - 1)] for s in joined])
                 cut = max(limit, 2 * abs(ends[np.isfinite(ends)]).max(initial=0))
                 low, high = np.clip(ends, -cut, cut).T
-                _add(found, landscape.weights(a, low), landscape.weights(a, high), is_alone=len(sheet) == 1)
-    found.samples.sort(key=lambda sample: (round(float(np.hypot(*sample[0])), 6), *(-sample[0])))
-    return found
+                _add(
+                    minimizer_set,
+                    landscape.weights(a, low),
+                    landscape.weights(a, high),
+                    is_alone=len(sheet) == 1,
+                )
+    minimizer_set.samples.sort(key=lambda sample: (round(float(np.hypot(*sample[0])), 6), *(-sample[0])))
+    return minimizer_set
 
 
 def _is_meeting(section: Section, other: Section) -> bool:
     return len(section.pieces) == 1 and len(other.pieces) > 1
 
 
-def _add(found: MinimizerSet, lower: Matrix, upper: Matrix, is_alone: bool) -> None:
+def _add(minimizer_set: MinimizerSet, lower: Matrix, upper: Matrix, is_alone: bool) -> None:
     is_thin = np.array_equal(lower, upper)
     if len(lower) > 1:
-        (found.curves if is_thin else found.regions).append(lower if is_thin else np.r_[lower, upper[::-1]])
+        (minimizer_set.curves if is_thin else minimizer_set.regions).append(
+            lower if is_thin else np.r_[lower, upper[::-1]]
+        )
     elif not is_thin:
-        found.curves.append(np.r_[lower, upper])
-    elif is_alone or not found.curves:
-        found.points.append(lower[0])
+        minimizer_set.curves.append(np.r_[lower, upper])
+    elif is_alone or not minimizer_set.curves:
+        minimizer_set.points.append(lower[0])
 
 
 def _samples(landscape: Landscape, section: Section, is_alone: bool) -> list[tuple[Vector, str, bool]]:
-    found = []
+    samples = []
     for low, high in section.pieces:
         kind = ("isolated", "on a curve", "in a region")[(low < high) + (not is_alone)]
         for b in members((low, high)):
             is_in_span = landscape.rank == 2 or (b == 0 and (landscape.rank == 1 or section.a == 0))
-            found.append((landscape.weights(section.a, b), kind, is_in_span))
-    return found
+            samples.append((landscape.weights(section.a, b), kind, is_in_span))
+    return samples

@@ -12,19 +12,7 @@ from rkhs_representer.objective.search import Findings
 from rkhs_representer.objective.theorems import CONCLUSIONS, HYPOTHESES, Theorems
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.plugin.grids import Grid, drag_step
-from rkhs_studio.plugin.marks import (
-    Color,
-    Curve,
-    Handle,
-    Label,
-    Mark,
-    Plot,
-    Points,
-    Region,
-    Rule,
-    X,
-    Y,
-)
+from rkhs_studio.plugin.marks import Color, Curve, Handle, Label, Mark, Plot, Points, Region, Rule, X, Y
 
 _SIDE = 121
 
@@ -110,15 +98,17 @@ class ObjectivePictures:
             shown = escape[: max(2, int((abs(escape).max(axis=1) <= self.radius).sum()))]
             path = Curve(*_xy(shown), width=2.5, arrow=True, label="escaping sequence", color=1)
             return [path, Points(*_xy(shown[:-1]), color=1)]
-        found: MinimizerSet = traced(self.landscape, self.findings, 4 * self.radius)
+        minimizers: MinimizerSet = traced(self.landscape, self.findings, 4 * self.radius)
         labels = iter(["minimizers"])
         marks: list[Mark] = [
-            Region(*_xy(outline), 0.3, label=next(labels, ""), color=1) for outline in found.regions
+            Region(*_xy(outline), 0.3, label=next(labels, ""), color=1) for outline in minimizers.regions
         ]
-        if found.curves:
-            marks.append(Curve(*_xy(*found.curves), width=4, label=next(labels, ""), color=1))
-        if found.points:
-            marks.append(Points(*_xy(np.array(found.points)), "star", 14, label=next(labels, ""), color=1))
+        if minimizers.curves:
+            marks.append(Curve(*_xy(*minimizers.curves), width=4, label=next(labels, ""), color=1))
+        if minimizers.points:
+            marks.append(
+                Points(*_xy(np.array(minimizers.points)), "star", 14, label=next(labels, ""), color=1)
+            )
         return marks
 
     def _checklist(self) -> Plot:

@@ -34,13 +34,13 @@ def hypotheses_table(theorems: Theorems) -> dict[str, list[str]]:
 
 
 def conclusions_table(
-    theorems: Theorems, found: dict[str, bool | None] | None = None
+    theorems: Theorems, observed: dict[str, bool | None] | None = None
 ) -> dict[str, list[str]]:
     answers = {True: "yes", False: "no", None: "undecided"}
     return {
         "conclusion": [text for text, _ in CONCLUSIONS.values()],
         "theorem": ["proved" if theorems.prove(key) else "not shown" for key in CONCLUSIONS],
-        "search": [answers[(found or {}).get(key)] for key in CONCLUSIONS],
+        "search": [answers[(observed or {}).get(key)] for key in CONCLUSIONS],
         "needs": [needs for _, needs in CONCLUSIONS.values()],
     }
 
@@ -72,7 +72,7 @@ class _Outcome:
         infimum, on_span = self.findings.infimum, self.findings.span_infimum
         return bool(np.isclose(infimum, on_span, rtol=1e-11, atol=1e-14 if infimum == 0 else 0))
 
-    def found(self) -> dict[str, bool | None]:
+    def observed(self) -> dict[str, bool | None]:
         if self.has_failed:
             return {}
         return {
@@ -134,7 +134,7 @@ def result_of(pictures: ObjectivePictures, loss: Formula, penalty: Formula) -> R
     }
     tables: dict[str, Any] = {
         "hypotheses": hypotheses_table(theorems),
-        "conclusions": conclusions_table(theorems, outcome.found()),
+        "conclusions": conclusions_table(theorems, outcome.observed()),
         "minimizers": {
             "w1": [w[0] for w, _, _ in samples],
             "w2": [w[1] for w, _, _ in samples],
@@ -149,7 +149,7 @@ def result_of(pictures: ObjectivePictures, loss: Formula, penalty: Formula) -> R
         values=values | checklist_values(theorems),
         tables=tables,
         plots=pictures.plots,
-        warnings=["The least values of J lie beyond the reach of the search."] * is_lost,
+        warnings=["The least values of J lie beyond the reach of the search."] if is_lost else [],
         derivation=_derivation(outcome, loss, penalty, landscape.reach),
     )
 

@@ -56,32 +56,35 @@ class Search:
     def run(self) -> Findings:
         outer, on_span = self._over_a()
         if not outer.pieces or outer.value == -np.inf:
-            found = self._escaping(outer)
+            findings = self._escaping(outer)
         else:
-            found = self._attaining(outer)
-        if self._is_blurred(found):
-            found = Findings(found.infimum, found.infimum, is_blurred=True)
-        span_infimum = found.infimum if on_span is None else on_span
+            findings = self._attaining(outer)
+        if self._is_blurred(findings):
+            findings = Findings(findings.infimum, findings.infimum, is_blurred=True)
+        span_infimum = findings.infimum if on_span is None else on_span
         constant = self.landscape.constant
-        infimum = min(found.infimum, span_infimum) + constant
-        return replace(found, infimum=infimum, span_infimum=span_infimum + constant)
+        infimum = min(findings.infimum, span_infimum) + constant
+        return replace(findings, infimum=infimum, span_infimum=span_infimum + constant)
 
-    def _is_blurred(self, found: Findings) -> bool:
+    def _is_blurred(self, findings: Findings) -> bool:
         landscape, theorems = self.landscape, self.theorems
-        if not np.isfinite(found.infimum):
+        if not np.isfinite(findings.infimum):
             return False
-        if not found.sheets:
-            lasts = found.escape[-1:] @ np.linalg.inv(landscape.basis)
+        if not findings.sheets:
+            lasts = findings.escape[-1:] @ np.linalg.inv(landscape.basis)
             return not theorems.prove("exists") and any(
-                has_minimum_below_rounding(landscape, last, found.infimum) for last in lasts
+                has_minimum_below_rounding(landscape, last, findings.infimum) for last in lasts
             )
         places = {
-            (section.a, b) for section in found.sections for piece in section.pieces for b in members(piece)
+            (section.a, b)
+            for section in findings.sections
+            for piece in section.pieces
+            for b in members(piece)
         }
         # What floats cannot see moves a lone minimizer a little, but may break a tie, also one with infinity.
         if len(places) == 1 and (
             theorems.prove("exists")
-            or (theorems.prove("in_span") and rises_far_out(landscape, found.infimum))
+            or (theorems.prove("in_span") and rises_far_out(landscape, findings.infimum))
         ):
             return False
         return has_change_below_rounding(landscape, np.array(sorted(places)))
@@ -147,13 +150,13 @@ class Search:
         on_span = float(landscape.penalty(np.array([length]))[0])
         if self.theorems.prove("in_span"):
             return Minima(loss + on_span, [(0.0, 0.0)])
-        found = minimize(lambda b: landscape.penalty(np.hypot(length, b)), grid, self.may_jump)
-        found = with_far_limit(found, lambda b: landscape.penalty.ball(abs(b)))
+        minima = minimize(lambda b: landscape.penalty(np.hypot(length, b)), grid, self.may_jump)
+        minima = with_far_limit(minima, lambda b: landscape.penalty.ball(abs(b)))
         # A rounding error in a moves a minimizer off S by its square root.
-        is_as_good = on_span - found.value <= 1e-15 * (abs(loss) + abs(on_span))
+        is_as_good = on_span - minima.value <= 1e-15 * (abs(loss) + abs(on_span))
         near = (1e-3 if is_as_good else 1e-6) * length
-        pieces = [(0.0, 0.0) if max(-low, high) < near else (low, high) for low, high in found.pieces]
-        return replace(found, value=loss + found.value, pieces=_symmetric(pieces))
+        pieces = [(0.0, 0.0) if max(-low, high) < near else (low, high) for low, high in minima.pieces]
+        return replace(minima, value=loss + minima.value, pieces=_symmetric(pieces))
 
     def _is_valley_end(self, inner: Minima) -> bool:
         """Whether the best b is only where a valley leaves the search, as that of u1² + (u1·u2 − 1)² does."""

@@ -13,27 +13,27 @@ from rkhs_studio.formula.enclosures.precision import working_precision
 BallFunction = Callable[[arb], arb]
 
 
-def with_far_limit(found: Minima, function: BallFunction) -> Minima:
+def with_far_limit(minima: Minima, function: BallFunction) -> Minima:
     """Balls reach far enough to settle a limit as slow as 1/log x, or a descent as slow as −log log x."""
-    if found.pieces or not found.is_far:
-        return found
-    near, far = (function(float(np.sign(found.escape[-1])) * arb(2) ** 2**power) for power in (40, 60))
+    if minima.pieces or not minima.is_far:
+        return minima
+    near, far = (function(float(np.sign(minima.escape[-1])) * arb(2) ** 2**power) for power in (40, 60))
     if far < near - 1:
-        return replace(found, value=-np.inf)
-    if abs(far - near) < 1e-10 and (found.value == -np.inf or far < found.value + 1e-3):
-        return replace(found, value=0.0 if abs(far) < 1e-15 else float(far))
-    return found
+        return replace(minima, value=-np.inf)
+    if abs(far - near) < 1e-10 and (minima.value == -np.inf or far < minima.value + 1e-3):
+        return replace(minima, value=0.0 if abs(far) < 1e-15 else float(far))
+    return minima
 
 
-def sharpened(found: Minima, function: BallFunction) -> Minima:
+def sharpened(minima: Minima, function: BallFunction) -> Minima:
     """Values in floats place a smooth minimum to only half their digits."""
-    if not 0 < len(found.pieces) <= 8 or any(low < high for low, high in found.pieces):
-        return found
+    if not 0 < len(minima.pieces) <= 8 or any(low < high for low, high in minima.pieces):
+        return minima
     with working_precision(BITS):
-        places = [_by_newton(place, function) for place, _ in found.pieces]
+        places = [_by_newton(place, function) for place, _ in minima.pieces]
         value = min(float(function(arb(place))) for place in places)
-    is_same = abs(value - found.value) <= 1e-9 * (1 + abs(value))
-    return replace(found, value=value if is_same else found.value, pieces=[(at, at) for at in places])
+    is_same = abs(value - minima.value) <= 1e-9 * (1 + abs(value))
+    return replace(minima, value=value if is_same else minima.value, pieces=[(at, at) for at in places])
 
 
 def _by_newton(place: float, function: BallFunction) -> float:

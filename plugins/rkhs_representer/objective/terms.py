@@ -14,18 +14,7 @@ from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import (
-    ONE,
-    Call,
-    Node,
-    Number,
-    call,
-    minus,
-    number,
-    rebuild,
-    variables,
-    walk,
-)
+from rkhs_studio.formula.tree import ONE, Call, Node, Number, call, minus, number, rebuild, variables, walk
 from rkhs_studio.numerics.smoothness import discontinuity
 
 BITS = 600
@@ -50,13 +39,13 @@ class Term:
 
     def __call__(self, *values: Floats) -> Floats:
         """A removable singularity takes its limit. What floats cannot give at all counts as infinite."""
-        found = raw_values(self.tree, dict(zip(self.names, values, strict=True)))
-        if (is_lost := np.isnan(found)).any():
-            found[is_lost] = np.inf
+        heights = raw_values(self.tree, dict(zip(self.names, values, strict=True)))
+        if (is_lost := np.isnan(heights)).any():
+            heights[is_lost] = np.inf
             if is_lost.sum() <= _MOST_MENDED:
                 points = np.stack(np.broadcast_arrays(*values), -1)[is_lost]
-                found[is_lost] = [self._mended(point) for point in points]
-        return found
+                heights[is_lost] = [self._mended(point) for point in points]
+        return heights
 
     def _mended(self, point: Floats) -> float:
         value = float(self.ball(*point.tolist())) if np.isfinite(point).all() else math.nan
@@ -80,9 +69,9 @@ class Term:
                 finite_values(self.tree, dict(zip(self.names, point[:, None], strict=True)))
         if len(self.names) == 1 and any(map(_may_have_pole, walk(self.tree))):
             name, reach = self.names[0], 10 * max([1, *self.numbers()])
-            found = discontinuity(self.tree, max(points.min(), -reach), min(points.max(), reach), name)
-            if found and not found.is_jump:
-                place = f"{name.removesuffix('1')} = {found.place:.10g}"
+            fault = discontinuity(self.tree, max(points.min(), -reach), min(points.max(), reach), name)
+            if fault and not fault.is_jump:
+                place = f"{name.removesuffix('1')} = {fault.place:.10g}"
                 raise InputError(f"The formula is not finite at {place}: it is unbounded there.")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rkhs_representer.hypotheses import hypotheses
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import budget
+from rkhs_studio.calculus.budget import step_limit
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import Point
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
@@ -71,7 +71,7 @@ class Theorems:
 
 
 def theorems_for(loss: Node, penalty: Node, points: Sequence[Point]) -> Theorems:
-    with budget(12 * hypotheses.STEPS):
+    with step_limit(12 * hypotheses.STEPS):
         answers = {
             "nondecreasing": hypotheses.monotonicity(penalty, is_strict=False),
             "strictly_increasing": hypotheses.monotonicity(penalty, is_strict=True),

@@ -24,7 +24,7 @@ from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.domains import FiniteSet
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.status import is_psd_on, require_psd_on
 from rkhs_studio.kernels.referee.evaluation import precisions_for
@@ -43,7 +43,7 @@ MAX_ROWS, MAX_KNOTS = 300, 40
 _PLACES, _HEIGHTS = np.array([0.03, 0.22, 0.42, 0.6, 0.78, 0.97]), np.array([0.9, 0.1, 1.2, -0.1, 1.1, 0.2])
 
 
-class Projection(UsesColumns):
+class ProjectionExperiment(UsesColumns):
     """Split a function into its part s in the span of the data's sections, and a rest r that no loss sees."""
 
     data: Data = param("x,y\n1,0.8\n2.2,-0.4\n3.9,1\n5,0.1\n", "The inputs and targets: up to 300 rows.")

@@ -40,13 +40,13 @@ def solve_on_distinct_inputs(space: Space, truth: Matrix, progress: Progress) ->
     counts, means = np.bincount(places), np.zeros((len(kept), truth.shape[1]))
     np.add.at(means, places, truth - truth[kept[places]])
     means = truth[kept] + means / counts[:, None]
-    found = solve_ridge(space.among(kept), means, 0, progress)
+    solution = solve_ridge(space.among(kept), means, 0, progress)
     if len(kept) == len(space):
-        return found
-    if misses(means, found.fitted).any():  # Then a repeated row must weigh more.
+        return solution
+    if misses(means, solution.fitted).any():  # Then a repeated row must weigh more.
         return solve_ridge(space, truth, 0, progress)
     merged = f"Rows that repeat an input are merged: {len(space):,} rows have {len(kept):,} distinct inputs."
-    return replace(found, fitted=found.fitted[places], rows=kept, warnings=(merged,))
+    return replace(solution, fitted=solution.fitted[places], rows=kept, warnings=(merged,))
 
 
 def misses(truth: Matrix, fitted: Matrix) -> Array:

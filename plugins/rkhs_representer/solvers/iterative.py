@@ -119,8 +119,8 @@ def _conjugate_gradients(
     lifted = inverse(np.ones((len(right), 1))) if adds_to_zero else None
 
     def preconditioned(residual: Matrix) -> Matrix:
-        found = inverse(residual)
-        return found if lifted is None else found - lifted * (found.sum(axis=0) / lifted.sum())
+        solved = inverse(residual)
+        return solved if lifted is None else solved - lifted * (solved.sum(axis=0) / lifted.sum())
 
     def ratio(top: Vector, bottom: Vector) -> Vector:
         return np.asarray(np.divide(top, bottom, out=np.zeros(len(top)), where=bottom != 0))

@@ -49,10 +49,10 @@ def input_gram(space: Space, raw: Matrix | None = None) -> arb_mat:
         ]
 
     def value(point: dict[str, balls.Value]) -> arb:
-        found = balls.ball(tree, point)
-        if not found.is_finite():
+        entry = balls.ball(tree, point)
+        if not entry.is_finite():
             raise InputError("This needs high precision, in which the kernel cannot be evaluated.", "kernel")
-        return found
+        return entry
 
     xs, ys = named("x", space.raw if raw is None else raw), named("y", space.raw)
     if raw is not None:
@@ -115,34 +115,34 @@ def solve_precisely(
             shift = arb(exact(penalty)) if penalty else size * arb(2) ** -(bits // 3)
             if not max(entry.rad() for entry in gram.entries()) < shift * 1e-15:
                 break  # A sum or an integral in the kernel gives only so many digits.
-            found = _attempt(gram, targets(), shift, space.has_intercept)
-            if penalty or _has_settled(found, earlier, size, bits):
-                return _solution(space, found, bits)
-        earlier, bits = found, 2 * bits
+            attempt = _attempt(gram, targets(), shift, space.has_intercept)
+            if penalty or _has_settled(attempt, earlier, size, bits):
+                return _solution(space, attempt, bits)
+        earlier, bits = attempt, 2 * bits
     raise ill_conditioned("even in high precision")
 
 
-def _has_settled(found: _Attempt, earlier: _Attempt | None, size: float, bits: int) -> bool:
-    noise = arb(2) ** -(bits // 8) * _inner(found.fitted, found.fitted) / size + arb(2) ** -bits
-    allowed = _SETTLED * abs(found.norm_squared) + noise * _SETTLED
-    if found.excess <= allowed:
+def _has_settled(attempt: _Attempt, earlier: _Attempt | None, size: float, bits: int) -> bool:
+    noise = arb(2) ** -(bits // 8) * _inner(attempt.fitted, attempt.fitted) / size + arb(2) ** -bits
+    allowed = _SETTLED * abs(attempt.norm_squared) + noise * _SETTLED
+    if attempt.excess <= allowed:
         return True
     # Where K is singular and no function fits, the excess grows without end, but the function stays.
-    return earlier is not None and bool(abs(found.norm_squared - earlier.norm_squared) <= allowed + noise)
+    return earlier is not None and bool(abs(attempt.norm_squared - earlier.norm_squared) <= allowed + noise)
 
 
-def _solution(space: Space, found: _Attempt, bits: int) -> Solution:
+def _solution(space: Space, attempt: _Attempt, bits: int) -> Solution:
     def predict(raw: Matrix) -> Matrix:
         with working_precision(bits):
-            constants = arb_mat([[1]] * len(raw)) * found.intercepts
-            return float_matrix(input_gram(space, raw) * found.coefficients + constants)
+            constants = arb_mat([[1]] * len(raw)) * attempt.intercepts
+            return float_matrix(input_gram(space, raw) * attempt.coefficients + constants)
 
     return Solution(
-        float_matrix(found.coefficients),
-        float_matrix(found.intercepts)[0],
-        float_matrix(found.fitted),
-        max(float(found.norm_squared), 0.0),
-        float(found.gap),
+        float_matrix(attempt.coefficients),
+        float_matrix(attempt.intercepts)[0],
+        float_matrix(attempt.fitted),
+        max(float(attempt.norm_squared), 0.0),
+        float(attempt.gap),
         predict,
         f"LU factorization in {bits} bits",
         bits=bits,

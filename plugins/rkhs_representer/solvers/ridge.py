@@ -18,11 +18,11 @@ _RIDGE_CONDITION, _INTERPOLATION_CONDITION = 2e12, 1e10
 
 def solve_ridge(space: Space, truth: Matrix, penalty: float, progress: Progress) -> Solution:
     """A penalty of 0 gives the function of least norm among those that fit best."""
-    found = solve_iteratively(space, truth, penalty, progress) if len(space) > _DIRECT_ROWS else None
+    solution = solve_iteratively(space, truth, penalty, progress) if len(space) > _DIRECT_ROWS else None
     with threads_for(len(space)):
-        found = found or solve_in_floats(space, truth, penalty, progress)
-    if found:
-        return found
+        solution = solution or solve_in_floats(space, truth, penalty, progress)
+    if solution:
+        return solution
     if len(space) > precise.MAX_ROWS:
         raise precise.ill_conditioned(f"and higher precision is used for at most {precise.MAX_ROWS} rows")
     return precise.solve_precisely(space, lambda: precise.ball_matrix(truth), penalty, progress)

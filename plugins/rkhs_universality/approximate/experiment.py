@@ -7,13 +7,13 @@ import numpy as np
 
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import blame
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, Function, param
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import SILENT, Progress
-from rkhs_universality.approximate.plots import Entrant, approximation_plots, frontier_plot
+from rkhs_universality.approximate.plots import Approximant, approximation_plots, frontier_plot
 from rkhs_universality.approximation.study import MAX_CENTERS, Study, alternation, study_of
 from rkhs_universality.finite_rank import dimension_bound
 from rkhs_universality.mesh import target_mesh
@@ -22,7 +22,7 @@ from rkhs_universality.program import Fit
 from rkhs_universality.regularity import usable_kernel
 
 
-class Approximate(Experiment):
+class ApproximateExperiment(Experiment):
     """Finds the function of an RKHS with the least largest error from a target, and what it costs in norm."""
 
     kernel: DomainKernel = param("gaussian(sigma=0.4)", "A continuous, positive semidefinite kernel.")
@@ -72,34 +72,37 @@ class Approximate(Experiment):
                 studies[name] = kernel, study
                 statuses.append(status)
 
-        def entrants(is_rough: bool) -> list[Entrant]:
-            found = []
+        def approximants(is_rough: bool) -> list[Approximant]:
+            fitted = []
             for name, (kernel, study) in studies.items():
                 with blame(name):
-                    found.append(Entrant(str(kernel), study, study.fit(self.max_norm, progress, is_rough)))
-            return found
+                    fitted.append(
+                        Approximant(str(kernel), study, study.fit(self.max_norm, progress, is_rough))
+                    )
+            return fitted
 
-        progress.partial(lambda: self._result(entrants(is_rough=True), statuses[0], has_frontier=False))
-        finished = entrants(is_rough=False)
+        progress.partial(lambda: self._result(approximants(is_rough=True), statuses[0], has_frontier=False))
+        finished = approximants(is_rough=False)
         if progress is not SILENT:  # Someone is watching, and may cancel: do now what is otherwise put off.
-            for entrant in finished:
-                entrant.study.frontier(progress)
+            for approximant in finished:
+                approximant.study.frontier(progress)
         return self._result(finished, statuses[0], has_frontier=True)
 
-    def _result(self, entrants: list[Entrant], status: str, has_frontier: bool) -> Result:
-        first = entrants[0]
+    def _result(self, approximants: list[Approximant], status: str, has_frontier: bool) -> Result:
+        first = approximants[0]
         space, problem = first.study.prepared()
 
         def frontiers() -> list[list[Fit]]:
-            is_known = [has_frontier or entrant.study.has_frontier for entrant in entrants]
+            is_known = [has_frontier or approximant.study.has_frontier for approximant in approximants]
             return [
-                e.study.frontier() if known else [e.fit] for e, known in zip(entrants, is_known, strict=True)
+                e.study.frontier() if known else [e.fit]
+                for e, known in zip(approximants, is_known, strict=True)
             ]
 
         def frontier_table() -> dict[str, Any]:
             rows = [
                 (e.text, fit.norm, fit.error)
-                for e, fits in zip(entrants, frontiers(), strict=True)
+                for e, fits in zip(approximants, frontiers(), strict=True)
                 for fit in fits
             ]
             return dict(zip(("kernel", "rkhs_norm", "error"), zip(*rows, strict=True), strict=True))
@@ -114,19 +117,19 @@ class Approximate(Experiment):
             return first.study.region.columns(space.centers[order]) | {"coefficient": coefficients[order]}
 
         def plots() -> Iterator[Plot]:
-            yield from approximation_plots(entrants)
-            yield frontier_plot(entrants, frontiers(), self.max_norm)
+            yield from approximation_plots(approximants)
+            yield frontier_plot(approximants, frontiers(), self.max_norm)
 
         tables: dict[str, Any] = {
             "frontier": frontier_table,
             "alternation": alternation_table,
             "centers": centers_table,
         }
-        if len(entrants) > 1:
+        if len(approximants) > 1:
             tables["comparison"] = {
-                "kernel": [entrant.text for entrant in entrants],
-                "error": [entrant.fit.error for entrant in entrants],
-                "rkhs_norm": [entrant.fit.norm for entrant in entrants],
+                "kernel": [approximant.text for approximant in approximants],
+                "error": [approximant.fit.error for approximant in approximants],
+                "rkhs_norm": [approximant.fit.norm for approximant in approximants],
             }
         values = {"error": first.fit.error, "rkhs_norm": first.fit.norm, "lower_bound": first.fit.lower}
         return Result(
@@ -135,19 +138,19 @@ class Approximate(Experiment):
             tables=tables,
             plots=plots,
             derivation=self._steps(first),
-            warnings=[warning for entrant in entrants for warning in _warnings(entrant)],
+            warnings=[warning for approximant in approximants for warning in _warnings(approximant)],
         )
 
-    def _verdict(self, entrant: Entrant) -> Verdict:
-        fit, study = entrant.fit, entrant.study
+    def _verdict(self, approximant: Approximant) -> Verdict:
+        fit, study = approximant.fit, approximant.study
         size = len(fit.combination)
-        where = f"on {min(self.centers, len(entrant.problem.values))} centers"
+        where = f"on {min(self.centers, len(approximant.problem.values))} centers"
         if _is_whole(study):
             where = f"in the whole RKHS, of dimension {size},"
         within = "" if self.max_norm is None else f" within the norm budget {self.max_norm:.4g}"
         miss = (
             "matches f to rounding"
-            if fit.error <= entrant.problem.rounding
+            if fit.error <= approximant.problem.rounding
             else f"misses f by {fit.error:.6g}"
         )
         return Verdict(
@@ -156,9 +159,11 @@ class Approximate(Experiment):
             f"The best function found {where}{within} {miss}; its norm is {fit.norm:.6g}.",
         )
 
-    def _steps(self, entrant: Entrant) -> list[Step]:
-        fit = entrant.fit
-        space = "the whole RKHS" if _is_whole(entrant.study) else "the span of the sections at the centers"
+    def _steps(self, approximant: Approximant) -> list[Step]:
+        fit = approximant.fit
+        space = (
+            "the whole RKHS" if _is_whole(approximant.study) else "the span of the sections at the centers"
+        )
         budget = "" if self.max_norm is None else rf" with $\Vert h \Vert \le {tex(self.max_norm)}$"
         steps = [
             Step(
@@ -189,22 +194,22 @@ def _is_whole(study: Study) -> bool:
     return study.whole is not None and not study.prepared()[0].left_out
 
 
-def _warnings(entrant: Entrant) -> Iterator[str]:
-    study, fit = entrant.study, entrant.fit
+def _warnings(approximant: Approximant) -> Iterator[str]:
+    study, fit = approximant.study, approximant.fit
     if study.is_too_large:
         yield (
-            f"The RKHS of {entrant.text} is too large to search whole (the limit is {MAX_CENTERS} "
+            f"The RKHS of {approximant.text} is too large to search whole (the limit is {MAX_CENTERS} "
             "dimensions), "
             f"so this is the best on {study.count} centers."
         )
     if left_out := study.prepared()[0].left_out:
         yield (
-            f"{left_out} sections of {entrant.text} are too nearly dependent on the rest to be "
+            f"{left_out} sections of {approximant.text} are too nearly dependent on the rest to be "
             "resolved, and were "
             "left out. The error and the norm are those of the function shown; a closer one may exist."
         )
-    if fit.error - fit.lower > 0.05 * fit.error + 30 * entrant.problem.rounding:
+    if fit.error - fit.lower > 0.05 * fit.error + 30 * approximant.problem.rounding:
         yield (
-            f"For {entrant.text} the least error could only be placed between {fit.lower:.3g} and "
+            f"For {approximant.text} the least error could only be placed between {fit.lower:.3g} and "
             f"{fit.error:.3g}."
         )

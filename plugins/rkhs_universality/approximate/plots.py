@@ -14,7 +14,7 @@ _LABEL_LENGTH = 24
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Approximant:
     """A kernel's text, its study, and its best fit within the budget."""
 
     text: str
@@ -31,26 +31,30 @@ class Entrant:
         return f"{self.text[:12]}…{self.text[-11:]}" if is_long else self.text
 
 
-def approximation_plots(entrants: Sequence[Entrant]) -> Iterator[Plot]:
-    yield from _on_a_line(entrants) if entrants[0].study.region.dimension == 1 else _as_images(entrants[0])
+def approximation_plots(approximants: Sequence[Approximant]) -> Iterator[Plot]:
+    yield from (
+        _on_a_line(approximants)
+        if approximants[0].study.region.dimension == 1
+        else _as_images(approximants[0])
+    )
 
 
-def _on_a_line(entrants: Sequence[Entrant]) -> Iterator[Plot]:
-    first = entrants[0]
-    region, is_alone = first.study.region, len(entrants) == 1
+def _on_a_line(approximants: Sequence[Approximant]) -> Iterator[Plot]:
+    first = approximants[0]
+    region, is_alone = first.study.region, len(approximants) == 1
     label = region.labels[0]
     curves: list[Mark] = [
         trace(region, first.problem.mesh.points[:, 0], first.problem.values, "target f", "ink")
     ]
     errors: list[Mark] = [Rule(y=side * first.fit.error, color="muted") for side in (-1, 1)]
-    for color, entrant in enumerate(entrants):
-        problem = entrant.problem
-        x, near = problem.mesh.points[:, 0], problem.sampled @ entrant.fit.combination
-        curves.append(trace(region, x, near, "best h" if is_alone else entrant.label, color, "dashed"))
-        errors.append(trace(region, x, problem.values - near, "" if is_alone else entrant.label, color))
+    for color, approximant in enumerate(approximants):
+        problem = approximant.problem
+        x, near = problem.mesh.points[:, 0], problem.sampled @ approximant.fit.combination
+        curves.append(trace(region, x, near, "best h" if is_alone else approximant.label, color, "dashed"))
+        errors.append(trace(region, x, problem.values - near, "" if is_alone else approximant.label, color))
     if first.study.whole is None and len(centers := first.study.prepared()[0].centers):
         heights = first.problem.basis(centers, first.fit.combination)
-        curves.append(Points(centers[:, 0], heights, size=5, label="centers" * is_alone, color=0))
+        curves.append(Points(centers[:, 0], heights, size=5, label="centers" if is_alone else "", color=0))
     points, residuals, _ = alternation(first.problem, first.fit)
     if len(points):
         rows = np.arange(len(points))
@@ -59,20 +63,22 @@ def _on_a_line(entrants: Sequence[Entrant]) -> Iterator[Plot]:
     yield Plot("error", "The error", x=label, y="f − h", marks=errors, table="alternation")
 
 
-def _as_images(entrant: Entrant) -> Iterator[Plot]:
-    region, problem, combination = entrant.study.region, entrant.problem, entrant.fit.combination
-    points, _, weights = alternation(problem, entrant.fit)
+def _as_images(approximant: Approximant) -> Iterator[Plot]:
+    region, problem, combination = approximant.study.region, approximant.problem, approximant.fit.combination
+    points, _, weights = alternation(problem, approximant.fit)
     through = points[abs(weights).argmax()] if len(points) else None
-    centers = entrant.study.prepared()[0].centers
+    centers = approximant.study.prepared()[0].centers
     dots = (
         [Points(centers[:, 0], centers[:, 1], size=5, label="centers", color="ink")]
-        if entrant.study.whole is None
+        if approximant.study.whole is None
         else []
     )
     rows = np.flatnonzero(np.isclose(points[:, 2:], 0 if through is None else through[2:]).all(axis=1))
-    peaks = [
-        Points(points[rows, 0], points[rows, 1], "ring", 9, rows=rows, label="alternation", color="ink")
-    ] * bool(len(rows))
+    peaks = (
+        [Points(points[rows, 0], points[rows, 1], "ring", 9, rows=rows, label="alternation", color="ink")]
+        if len(rows)
+        else []
+    )
     yield picture("target", "The target", region, problem.target, "f", through=through)
     yield picture(
         "approximant", "The best approximant", region, lambda x: problem.basis(x, combination), "h",
@@ -84,22 +90,31 @@ def _as_images(entrant: Entrant) -> Iterator[Plot]:
     )  # fmt: skip
 
 
-def frontier_plot(entrants: Sequence[Entrant], frontiers: Sequence[list[Fit]], budget: float | None) -> Plot:
+def frontier_plot(
+    approximants: Sequence[Approximant], frontiers: Sequence[list[Fit]], budget: float | None
+) -> Plot:
     """An exact fit is drawn at the level of rounding, since the axes are logarithmic."""
-    is_log = all(0 < entrant.fit.norm < np.inf and entrant.problem.rounding > 0 for entrant in entrants[:1])
+    is_log = all(
+        0 < approximant.fit.norm < np.inf and approximant.problem.rounding > 0
+        for approximant in approximants[:1]
+    )
     marks: list[Mark] = []
     first_row = 0
-    for color, (entrant, fits) in enumerate(zip(entrants, frontiers, strict=True)):
-        least = entrant.problem.rounding / 32 if is_log else 0
+    for color, (approximant, fits) in enumerate(zip(approximants, frontiers, strict=True)):
+        least = approximant.problem.rounding / 32 if is_log else 0
         norms, errors = np.array([(fit.norm, max(fit.error, least)) for fit in fits]).T
         rows = np.flatnonzero(np.isfinite(norms) & ((norms > 0) | (not is_log)))
-        marks.append(Curve(norms[rows], errors[rows], label=entrant.label * (len(entrants) > 1), color=color))
+        marks.append(
+            Curve(norms[rows], errors[rows], label=approximant.label * (len(approximants) > 1), color=color)
+        )
         marks.append(Points(norms[rows], errors[rows], size=5, rows=first_row + rows, color=color))
-        if entrant.fit.norm > 0 or not is_log:
-            marks.append(Points([entrant.fit.norm], [max(entrant.fit.error, least)], "ring", 13, color=color))
+        if approximant.fit.norm > 0 or not is_log:
+            marks.append(
+                Points([approximant.fit.norm], [max(approximant.fit.error, least)], "ring", 13, color=color)
+            )
         first_row += len(fits)
     if is_log:
-        at = entrants[0].fit.norm if budget is None else budget
+        at = approximants[0].fit.norm if budget is None else budget
         label = "norm reached" if budget is None else "budget"
         marks.append(Handle(x=at, sets={"max_norm": X}, x_range=(0, 1e300), label=label, color="muted"))
     return Plot(

@@ -12,7 +12,7 @@ from flint import arb, arb_mat
 
 from rkhs_studio.arrays import Array, Floats, Matrix
 from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.enclosures.arrays import as_balls, as_matrix, ball_gram, enclosed, rounded
+from rkhs_studio.formula.enclosures.arrays import as_balls, as_floats, as_matrix, ball_gram, point_balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.numerics.chebyshev import chebyshev_points
@@ -48,7 +48,7 @@ class Space:
             return orthonormal
         with working_precision(self.factor.bits):
             column = as_matrix(as_balls(orthonormal[:, None]))
-            return rounded(as_matrix(self.factor.upper).solve(column, algorithm="approx"))[:, 0]
+            return as_floats(as_matrix(self.factor.upper).solve(column, algorithm="approx"))[:, 0]
 
 
 def span_of(
@@ -74,7 +74,7 @@ def span_of(
         if basis is None:
             return _in_floats(kernel, centers, usable, max(whole.rank - usable.rank, 0))
         factor = precise.factor
-        to_norm = np.triu(rounded(as_matrix(factor.upper) * precise.change))
+        to_norm = np.triu(as_floats(as_matrix(factor.upper) * precise.change))
     return Space(centers.points[factor.pivots], basis, to_norm, factor, whole.rank - factor.rank)
 
 
@@ -95,7 +95,7 @@ class _Precise:
         self.kernel, self.factor, self.progress = kernel, factor, progress
         self.exact = [centers.exact[i] for i in factor.pivots]
         with working_precision(factor.bits):
-            self.centers = enclosed(self.exact)
+            self.centers = point_balls(self.exact)
             scales = as_matrix(np.diag(1 / factor.upper.diagonal()))
             self.change = as_matrix(factor.upper).solve(scales, algorithm="approx").mid()
 
@@ -115,7 +115,7 @@ class _Precise:
         sections = self.sections(points)
         for step in range(20):
             self.progress.update(step / 20, "Building a stable basis")
-            values = rounded(sections * self.change)
+            values = as_floats(sections * self.change)
             change = orthogonalizer(values)
             if np.linalg.cond(change) < 4:
                 break
@@ -125,7 +125,7 @@ class _Precise:
     def tabulated(self, points: FiniteSet) -> Basis | None:
         if len(points.exact) * self.factor.rank > _MAX_BALLS:
             return None
-        values = self.orthogonalized(enclosed(points.exact))
+        values = self.orthogonalized(point_balls(points.exact))
         rows = {point.tobytes(): row for row, point in enumerate(points.points)}
         return lambda places, mix: values[[rows[place.tobytes()] for place in places]] @ mix
 
@@ -156,6 +156,6 @@ class _Precise:
         def basis(places: Matrix, mix: Floats) -> Floats:
             with working_precision(self.factor.bits):
                 mixed = self.change * as_matrix(as_balls(mix.reshape(len(mix), -1)))
-                return rounded(self.sections(as_balls(places)) * mixed).reshape(len(places), *mix.shape[1:])
+                return as_floats(self.sections(as_balls(places)) * mixed).reshape(len(places), *mix.shape[1:])
 
         return basis

@@ -1,13 +1,13 @@
 """Whether a kernel, or a part of one, is continuous."""
 
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.continuity import is_continuous, is_jump_free
 from rkhs_studio.formula.tree import Node
 from rkhs_universality.parts import is_psd
 
 
-def is_continuous_kernel(node: Node, region: Region) -> Answer:
+def is_continuous_kernel(node: Node, region: FeasibleSet) -> Answer:
     """The PSD rules know further reasons why a kernel has a value."""
     continuous = is_continuous(node, region)
     if continuous.proved or not is_jump_free(node):

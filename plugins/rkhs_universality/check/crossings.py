@@ -8,9 +8,9 @@ from flint import fmpq
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus.algebra.factoring import factors
-from rkhs_studio.calculus.algebra.form import ONE, term
+from rkhs_studio.calculus.algebra.form import FORM_ONE, term
 from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import Region, region_of
+from rkhs_studio.calculus.algebra.region import FeasibleSet, region_of
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable
@@ -20,7 +20,7 @@ from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Box, Point
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.structure import tree_factors
 from rkhs_studio.formula.tree import Call, Node, Number, call, minus, number
 from rkhs_studio.kernels.referee.universality import SignChange
@@ -110,7 +110,7 @@ def _is_above(function: Node, name: str, level: Node, way: int, point: Point, bo
     return all_of(statement, is_in_domain(point, box), Answer(statement, gap * way > 0))
 
 
-def _factors_in_x(kernel: Node, region: Region) -> Iterator[tuple[Node, Answer]]:
+def _factors_in_x(kernel: Node, region: FeasibleSet) -> Iterator[tuple[Node, Answer]]:
     """Factors in x alone, each with whether the rest is continuous: sinh(x)/x has no zero at 0."""
     parts = tree_factors(kernel)
     mixed = call("mul", *(part for part in parts if points_in(part) == "xy"))
@@ -125,7 +125,7 @@ def _factors_in_x(kernel: Node, region: Region) -> Iterator[tuple[Node, Answer]]
         if points_in(part) == "x":
             yield part, cofactor
     try:
-        _, monomial, sums = factors(normal(kernel, region) or ONE, completely=True)
+        _, monomial, sums = factors(normal(kernel, region) or FORM_ONE, completely=True)
         others = [term([factor]) for factor in monomial] + [part for part, _ in sums]
         cofactor = all_of("", *(is_continuous(to_tree(part), region) for part in others))
         forms = [term([(atom, 1)]) for atom, power in monomial if power > 0] + [part for part, _ in sums]

@@ -9,7 +9,7 @@ from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.answer import Answer, within
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
@@ -18,7 +18,7 @@ from rkhs_studio.formula.tree import Node, minus, number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import decide
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry
-from rkhs_studio.kernels.psd.witness.search import Search
+from rkhs_studio.kernels.psd.witness.search import WitnessSearch
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.crossings import crossing
@@ -47,7 +47,7 @@ _TERMS = Step(
 
 def decided(kernel: Kernel, domain: Domain, progress: Progress) -> UniversalityFinding:
     try:
-        with budget(_WHOLE):
+        with step_limit(_WHOLE):
             return _decided(kernel, domain, progress)
     except OutOfBudget:
         step = Step("Too much work", "The rules gave up after a fixed number of steps.")
@@ -97,7 +97,7 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
 def _is_refuted_at_once(tree: Node, domain: Domain) -> bool:
     """The rules can take long to fail on a kernel that a few points show not to be PSD."""
     with suppress(InputError):
-        return not has_bound(tree) and Search(tree, domain, SILENT).at_a_glance() is not None
+        return not has_bound(tree) and WitnessSearch(tree, domain, SILENT).at_a_glance() is not None
     return False
 
 
@@ -154,7 +154,7 @@ def _by_the_rules(tree: Node, domain: Domain) -> tuple[DenseSubalgebra | None, S
     if isinstance(domain, Round):
         homes.append(Box((Axis(number(-1), number(1)),) * domain.size))
     for home in homes:
-        with suppress(Intractable, OutOfBudget), budget(2 * _PART):
+        with suppress(Intractable, OutOfBudget), step_limit(2 * _PART):
             algebra, conditions = dense_subalgebra(tree, region_of(home)), Conditions()
             best = best or algebra
             if algebra and conditions.check(separate_points(algebra.generators, region_of(homes[0]))):
@@ -174,7 +174,7 @@ def _on_an_infinite_set(
         return _of_finite_rank(tree, domain, rank, progress)
     obstruction, infinite = _obstruction(tree, domain, progress), None
     progress.update(0.5, "The dimension")
-    with suppress(Intractable, OutOfBudget), budget(_PART):
+    with suppress(Intractable, OutOfBudget), step_limit(_PART):
         infinite = infinite_dimension(tree, domain, algebra)
     steps, dimension = ((_TERMS, infinite), math.inf) if infinite else ((), None)
     if obstruction:
@@ -186,7 +186,7 @@ def _on_an_infinite_set(
 
 
 def _obstruction(tree: Node, domain: Domain, progress: Progress) -> Obstruction | None:
-    with suppress(Intractable, OutOfBudget), budget(_PART):
+    with suppress(Intractable, OutOfBudget), step_limit(_PART):
         obstruction = exact_obstruction(tree, domain)
         if obstruction is None and isinstance(domain, Box) and domain.has_interior:
             obstruction = crossing(tree, domain)

@@ -13,7 +13,7 @@ from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.core import coordinates
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, value_of
-from rkhs_studio.formula.enclosures.arrays import ball_values, enclosed
+from rkhs_studio.formula.enclosures.arrays import ball_values, point_balls
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.tree import PI, TWO, Node, Number, call
 from rkhs_studio.numerics.chebyshev import chebyshev_points
@@ -73,7 +73,7 @@ def infinite_dimension(kernel: Node, domain: Domain, algebra: DenseSubalgebra | 
     if isinstance(domain, Box) and not domain.has_interior:
         return None
     for part, reached in _parts(kernel, domain, algebra):
-        places, region = coordinates("x", enclosed(_random_points(part, 4))), region_of(part)
+        places, region = coordinates("x", point_balls(_random_points(part, 4))), region_of(part)
         for generator in reached.generators if reached else ():
             first, *others = ball_values(to_tree(generator), places)
             statement = f"{named(generator, region, 'one of those functions')} is not constant there"

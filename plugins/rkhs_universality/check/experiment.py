@@ -8,8 +8,8 @@ from rkhs_studio.errors import blame
 from rkhs_studio.formula.core import Formula, coordinates
 from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.referee import gate
 from rkhs_studio.kernels.referee.definiteness import Semidefinite
+from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to
 from rkhs_studio.kernels.referee.universality import DependentSections, Dimension, IndependentSections
 from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
 from rkhs_studio.plugin.result import Result
@@ -25,7 +25,7 @@ from rkhs_universality.spelling import expand_sums
 _LONGEST_TARGET, _MAX_PLACES = 30, 4
 
 
-class Check(Experiment):
+class CheckExperiment(Experiment):
     """Decides by theorems whether a kernel's RKHS comes uniformly near every continuous function."""
 
     kernel: DomainKernel = param("gaussian(sigma=0.4)", "The kernel k(x, y).")
@@ -89,20 +89,18 @@ def _judged(
 ) -> tuple[Verdict, bool]:
     """The verdict, and whether the values that go with it stand. An undecided one may have a dimension."""
     if finding.code == "undecided":
-        is_upheld = finding.dimension is None or not gate.objection_to(
-            steps, _checks(finding, kernel, domain)
-        )
+        is_upheld = finding.dimension is None or not objection_to(steps, _checks(finding, kernel, domain))
         return Verdict.undecided(finding.text), is_upheld
     tone: Tone = "yes" if finding.code == "universal" else "no"
     estimate = _estimate(finding.obstruction, floor) if finding.obstruction and floor else ""
     checks = _checks(finding, kernel, domain)
-    verdict = gate.judge(gate.Claim(finding.code, finding.text, steps, checks, tone, estimate))
+    verdict = judge(Claim(finding.code, finding.text, steps, checks, tone, estimate))
     return verdict, verdict.basis == "proof"
 
 
-def _checks(finding: UniversalityFinding, kernel: Node, domain: Domain) -> list[gate.Check]:
+def _checks(finding: UniversalityFinding, kernel: Node, domain: Domain) -> list[Check]:
     is_universal, domain = finding.code == "universal", as_finite_set(domain) or domain
-    checks: list[gate.Check] = [
+    checks: list[Check] = [
         IndependentSections(kernel, domain) if is_universal else Semidefinite(kernel, domain)
     ]
     if finding.dimension is not None and (is_universal or finding.dimension < math.inf):

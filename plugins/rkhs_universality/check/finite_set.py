@@ -8,20 +8,20 @@ from dataclasses import replace
 import numpy as np
 from flint import arb
 
-from rkhs_studio.calculus.algebra.form import HALF, ZERO, Form
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, HALF, Form
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.algebra.separable import Expansion, squares
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
 from rkhs_studio.calculus.points import are_distinct
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.core import coordinates, float_gram
 from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.enclosures.arrays import as_matrix, ball_values, enclosed
+from rkhs_studio.formula.enclosures.arrays import as_matrix, ball_values, point_balls
 from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.text import plain_text
 from rkhs_studio.formula.tree import Node, Symbol, substitute
 from rkhs_studio.kernels.referee.evaluation import rational_gram
 from rkhs_studio.kernels.referee.figures import figure
@@ -88,7 +88,7 @@ def _are_all_distinct(points: FiniteSet) -> Answer:
 def _close_pairs(points: FiniteSet) -> Iterator[tuple[int, int]]:
     """All pairs but those at which one linear function certainly differs."""
     with working_precision(256):
-        values = enclosed(points.exact) @ [arb(i + 1).exp() for i in range(points.dimension)]
+        values = point_balls(points.exact) @ [arb(i + 1).exp() for i in range(points.dimension)]
         ends = sorted((value.lower(), value.upper(), i) for i, value in enumerate(values))
     earlier: list[tuple[arb, int]] = []
     for low, high, i in ends:
@@ -181,7 +181,7 @@ def _why_no_more(kernel: Node, points: FiniteSet, factor: Factor) -> str | None:
     """Why the rank is no higher than that of the factor, if that can be proved."""
     if _rational_rank(kernel, points) == factor.rank:
         return "In exact arithmetic the rest are 0."
-    with suppress(Intractable, OutOfBudget), budget(_SECONDS * SECOND):
+    with suppress(Intractable, OutOfBudget), step_limit(_SECONDS * SECOND):
         gram, exact = float_gram(kernel, points.points), points.exact
         spare = {i for i in suspect_points(gram) if vanishes(kernel, exact[i]).proved}
         for i, j in suspect_pairs(gram):
@@ -194,7 +194,7 @@ def _why_no_more(kernel: Node, points: FiniteSet, factor: Factor) -> str | None:
             entries = {
                 (i, j): exact_entry(kernel, x, y) for i, x in enumerate(kept) for j, y in enumerate(kept)
             }
-            weighted = squares(Expansion((ZERO,) * len(kept), entries), ANYWHERE)
+            weighted = squares(Expansion((FORM_ZERO,) * len(kept), entries), ANYWHERE)
             if weighted is not None and len(weighted) == factor.rank:
                 return "In exact arithmetic the rest are 0."
     return None
@@ -206,8 +206,8 @@ def _rational_rank(kernel: Node, points: FiniteSet) -> int | None:
 
 def _own_features(rank: FiniteRank | None, points: FiniteSet) -> tuple[tuple[Form, Form], ...]:
     """The kernel's weights and features, if it has few enough for a table."""
-    found = rank.squares if rank and rank.squares else ()
-    return found if len(found) <= 2 * len(points.exact) + 6 else ()
+    weighted = rank.squares if rank and rank.squares else ()
+    return weighted if len(weighted) <= 2 * len(points.exact) + 6 else ()
 
 
 def _feature_matrix(points: FiniteSet, factor: Factor, rank: FiniteRank | None) -> FeatureMatrix:
@@ -215,10 +215,10 @@ def _feature_matrix(points: FiniteSet, factor: Factor, rank: FiniteRank | None) 
     with working_precision(factor.bits):
         if own := _own_features(rank, points):
             trees = [to_tree(power(weight, HALF, ANYWHERE) * feature) for weight, feature in own]
-            places = coordinates("x", enclosed(points.exact))
+            places = coordinates("x", point_balls(points.exact))
             values = np.column_stack([ball_values(tree, places) for tree in trees])
             short = {"x1": Symbol("x")} if points.dimension == 1 else {}
-            names = [plain(substitute(tree, short)) for tree in trees]
+            names = [plain_text(substitute(tree, short)) for tree in trees]
         else:
             values = factor.rows.T if factor.rank else np.full((len(points.exact), 1), arb(0))
             names = [f"feature {j + 1}" for j in range(values.shape[1])]

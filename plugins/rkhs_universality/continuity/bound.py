@@ -14,7 +14,7 @@ from rkhs_studio.calculus.answer import Answer, within
 from rkhs_studio.calculus.budget import SECOND
 from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.domains import FiniteSet, Point
-from rkhs_studio.formula.enclosures.arrays import as_balls, ball_gram, enclosed
+from rkhs_studio.formula.enclosures.arrays import as_balls, ball_gram, point_balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.structure import has_bound
@@ -85,7 +85,7 @@ class Pair:
 
     @cached_property
     def points(self) -> Matrix:
-        return enclosed([self.first, self.second]).astype(float)
+        return point_balls([self.first, self.second]).astype(float)
 
     @cached_property
     def squared_distance(self) -> arb:
@@ -138,4 +138,4 @@ class Pair:
             return np.asarray((precise[:, 0] - precise[:, 1]).astype(float) / self.distance)
 
     def _sections(self, points: Array) -> Array:
-        return ball_gram(self.member.kernel, points, enclosed([self.first, self.second]))
+        return ball_gram(self.member.kernel, points, point_balls([self.first, self.second]))

@@ -16,7 +16,7 @@ from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula.domains import Axis, FiniteSet, Point
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import enclosed
+from rkhs_studio.formula.enclosures.arrays import point_balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node, minus, number
 from rkhs_studio.kernels.psd.status import is_psd
@@ -37,20 +37,20 @@ def _point(text: str) -> FiniteSet:
     if "," in inside and inside.startswith("(") and inside.endswith(")") and ")" not in inside[:-1]:
         inside = inside[1:-1]
     try:
-        found = parse_domain(f"{{({inside})}}")
+        domain = parse_domain(f"{{({inside})}}")
     except InputError:
-        found = None
-    if not isinstance(found, FiniteSet) or len(found.exact) != 1:
+        domain = None
+    if not isinstance(domain, FiniteSet) or len(domain.exact) != 1:
         raise InputError(
             f"A point is its coordinates with commas between them, such as 0.5 or 0,1, not {text}."
         )
-    return found
+    return domain
 
 
 Place = Annotated[FiniteSet, from_text(_point)]
 
 
-class Continuity(Experiment):
+class ContinuityExperiment(Experiment):
     """Shows how far a function of a given RKHS norm can move between two points, and which one does."""
 
     kernel: DomainKernel = param("gaussian(sigma=0.4)", "A continuous, positive semidefinite kernel.")
@@ -173,7 +173,7 @@ def _nearest_among(points: tuple[Point, ...], point: Point) -> Point:
     if point in points:
         return point
     with working_precision(256):
-        squares = np.square(enclosed(points) - enclosed([point])).sum(axis=1)
+        squares = np.square(point_balls(points) - point_balls([point])).sum(axis=1)
         return points[min(range(len(points)), key=lambda i: squares[i].mid())]
 
 

@@ -53,7 +53,11 @@ def continuity_plots(pair: Pair, region: Parametrization, norm: float) -> Iterat
             [at, at], [norm * pair.difference, norm * pair.distance], "diamond", label="t = y", color="ink"
         ),
     ]
-    axis = "t" if region.dimension == 1 else "distance of t from x" + ", towards y" * (not region.is_finite)
+    axis = (
+        "t"
+        if region.dimension == 1
+        else "distance of t from x" + (", towards y" if not region.is_finite else "")
+    )
     yield Plot("bound", "The difference under its bound", x=axis, y="difference", marks=marks)
 
 

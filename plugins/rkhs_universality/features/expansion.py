@@ -9,7 +9,7 @@ from flint import arb
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Point
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import enclosed
+from rkhs_studio.formula.enclosures.arrays import point_balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import ONE, ZERO, number
 from rkhs_universality.indices import Index, factorial
@@ -64,9 +64,9 @@ def largest_mean(domain: Domain, sigma: float) -> arb:
     with working_precision(_BITS):
         largest = arb(1)
         if isinstance(domain, FiniteSet):
-            largest = reduce(arb.max, np.square(enclosed(domain.exact)).sum(axis=1))
+            largest = reduce(arb.max, np.square(point_balls(domain.exact)).sum(axis=1))
         elif isinstance(domain, Box):
-            ends = enclosed([(axis.start, axis.stop) for axis in domain.axes])
+            ends = point_balls([(axis.start, axis.stop) for axis in domain.axes])
             largest = sum((abs(start).max(abs(stop)) ** 2 for start, stop in ends), arb(0))
         return largest / balls.ball(number(sigma)) ** 2
 

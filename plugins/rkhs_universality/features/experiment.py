@@ -10,7 +10,7 @@ from flint import arb
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import value_of
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.formula.tree import number
 from rkhs_studio.kernels.referee.figures import figure, upper_figure
 from rkhs_studio.kernels.referee.gate import Claim, judge
@@ -28,7 +28,7 @@ _MAX_LISTED = 10_000
 _MAX_REACH = 1e100
 
 
-class Features(Experiment):
+class FeaturesExperiment(Experiment):
     """Lists the Gaussian kernel's features, and shows their sum converging to the kernel."""
 
     sigma: float = param(

@@ -58,7 +58,7 @@ def _on_a_line(scene: Scene) -> Iterator[Plot]:
             feature_values(index, scene.sigma, x[:, None]),
             width=1,
             color="muted",
-            label="the others" * (i == 0),
+            label="the others" if i == 0 else "",
         )
         for i, index in enumerate(others)
     ]
@@ -74,7 +74,7 @@ def _in_space(scene: Scene) -> Iterator[Plot]:
     image = Image(
         feature_values(index, scene.sigma, points).reshape(65, 65).T, first, second, "diverging", label="φ"
     )
-    note = "Other coordinates as at the farthest point" * (len(index) > 2)
+    note = "Other coordinates as at the farthest point" if len(index) > 2 else ""
     title = f"The feature α = {index}" if len(index) <= 6 else f"Feature {scene.shown + 1}"
     yield Plot("features", title, x="x1", y="x2", marks=[image], note=note)
     rows = [row for row, other in enumerate(scene.indices) if not any(other[2:])]

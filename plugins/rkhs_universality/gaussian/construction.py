@@ -210,5 +210,5 @@ def taylor_bound(made: Construction) -> float | None:
         series = [taylor(made.lifted, "x1", Span(*piece).ball(), made.degree + 2) for piece in pairwise(ends)]
         if not all(series):
             return None
-        largest = max(abs(found[-1]).upper() for found in series if found)
+        largest = max(abs(terms[-1]).upper() for terms in series if terms)
         return float(largest * arb(max(origin - low, high - origin)) ** (made.degree + 1))

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.plugin.experiment import AnyDomain, Experiment, Function, param
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
@@ -17,7 +17,7 @@ from rkhs_universality.parametrization import parametrization_of
 _MAX_PLANE_DEGREE = {"taylor": 60, "minimax": 12}
 
 
-class Gaussian(Experiment):
+class GaussianExperiment(Experiment):
     """Builds a function of the Gaussian RKHS near a target, as the proof of universality does."""
 
     function: Function = param("abs(x)", "The continuous target f.")
@@ -75,15 +75,15 @@ class Gaussian(Experiment):
         )
 
     def _warnings(self, made: Construction, norm_text: str) -> list[str]:
-        found = []
+        warnings = []
         if self.origin is None and any(made.origin):
             middle = ", ".join(f"{at:.10g}" for at in made.origin)
-            found.append(
+            warnings.append(
                 f"x is measured from the middle of the domain, ({middle}): g cannot be expanded at 0."
             )
         if math.isinf(float(made.norm_squared)):
-            found.append(f"‖h‖² = {norm_text} is finite, but too large for a float.")
-        return found
+            warnings.append(f"‖h‖² = {norm_text} is finite, but too large for a float.")
+        return warnings
 
     def _steps(self, made: Construction, lagrange: float | None) -> list[Step]:
         which = "Taylor polynomial of $g$" if self.method == "taylor" else "polynomial closest to $g$"

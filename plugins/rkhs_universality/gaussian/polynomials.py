@@ -11,7 +11,7 @@ from rkhs_studio.formula.enclosures.arrays import as_array, as_matrix, ball_valu
 from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute
 from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.numerics.minimax import minimax
+from rkhs_studio.numerics.remez import minimax
 from rkhs_studio.numerics.sampling import lattice
 from rkhs_studio.progress import Progress
 from rkhs_universality.indices import multi_indices
@@ -128,7 +128,7 @@ def _chebyshev_in_powers(low: float, high: float, origin: float, degree: int) ->
 
 def transformed(coefficients: Array, matrices: list[Array]) -> Array:
     """The vector or matrix of balls with one matrix applied along each of its axes."""
-    found = as_matrix(matrices[0]) * as_matrix(coefficients.reshape(len(coefficients), -1))
+    product = as_matrix(matrices[0]) * as_matrix(coefficients.reshape(len(coefficients), -1))
     if len(matrices) == 1:
-        return as_array(found)[:, 0]
-    return as_array(found * as_matrix(matrices[1]).transpose())
+        return as_array(product)[:, 0]
+    return as_array(product * as_matrix(matrices[1]).transpose())

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.plugin.table import TableSource
@@ -24,7 +24,7 @@ _USUAL_SHARE = 0.4
 _NARROWEST_SHARE = 1e-9
 
 
-class Bernstein(Experiment):
+class BernsteinExperiment(Experiment):
     """Bernstein's polynomial of a function, with its true error beside the bound that the proof gives."""
 
     function: Function = param("abs(x-1/2)", "The function f of x.")
@@ -119,14 +119,14 @@ def _result(study: Study, warnings: list[str]) -> Result:
 
 def _verdict(study: Study) -> Verdict:
     polynomial, jump = study.polynomial, study.target.jump
-    found = f"At degree {polynomial.degree:,} the error is {polynomial.error:.4g}"
+    opening = f"At degree {polynomial.degree:,} the error is {polynomial.error:.4g}"
     if jump is not None:
-        text = f"{found}; f jumps at x = {jump:.10g}, so no polynomial comes closer than half that jump."
+        text = f"{opening}; f jumps at x = {jump:.10g}, so no polynomial comes closer than half that jump."
         return Verdict("discontinuous", "numerical", text, "no")
     asked = f"degree {count_text(study.proof_degree)}"
     if math.isinf(study.proof_degree):
         asked = "a degree too large to find"
-    text = f"{found} (bound {study.bound:.3g}); for ε = {study.epsilon:.3g} the proof asks for {asked}"
+    text = f"{opening} (bound {study.bound:.3g}); for ε = {study.epsilon:.3g} the proof asks for {asked}"
     if study.enough_degree:
         text += f", where {study.enough_degree:,} is enough"
     elif study.is_complete:

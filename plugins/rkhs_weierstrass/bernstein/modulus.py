@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.numerics.peaks import peaks
+from rkhs_studio.numerics.maxima import peaks
 from rkhs_weierstrass.target import EPS, Target
 
 #: Close together where a degree up to a million has its best δ, and sparse below.

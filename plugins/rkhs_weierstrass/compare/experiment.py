@@ -17,7 +17,7 @@ MAX_TERMS = 200
 _LADDER = (2, 4, 6, 8, 12, 16, 20, 24, 32, 40, 48, 64, 80, 100, 128, 160)
 
 
-class Compare(Experiment):
+class CompareExperiment(Experiment):
     """The error against the number of terms, for three kinds of polynomial, neurons and Gaussian sections."""
 
     function: Function = param("1/(1+25x^2)", "The continuous function f of x.")
@@ -50,7 +50,9 @@ class Compare(Experiment):
         rows = [approximations(target, count) for count in sorted(counts)]
         errors = {"terms": np.array(sorted(counts))}
         errors |= {name: np.array([row[name].error for row in rows]) for name in FAMILIES}
-        here = {name: found.error for name, found in approximations(target, self.terms).items()}
+        here = {
+            name: approximation.error for name, approximation in approximations(target, self.terms).items()
+        }
         return Result(
             self._verdict(target, here),
             values=here,

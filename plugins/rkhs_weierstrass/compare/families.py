@@ -8,7 +8,7 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
-from rkhs_studio.numerics.peaks import Curve, peaks
+from rkhs_studio.numerics.maxima import Univariate, peaks
 from rkhs_weierstrass.bernstein_polynomial import bernstein, binomial_weights
 from rkhs_weierstrass.best_polynomial import best_polynomial
 from rkhs_weierstrass.neurons.activations import parse_activation
@@ -25,7 +25,7 @@ _GAUSSIAN_WIDTHS = (0.7, 1.2, 2.0, 3.0, 5.0, 8.0)
 
 @dataclass(frozen=True, eq=False)
 class Approximation:
-    function: Curve
+    function: Univariate
     basis: Basis
     error: float
 
@@ -34,7 +34,7 @@ class Approximation:
 class Translates:
     """The basis of profile((x − center)/width) for each center, after the constant 1 if `has_constant`."""
 
-    profile: Curve
+    profile: Univariate
     centers: Vector
     width: float
     has_constant: bool = False
@@ -53,7 +53,7 @@ class Combination:
         return self.basis(x) @ self.weights
 
 
-def _measured(target: Target, terms: int, function: Curve, basis: Basis) -> Approximation:
+def _measured(target: Target, terms: int, function: Univariate, basis: Basis) -> Approximation:
     heights = peaks(lambda x: target(x) - function(x), resolving_points(target, terms), most=20, rounds=4)[1]
     return Approximation(function, basis, float(abs(heights).max()))
 

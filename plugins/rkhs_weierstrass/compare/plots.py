@@ -30,8 +30,8 @@ def plots(target: Target, terms: int, errors: Mapping[str, Array]) -> Iterator[P
     marks.append(Handle(x=terms, sets={"terms": X}, x_range=(2, int(errors["terms"][-1])), step=1))
     yield Plot("errors", "Error against terms", x="terms", y="largest error", marks=marks, log_y=True)
 
-    found, grid = approximations(target, terms), resolving_points(target, terms)
-    values = {name: approximation.function(grid) for name, approximation in found.items()}
+    approximants, grid = approximations(target, terms), resolving_points(target, terms)
+    values = {name: approximation.function(grid) for name, approximation in approximants.items()}
     exact = target(grid)
 
     def curves(heights: Mapping[str, Array]) -> list[Mark]:

@@ -10,10 +10,10 @@ from rkhs_studio.calculus.answer import Answer, within
 from rkhs_studio.calculus.budget import SECOND
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.kernels.referee.figures import lower_figure, upper_figure
 from rkhs_studio.kernels.referee.gate import Claim, judge
-from rkhs_studio.numerics.minimax import minimax
+from rkhs_studio.numerics.remez import minimax
 from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
 from rkhs_studio.plugin.result import Result, Verdict
 from rkhs_studio.progress import Progress
@@ -34,7 +34,7 @@ _SIX_DIGITS = 1e-6
 _SPIKE_RISK = "A spike that sampling missed could exceed it."
 
 
-class Minimax(Experiment):
+class MinimaxExperiment(Experiment):
     """The polynomial of a given degree that is closest to a function everywhere, with bounds on its error."""
 
     function: Function = param("abs(x)", "The continuous function f of x.")

@@ -22,7 +22,7 @@ from rkhs_weierstrass.target import Target, continuous_target
 ActivationText = Annotated[Activation, from_text(parse_activation), Shown("text")]
 
 
-class Network(Experiment):
+class NetworkExperiment(Experiment):
     """A network with one hidden layer that is within ε of a function, constructed rather than trained."""
 
     function: Function = param("sin(pi*x)", "The continuous function f of x.")

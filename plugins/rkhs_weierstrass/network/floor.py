@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.kernels.referee.approximation import Polynomial
 from rkhs_studio.kernels.referee.figures import lower_figure
 from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to

@@ -41,11 +41,11 @@ def _derivatives(activation: Activation, bias: float) -> Vector:
     """σ⁽ᵏ⁾(b) for each k, and 0 wherever ball arithmetic cannot tell it from 0."""
     with working_precision(400):
         series = taylor(activation.node, "x1", simplest(bias) or Fraction(0), MAX_POWER + 1) or []
-    found = np.zeros(MAX_POWER + 1)
-    found[: len(series)] = [
+    derivatives = np.zeros(MAX_POWER + 1)
+    derivatives[: len(series)] = [
         0 if c.contains(0) else float(c) * math.factorial(k) for k, c in enumerate(series)
     ]
-    return found
+    return derivatives
 
 
 def _differences(power: int) -> tuple[Vector, Vector]:

@@ -8,7 +8,7 @@ import numpy as np
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.best_polynomial import best_polynomial
 from rkhs_weierstrass.network.construction import Construction, Part

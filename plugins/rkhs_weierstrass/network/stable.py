@@ -15,9 +15,9 @@ import numpy as np
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.latex import tex
+from rkhs_studio.formula.notation import tex
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
-from rkhs_studio.numerics.peaks import sup_norm
+from rkhs_studio.numerics.maxima import sup_norm
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.network.construction import ROUNDING, Construction, Part
 from rkhs_weierstrass.neurons.activations import Activation

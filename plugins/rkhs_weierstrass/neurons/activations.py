@@ -10,7 +10,7 @@ import numpy as np
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget, metered
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
 from rkhs_studio.errors import InputError, did_you_mean
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.enclosures import balls
@@ -147,7 +147,7 @@ def _typed(text: str, node: Node) -> Activation:
 def _polynomial_degree(node: Node) -> int | None:
     """The degree, however the polynomial is spelled. None for anything else, or a degree beyond proof."""
     try:
-        with budget(SECOND):
+        with step_limit(SECOND):
             form = normal(node)
     except (Intractable, OutOfBudget):
         return None

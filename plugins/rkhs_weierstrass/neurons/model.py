@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.numerics.peaks import peaks
+from rkhs_studio.numerics.maxima import peaks
 from rkhs_studio.numerics.threads import strips
 from rkhs_weierstrass.neurons.activations import Activation
 from rkhs_weierstrass.target import EPS, Target

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.numerics.peaks import Curve
+from rkhs_studio.numerics.maxima import Univariate
 from rkhs_weierstrass.neurons.model import Network
 from rkhs_weierstrass.target import EPS
 
@@ -26,7 +26,7 @@ def damped_solution(basis: Matrix, values: Vector, tolerance: float = 0) -> Vect
     return np.asarray(np.linalg.solve(triangle[:columns, :columns], triangle[:columns, -1]) * size / scales)
 
 
-def fitted(function: Curve, neurons: Network, points: Vector, tolerance: float = 0) -> Network:
+def fitted(function: Univariate, neurons: Network, points: Vector, tolerance: float = 0) -> Network:
     """The neurons with the outer weights and the offset that fit f best. Any that overflow are left out."""
     outputs = neurons.outputs(points)
     is_usable = abs(outputs).max(axis=0) < 1e100

@@ -5,8 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from rkhs_studio.calculus.algebra.form import (
-    ONE,
-    ZERO,
+    FORM_ONE,
+    FORM_ZERO,
     Atom,
     Form,
     Monomial,
@@ -17,22 +17,20 @@ from rkhs_studio.calculus.algebra.form import (
 )
 from rkhs_studio.calculus.algebra.functions import exponential, magnitude
 from rkhs_studio.calculus.algebra.normal import index_axis, normal, substituted
-from rkhs_studio.calculus.algebra.region import MINUS_INFINITY, Region
+from rkhs_studio.calculus.algebra.region import MINUS_INFINITY, FeasibleSet
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.formula.functions import (
-    BOUNDED,
-)
+from rkhs_studio.formula.functions import BOUNDED
 from rkhs_studio.formula.tree import INFINITY, Bound, Node, Symbol, substitute, walk
 
-IsDefined = Callable[[Node, Region], Answer]
+IsDefined = Callable[[Node, FeasibleSet], Answer]
 
 _BOUNDED = (*BOUNDED, "sign", "zero")
 _UNTAMED = ("sign", "zero", "floor", "where", "sum", "integral")
 
 
-def converges(node: Bound, region: Region, is_defined: IsDefined) -> bool:
+def converges(node: Bound, region: FeasibleSet, is_defined: IsDefined) -> bool:
     if not all(
         end in (INFINITY, MINUS_INFINITY) or is_defined(end, region).proved for end in (node.first, node.last)
     ):
@@ -56,13 +54,13 @@ def converges(node: Bound, region: Region, is_defined: IsDefined) -> bool:
     form = normal(summand, inside)
     if node.kind == "integral" and not _is_locally_bounded(form, index):
         return False
-    tails = [form] * (node.last == INFINITY)
+    tails = [form] if node.last == INFINITY else []
     if node.first == MINUS_INFINITY:
         tails.append(substituted(form, {index: -variable(index)}, region))
     return all(_decays(monomial, index, inside) for tail in tails for monomial in tail.terms)
 
 
-def _is_integrable_at_zero(form: Form, index: str, region: Region, is_defined: IsDefined) -> bool:
+def _is_integrable_at_zero(form: Form, index: str, region: FeasibleSet, is_defined: IsDefined) -> bool:
     """Whether each term is a power above −1 of the index, times something that has a value throughout."""
     for monomial in form.terms:
         rest = term([(part, p) for part, p in monomial if part.key != index])
@@ -76,9 +74,9 @@ def _is_locally_bounded(form: Form, index: str) -> bool:
     """A continuous function is. Steps may stand as factors, but not inside another function."""
     for monomial in form.terms:
         for part, p in monomial:
-            inner = [part] * (p < 0 or part.name not in ("sign", "zero")) + [
-                a for arg in part.args for a in arg.walk()
-            ]
+            inner = [a for arg in part.args for a in arg.walk()]
+            if p < 0 or part.name not in ("sign", "zero"):
+                inner.append(part)
             if any(a.name in _UNTAMED and index in a.variables for a in inner):
                 return False
     return True
@@ -86,17 +84,17 @@ def _is_locally_bounded(form: Form, index: str) -> bool:
 
 def _by_power(form: Form, index: str) -> dict[Rational, Form] | None:
     """The coefficient of each power of the index, if it enters in no other way."""
-    found: dict[Rational, Form] = {}
+    by_degree: dict[Rational, Form] = {}
     for monomial, value in form.terms.items():
         rest = [(part, p) for part, p in monomial if part.key != index]
         if any(index in part.variables for part, _ in rest):
             return None
         degree = dict(monomial).get(variable(index).atoms[0], 0)
-        found[degree] = found.get(degree, ZERO) + term(rest, value)
-    return found
+        by_degree[degree] = by_degree.get(degree, FORM_ZERO) + term(rest, value)
+    return by_degree
 
 
-def _degree(part: Atom, p: Rational, index: str, region: Region) -> Rational | None:
+def _degree(part: Atom, p: Rational, index: str, region: FeasibleSet) -> Rational | None:
     """A number n such that this power of an atom is O(mⁿ) as the index m grows."""
     if not part.args:
         return p
@@ -120,13 +118,13 @@ def _slope_of_last_argument(part: Atom, index: str) -> Fraction | None:
     return line[1].rational
 
 
-def _decays(monomial: Monomial, index: str, region: Region) -> bool:
+def _decays(monomial: Monomial, index: str, region: FeasibleSet) -> bool:
     """Compares a term with Γ(m)^factorials · exp(E(m)) · ratioᵐ · m^degree."""
     moving = tuple((part, p) for part, p in monomial if index in part.variables)
     exponent = _by_power(exponent_of(moving), index)
     if exponent is None:
         return False
-    rate, ratio, factorials = exponent.pop(1, ZERO), ONE, Fraction(0)
+    rate, ratio, factorials = exponent.pop(1, FORM_ZERO), FORM_ONE, Fraction(0)
     degree: Rational = 0
     has_gamma = False
     for part, p in moving:
@@ -147,7 +145,7 @@ def _decays(monomial: Monomial, index: str, region: Region) -> bool:
         return is_falling
     if has_gamma:
         return factorials < 0
-    margin = -rate if ratio == ONE else ONE - ratio * exponential(rate, region)
+    margin = -rate if ratio == FORM_ONE else FORM_ONE - ratio * exponential(rate, region)
     if is_positive(margin, region).proved:
         return True
     return is_nonnegative(margin, region).proved and (is_falling or (leading <= 0 and degree < -1))

@@ -7,14 +7,11 @@ from rkhs_studio.calculus.algebra.display import said_of
 from rkhs_studio.calculus.algebra.form import Form
 from rkhs_studio.calculus.algebra.functions import apply
 from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive, is_whole
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.formula.functions import (
-    SMOOTH,
-    finite_ends,
-)
+from rkhs_studio.formula.functions import SMOOTH, finite_ends
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import (
     COMPARISONS,
@@ -29,7 +26,7 @@ from rkhs_studio.formula.tree import (
 )
 
 #: Given a part whose condition the signs do not show, says whether it has a value all the same.
-Excuse = Callable[[Call, Region], bool]
+Excuse = Callable[[Call, FeasibleSet], bool]
 
 _JUMPING = (*COMPARISONS, "sign", "floor", "where", "gcd", "lcm")
 
@@ -50,7 +47,7 @@ def cannot_jump(node: Node) -> bool:
     return not any(map(can_jump, walk(node)))
 
 
-def is_defined(node: Node, region: Region, excuse: Excuse | None = None) -> Answer:
+def is_defined(node: Node, region: FeasibleSet, excuse: Excuse | None = None) -> Answer:
     """Whether the tree has a finite value throughout, with no limit taken."""
     statement = said_of(node, region, "has a value")
     try:
@@ -59,7 +56,7 @@ def is_defined(node: Node, region: Region, excuse: Excuse | None = None) -> Answ
         return unknown(statement, error)
 
 
-def _is_defined(node: Node, region: Region, excuse: Excuse | None) -> bool:
+def _is_defined(node: Node, region: FeasibleSet, excuse: Excuse | None) -> bool:
     match node:
         case Bound():
             return converges(node, region, is_defined)
@@ -75,7 +72,7 @@ def _is_defined(node: Node, region: Region, excuse: Excuse | None) -> bool:
     return not (isinstance(node, Symbol) and node.name == "inf")
 
 
-def _cases(test: Node, region: Region) -> tuple[Region, Region]:
+def _cases(test: Node, region: FeasibleSet) -> tuple[FeasibleSet, FeasibleSet]:
     """Regions that hold the points at which a test is true, and those at which it is false."""
     if isinstance(test, Call) and test.name in ("lt", "le", "gt", "ge"):
         gap = (normal(test.args[0], region) - normal(test.args[1], region)) * (
@@ -86,7 +83,7 @@ def _cases(test: Node, region: Region) -> tuple[Region, Region]:
     return region, region
 
 
-def _meets_condition(node: Call, region: Region) -> bool:
+def _meets_condition(node: Call, region: FeasibleSet) -> bool:
     def form(i: int) -> Form:
         return normal(node.args[i], region)
 
@@ -118,14 +115,14 @@ def _meets_condition(node: Call, region: Region) -> bool:
     return True
 
 
-def _lies_in(node: Node, span: Span | None, region: Region) -> bool:
+def _lies_in(node: Node, span: Span | None, region: FeasibleSet) -> bool:
     return span is not None and all(
         (is_nonnegative if is_held else is_positive)((normal(node, region) - end) * side, region).proved
         for end, side, is_held in finite_ends(span)
     )
 
 
-def _never_vanishes(node: Node, region: Region) -> bool:
+def _never_vanishes(node: Node, region: FeasibleSet) -> bool:
     match node:
         case Call("mul" | "neg" | "sqrt" | "abs", args):
             return all(_never_vanishes(arg, region) for arg in args)

@@ -15,10 +15,10 @@ from rkhs_studio.calculus.algebra.form import (
     variable,
 )
 from rkhs_studio.calculus.algebra.ranges import inner_product
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import metered
-from rkhs_studio.formula.latex import latex
+from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, with_products
 from rkhs_studio.formula.tree import COMPARISONS, TWO, Call, Node, Symbol, call, minus, substitute
 
@@ -26,7 +26,7 @@ _LONGEST = 420
 _X, _Y = Symbol("x"), Symbol("y")
 
 
-def shown(subject: Form | Node, region: Region, profile_variable: str = "t") -> str:
+def shown(subject: Form | Node, region: FeasibleSet, profile_variable: str = "t") -> str:
     """LaTeX for a form or a scalar tree. What is too long to read is three dots."""
     dimension = region.dimension
     if isinstance(subject, Form):
@@ -46,7 +46,7 @@ def shown(subject: Form | Node, region: Region, profile_variable: str = "t") -> 
     return text if len(text) <= _LONGEST else r"\dots"
 
 
-def said_of(subject: Form | Node, region: Region, predicate: str) -> Callable[[], str]:
+def said_of(subject: Form | Node, region: FeasibleSet, predicate: str) -> Callable[[], str]:
     """A statement about a formula, to be written if it is ever printed."""
     return lambda: f"${shown(subject, region)}$ {predicate}"
 
@@ -90,7 +90,7 @@ def _folded_monomial(monomial: Monomial, dimension: int) -> Monomial:
 
     kept = [(folded(part), power) for part, power in monomial if part.name != "exp"]
     exponent = exponent_of(monomial)
-    return (*kept, *[(atom("exp", _folded(exponent, dimension)), 1)] * bool(exponent))
+    return (*kept, *([(atom("exp", _folded(exponent, dimension)), 1)] if exponent else []))
 
 
 def _as_extreme(form: Form) -> Form | None:

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.factoring import factors
-from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, product, term, wave
+from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, product, term, wave
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
@@ -34,41 +34,41 @@ def polynomial_quotient(top: Form, bottom: Form) -> Form | None:
 
 def _fastest_wave(form: Form, angle: Form) -> tuple[Fraction, str, Form] | None:
     """The greatest n, the name and the weight, if the form is a sum of sines and cosines of n·angle."""
-    found = []
+    waves = []
     for monomial, value in form.terms.items():
         weight = term([factor for factor in monomial if not factor[0].variables], value)
         match [factor for factor in monomial if factor[0].variables]:
             case []:
-                found.append((Fraction(0), "cos", weight))
+                waves.append((Fraction(0), "cos", weight))
             case [(part, 1)] if part.name in ("sin", "cos"):
                 speed = part.args[0].ordered[0][1] / angle.ordered[0][1]
                 if part.args[0] != angle * speed:
                     return None
-                found.append((speed, part.name, weight))
+                waves.append((speed, part.name, weight))
             case _:
                 return None
-    return max(found, key=lambda item: item[0], default=None)
+    return max(waves, key=lambda item: item[0], default=None)
 
 
 def _wave_quotient(top: Form, bottom: Form) -> Form | None:
     """Long division of trigonometric polynomials, which turns sin(3t)/sin(t) into 1 + 2cos(2t)."""
-    angle = next((part.args[0] for part in bottom.atoms if part.name in ("sin", "cos")), ZERO)
+    angle = next((part.args[0] for part in bottom.atoms if part.name in ("sin", "cos")), FORM_ZERO)
     if not is_polynomial(angle) or not (lead := _fastest_wave(bottom, angle)):
         return None
-    found, rest = ZERO, top
+    form, rest = FORM_ZERO, top
     for _ in range(_MAX_WAVES):
         if not rest:
-            return found
+            return form
         if not (fastest := _fastest_wave(rest, angle)) or fastest[0] < lead[0]:  # Saves time only.
             return None
         speed, name, weight = fastest
         turn = angle * (speed - lead[0])
         if name == lead[1]:
-            step = wave("cos", turn) * 2 if turn else ONE
+            step = wave("cos", turn) * 2 if turn else FORM_ONE
         else:
             step = wave("sin", turn) * (2 if name == "sin" else -2)
         step *= weight * power(lead[2], -1, ANYWHERE)
-        found, rest = found + step, rest - step * bottom
+        form, rest = form + step, rest - step * bottom
     return None
 
 
@@ -92,7 +92,7 @@ def _cancelled(node: Node) -> Node:
         # Distinct powers or waves are independent, but constants such as sin(1) might cancel unseen.
         if not all(part.variables or part.name == "pi" for part in bottom.atoms):
             return node
-        found = polynomial_quotient(top, bottom) or _wave_quotient(top, bottom)
-        return to_tree(found) if found else node
+        form = polynomial_quotient(top, bottom) or _wave_quotient(top, bottom)
+        return to_tree(form) if form else node
     except Intractable:
         return node

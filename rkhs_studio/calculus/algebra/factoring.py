@@ -31,7 +31,10 @@ def least_powers(form: Form) -> dict[Atom, Rational]:
     for monomial in form.terms:
         for part, power in monomial:
             powers[part].append(power)
-    return {part: min(found + [0] * (len(found) < len(form.terms))) for part, found in powers.items()}
+    return {
+        part: min(exponents + ([0] if len(exponents) < len(form.terms) else []))
+        for part, exponents in powers.items()
+    }
 
 
 def without(form: Form, common: dict[Atom, Rational]) -> Form:
@@ -88,13 +91,15 @@ def _polynomial_factors(
     polynomial = fmpq_mpoly_ctx.get(("a", len(units)), "lex").from_dict(
         dict(zip(degrees, values, strict=True))
     )
-    number, found = polynomial.factor() if completely else polynomial.factor_squarefree()
+    number, irreducibles = polynomial.factor() if completely else polynomial.factor_squarefree()
 
     def read(powers: tuple[int, ...], value: fmpq) -> Form:
         scaled = (root * int(power) for root, power in zip(units, powers, strict=True))
         return term(zip(form.atoms, scaled, strict=True), to_fraction(value))
 
-    sums = [(total(read(*item) for item in part.to_dict().items()), int(count)) for part, count in found]
+    sums = [
+        (total(read(*item) for item in part.to_dict().items()), int(count)) for part, count in irreducibles
+    ]
     return to_fraction(number), sums
 
 

@@ -132,19 +132,19 @@ class Form:
             return Form({monomial: value * other for monomial, value in self.terms.items()} if other else {})
         if len(self.terms) * len(other.terms) > _MAX_PRODUCT:
             raise TooLarge
-        found = []
+        forms = []
         for left, a in self.terms.items():
             spend(len(other.terms))
             for right, b in other.terms.items():
                 if _bits(a) + _bits(b) > _MAX_BITS:
                     raise TooLarge
-                found.append(term([*left, *right], a * b) if left and right else Form({left or right: a * b}))
-        return total(found)
+                forms.append(term([*left, *right], a * b) if left and right else Form({left or right: a * b}))
+        return total(forms)
 
     def __pow__(self, count: int) -> Form:
         """A power ≥ 0. One with too many terms is kept as a `base` atom."""
         if count < 2:
-            return self if count else ONE
+            return self if count else FORM_ONE
         if len(self.terms) == 1:
             monomial, value = self.ordered[0]
             return term([(part, power * count) for part, power in monomial], rational_power(value, count))
@@ -163,7 +163,7 @@ def applied(name: str, *args: Form) -> Form:
 
 
 variable = applied
-ZERO, ONE, PI = constant(0), constant(1), applied("pi")
+FORM_ZERO, FORM_ONE, FORM_PI = constant(0), constant(1), applied("pi")
 HALF = Fraction(1, 2)
 
 
@@ -194,10 +194,10 @@ def total(forms: Iterable[Form]) -> Form:
 
 
 def product(forms: Iterable[Form]) -> Form:
-    found = ONE
+    so_far = FORM_ONE
     for form in forms:
-        found = form if found is ONE else found * form
-    return found
+        so_far = form if so_far is FORM_ONE else so_far * form
+    return so_far
 
 
 def exponent_of(monomial: Monomial) -> Form:
@@ -223,7 +223,7 @@ def term(factors: Iterable[tuple[Atom, Rational]], value: Rational = 1) -> Form:
     elif waves:
         kept.append((waves[0], 1))
     kept.sort(key=lambda factor: factor[0].key)
-    return product([Form({tuple(kept): Fraction(value)}), *opened]) if value else ZERO
+    return product([Form({tuple(kept): Fraction(value)}), *opened]) if value else FORM_ZERO
 
 
 def _opened(part: Atom, power: Rational) -> Form | None:
@@ -239,7 +239,7 @@ def _opened(part: Atom, power: Rational) -> Form | None:
         case "abs" if is_whole and power % 2 == 0:
             return term([(inner.as_atom or atom("base", inner), power)])
         case "sign" if is_whole and power > 1:
-            return applied("sign", inner) if power % 2 else ONE - applied("zero", inner)
+            return applied("sign", inner) if power % 2 else FORM_ONE - applied("zero", inner)
         case "zero" if power > 0 and power != 1:
             return applied("zero", inner)
     return None
@@ -258,8 +258,8 @@ def wave(name: str, angle: Form) -> Form:
         monomial, value = angle.ordered[0]
         bare = (part.args[0] if part.name == "abs" and p == 1 else term([(part, p)]) for part, p in monomial)
         angle = product(bare) * value
-    turns = angle.terms.get(PI.ordered[0][0], Fraction(0))
-    rest, way = angle - PI * turns, 1
+    turns = angle.terms.get(FORM_PI.ordered[0][0], Fraction(0))
+    rest, way = angle - FORM_PI * turns, 1
     if rest and rest.ordered[0][1] < 0:
         rest, turns, way = -rest, -turns, -1 if name == "sin" else 1
     quarters, left = divmod(turns, HALF)
@@ -274,4 +274,4 @@ def wave(name: str, angle: Form) -> Form:
             else constant(math.isqrt(square))
         )
         return root * HALF * way
-    return applied(name, rest + PI * left) * way
+    return applied(name, rest + FORM_PI * left) * way

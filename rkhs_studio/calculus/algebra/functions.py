@@ -7,10 +7,10 @@ from flint import fmpz
 
 from rkhs_studio.calculus.algebra.factoring import factors, unit
 from rkhs_studio.calculus.algebra.form import (
+    FORM_ONE,
+    FORM_PI,
+    FORM_ZERO,
     HALF,
-    ONE,
-    PI,
-    ZERO,
     Form,
     Rational,
     applied,
@@ -23,14 +23,12 @@ from rkhs_studio.calculus.algebra.form import (
     wave,
 )
 from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import Region
-from rkhs_studio.calculus.algebra.signs import is_whole, side, signs
+from rkhs_studio.calculus.algebra.region import FeasibleSet
+from rkhs_studio.calculus.algebra.signs import is_whole, signs, weak_sign
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Undefined
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.functions import (
-    ODD,
-)
+from rkhs_studio.formula.functions import ODD
 from rkhs_studio.formula.tree import COMPARISONS, Call
 
 _PIECEWISE = ("min", "max", "sign", "zero", *COMPARISONS)
@@ -47,18 +45,18 @@ def _pieces(form: Form) -> tuple[Fraction, list[tuple[Form, Rational]]]:
 
 def _primes(number: Fraction) -> list[tuple[int, int]]:
     """The prime factors of |number|, with their powers. A very large number stays whole."""
-    found = []
+    primes = []
     for whole, way in ((abs(number.numerator), 1), (number.denominator, -1)):
         parts = fmpz(whole).factor_smooth(16) if whole > 2**64 else fmpz(whole).factor()
-        found += [(int(prime), way * int(count)) for prime, count in parts]
-    return found
+        primes += [(int(prime), way * int(count)) for prime, count in parts]
+    return primes
 
 
 def _raised(form: Form, exponent: Rational) -> Form:
     return term([(form.as_atom or atom("base", form), exponent)])
 
 
-def power(form: Form, exponent: Rational, region: Region) -> Form:
+def power(form: Form, exponent: Rational, region: FeasibleSet) -> Form:
     if exponent.denominator != 1:
         return magnitude(form, exponent, region)
     count = int(exponent)
@@ -67,53 +65,53 @@ def power(form: Form, exponent: Rational, region: Region) -> Form:
     number, pieces = _pieces(form)
     if not number:
         raise Undefined
-    found = constant(rational_power(number, count))
+    raised = constant(rational_power(number, count))
     for piece, times in pieces:
-        is_turned = times.denominator == 1 and not piece.as_atom and side(piece, region) < 0
-        found *= _raised(-piece if is_turned else piece, times * count) * (
+        is_turned = times.denominator == 1 and not piece.as_atom and weak_sign(piece, region) < 0
+        raised *= _raised(-piece if is_turned else piece, times * count) * (
             -1 if is_turned and times * count % 2 else 1
         )
-    return found
+    return raised
 
 
-def magnitude(form: Form, exponent: Rational, region: Region) -> Form:
+def magnitude(form: Form, exponent: Rational, region: FeasibleSet) -> Form:
     """|form| to a power. Where a fractional power has a value, it is that of the absolute value."""
     number, pieces = _pieces(form)
     if not number:
         if exponent < 0:
             raise Undefined
-        return ZERO
+        return FORM_ZERO
     if exponent.denominator == 1:
-        found = [constant(rational_power(abs(number), int(exponent)))]
+        forms = [constant(rational_power(abs(number), int(exponent)))]
     else:
-        found = [term((atom("base", constant(prime)), count * exponent) for prime, count in _primes(number))]
+        forms = [term((atom("base", constant(prime)), count * exponent) for prime, count in _primes(number))]
     for piece, times in pieces:
-        if way := side(piece, region):
-            found.append(_raised(piece * way, times * exponent))
+        if way := weak_sign(piece, region):
+            forms.append(_raised(piece * way, times * exponent))
         else:
-            found.append(term([(atom("abs", _oriented(piece)[1]), times * exponent)]))
-    return product(found)
+            forms.append(term([(atom("abs", _oriented(piece)[1]), times * exponent)]))
+    return product(forms)
 
 
 def _oriented(form: Form) -> tuple[int, Form]:
     return (1, form) if form.ordered[0][1] > 0 else (-1, -form)
 
 
-def general_power(base: Form, exponent: Form, region: Region) -> Form:
+def general_power(base: Form, exponent: Form, region: FeasibleSet) -> Form:
     if (number := exponent.rational) is not None:
         return power(base, number, region)
-    found = signs(base, region, effort=2)
+    base_signs = signs(base, region, effort=2)
     if is_whole(exponent, region).proved:
         if base.variables:
             return applied("pow", base, exponent)
-        if found == {-1}:
-            return general_power(-base, exponent, region) * apply("cos", (PI * exponent,), region)
-    if found == {1}:
+        if base_signs == {-1}:
+            return general_power(-base, exponent, region) * apply("cos", (FORM_PI * exponent,), region)
+    if base_signs == {1}:
         return exponential(exponent * logarithm(base, region), region)
-    return ZERO if not base and signs(exponent, region) == {1} else applied("pow", base, exponent)
+    return FORM_ZERO if not base and signs(exponent, region) == {1} else applied("pow", base, exponent)
 
 
-def exponential(form: Form, region: Region) -> Form:
+def exponential(form: Form, region: FeasibleSet) -> Form:
     powers, roots = [], []
     for monomial, value in form.terms.items():
         bare = Form({monomial: Fraction(1)})
@@ -124,26 +122,26 @@ def exponential(form: Form, region: Region) -> Form:
     return product([term(powers), *roots])
 
 
-def logarithm(form: Form, region: Region) -> Form:
+def logarithm(form: Form, region: FeasibleSet) -> Form:
     number, pieces = _pieces(form)
     if not number:
         raise Undefined
-    found = [applied("log", constant(prime)) * count for prime, count in _primes(number)]
+    forms = [applied("log", constant(prime)) * count for prime, count in _primes(number)]
     for piece, times in pieces:
         inner = piece.as_atom
         if inner and inner.name == "exp":
-            found.append(inner.args[0] * times)
+            forms.append(inner.args[0] * times)
         else:
-            found.append(applied("log", magnitude(piece, 1, region)) * times)
-    return total(found)
+            forms.append(applied("log", magnitude(piece, 1, region)) * times)
+    return total(forms)
 
 
-def _sign(form: Form, region: Region) -> Form:
-    found = signs(form, region, effort=2)
-    if len(found) == 1:
-        return constant(min(found))
-    if found != {-1, 0, 1} and 0 in found:
-        return (ONE - _zero(form, region)) * sum(found)
+def _sign(form: Form, region: FeasibleSet) -> Form:
+    possible = signs(form, region, effort=2)
+    if len(possible) == 1:
+        return constant(min(possible))
+    if possible != {-1, 0, 1} and 0 in possible:
+        return (FORM_ONE - _zero(form, region)) * sum(possible)
     number, pieces = _pieces(form)
     if len(pieces) > 1 and all(times.denominator == 1 for _, times in pieces):
         factor_signs = (_sign(piece, region) ** (2 - int(times) % 2) for piece, times in pieces)
@@ -151,48 +149,48 @@ def _sign(form: Form, region: Region) -> Form:
     return applied("sign", form * (1 / unit(form))) * _oriented(form)[0]
 
 
-def _zero(form: Form, region: Region) -> Form:
-    found = signs(form, region, effort=2)
-    if found == {0} or 0 not in found:
-        return ONE if 0 in found else ZERO
+def _zero(form: Form, region: FeasibleSet) -> Form:
+    possible = signs(form, region, effort=2)
+    if possible == {0} or 0 not in possible:
+        return FORM_ONE if 0 in possible else FORM_ZERO
     pieces = [piece for piece, times in _pieces(form)[1] if times > 0 and 0 in signs(piece, region, effort=2)]
     if 1 < len(pieces) <= 4:
-        return ONE - product(ONE - _zero(piece, region) for piece in pieces)
+        return FORM_ONE - product(FORM_ONE - _zero(piece, region) for piece in pieces)
     if len(pieces) == 1:
         inner = pieces[0].as_atom
         form = inner.args[0] if inner and inner.name == "abs" else pieces[0]
     return applied("zero", form * (1 / unit(form)))
 
 
-def _wave(name: str, angle: Form, region: Region) -> Form:
-    if name == "sin" and angle and is_whole(angle * term([(PI.atoms[0], -1)]), region).proved:
-        return ZERO
-    found = wave(name, angle)
-    if found.atoms and found.atoms[0].name in ("sin", "cos"):
-        inner = found.atoms[0].args[0].as_atom
+def _wave(name: str, angle: Form, region: FeasibleSet) -> Form:
+    if name == "sin" and angle and is_whole(angle * term([(FORM_PI.atoms[0], -1)]), region).proved:
+        return FORM_ZERO
+    form = wave(name, angle)
+    if form.atoms and form.atoms[0].name in ("sin", "cos"):
+        inner = form.atoms[0].args[0].as_atom
         if inner and inner.name == "asin":
             sine = inner.args[0]
-            value = sine if found.atoms[0].name == "sin" else power(ONE - sine**2, HALF, region)
-            return value * found.ordered[0][1]
-    return found
+            value = sine if form.atoms[0].name == "sin" else power(FORM_ONE - sine**2, HALF, region)
+            return value * form.ordered[0][1]
+    return form
 
 
-def _sinc(angle: Form, region: Region) -> Form:
+def _sinc(angle: Form, region: FeasibleSet) -> Form:
     if not angle:
-        return ONE
+        return FORM_ONE
     if 0 in signs(angle, region, effort=1):
         return applied("sinc", _oriented(angle)[1])
     return _wave("sin", angle, region) * power(angle, -1, region)
 
 
-def _constant_floor(form: Form, region: Region) -> int | None:
+def _constant_floor(form: Form, region: FeasibleSet) -> int | None:
     """n, if the form stays in [n, n + 1)."""
     (low, _), (high, has_high) = range_of(form, region).ends
     level = None if low == -math.inf else math.floor(low)
     return level if level is not None and (high, has_high) <= (level + 1, False) else None
 
 
-def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
+def apply(name: str, args: tuple[Form, ...], region: FeasibleSet) -> Form:
     """The function of that name, of the formula language or of an atom, applied to forms."""
     first, last = args[0], args[-1]
     match name:
@@ -213,11 +211,11 @@ def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
         case "sin" | "cos":
             return _wave(name, first, region)
         case "acos":
-            return PI * HALF - apply("asin", args, region)
+            return FORM_PI * HALF - apply("asin", args, region)
         case "asin" if first.rational in (1, -1):
-            return PI * first * HALF
+            return FORM_PI * first * HALF
         case _ if name in ODD:
-            return applied(name, _oriented(first)[1]) * _oriented(first)[0] if first else ZERO
+            return applied(name, _oriented(first)[1]) * _oriented(first)[0] if first else FORM_ZERO
         case "sinc":
             return _sinc(first, region)
         case _ if name in _PIECEWISE:
@@ -225,7 +223,7 @@ def apply(name: str, args: tuple[Form, ...], region: Region) -> Form:
     return _special(name, args, region)
 
 
-def _piecewise(name: str, args: tuple[Form, ...], region: Region) -> Form:
+def _piecewise(name: str, args: tuple[Form, ...], region: FeasibleSet) -> Form:
     """In terms of absolute values, signs, and the indicator of 0."""
     first, last = args[0], args[-1]
     match name:
@@ -237,12 +235,12 @@ def _piecewise(name: str, args: tuple[Form, ...], region: Region) -> Form:
         case "zero":
             return _zero(first, region)
         case "eq" | "ne":
-            return _zero(first - last, region) if name == "eq" else ONE - _zero(first - last, region)
+            return _zero(first - last, region) if name == "eq" else FORM_ONE - _zero(first - last, region)
     gap = first - last if name[0] == "g" else last - first
     return (_sign(gap, region) + _zero(gap, region) * (1 if name[1] == "e" else -1) + 1) * HALF
 
 
-def _special(name: str, args: tuple[Form, ...], region: Region) -> Form:
+def _special(name: str, args: tuple[Form, ...], region: FeasibleSet) -> Form:
     """A function that stays an atom, unless its arguments simplify it."""
     first, last = args[0], args[-1]
     match name:
@@ -251,7 +249,7 @@ def _special(name: str, args: tuple[Form, ...], region: Region) -> Form:
         case "floor" if (level := _constant_floor(first, region)) is not None:
             return constant(level)
         case "matern_profile" if not last:
-            return ONE
+            return FORM_ONE
         case "gcd" | "lcm" if first == last:
             return magnitude(first, 1, region)
         case "lcm" if all(0 not in signs(arg, region, effort=1) for arg in args):

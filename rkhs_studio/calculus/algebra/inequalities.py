@@ -11,15 +11,15 @@ from flint import fmpq_poly
 
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.factoring import factors, together
-from rkhs_studio.calculus.algebra.form import HALF, ONE, Form, constant, term
+from rkhs_studio.calculus.algebra.form import FORM_ONE, HALF, Form, constant, term
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.algebra.ranges import range_of, range_of_axis
-from rkhs_studio.calculus.algebra.region import Region, interior
+from rkhs_studio.calculus.algebra.region import FeasibleSet, interior
 from rkhs_studio.calculus.algebra.separable import Expansion, squares
 from rkhs_studio.calculus.algebra.signs import ANY, Signs, of_monomial, of_power, of_product, signs
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import depth_limit, spend
-from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.differentiation import derivative
 from rkhs_studio.formula.enclosures.balls import to_ball, to_value
 from rkhs_studio.formula.enclosures.intervals import bounds
 from rkhs_studio.formula.span import Span
@@ -29,21 +29,21 @@ _MAX_BOXES = 60
 _MAX_NESTED_SLOPES = 4
 
 
-def _by_terms(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+def _by_terms(form: Form, region: FeasibleSet, about_zero: bool, effort: int) -> Signs:
     """Terms of one sign add up to that sign."""
     effort += len(form.terms) == 1
-    found = []
+    term_signs = []
     for monomial, value in form.terms.items():
-        found.append(
+        term_signs.append(
             frozenset(s if value > 0 else -s for s in of_monomial(monomial, region, about_zero, effort))
         )
-        if frozenset().union(*found) >= {-1, 1} and len(form.terms) > 1:
+        if frozenset().union(*term_signs) >= {-1, 1} and len(form.terms) > 1:
             return ANY
-    every = frozenset().union(*found)
-    return every if all(0 in part for part in found) else every - {0}
+    every = frozenset().union(*term_signs)
+    return every if all(0 in part for part in term_signs) else every - {0}
 
 
-def _by_completing_squares(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+def _by_completing_squares(form: Form, region: FeasibleSet, about_zero: bool, effort: int) -> Signs:
     """A quadratic in its atoms may be a sum of squares."""
     places = {part: i for i, part in enumerate(form.atoms)}
     matrix: dict[tuple[int, int], Fraction] = {}
@@ -55,15 +55,17 @@ def _by_completing_squares(form: Form, region: Region, about_zero: bool, effort:
     if not all((i, i) in matrix for i in places.values()):
         return ANY
     way = 1 if matrix[0, 0] > 0 else -1
-    features = (*(term([(part, 1)]) for part in places), ONE)
-    found = squares(Expansion(features, {at: constant(value * way) for at, value in matrix.items()}), region)
-    if found is None:
+    features = (*(term([(part, 1)]) for part in places), FORM_ONE)
+    weighted = squares(
+        Expansion(features, {at: constant(value * way) for at, value in matrix.items()}), region
+    )
+    if weighted is None:
         return ANY
-    is_strict = about_zero and any(0 not in range_of(feature, region).signs for _, feature in found)
+    is_strict = about_zero and any(0 not in range_of(feature, region).signs for _, feature in weighted)
     return frozenset({way} if is_strict else {0, way})
 
 
-def _by_factors(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+def _by_factors(form: Form, region: FeasibleSet, about_zero: bool, effort: int) -> Signs:
     if len(form.terms) < 2:  # Saves time only.
         return ANY
     outside, top = together(form)
@@ -73,12 +75,12 @@ def _by_factors(form: Form, region: Region, about_zero: bool, effort: int) -> Si
     is_unchanged = not outside and not monomial and len(sums) == 1 and sums[0][1] == 1 and top == form
     if is_unchanged:  # Saves time only.
         return ANY
-    found = [of_power(signs(part, region, about_zero, effort), count) for part, count in sums]
-    found.append(of_monomial(outside + monomial, region, about_zero, effort))
-    return of_product([*found, frozenset({1 if number > 0 else -1})])
+    factor_signs = [of_power(signs(part, region, about_zero, effort), count) for part, count in sums]
+    factor_signs.append(of_monomial(outside + monomial, region, about_zero, effort))
+    return of_product([*factor_signs, frozenset({1 if number > 0 else -1})])
 
 
-def _by_roots(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+def _by_roots(form: Form, region: FeasibleSet, about_zero: bool, effort: int) -> Signs:
     """A polynomial in one atom keeps its sign where it has no root."""
     powers = {monomial[0][1] if monomial else 0: value for monomial, value in form.terms.items()}
     if len(form.atoms) != 1 or not all(isinstance(power, int) and 0 <= power <= 80 for power in powers):
@@ -92,22 +94,22 @@ def _by_roots(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     return frozenset({1 if polynomial(to_value(min(max(Fraction(0), low), high))) > 0 else -1})
 
 
-def _by_cases(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+def _by_cases(form: Form, region: FeasibleSet, about_zero: bool, effort: int) -> Signs:
     """An absolute value is its argument, or minus that."""
     kinks = [part.args[0] for part in form.walk() if part.name == "abs" and part.variables <= form.variables]
     if not 0 < len(set(kinks)) <= 3:
         return ANY
-    found: Signs = frozenset()
+    possible: Signs = frozenset()
     for inner in (kinks[-1], -kinks[-1]):
         case = region.assuming(inner, is_positive=False)
-        found |= signs(substituted(form, {}, case), case, about_zero, effort)
-        if found >= {-1, 1}:  # Saves time only.
+        possible |= signs(substituted(form, {}, case), case, about_zero, effort)
+        if possible >= {-1, 1}:  # Saves time only.
             return ANY
-    return found
+    return possible
 
 
 @depth_limit(_MAX_NESTED_SLOPES)
-def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+def _by_slope(form: Form, region: FeasibleSet, about_zero: bool, effort: int) -> Signs:
     """A monotone function of one variable lies between its values at the ends."""
     if effort < 2:  # Saves time only.
         return ANY
@@ -116,7 +118,7 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     (name,) = form.variables
     axis = region.axis(name)
     ends = range_of_axis(axis)
-    inside = Region({name: interior(axis)})
+    inside = FeasibleSet({name: interior(axis)})
     slope = differentiated(form, name, inside)
     rise = signs(slope, inside, about_zero, effort)
     if rise >= {-1, 1}:
@@ -125,7 +127,7 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
     if not is_defined(derivative(to_tree(form), name), inside).proved:
         return ANY
     real = replace(axis, is_whole=False)
-    found, way = ANY, 1 if 1 in rise else -1
+    possible, way = ANY, 1 if 1 in rise else -1
     for end, has_end, size, toward in (
         (axis.start, axis.has_start, ends.low, way),
         (axis.stop, axis.has_stop, ends.high, -way),
@@ -133,36 +135,36 @@ def _by_slope(form: Form, region: Region, about_zero: bool, effort: int) -> Sign
         closed = replace(real, has_start=True) if toward == way else replace(real, has_stop=True)
         if isinstance(size, float):  # Saves time only.
             continue
-        if not is_defined(to_tree(form), Region({name: closed})).proved:
+        if not is_defined(to_tree(form), FeasibleSet({name: closed})).proved:
             continue
         at_end = signs(substituted(form, {name: normal(end)}), inside, True, 1)
         if -toward not in at_end:
             can_vanish = 0 in at_end and (has_end or 0 in rise)
-            found &= {toward, *[0] * can_vanish}
-    return found
+            possible &= {toward, *[0] * can_vanish}
+    return possible
 
 
-def _by_bisection(form: Form, region: Region, about_zero: bool, effort: int) -> Signs:
+def _by_bisection(form: Form, region: FeasibleSet, about_zero: bool, effort: int) -> Signs:
     """Bounds tighten on smaller boxes."""
     box = {name: range_of_axis(region.axis(name)) for name in sorted(form.variables)}
     if effort < 3:  # Saves time only.
         return ANY
     if not 0 < len(box) < 3 or any(span.magnitude == math.inf for span in box.values()):
         return ANY
-    tree, waiting, found = to_tree(form), [box], set()
+    tree, waiting, possible = to_tree(form), [box], set()
     for _ in range(_MAX_BOXES):
         spend()
         box = waiting.pop()
         low, high = bounds(tree, box)
         if low > 0 or high < 0:
-            found.add(1 if low > 0 else -1)
+            possible.add(1 if low > 0 else -1)
         else:
             name = max(box, key=lambda name: box[name].high - box[name].low)
             middle = sum(box[name]) / 2
             waiting += [box | {name: Span(box[name].low, middle)}, box | {name: Span(middle, box[name].high)}]
-        if not waiting or len(found) > 1 or len(waiting) > 10:
+        if not waiting or len(possible) > 1 or len(waiting) > 10:
             break
-    return ANY if waiting else frozenset(found)
+    return ANY if waiting else frozenset(possible)
 
 
 ARGUMENTS = (_by_terms, _by_completing_squares, _by_roots, _by_factors, _by_cases, _by_slope, _by_bisection)

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from rkhs_studio.calculus.algebra.form import (
     BOUND,
+    FORM_ONE,
     HALF,
-    ONE,
     Atom,
     Form,
     Rational,
@@ -24,18 +24,16 @@ from rkhs_studio.calculus.algebra.form import (
 )
 from rkhs_studio.calculus.algebra.functions import apply, exponential, general_power, magnitude, power
 from rkhs_studio.calculus.algebra.ranges import inner_product, range_of, range_of_axis
-from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, Region, interval, side_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, FeasibleSet, interval, side_of
 from rkhs_studio.calculus.algebra.signs import Signs, is_nonnegative, signs
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, metered, spend
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import tree
-from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.differentiation import derivative
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.enclosures.intervals import bounds
-from rkhs_studio.formula.functions import (
-    PARTIAL,
-)
+from rkhs_studio.formula.functions import PARTIAL
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import (
     COMPARISONS,
@@ -54,18 +52,18 @@ _PARTIAL = (*PARTIAL, "pow", "gcd", "lcm", "where", "matern_profile", *BOUND)
 
 
 @metered(4096)
-def normal(node: Node, region: Region = ANYWHERE) -> Form:
+def normal(node: Node, region: FeasibleSet = ANYWHERE) -> Form:
     """The normal form. What the region shows is used: |x| is x on [0, 1], and ‖x‖ is 1 on the sphere."""
     spend()
     return _on_sphere(_normal(node, region), region)
 
 
-def _normal(node: Node, region: Region) -> Form:
+def _normal(node: Node, region: FeasibleSet) -> Form:
     match node:
         case Number(value):
             return constant(value)
         case Symbol(name):
-            return exponential(ONE, region) if node == tree.E else variable(name)
+            return exponential(FORM_ONE, region) if node == tree.E else variable(name)
         case Bound():
             return _bound(node, region)
         case Call("add" | "mul" as name, args):
@@ -77,14 +75,14 @@ def _normal(node: Node, region: Region) -> Form:
         case Call("sqrt", (inner,)):
             return _raised(inner, HALF, region)
         case Call("pow", (base, exponent)):
-            found = normal(exponent, region)
-            if (number := found.rational) is not None:
+            form = normal(exponent, region)
+            if (number := form.rational) is not None:
                 return _raised(base, number, region)
-            return general_power(normal(base, region), found, region)
+            return general_power(normal(base, region), form, region)
         case Call("where", (test, yes, no)):
             truth = normal(test, region)
             if not (isinstance(test, Call) and test.name in COMPARISONS):
-                truth = ONE - apply("zero", (truth,), region)
+                truth = FORM_ONE - apply("zero", (truth,), region)
             if truth.rational is not None:
                 return normal(yes if truth else no, region)
             return _chosen(truth, normal(yes, region), normal(no, region))
@@ -94,7 +92,7 @@ def _normal(node: Node, region: Region) -> Form:
 
 
 @metered(4096)
-def tree_signs(node: Node, region: Region) -> Signs:
+def tree_signs(node: Node, region: FeasibleSet) -> Signs:
     """`signs` for a tree, whose own shape may give bounds that its normal form loses."""
     low, high = bounds(node, {name: range_of_axis(region.axis(name)) for name in variables(node)})
     possible = Span(low, high).signs
@@ -106,12 +104,12 @@ def tree_signs(node: Node, region: Region) -> Signs:
         return possible
 
 
-def _raised(node: Node, exponent: Rational, region: Region, is_absolute: bool = False) -> Form:
+def _raised(node: Node, exponent: Rational, region: FeasibleSet, is_absolute: bool = False) -> Form:
     """A power is taken factor by factor, before the factors are multiplied out and lost."""
     is_absolute |= exponent.denominator != 1
     match node:
         case _ if exponent == 0:
-            return ONE
+            return FORM_ONE
         case Call("mul", args):
             return product(_raised(arg, exponent, region, is_absolute) for arg in args)
         case Call("div", (top, bottom)):
@@ -139,7 +137,7 @@ def _is_total(form: Form) -> bool:
     )
 
 
-def index_axis(kind: str, first: Form, last: Form, region: Region) -> Axis:
+def index_axis(kind: str, first: Form, last: Form, region: FeasibleSet) -> Axis:
     """An axis that holds every value of the index of a sum or an integral."""
     infinite = {normal(INFINITY): float("inf"), normal(MINUS_INFINITY): float("-inf")}
     ends = [
@@ -151,7 +149,7 @@ def index_axis(kind: str, first: Form, last: Form, region: Region) -> Axis:
     return replace(interval(min(ends), max(ends)), is_whole=is_counted)
 
 
-def _bound(node: Bound, region: Region) -> Form:
+def _bound(node: Bound, region: FeasibleSet) -> Form:
     first, last = normal(node.first, region), normal(node.last, region)
     low, high = first.rational, last.rational
     if node.kind == "sum" and low is not None and high is not None and high - low < _MAX_WRITTEN_OUT:
@@ -163,27 +161,27 @@ def _bound(node: Bound, region: Region) -> Form:
     depth = sum(isinstance(part, Bound) for part in tree.walk(node))
     index = ("m" if node.kind == "sum" else "t") + "_" + str(depth) + "'"
     inside = region.with_axis(index, index_axis(node.kind, first, last, region))
-    found = normal(substitute(node.term, {node.variable: Symbol(index)}), inside)
-    return applied(node.kind, found, first, last, variable(index)) if found else found
+    form = normal(substitute(node.term, {node.variable: Symbol(index)}), inside)
+    return applied(node.kind, form, first, last, variable(index)) if form else form
 
 
-def _on_sphere(form: Form, region: Region) -> Form:
+def _on_sphere(form: Form, region: FeasibleSet) -> Form:
     """On the sphere the last coordinate's square is 1 less the others'. What is left is unique."""
     if region.shape != "sphere":
         return form
     for name in "xy":
         last = variable(f"{name}{region.dimension}")
-        part, rest = last.atoms[0], ONE + last**2 - inner_product(name, name, region.dimension)
+        part, rest = last.atoms[0], FORM_ONE + last**2 - inner_product(name, name, region.dimension)
         if part in form.atoms:
-            found = []
+            forms = []
             for monomial, value in form.terms.items():
                 pairs = max(dict(monomial).get(part, 0) // 2, 0)
-                found.append(term([*monomial, (part, -2 * pairs)], value) * rest**pairs)
-            form = total(found)
+                forms.append(term([*monomial, (part, -2 * pairs)], value) * rest**pairs)
+            form = total(forms)
     return form
 
 
-def substituted(form: Form, values: Mapping[str, Form], region: Region = ANYWHERE) -> Form:
+def substituted(form: Form, values: Mapping[str, Form], region: FeasibleSet = ANYWHERE) -> Form:
     """The form with variables replaced all at once, normal for the region in which the result lives.
 
     With no values, this simplifies a form for a smaller region.
@@ -194,7 +192,7 @@ def substituted(form: Form, values: Mapping[str, Form], region: Region = ANYWHER
 
 
 @metered(8192)
-def _substituted(form: Form, values: tuple[tuple[str, Form], ...], region: Region) -> Form:
+def _substituted(form: Form, values: tuple[tuple[str, Form], ...], region: FeasibleSet) -> Form:
     spend()
     given = dict(values)
 
@@ -206,30 +204,30 @@ def _substituted(form: Form, values: tuple[tuple[str, Form], ...], region: Regio
         args = tuple(substituted(arg, given, region) for arg in part.args)
         return applied(part.name, *args) if part.name in (*BOUND, "where") else apply(part.name, args, region)
 
-    found = []
+    forms = []
     for monomial, value in form.terms.items():
         factors = [term([(part, p) for part, p in monomial if not part.variables], value)]
         moving = tuple((part, p) for part, p in monomial if part.variables)
         factors += [power(of_atom(part), p, region) for part, p in moving if part.name != "exp"]
         if exponent := exponent_of(moving):
             factors.append(exponential(substituted(exponent, given, region), region))
-        found.append(product(factors))
-    return _on_sphere(total(found), region)
+        forms.append(product(factors))
+    return _on_sphere(total(forms), region)
 
 
-def swapped(form: Form, region: Region) -> Form:
+def swapped(form: Form, region: FeasibleSet) -> Form:
     """The form with x and y exchanged."""
     other = {"x": "y", "y": "x"}
     return substituted(form, {v: variable(other[v[0]] + v[1:]) for v in form.variables if side_of(v)}, region)
 
 
-def on_diagonal(form: Form, region: Region) -> Form:
+def on_diagonal(form: Form, region: FeasibleSet) -> Form:
     """k(x, x)."""
     return substituted(form, {v: variable("x" + v[1:]) for v in form.variables if side_of(v) == "y"}, region)
 
 
 @metered(1024)
-def differentiated(form: Form, name: str, region: Region = ANYWHERE) -> Form:
+def differentiated(form: Form, name: str, region: FeasibleSet = ANYWHERE) -> Form:
     """The derivative, wherever the form is smooth."""
     try:
         return normal(derivative(to_tree(form), name), region)

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import HALF, ONE, ZERO, Form, total, variable
+from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, HALF, Form, total, variable
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import substituted
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval, side_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval, side_of
 from rkhs_studio.calculus.budget import Intractable
 
 #: The name has a mark that no variable of a user's has.
@@ -26,11 +26,11 @@ def coordinates_of(form: Form) -> list[str]:
 
 
 def _profile(
-    form: Form, place: Mapping[str, Form], quantity: Form, region: Region, home: Region
+    form: Form, place: Mapping[str, Form], quantity: Form, region: FeasibleSet, home: FeasibleSet
 ) -> Form | None:
     try:
         guess = substituted(
-            form, {name: ZERO for name in form.variables if side_of(name)} | dict(place), home
+            form, {name: FORM_ZERO for name in form.variables if side_of(name)} | dict(place), home
         )
         back = substituted(guess, {T: substituted(quantity, {}, region)}, region)
         return guess if is_identical(back, substituted(form, {}, region)).proved else None
@@ -38,34 +38,34 @@ def _profile(
         return None
 
 
-def stationary_profile(form: Form, region: Region) -> Form | None:
+def stationary_profile(form: Form, region: FeasibleSet) -> Form | None:
     """f with k(x, y) = f(x − y), for a form that names one coordinate."""
-    if len(found := coordinates_of(form)) != 1:
+    if len(names := coordinates_of(form)) != 1:
         return None
-    x, y = (variable(name + found[0]) for name in "xy")
-    return _profile(form, {f"x{found[0]}": variable(T)}, x - y, region, ANYWHERE)
+    x, y = (variable(name + names[0]) for name in "xy")
+    return _profile(form, {f"x{names[0]}": variable(T)}, x - y, region, ANYWHERE)
 
 
-def radial_profile(form: Form, region: Region) -> Form | None:
+def radial_profile(form: Form, region: FeasibleSet) -> Form | None:
     """φ with k(x, y) = φ(‖x − y‖), for t ≥ 0. The norm runs over the coordinates that the form names."""
-    found, home = coordinates_of(form), ANYWHERE.with_axis(T, HALF_LINE)
-    if len(found) == 1 and (profile := stationary_profile(form, region)) is not None:
+    names, home = coordinates_of(form), ANYWHERE.with_axis(T, HALF_LINE)
+    if len(names) == 1 and (profile := stationary_profile(form, region)) is not None:
         try:
             right, left = (substituted(profile, {T: variable(T) * way}, home) for way in (1, -1))
         except Intractable:
             return None
         return right if is_identical(right, left).proved else None
-    if len(found) < 2:
+    if len(names) < 2:
         return None
-    squared = total((variable(f"x{i}") - variable(f"y{i}")) ** 2 for i in found)
-    return _profile(form, {f"x{found[0]}": variable(T)}, power(squared, HALF, ANYWHERE), region, home)
+    squared = total((variable(f"x{i}") - variable(f"y{i}")) ** 2 for i in names)
+    return _profile(form, {f"x{names[0]}": variable(T)}, power(squared, HALF, ANYWHERE), region, home)
 
 
-def dot_profile(form: Form, region: Region) -> Form | None:
+def dot_profile(form: Form, region: FeasibleSet) -> Form | None:
     """f with k(x, y) = f(⟨x, y⟩). The product runs over the coordinates that the form names."""
-    if not (found := coordinates_of(form)):
+    if not (names := coordinates_of(form)):
         return None
-    place = {f"x{found[0]}": variable(T), f"y{found[0]}": ONE}
+    place = {f"x{names[0]}": variable(T), f"y{names[0]}": FORM_ONE}
     return _profile(form, place, dot_product(form), region, ANYWHERE)
 
 

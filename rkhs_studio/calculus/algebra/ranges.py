@@ -8,17 +8,14 @@ from fractions import Fraction
 from functools import reduce
 
 from rkhs_studio.calculus.algebra.form import BOUND, Atom, Form, Monomial, Rational, total, variable
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.writing import atom_tree, to_tree
 from rkhs_studio.calculus.budget import metered, spend
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.intervals import bounds
 from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.functions import (
-    INCREASING,
-    SMOOTH,
-)
+from rkhs_studio.formula.functions import INCREASING, SMOOTH
 from rkhs_studio.formula.span import EVERYTHING, End, Span
 from rkhs_studio.formula.tree import Symbol, call
 
@@ -52,12 +49,12 @@ def _times(left: Span, right: Span) -> Span:
     return _hull([corner(*a, *b) for a in left.ends for b in right.ends])
 
 
-def _negative(found: Span) -> Span:
-    return Span(-found.high, -found.low, found.has_high, found.has_low)
+def _negative(span: Span) -> Span:
+    return Span(-span.high, -span.low, span.has_high, span.has_low)
 
 
-def _positive_part(found: Span) -> Span:
-    return found if found.low >= 0 else Span(Fraction(0), found.high, True, found.has_high)
+def _positive_part(span: Span) -> Span:
+    return span if span.low >= 0 else Span(Fraction(0), span.high, True, span.has_high)
 
 
 def _of_function(name: str, *args: Span) -> Span:
@@ -92,7 +89,7 @@ def range_of_axis(axis: Axis) -> Span:
 
 
 @metered(16384)
-def _of_atom(part: Atom, region: Region) -> Span:
+def _of_atom(part: Atom, region: FeasibleSet) -> Span:
     if not part.variables or part.name in (*BOUND, "where"):
         box = {name: range_of_axis(region.axis(name)) for name in part.variables}
         with working_precision(_BITS):
@@ -106,7 +103,7 @@ def _of_atom(part: Atom, region: Region) -> Span:
             return inner
         case "abs":
             sizes = [(abs(end), is_reached) for end, is_reached in inner.ends]
-            return _hull(sizes + [(Fraction(0), True)] * (0 in inner.signs))
+            return _hull(sizes + ([(Fraction(0), True)] if 0 in inner.signs else []))
         case "zero":
             return Span(Fraction(0), Fraction(1))
     low, high = _of_function(part.name, inner, *others)
@@ -132,25 +129,25 @@ def constant_sign(constant: Form) -> int | None:
     return None
 
 
-def range_of_term(monomial: Monomial, value: Fraction, region: Region) -> Span:
+def range_of_term(monomial: Monomial, value: Fraction, region: FeasibleSet) -> Span:
     return reduce(
         _times, (_power(_of_atom(part, region), power) for part, power in monomial), Span(value, value)
     )
 
 
 @metered(16384)
-def range_of(form: Form, region: Region) -> Span:
+def range_of(form: Form, region: FeasibleSet) -> Span:
     """Bounds by interval arithmetic: true, but not always tight. `signs` tries harder."""
     spend(1 + len(form.terms))
-    found = Span(Fraction(0), Fraction(0))
+    span = Span(Fraction(0), Fraction(0))
     if region.shape:
         for group, least in _round_groups(region.dimension):
             share = form.terms.get(group.ordered[0][0], 0)
             if share and all(form.terms.get(monomial) == share for monomial in group.terms):
                 is_closed = region.shape == "sphere"
                 within = Span(Fraction(least), Fraction(1), is_closed or least == 0, is_closed)
-                found, form = _plus(found, _times(within, Span(share, share))), form - group * share
-    return reduce(_plus, (range_of_term(*item, region) for item in form.terms.items()), found)
+                span, form = _plus(span, _times(within, Span(share, share))), form - group * share
+    return reduce(_plus, (range_of_term(*item, region) for item in form.terms.items()), span)
 
 
 @metered(128)

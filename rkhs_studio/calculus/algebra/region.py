@@ -19,7 +19,7 @@ LINE = Axis(MINUS_INFINITY, INFINITY, has_start=False, has_stop=False)
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class FeasibleSet:
     """An interval for each variable; one that is not listed may be any real number.
 
     `shape` says that the points x and y, of so many coordinates, also lie in the unit ball or on its sphere.
@@ -45,40 +45,40 @@ class Region:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Region) and self._key == other._key
+        return isinstance(other, FeasibleSet) and self._key == other._key
 
     def axis(self, name: str) -> Axis:
         return self.axes.get(name, LINE)
 
-    def with_axis(self, name: str, axis: Axis) -> Region:
+    def with_axis(self, name: str, axis: Axis) -> FeasibleSet:
         return _with_axis(self, name, axis)
 
-    def assuming(self, form: Form, is_positive: bool) -> Region:
+    def assuming(self, form: Form, is_positive: bool) -> FeasibleSet:
         """The part of the region in which the form is ≥ 0, or > 0."""
         return _assuming(self, form, is_positive)
 
-    def with_line(self, axis: Axis) -> Region:
+    def with_line(self, axis: Axis) -> FeasibleSet:
         """The region in which x and y are numbers on this axis. Other variables keep their places."""
         return _with_line(self, axis)
 
 
-ANYWHERE = Region()
+ANYWHERE = FeasibleSet()
 
 
 @cached(1024)
-def _with_axis(region: Region, name: str, axis: Axis) -> Region:
+def _with_axis(region: FeasibleSet, name: str, axis: Axis) -> FeasibleSet:
     return replace(region, axes={**region.axes, name: axis})
 
 
 @cached(1024)
-def _assuming(region: Region, form: Form, is_positive: bool) -> Region:
+def _assuming(region: FeasibleSet, form: Form, is_positive: bool) -> FeasibleSet:
     return replace(region, facts=(*region.facts, (form, is_positive)))
 
 
 @cached(256)
-def _with_line(region: Region, axis: Axis) -> Region:
-    others = {name: found for name, found in region.axes.items() if not side_of(name)}
-    return Region(others | {"x1": axis, "y1": axis})
+def _with_line(region: FeasibleSet, axis: Axis) -> FeasibleSet:
+    others = {name: other for name, other in region.axes.items() if not side_of(name)}
+    return FeasibleSet(others | {"x1": axis, "y1": axis})
 
 
 def side_of(name: str) -> str:
@@ -109,18 +109,18 @@ def interior(axis: Axis) -> Axis:
 
 
 @cached(64)
-def whole_space(dimension: int) -> Region:
-    return Region(dimension=dimension)
+def whole_space(dimension: int) -> FeasibleSet:
+    return FeasibleSet(dimension=dimension)
 
 
-def region_around(*forms: Form) -> Region:
+def region_around(*forms: Form) -> FeasibleSet:
     """The whole space of the fewest dimensions that has the forms' coordinates."""
     named = [int(name[1:]) for form in forms for name in form.variables if side_of(name)]
     return whole_space(max(named, default=1))
 
 
 @cached(128)
-def region_of(domain: Domain) -> Region:
+def region_of(domain: Domain) -> FeasibleSet:
     """The region of x1, x2, …, y1, y2, … for x and y in a domain. A finite set gives the box around it."""
     shape = ""
     if isinstance(domain, Box):
@@ -134,7 +134,7 @@ def region_of(domain: Domain) -> Region:
             replace(interval(*span), is_whole=_are_whole(domain, i)) for i, span in enumerate(domain.spans())
         ]
     named = {f"{name}{i + 1}": axis for name in "xy" for i, axis in enumerate(axes)}
-    return Region(named, domain.dimension, shape, is_hull=isinstance(domain, FiniteSet))
+    return FeasibleSet(named, domain.dimension, shape, is_hull=isinstance(domain, FiniteSet))
 
 
 def _are_whole(domain: FiniteSet, coordinate: int) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Atom, Form, Monomial, term, total
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Atom, Form, Monomial, term, total
 from rkhs_studio.calculus.algebra.functions import apply, power
 from rkhs_studio.calculus.algebra.normal import swapped
-from rkhs_studio.calculus.algebra.region import Region, side_of
+from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.budget import metered
 
@@ -49,7 +49,7 @@ def is_separable_wave(part: Atom, exponent: object) -> bool:
     return part.name in ("sin", "cos") and exponent == 1 and additive(part.args[0]) is not None
 
 
-def _products(monomial: Monomial, region: Region) -> Iterator[tuple[Form, Form]]:
+def _products(monomial: Monomial, region: FeasibleSet) -> Iterator[tuple[Form, Form]]:
     """Pairs f(x), g(y) whose products add up to a monomial, whose one mixed factor, if any, is a wave."""
     parts = by_side(monomial)
     left, right = term(parts[""] + parts["x"]), term(parts["y"])
@@ -72,7 +72,7 @@ def _split(form: Form) -> Iterator[tuple[Form, Form]]:
 
 
 @metered(512)
-def separated(form: Form, region: Region) -> Expansion | None:
+def separated(form: Form, region: FeasibleSet) -> Expansion | None:
     """The expansion, if every term is a function of x times one of y, or a sine or cosine of u(x) + v(y)."""
     for monomial in form.terms:
         mixed = by_side(monomial)["xy"]
@@ -85,35 +85,35 @@ def separated(form: Form, region: Region) -> Expansion | None:
             for a, f in _split(left):
                 for b, g in _split(swapped(right, region)):
                     at = places.setdefault(f, len(places)), places.setdefault(g, len(places))
-                    matrix[at] = matrix.get(at, ZERO) + a * b * value
+                    matrix[at] = matrix.get(at, FORM_ZERO) + a * b * value
     matrix = {at: entry for at, entry in matrix.items() if entry}
     used = {old: new for new, old in enumerate(sorted({i for at in matrix for i in at}))}
     features = tuple(feature for feature, i in places.items() if i in used)
     return Expansion(features, {(used[i], used[j]): entry for (i, j), entry in matrix.items()})
 
 
-def squares(expansion: Expansion, region: Region) -> list[tuple[Form, Form]] | None:
+def squares(expansion: Expansion, region: FeasibleSet) -> list[tuple[Form, Form]] | None:
     """Weights wⱼ ≥ 0 and features gⱼ with k = Σ wⱼ gⱼ(x) gⱼ(y), if C is seen to be symmetric and PSD.
 
     This is Cholesky's elimination in exact arithmetic. For a matrix of numbers, there are rank C of them.
     """
     rows: list[dict[int, Form]] = [{} for _ in expansion.features]
     for (i, j), entry in expansion.matrix.items():
-        if not is_identical(entry, expansion.matrix.get((j, i), ZERO)).proved:
+        if not is_identical(entry, expansion.matrix.get((j, i), FORM_ZERO)).proved:
             return None
         if i <= j:
             rows[i][j] = entry
-    found = []
+    weighted = []
     for i, row in enumerate(rows):
-        row = {j: entry for j, entry in row.items() if not is_identical(entry, ZERO).proved}
+        row = {j: entry for j, entry in row.items() if not is_identical(entry, FORM_ZERO).proved}
         if not row:
             continue
-        pivot = row.pop(i, ZERO)
+        pivot = row.pop(i, FORM_ZERO)
         if not (is_positive if row else is_nonnegative)(pivot, region).proved:
             return None
         shares = {j: entry * power(pivot, -1, region) for j, entry in row.items()}
         for j, share in shares.items():
-            rows[j] |= {k: rows[j].get(k, ZERO) - share * entry for k, entry in row.items() if k >= j}
+            rows[j] |= {k: rows[j].get(k, FORM_ZERO) - share * entry for k, entry in row.items() if k >= j}
         others = (expansion.features[j] * share for j, share in shares.items())
-        found.append((pivot, total([expansion.features[i], *others])))
-    return found
+        weighted.append((pivot, total([expansion.features[i], *others])))
+    return weighted

@@ -7,13 +7,10 @@ from functools import reduce
 from rkhs_studio.calculus.algebra.display import said_of, shown
 from rkhs_studio.calculus.algebra.form import Atom, Form, Monomial, Rational
 from rkhs_studio.calculus.algebra.ranges import constant_sign, range_of, range_of_term
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import Intractable, metered
-from rkhs_studio.formula.functions import (
-    INCREASING,
-    ODD,
-)
+from rkhs_studio.formula.functions import INCREASING, ODD
 
 Signs = frozenset[int]
 ANY: Signs = frozenset({-1, 0, 1})
@@ -21,22 +18,22 @@ NEGATIVE, ZERO_SIGN, POSITIVE = (frozenset({sign}) for sign in (-1, 0, 1))
 NONNEGATIVE, NONPOSITIVE = POSITIVE | ZERO_SIGN, NEGATIVE | ZERO_SIGN
 EFFORT = 4
 #: The arguments beyond interval arithmetic. They are built on this module, and its package adds them.
-ARGUMENTS: list[Callable[[Form, Region, bool, int], Signs]] = []
+ARGUMENTS: list[Callable[[Form, FeasibleSet, bool, int], Signs]] = []
 
 
-def is_nonnegative(form: Form, region: Region) -> Answer:
+def is_nonnegative(form: Form, region: FeasibleSet) -> Answer:
     return _has_only(NONNEGATIVE, r"\ge", form, region)
 
 
-def is_positive(form: Form, region: Region) -> Answer:
+def is_positive(form: Form, region: FeasibleSet) -> Answer:
     return _has_only(POSITIVE, ">", form, region)
 
 
-def is_nonzero(form: Form, region: Region) -> Answer:
+def is_nonzero(form: Form, region: FeasibleSet) -> Answer:
     return _has_only(NEGATIVE | POSITIVE, r"\ne", form, region)
 
 
-def _has_only(allowed: Signs, relation: str, form: Form, region: Region) -> Answer:
+def _has_only(allowed: Signs, relation: str, form: Form, region: FeasibleSet) -> Answer:
     """A region that is cut out by inequalities may be empty, and so refutes nothing."""
     return Answer(
         lambda: f"${shown(form, region)} {relation} 0$",
@@ -45,19 +42,19 @@ def _has_only(allowed: Signs, relation: str, form: Form, region: Region) -> Answ
     )
 
 
-def side(form: Form, region: Region) -> int:
+def weak_sign(form: Form, region: FeasibleSet) -> int:
     """1 if the form is seen to be ≥ 0 throughout, −1 if ≤ 0, and otherwise 0."""
-    found = signs(form, region, about_zero=False, effort=2)
-    return 1 if -1 not in found else -1 if 1 not in found else 0
+    possible = signs(form, region, about_zero=False, effort=2)
+    return 1 if -1 not in possible else -1 if 1 not in possible else 0
 
 
-def is_whole(form: Form, region: Region) -> Answer:
+def is_whole(form: Form, region: FeasibleSet) -> Answer:
     """Whether the form takes only whole values."""
     statement = said_of(form, region, "is a whole number")
     return Answer(statement, _is_whole(form, region), form.rational is not None)
 
 
-def _is_whole(form: Form, region: Region) -> bool:
+def _is_whole(form: Form, region: FeasibleSet) -> bool:
     def is_whole_power(part: Atom, power: Rational) -> bool:
         if power.denominator != 1 or power < 0:
             return False
@@ -72,21 +69,21 @@ def _is_whole(form: Form, region: Region) -> bool:
 
 
 @metered(16384)
-def signs(form: Form, region: Region, about_zero: bool = True, effort: int = EFFORT) -> Signs:
+def signs(form: Form, region: FeasibleSet, about_zero: bool = True, effort: int = EFFORT) -> Signs:
     """A set that holds every sign of the form. Without `about_zero`, no work goes into ruling out 0."""
-    found = range_of(form, region).signs if form.variables else _of_constant(form)
+    possible = range_of(form, region).signs if form.variables else _of_constant(form)
     for fact, is_strict in region.facts:
         share = form.terms.get(fact.ordered[0][0], 0) / fact.ordered[0][1]
         if share and form == fact * share:
-            found &= {1 if share > 0 else -1, *[0] * (not is_strict)}
+            possible &= {1 if share > 0 else -1, *([0] if not is_strict else [])}
     for argument in ARGUMENTS if effort else ():
-        if len(found) < 2 or not (found >= {-1, 1} or about_zero):
+        if len(possible) < 2 or not (possible >= {-1, 1} or about_zero):
             break
         try:
-            found &= argument(form, region, about_zero, effort - 1)
+            possible &= argument(form, region, about_zero, effort - 1)
         except Intractable:
             continue
-    return found
+    return possible
 
 
 def _of_constant(form: Form) -> Signs:
@@ -109,17 +106,17 @@ def of_power(base: Signs, power: Rational) -> Signs:
     return (base if power % 2 else frozenset(map(abs, base))) or ANY
 
 
-def of_monomial(monomial: Monomial, region: Region, about_zero: bool, effort: int) -> Signs:
+def of_monomial(monomial: Monomial, region: FeasibleSet, about_zero: bool, effort: int) -> Signs:
     def of_atom(part: Atom) -> Signs:
-        found = range_of_term(((part, 1),), Fraction(1), region).signs
-        if len(found) < 2:
-            return found
+        possible = range_of_term(((part, 1),), Fraction(1), region).signs
+        if len(possible) < 2:
+            return possible
         if part.name in ("base", "sign") or (part.name in ODD and part.name in INCREASING):
-            return found & signs(part.args[0], region, about_zero, effort)
+            return possible & signs(part.args[0], region, about_zero, effort)
         if part.name == "abs" and about_zero:
-            return found & of_power(signs(part.args[0], region, about_zero, effort), 2)
+            return possible & of_power(signs(part.args[0], region, about_zero, effort), 2)
         if part.name == "log":
-            return found & signs(part.args[0] - 1, region, about_zero, effort)
-        return found
+            return possible & signs(part.args[0] - 1, region, about_zero, effort)
+        return possible
 
     return of_product(of_power(of_atom(part), power) for part, power in monomial)

@@ -15,15 +15,15 @@ def to_tree(form: Form) -> Node:
 
 
 def term_tree(monomial: Monomial, value: Fraction) -> Node:
-    above: list[Node] = [Number(Fraction(abs(value.numerator)))] * (abs(value.numerator) != 1)
-    below: list[Node] = [Number(Fraction(value.denominator))] * (value.denominator != 1)
+    above: list[Node] = [Number(Fraction(abs(value.numerator)))] if abs(value.numerator) != 1 else []
+    below: list[Node] = [Number(Fraction(value.denominator))] if value.denominator != 1 else []
     for part, power in sorted(monomial, key=lambda factor: (bool(factor[0].variables), bool(factor[0].args))):
         if part.name != "exp":
             (above if power > 0 else below).append(_power_tree(atom_tree(part), abs(Fraction(power))))
     if exponent := exponent_of(monomial):
         above.append(call("exp", to_tree(exponent)))
-    found = call("div", call("mul", *above), call("mul", *below)) if below else call("mul", *above)
-    return call("neg", found) if value < 0 else found
+    tree = call("div", call("mul", *above), call("mul", *below)) if below else call("mul", *above)
+    return call("neg", tree) if value < 0 else tree
 
 
 def _power_tree(base: Node, power: Fraction) -> Node:

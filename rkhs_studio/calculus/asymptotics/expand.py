@@ -9,7 +9,7 @@ from functools import reduce
 from typing import TypeVar
 
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, constant, variable
+from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, constant, variable
 from rkhs_studio.calculus.algebra.functions import apply
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.algebra.region import ANYWHERE
@@ -54,7 +54,7 @@ class Approach:
     way: int = 1
 
 
-def answer(node: Node, approach: Approach, question: Callable[[Series], T]) -> T:
+def from_expansion(node: Node, approach: Approach, question: Callable[[Series], T]) -> T:
     """Asks a question of ever longer expansions, until it no longer raises `Intractable`."""
     for length in _LENGTHS[:-1]:
         try:
@@ -66,7 +66,7 @@ def answer(node: Node, approach: Approach, question: Callable[[Series], T]) -> T
 
 def limit(node: Node, approach: Approach) -> Form | None:
     """The limit, or None if it is infinite."""
-    return answer(node, approach, Series.limit)
+    return from_expansion(node, approach, Series.limit)
 
 
 def is_square_integrable(node: Node, approach: Approach) -> bool:
@@ -80,13 +80,13 @@ def is_square_integrable(node: Node, approach: Approach) -> bool:
             raise Intractable
         return False
 
-    return answer(node, approach, question)
+    return from_expansion(node, approach, question)
 
 
 @metered(256)
 def expansion(node: Node, approach: Approach, length: int) -> Series:
     way = constant(approach.way)
-    terms = [(LINEAR, way)] if approach.place is None else [(ZERO, approach.place), (-LINEAR, way)]
+    terms = [(LINEAR, way)] if approach.place is None else [(FORM_ZERO, approach.place), (-LINEAR, way)]
     return _expand(node, Series((), None, length).like(terms))
 
 
@@ -114,7 +114,7 @@ def _call(name: str, args: list[Series]) -> Series:
         case "neg":
             return -u
         case "div":
-            return u * v.power(-ONE)
+            return u * v.power(-FORM_ONE)
         case "pow":
             return u if u.size is None and v.sign > 0 else (v * u.log()).exp()
         case "exp":
@@ -144,7 +144,7 @@ def _of_piece(name: str, args: list[Series]) -> Series:
 def _of_special_function(name: str, u: Series) -> Series:
     match name:
         case "sin" | "cos" if u.size is not None and (growth(u.size) > 0 or not (u.terms or growth(u.size))):
-            return u.constant(ONE).bound()
+            return u.constant(FORM_ONE).bound()
         case _ if name in _AT_INFINITY and u.terms and growth(u.terms[0][0]) > 0:
             if u.sign < 0 and name == "gamma":
                 raise Intractable

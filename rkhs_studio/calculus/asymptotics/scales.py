@@ -7,7 +7,7 @@ So scales are multiplied by adding them, and the scale of a constant is 0.
 from flint import arb
 
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Form, Rational, term, total, variable
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, Rational, term, total, variable
 from rkhs_studio.calculus.algebra.ranges import constant_sign
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, metered
@@ -33,7 +33,7 @@ def sign_of(constant: Form) -> int:
     """The sign of a constant. One that is too near 0 to tell, and is not seen to be 0, is `Intractable`."""
     if (side := constant_sign(constant)) is not None:
         return side
-    if is_identical(constant, ZERO).proved:
+    if is_identical(constant, FORM_ZERO).proved:
         return 0
     raise Intractable
 
@@ -45,8 +45,8 @@ def parts_of(scale: Scale) -> list[tuple[Powers, Form]]:
     for monomial, value in scale.terms.items():
         powers = tuple(dict(monomial).get(level.atoms[0], 0) for level in LEVELS)
         groups.setdefault(powers, []).append(term([f for f in monomial if not f[0].variables], value))
-    found = [(powers, total(groups[powers])) for powers in sorted(groups, reverse=True)]
-    return [(powers, coefficient) for powers, coefficient in found if sign_of(coefficient)]
+    parts = [(powers, total(groups[powers])) for powers in sorted(groups, reverse=True)]
+    return [(powers, coefficient) for powers, coefficient in parts if sign_of(coefficient)]
 
 
 def growth(scale: Scale) -> int:

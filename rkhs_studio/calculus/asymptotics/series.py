@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key
 
-from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, constant, total
+from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, constant, total
 from rkhs_studio.calculus.algebra.functions import exponential, general_power, logarithm, power
 from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.asymptotics.scales import (
@@ -41,17 +41,17 @@ class Series:
         grouped: dict[Scale, Form] = {}
         for scale, coefficient in terms:
             if error is None or compare(scale, error) > 0:
-                grouped[scale] = grouped.get(scale, ZERO) + coefficient
+                grouped[scale] = grouped.get(scale, FORM_ZERO) + coefficient
         kept: list[Term] = []
         for scale in sorted(grouped, key=_BY_GROWTH, reverse=True):
             is_same = bool(kept) and not compare(kept[-1][0], scale)
-            kept.append((scale, grouped[scale] + (kept.pop()[1] if is_same else ZERO)))
+            kept.append((scale, grouped[scale] + (kept.pop()[1] if is_same else FORM_ZERO)))
         kept = [(scale, coefficient) for scale, coefficient in kept if sign_of(coefficient)]
         error = kept[self.length][0] if len(kept) > self.length else error
         return Series(tuple(kept[: self.length]), error, self.length)
 
     def constant(self, value: Form) -> Series:
-        return self.like([(ZERO, value)])
+        return self.like([(FORM_ZERO, value)])
 
     def bound(self) -> Series:
         """Anything that is at most a multiple of this in size."""
@@ -98,12 +98,12 @@ class Series:
 
     def into(self, coefficient: Callable[[int], Form]) -> Series:
         """Σ coefficient(n)·εⁿ, for this series ε, which tends to 0."""
-        found, raised = self.constant(coefficient(0)), self
+        series, raised = self.constant(coefficient(0)), self
         for n in range(1, self.length + 1):
             if raised.size is None:
                 break
-            found, raised = found + raised * self.constant(coefficient(n)), raised * self
-        return found + raised.bound()
+            series, raised = series + raised * self.constant(coefficient(n)), raised * self
+        return series + raised.bound()
 
     def _relative(self) -> tuple[Scale, Form, Series]:
         """s, c and ε, where the series is c·s·(1 + ε)."""
@@ -120,7 +120,7 @@ class Series:
             else None
         )
         if whole is not None and 0 <= whole <= 4:
-            return self * self.power(exponent - 1) if whole else self.constant(ONE)
+            return self * self.power(exponent - 1) if whole else self.constant(FORM_ONE)
         if not self.terms and sign_of(exponent) > 0:
             return self.like([], [] if self.error is None else [self.error * exponent])
         scale, value, small = self._relative()
@@ -128,7 +128,7 @@ class Series:
             raise Intractable
 
         def binomial(n: int) -> Form:
-            return binomial(n - 1) * (exponent - (n - 1)) * Fraction(1, n) if n else ONE
+            return binomial(n - 1) * (exponent - (n - 1)) * Fraction(1, n) if n else FORM_ONE
 
         return self.like([(scale * exponent, general_power(value, exponent, ANYWHERE))]) * small.into(
             binomial
@@ -142,7 +142,7 @@ class Series:
         _, middle, small = self.split()
 
         def inverse_factorial(n: int) -> Form:
-            return inverse_factorial(n - 1) * Fraction(1, n) if n else ONE
+            return inverse_factorial(n - 1) * Fraction(1, n) if n else FORM_ONE
 
         return self.like([(scale, exponential(middle, ANYWHERE))]) * small.into(inverse_factorial)
 
@@ -152,4 +152,4 @@ class Series:
             raise Intractable
         large = [(as_scale(powers), coefficient) for powers, coefficient in parts_of(scale)]
         rest = small.into(lambda n: constant(Fraction((-1) ** (n + 1), n) if n else 0))
-        return self.like([*large, (ZERO, logarithm(value, ANYWHERE))]) + rest
+        return self.like([*large, (FORM_ZERO, logarithm(value, ANYWHERE))]) + rest

@@ -12,9 +12,7 @@ from numpy.typing import ArrayLike
 from rkhs_studio.arrays import Array, Floats, Matrix
 from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.functions import (
-    SMOOTH,
-)
+from rkhs_studio.formula.functions import SMOOTH
 from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, variables, walk
 
 _FOLDS = {"add": operator.add, "mul": operator.mul, "div": operator.truediv}
@@ -36,7 +34,7 @@ def is_affordable(node: Node) -> bool:
     )
 
 
-def enclosed(points: Sequence[Sequence[Node]]) -> Array:
+def point_balls(points: Sequence[Sequence[Node]]) -> Array:
     """Exact points as balls, one to a row."""
     return np.array([[balls.ball(part) for part in point] for point in points], dtype=object)
 
@@ -49,19 +47,19 @@ def as_array(matrix: arb_mat) -> Array:
     return np.array(matrix.entries(), dtype=object).reshape(matrix.nrows(), matrix.ncols())
 
 
-def rounded(matrix: arb_mat) -> Matrix:
+def as_floats(matrix: arb_mat) -> Matrix:
     return as_array(matrix).astype(float)
 
 
 def ball_values(node: Node, values: Mapping[str, Array]) -> Array:
     """Balls around the tree's values, for arrays of balls that broadcast."""
     shape = np.broadcast_shapes(*(array.shape for array in values.values()))
-    found = np.broadcast_to(np.asarray(_values(node, values), dtype=object), shape).copy()
-    is_lost = ~np.frompyfunc(arb.is_finite, 1, 1)(found).astype(bool)
+    enclosures = np.broadcast_to(np.asarray(_values(node, values), dtype=object), shape).copy()
+    is_lost = ~np.frompyfunc(arb.is_finite, 1, 1)(enclosures).astype(bool)
     if is_lost.any():
         lost = {name: np.broadcast_to(array, shape)[is_lost] for name, array in values.items()}
-        found[is_lost] = _one_by_one(node, lost)
-    return found
+        enclosures[is_lost] = _one_by_one(node, lost)
+    return enclosures
 
 
 def ball_gram(kernel: Node, rows: Array, columns: Array) -> Array:

@@ -13,18 +13,8 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from rkhs_studio.formula.functions import (
-    SMOOTH,
-)
-from rkhs_studio.formula.tree import (
-    COMPARISONS,
-    Bound,
-    Call,
-    Node,
-    Number,
-    Symbol,
-    is_evidently_nonnegative,
-)
+from rkhs_studio.formula.functions import SMOOTH
+from rkhs_studio.formula.tree import COMPARISONS, Bound, Call, Node, Number, Symbol, is_evidently_nonnegative
 
 Value = Any  # An exact `fmpq`, or an `arb`.
 Point = Mapping[str, Any]
@@ -84,8 +74,8 @@ def ball(node: Node, point: Point | None = None, sides: Mapping[str, int] | None
 
 def exact(node: Node, point: Point | None = None) -> Fraction | None:
     """The tree's value, if it works out as a rational number."""
-    found = evaluate(node, {name: to_value(number) for name, number in (point or {}).items()})
-    return to_fraction(found) if isinstance(found, fmpq) else None
+    value = evaluate(node, {name: to_value(number) for name, number in (point or {}).items()})
+    return to_fraction(value) if isinstance(value, fmpq) else None
 
 
 def evaluate(node: Node, values: Point) -> Value:

@@ -45,14 +45,14 @@ class Envelopes:
         self.box[index] = Span(Fraction(start), math.inf)
 
     def of(self, node: Node, upper: bool) -> Envelope | None:
-        found = self._from_shape(node, upper) if self.index in variables(node) else None
-        if found is None:
+        envelope = self._from_shape(node, upper) if self.index in variables(node) else None
+        if envelope is None:
             span = bounds(node, self.box)
             size = span.magnitude if upper else max(span.low, -span.high)
             if size == math.inf or (not upper and size <= 0):
                 return None
-            found = Envelope(balls.to_ball(size), arb(0), arb(0))
-        return found if all(part.is_finite() for part in found) else None
+            envelope = Envelope(balls.to_ball(size), arb(0), arb(0))
+        return envelope if all(part.is_finite() for part in envelope) else None
 
     def is_defined(self, node: Node, whole: frozenset[str]) -> bool:
         """Whether the term is shown to have a value for all m ≥ start. The names in `whole` are integers."""
@@ -74,7 +74,7 @@ class Envelopes:
                 )
             case Call("where", (test, yes, no)):
                 truth = bounds(test, self.box)
-                taken = [yes] * (not truth.is_zero) + [no] * (truth.low <= 0 <= truth.high)
+                taken = truth.branches(yes, no)
                 return all(self.is_defined(part, whole) for part in (test, *taken))
             case Call(name, args):
                 return all(self.is_defined(arg, whole) for arg in args) and self._allows(name, args, whole)
@@ -185,10 +185,10 @@ class Envelopes:
         if not upper and (line := self._slope(node)):
             least = line[1] + (line[0] / self.start).min(0)
             return Envelope(least, arb(1), arb(0)) if least > 0 else None
-        found = [part for term in terms if (part := self.of(term, upper))]
-        if upper and len(found) == len(terms):
-            sizes, powers, rates = zip(*found, strict=True)
+        envelopes = [part for term in terms if (part := self.of(term, upper))]
+        if upper and len(envelopes) == len(terms):
+            sizes, powers, rates = zip(*envelopes, strict=True)
             return Envelope(sum(sizes), max(p.upper() for p in powers), max(q.upper() for q in rates))
-        if not upper and found and all(bounds(term, self.box).low >= 0 for term in terms):
-            return max(found, key=lambda part: (float(part.rate), float(part.power)))
+        if not upper and envelopes and all(bounds(term, self.box).low >= 0 for term in terms):
+            return max(envelopes, key=lambda part: (float(part.rate), float(part.power)))
         return None

@@ -93,7 +93,7 @@ def constant(value: Any) -> Germ:
 
 
 @dataclass(frozen=True)
-class Atom:
+class GermAtom:
     """A bounded quantity. `value` holds its limit, or without `has_limit` all that it comes close to."""
 
     value: Value
@@ -126,11 +126,11 @@ class Germs:
     """The atoms at one point, and the limits of germs in them."""
 
     def __init__(self) -> None:
-        self.atoms: dict[int, Atom] = {}
+        self.atoms: dict[int, GermAtom] = {}
         #: Polynomials that are 0 wherever the formula is defined, such as s² − u for s = √u.
         self.relations: list[fmpq_mpoly] = []
 
-    def new(self, atom: Atom) -> Germ:
+    def new(self, atom: GermAtom) -> Germ:
         index = _MAX_ATOMS - 1 - len(self.atoms)  # A later atom leads, so a relation removes its powers.
         if index < 0 or not balls.is_finite(atom.value):
             raise NoLimit
@@ -191,7 +191,7 @@ class Germs:
             total += term
         return total, has_limit
 
-    def _atom_of(self, factor: fmpq_mpoly) -> Atom | None:
+    def _atom_of(self, factor: fmpq_mpoly) -> GermAtom | None:
         return next((atom for index, atom in self.atoms.items() if factor == _GENERATORS[index]), None)
 
     def _sign_of_factor(self, factor: fmpq_mpoly) -> int:

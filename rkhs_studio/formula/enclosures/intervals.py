@@ -14,10 +14,7 @@ from flint import arb
 
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.formula.functions import (
-    MONOTONE,
-    SMOOTH,
-)
+from rkhs_studio.formula.functions import MONOTONE, SMOOTH
 from rkhs_studio.formula.span import EVERYTHING, End, Span
 from rkhs_studio.formula.tree import (
     COMPARISONS,
@@ -84,12 +81,11 @@ def bounds(node: Node, box: Mapping[str, Span]) -> Span:
 def _of_call(name: str, args: tuple[Node, ...], box: Mapping[str, Span]) -> Span:
     match name, args:
         case "where", (test, yes, no):
-            truth = bounds(test, box)
-            taken = [yes] * (not truth.is_zero) + [no] * (truth.low <= 0 <= truth.high)
+            taken = bounds(test, box).branches(yes, no)
             return _hull([end for branch in taken for end in bounds(branch, box)])
         case _, (left, right) if name in COMPARISONS:
             low, high = bounds(minus(left, right), box)
-            signs = [-1] * (low < 0) + [0] * (low <= 0 <= high) + [1] * (high > 0)
+            signs = ([-1] if low < 0 else []) + ([0] if low <= 0 <= high else []) + ([1] if high > 0 else [])
             return _hull([Fraction(getattr(operator, name)(side, 0)) for side in signs])
         case "mul", _:
             return _power_times_log(args, box) or _of_product(args, box)
@@ -295,9 +291,9 @@ def _zero_over_zero(top: Node, bottom: Node, box: Mapping[str, Span]) -> Span | 
         balls.exact(part, {name: center}) != 0 for part in (top, bottom)
     ):
         return None
-    found = [taylor(part, name, at, 6) for at in (center, span.ball()) for part in (top, bottom)]
+    expansions = [taylor(part, name, at, 6) for at in (center, span.ball()) for part in (top, bottom)]
     for k, (above, below, wide_above, wide_below) in enumerate(
-        zip(*(part or [] for part in found), strict=False)
+        zip(*(part or [] for part in expansions), strict=False)
     ):
         if k and not (above == 0 and below == 0):
             return None if wide_below.contains(0) else span_of(wide_above / wide_below)

@@ -19,13 +19,10 @@ from flint import arb, ctx, fmpq
 from rkhs_studio.caches import cached
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Point, Value
-from rkhs_studio.formula.enclosures.germs import Atom, Germ, Germs, NoLimit, constant
+from rkhs_studio.formula.enclosures.germs import Germ, GermAtom, Germs, NoLimit, constant
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.enclosures.series import limit_in_one_variable, taylor
-from rkhs_studio.formula.functions import (
-    EVEN,
-    ODD,
-)
+from rkhs_studio.formula.functions import EVEN, ODD
 from rkhs_studio.formula.structure import polynomial_degree
 from rkhs_studio.formula.tree import (
     COMPARISONS,
@@ -233,14 +230,14 @@ class _Writer:
         value = balls.evaluate(node, self.point)
         if isinstance(value, fmpq):
             return self._moving_from(value, side)
-        return self.germs.new(Atom(value, sign=int(is_evidently_nonnegative(node))))
+        return self.germs.new(GermAtom(value, sign=int(is_evidently_nonnegative(node))))
 
     def _moving_from(self, value: Value, side: int = 0) -> Germ:
         if isinstance(value, fmpq):
-            return constant(value) + self.germs.new(Atom(fmpq(0), sign=side))
-        return self.germs.new(Atom(value))
+            return constant(value) + self.germs.new(GermAtom(fmpq(0), sign=side))
+        return self.germs.new(GermAtom(value))
 
-    def _atom(self, key: object, atom: Atom) -> Germ:
+    def _atom(self, key: object, atom: GermAtom) -> Germ:
         """One atom for all places with an equal key."""
         for other, germ in self._atoms:
             if other == key:
@@ -258,7 +255,7 @@ class _Writer:
         if self.germs.is_regular(u) or (value := self.germs.limit(u)) is None:
             return u
         one = Fraction(1)
-        return self._atom(("same", u), Atom(value, True, self.germs.sign(u), u, one, one))
+        return self._atom(("same", u), GermAtom(value, True, self.germs.sign(u), u, one, one))
 
     def _abs(self, u: Germ) -> Germ:
         if u.top.is_zero() or (sign := self.germs.sign(u)) == 1:
@@ -275,12 +272,12 @@ class _Writer:
                 self._limit_of(_ONE / u)
                 return _ONE / self._root(_ONE / u, power)
             value = self.germs.enclosure(u)[0]
-            return self.germs.new(Atom(balls.power(abs(value), power, True), has_limit=False, sign=1))
+            return self.germs.new(GermAtom(balls.power(abs(value), power, True), has_limit=False, sign=1))
         if isinstance(power, fmpq):
             upper = lower = balls.to_fraction(power)
         else:
             upper, lower = balls.to_fraction(power.lower()), balls.to_fraction(power.upper())
-        atom = Atom(balls.power(abs(value), power, True), True, 1, u, upper, lower)
+        atom = GermAtom(balls.power(abs(value), power, True), True, 1, u, upper, lower)
         if upper != lower:  # Two powers in one ball may differ.
             return self.germs.new(atom)
         root = self._atom(("root", u, upper), atom)
@@ -301,7 +298,7 @@ class _Writer:
         size = self._function("exp", v * log)
         if self.germs.sign(u) == 1 or (power is not None and not arb(power).contains_integer()):
             return size
-        return size * self.germs.new(Atom(arb(0, 1), has_limit=False))
+        return size * self.germs.new(GermAtom(arb(0, 1), has_limit=False))
 
     def _power(self, base: Node, exponent: Node) -> Germ:
         u, power = self.of(base), balls.evaluate(exponent, {})
@@ -331,7 +328,7 @@ class _Writer:
             known = len(self.germs.relations)
             yes, no = self.of(args[1]), self.of(args[2])
             del self.germs.relations[known:]
-            return no + (yes - no) * self.germs.new(Atom(arb(0).union(1), has_limit=False, sign=1))
+            return no + (yes - no) * self.germs.new(GermAtom(arb(0).union(1), has_limit=False, sign=1))
         if name in ("gcd", "lcm"):
             raise NoLimit
         u = reduce(operator.sub, map(self.of, args))
@@ -340,11 +337,11 @@ class _Writer:
         elif (value := self.germs.limit(u)) is not None:
             value = arb(value) + arb(0, 2.0**-60)
         elif name == "floor":
-            return u - self.germs.new(Atom(arb(0).union(1), has_limit=False, sign=1))
+            return u - self.germs.new(GermAtom(arb(0).union(1), has_limit=False, sign=1))
         else:
             value = arb(0, 1)
         step = balls.evaluate(call(name, _T, *[Number(Fraction(0))] * (len(args) - 1)), {_T.name: value})
-        return constant(step) if isinstance(step, fmpq) else self._atom((name, u), Atom(step, False))
+        return constant(step) if isinstance(step, fmpq) else self._atom((name, u), GermAtom(step, False))
 
     def _bounded(self, u: Germ) -> Germ:
         if not self.germs.is_regular(u := self._tamed(u)):
@@ -404,7 +401,7 @@ class _Writer:
     def _log_of_size(self, u: Germ) -> Germ:
         """log |u|, where u has a limit."""
         if self._limit_of(u) == 0:
-            return -_ONE / self._atom(("log", u), Atom(fmpq(0), True, 1, u, None, _SLOW))
+            return -_ONE / self._atom(("log", u), GermAtom(fmpq(0), True, 1, u, None, _SLOW))
         return self._function("log", self._abs(u))
 
     def _log_of_factors(self, u: Germ) -> Germ:
@@ -415,14 +412,14 @@ class _Writer:
     def _without_limit(self, name: str, u: Germ) -> Germ:
         if self.germs.is_regular(u):
             image = balls.evaluate(call(name, _T), {_T.name: self.germs.enclosure(u)[0]})
-            return self._atom((name, u), Atom(image, has_limit=False))
+            return self._atom((name, u), GermAtom(image, has_limit=False))
         is_infinite = self.germs.limit(_ONE / u) == 0
         sign = self.germs.sign(u) if is_infinite else 0
         match name:
             case "log" | "log1p" if is_infinite:
                 return self._growth(_ONE / (u if name == "log" else u + _ONE))
             case "exp" if sign:
-                small = self._atom(("exp", u * constant(-sign)), Atom(fmpq(0), True, 1, _ONE / u, _FAST))
+                small = self._atom(("exp", u * constant(-sign)), GermAtom(fmpq(0), True, 1, _ONE / u, _FAST))
                 return small if sign < 0 else _ONE / small
             case "expm1":
                 return self._function("exp", u) - _ONE
@@ -432,9 +429,9 @@ class _Writer:
             case "atan" if sign:
                 return self.of(PI) * _HALF * constant(sign) - self._function("atan", _ONE / u)
             case "tanh" | "erf" if sign:
-                return constant(sign) + self._atom((name, u), Atom(fmpq(0), True, -sign, _ONE / u, _FAST))
+                return constant(sign) + self._atom((name, u), GermAtom(fmpq(0), True, -sign, _ONE / u, _FAST))
             case "sin" | "cos" | "tanh" | "erf" | "atan":
-                return self._atom((name, u), Atom(arb(0, 2 if name == "atan" else 1), has_limit=False))
+                return self._atom((name, u), GermAtom(arb(0, 2 if name == "atan" else 1), has_limit=False))
         raise NoLimit
 
     def _smooth(self, function: Node, u: Germ, value: Value) -> Germ:
@@ -448,7 +445,7 @@ class _Writer:
         # A divided difference is a Taylor coefficient somewhere between its arguments.
         if not (series := taylor(function, _T.name, arb(table.hull), len(table.nodes) + 1)):
             raise NoLimit
-        table.coefficients.append(image := self.germs.new(Atom(series[-1])))
+        table.coefficients.append(image := self.germs.new(GermAtom(series[-1])))
         for node, coefficient in zip(table.nodes[::-1], table.coefficients[-2::-1], strict=True):
             image = coefficient + (u - node) * image
         table.nodes.append(u)

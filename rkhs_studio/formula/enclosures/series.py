@@ -10,9 +10,7 @@ from flint import arb, arb_series, fmpq
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Point
 from rkhs_studio.formula.enclosures.precision import series_length
-from rkhs_studio.formula.functions import (
-    SMOOTH,
-)
+from rkhs_studio.formula.functions import SMOOTH
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     Bound,
@@ -48,10 +46,16 @@ def taylor(
         and not balls.ball(node, point).is_finite()
     ):
         return None  # A limit along this one line is no value.
-    found = _Expansion(point, {variable: 1}, length).attempt(node)
-    if is_exact and (found is None or found.prec < length):  # 0/0 costs as many terms as its order.
-        found = _Expansion(point, {variable: 1}, length + 16, keep_zeros=True).attempt(node)
-    return [found[k] for k in range(length)] if found is not None and found.prec >= length else None
+    coefficients = _Expansion(point, {variable: 1}, length).attempt(node)
+    if is_exact and (
+        coefficients is None or coefficients.prec < length
+    ):  # 0/0 costs as many terms as its order.
+        coefficients = _Expansion(point, {variable: 1}, length + 16, keep_zeros=True).attempt(node)
+    return (
+        [coefficients[k] for k in range(length)]
+        if coefficients is not None and coefficients.prec >= length
+        else None
+    )
 
 
 def _has_quotient(node: Node) -> bool:
@@ -96,13 +100,13 @@ class _Expansion:
             return None
 
     def of(self, node: Node) -> arb_series:
-        found = self._expand(node)
-        if found.prec <= 0 or not all(coefficient.is_finite() for coefficient in found.coeffs()):
+        series = self._expand(node)
+        if series.prec <= 0 or not all(coefficient.is_finite() for coefficient in series.coeffs()):
             raise _NotSmooth
         # 1/3 − 1/3 is not exactly 0 in balls, and only exact zeros cancel in a quotient.
-        if self.keep_zeros and found[0].contains(0) and balls.evaluate(node, self.point) == 0:
-            return arb_series([0, *found.coeffs()[1:]], prec=found.prec)
-        return found
+        if self.keep_zeros and series[0].contains(0) and balls.evaluate(node, self.point) == 0:
+            return arb_series([0, *series.coeffs()[1:]], prec=series.prec)
+        return series
 
     def _constant(self, value: Any) -> arb_series:
         return arb_series([arb(value)], prec=self.length)

@@ -19,7 +19,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.export.look import FIGURE_FORMATS, SIZES, TABLE_FORMATS, Look
 from rkhs_studio.gui.dialogs.base import Dialog
 from rkhs_studio.gui.form.fields import Sweep
-from rkhs_studio.gui.panels.grid import Grid
+from rkhs_studio.gui.panels.grid import TableGrid
 from rkhs_studio.gui.widgets import Choice, label, row
 from rkhs_studio.gui.worker import tasks
 from rkhs_studio.gui.worker.client import Worker
@@ -96,7 +96,7 @@ class ExportDialog(Dialog):
         self._form.addRow(self.remark)
         self.picture, self.grid, self._preview = (
             QLabel(alignment=Qt.AlignmentFlag.AlignCenter),
-            Grid("Preview"),
+            TableGrid("Preview"),
             QStackedWidget(),
         )
         self._preview.addWidget(self.picture)
@@ -184,7 +184,9 @@ class ExportDialog(Dialog):
             self._form.setRowVisible(control, order.format == "gif")
         is_raster = order.format.startswith(("png", "gif"))
         self.remark.setText(
-            f"{round(look.width * look.dpi):,} × {round(look.height * look.dpi):,} pixels" * is_raster
+            f"{round(look.width * look.dpi):,} × {round(look.height * look.dpi):,} pixels"
+            if is_raster
+            else ""
         )
         self._preview.setCurrentWidget(self.grid if order.kind == "table" else self.picture)
         if order.kind == "table":

@@ -11,7 +11,7 @@ from rkhs_studio.gui.dialogs.base import Dialog
 Commands = Mapping[str, Callable[[], object]]
 
 
-class Palette(Dialog):
+class CommandPalette(Dialog):
     def __init__(self, parent: QWidget, commands: Commands) -> None:
         super().__init__(parent, "Find", "Open")
         self.query, self.list = (

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from rkhs_studio.data.records import SEPARATORS
 from rkhs_studio.errors import InputError
 from rkhs_studio.gui.dialogs.base import Dialog
-from rkhs_studio.gui.panels.grid import Grid
+from rkhs_studio.gui.panels.grid import TableGrid
 from rkhs_studio.gui.widgets import Choice, column, label, row
 from rkhs_studio.gui.worker import tasks
 from rkhs_studio.gui.worker.client import Worker
@@ -39,7 +39,7 @@ class PreviewDialog(Dialog):
         )
         self.skip.valueChanged.connect(self.reread)
         self.grid, self.how, self.problem = (
-            Grid("First rows"),
+            TableGrid("First rows"),
             label(wraps=True),
             label(role="error", wraps=True),
         )

@@ -147,7 +147,10 @@ class ColumnsField(Field):
 
     def show_used(self, names: list[str]) -> None:
         self._used = names
-        _caption(self.button, ("Automatic: " * self.is_automatic + ", ".join(names[:20])).removesuffix(": "))
+        _caption(
+            self.button,
+            (("Automatic: " if self.is_automatic else "") + ", ".join(names[:20])).removesuffix(": "),
+        )
         self.button.setToolTip(tip("\n".join(names[:40])))
         self.list.blockSignals(True)
         for item in map(self.list.item, range(self.list.count())):

@@ -13,7 +13,7 @@ from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.widgets import Choice, column, label, row, tip, without_shortcut
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.plugin.parameters import Parameter
-from rkhs_studio.typesetting.escaping import shown
+from rkhs_studio.typesetting.escaping import visible
 
 _POINTER_ROOM = 14
 
@@ -137,7 +137,7 @@ class TextField(Field):
         self.lay_out(self.title, self.line)
 
     def show_value(self, value: Any) -> None:
-        self.line.show_text(shown(value, 15))
+        self.line.show_text(visible(value, 15))
 
 
 class NumberField(Field):
@@ -171,9 +171,9 @@ class NumberField(Field):
         )
 
     def show_value(self, value: Any) -> None:
-        number = self._read(shown(value, 17))
+        number = self._read(visible(value, 17))
         if number != self._read(self.line.text()) or not self.line.hasFocus():
-            self.line.show_text(shown(value, 15))
+            self.line.show_text(visible(value, 15))
         if self.slider and isinstance(number, int | float):
             self.slider.show_value(number)
 

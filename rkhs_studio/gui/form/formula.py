@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QCompleter, QLabel, QSizePolicy, QWidget
 
 from rkhs_studio.formula.names import FUNCTIONS, KERNELS
-from rkhs_studio.formula.sliders import Setting, settings
+from rkhs_studio.formula.sliders import Setting, slider_settings
 from rkhs_studio.gui.form.fields import Context, Field, Line, Sweep
 from rkhs_studio.gui.form.slider import Scale, Slider
 from rkhs_studio.gui.mathtext import cut_to, formula_image
@@ -132,16 +132,18 @@ class FormulaField(Field):
             return
         self._text = text
         self.line.show_text(text)
-        found = [setting for setting in settings(text) if abs(setting.value) < 1e300][:_MOST_SLIDERS]
-        if [setting.name for setting in found] != [constant.name for constant in self.constants]:
+        settings = [setting for setting in slider_settings(text) if abs(setting.value) < 1e300][
+            :_MOST_SLIDERS
+        ]
+        if [setting.name for setting in settings] != [constant.name for constant in self.constants]:
             for constant in self.constants:
                 constant.hide()
                 constant.deleteLater()
-            self.constants = [_Constant(setting, self.context) for setting in found]
+            self.constants = [_Constant(setting, self.context) for setting in settings]
             for index, constant in enumerate(self.constants):
                 self._sliders.addWidget(constant)
                 constant.slider.moved.connect(partial(self._slid, index))
-        for constant, setting in zip(self.constants, found, strict=True):
+        for constant, setting in zip(self.constants, settings, strict=True):
             constant.show_setting(setting)
         self.context.io_worker.submit(
             tasks.typeset_parameter(self.parameter, text),
@@ -153,7 +155,7 @@ class FormulaField(Field):
 
     def _with(self, index: int, value: float) -> dict[str, str]:
         text = self._text or ""
-        return {self.parameter.name: settings(text)[index].changed(text, value)}
+        return {self.parameter.name: slider_settings(text)[index].changed(text, value)}
 
     def _slid(self, index: int, value: float, gesture: object) -> None:
         self.edited.emit(self._with(index, value), gesture)

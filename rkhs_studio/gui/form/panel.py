@@ -78,7 +78,7 @@ def _place(parameter: Parameter) -> bool:
     return parameter.name != "data" and parameter.kind not in ("columns", "column")
 
 
-class Form(QScrollArea):
+class ParameterForm(QScrollArea):
     edited = Signal(object, object)
     #: An edit that sets a table, which is read even if it is the same file as before.
     table_chosen = Signal(object)

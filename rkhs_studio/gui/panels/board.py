@@ -22,7 +22,7 @@ from rkhs_studio.gui.view import View
 from rkhs_studio.gui.widgets import tip, without_shortcut
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
-from rkhs_studio.typesetting.escaping import shown
+from rkhs_studio.typesetting.escaping import visible
 
 _AREA = Qt.DockWidgetArea.LeftDockWidgetArea
 _FEATURES = (
@@ -311,6 +311,6 @@ class Board(QMainWindow):
         else:
             QToolTip.showText(
                 QCursor.pos(),
-                tip("\n".join(f"{key}: {shown(table[key][row])}" for key in list(table)[:10])),
+                tip("\n".join(f"{key}: {visible(table[key][row])}" for key in list(table)[:10])),
                 widget,
             )

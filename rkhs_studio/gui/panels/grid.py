@@ -21,7 +21,7 @@ from rkhs_studio.export.contents import Sorting
 from rkhs_studio.gui.widgets import tip
 from rkhs_studio.plugin.primitives import distinct
 from rkhs_studio.plugin.table import Table
-from rkhs_studio.typesetting.escaping import shown
+from rkhs_studio.typesetting.escaping import visible
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -76,14 +76,14 @@ class GridModel(QAbstractTableModel):
         return place if self.order is None else int(self.order[place])
 
     def text(self, place: int, column: int) -> str:
-        return shown(self._columns[column][self.row_at(place)], _DIGITS)
+        return visible(self._columns[column][self.row_at(place)], _DIGITS)
 
     def data(self, index: Index, role: int = 0) -> Any:
         match _ROLES.get(role):
             case _Role.DisplayRole:
                 return self.text(index.row(), index.column())[:500]
             case _Role.ToolTipRole:
-                return tip(shown(self._columns[index.column()][self.row_at(index.row())], 17)[:2000])
+                return tip(visible(self._columns[index.column()][self.row_at(index.row())], 17)[:2000])
             case _Role.TextAlignmentRole:
                 return self._alignment(index.column())
             case _Role.BackgroundRole if self.marked is not None and self.marked[self.row_at(index.row())]:
@@ -139,7 +139,7 @@ def _sort_keys(values: Array) -> Array:
     return places
 
 
-class Grid(QTableView):
+class TableGrid(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)

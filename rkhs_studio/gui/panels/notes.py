@@ -137,7 +137,7 @@ class NotesPanel(QTextBrowser):
                 for i, title in enumerate(description.examples)
             )
             parts.append(f"<h3>Examples</h3><ul>{''.join(links)}</ul>")
-        parts.append("<h3>Questions</h3>" * bool(notes.questions))
+        parts.append("<h3>Questions</h3>" if notes.questions else "")
         parts += [
             self._use(question) + self._folded(str(i), "Answer", answer)
             for i, (question, answer) in enumerate(notes.questions)

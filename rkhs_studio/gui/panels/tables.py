@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTabBar, QWidget
 
 from rkhs_studio.arrays import Array, Indices
 from rkhs_studio.export.contents import Screen, Sorting
-from rkhs_studio.gui.panels.grid import Grid
+from rkhs_studio.gui.panels.grid import TableGrid
 from rkhs_studio.gui.veil import Veil
 from rkhs_studio.gui.widgets import column, flat_button, label, row, without_shortcut
 from rkhs_studio.plugin.result import Result
@@ -31,7 +31,7 @@ class TablesPanel(QWidget):
         super().__init__()
         self.tables: dict[str, Table] = {}
         self.grid, self.tabs, self._count = (
-            Grid("Table"),
+            TableGrid("Table"),
             QTabBar(expanding=False, drawBase=False),
             label(role="muted"),
         )
@@ -139,7 +139,7 @@ class TablesPanel(QWidget):
 
     def _show_count(self, selected: int) -> None:
         total = self.grid.cells.rowCount()
-        self._count.setText(f"{selected:,} of " * bool(selected) + counted(total, "row"))
+        self._count.setText((f"{selected:,} of " if selected else "") + counted(total, "row"))
 
     def _selection_changed(self) -> None:
         rows = self.grid.selected_rows()

@@ -39,7 +39,7 @@ def _written(number: str) -> str:
     return mantissa.replace("-", "−")
 
 
-class Axis(pg.AxisItem):  # type: ignore[misc]
+class PlotAxis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str, theme: Theme) -> None:
         self.title, self.is_log, self._theme = "", False, theme
         self._named: Mapping[float, str] | None = None

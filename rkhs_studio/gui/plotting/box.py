@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
 
-class Box(pg.ViewBox):  # type: ignore[misc]
+class PlotBox(pg.ViewBox):  # type: ignore[misc]
     #: The path in view coordinates, when the button is let go.
     stroked = Signal(list)
     clicked = Signal(object)

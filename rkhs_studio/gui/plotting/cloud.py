@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from rkhs_studio.arrays import Array
-from rkhs_studio.gui.plotting.axes import Axis
+from rkhs_studio.gui.plotting.axes import PlotAxis
 from rkhs_studio.plugin.marks import Points
 from rkhs_studio.plugin.palette import Palette
 from rkhs_studio.plugin.primitives import floats, levels
@@ -24,7 +24,7 @@ def as_image(pixels: Array) -> QImage:
 
 
 class Cloud:
-    def __init__(self, marks: Sequence[Points], x: Axis, y: Axis, palette: Palette) -> None:
+    def __init__(self, marks: Sequence[Points], x: PlotAxis, y: PlotAxis, palette: Palette) -> None:
         self.marks = marks
         self._drawn_for: object = None
         self._parts = [(x.to_view(mark.x), y.to_view(mark.y), mark.values) for mark in marks]

@@ -7,7 +7,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from rkhs_studio.gui.plotting.axes import Axis
+from rkhs_studio.gui.plotting.axes import PlotAxis
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.plugin.marks import Handle, X, Y
 
@@ -16,7 +16,7 @@ Edit = Callable[[dict[str, Any], object], object]
 
 class Handles:
     def __init__(
-        self, box: Any, x: Axis, y: Axis, theme: Theme, edit: Edit, released: Callable[[], object]
+        self, box: Any, x: PlotAxis, y: PlotAxis, theme: Theme, edit: Edit, released: Callable[[], object]
     ) -> None:
         self._box, self._x, self._y, self._theme = box, x, y, theme
         self._edit, self._released = edit, released
@@ -87,7 +87,7 @@ class Handles:
         self._move(index, self.items[index].pos())
 
     def _move(self, index: int, place: Any) -> None:
-        mark, found = self.marks[index], []
+        mark, edits = self.marks[index], []
         for axis, name, at, old, limits, pixel in zip(
             (self._x, self._y),
             (X, Y),
@@ -98,14 +98,14 @@ class Handles:
             strict=True,
         ):
             value = short(axis.to_data(at), abs(axis.to_data(at + pixel) - axis.to_data(at)))
-            found.append(
+            edits.append(
                 (min(max(value, limits[0]), limits[1]) if limits else value) if mark.moves(name) else old
             )
         self._place(
             self.items[index],
-            *(None if old is None else new for old, new in zip((mark.x, mark.y), found, strict=True)),
+            *(None if old is None else new for old, new in zip((mark.x, mark.y), edits, strict=True)),
         )
-        self._edit(mark.edits(found[0] or 0, found[1] or 0), self._gesture)
+        self._edit(mark.edits(edits[0] or 0, edits[1] or 0), self._gesture)
 
     def _finished(self) -> None:
         self._gesture, self._dragged = object(), None

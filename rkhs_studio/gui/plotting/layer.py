@@ -12,7 +12,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF, QTransform
 
 from rkhs_studio.arrays import Array, Floats
-from rkhs_studio.gui.plotting.axes import Axis
+from rkhs_studio.gui.plotting.axes import PlotAxis
 from rkhs_studio.gui.plotting.cloud import Cloud, as_image
 from rkhs_studio.gui.plotting.styles import color_of, pen_of, symbol_picture
 from rkhs_studio.gui.theme import Theme
@@ -32,7 +32,7 @@ _PLACES = {"above": (0, -1), "below": (0, 1), "left": (-1, 0), "right": (1, 0), 
 class Layer(pg.GraphicsObject):  # type: ignore[misc]
     """It works in pixels, so that values of 1e-90 draw as well as values of 1."""
 
-    def __init__(self, box: Any, x: Axis, y: Axis, theme: Theme) -> None:
+    def __init__(self, box: Any, x: PlotAxis, y: PlotAxis, theme: Theme) -> None:
         super().__init__()
         self._box, self._x, self._y, self._theme = box, x, y, theme
         self.marks: Sequence[Mark] = ()
@@ -147,8 +147,8 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         shades = [colors.color(mark.color)] * len(x)
         if mark.values is not None:
             values = floats(mark.values)
-            found = colors.shaded(values, "sequential", levels(values), steps=48).tolist()
-            shades = [f"#{bytes(shade[:3]).hex()}" if shade[3] else colors.muted for shade in found]
+            tints = colors.shaded(values, "sequential", levels(values), steps=48).tolist()
+            shades = [f"#{bytes(shade[:3]).hex()}" if shade[3] else colors.muted for shade in tints]
         pictures = {
             shade: symbol_picture(mark.symbol, size, shade, colors.paper, ratio) for shade in set(shades)
         }

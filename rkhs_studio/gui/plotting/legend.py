@@ -31,7 +31,7 @@ class Legend(QWidget):
         self._note, self._entries = plot.note, []
         for mark in plot.marks:
             if isinstance(mark, Image):
-                self._entries += [(mark, mark.label, mark.levels)] * (mark.colors != "classes")
+                self._entries += [(mark, mark.label, mark.levels)] if mark.colors != "classes" else []
             elif isinstance(mark, Points) and mark.values is not None:
                 self._entries.append((mark, mark.label, levels(floats(mark.values))))
             elif mark.label:

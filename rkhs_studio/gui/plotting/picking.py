@@ -39,7 +39,7 @@ def rows_within(plot: Plot, xs: list[float], ys: list[float]) -> Indices:
     corners = np.array([xs, ys]).T[:: 1 + len(xs) // _MOST_CORNERS]
     low, high = np.array([min(xs), min(ys)]), np.array([max(xs), max(ys)])
     is_straight = (abs(np.array([xs[-1] - xs[0], ys[-1] - ys[0]])) >= 0.9 * (high - low)).all()
-    found = [np.zeros(0, np.intp)]
+    hits = [np.zeros(0, np.intp)]
     for across, up, rows in _linked(plot):
         near = np.flatnonzero((across >= low[0]) & (across <= high[0]) & (up >= low[1]) & (up <= high[1]))
         x, y, is_inside = across[near], up[near], np.full(len(near), is_straight)
@@ -48,8 +48,8 @@ def rows_within(plot: Plot, xs: list[float], ys: list[float]) -> Indices:
         ):
             level = np.flatnonzero((y0 > y) != (y1 > y))
             is_inside[level] ^= x[level] < x0 + (y[level] - y0) / (y1 - y0) * (x1 - x0)
-        found.append(rows[near[is_inside]])
-    return np.concatenate(found)
+        hits.append(rows[near[is_inside]])
+    return np.concatenate(hits)
 
 
 def rings(plot: Plot, rows: Indices) -> Points:
@@ -63,12 +63,12 @@ def rings(plot: Plot, rows: Indices) -> Points:
 
 def value_at(plot: Plot, x: float, y: float) -> list[tuple[str, float]]:
     """The name and value of each image at a place."""
-    found = []
+    readings = []
     for image in (mark for mark in plot.marks if isinstance(mark, Image) and mark.colors != "classes"):
         values, (left, right, bottom, top) = floats(image.values), extent(image)
         up, across = (y - bottom) / (top - bottom), (x - left) / (right - left)
         if 0 <= up < 1 and 0 <= across < 1:
-            found.append(
+            readings.append(
                 (image.label or "value", float(values[int(up * len(values)), int(across * values.shape[1])]))
             )
-    return found
+    return readings

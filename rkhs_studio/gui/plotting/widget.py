@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
 from rkhs_studio.arrays import Indices
 from rkhs_studio.export.contents import Zoom
 from rkhs_studio.gui.plotting import picking
-from rkhs_studio.gui.plotting.axes import Axis
-from rkhs_studio.gui.plotting.box import Box
+from rkhs_studio.gui.plotting.axes import PlotAxis
+from rkhs_studio.gui.plotting.box import PlotBox
 from rkhs_studio.gui.plotting.handles import Handles
 from rkhs_studio.gui.plotting.layer import Layer
 from rkhs_studio.gui.plotting.legend import Legend
@@ -67,7 +67,7 @@ class PlotWidget(QWidget):
         self._theme, self._selected = theme, _NO_ROWS
         self._tools: dict[QToolButton, Stroke] = {}
         self._lasso: QToolButton | None = None
-        self.box, self.x_axis, self.y_axis = Box(), Axis("bottom", theme), Axis("left", theme)
+        self.box, self.x_axis, self.y_axis = PlotBox(), PlotAxis("bottom", theme), PlotAxis("left", theme)
         self.drawn, self.overlay, self.rings = (
             Layer(self.box, self.x_axis, self.y_axis, theme) for _ in range(3)
         )
@@ -255,9 +255,7 @@ class PlotWidget(QWidget):
         if self.plot and len(xs) > 1:
             self.selected.emit(picking.rows_within(self.plot, xs, ys))
         elif self.plot and self.plot.table:
-            self.selected.emit(
-                np.array([] if (found := self.row_at(xs[0], ys[0])) is None else [found], np.intp)
-            )
+            self.selected.emit(np.array([] if (row := self.row_at(xs[0], ys[0])) is None else [row], np.intp))
 
     def _clicked(self, place: Any) -> None:
         x, y = self._in_data(place)

@@ -81,11 +81,11 @@ def catalog(_: Reporter) -> dict[str, Description]:
     """Every experiment that loads."""
     from rkhs_studio.plugin.running import describe
 
-    found = {}
+    described = {}
     for name in registry().entries:
         with suppress(InputError):
-            found[name] = describe(name)
-    return found
+            described[name] = describe(name)
+    return described
 
 
 @task
@@ -104,10 +104,10 @@ def _page(write: Any, content: Any) -> Page:
     formulas: dict[str, Typeset] = {}
 
     def image(latex: str, is_display: bool) -> str:
-        if (found := typeset(latex, is_display)) is None:
+        if (picture := typeset(latex, is_display)) is None:
             return f"<code>{escape(latex)}</code>"
         key = f"math:{hash((latex, is_display)) % 2**64}"
-        formulas[key] = found
+        formulas[key] = picture
         tag = f'<img src="{key}" style="vertical-align: middle">'
         return f'<p align="center">{tag}</p>' if is_display else f"\u2060{tag}\u2060"  # No break at a comma.
 

@@ -20,7 +20,7 @@ from rkhs_studio.kernels.psd.rules.proof import Proof
 from rkhs_studio.kernels.psd.rules.prover import derive
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness
 from rkhs_studio.kernels.psd.witness.rows import TESTED_WHOLE, refutation_among
-from rkhs_studio.kernels.psd.witness.search import Refutation, Search
+from rkhs_studio.kernels.psd.witness.search import Refutation, WitnessSearch
 from rkhs_studio.kernels.referee.definiteness import Semidefinite
 from rkhs_studio.kernels.referee.gate import Check, objection_to
 from rkhs_studio.progress import SILENT, Progress
@@ -104,7 +104,7 @@ def decide(
     found to have no value at a pair of points of the domain.
     """
     tree = kernel.scalar(domain.dimension)
-    search = Search(tree, domain, progress)
+    search = WitnessSearch(tree, domain, progress)
     if not _fails_at_a_glance(search) and (proof := prove(kernel, domain)):
         return Decision("psd", proof.strict, proof.steps, checks=proof.checks)
     refutation = search.run(seconds, lambda: meanwhile(_undecided(search)) if meanwhile else None)
@@ -119,7 +119,7 @@ def _refuted(refutation: Refutation | None, tree: Node, domain: Domain) -> Decis
     return None if objection_to(steps, checks) else Decision(code, False, steps, refutation, checks)
 
 
-def _fails_at_a_glance(search: Search) -> bool:
+def _fails_at_a_glance(search: WitnessSearch) -> bool:
     """Sums and integrals are too costly to glance at. A value beyond all floats may still be finite."""
     if has_bound(search.tree):  # Saves time only.
         return False
@@ -129,8 +129,8 @@ def _fails_at_a_glance(search: Search) -> bool:
         return False
 
 
-def _undecided(search: Search) -> Decision:
-    precision = ", some of them in 512-bit arithmetic," * search.was_precise
+def _undecided(search: WitnessSearch) -> Decision:
+    precision = ", some of them in 512-bit arithmetic," if search.was_precise else ""
     sets = f"{counted(search.sets, 'set')} of up to {search.largest} points{precision}"
     searched = Step(
         "Search", f"{sets} gave no witness. That proves nothing: a kernel may fail only on other points."

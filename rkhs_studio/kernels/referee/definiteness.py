@@ -16,15 +16,7 @@ from rkhs_studio.formula.enclosures.balls import Value, to_value
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.text import point_text
-from rkhs_studio.formula.tree import (
-    INFINITY,
-    Bound,
-    Node,
-    Number,
-    call,
-    number,
-    rebuild,
-)
+from rkhs_studio.formula.tree import INFINITY, Bound, Node, Number, call, number, rebuild
 from rkhs_studio.kernels.referee.evaluation import (
     PRECISIONS,
     exact_gram,

@@ -141,7 +141,7 @@ def probes(domain: Domain, count: int) -> list[Point]:
     kept: list[Point] = []
     for point in points:
         if len(kept) < count and not misplaced([point], domain):
-            kept += [point] * all(any(map(_differ, point, other)) for other in kept)
+            kept += [point] if all(any(map(_differ, point, other)) for other in kept) else []
     return kept
 
 

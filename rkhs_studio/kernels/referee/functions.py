@@ -13,7 +13,7 @@ from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.text import plain_text
 from rkhs_studio.formula.tree import Node, variables
 from rkhs_studio.kernels.referee.evaluation import precisions_for, settled_sign
 from rkhs_studio.kernels.referee.gate import Check
@@ -144,9 +144,9 @@ class Discontinuous(Check):
         with working_precision(2 * _NEARER):
             center = balls.evaluate(self.place, {})
         if self.is_on_half_line and center < 0:
-            return f"the place {plain(self.place)} is negative"
+            return f"the place {plain_text(self.place)} is negative"
         if _spread(self.function, center, _NEARER, self.is_on_half_line) < arb(2) ** -(_NEAR // 2):
-            return f"the function does not jump at {plain(self.place)}"
+            return f"the function does not jump at {plain_text(self.place)}"
         return None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.derivative import derivative
+from rkhs_studio.formula.differentiation import derivative
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Value

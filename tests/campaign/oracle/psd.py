@@ -1,15 +1,6 @@
 """Checks of the PSD topic. Like all checks, each raises, or returns whether it could test the verdict."""
 
-from .claims import (
-    agree,
-    check_figure,
-    check_upper_bound,
-    close,
-    column,
-    require,
-    rounds_to,
-    witness_points,
-)
+from .claims import agree, check_figure, check_upper_bound, close, column, require, rounds_to, witness_points
 from .formulas import mp, subtract
 from .matrices import definiteness, gram, least_eigenvalue, quadratic_form
 

@@ -12,7 +12,7 @@ from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.prover import derive
 from rkhs_studio.kernels.psd.witness.candidates import simple_points
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry
-from rkhs_studio.kernels.psd.witness.search import Search
+from rkhs_studio.kernels.psd.witness.search import WitnessSearch
 
 NUMBERS = st.sampled_from(["0.5", "1", "2", "3", "1.5", "(-1)"])
 MAPS = st.sampled_from(["{}", "{}", "({}^2)", "abs({})", "(1-{})", "sin({})"])
@@ -67,7 +67,7 @@ def assert_consistent(text, domain_text):
     tree, kernel = Kernel(text).scalar(domain.dimension), in_mpmath(text, domain)
     proof = derive(tree, domain, seconds=0.04, is_screened=False)
     try:
-        refutation = Search(tree, domain).run(0.01)
+        refutation = WitnessSearch(tree, domain).run(0.01)
     except InputError:
         assert proof is None
         return

@@ -10,7 +10,7 @@ from rkhs_studio.calculus.algebra.region import region_of
 from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules import atoms, closure, negative, prover, substitution
-from rkhs_studio.kernels.psd.rules.claim import Claim, Prover
+from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim
 from rkhs_studio.kernels.psd.rules.proof import steps_of
 
 LINES = Path(__file__).with_name("closure_rules.txt").read_text(encoding="utf-8").splitlines()
@@ -35,7 +35,7 @@ def grant(claim):
 def attempt(rule, form, region, is_granted=False):
     rules = ([grant], [grant]) if is_granted else (prover._POSITIVE, prover._NEGATIVE)
     # The depth leaves room for short proofs only, which keeps a search that must fail short too.
-    return rule(Claim(Prover(*rules), form, region, rule in prover._NEGATIVE, depth=8))
+    return rule(PsdClaim(Prover(*rules), form, region, rule in prover._NEGATIVE, depth=8))
 
 
 def shows(rule, wanted, formula, domain):
@@ -69,7 +69,7 @@ def test_the_matern_function_needs_a_fixed_order_and_a_hilbert_distance(order, d
 
 def joined(join, formulas, domain):
     whole = ("+" if join is closure.sum_of else "*").join(f"({formula})" for formula in formulas)
-    facts = [Claim(Prover(prover._POSITIVE, prover._NEGATIVE), *read(one, domain)) for one in formulas]
+    facts = [PsdClaim(Prover(prover._POSITIVE, prover._NEGATIVE), *read(one, domain)) for one in formulas]
     return join(*read(whole, domain), [claim.psd(claim.form) for claim in facts])
 
 

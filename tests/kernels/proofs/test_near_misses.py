@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rkhs_studio.calculus.algebra.form import ONE
+from rkhs_studio.calculus.algebra.form import FORM_ONE
 from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.kernels.kernel import Kernel
@@ -59,7 +59,7 @@ def test_named_kernels_are_joined_only_in_ways_that_keep_them_psd(within, beyond
 @pytest.mark.parametrize(("exponent", "is_psd"), [(0, True), (2, True), (-1, False), (Fraction(5, 2), False)])
 def test_only_a_whole_power_that_is_not_negative_is_a_product(exponent, is_psd):
     base = psd_fact(Kernel("1+x*y").scalar(1), ANYWHERE)
-    assert (power_of(base.subject, base, ONE * exponent, ANYWHERE) is not None) == is_psd
+    assert (power_of(base.subject, base, FORM_ONE * exponent, ANYWHERE) is not None) == is_psd
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,12 @@ import pytest
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.profiles import HALF_LINE, T
 from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
-from rkhs_studio.calculus.budget import SECOND, Intractable, budget
+from rkhs_studio.calculus.budget import SECOND, Intractable, step_limit
 from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula.tree import Symbol, call, substitute
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules import bochner, differences, distance, line, polya, radial
-from rkhs_studio.kernels.psd.rules.claim import Claim, Prover
+from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim
 from rkhs_studio.kernels.psd.rules.prover import _NEGATIVE, _POSITIVE, derive, psd_fact
 from rkhs_studio.kernels.referee.gate import objection_to
 
@@ -44,7 +44,7 @@ def form(text, where=ANYWHERE):
 
 
 def claim(subject, where):
-    return Claim(Prover(_POSITIVE, _NEGATIVE), subject, where)
+    return PsdClaim(Prover(_POSITIVE, _NEGATIVE), subject, where)
 
 
 def pieces(text, dimension):
@@ -79,7 +79,7 @@ def outcome(rule, text, domain):
 
 @pytest.mark.parametrize(("rule", "answer", "kernel", "domain"), ROWS)
 def test_a_rule_applies_within_its_conditions_only(rule, answer, kernel, domain):
-    with budget(SECOND):
+    with step_limit(SECOND):
         assert outcome(rule, kernel, domain) == answer
 
 

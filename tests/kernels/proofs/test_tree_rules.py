@@ -12,8 +12,8 @@ from rkhs_studio.formula.tree import Symbol, number, substitute
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd import status
 from rkhs_studio.kernels.psd.rules import degenerate, finite, series
-from rkhs_studio.kernels.psd.rules.claim import Claim, Prover
-from rkhs_studio.kernels.psd.rules.excuses import DefinednessRules
+from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim
+from rkhs_studio.kernels.psd.rules.definedness import DefinednessRules
 from rkhs_studio.kernels.psd.rules.prover import _NEGATIVE, _POSITIVE, _proof, derive, is_symmetric, psd_fact
 from rkhs_studio.kernels.psd.rules.trees import TreeProver
 from rkhs_studio.kernels.psd.witness import certificate
@@ -151,9 +151,9 @@ def test_a_power_series_has_no_negative_coefficient_and_converges(within, beyond
 def test_a_series_in_the_dot_product_has_a_value_throughout(within, beyond):
     for case in (within, beyond):
         tree, region = in_region(*case)
-        claim = Claim(prover(), normal(tree), region)
+        claim = PsdClaim(prover(), normal(tree), region)
         assert (series.by_series_in_dot_product(claim) is not None) == (case == within)
-        assert series.by_series_in_dot_product(Claim(Prover([], []), claim.form, region)) is None
+        assert series.by_series_in_dot_product(PsdClaim(Prover([], []), claim.form, region)) is None
 
 
 @pytest.mark.parametrize(

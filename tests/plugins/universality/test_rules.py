@@ -10,7 +10,7 @@ from rkhs_studio.calculus.algebra.form import variable
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import region_of
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import SECOND, Intractable, budget
+from rkhs_studio.calculus.budget import SECOND, Intractable, step_limit
 from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.formula.core import Formula
@@ -47,7 +47,7 @@ def test_a_rule_holds_just_within_its_conditions(rule, kernel, domain, expected,
     monkeypatch.setattr(closure, "_is_hopeless", lambda *_: False)
     tree, domain = parsed(kernel, domain)
     algebra, region = None, region_of(domain)
-    with budget(20 * SECOND):
+    with step_limit(20 * SECOND):
         with suppress(Intractable):
             algebra = RULES[rule](tree, region, closure.dense_subalgebra)
         if expected == "none":

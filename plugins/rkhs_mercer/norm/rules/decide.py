@@ -32,22 +32,22 @@ from rkhs_mercer.norm.rules.spans import (
 )
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO
+from rkhs_studio.calculus.algebra.form import FORM_ZERO
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import region_of
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
 from rkhs_studio.calculus.points import at_points, is_in_domain, point_latex
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Box, FiniteSet, Point
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.text import plain
+from rkhs_studio.formula.text import plain_text
 from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, call, number
 from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd import status
+from rkhs_studio.kernels.psd.status import is_psd as is_psd_kernel
 from rkhs_studio.kernels.referee.evaluation import value_at
 from rkhs_studio.kernels.referee.membership import InterpolationBound
 
@@ -62,7 +62,7 @@ def exact_membership(
     kernel: Node, domain: Box | FiniteSet, function: Node, is_psd: Answer
 ) -> Membership | None:
     """What a rule says, which does not depend on any density. A proof has passed the referee."""
-    with budget(_STEPS_OF_ALL):
+    with step_limit(_STEPS_OF_ALL):
         if isinstance(domain, FiniteSet):
             membership = on_finite_set(kernel, domain, function, is_psd)
         else:
@@ -81,7 +81,7 @@ def _by_rules(question: Question, rules: Sequence[Rule]) -> Membership | None:
     unproved = []
     for rule in rules:
         try:
-            with budget(_STEPS_OF_A_RULE):
+            with step_limit(_STEPS_OF_A_RULE):
                 membership = rule(question)
         except (Intractable, OutOfBudget, InputError):  # Such as a function that has no derivative.
             continue
@@ -94,11 +94,11 @@ def _by_rules(question: Question, rules: Sequence[Rule]) -> Membership | None:
 
 def _by_being_zero(question: Question) -> Membership | None:
     function, domain = question.function, question.domain
-    is_zero = is_identical(normal(function, region_of(domain)), ZERO).saying("$f = 0$")
+    is_zero = is_identical(normal(function, region_of(domain)), FORM_ZERO).saying("$f = 0$")
     if not (is_zero.proved or _seems_zero(function, domain)):
         return None
     step = Step("Zero", "Every space holds the function 0.", conditions=[is_zero, question.has_values])
-    return Membership("member", "it is the zero function", [step], norm=Quantity.enclosed(ZERO))
+    return Membership("member", "it is the zero function", [step], norm=Quantity.enclosed(FORM_ZERO))
 
 
 def _seems_zero(function: Node, domain: Box) -> bool:
@@ -123,7 +123,7 @@ def _by_extra_feature(question: Question) -> Membership | None:
         others = call("add", *terms[:i], *terms[i + 1 :])
         rest, square = in_features(normal(question.function, region), [led_by_rough_term(features[0])])
         smaller = Question(
-            others, to_tree(rest), question.domain, status.is_psd(Kernel(plain(others)), question.domain)
+            others, to_tree(rest), question.domain, is_psd_kernel(Kernel(plain_text(others)), question.domain)
         )
         inside = _by_rules(smaller, _PLAIN_RULES)
         if not (inside and inside.code == "member" and smaller.is_psd.proved):
@@ -170,7 +170,7 @@ def _by_lines(question: Question) -> Membership | None:
     outside = [(i, line) for i, line in enumerate(lines) if line and line.code == "not_member"]
     if outside:
         i, line = max(outside, key=lambda pair: pair[1].claims_proof)
-        where = f"the line x{2 - i} = {plain(center[1 - i])}"
+        where = f"the line x{2 - i} = {plain_text(center[1 - i])}"
         text = f"A member's restriction to {where} is a member for the kernel there. Call its points $x$."
         steps = [Step("Restriction", text), *line.steps]
         return replace(line, reason=f"on {where}, {line.reason}", steps=steps, is_dense=False)

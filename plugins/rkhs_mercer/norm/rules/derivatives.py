@@ -25,15 +25,15 @@ from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.asymptotics.expand import limit
 from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
 from rkhs_studio.calculus.pieces import nth_derivative, pieces_of, scanned, toward
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
 from rkhs_studio.kernels.referee.membership import Divergence
 from rkhs_studio.numerics.smoothness import breakpoints, discontinuity
@@ -57,7 +57,7 @@ def by_derivatives(question: Question) -> Membership | None:
         conditions=[Answer("$k$ has a value at all pairs of points", has_values)],
     )
     try:
-        with budget(1.5 * SECOND):
+        with step_limit(1.5 * SECOND):
             violation = _violation(space, function, axis)
     except (Intractable, OutOfBudget):
         return _by_numerical_conditions(space, function, axis, statement)
@@ -148,7 +148,7 @@ def _violation(space: SobolevSpace, function: Node, axis: Axis) -> Violation | N
 def _near_end(node: Node, axis: Axis, way: int) -> arb:
     """The limit at an end. Without an expansion, the value just inside it."""
     try:
-        with budget(0.5 * SECOND):
+        with step_limit(0.5 * SECOND):
             if (value := limit(node, toward(_end(axis, way), way))) is not None:
                 return ball_of(value)
     except (Intractable, OutOfBudget):
@@ -166,10 +166,10 @@ def _numerical_fault(space: SobolevSpace, function: Node, axis: Axis) -> str | N
         if abs(_near_end(function, axis, way)) > 1e-20:
             return _unpinned(_end(axis, way))
     for order in range(space.order):
-        found = discontinuity(nth_derivative(function, order), *scanned_inside(axis))
+        fault = discontinuity(nth_derivative(function, order), *scanned_inside(axis))
         # At an end, the formula for a derivative may take the branch that lies outside.
-        if found and not (order and found.is_jump and found.place in (axis.low, axis.high)):
-            return f"{prime(order)} {'jumps' if found.is_jump else 'is unbounded'} at x = {found.place:.6g}"
+        if fault and not (order and fault.is_jump and fault.place in (axis.low, axis.high)):
+            return f"{prime(order)} {'jumps' if fault.is_jump else 'is unbounded'} at x = {fault.place:.6g}"
     return None
 
 
@@ -200,7 +200,7 @@ def _integrand(space: SobolevSpace, function: Node) -> Node:
 def _norm_squared(space: SobolevSpace, function: Node, axis: Axis) -> tuple[Quantity | None, str, str]:
     """The norm of a member, a sentence on where it comes from, and any closed form."""
     try:
-        with budget(0.7 * SECOND):
+        with step_limit(0.7 * SECOND):
             exact, enclosures = _parts_of_norm(space, function, axis)
         with working_precision(BITS):
             norm = Quantity.enclosed(sum(enclosures, ball_of(exact)) if enclosures else exact)

@@ -9,7 +9,7 @@ from itertools import islice, product
 import numpy as np
 from flint import arb
 
-from rkhs_mercer.measure import hiding_places
+from rkhs_mercer.measure import spike_candidates
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.form import Form
@@ -114,13 +114,13 @@ def special_points(node: Node, domain: Box, most: int = 40) -> list[Point]:
     constants += [call("neg", part) for part in constants] + [Number(Fraction(0))]
     places = []
     for axis in domain.axes:
-        found: list[Node] = [axis.start] * axis.has_start + [axis.stop] * axis.has_stop
+        marked: list[Node] = axis.closed_ends
         if domain.dimension == 1:
             ends = scanned(axis)
-            for place in np.r_[breakpoints(node, *ends)[:most], hiding_places(node, *ends)].tolist():
-                found.append(exact_zero(switches(node), place) or Number(simplest(place)))
+            for place in np.r_[breakpoints(node, *ends)[:most], spike_candidates(node, *ends)].tolist():
+                marked.append(exact_zero(switches(node), place) or Number(simplest(place)))
         distinct: dict[float, Node] = {}
-        for part in [*found, *sorted(constants, key=lambda part: not isinstance(part, Number))]:
+        for part in [*marked, *sorted(constants, key=lambda part: not isinstance(part, Number))]:
             value = value_of(part)
             if axis.low <= value <= axis.high:
                 distinct.setdefault(float(f"{value:.14g}"), part)

@@ -32,8 +32,8 @@ _INSIDE = "its values lie in the range of the Gram matrix"
 def on_finite_set(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
     size = len(domain.exact)
     if is_affordable(kernel) and is_affordable(function) and size <= _MAX_BALLS:
-        if size <= _MAX_EXACT and (found := _in_rationals(kernel, domain, function, is_psd)):
-            return found
+        if size <= _MAX_EXACT and (membership := _in_rationals(kernel, domain, function, is_psd)):
+            return membership
         return _in_balls(kernel, domain, function, is_psd)
     return _in_floats(kernel, domain, function)
 

@@ -7,7 +7,7 @@ from flint import acb, arb
 
 from rkhs_mercer.norm.rules.exact import BITS
 from rkhs_mercer.norm.rules.sobolev import X
-from rkhs_studio.calculus.algebra.form import ZERO, Form, exponent_of, term
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, exponent_of, term
 from rkhs_studio.calculus.algebra.normal import differentiated, substituted
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import spend
@@ -35,7 +35,7 @@ def _taylor(form: Form, order: int) -> acb:
     """A derivative at 0."""
     for _ in range(order):
         form = differentiated(form, "x1")
-    return acb(balls.ball(to_tree(substituted(form, {"x1": ZERO}))))
+    return acb(balls.ball(to_tree(substituted(form, {"x1": FORM_ZERO}))))
 
 
 def _terms(g: Form) -> Iterator[_Term]:

@@ -17,11 +17,11 @@ from rkhs_mercer.norm.rules.fock import norm_of_exponentials
 from rkhs_mercer.norm.rules.sobolev import X, Y
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import HALF, ZERO, Form, Monomial, exponent_of, term, total
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, HALF, Form, Monomial, exponent_of, term, total
 from rkhs_studio.calculus.algebra.functions import exponential
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, region_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, region_of
 from rkhs_studio.calculus.algebra.signs import is_nonzero
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
@@ -49,11 +49,11 @@ class _Space:
 @metered(16)
 def _space(kernel: Node, axis: Axis) -> _Space | None:
     form = normal(kernel, region_of(Box((axis,))))
-    whole = exponent_of(tuple(f for f in form.ordered[0][0] if f[0].variables)) if form else ZERO
+    whole = exponent_of(tuple(f for f in form.ordered[0][0] if f[0].variables)) if form else FORM_ZERO
     rate = differentiated(differentiated(whole, "x1"), "y1")
     if not is_polynomial(whole) or rate.variables or sign_of(rate) <= 0:
         return None
-    u, height = substituted(whole, {"y1": ZERO}), substituted(form, {"x1": ZERO, "y1": ZERO})
+    u, height = substituted(whole, {"y1": FORM_ZERO}), substituted(form, {"x1": FORM_ZERO, "y1": FORM_ZERO})
     model = height * exponential(rate * X * Y + u + substituted(u, {"x1": Y}), ANYWHERE)
     is_match = not _curvature(u).variables and is_identical(form, model).proved and sign_of(height) > 0
     return _Space(height, rate, u) if is_match else None
@@ -79,7 +79,7 @@ def _is_transcendental(monomial: Monomial) -> bool:
         *(part.args[0] for part, _ in monomial if part.name in ("sin", "cos")),
     ]
     slopes = [differentiated(argument, "x1") for argument in arguments]
-    rates = [substituted(slope, {"x1": ZERO}) for slope in slopes] + [_curvature(arguments[0])]
+    rates = [substituted(slope, {"x1": FORM_ZERO}) for slope in slopes] + [_curvature(arguments[0])]
     return any(is_nonzero(rate, ANYWHERE).proved for rate in rates)
 
 
@@ -95,7 +95,7 @@ def by_power_series(question: Question) -> Membership | None:
         "and this is finite.",
         r"\Vert f \Vert^2 = \frac{1}{c} \sum_n \frac{n!\,c_n^2}{s^n}",
     )
-    region = Region({"x1": axis})
+    region = FeasibleSet({"x1": axis})
     form = normal(question.function, region)
     g = form * exponential(-space.exponent, ANYWHERE)
     if (groups := _by_curvature(g)) is not None:
@@ -169,7 +169,7 @@ def _by_curvature(g: Form) -> list[tuple[Form, Form]] | None:
     for part in g.summands():
         curvature = _curvature(exponent_of(part.ordered[0][0]))
         key = next((key for key in groups if not sign_of(key - curvature)), curvature)
-        groups[key] = groups.get(key, ZERO) + part
+        groups[key] = groups.get(key, FORM_ZERO) + part
     return list(groups.items())
 
 

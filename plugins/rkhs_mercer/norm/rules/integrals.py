@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 from rkhs_studio.calculus.algebra.form import (
-    ZERO,
+    FORM_ZERO,
     Form,
     Monomial,
     Rational,
@@ -15,7 +15,7 @@ from rkhs_studio.calculus.algebra.form import (
 )
 from rkhs_studio.calculus.algebra.functions import logarithm, power
 from rkhs_studio.calculus.algebra.normal import differentiated, normal
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.expand import limit
@@ -32,7 +32,7 @@ _X = variable("x1")
 
 def exact_integral(integrand: Node, axis: Axis) -> Form:
     """The integral over an open interval. Raises `Intractable` if no closed form is found."""
-    region = Region({"x1": axis})
+    region = FeasibleSet({"x1": axis})
     terms = normal(integrand, region).ordered
     primitive = to_tree(total(_antiderivative(monomial, region) * value for monomial, value in terms))
     start, stop = limit(primitive, toward(axis.start, 1)), limit(primitive, toward(axis.stop, -1))
@@ -43,8 +43,8 @@ def exact_integral(integrand: Node, axis: Axis) -> Form:
 
 def ball_integral(integrand: Node, axis: Axis) -> Value:
     """An enclosure, by Taylor models. Raises `Intractable` where a singular or infinite end defeats them."""
-    region = Region({"x1": axis})
-    tree, closure = to_tree(normal(integrand, region)), Region({"x1": Axis(axis.start, axis.stop)})
+    region = FeasibleSet({"x1": axis})
+    tree, closure = to_tree(normal(integrand, region)), FeasibleSet({"x1": Axis(axis.start, axis.stop)})
     if math.isinf(axis.high - axis.low) or not is_analytic(tree, closure).proved:  # Saves time only.
         raise Intractable
     spend(0.1 * SECOND)
@@ -52,17 +52,17 @@ def ball_integral(integrand: Node, axis: Axis) -> Value:
         return balls.evaluate(Bound("integral", tree, "x1", axis.start, axis.stop), {})
 
 
-def _antiderivative(monomial: Monomial, region: Region) -> Form:
+def _antiderivative(monomial: Monomial, region: FeasibleSet) -> Form:
     """For xⁿ times exponentials and waves, or times uᵖ·logᵏu, where u and all arguments are linear."""
     degree = dict(monomial).get(_X.atoms[0], 0)
     degree = int(degree) if degree > 0 and degree.denominator == 1 else 0
     factor = term([(part, p) for part, p in monomial if not part.variables])
     rest = term([*((part, p) for part, p in monomial if part.variables), (_X.atoms[0], -degree)])
-    found = ZERO
+    form = FORM_ZERO
     for k in range(degree + 1):  # By parts.
         rest = total(_primitive(part, region) * value for part, value in rest.ordered)
-        found += _X ** (degree - k) * rest * ((-1) ** k * math.perm(degree, k))
-    return found * factor
+        form += _X ** (degree - k) * rest * ((-1) ** k * math.perm(degree, k))
+    return form * factor
 
 
 def _slope(line: Form) -> Form:
@@ -72,7 +72,7 @@ def _slope(line: Form) -> Form:
     return slope
 
 
-def _primitive(monomial: Monomial, region: Region) -> Form:
+def _primitive(monomial: Monomial, region: FeasibleSet) -> Form:
     moving = tuple((part, p) for part, p in monomial if part.variables)
     waves = [part.args[0] for part, p in moving if part.name in ("sin", "cos") and p == 1]
     others = [(part, p) for part, p in moving if part.name != "exp"]
@@ -83,7 +83,7 @@ def _primitive(monomial: Monomial, region: Region) -> Form:
     return _primitive_of_powers(monomial, region)
 
 
-def _primitive_of_powers(monomial: Monomial, region: Region) -> Form:
+def _primitive_of_powers(monomial: Monomial, region: FeasibleSet) -> Form:
     lines, exponent, logs = set(), Fraction(0), 0
     for part, p in (factor for factor in monomial if factor[0].variables):
         if part.name == "log" and p > 0 and p.denominator == 1:
@@ -100,7 +100,7 @@ def _primitive_of_powers(monomial: Monomial, region: Region) -> Form:
     return _power_log_primitive(line, exponent, logs, region) * factor * power(_slope(line), -1, region)
 
 
-def _power_log_primitive(u: Form, exponent: Rational, logs: int, region: Region) -> Form:
+def _power_log_primitive(u: Form, exponent: Rational, logs: int, region: FeasibleSet) -> Form:
     """∫uᵖ·logᵏ|u| du."""
     log, raised = logarithm(u, region), Fraction(exponent + 1)
     if not raised:

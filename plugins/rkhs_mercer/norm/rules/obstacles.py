@@ -9,12 +9,12 @@ from rkhs_mercer.norm.rules.exact import Question, is_nonzero_at, random_points,
 from rkhs_mercer.norm.rules.regularity import Violation, scanned_inside, violation_at
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO
+from rkhs_studio.calculus.algebra.form import FORM_ZERO
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.answer import Answer, unknown
-from rkhs_studio.calculus.asymptotics.expand import answer
+from rkhs_studio.calculus.asymptotics.expand import from_expansion
 from rkhs_studio.calculus.asymptotics.scales import Scale, ball_of, parts_of
 from rkhs_studio.calculus.asymptotics.series import Series
 from rkhs_studio.calculus.budget import Intractable
@@ -38,17 +38,17 @@ _PLAINLY_NONZERO = 1e-6
 def _vanishes(constant: Node, statement: str) -> Answer:
     if abs(value_of(constant)) > _PLAINLY_NONZERO:  # Saves time only.
         return unknown(statement)
-    is_zero = is_defined(constant, ANYWHERE).proved and is_identical(normal(constant), ZERO).proved
+    is_zero = is_defined(constant, ANYWHERE).proved and is_identical(normal(constant), FORM_ZERO).proved
     return Answer(statement, is_zero)
 
 
 def _ends(question: Question) -> list[Point]:
     """The ends of an interval, or the corners of a box and a few more points on each side."""
-    found = special_points(ONE, question.domain)
+    candidates = special_points(ONE, question.domain)
     for i, axis in enumerate(question.domain.axes if question.domain.dimension > 1 else ()):
-        for end in [axis.start] * axis.has_start + [axis.stop] * axis.has_stop:
-            found += [(*point[:i], end, *point[i + 1 :]) for point in random_points(question.domain, 3)]
-    return found
+        for end in axis.closed_ends:
+            candidates += [(*point[:i], end, *point[i + 1 :]) for point in random_points(question.domain, 3)]
+    return candidates
 
 
 def by_zeros(question: Question) -> Membership | None:
@@ -143,7 +143,9 @@ def by_smoothness(question: Question) -> Membership | None:
         places = [(place, function, function) for place in break_places(function, axis)]
     except Intractable:
         places = []
-    ends = [(axis.start, None, function)] * axis.has_start + [(axis.stop, function, None)] * axis.has_stop
+    ends = ([(axis.start, None, function)] if axis.has_start else []) + (
+        [(axis.stop, function, None)] if axis.has_stop else []
+    )
     for place, left, right in [*places, *ends]:
         try:
             fault = (_roughness if is_smooth else _break)(function, axis, left, right, place)
@@ -191,7 +193,7 @@ def _roughness(
             return fault
     for tree, way in ((left, -1), (right, 1)):
         try:
-            if tree is not None and answer(tree, toward(place, way), has_odd_term):
+            if tree is not None and from_expansion(tree, toward(place, way), has_odd_term):
                 text = f"f has no power series at x = {written((place,))}"
                 return Violation(text, NoTaylorSeries(function, place))
         except Intractable:

@@ -11,16 +11,16 @@ from rkhs_mercer.norm.rules.gaussian import by_power_series, is_decided_modulo_p
 from rkhs_mercer.norm.rules.sobolev import X, Y
 from rkhs_mercer.norm.rules.spans import by_finite_rank
 from rkhs_studio.calculus.algebra.display import shown
-from rkhs_studio.calculus.algebra.form import ZERO, Form, term, variable
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, term, variable
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
 from rkhs_studio.calculus.algebra.profiles import T, dot_profile
 from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import Region, interval, region_of
+from rkhs_studio.calculus.algebra.region import FeasibleSet, interval, region_of
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.scales import sign_of
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
 from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.calculus.steps import Conditions, Step
 from rkhs_studio.formula.domains import Axis, Box
@@ -87,7 +87,7 @@ def by_monomials(question: Question) -> Membership | None:
         return None
     reach = range_of(X * Y, region)
     products = interval(min(reach.low, 0), reach.high, reach.has_low or reach.low == 0, reach.has_high)
-    is_smooth = is_analytic(to_tree(profile), Region({T: products}))
+    is_smooth = is_analytic(to_tree(profile), FeasibleSet({T: products}))
     if not met.check(is_smooth.saying(r"$\varphi$ is analytic at 0 and at every product $xy$")):
         return None
     degree = max((dict(monomial).get(X.atoms[0], 0) for monomial in function.terms), default=0)
@@ -123,18 +123,18 @@ def by_monomials(question: Question) -> Membership | None:
 
 def _exact_coefficients(form: Form, degree: int) -> list[Value]:
     """Taylor coefficients at 0, each proved to be 0 or not to be. It may raise `Intractable`."""
-    found = []
+    coefficients = []
     for n in range(degree + 1):
         form = differentiated(form, T) * Fraction(1, n) if n else form
-        value = substituted(form, {T: ZERO})
-        found.append(balls.evaluate(to_tree(value), {}) if sign_of(value) else fmpq(0))
-    return found
+        value = substituted(form, {T: FORM_ZERO})
+        coefficients.append(balls.evaluate(to_tree(value), {}) if sign_of(value) else fmpq(0))
+    return coefficients
 
 
 def _coefficients(profile: Form, degree: int) -> list[Value]:
     """Exact ones, or balls where the derivatives grow too long, as those of a quotient do."""
     try:
-        with budget(0.2 * SECOND):
+        with step_limit(0.2 * SECOND):
             return _exact_coefficients(profile, degree)
     except (Intractable, OutOfBudget):
         if (series := taylor(to_tree(profile), T, 0, degree + 1)) is None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from rkhs_mercer.norm.rules.exact import written
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.analyticity import is_analytic, is_lipschitz
 from rkhs_studio.calculus.asymptotics.expand import is_square_integrable
 from rkhs_studio.calculus.pieces import (
@@ -64,7 +64,7 @@ def sobolev_violation(function: Node, axis: Axis, order: int, needs_decay: bool)
     is in L²; with `needs_decay`, so is f. It may raise `Intractable`."""
     is_bounded = math.isfinite(axis.high - axis.low)
     is_regular = is_lipschitz if order == 1 else is_analytic
-    if is_bounded and is_regular(function, Region({"x1": Axis(axis.start, axis.stop)})).proved:
+    if is_bounded and is_regular(function, FeasibleSet({"x1": Axis(axis.start, axis.stop)})).proved:
         return None
     for k in range(order):
         if fault := first_discontinuity(function, axis, k):

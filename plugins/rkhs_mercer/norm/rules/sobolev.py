@@ -13,10 +13,10 @@ from flint import fmpq_mat
 
 from rkhs_mercer.norm.rules.exact import typeset
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Form, exponent_of, total, variable
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, exponent_of, total, variable
 from rkhs_studio.calculus.algebra.functions import exponential, power
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal, substituted
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interior, region_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interior, region_of
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.asymptotics.scales import sign_of
@@ -96,7 +96,7 @@ def _markov(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
     wronskian = _at(by_y - by_x, number(0))  # By those equations it is the same all along the diagonal.
     if sign_of(wronskian) <= 0:
         return None
-    if not is_positive(on_diagonal(k, ANYWHERE), Region({"x1": interior(axis)})).proved:
+    if not is_positive(on_diagonal(k, ANYWHERE), FeasibleSet({"x1": interior(axis)})).proved:
         return None
     ends, pinned, written = {}, [], []
     for way, end, place, slope in ((1, axis.start, axis.low, by_y), (-1, axis.stop, axis.high, -by_x)):
@@ -132,7 +132,7 @@ def _factor(value: Form) -> str:
 def _matern(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
     """For ν = p + ½ the process solves (D + a)ᵖ⁺¹f = white noise, from a stationary start."""
     p = int(max(dict(monomial).get(X.atoms[0], 0) for monomial in k.terms))
-    variance = substituted(k, {"x1": ZERO, "y1": ZERO})
+    variance = substituted(k, {"x1": FORM_ZERO, "y1": FORM_ZERO})
     if not (rate and p <= _MAX_DEGREE and sign_of(variance) > 0):
         return None
     z = rate * (X - Y)

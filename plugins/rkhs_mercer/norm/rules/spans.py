@@ -8,7 +8,7 @@ from flint import arb, arb_mat
 from rkhs_mercer.membership import Membership, Quantity
 from rkhs_mercer.norm.rules.exact import BITS, Question, is_negligible, random_points, special_points
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Form, constant, term, total
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, constant, term, total
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
@@ -69,7 +69,7 @@ def led_by_rough_term(feature: Feature) -> Feature:
 
 def in_features(function: Form, features: list[Feature]) -> tuple[Form, Form]:
     """What is left when multiples cᵢgᵢ of the features are taken from a function, and Σcᵢ²/wᵢ."""
-    norm = ZERO
+    norm = FORM_ZERO
     for feature in features:
         share = _coefficient(function, feature.lead)
         function -= feature.form * share
@@ -130,7 +130,7 @@ def by_finite_rank(question: Question) -> Membership | None:
             check = NullCombination(kernel, function, domain, [*fit.basis, point])
             return Membership("not_member", f"it is not in {span}", [step], [check])
     rest, exact = in_features(normal(function, region_of(domain)), features)
-    is_combination = is_identical(rest, ZERO).saying("$f$ equals the combination")
+    is_combination = is_identical(rest, FORM_ZERO).saying("$f$ equals the combination")
     if is_combination.proved:
         norm, text = Quantity.enclosed(exact), "Expanding $f$ exactly gives the $c_i$."
     elif fit.seems_exact:

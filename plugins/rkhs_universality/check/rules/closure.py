@@ -10,9 +10,9 @@ from rkhs_studio.calculus.algebra.factoring import factors
 from rkhs_studio.calculus.algebra.form import Form, term
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval
 from rkhs_studio.calculus.algebra.separable import by_side
-from rkhs_studio.calculus.algebra.signs import side
+from rkhs_studio.calculus.algebra.signs import weak_sign
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.continuity import is_continuous
@@ -36,11 +36,11 @@ _MAX_TERMS = 16
 _MAX_QUESTIONS = 150
 
 
-def dense_subalgebra(node: Node, region: Region) -> DenseSubalgebra | None:
+def dense_subalgebra(node: Node, region: FeasibleSet) -> DenseSubalgebra | None:
     """The most that the rules show the kernel to reach. Anything but None proves it continuous and PSD."""
-    answers: dict[tuple[Node, Region], DenseSubalgebra | None] = {}
+    answers: dict[tuple[Node, FeasibleSet], DenseSubalgebra | None] = {}
 
-    def ask(part: Node, where: Region) -> DenseSubalgebra | None:
+    def ask(part: Node, where: FeasibleSet) -> DenseSubalgebra | None:
         if (part, where) not in answers:
             answers[part, where] = None  # A rewritten kernel can lead back to itself.
             if len(answers) <= _MAX_QUESTIONS:
@@ -50,7 +50,7 @@ def dense_subalgebra(node: Node, region: Region) -> DenseSubalgebra | None:
     return ask(node, region)
 
 
-def _of_continuous_kernel(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def _of_continuous_kernel(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     spend()
     continuous = is_continuous_kernel(node, region).saying("the kernel is continuous")
     if not continuous.proved:
@@ -61,7 +61,7 @@ def _of_continuous_kernel(node: Node, region: Region, ask: Ask) -> DenseSubalgeb
     return replace(algebra, step=replace(algebra.step, conditions=[*algebra.step.conditions, continuous]))
 
 
-def _by_the_best_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def _by_the_best_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     rules = _RULES
     if rank_bound(node) is not None:  # Saves time only.
         rules = ()
@@ -81,7 +81,7 @@ def _by_the_best_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra |
     return None
 
 
-def _by_positive_diagonal(node: Node, region: Region) -> DenseSubalgebra | None:
+def _by_positive_diagonal(node: Node, region: FeasibleSet) -> DenseSubalgebra | None:
     conditions = Conditions()
     positive = stays_positive(on_diagonal(normal(node, region), region), region)
     if conditions.check(positive.saying("its diagonal is positive")) and conditions.check(
@@ -92,7 +92,7 @@ def _by_positive_diagonal(node: Node, region: Region) -> DenseSubalgebra | None:
     return None
 
 
-def _is_hopeless(node: Node, region: Region) -> bool:
+def _is_hopeless(node: Node, region: FeasibleSet) -> bool:
     """Floats spare the rules a search that cannot succeed. They prove nothing."""
     try:
         return is_plainly_indefinite(normal(node, region), region)
@@ -100,7 +100,7 @@ def _is_hopeless(node: Node, region: Region) -> bool:
         return False
 
 
-def _sum_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def _sum_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     parts, best = tree_terms(node), None
     if len(parts) > _MAX_TERMS:
         return None
@@ -125,7 +125,7 @@ def _sum_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
     return best
 
 
-def _product_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def _product_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     for parts in _factorings(node, region, ask):
         algebras = {part: algebra for part in parts if (algebra := ask(part, region))}
         generators = tuple(dict.fromkeys(form for one in algebras.values() for form in one.generators))
@@ -139,7 +139,7 @@ def _product_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | Non
     return None
 
 
-def _factorings(node: Node, region: Region, ask: Ask) -> Iterator[list[Node]]:
+def _factorings(node: Node, region: FeasibleSet, ask: Ask) -> Iterator[list[Node]]:
     """The factors as typed, then regrouped: those that are no kernels alone may be one together."""
     parts = [part for part in tree_factors(node) if part != ONE]
     if len(parts) < 2:  # Saves time only.
@@ -157,7 +157,7 @@ def _factorings(node: Node, region: Region, ask: Ask) -> Iterator[list[Node]]:
         yield [parts[i] for i in alone] + ([call("mul", *rest)] if rest else [])
 
 
-def _power_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def _power_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     """An even power gives opposite sections the same image, so nothing stays `separated`."""
     if not (isinstance(node, Call) and node.name == "pow") or variables(node.args[1]):
         return None
@@ -171,7 +171,7 @@ def _power_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
     return None
 
 
-def _change_of_variable_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def _change_of_variable_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     for outer, inner in changes_of_variable(node):
         if inner == Symbol("x1"):  # Saves time only.
             continue
@@ -195,7 +195,7 @@ def _change_of_variable_rule(node: Node, region: Region, ask: Ask) -> DenseSubal
     return None
 
 
-def _rewriting_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def _rewriting_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     """The same questions, of the kernel multiplied out and of it factored."""
     for other in _spellings(normal(node, region), region):
         if (algebra := ask(other, region)) and algebra.generators:
@@ -204,25 +204,28 @@ def _rewriting_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | N
     return None
 
 
-def _spellings(form: Form, region: Region) -> Iterator[Node]:
+def _spellings(form: Form, region: FeasibleSet) -> Iterator[Node]:
     if not form or len(form.terms) > 4 * _MAX_TERMS:
         return
     number, monomial, sums = factors(form, completely=True)
     parts = []
     for part, count in sums:
-        way = side(on_diagonal(part, region), region) or 1
+        way = weak_sign(on_diagonal(part, region), region) or 1
         number *= way**count
         parts += [to_tree(part * way)] * count
     # The exponentials stay together, since their logarithms are conditionally negative only as a sum.
     alone = [factor for factor in by_side(monomial)["xy"] if factor[0].name != "exp"]
     rest = term([factor for factor in monomial if factor not in alone], number)
     yield call(
-        "mul", *parts, *(to_tree(term([factor])) for factor in alone), *[to_tree(rest)] * (rest.rational != 1)
+        "mul",
+        *parts,
+        *(to_tree(term([factor])) for factor in alone),
+        *([to_tree(rest)] if rest.rational != 1 else []),
     )
     yield to_tree(form)
 
 
-_RULES: tuple[Callable[[Node, Region, Ask], DenseSubalgebra | None], ...] = (
+_RULES: tuple[Callable[[Node, FeasibleSet, Ask], DenseSubalgebra | None], ...] = (
     exponential_rule,
     distance_rule,
     _product_rule,

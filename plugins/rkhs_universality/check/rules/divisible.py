@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Atom, Form, Rational, exponent_of, term, total
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Atom, Form, Rational, exponent_of, term, total
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.algebra.region import Region, side_of, whole_space
+from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of, whole_space
 from rkhs_studio.calculus.algebra.separable import by_side, on_side, separated, squares
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
@@ -30,7 +30,7 @@ class _Negative:
     step: Step
 
 
-def square_features(form: Form, region: Region) -> tuple[Form, ...] | None:
+def square_features(form: Form, region: FeasibleSet) -> tuple[Form, ...] | None:
     """The gⱼ, if the form is a sum of wⱼgⱼ(x)gⱼ(y) with positive weights."""
     expansion = separated(form, region)
     weighted = None if expansion is None else squares(expansion, region)
@@ -39,7 +39,9 @@ def square_features(form: Form, region: Region) -> tuple[Form, ...] | None:
     return tuple(feature for _, feature in weighted)
 
 
-def _conditionally_negative(psi: Form, region: Region, ask: Ask, name: str = r"\psi") -> _Negative | None:
+def _conditionally_negative(
+    psi: Form, region: FeasibleSet, ask: Ask, name: str = r"\psi"
+) -> _Negative | None:
     mixed = on_side(psi, "xy")
     if not is_identical(psi - mixed, swapped(psi - mixed, region)).proved:
         return None
@@ -82,7 +84,7 @@ def _conditionally_negative(psi: Form, region: Region, ask: Ask, name: str = r"\
     return _Negative(tuple(features), Step("Conditionally negative", text, formula, premises, conditions))
 
 
-def _under_a_concave_function(part: Form, region: Region) -> Form | None:
+def _under_a_concave_function(part: Form, region: FeasibleSet) -> Form | None:
     """ψ ≥ 0, if the term is a positive multiple of log ψ, or of ψᵃ with 0 < a < 1."""
     monomial, value = part.ordered[0]
     moving = [factor for factor in monomial if factor[0].variables]
@@ -96,7 +98,7 @@ def _under_a_concave_function(part: Form, region: Region) -> Form | None:
     return None
 
 
-def exponential_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def exponential_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     form = normal(node, region)
     if len(form.terms) != 1:
         return None
@@ -143,7 +145,7 @@ def exponential_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | 
     return DenseSubalgebra(tuple(generators), Step(rule, text, "", premises, conditions))
 
 
-def _mixed_over(atom: Atom, power: Rational, region: Region, conditions: Conditions) -> Form | None:
+def _mixed_over(atom: Atom, power: Rational, region: FeasibleSet, conditions: Conditions) -> Form | None:
     """ψ, if the factor is a mixture of exp(−tψ) over all t > 0."""
     if atom.name == "base" and power < 0 and conditions.check(is_positive(atom.args[0], region)):
         return atom.args[0]
@@ -152,7 +154,7 @@ def _mixed_over(atom: Atom, power: Rational, region: Region, conditions: Conditi
     return None
 
 
-def increments_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def increments_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     """c + ψ(x, 0) + ψ(y, 0) − ψ(x, y) for a fractional power ψ, as fractional Brownian motion has."""
     space = whole_space(region.dimension)
     form = normal(node, space)
@@ -161,10 +163,10 @@ def increments_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | N
     conditions = Conditions()
     if inner is None or not (
         conditions.check(is_defined(to_tree(psi), space).saying(r"$\psi$ has a value on the whole space"))
-        and conditions.check(is_identical(on_diagonal(inner, space), ZERO).saying(r"$\rho(x,x) = 0$"))
+        and conditions.check(is_identical(on_diagonal(inner, space), FORM_ZERO).saying(r"$\rho(x,x) = 0$"))
     ):
         return None
-    from_origin = substituted(psi, {name: ZERO for name in psi.variables if side_of(name) == "y"}, space)
+    from_origin = substituted(psi, {name: FORM_ZERO for name in psi.variables if side_of(name) == "y"}, space)
     offset = form + psi - from_origin - swapped(from_origin, space)
     at_origin = substituted(offset + from_origin, {}, region)
     if offset.variables or not (

@@ -6,19 +6,17 @@ from itertools import combinations
 
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import said_of
-from rkhs_studio.calculus.algebra.form import PI, ZERO, Form, Monomial, exponent_of, term, total
+from rkhs_studio.calculus.algebra.form import FORM_PI, FORM_ZERO, Form, Monomial, exponent_of, term, total
 from rkhs_studio.calculus.algebra.normal import normal, substituted
 from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.budget import spend
 from rkhs_studio.calculus.monotonicity import is_injective
 from rkhs_studio.formula.domains import value_of
-from rkhs_studio.formula.functions import (
-    MONOTONE,
-)
+from rkhs_studio.formula.functions import MONOTONE
 from rkhs_universality.parts import coefficients_of
 from rkhs_universality.subalgebra import listed
 
@@ -29,14 +27,14 @@ _NEGLIGIBLE = 1e-9
 _MAX_ANGLES, _MAX_DIVISIONS = 8, 20
 
 
-def separate_points(functions: Sequence[Form], region: Region) -> Answer:
+def separate_points(functions: Sequence[Form], region: FeasibleSet) -> Answer:
     return Answer(
         lambda: f"no two points of the domain agree in {listed(functions, region)}",
         _fix_every_coordinate(set(functions), region),
     )
 
 
-def _fix_every_coordinate(agreeing: set[Form], region: Region) -> bool:
+def _fix_every_coordinate(agreeing: set[Form], region: FeasibleSet) -> bool:
     """Gathers whatever else two points that agree in these functions would have to agree in."""
     names = {f"x{i + 1}" for i in range(region.dimension)}
     known = {name for name in names if region.axis(name).start == region.axis(name).stop}
@@ -60,10 +58,10 @@ def _fix_every_coordinate(agreeing: set[Form], region: Region) -> bool:
 
 
 def _in_order(forms: set[Form]) -> list[Form]:
-    return sorted(forms - {ZERO}, key=lambda form: form.key)
+    return sorted(forms - {FORM_ZERO}, key=lambda form: form.key)
 
 
-def _eliminated(waiting: list[Form], region: Region) -> Iterator[Form]:
+def _eliminated(waiting: list[Form], region: FeasibleSet) -> Iterator[Form]:
     """Linear combinations with as few terms as Gauss–Jordan elimination leaves. Coordinates go last."""
     done: list[Form] = []
     columns = {moving for form in waiting for moving in coefficients_of(form)}
@@ -86,7 +84,7 @@ def _cleared(form: Form, pivot: Form, column: Monomial) -> Form:
     return form if entry is None else form * coefficients_of(pivot)[column] - pivot * entry
 
 
-def _unwrapped(form: Form, region: Region) -> Iterator[Form]:
+def _unwrapped(form: Form, region: FeasibleSet) -> Iterator[Form]:
     """u, where the form is a one-to-one function of u."""
     match form.ordered:
         case [(monomial, _)] if all(part.name == "exp" for part, _ in monomial):
@@ -96,7 +94,7 @@ def _unwrapped(form: Form, region: Region) -> Iterator[Form]:
                 yield part.args[0]
 
 
-def _angles(forms: set[Form], region: Region) -> Iterator[Form]:
+def _angles(forms: set[Form], region: FeasibleSet) -> Iterator[Form]:
     """Angles that their sine and cosine fix, because they move through less than a full turn."""
     atoms = {part for form in forms if (part := form.as_atom)}
     cosines, sines = ({part.args[0] for part in atoms if part.name == name} for name in ("cos", "sin"))
@@ -105,7 +103,7 @@ def _angles(forms: set[Form], region: Region) -> Iterator[Form]:
     return (angle for angle in (*angles, *slow) if is_within_a_turn(angle, region).proved)
 
 
-def _remainders(first: Form, second: Form, region: Region) -> Iterator[Form]:
+def _remainders(first: Form, second: Form, region: FeasibleSet) -> Iterator[Form]:
     """Whole combinations are fixed up to full turns too, and Euclid's method finds a slow one."""
     if len(first.variables | second.variables) > 1:  # Saves time only.
         return
@@ -117,20 +115,20 @@ def _remainders(first: Form, second: Form, region: Region) -> Iterator[Form]:
         yield second
 
 
-def _rise(form: Form, region: Region) -> Form:
+def _rise(form: Form, region: FeasibleSet) -> Form:
     name = min(form.variables, default="x1")
     start, stop = normal(region.axis(name).start), normal(region.axis(name).stop)
     return substituted(form, {name: stop}) - substituted(form, {name: start})
 
 
-def is_within_a_turn(angle: Form, region: Region) -> Answer:
+def is_within_a_turn(angle: Form, region: FeasibleSet) -> Answer:
     """A monotone angle moves by the difference of its ends, which is exact where its bounds are rounded."""
     statement = said_of(angle, region, r"moves through less than $2\pi$")
     low, high = range_of(angle, region)
     if not math.isfinite(high - low):
         return Answer(statement, proved=False)
-    sweeps = [ZERO + (high - low)]
+    sweeps = [FORM_ZERO + (high - low)]
     if len(angle.variables) == 1 and is_injective(to_tree(angle), min(angle.variables), region).proved:
         rise = _rise(angle, region)
         sweeps = [rise, -rise]
-    return Answer(statement, all(is_positive(PI * 2 - sweep, region).proved for sweep in sweeps))
+    return Answer(statement, all(is_positive(FORM_PI * 2 - sweep, region).proved for sweep in sweeps))

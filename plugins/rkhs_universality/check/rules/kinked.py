@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, variable
+from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, variable
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import normal, substituted, swapped
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
 from rkhs_studio.calculus.algebra.profiles import coordinates_of
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.signs import is_nonzero, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.monotonicity import is_increasing
@@ -24,7 +24,7 @@ class _Kink:
     """A symmetric kernel in the coordinates named `x` and `y`: `below` for x < y, and `above` for x > y."""
 
     node: Node
-    region: Region
+    region: FeasibleSet
     x: str
     y: str
     below: Form
@@ -38,7 +38,7 @@ class _Kink:
         return substituted(self.below, {self.x: x, self.y: y}, self.region)
 
 
-def kink_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
+def kink_rule(node: Node, region: FeasibleSet, _: Ask) -> DenseSubalgebra | None:
     form = normal(node, region)
     if len(numbers := coordinates_of(form)) != 1:
         return None
@@ -59,7 +59,7 @@ def _as_spline(kink: _Kink) -> Step | None:
     if not is_polynomial(below):
         return None
     degree = max(int(dict(monomial).get(x.atoms[0], 0)) for monomial in (*below.terms, *above.terms))
-    jump = substituted(above - below, {kink.x: ONE, kink.y: ZERO}, region)
+    jump = substituted(above - below, {kink.x: FORM_ONE, kink.y: FORM_ZERO}, region)
     low, high = kink.ends
     determinant = kink.at(low, low) * kink.at(high, high) - kink.at(low, high) ** 2
     conditions = Conditions()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ONE, constant, variable
+from rkhs_studio.calculus.algebra.form import FORM_ONE, constant, variable
 from rkhs_studio.calculus.algebra.normal import index_axis, normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, Region, interval
+from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, FeasibleSet, interval
 from rkhs_studio.calculus.algebra.separable import on_side
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.answer import Answer, all_of
@@ -33,12 +33,12 @@ class _Mixture:
 
     node: Bound
     summand: Node
-    region: Region
-    inside: Region
+    region: FeasibleSet
+    inside: FeasibleSet
     psd: Answer
 
 
-def mixture_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def mixture_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     if not isinstance(node, Bound) or variables(node.first) | variables(node.last):
         return None
     first, last = normal(node.first), normal(node.last)
@@ -56,7 +56,7 @@ def mixture_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None
     return _by_waves(mixture) or _by_powers(mixture)
 
 
-def loewner_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
+def loewner_rule(node: Node, region: FeasibleSet, _: Ask) -> DenseSubalgebra | None:
     """A divided difference is strictly PSD when it mixes its kernels of rank one over a whole half-line."""
     if not (isinstance(node, Call) and node.name == "div"):  # Saves time only.
         return None
@@ -127,7 +127,7 @@ def _by_waves(mixture: _Mixture) -> DenseSubalgebra | None:
     if not (isinstance(wave, Call) and wave.name == "cos"):
         return None
     angle = normal(wave.args[0], mixture.inside)
-    u = on_side(substituted(angle, {_INDEX: ONE}, region), "x")
+    u = on_side(substituted(angle, {_INDEX: FORM_ONE}, region), "x")
     if not is_identical(angle, (u - swapped(u, region)) * variable(_INDEX)).proved:
         return None
     reason = "Its spectrum fills an interval, on which no measure but 0 has the Fourier transform 0"

@@ -11,8 +11,8 @@ from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
 from rkhs_studio.calculus.algebra.profiles import T, coordinates_of, dot_product, dot_profile
 from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval
-from rkhs_studio.calculus.algebra.signs import is_positive, side
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval
+from rkhs_studio.calculus.algebra.signs import is_positive, weak_sign
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.steps import Conditions, Step
@@ -36,7 +36,7 @@ class _Series:
     step: Step
 
 
-def _nonnegative_series(profile: Form, kernel: Form, region: Region) -> _Series | None:
+def _nonnegative_series(profile: Form, kernel: Form, region: FeasibleSet) -> _Series | None:
     """None unless f is a power series with no negative coefficient, at every value of a PSD kernel.
 
     An analytic f(xy) that is PSD near 0 has nonnegative coefficients. By Pringsheim's theorem the series
@@ -109,7 +109,7 @@ def _growth(part: Atom, power: Rational) -> Rational:
     return max(power, 0) * max(dict(monomial).get(variable(T).atoms[0], 0) for monomial in inner.terms)
 
 
-def dot_product_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
+def dot_product_rule(node: Node, region: FeasibleSet, _: Ask) -> DenseSubalgebra | None:
     """By Müntz's theorem on each line through 0, endless powers of one parity reach all of that parity."""
     form = normal(node, ANYWHERE)
     if (profile := dot_profile(form, ANYWHERE)) is None:
@@ -121,7 +121,7 @@ def dot_product_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | No
     if not endless:
         return None
     coordinates, conditions = tuple(variable(f"x{i}") for i in coordinates_of(form)), Conditions()
-    is_one_sided = len(coordinates) == 1 and side(coordinates[0], region) != 0
+    is_one_sided = len(coordinates) == 1 and weak_sign(coordinates[0], region) != 0
     clauses = [f"its {_PARITIES[frozenset(endless)]} powers go on without long gaps"]
     # Every odd function is 0 at 0, and a constant term does not mend that on both sides of it.
     if 0 in series.powers and (0 in endless or is_one_sided):
@@ -144,7 +144,7 @@ def dot_product_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | No
     return DenseSubalgebra(generators, Step("Power series", text, "", [series.step], conditions), separated)
 
 
-def series_of_kernel_rule(node: Node, region: Region, ask: Ask) -> DenseSubalgebra | None:
+def series_of_kernel_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     """An even power gives opposite sections the same image, so nothing stays `separated`."""
     for outer, inner in outer_functions(node):
         series = _nonnegative_series(normal(outer), normal(inner, region), region)

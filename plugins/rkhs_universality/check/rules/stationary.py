@@ -7,11 +7,11 @@ from fractions import Fraction
 from rkhs_studio.calculus.algebra.convergence import converges
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Form, variable
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, variable
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal, substituted, swapped
 from rkhs_studio.calculus.algebra.profiles import T, coordinates_of, radial_profile
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, whole_space
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, whole_space
 from rkhs_studio.calculus.algebra.separable import additive, on_side
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
@@ -33,7 +33,7 @@ _FAR = Fraction(10**60)
 _FOR_A_GUESS = SECOND / 4
 
 
-def distance_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
+def distance_rule(node: Node, region: FeasibleSet, _: Ask) -> DenseSubalgebra | None:
     """For a kernel that is written as φ(‖u(x) − u(y)‖)."""
     for outer, inner in outer_functions(node):
         is_root = isinstance(inner, Call) and inner.name in ("abs", "sqrt")
@@ -43,7 +43,7 @@ def distance_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
     return None
 
 
-def stationary_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | None:
+def stationary_rule(node: Node, region: FeasibleSet, _: Ask) -> DenseSubalgebra | None:
     """For one that is written as φ(u(x) − u(y)), or that turns out to be φ(‖x − y‖)."""
     for outer, inner in outer_functions(node):
         quantity = normal(inner, region)
@@ -57,7 +57,7 @@ def stationary_rule(node: Node, region: Region, _: Ask) -> DenseSubalgebra | Non
 
 
 def _by_spectrum(
-    node: Node, region: Region, profile: Node, features: tuple[Form, ...], is_signed: bool = False
+    node: Node, region: FeasibleSet, profile: Node, features: tuple[Form, ...], is_signed: bool = False
 ) -> DenseSubalgebra | None:
     size, conditions = len(features), Conditions()
     integrable = _is_integrable(profile, size)
@@ -85,10 +85,10 @@ def _by_spectrum(
     return DenseSubalgebra(features, Step("Spectrum", text, formula, conditions=conditions))
 
 
-def _euclidean_features(squared: Form, region: Region) -> tuple[Form, ...] | None:
+def _euclidean_features(squared: Form, region: FeasibleSet) -> tuple[Form, ...] | None:
     """u, up to the scale of each entry, if the form is ‖u(x) − u(y)‖²."""
     if (
-        is_identical(on_diagonal(squared, region), ZERO).proved
+        is_identical(on_diagonal(squared, region), FORM_ZERO).proved
         and is_identical(squared, swapped(squared, region)).proved
     ):
         return square_features(-on_side(squared, "xy"), region)
@@ -109,7 +109,7 @@ def _with_unit_radius(profile: Node) -> Node:
     """φ(bt), if φ has a kink at an irrational radius b. On the whole space, one is PSD if the other is."""
     with suppress(Intractable):
         for switch in (part.args[0] for part in normal(profile).walk() if part.name == "abs"):
-            radius = -substituted(switch, {T: ZERO}) * power(differentiated(switch, T), -1, ANYWHERE)
+            radius = -substituted(switch, {T: FORM_ZERO}) * power(differentiated(switch, T), -1, ANYWHERE)
             if not radius.variables and radius.rational is None and is_positive(radius, ANYWHERE).proved:
                 return substitute(profile, {T: call("mul", to_tree(radius), Symbol(T))})
     return profile

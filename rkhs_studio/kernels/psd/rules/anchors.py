@@ -4,13 +4,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Form, variable
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, variable
 from rkhs_studio.calculus.algebra.normal import substituted, swapped
 from rkhs_studio.calculus.algebra.ranges import range_of_axis
-from rkhs_studio.calculus.algebra.region import Region, interval, side_of
+from rkhs_studio.calculus.algebra.region import FeasibleSet, interval, side_of
 from rkhs_studio.calculus.algebra.separable import on_side, separated
 from rkhs_studio.formula.tree import ZERO as ORIGIN
-from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
+from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, PsdClaim
 from rkhs_studio.kernels.psd.rules.proof import Fact, separation_from
 
 _MAX_TERMS = 6
@@ -18,7 +18,7 @@ _EVEN = "$@0(-x,-y) = @0(x,y)$"
 _AT_ORIGIN = "$@$ has a value out to the point 0"
 
 
-def with_origin(region: Region) -> Region:
+def with_origin(region: FeasibleSet) -> FeasibleSet:
     """The least box that holds the region and 0."""
     axes = dict(region.axes)
     for name in filter(side_of, region.axes):
@@ -30,12 +30,12 @@ def with_origin(region: Region) -> Region:
         elif not axes[name].contains(Fraction(0)):  # An end is too near 0 for its sign to be known.
             axes[name] = replace(interval(ends.low, ends.high), is_whole=axes[name].is_whole)
     is_same = axes == region.axes and region.shape != "sphere"
-    return region if is_same else Region(axes, region.dimension)
+    return region if is_same else FeasibleSet(axes, region.dimension)
 
 
-def _about_origin(form: Form, region: Region) -> tuple[Form, Form]:
+def _about_origin(form: Form, region: FeasibleSet) -> tuple[Form, Form]:
     """k(x,y) − k(x,0) − k(0,y) + k(0,0), and what that leaves of k."""
-    at_x, at_y = ({name: ZERO for name in form.variables if side_of(name) == key} for key in "xy")
+    at_x, at_y = ({name: FORM_ZERO for name in form.variables if side_of(name) == key} for key in "xy")
     rest = (
         substituted(form, at_x, region)
         + substituted(form, at_y, region)
@@ -44,7 +44,7 @@ def _about_origin(form: Form, region: Region) -> tuple[Form, Form]:
     return form - rest, rest
 
 
-def by_increments(claim: Claim) -> Fact | None:
+def by_increments(claim: PsdClaim) -> Fact | None:
     """ψ(x,0) + ψ(0,y) − ψ(x,y) − ψ(0,0) is PSD: this gives fractional Brownian motion."""
     region = with_origin(claim.region)
     if claim.detours >= MAX_DETOURS or not claim.given.defined(claim.form, region, _AT_ORIGIN):
@@ -64,7 +64,7 @@ def by_increments(claim: Claim) -> Fact | None:
     return claim.holds("Increments", reason, inner, *filter(None, extra), separation=separation)
 
 
-def by_psd_increments(claim: Claim) -> Fact | None:
+def by_psd_increments(claim: PsdClaim) -> Fact | None:
     """The converse: ψ is conditionally negative if that kernel is PSD."""
     region = with_origin(claim.region)
     if claim.detours or separated(claim.form, region):  # Saves time only.
@@ -81,12 +81,12 @@ def by_psd_increments(claim: Claim) -> Fact | None:
     return claim.holds("Negative definite kernel", reason, inner, separation=separation)
 
 
-def by_reflection(claim: Claim) -> Fact | None:
+def by_reflection(claim: PsdClaim) -> Fact | None:
     """ψ(x,−y) − ψ(x,y) is PSD, as |x + y| − |x − y| is."""
     if claim.detours >= MAX_DETOURS or len(claim.form.terms) > _MAX_TERMS:
         return None
     others = {name: axis for name, axis in claim.region.axes.items() if not side_of(name)}
-    space = Region(others, claim.region.dimension)
+    space = FeasibleSet(others, claim.region.dimension)
     half = -claim.form.where(lambda monomial: claim.form.terms[monomial] < 0)
     mirror_y, mirror_both = (
         {name: -variable(name) for name in half.variables if side_of(name) in keys}

@@ -5,9 +5,9 @@ from dataclasses import replace
 from rkhs_studio.calculus.algebra.factoring import is_identical
 from rkhs_studio.calculus.algebra.form import (
     BOUND,
+    FORM_ONE,
+    FORM_ZERO,
     HALF,
-    ONE,
-    ZERO,
     Atom,
     Form,
     Rational,
@@ -18,10 +18,10 @@ from rkhs_studio.calculus.algebra.form import (
 )
 from rkhs_studio.calculus.algebra.functions import apply, power
 from rkhs_studio.calculus.algebra.normal import index_axis, normal, on_diagonal, swapped
-from rkhs_studio.calculus.algebra.region import MINUS_INFINITY, Region, interior
+from rkhs_studio.calculus.algebra.region import MINUS_INFINITY, FeasibleSet, interior
 from rkhs_studio.calculus.algebra.separable import additive, sides
 from rkhs_studio.formula.tree import INFINITY
-from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
+from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, PsdClaim
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.negative import mixed_part, rescalings
@@ -29,7 +29,7 @@ from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, named_coordinate
 from rkhs_studio.kernels.psd.rules.substitution import strictness_by
 
 
-def _strictness_from(claim: Claim, inner: Fact, reason: str) -> Argument | None:
+def _strictness_from(claim: PsdClaim, inner: Fact, reason: str) -> Argument | None:
     """The Gaussian is strictly PSD on every Hilbert space, so mixtures of exp(−tψ) are where ψ separates."""
     is_enough = inner.separated and inner.separated >= named_coordinates(claim.form)
     return Argument(reason, separating=[inner]) if is_enough else None
@@ -43,7 +43,7 @@ _GAUSSIANS = (
 )
 
 
-def by_exponential(claim: Claim) -> Fact | None:
+def by_exponential(claim: PsdClaim) -> Fact | None:
     match claim.form.ordered:
         case [(monomial, 1)] if all(part.name == "exp" and sides(part) == "xy" for part, _ in monomial):
             exponent = exponent_of(monomial)
@@ -60,13 +60,13 @@ def by_exponential(claim: Claim) -> Fact | None:
     return None
 
 
-def _negative_power(claim: Claim, base: Form, exponent: Form) -> Fact | None:
+def _negative_power(claim: PsdClaim, base: Form, exponent: Form) -> Fact | None:
     """base^(−exponent)."""
     region, above_zero = claim.region, SideConditions()
     if not (claim.given.nonnegative(exponent, region) and (inner := claim.positive_negative(base))):
         return None
     strictness = _strictness_from(claim, inner, _GAUSSIANS)
-    if mixed_part(base, region) == ZERO:
+    if mixed_part(base, region) == FORM_ZERO:
         function = on_diagonal(base, region) * HALF
         why = (
             f"$@0 = u(x) + u(y)$ for $u(x) = {claim.shown(function)}$, which is one-to-one, and the "
@@ -85,7 +85,7 @@ def _negative_power(claim: Claim, base: Form, exponent: Form) -> Fact | None:
     return claim.holds("Schoenberg's theorem", reason, inner, strictness=strictness)
 
 
-def by_rescaling(claim: Claim) -> Fact | None:
+def by_rescaling(claim: PsdClaim) -> Fact | None:
     """A sum below the line may be conditionally negative once it is divided by one of its terms."""
     if len(claim.form.terms) != 1 or claim.detours > MAX_DETOURS:
         return None
@@ -97,7 +97,7 @@ def by_rescaling(claim: Claim) -> Fact | None:
             continue
         others = term([factor for factor in monomial if factor[0] is not part], value)
         for scaled, divisor in rescalings(part.args[0], claim.region):
-            if divisor == ONE or not claim.afresh().positive_negative(scaled):  # Saves time only.
+            if divisor == FORM_ONE or not claim.afresh().positive_negative(scaled):  # Saves time only.
                 continue
             rest = others * power(divisor, p, claim.region)
             first = claim.psd(term([(atom("base", scaled), p)]), is_detour=True)
@@ -106,7 +106,7 @@ def by_rescaling(claim: Claim) -> Fact | None:
     return None
 
 
-def by_atom(claim: Claim) -> Fact | None:
+def by_atom(claim: PsdClaim) -> Fact | None:
     match claim.form.ordered:
         case [(((part, p),), 1)]:
             if part.name == "base" and p < 0:
@@ -118,7 +118,7 @@ def by_atom(claim: Claim) -> Fact | None:
     return None
 
 
-def _general_power(claim: Claim, part: Atom) -> Fact | None:
+def _general_power(claim: PsdClaim, part: Atom) -> Fact | None:
     (base, exponent), region = part.args, claim.region
     if sides(exponent):
         return None
@@ -127,7 +127,7 @@ def _general_power(claim: Claim, part: Atom) -> Fact | None:
     return _negative_power(claim, base, -exponent)
 
 
-def _indicator(claim: Claim, part: Atom) -> Fact | None:
+def _indicator(claim: PsdClaim, part: Atom) -> Fact | None:
     gap, region = part.args[0], claim.region
     if (halves := additive(gap)) and is_identical(halves[0], -swapped(halves[1], region)).proved:
         reason = (
@@ -137,7 +137,7 @@ def _indicator(claim: Claim, part: Atom) -> Fact | None:
         )
         why = "$u$ is one-to-one, so on distinct points $K$ is the identity matrix."
         return claim.holds("Indicator", reason, strictness=strictness_by(halves[0], claim.form, region, why))
-    if not claim.given.check(is_identical(on_diagonal(gap, region), ZERO).saying("$@0(x,x) = 0$")):
+    if not claim.given.check(is_identical(on_diagonal(gap, region), FORM_ZERO).saying("$@0(x,x) = 0$")):
         return None
     for way in (1, -1):
         if inner := claim.negative(gap * way):
@@ -147,7 +147,7 @@ def _indicator(claim: Claim, part: Atom) -> Fact | None:
     return None
 
 
-def _whole_function(claim: Claim, part: Atom) -> Form | None:
+def _whole_function(claim: PsdClaim, part: Atom) -> Form | None:
     """u, if the atom is gcd(u(x), u(y)) with u a positive whole number."""
     first, second = sorted(part.args, key=sides)
     is_pair = sides(first) == "x" and swapped(second, claim.region) == first
@@ -158,7 +158,7 @@ def _whole_function(claim: Claim, part: Atom) -> Form | None:
     )
 
 
-def _divisors(claim: Claim, part: Atom, p: Rational) -> Fact | None:
+def _divisors(claim: PsdClaim, part: Atom, p: Rational) -> Fact | None:
     if (function := _whole_function(claim, part)) is None:
         return None
     weight = (
@@ -176,7 +176,7 @@ def _divisors(claim: Claim, part: Atom, p: Rational) -> Fact | None:
     return claim.holds("Common divisors", reason, strictness=strictness)
 
 
-def _log_of_divisor(claim: Claim, part: Atom) -> Fact | None:
+def _log_of_divisor(claim: PsdClaim, part: Atom) -> Fact | None:
     inner = part.args[0].as_atom
     if not inner or inner.name != "gcd" or _whole_function(claim, inner) is None:
         return None
@@ -186,9 +186,9 @@ def _log_of_divisor(claim: Claim, part: Atom) -> Fact | None:
     return claim.holds("Common divisors", reason)
 
 
-def _gamma(claim: Claim, part: Atom) -> Fact | None:
+def _gamma(claim: PsdClaim, part: Atom) -> Fact | None:
     argument, region = part.args[0], claim.region
-    if mixed_part(argument, region) != ZERO:
+    if mixed_part(argument, region) != FORM_ZERO:
         return None
     function = on_diagonal(argument, region) * HALF
     if not claim.given.positive(function, region):
@@ -201,7 +201,7 @@ def _gamma(claim: Claim, part: Atom) -> Fact | None:
     return claim.holds("Mixture", reason, strictness=strictness_by(function, claim.form, region, why))
 
 
-def _matern(claim: Claim, part: Atom) -> Fact | None:
+def _matern(claim: PsdClaim, part: Atom) -> Fact | None:
     order, squared = part.args[0], part.args[1] ** 2
     if sides(order) or not (inner := claim.negative(squared)):
         return None
@@ -213,13 +213,13 @@ def _matern(claim: Claim, part: Atom) -> Fact | None:
     return claim.holds("Schoenberg's theorem", reason, inner, strictness=strictness)
 
 
-def _is_lesser_of_two(form: Form, region: Region) -> bool:
+def _is_lesser_of_two(form: Form, region: FeasibleSet) -> bool:
     """Whether the form is min(u(x), u(y))."""
     function = on_diagonal(form, region)
     return is_identical(form, apply("min", (function, swapped(function, region)), region)).proved
 
 
-def _mixture(claim: Claim, part: Atom) -> Fact | None:
+def _mixture(claim: PsdClaim, part: Atom) -> Fact | None:
     """That the sum or integral converges has been checked with the rest of the formula's values."""
     summand, first, last, index = part.args
     region, name = claim.region, index.atoms[0].name

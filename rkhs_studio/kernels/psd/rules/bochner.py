@@ -7,9 +7,9 @@ from itertools import pairwise
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.factoring import is_identical, together
 from rkhs_studio.calculus.algebra.form import (
+    FORM_PI,
+    FORM_ZERO,
     HALF,
-    PI,
-    ZERO,
     Form,
     Monomial,
     exponent_of,
@@ -21,11 +21,11 @@ from rkhs_studio.calculus.algebra.functions import exponential, magnitude, power
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
 from rkhs_studio.calculus.algebra.profiles import HALF_LINE, T
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interior
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interior
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.domains import Axis, value_of
-from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.claim import PsdClaim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 from rkhs_studio.kernels.psd.rules.radial import POSITIVE_SPECTRUM, RADIUS, Radial, at
@@ -33,7 +33,7 @@ from rkhs_studio.kernels.psd.rules.radial import POSITIVE_SPECTRUM, RADIUS, Radi
 _RATE = "a'"
 #: In a transform, the profile's variable stands for the frequency.
 _FREQUENCY = RADIUS
-_SPECTRUM = Region({T: HALF_LINE, _RATE: interior(HALF_LINE)})
+_SPECTRUM = FeasibleSet({T: HALF_LINE, _RATE: interior(HALF_LINE)})
 _MAX_ORDER, _MAX_DEGREE = 12, 24
 _OMEGA = r"\omega "
 
@@ -48,7 +48,7 @@ class _Term:
         self.exponent = exponent_of(moving)
         others = [factor for factor in moving if factor[0].args and factor[0].name != "exp"]
         self.wave = others[0][0].name if others else ""
-        self.frequency = _over_radius(others[0][0].args[0], 1) if others else ZERO
+        self.frequency = _over_radius(others[0][0].args[0], 1) if others else FORM_ZERO
         is_wave = len(others) == 1 and others[0][1] == 1 and self.wave in ("sin", "cos")
         self.is_known = isinstance(self.degree, int) and (
             not others or (is_wave and not self.frequency.variables)
@@ -59,10 +59,10 @@ def _over_radius(form: Form, degree: int) -> Form:
     return form * term([(RADIUS.atoms[0], -degree)])
 
 
-def _terms(found: Radial) -> list[_Term]:
+def _terms(radial: Radial) -> list[_Term]:
     """The profile's terms, or none unless all are of that kind."""
-    terms = [_Term(*item) for item in found.pieces[0].form.ordered]
-    return terms if len(found.pieces) == 1 and all(part.is_known for part in terms) else []
+    terms = [_Term(*item) for item in radial.pieces[0].form.ordered]
+    return terms if len(radial.pieces) == 1 and all(part.is_known for part in terms) else []
 
 
 def _transform(part: _Term, dimension: int) -> tuple[int, Form] | None:
@@ -87,24 +87,24 @@ def _transform(part: _Term, dimension: int) -> tuple[int, Form] | None:
 
         shifted = [part.frequency + _FREQUENCY, part.frequency - _FREQUENCY]
         if not part.wave:
-            found = plain(_FREQUENCY)
+            form = plain(_FREQUENCY)
         elif dimension == 1 and part.wave == "cos":
-            found = total(map(plain, shifted)) * HALF
+            form = total(map(plain, shifted)) * HALF
         elif dimension == 1 and order == 1:
-            found = total(plain(s) * s for s in shifted) * power(a, -1, _SPECTRUM) * HALF
+            form = total(plain(s) * s for s in shifted) * power(a, -1, _SPECTRUM) * HALF
         else:
             return None
         for _ in range(int(part.degree) // order):  # A factor r or r² is a derivative by the rate.
-            found = -differentiated(found, _RATE, _SPECTRUM)
-        return order, substituted(found, {_RATE: rate}, _SPECTRUM) * part.weight
+            form = -differentiated(form, _RATE, _SPECTRUM)
+        return order, substituted(form, {_RATE: rate}, _SPECTRUM) * part.weight
     return None
 
 
-def by_fourier_transform(claim: Claim, found: Radial) -> Fact | None:
+def by_fourier_transform(claim: PsdClaim, radial: Radial) -> Fact | None:
     """Polynomials times exp(−ar) or exp(−ar²); on the line, with a sine or a cosine too."""
-    if not (terms := _terms(found)):
+    if not (terms := _terms(radial)):
         return None
-    profile, dimension = found.profile, found.dimension
+    profile, dimension = radial.profile, radial.dimension
     transforms = [known for part in terms if (known := _transform(part, dimension))]
     if len(transforms) < len(terms) or len({order for order, _ in transforms}) > 1:
         return None
@@ -117,13 +117,13 @@ def by_fourier_transform(claim: Claim, found: Radial) -> Fact | None:
         rf"$\mathbb{{R}}^{{{dimension}}}$ is a positive multiple of $s(\omega) = {_compact(claim, density)}$."
     )
     strictness, given = None, SideConditions()
-    if given.positive(at(profile, ZERO), ANYWHERE, r"$\varphi(0) > 0$"):
+    if given.positive(at(profile, FORM_ZERO), ANYWHERE, r"$\varphi(0) > 0$"):
         why = rf"$s$ is continuous, with the integral $\varphi(0) > 0$ up to a factor. So {POSITIVE_SPECTRUM}"
         strictness = Argument(why, conditions=given)
     return claim.holds("Bochner's theorem", reason, strictness=strictness)
 
 
-def _compact(claim: Claim, density: Form) -> str:
+def _compact(claim: PsdClaim, density: Form) -> str:
     outside, top = together(density)
     return claim.shown(min(density, term(outside) * top, key=lambda form: len(form.terms)), _OMEGA)
 
@@ -133,7 +133,7 @@ def _humps(terms: list[_Term]) -> list[tuple[Form, Form]] | None:
 
     ∫₀ᵇ (b − ω)ⁿ⁻¹ cos(ωr) dω / (n − 1)! is ± sin(br)/rⁿ or ± cos(br)/rⁿ, less its poles.
     """
-    poles, humps = ZERO, []
+    poles, humps = FORM_ZERO, []
     for part in terms:
         n, b = int(-part.degree), part.frequency
         if part.exponent or n < 1 or n > _MAX_ORDER:
@@ -152,18 +152,18 @@ def _humps(terms: list[_Term]) -> list[tuple[Form, Form]] | None:
     return None if poles else humps
 
 
-def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
+def by_bounded_spectrum(claim: PsdClaim, radial: Radial) -> Fact | None:
     """Sines and cosines over powers of r, as sinc is. Their transforms are piecewise polynomials."""
-    terms, dimension = _terms(found), found.dimension
+    terms, dimension = _terms(radial), radial.dimension
     if not (humps := _humps(terms)):
         return None
     is_sinc = len(terms) == 1 and terms[0].degree == -1
     if dimension > (3 if is_sinc else 1):
         return None
-    joints = [ZERO, *sorted(dict(humps), key=lambda b: value_of(to_tree(b)))]
+    joints = [FORM_ZERO, *sorted(dict(humps), key=lambda b: value_of(to_tree(b)))]
     densities = [total(hump for b, hump in humps if b in joints[i:]) for i in range(1, len(joints))]
     for (low, high), density in zip(pairwise(joints), densities, strict=True):
-        band = Region({T: Axis(to_tree(low), to_tree(high))})
+        band = FeasibleSet({T: Axis(to_tree(low), to_tree(high))})
         said = rf"the density is $\ge 0$ between ${claim.shown(low)}$ and ${claim.shown(high)}$"
         if not (is_positive(high - low, ANYWHERE).proved and claim.given.nonnegative(density, band, said)):
             return None
@@ -175,7 +175,9 @@ def by_bounded_spectrum(claim: Claim, found: Radial) -> Fact | None:
         )
     else:
         weights = r",\ ".join(claim.shown(density, _OMEGA) for density in densities)
-        pieces = f", piece by piece between ${', '.join(map(claim.shown, joints))}$" * (len(densities) > 1)
+        pieces = (
+            f", piece by piece between ${', '.join(map(claim.shown, joints))}$" if len(densities) > 1 else ""
+        )
         reason = (
             rf"it is $\int_0^{{{top}}} s(\omega) \cos(\omega (x-y)) \, d\omega$ with "
             rf"$s(\omega) = {weights} \ge 0${pieces}."
@@ -194,12 +196,12 @@ def _positive_somewhere(joints: list[Form], densities: list[Form]) -> Argument |
     return None
 
 
-def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
+def by_fourier_series(claim: PsdClaim, radial: Radial) -> Fact | None:
     """A polynomial P in |x − y| on a bounded interval, continued as an even periodic function."""
     axis = claim.region.axis("x1")
     if claim.region.dimension > 1 or math.isinf(axis.high - axis.low):
         return None
-    if not is_polynomial(profile := found.profile):
+    if not is_polynomial(profile := radial.profile):
         return None
     length = normal(axis.stop) - normal(axis.start)
     is_mirrored = is_identical(at(profile, length - RADIUS), profile).proved
@@ -209,13 +211,13 @@ def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
         for part in profile.summands()
     )
     # Integration by parts gives the n-th coefficient as a polynomial in 1/ω², for ω = πn/half.
-    at_end, at_start, slope = ZERO, ZERO, differentiated(profile, T)
+    at_end, at_start, slope = FORM_ZERO, FORM_ZERO, differentiated(profile, T)
     for j in range(1, 13):
         weight = RADIUS**j * (-1) ** (j - 1)
-        at_end, at_start = at_end + at(slope, half) * weight, at_start + at(slope, ZERO) * weight
+        at_end, at_start = at_end + at(slope, half) * weight, at_start + at(slope, FORM_ZERO) * weight
         slope = differentiated(differentiated(slope, T), T)
-    inverse = Region(
-        {T: Axis(to_tree(ZERO), to_tree(magnitude(half * power(PI, -1, ANYWHERE), 2, ANYWHERE)))}
+    inverse = FeasibleSet(
+        {T: Axis(to_tree(FORM_ZERO), to_tree(magnitude(half * power(FORM_PI, -1, ANYWHERE), 2, ANYWHERE)))}
     )
     coefficients = {
         "the mean": mean,
@@ -232,7 +234,7 @@ def by_fourier_series(claim: Claim, found: Radial) -> Fact | None:
         r"parts shows that every coefficient is $\ge 0$. Each $\cos(\omega (x-y))$ is PSD."
     )
     _, even, odd = coefficients.values()
-    first = half**2 * power(PI, -2, ANYWHERE)
+    first = half**2 * power(FORM_PI, -2, ANYWHERE)
     at_ends = [mean, at(even, first * Fraction(1, 4))]
     strictness = _enough_waves(axis, at(odd, first), at_ends, is_mirrored)
     return claim.holds("Fourier series", reason, strictness=strictness)

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.form import Form
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Fact
 
 T = TypeVar("T")
-Rule = Callable[["Claim"], Fact | None]
+Rule = Callable[["PsdClaim"], Fact | None]
 _MAX_DEPTH = 14
 #: Most rules that do not lead to a smaller formula are not tried after more detours than this.
 MAX_DETOURS = 1
@@ -27,10 +27,10 @@ class Prover:
 
     positive_rules: Sequence[Rule]
     negative_rules: Sequence[Rule]
-    is_hopeless: Callable[[Form, Region], bool] | None = None
-    settled: dict[tuple[Form, Region, bool], Fact | None] = field(default_factory=dict)
+    is_hopeless: Callable[[Form, FeasibleSet], bool] | None = None
+    settled: dict[tuple[Form, FeasibleSet, bool], Fact | None] = field(default_factory=dict)
 
-    def settle(self, claim: Claim) -> Fact | None:
+    def settle(self, claim: PsdClaim) -> Fact | None:
         key = claim.form, claim.region, claim.is_negative
         if key not in self.settled and claim.depth < _MAX_DEPTH:
             self.settled[key] = None  # So that no claim is used to prove itself.
@@ -38,7 +38,7 @@ class Prover:
                 self.settled[key] = self._first_proof(claim)
         return self.settled.get(key)
 
-    def _first_proof(self, claim: Claim) -> Fact | None:
+    def _first_proof(self, claim: PsdClaim) -> Fact | None:
         for rule in self.negative_rules if claim.is_negative else self.positive_rules:
             spend()
             try:
@@ -50,7 +50,7 @@ class Prover:
 
 
 @dataclass(frozen=True)
-class Claim:
+class PsdClaim:
     """That a form is a PSD kernel in a region or, with `is_negative`, a conditionally negative one.
 
     Any variable other than the coordinates is a parameter: the claim is for each of its values.
@@ -60,26 +60,26 @@ class Claim:
 
     prover: Prover
     form: Form
-    region: Region
+    region: FeasibleSet
     is_negative: bool = False
     depth: int = 0
     detours: int = 0
     given: SideConditions = field(default_factory=SideConditions, compare=False)
 
-    def afresh(self) -> Claim:
+    def afresh(self) -> PsdClaim:
         """The same claim for another attempt, with no condition noted."""
         return replace(self, given=SideConditions())
 
-    def psd(self, form: Form, region: Region | None = None, is_detour: bool = False) -> Fact | None:
+    def psd(self, form: Form, region: FeasibleSet | None = None, is_detour: bool = False) -> Fact | None:
         detours = self.detours + is_detour
         return self.prover.settle(
-            Claim(self.prover, form, region or self.region, False, self.depth + 1, detours)
+            PsdClaim(self.prover, form, region or self.region, False, self.depth + 1, detours)
         )
 
-    def negative(self, form: Form, region: Region | None = None, is_detour: bool = False) -> Fact | None:
+    def negative(self, form: Form, region: FeasibleSet | None = None, is_detour: bool = False) -> Fact | None:
         detours = self.detours + is_detour
         return self.prover.settle(
-            Claim(self.prover, form, region or self.region, True, self.depth + 1, detours)
+            PsdClaim(self.prover, form, region or self.region, True, self.depth + 1, detours)
         )
 
     def positive_negative(self, form: Form) -> Fact | None:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from rkhs_studio.calculus.algebra.factoring import factors, together
-from rkhs_studio.calculus.algebra.form import ONE, Form, Monomial, applied, product, term, total
+from rkhs_studio.calculus.algebra.form import FORM_ONE, Form, Monomial, applied, product, term, total
 from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.separable import by_side, is_separable_wave, separated, sides, squares
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim, proved_in_groups
+from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, PsdClaim, proved_in_groups
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, joined, named_coordinates, separation_from
 from rkhs_studio.kernels.psd.rules.substitution import separation_by
@@ -20,7 +20,7 @@ from rkhs_studio.kernels.psd.rules.substitution import separation_by
 _MAX_COUNTED = 10_000
 
 
-def sum_of(subject: Form | Node, region: Region, terms: Sequence[Fact]) -> Fact:
+def sum_of(subject: Form | Node, region: FeasibleSet, terms: Sequence[Fact]) -> Fact:
     strictness = (
         Argument(f"its term $@{i}$ is so, and the others add numbers $\\ge 0$ to $c^T K c$.", [fact])
         for i, fact in enumerate(terms)
@@ -38,7 +38,7 @@ def sum_of(subject: Form | Node, region: Region, terms: Sequence[Fact]) -> Fact:
     )
 
 
-def product_of(subject: Form | Node, region: Region, parts: Sequence[Fact]) -> Fact:
+def product_of(subject: Form | Node, region: FeasibleSet, parts: Sequence[Fact]) -> Fact:
     names = joined(len(parts), r"\cdot")
     return Fact(
         subject,
@@ -90,7 +90,7 @@ def _has_positive_diagonal(fact: Fact, place: int, given: SideConditions) -> boo
     return given.positive_diagonal(form, fact.region, f"@{place}")
 
 
-def power_of(subject: Form | Node, base: Fact, exponent: Form, region: Region) -> Fact | None:
+def power_of(subject: Form | Node, base: Fact, exponent: Form, region: FeasibleSet) -> Fact | None:
     """None unless the exponent is a whole number ≥ 0."""
     given, above_zero, count = SideConditions(), SideConditions(), exponent.rational
     if not (given.whole(exponent, region) and given.nonnegative(exponent, region)):
@@ -109,35 +109,35 @@ def power_of(subject: Form | Node, base: Fact, exponent: Form, region: Region) -
     )
 
 
-def by_features(claim: Claim) -> Fact | None:
+def by_features(claim: PsdClaim) -> Fact | None:
     expansion = separated(claim.form, claim.region)
-    if expansion is None or (found := squares(expansion, claim.region)) is None:
+    if expansion is None or (weighted := squares(expansion, claim.region)) is None:
         return None
-    for weight, _ in found:  # `squares` has shown this. It is noted for the reader.
+    for weight, _ in weighted:  # `squares` has shown this. It is noted for the reader.
         claim.given.nonnegative(weight, claim.region)
-    if not sides(claim.form) or not found:
+    if not sides(claim.form) or not weighted:
         return claim.holds("Constant", r"a constant $a \ge 0$ gives $a (\sum_i c_i)^2 \ge 0$.", rank_bound=1)
-    weighty = [feature for weight, feature in found if is_positive(weight, claim.region).proved]
+    weighty = [feature for weight, feature in weighted if is_positive(weight, claim.region).proved]
     spanning = expansion.features if len(weighty) == len(expansion.features) else weighty
     separation = separation_by(
         spanning, claim.region, "the gap is the squared distance between the features, which are one-to-one."
     )
-    listed = found if len(found) <= 4 else found[:3]
-    more = r",\ \dots" * (len(listed) < len(found))
+    listed = weighted if len(weighted) <= 4 else weighted[:3]
+    more = r",\ \dots" if len(listed) < len(weighted) else ""
     weights, features = (r",\ ".join(map(claim.shown, column)) + more for column in zip(*listed, strict=True))
-    if len(found) == 1:
-        multiple = "" if found[0][0] == ONE else f"${weights}$ times "
+    if len(weighted) == 1:
+        multiple = "" if weighted[0][0] == FORM_ONE else f"${weights}$ times "
         reason = (
             rf"it is {multiple}$g(x) g(y)$ for $g(x) = {features}$, which gives "
             r"$(\sum_i c_i g(x_i))^2 \ge 0$."
         )
     else:
         reason = (
-            rf"it is $\sum_j w_j g_j(x) g_j(y)$, with {len(found)} features $g_j(x) = {features}$ and "
+            rf"it is $\sum_j w_j g_j(x) g_j(y)$, with {len(weighted)} features $g_j(x) = {features}$ and "
             r"the weights "
             rf"$w_j = {weights}$. So $c^T K c$ is a sum of squares."
         )
-    return claim.holds("Feature map", reason, rank_bound=len(found), separation=separation)
+    return claim.holds("Feature map", reason, rank_bound=len(weighted), separation=separation)
 
 
 def _mixed(monomial: Monomial) -> Monomial:
@@ -145,7 +145,7 @@ def _mixed(monomial: Monomial) -> Monomial:
     return tuple(factor for factor in by_side(monomial)["xy"] if not is_separable_wave(*factor))
 
 
-def by_common_factor(claim: Claim) -> Fact | None:
+def by_common_factor(claim: PsdClaim) -> Fact | None:
     """Factors that all terms share, times the rest."""
     if not claim.form:
         return None
@@ -153,20 +153,20 @@ def by_common_factor(claim: Claim) -> Fact | None:
     shared = [factor for factor in first if all(factor in other for other in others)]
     exponentials = [factor for factor in shared if factor[0].name == "exp"]
     parts = [term([factor]) for factor in shared if factor not in exponentials]
-    parts += [term(exponentials)] * bool(exponentials)
+    parts += [term(exponentials)] if exponentials else []
     rest = total(term([f for f in m if f not in shared], value) for m, value in claim.form.terms.items())
-    parts += [rest] * (rest != ONE)
+    parts += [rest] if rest != FORM_ONE else []
     return _product(claim, parts)
 
 
-def _product(claim: Claim, parts: list[Form]) -> Fact | None:
+def _product(claim: PsdClaim, parts: list[Form]) -> Fact | None:
     if len(parts) < 2:  # Saves time only.
         return None
     facts = proved_in_groups(parts, lambda group: claim.psd(product(group)))
     return product_of(claim.form, claim.region, facts) if facts else None
 
 
-def by_factoring(claim: Claim) -> Fact | None:
+def by_factoring(claim: PsdClaim) -> Fact | None:
     """A product that was multiplied out. Each factor is PSD with one of its two signs."""
     if len(claim.form.terms) < 2 or claim.detours > MAX_DETOURS:  # Saves time only.
         return None
@@ -178,14 +178,14 @@ def by_factoring(claim: Claim) -> Fact | None:
             (way for way in (1, -1) if part != claim.form * way and claim.psd(part * way, is_detour=True)), 0
         )
         parts += [part * way] * count * bool(way)
-        loose.append((ONE * way if way else part) ** count)
+        loose.append((FORM_ONE * way if way else part) ** count)
     rest = product(loose)
     if not parts or (len(parts) == 1 and rest.rational is not None):  # Saves time only.
         return None
-    return _product(claim, parts + [rest] * (rest != ONE))
+    return _product(claim, parts + ([rest] if rest != FORM_ONE else []))
 
 
-def by_terms(claim: Claim) -> Fact | None:
+def by_terms(claim: PsdClaim) -> Fact | None:
     """Terms are gathered by the coordinates that they name, or else by what keeps them from separating."""
     for key in (lambda monomial: named_coordinates(term(monomial)), _mixed):
         groups: dict[object, list[Form]] = {}
@@ -197,7 +197,7 @@ def by_terms(claim: Claim) -> Fact | None:
     return None
 
 
-def by_shared_constant(claim: Claim) -> Fact | None:
+def by_shared_constant(claim: PsdClaim) -> Fact | None:
     """A sum over coordinates, each of which needs its part of the constant, as 1 − ‖x − y‖₁/d does."""
     groups: dict[frozenset[str], Form] = {}
     for part in claim.form.summands():
@@ -211,9 +211,9 @@ def by_shared_constant(claim: Claim) -> Fact | None:
     return sum_of(claim.form, claim.region, list(filter(None, facts))) if all(facts) else None
 
 
-def by_whole_power(claim: Claim) -> Fact | None:
+def by_whole_power(claim: PsdClaim) -> Fact | None:
     match claim.form.ordered:
         case [(((part, int(count)),), 1)] if count > 1 or (count == 1 and part.name == "base"):
             base = claim.psd(part.args[0] if part.name == "base" else applied(part.name, *part.args))
-            return power_of(claim.form, base, ONE * count, claim.region) if base else None
+            return power_of(claim.form, base, FORM_ONE * count, claim.region) if base else None
     return None

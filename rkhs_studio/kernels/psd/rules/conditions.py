@@ -3,7 +3,7 @@
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.form import Form
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal
-from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, Region
+from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, FeasibleSet
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive, is_whole
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, Text, unknown
@@ -30,22 +30,22 @@ class SideConditions(Conditions):
     `said` words the condition with the names that the step gives.
     """
 
-    def positive(self, form: Form, region: Region, said: Text = "") -> bool:
+    def positive(self, form: Form, region: FeasibleSet, said: Text = "") -> bool:
         return self._noted(is_positive(form, region), said, is_trivial=_is_plain_number(form))
 
-    def nonnegative(self, form: Form, region: Region, said: Text = "") -> bool:
+    def nonnegative(self, form: Form, region: FeasibleSet, said: Text = "") -> bool:
         return self._noted(is_nonnegative(form, region), said, is_trivial=_is_plain_number(form))
 
-    def whole(self, form: Form, region: Region) -> bool:
+    def whole(self, form: Form, region: FeasibleSet) -> bool:
         return self._noted(is_whole(form, region), "", is_trivial=_is_plain_number(form))
 
-    def positive_diagonal(self, form: Form, region: Region, name: str) -> bool:
+    def positive_diagonal(self, form: Form, region: FeasibleSet, name: str) -> bool:
         try:
             return self.positive(on_diagonal(form, region), region, f"${name}(x,x) > 0$")
         except Intractable:
             return False
 
-    def defined(self, subject: Form | Node, region: Region, said: Text = "") -> bool:
+    def defined(self, subject: Form | Node, region: FeasibleSet, said: Text = "") -> bool:
         tree = to_tree(subject) if isinstance(subject, Form) else subject
         return self._noted(is_defined(tree, region), said, is_trivial=is_total(tree))
 

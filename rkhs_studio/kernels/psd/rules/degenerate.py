@@ -10,10 +10,10 @@ import numpy as np
 
 from rkhs_studio.calculus.algebra.defined import cannot_jump
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import PI, ZERO, Form, total
+from rkhs_studio.calculus.algebra.form import FORM_PI, FORM_ZERO, Form, total
 from rkhs_studio.calculus.algebra.functions import magnitude
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal
-from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, Region, region_of, whole_space
+from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, FeasibleSet, region_of, whole_space
 from rkhs_studio.calculus.algebra.separable import separated
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
@@ -104,7 +104,7 @@ def _on_rectangle(i: int, j: int, tree: Node, domain: Box) -> Degeneracy | None:
         return None
     pairs = list(zip(corners, (1, -1, -1, 1), strict=True))
     form = total(exact_value(tree, x, y) * (a * b) for x, a in pairs for y, b in pairs)
-    vanishes = is_identical(form, ZERO).saying("$c^T K c = 0$")
+    vanishes = is_identical(form, FORM_ZERO).saying("$c^T K c = 0$")
     text = f"Take {listed(corners)}, the corners of a rectangle, with $c = (1, -1, -1, 1)$."
     return on_points(text, corners, domain, vanishes) if vanishes.proved else None
 
@@ -128,7 +128,7 @@ def on_points(text: str, points: Sequence[Point], domain: Domain, *shown: Answer
 def listed(points: Sequence[Point]) -> str:
     if len(points) * len(points[0]) > _MAX_LISTED:
         return rf"the {len(points)} points ${point_latex(points[0])}, \dots, {point_latex(points[-1])}$"
-    return f"the point{'s' * (len(points) > 1)} ${', '.join(map(point_latex, points))}$"
+    return f"the point{'s' if len(points) > 1 else ''} ${', '.join(map(point_latex, points))}$"
 
 
 def _simple_points(domain: Domain) -> Iterator[Point]:
@@ -200,7 +200,7 @@ def _singular_on(tree: Node, points: list[Point], domain: Domain) -> Degeneracy 
     x, y = points[0], points[-1]
     try:
         if len(points) == 1:
-            vanishes = is_identical(_diagonal_value(tree, x, domain), ZERO).saying("$k(x,x) = 0$")
+            vanishes = is_identical(_diagonal_value(tree, x, domain), FORM_ZERO).saying("$k(x,x) = 0$")
             text = f"At $x = {point_latex(x)}$, the Gram matrix has the one entry 0."
         else:
             diagonal = exact_value(tree, x, x) * exact_value(tree, y, y)
@@ -232,7 +232,7 @@ def exact_value(tree: Node, x: Point, y: Point) -> Form:
     except Undefined:  # Only a limit gives it a value.
         if sign(value_at(tree, x, y)) != 0:
             raise
-        return ZERO
+        return FORM_ZERO
 
 
 def _special_points(tree: Node, origin: Point, domain: Domain) -> list[Point]:
@@ -240,7 +240,7 @@ def _special_points(tree: Node, origin: Point, domain: Domain) -> list[Point]:
     if not isinstance(domain, Box):
         return []
     axis = domain.axes[0]
-    ends = [end for end, has in ((axis.start, axis.has_start), (axis.stop, axis.has_stop)) if has]
+    ends = axis.closed_ends
     constants = dict.fromkeys(part for part in walk(tree) if not variables(part) and not has_bound(part))
     places = [*ends, *(c for part in islice(constants, _MAX_CONSTANTS) for c in (part, call("neg", part)))]
     with suppress(Intractable):
@@ -251,7 +251,7 @@ def _special_points(tree: Node, origin: Point, domain: Domain) -> list[Point]:
     return [point for point in points if is_in_domain(point, domain).proved]  # Saves time only.
 
 
-def _half_periods(tree: Node, region: Region) -> list[Form]:
+def _half_periods(tree: Node, region: FeasibleSet) -> list[Form]:
     angles = [part.args[0] for part in normal(tree, region).walk() if part.name in ("sin", "cos")]
     speeds = dict.fromkeys(differentiated(angle, "x1", region) for angle in angles[:4])
-    return [PI * magnitude(speed, -1, ANYWHERE) for speed in speeds if speed and not speed.variables]
+    return [FORM_PI * magnitude(speed, -1, ANYWHERE) for speed in speeds if speed and not speed.variables]

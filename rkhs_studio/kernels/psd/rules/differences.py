@@ -8,10 +8,10 @@ from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.division import polynomial_quotient
 from rkhs_studio.calculus.algebra.factoring import is_identical, together
-from rkhs_studio.calculus.algebra.form import HALF, ZERO, Form, term, total, variable
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, HALF, Form, term, total, variable
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.algebra.region import Region, side_of
+from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of
 from rkhs_studio.calculus.algebra.separable import separated
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero
 from rkhs_studio.calculus.algebra.writing import to_tree
@@ -23,18 +23,22 @@ from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 LOEWNER = "Loewner's theorem"
 
 
-def _filled(region: Region) -> Region | None:
+def _filled(region: FeasibleSet) -> FeasibleSet | None:
     """The box with all real numbers between the region's ends, if it has an interior."""
     axes = {name: replace(axis, is_whole=False) for name, axis in region.axes.items() if side_of(name)}
-    return Region(axes, region.dimension) if all(has_length(axis).proved for axis in axes.values()) else None
+    return (
+        FeasibleSet(axes, region.dimension)
+        if all(has_length(axis).proved for axis in axes.values())
+        else None
+    )
 
 
-def _is_smooth(form: Form, region: Region) -> bool:
+def _is_smooth(form: Form, region: FeasibleSet) -> bool:
     has_kink = any(part.name == "abs" and part.variables for part in form.walk())
     return not has_kink and cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved
 
 
-def _continuous_forms(nodes: tuple[Node, Node], region: Region) -> list[Form] | None:
+def _continuous_forms(nodes: tuple[Node, Node], region: FeasibleSet) -> list[Form] | None:
     for node in nodes:
         if not (all(map(side_of, variables(node))) and cannot_jump(node) and is_defined(node, region).proved):
             return None
@@ -42,13 +46,13 @@ def _continuous_forms(nodes: tuple[Node, Node], region: Region) -> list[Form] | 
     return forms if all(forms) else None
 
 
-def _radial_slope(form: Form, region: Region) -> Form:
+def _radial_slope(form: Form, region: FeasibleSet) -> Form:
     """The derivative of form(tx, ty) at t = 1."""
     return total(variable(name) * differentiated(form, name, region) for name in sorted(form.variables))
 
 
 def by_mean_slope(
-    node: Node, parts: tuple[Node, Node], region: Region, psd: Callable[[Node, Region], Fact | None]
+    node: Node, parts: tuple[Node, Node], region: FeasibleSet, psd: Callable[[Node, FeasibleSet], Fact | None]
 ) -> Fact | None:
     """f(s)/s with f(0) = 0 is the mean of f′(ts) over 0 < t < 1, for a homogeneous polynomial s(x, y)."""
     if not (box := _filled(with_origin(region))) or not (forms := _continuous_forms(parts, box)):
@@ -59,8 +63,8 @@ def by_mean_slope(
         return None
     if _radial_slope(bottom, box) != bottom * degree:
         return None
-    given, at_origin = SideConditions(), substituted(top, dict.fromkeys(top.variables, ZERO), box)
-    if not given.check(is_identical(at_origin, ZERO).saying("the numerator is 0 at the origin")):
+    given, at_origin = SideConditions(), substituted(top, dict.fromkeys(top.variables, FORM_ZERO), box)
+    if not given.check(is_identical(at_origin, FORM_ZERO).saying("the numerator is 0 at the origin")):
         return None
     rise = _radial_slope(top, box)
     slope = polynomial_quotient(rise, bottom)
@@ -79,7 +83,7 @@ def by_mean_slope(
     return Fact(node, region, "Mixture", reason, (inner,), given, strictness=strictness)
 
 
-def _as_differences(form: Form, line: Region) -> Iterator[tuple[Form, Form]]:
+def _as_differences(form: Form, line: FeasibleSet) -> Iterator[tuple[Form, Form]]:
     """Each way to write the form as q(x)q(y)·(p(x) − p(y)) with q never 0: the pair p, q."""
     if (expansion := separated(form, line)) is None:
         return
@@ -92,7 +96,7 @@ def _as_differences(form: Form, line: Region) -> Iterator[tuple[Form, Form]]:
             yield column * power(q, -1, line), q
 
 
-def _in_lowest_terms(form: Form, line: Region) -> Form:
+def _in_lowest_terms(form: Form, line: FeasibleSet) -> Form:
     outside, top = together(form)
     if not top or len((inverse := power(top, -1, line)).terms) > 1:
         return term(outside) * top
@@ -100,7 +104,7 @@ def _in_lowest_terms(form: Form, line: Region) -> Form:
     return term([*outside, *((part, -p) for part, p in monomial)], 1 / value)
 
 
-def _decay(slope: Form, speed: Form, line: Region) -> Fraction | None:
+def _decay(slope: Form, speed: Form, line: FeasibleSet) -> Fraction | None:
     """b, if the slope is a multiple ≥ 0 of |u + c|^(−b) for a constant c, where u′ is the `speed`."""
     if not (_is_smooth(slope, line) and is_nonnegative(slope, line).proved):
         return None
@@ -113,7 +117,7 @@ def _decay(slope: Form, speed: Form, line: Region) -> Fraction | None:
     return 1 / share if share and share >= HALF else None
 
 
-def by_loewner(node: Node, parts: tuple[Node, Node], region: Region) -> Fact | None:
+def by_loewner(node: Node, parts: tuple[Node, Node], region: FeasibleSet) -> Fact | None:
     """(f(u) − f(v))/(u − v) is PSD if f′ is a sum of multiples ≥ 0 of |u + c|^(−b) with 0 ≤ b ≤ 2.
 
     Those f are operator monotone: the logarithm, powers between 0 and 1, and minus their inverses.
@@ -131,7 +135,7 @@ def by_loewner(node: Node, parts: tuple[Node, Node], region: Region) -> Fact | N
             if None in decays:
                 continue
             factor = above * power(below, -1, line)
-            scaled = f", times $g(x) g(y)$ for $g(x) = {shown(factor, line)}$" * bool(factor.variables)
+            scaled = f", times $g(x) g(y)$ for $g(x) = {shown(factor, line)}$" if factor.variables else ""
             reason = (
                 rf"it is $(f(u(x)) - f(u(y))) / (u(x) - u(y))$ for $u(x) = {shown(u, line)}$ and "
                 rf"$f(u(x)) = {shown(f, line)}${scaled}. Each term of $f'$ is a multiple $\ge 0$ of some "

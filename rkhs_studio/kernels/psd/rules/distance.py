@@ -5,12 +5,12 @@ from dataclasses import replace
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.profiles import HALF_LINE, T, coordinates_of, radial_profile
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, side_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, side_of
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.formula.shape import SQUARED_DISTANCE, with_products
 from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, call, minus, rebuild, substitute, variables
 from rkhs_studio.kernels.psd.rules.bochner import by_bounded_spectrum, by_fourier_series, by_fourier_transform
-from rkhs_studio.kernels.psd.rules.claim import Claim, Prover
+from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim
 from rkhs_studio.kernels.psd.rules.polya import by_convexity, by_truncated_power
 from rkhs_studio.kernels.psd.rules.proof import Fact
 from rkhs_studio.kernels.psd.rules.radial import Radial, in_pieces
@@ -18,17 +18,17 @@ from rkhs_studio.kernels.psd.rules.radial import Radial, in_pieces
 _RULES = (by_truncated_power, by_fourier_transform, by_bounded_spectrum, by_convexity, by_fourier_series)
 
 
-def _by_profile(claim: Claim, found: Radial | None) -> Fact | None:
-    for rule in _RULES if found else ():
+def _by_profile(claim: PsdClaim, radial: Radial | None) -> Fact | None:
+    for rule in _RULES if radial else ():
         try:
-            if found and (fact := rule(claim.afresh(), found)):
+            if radial and (fact := rule(claim.afresh(), radial)):
                 return fact
         except Intractable:
             continue
     return None
 
 
-def by_distance(claim: Claim) -> Fact | None:
+def by_distance(claim: PsdClaim) -> Fact | None:
     if not all(map(side_of, claim.form.variables)):
         return None
     profile = radial_profile(claim.form, claim.region)
@@ -44,12 +44,12 @@ def profile_tree(node: Node, dimension: int) -> Node | None:
             return Symbol(T)
         return Symbol(T) if part == Call("sqrt", (SQUARED_DISTANCE,)) else rebuild(part, with_radius)
 
-    found = with_radius(with_products(node, dimension))
-    found = substitute(found, {SQUARED_DISTANCE.name: call("pow", Symbol(T), TWO)})
-    return found if variables(found) == {T} else None
+    profile = with_radius(with_products(node, dimension))
+    profile = substitute(profile, {SQUARED_DISTANCE.name: call("pow", Symbol(T), TWO)})
+    return profile if variables(profile) == {T} else None
 
 
-def by_typed_distance(prover: Prover, node: Node, region: Region) -> Fact | None:
+def by_typed_distance(prover: Prover, node: Node, region: FeasibleSet) -> Fact | None:
     """Spares a Matérn or a Wendland kernel from being multiplied out in coordinates."""
     home = ANYWHERE.with_axis(T, HALF_LINE)
     if (tree := profile_tree(node, region.dimension)) is None or not is_defined(tree, home).proved:
@@ -59,5 +59,5 @@ def by_typed_distance(prover: Prover, node: Node, region: Region) -> Fact | None
     is_simple = len(profile.terms) < 2 and not any(part.name == "abs" for part in profile.walk())
     if is_simple:  # Saves time only.
         return None
-    fact = _by_profile(Claim(prover, profile, region), in_pieces(profile, region.dimension))
+    fact = _by_profile(PsdClaim(prover, profile, region), in_pieces(profile, region.dimension))
     return replace(fact, subject=node) if fact else None

@@ -1,6 +1,6 @@
 """On a finite set, the Gram matrix of all its points decides."""
 
-from rkhs_studio.calculus.algebra.form import ONE
+from rkhs_studio.calculus.algebra.form import FORM_ONE
 from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.algebra.separable import Expansion, squares
 from rkhs_studio.calculus.algebra.signs import is_positive
@@ -23,10 +23,14 @@ def by_gram_matrix(tree: Node, domain: FiniteSet, is_symmetric: bool) -> tuple[S
     size = len(domain.exact)
     if size > MAX_POINTS:
         return None
-    found, _ = exact_inertia(tree, domain.exact, is_symmetric)
-    if found.is_semidefinite:
-        rank, how = found.rank, "exact or ball arithmetic"
-    elif found.direction is None and found.is_finite and (exact := _symbolic_rank(tree, domain)) is not None:
+    inertia, _ = exact_inertia(tree, domain.exact, is_symmetric)
+    if inertia.is_semidefinite:
+        rank, how = inertia.rank, "exact or ball arithmetic"
+    elif (
+        inertia.direction is None
+        and inertia.is_finite
+        and (exact := _symbolic_rank(tree, domain)) is not None
+    ):
         rank, how = exact, "exact algebra"
     else:
         return None
@@ -45,11 +49,11 @@ def _symbolic_rank(tree: Node, domain: FiniteSet) -> int | None:
         return None
     try:
         matrix = {(i, j): exact_value(tree, x, y) for i, x in enumerate(points) for j, y in enumerate(points)}
-        found = squares(Expansion((ONE,) * len(points), matrix), ANYWHERE)
+        weighted = squares(Expansion((FORM_ONE,) * len(points), matrix), ANYWHERE)
     except Intractable:
         return None
     return (
-        len(found)
-        if found is not None and all(is_positive(weight, ANYWHERE).proved for weight, _ in found)
+        len(weighted)
+        if weighted is not None and all(is_positive(weight, ANYWHERE).proved for weight, _ in weighted)
         else None
     )

@@ -5,16 +5,16 @@ from fractions import Fraction
 
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical, unit
-from rkhs_studio.calculus.algebra.form import ZERO, Form, total, variable
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, total, variable
 from rkhs_studio.calculus.algebra.functions import magnitude, power
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal, substituted, swapped
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
 from rkhs_studio.calculus.algebra.ranges import range_of_axis
-from rkhs_studio.calculus.algebra.region import Region, interior
+from rkhs_studio.calculus.algebra.region import FeasibleSet, interior
 from rkhs_studio.calculus.algebra.separable import separated, sides
 from rkhs_studio.calculus.algebra.signs import NEGATIVE, signs
 from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.claim import PsdClaim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, separation_from
 
@@ -22,7 +22,7 @@ _X, _Y = variable("x1"), variable("y1")
 _MAX_DETOURS = 6
 
 
-def _real_line(claim: Claim) -> Region | None:
+def _real_line(claim: PsdClaim) -> FeasibleSet | None:
     """The region with all real numbers between its ends, if it is an interval and the kernel has a kink."""
     axis = claim.region.axis("x1")
     has_kink = any(
@@ -35,18 +35,18 @@ def _real_line(claim: Claim) -> Region | None:
     return claim.region.with_line(replace(axis, is_whole=False))
 
 
-def _below_diagonal(form: Form, region: Region) -> Form | None:
+def _below_diagonal(form: Form, region: FeasibleSet) -> Form | None:
     """The kernel for x < y, if it is symmetric."""
     ordered = region.assuming(_Y - _X, is_positive=True)
-    found = substituted(form, {}, ordered)
-    return found if is_identical(found, substituted(form, {"x1": _Y, "y1": _X}, ordered)).proved else None
+    below = substituted(form, {}, ordered)
+    return below if is_identical(below, substituted(form, {"x1": _Y, "y1": _X}, ordered)).proved else None
 
 
-def _is_continuous_on(form: Form, region: Region) -> bool:
+def _is_continuous_on(form: Form, region: FeasibleSet) -> bool:
     return cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved
 
 
-def _two_factors(form: Form, region: Region) -> tuple[Form, Form] | None:
+def _two_factors(form: Form, region: FeasibleSet) -> tuple[Form, Form] | None:
     """p and q, both in x, with form = p(x)·q(y)."""
     if (expansion := separated(form, region)) is None or not expansion.matrix:
         return None
@@ -60,14 +60,14 @@ def _two_factors(form: Form, region: Region) -> tuple[Form, Form] | None:
     return (first, second) if is_identical(first * swapped(second, region), form).proved else None
 
 
-def by_markov_form(claim: Claim) -> Fact | None:
+def by_markov_form(claim: PsdClaim) -> Fact | None:
     """k = p(min)·q(max) is q(x)q(y)·min(h(x), h(y)) for h = p/q, if that rises from a value ≥ 0."""
     if not (line := _real_line(claim)) or (ordered := _below_diagonal(claim.form, claim.region)) is None:
         return None
-    if not (found := _two_factors(ordered, line)) or not all(_is_continuous_on(part, line) for part in found):
+    if not (pair := _two_factors(ordered, line)) or not all(_is_continuous_on(part, line) for part in pair):
         return None
     inside = line.with_line(interior(line.axis("x1")))
-    p, q = (-found[0], -found[1]) if signs(found[1], inside) == NEGATIVE else found
+    p, q = (-pair[0], -pair[1]) if signs(pair[1], inside) == NEGATIVE else pair
     rise = differentiated(p, "x1", inside) * q - p * differentiated(q, "x1", inside)
     excess = on_diagonal(claim.form, claim.region) - p * q
     given = claim.given
@@ -92,7 +92,7 @@ def by_markov_form(claim: Claim) -> Fact | None:
             r"$q(x) q(y) \min(h(x), h(y))$."
         )
     reason += r" And $\min(a, b)$ is the inner product in $L^2$ of the indicators of $[0, a]$ and $[0, b]$."
-    if not is_identical(excess, ZERO).proved:
+    if not is_identical(excess, FORM_ZERO).proved:
         reason += rf" On the diagonal, ${claim.shown(excess)} \ge 0$ is added."
     strictness = separation = None
     further = SideConditions()
@@ -106,23 +106,23 @@ def by_markov_form(claim: Claim) -> Fact | None:
     return claim.holds("Brownian motion", reason, strictness=strictness, separation=separation)
 
 
-def _anchors(line: Region) -> list[tuple[Form, Region]]:
+def _anchors(line: FeasibleSet) -> list[tuple[Form, FeasibleSet]]:
     """The interval's finite ends and 0, each with the interval that is closed there."""
     axis = line.axis("x1")
-    ends, found = range_of_axis(axis), []
+    ends, anchors = range_of_axis(axis), []
     if isinstance(ends.low, Fraction):
-        found.append((normal(axis.start), line.with_line(replace(axis, has_start=True))))
+        anchors.append((normal(axis.start), line.with_line(replace(axis, has_start=True))))
     if isinstance(ends.high, Fraction):
-        found.append((normal(axis.stop), line.with_line(replace(axis, has_stop=True))))
-    return found + [(ZERO, line)] * (ends.low < 0 < ends.high)
+        anchors.append((normal(axis.stop), line.with_line(replace(axis, has_stop=True))))
+    return anchors + ([(FORM_ZERO, line)] if ends.low < 0 < ends.high else [])
 
 
-def _is_piecewise_separable(claim: Claim, line: Region) -> bool:
+def _is_piecewise_separable(claim: PsdClaim, line: FeasibleSet) -> bool:
     ordered = _below_diagonal(claim.form, line)
     return ordered is not None and separated(ordered, line) is not None
 
 
-def by_conditioning(claim: Claim) -> Fact | None:
+def by_conditioning(claim: PsdClaim) -> Fact | None:
     """Takes away the section at one point, as a step of Cholesky's elimination does."""
     if not (line := _real_line(claim)) or claim.detours >= _MAX_DETOURS:
         return None
@@ -144,7 +144,7 @@ def by_conditioning(claim: Claim) -> Fact | None:
     return None
 
 
-def by_derivative(claim: Claim) -> Fact | None:
+def by_derivative(claim: PsdClaim) -> Fact | None:
     """A piecewise polynomial that vanishes at an end is the double integral of its mixed derivative."""
     if (
         not (line := _real_line(claim))
@@ -163,7 +163,7 @@ def by_derivative(claim: Claim) -> Fact | None:
     mixed = substituted(differentiated(slopes[0], "y1", line), {"x1": lesser, "y1": greater}, line)
     for point, closed in _anchors(line)[:1]:
         is_start = point == normal(line.axis("x1").start)
-        vanishes = is_identical(substituted(ordered, {"x1": point}, closed), ZERO)
+        vanishes = is_identical(substituted(ordered, {"x1": point}, closed), FORM_ZERO)
         if not (is_start and claim.given.check(vanishes.saying(f"$@({claim.shown(point)}, y) = 0$"))):
             continue
         if inner := claim.psd(mixed, closed, is_detour=True):

@@ -2,10 +2,10 @@
 
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.coordinates import in_coordinates
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.latex import latex
 from rkhs_studio.formula.names import KERNELS
+from rkhs_studio.formula.notation import latex
+from rkhs_studio.formula.scalars import in_coordinates
 from rkhs_studio.formula.tree import Call, Named, Node, Number, number, substitute, variables, walk
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.named import BUILT_IN

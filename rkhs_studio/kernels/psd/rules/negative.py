@@ -5,35 +5,35 @@ from fractions import Fraction
 
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ONE, Atom, Form, Rational, constant, term, total
+from rkhs_studio.calculus.algebra.form import FORM_ONE, Atom, Form, Rational, constant, term, total
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import on_diagonal, swapped
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.region import Region
+from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.separable import by_side, on_side, sides
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.claim import PsdClaim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Fact, joined, separation_from
 
 _CONCAVE = "$@0$ does so, and the function of it is concave and strictly increasing."
 
 
-def mixed_part(form: Form, region: Region) -> Form | None:
+def mixed_part(form: Form, region: FeasibleSet) -> Form | None:
     """The form less its part u(x) + u(y) + constant, or None if its terms in x and in y differ."""
     on_x, on_y, mixed = (on_side(form, key) for key in ("x", "y", "xy"))
     return mixed if is_identical(on_x, swapped(on_y, region)).proved else None
 
 
-def _extra(claim: Claim, mixed: Form) -> str:
+def _extra(claim: PsdClaim, mixed: Form) -> str:
     rest = claim.form - mixed
     if not rest:
         return ""
     return f", plus {'terms $u(x) + u(y)$' if sides(rest) else 'a constant'}"
 
 
-def by_additive_terms(claim: Claim) -> Fact | None:
+def by_additive_terms(claim: PsdClaim) -> Fact | None:
     if (mixed := mixed_part(claim.form, claim.region)) is None or mixed:
         return None
     return claim.holds(
@@ -41,13 +41,13 @@ def by_additive_terms(claim: Claim) -> Fact | None:
     )
 
 
-def by_concave_function(claim: Claim) -> Fact | None:
+def by_concave_function(claim: PsdClaim) -> Fact | None:
     """A power between 0 and 1, or the logarithm, of a conditionally negative kernel."""
     match claim.form.ordered:
         case [(((part, p),), 1)] if part.name == "log" and p == 1:
             for scaled, divisor in rescalings(part.args[0], claim.region):
                 if _is_separable(divisor) and (inner := claim.positive_negative(scaled)):
-                    extra = "" if divisor == ONE else ", plus terms $u(x) + u(y)$"
+                    extra = "" if divisor == FORM_ONE else ", plus terms $u(x) + u(y)$"
                     reason = rf"it is $\log @0${extra}. The logarithm keeps this property, as $@0 > 0$."
                     separation = separation_from([inner], _CONCAVE)
                     return claim.holds("Bernstein function", reason, inner, separation=separation)
@@ -60,7 +60,7 @@ def _is_separable(divisor: Form) -> bool:
     return not by_side(divisor.ordered[0][0])["xy"]
 
 
-def _as_power(claim: Claim, part: Atom, p: Rational) -> Fact | None:
+def _as_power(claim: PsdClaim, part: Atom, p: Rational) -> Fact | None:
     region, inner = claim.region, part.args[0]
     exponent = part.args[1] if part.name == "pow" else constant(p)
     if sides(exponent):
@@ -71,7 +71,7 @@ def _as_power(claim: Claim, part: Atom, p: Rational) -> Fact | None:
     for base, share in choices:
         attempt, above_zero = claim.afresh(), SideConditions()
         given = attempt.given
-        if not (given.nonnegative(share, region) and given.nonnegative(ONE - share, region)):
+        if not (given.nonnegative(share, region) and given.nonnegative(FORM_ONE - share, region)):
             continue
         fact = claim.negative(base)
         if fact and given.nonnegative(on_diagonal(base, region), region, r"$@0(x,x) \ge 0$"):
@@ -83,20 +83,20 @@ def _as_power(claim: Claim, part: Atom, p: Rational) -> Fact | None:
     return None
 
 
-def rescalings(form: Form, region: Region) -> Iterator[tuple[Form, Form]]:
+def rescalings(form: Form, region: FeasibleSet) -> Iterator[tuple[Form, Form]]:
     """The form over a positive monomial, with that monomial: cosh(x − y) is additive once times eˣeʸ."""
-    yield form, ONE
+    yield form, FORM_ONE
     divisors = []
     for monomial, _ in form.ordered[:6]:
         on_x = term(by_side(monomial)["x"])
         divisors.append(on_x * swapped(on_x, region))
-        divisors += [term(monomial)] * bool(by_side(monomial)["xy"])
+        divisors += [term(monomial)] if by_side(monomial)["xy"] else []
     for divisor in dict.fromkeys(divisors):
-        if len(divisor.terms) == 1 and divisor != ONE and is_positive(divisor, region).proved:
+        if len(divisor.terms) == 1 and divisor != FORM_ONE and is_positive(divisor, region).proved:
             yield form * power(divisor, -1, region), divisor
 
 
-def by_negative_terms(claim: Claim) -> Fact | None:
+def by_negative_terms(claim: PsdClaim) -> Fact | None:
     """Concave terms with weights ≥ 0, less a PSD kernel, plus u(x) + u(y)."""
     if not (mixed := mixed_part(claim.form, claim.region)):
         return None
@@ -114,7 +114,7 @@ def by_negative_terms(claim: Claim) -> Fact | None:
         return None
     added = f"a multiple $\\ge 0$ of ${joined(len(concave), ',')}$" if concave else ""
     added = added.replace("a multiple", "a sum of multiples") if len(concave) > 1 else added
-    less = f"{', less ' if concave else 'minus '}the PSD kernel $@{len(concave)}$" * bool(taken)
+    less = f"{', less ' if concave else 'minus '}the PSD kernel $@{len(concave)}$" if taken else ""
     reason = f"it is {added}{less}{_extra(claim, mixed)}."
     if claim.form != mixed:
         reason += r" The last part gives 0 when $\sum_i c_i = 0$."
@@ -138,7 +138,7 @@ def _may_be_concave(part: Atom, p: Rational) -> bool:
     return part.name in ("log", "pow", "abs", "base") and p > 0
 
 
-def by_division(claim: Claim) -> Fact | None:
+def by_division(claim: PsdClaim) -> Fact | None:
     """Polynomial division: ψ/(1 + ψ) is 1 − 1/(1 + ψ), and (x − y)²/(x + y) is x + y − 4xy/(x + y)."""
     form = claim.form
     for part in form.atoms if claim.detours < 2 else ():

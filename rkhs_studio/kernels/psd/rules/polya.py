@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, term
+from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, term
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import differentiated
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
@@ -15,7 +15,7 @@ from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.algebra.signs import is_nonnegative
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import all_of
-from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.claim import PsdClaim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 from rkhs_studio.kernels.psd.rules.radial import POSITIVE_SPECTRUM, RADIUS, Piece, Radial, at
@@ -28,7 +28,7 @@ def _descent(piece: Piece) -> Form:
     return differentiated(piece.form, T, piece.region) * term([(RADIUS.atoms[0], -1)], -1)
 
 
-def _introduction(claim: Claim, profile: Form) -> str:
+def _introduction(claim: PsdClaim, profile: Form) -> str:
     size = "|x-y|" if claim.region.dimension == 1 else r"\Vert x-y \Vert"
     return rf"it is $\varphi({size})$ with $\varphi(r) = {claim.shown(profile, 'r')}$"
 
@@ -36,34 +36,34 @@ def _introduction(claim: Claim, profile: Form) -> str:
 def _askey_power(piece: Piece, given: SideConditions) -> Fraction | None:
     """ν, if the piece is c·(1 − r/b)^ν with c > 0, where b is its end."""
     assert piece.stop is not None
-    height = at(piece.form, ZERO)
+    height = at(piece.form, FORM_ZERO)
     if not given.positive(height, ANYWHERE):
         return None
-    slope = at(differentiated(piece.form, T, piece.region), ZERO)
+    slope = at(differentiated(piece.form, T, piece.region), FORM_ZERO)
     exponent = (-slope * piece.stop * power(height, -1, ANYWHERE)).rational
     if exponent is None:
         return None
-    model = power(ONE - RADIUS * power(piece.stop, -1, ANYWHERE), exponent, piece.region) * height
+    model = power(FORM_ONE - RADIUS * power(piece.stop, -1, ANYWHERE), exponent, piece.region) * height
     return exponent if is_identical(model, piece.form).proved else None
 
 
-def by_truncated_power(claim: Claim, found: Radial) -> Fact | None:
+def by_truncated_power(claim: PsdClaim, radial: Radial) -> Fact | None:
     """Askey's theorem. Wendland's functions lead to it: φ is PSD on Rᵈ if −φ′(r)/r is on Rᵈ⁺²."""
-    if len(found.pieces) != 2 or found.pieces[1].form:
+    if len(radial.pieces) != 2 or radial.pieces[1].form:
         return None
-    piece = found.pieces[0]
+    piece = radial.pieces[0]
     for descents in range(6):
         claim = claim.afresh()
-        dimension, exponent = found.dimension + 2 * descents, _askey_power(piece, claim.given)
+        dimension, exponent = radial.dimension + 2 * descents, _askey_power(piece, claim.given)
         if exponent is not None and 2 * exponent >= dimension + 1:
             assert piece.stop is not None
-            truncated = rf"\max(0, 1 - r/b)^{{{claim.shown(ONE * exponent)}}}"
+            truncated = rf"\max(0, 1 - r/b)^{{{claim.shown(FORM_ONE * exponent)}}}"
             reason = (
                 rf"a positive multiple of ${truncated}$ with $b = {claim.shown(piece.stop)}$, which is "
                 rf"PSD on $\mathbb{{R}}^{{d}}$ for $d = {dimension}$, as its power is at least $(d+1)/2$."
             )
             if descents:
-                times = f", taken {descents} times," * (descents > 1)
+                times = f", taken {descents} times," if descents > 1 else ""
                 reason = (
                     rf"{_introduction(claim, piece.form)} for $r < b$, and 0 beyond. The step to "
                     rf"$-\varphi'(r)/r${times} "
@@ -74,24 +74,24 @@ def by_truncated_power(claim: Claim, found: Radial) -> Fact | None:
             why = f"it is continuous and not 0, with a bounded support. So {POSITIVE_SPECTRUM}"
             return claim.holds("Askey's theorem", reason, strictness=Argument(why))
         piece = replace(piece, form=_descent(piece))
-        if not is_polynomial(piece.form) or at(piece.form, found.pieces[1].start):
+        if not is_polynomial(piece.form) or at(piece.form, radial.pieces[1].start):
             return None
     return None
 
 
-def by_convexity(claim: Claim, found: Radial) -> Fact | None:
+def by_convexity(claim: PsdClaim, radial: Radial) -> Fact | None:
     """φ ≥ 0 is a mixture of the overlaps of two balls in R²ˡ⁺¹ if −φ′(√s) is l + 1 times monotone.
 
     That is Pólya's criterion for l = 0, and Gneiting's for more dimensions.
     """
-    if found.dimension > _MOST_DIMENSIONS:
+    if radial.dimension > _MOST_DIMENSIONS:
         return None
-    at(found.pieces[0].form, ZERO)  # This raises `Undefined` for a pole at 0.
-    given, last = claim.given, found.pieces[-1]
+    at(radial.pieces[0].form, FORM_ZERO)  # This raises `Undefined` for a pole at 0.
+    given, last = claim.given, radial.pieces[-1]
     if not given.nonnegative(last.form, last.region, r"$\varphi \ge 0$ far out"):
         return None
-    order = found.dimension // 2
-    pieces = [replace(piece, form=-differentiated(piece.form, T, piece.region)) for piece in found.pieces]
+    order = radial.dimension // 2
+    pieces = [replace(piece, form=-differentiated(piece.form, T, piece.region)) for piece in radial.pieces]
     strictness, falling = None, SideConditions()
     if falling.positive(pieces[0].form, pieces[0].region, r"$\varphi' < 0$ near 0"):
         why = rf"$\varphi$ is not constant, so the mixture is not empty, and {POSITIVE_SPECTRUM}"
@@ -110,11 +110,11 @@ def by_convexity(claim: Claim, found: Radial) -> Fact | None:
             if j == order:
                 answer = is_nonnegative(drop, ANYWHERE).saying(f"${name}$ does not jump up at $r = {joint}$")
             else:
-                answer = is_identical(drop, ZERO).saying(f"${name}$ does not jump at $r = {joint}$")
+                answer = is_identical(drop, FORM_ZERO).saying(f"${name}$ does not jump at $r = {joint}$")
             if not given.check(answer):
                 return None
         pieces = [replace(piece, form=_descent(piece)) for piece in pieces] if j <= order else pieces
-    start = _introduction(claim, found.profile)
+    start = _introduction(claim, radial.profile)
     if not order:
         reason = (
             rf"{start}, which is continuous, $\ge 0$, falling and convex for $r > 0$: a mixture of triangles."

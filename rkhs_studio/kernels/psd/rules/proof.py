@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from rkhs_studio.calculus.algebra.display import is_short, shown
 from rkhs_studio.calculus.algebra.form import Form
-from rkhs_studio.calculus.algebra.region import Region, side_of
+from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.formula.tree import Node, variables
@@ -50,7 +50,7 @@ class Fact:
     """
 
     subject: Form | Node
-    region: Region
+    region: FeasibleSet
     rule: str
     reason: str
     premises: tuple[Fact, ...] = ()

@@ -6,8 +6,8 @@ from typing import Literal
 
 from rkhs_studio.calculus.algebra.factoring import is_identical
 from rkhs_studio.calculus.algebra.normal import normal, swapped
-from rkhs_studio.calculus.algebra.region import Region, region_of
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, budget
+from rkhs_studio.calculus.algebra.region import FeasibleSet, region_of
+from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import Domain, FiniteSet
 from rkhs_studio.formula.tree import Node
@@ -62,7 +62,7 @@ _NEGATIVE: tuple[Rule, ...] = (
 )
 
 
-def psd_fact(tree: Node, region: Region) -> Fact | None:
+def psd_fact(tree: Node, region: FeasibleSet) -> Fact | None:
     """That a tree has a value or a limit throughout a region, and is PSD. The caller sets the budget."""
     return TreeProver(Prover(_POSITIVE, _NEGATIVE, is_plainly_indefinite)).psd(tree, region)
 
@@ -78,19 +78,22 @@ def derive(
     screen = is_plainly_indefinite if is_screened else None  # Saves time only.
     prover = TreeProver(Prover(_POSITIVE, _NEGATIVE, screen))
     steps, region, fact = seconds * SECOND, region_of(domain), None
-    with budget(math.inf):
-        with suppress(OutOfBudget, RecursionError), budget(steps):
+    with step_limit(math.inf):
+        with suppress(OutOfBudget, RecursionError), step_limit(steps):
             fact = prover.psd(tree, region)
         if fact and not about_strictness:
             return _proof(tree, domain, steps_of(fact), None)
         if fact and fact.rule == "Sum" and domain.dimension == 1 and not fact.is_strict:
-            with suppress(OutOfBudget, Intractable), budget(steps / 20):  # As 1 + min(x, y) is, taken whole.
+            with (
+                suppress(OutOfBudget, Intractable),
+                step_limit(steps / 20),
+            ):  # As 1 + min(x, y) is, taken whole.
                 whole = prover.whole(tree, region)
                 fact = whole if whole and whole.is_strict else fact
         if fact and fact.is_strict and len(fact.coordinates) == domain.dimension:
             return _proof(tree, domain, steps_of(fact, with_strictness=True), True)
         written = steps_of(fact) if fact else ()
-        with suppress(OutOfBudget), budget(steps):
+        with suppress(OutOfBudget), step_limit(steps):
             if isinstance(domain, FiniteSet):
                 return _on_finite_set(tree, domain, written)
             if fact:

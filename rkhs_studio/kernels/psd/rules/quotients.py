@@ -7,9 +7,9 @@ from fractions import Fraction
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical, together
 from rkhs_studio.calculus.algebra.form import (
+    FORM_ONE,
+    FORM_ZERO,
     HALF,
-    ONE,
-    ZERO,
     Monomial,
     atom,
     exponent_of,
@@ -24,12 +24,12 @@ from rkhs_studio.calculus.algebra.profiles import coordinates_of
 from rkhs_studio.calculus.algebra.separable import sides
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.tree import INFINITY
-from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, Claim
+from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, PsdClaim
 from rkhs_studio.kernels.psd.rules.negative import mixed_part
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 
 
-def by_common_denominator(claim: Claim) -> Fact | None:
+def by_common_denominator(claim: PsdClaim) -> Fact | None:
     """1/s − 1/(1 + s) is one term, and (1 − xy)(1 + xy) below the line is one sum."""
     outside, top = together(claim.form)
     if len(top.terms) != 1 or claim.detours > MAX_DETOURS + 2:
@@ -46,7 +46,7 @@ def by_common_denominator(claim: Claim) -> Fact | None:
     return _by_merged_sums(claim, monomial, value)
 
 
-def _by_merged_sums(claim: Claim, monomial: Monomial, value: Fraction) -> Fact | None:
+def _by_merged_sums(claim: PsdClaim, monomial: Monomial, value: Fraction) -> Fact | None:
     below = [(part, p) for part, p in monomial if part.name == "base" and p < 0 and sides(part) == "xy"]
     if len(below) < 2 or len({p for _, p in below}) > 1:
         return None
@@ -56,7 +56,7 @@ def _by_merged_sums(claim: Claim, monomial: Monomial, value: Fraction) -> Fact |
     )
 
 
-def by_complete_monotonicity(claim: Claim) -> Fact | None:
+def by_complete_monotonicity(claim: PsdClaim) -> Fact | None:
     """f(x + y) is PSD if f ≥ 0 out to infinity and −f′(x + y) is PSD there."""
     form, x, y = claim.form, variable("x1"), variable("y1")
     axis = replace(claim.region.axis("x1"), stop=INFINITY, has_stop=False, is_whole=False)
@@ -85,7 +85,7 @@ def by_complete_monotonicity(claim: Claim) -> Fact | None:
     return claim.holds("Mixture", reason, inner, strictness=strictness)
 
 
-def by_varying_width(claim: Claim) -> Fact | None:
+def by_varying_width(claim: PsdClaim) -> Fact | None:
     """Gibbs's kernel: exp(−a‖x − y‖²/s)/s^p with s = u(x) + u(y) > 0 is PSD on Rᵈ for p ≥ d/2."""
     if len(claim.form.terms) != 1 or claim.form.ordered[0][1] != 1:
         return None
@@ -97,10 +97,10 @@ def by_varying_width(claim: Claim) -> Fact | None:
     terms = exponent_of(monomial).ordered
     gaps = total(term([*factors, (others[0][0], 1)], value) for factors, value in terms)
     named = coordinates_of(gaps)
-    if not named or 2 * p < len(named) or mixed_part(spread, region) != ZERO:
+    if not named or 2 * p < len(named) or mixed_part(spread, region) != FORM_ZERO:
         return None
     squared = total((variable(f"x{i}") - variable(f"y{i}")) ** 2 for i in named)
-    rate = -substituted(gaps, dict.fromkeys(squared.variables, ZERO) | {f"x{named[0]}": ONE})
+    rate = -substituted(gaps, dict.fromkeys(squared.variables, FORM_ZERO) | {f"x{named[0]}": FORM_ONE})
     if not (claim.given.positive(rate, region) and is_identical(gaps, -rate * squared).proved):
         return None
     if not claim.given.positive(on_diagonal(spread, region), region, "$u > 0$"):

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ZERO, Form, term, total, variable
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, term, total, variable
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import substituted
 from rkhs_studio.calculus.algebra.profiles import T
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region
-from rkhs_studio.calculus.algebra.signs import is_nonzero, is_positive, side
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet
+from rkhs_studio.calculus.algebra.signs import is_nonzero, is_positive, weak_sign
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Undefined
 from rkhs_studio.formula.domains import Axis, value_of
@@ -32,7 +32,7 @@ class Piece:
     form: Form
     start: Form
     stop: Form | None
-    region: Region
+    region: FeasibleSet
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _root(switch: Form) -> Form | None:
 
 
 def _piece(profile: Form, start: Form, stop: Form | None, positives: list[Form]) -> Piece:
-    region = Region({T: Axis(to_tree(start), INFINITY if stop is None else to_tree(stop), False, False)})
+    region = FeasibleSet({T: Axis(to_tree(start), INFINITY if stop is None else to_tree(stop), False, False)})
     region = region.assuming(RADIUS - start, True)
     region = region if stop is None else region.assuming(stop - RADIUS, True)
     for form in filter(None, positives):
@@ -89,10 +89,10 @@ def in_pieces(profile: Form, dimension: int) -> Radial | None:
     if not all(is_positive(right - left, ANYWHERE).proved for left, right in pairwise(joints)):
         return None
     pieces = []
-    for i, (start, stop) in enumerate(zip([ZERO, *joints], [*joints, None], strict=True)):
+    for i, (start, stop) in enumerate(zip([FORM_ZERO, *joints], [*joints, None], strict=True)):
         # A switch has its sign at 0 up to its root, and the other sign beyond.
         positives = [
-            switch * side(at(switch, ZERO), ANYWHERE) * (-1 if root in joints[:i] else 1)
+            switch * weak_sign(at(switch, FORM_ZERO), ANYWHERE) * (-1 if root in joints[:i] else 1)
             for switch, root in roots.items()
         ]
         pieces.append(_piece(profile, start, stop, positives))

@@ -4,7 +4,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 from rkhs_studio.calculus.algebra.form import BOUND, Form
-from rkhs_studio.calculus.algebra.region import Region, side_of
+from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.floats import raw_values
@@ -19,7 +19,7 @@ def _spread(axis: Axis, row: int) -> Vector:
     return np.asarray(values.round() if axis.is_whole else values)
 
 
-def is_plainly_indefinite(form: Form, region: Region) -> bool:
+def is_plainly_indefinite(form: Form, region: FeasibleSet) -> bool:
     if len(form.variables) > 24 or region.facts or any(part.name in BOUND for part in form.walk()):
         return False
     points = np.array([_spread(region.axis(f"x{i + 1}"), i) for i in range(region.dimension)])

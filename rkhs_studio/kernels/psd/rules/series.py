@@ -8,8 +8,8 @@ from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.display import shown
 from rkhs_studio.calculus.algebra.factoring import is_identical, least_powers
 from rkhs_studio.calculus.algebra.form import (
-    ONE,
-    ZERO,
+    FORM_ONE,
+    FORM_ZERO,
     Atom,
     Form,
     Monomial,
@@ -22,13 +22,13 @@ from rkhs_studio.calculus.algebra.functions import exponential
 from rkhs_studio.calculus.algebra.normal import differentiated, on_diagonal, substituted
 from rkhs_studio.calculus.algebra.profiles import T, dot_product, dot_profile
 from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import Region, interior, interval
+from rkhs_studio.calculus.algebra.region import FeasibleSet, interior, interval
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.claim import PsdClaim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Fact
 
@@ -36,14 +36,14 @@ _VARIABLE = variable(T)
 _MAX_DERIVATIVES = 6
 
 
-def reaches(kernel: Form, region: Region) -> Iterator[Axis]:
+def reaches(kernel: Form, region: FeasibleSet) -> Iterator[Axis]:
     """Intervals about 0 that hold a PSD kernel's values. By Cauchy–Schwarz, its diagonal tells."""
     diagonal = on_diagonal(kernel, region)
     _, high, _, has_high = range_of(diagonal, region)
     if high > 0:
         yield interval(-high, high, has_high, has_high)
-    if high >= 1 and is_nonnegative(ONE - diagonal, region).proved:
-        is_closed = not is_positive(ONE - diagonal, region).proved
+    if high >= 1 and is_nonnegative(FORM_ONE - diagonal, region).proved:
+        is_closed = not is_positive(FORM_ONE - diagonal, region).proved
         yield interval(-1, 1, is_closed, is_closed)
 
 
@@ -60,7 +60,7 @@ def series_fact(
         return None
     derivative = function
     for _ in range(divisor):
-        if not is_identical(_at_zero(derivative, inside), ZERO).proved:
+        if not is_identical(_at_zero(derivative, inside), FORM_ZERO).proved:
             return None
         derivative = differentiated(derivative, T, inside)
     text = shown(function * term([(_VARIABLE.atoms[0], -divisor)]), inner.region)
@@ -71,7 +71,7 @@ def series_fact(
     return Fact(subject, inner.region, "Power series", reason, (inner,), given)
 
 
-def by_series_in_dot_product(claim: Claim) -> Fact | None:
+def by_series_in_dot_product(claim: PsdClaim) -> Fact | None:
     if (profile := dot_profile(claim.form, claim.region)) is None:
         return None
     dot = dot_product(claim.form)
@@ -88,11 +88,11 @@ def by_series_in_dot_product(claim: Claim) -> Fact | None:
     return None
 
 
-def _at_zero(function: Form, region: Region) -> Form:
-    return substituted(function, {T: ZERO}, region)
+def _at_zero(function: Form, region: FeasibleSet) -> Form:
+    return substituted(function, {T: FORM_ZERO}, region)
 
 
-def _is_absolutely_monotone(function: Form, region: Region, derivatives: int) -> bool:
+def _is_absolutely_monotone(function: Form, region: FeasibleSet, derivatives: int) -> bool:
     """Whether f is, on the open interval, the sum of a power series with coefficients ≥ 0."""
     if any(part.name == "abs" and T in part.variables for part in function.walk()):
         return False
@@ -105,11 +105,11 @@ def _is_absolutely_monotone(function: Form, region: Region, derivatives: int) ->
     )
 
 
-def _rises_monotonely(function: Form, region: Region) -> bool:
+def _rises_monotonely(function: Form, region: FeasibleSet) -> bool:
     return _is_absolutely_monotone(function - _at_zero(function, region), region, 2)
 
 
-def _without_mirrored(function: Form, region: Region) -> Form:
+def _without_mirrored(function: Form, region: FeasibleSet) -> Form:
     """Drops b·exp(−E) beside a·exp(E) with a ≥ |b|: together they are a sum of cosh E and sinh E."""
     for monomial, value in function.ordered:
         exponent = exponent_of(tuple(factor for factor in monomial if T in factor[0].variables))
@@ -120,7 +120,7 @@ def _without_mirrored(function: Form, region: Region) -> Form:
     return function
 
 
-def _is_monotone_term(monomial: Monomial, value: Fraction, region: Region) -> bool:
+def _is_monotone_term(monomial: Monomial, value: Fraction, region: FeasibleSet) -> bool:
     moving = tuple(factor for factor in monomial if T in factor[0].variables)
     weight, exponent = (
         term([factor for factor in monomial if factor not in moving], value),
@@ -133,7 +133,7 @@ def _is_monotone_term(monomial: Monomial, value: Fraction, region: Region) -> bo
     )
 
 
-def _is_monotone_power(part: Atom, p: Rational, region: Region) -> bool:
+def _is_monotone_power(part: Atom, p: Rational, region: FeasibleSet) -> bool:
     is_count = isinstance(p, int) and p > 0
     if not part.args:
         return is_count

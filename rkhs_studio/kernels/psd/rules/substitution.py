@@ -9,21 +9,21 @@ from rkhs_studio.calculus.algebra.form import BOUND, Form, Monomial, applied, pr
 from rkhs_studio.calculus.algebra.functions import apply, power
 from rkhs_studio.calculus.algebra.normal import substituted, swapped
 from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import Region, interval, side_of
+from rkhs_studio.calculus.algebra.region import FeasibleSet, interval, side_of
 from rkhs_studio.calculus.algebra.separable import by_side, on_side, sides
 from rkhs_studio.calculus.algebra.signs import is_whole, signs
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.monotonicity import is_injective
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.psd.rules.claim import Claim
+from rkhs_studio.kernels.psd.rules.claim import PsdClaim
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, named_coordinates
 
 _NEW = {"x": "u'", "y": "v'"}
 
 
-def separation_by(functions: Iterable[Form], region: Region, reason: str) -> Argument | None:
+def separation_by(functions: Iterable[Form], region: FeasibleSet, reason: str) -> Argument | None:
     """For a kernel that separates points at which one of these functions of x differs.
 
     A function counts if it names one coordinate, and is strictly monotone in it.
@@ -40,24 +40,24 @@ def separation_by(functions: Iterable[Form], region: Region, reason: str) -> Arg
     return Argument(reason, conditions=given, coordinates=frozenset(coordinates)) if coordinates else None
 
 
-def strictness_by(function: Form, subject: Form | Node, region: Region, reason: str) -> Argument | None:
+def strictness_by(function: Form, subject: Form | Node, region: FeasibleSet, reason: str) -> Argument | None:
     """For a kernel that is strictly PSD on points at which this function of x has distinct values."""
     argument = separation_by([function], region, reason)
     return argument if argument and argument.coordinates >= named_coordinates(subject) else None
 
 
-def image_of(function: Form, region: Region) -> Axis:
+def image_of(function: Form, region: FeasibleSet) -> Axis:
     """An axis that holds the function's values."""
     if (part := function.as_atom) and not part.args:
         return region.axis(part.name)
     (low, has_low), (high, has_high) = range_of(function, region).ends
-    found = signs(function, region)
-    if -1 not in found and low <= 0:
-        low, has_low = 0, 0 in found
+    possible = signs(function, region)
+    if -1 not in possible and low <= 0:
+        low, has_low = 0, 0 in possible
     return replace(interval(low, high, has_low, has_high), is_whole=is_whole(function, region).proved)
 
 
-def pulled_back(subject: Form | Node, region: Region, function: Form, inner: Fact, text: str) -> Fact:
+def pulled_back(subject: Form | Node, region: FeasibleSet, function: Form, inner: Fact, text: str) -> Fact:
     strictness = separation = None
     if inner.is_strict:
         strictness = strictness_by(function, subject, region, "$@0$ is so, and $u$ is one-to-one.")
@@ -77,7 +77,7 @@ def pulled_back(subject: Form | Node, region: Region, function: Form, inner: Fac
     )
 
 
-def _candidates(form: Form, region: Region) -> Iterator[Form]:
+def _candidates(form: Form, region: FeasibleSet) -> Iterator[Form]:
     """The parts in x alone of the arguments of the form's mixed atoms."""
     if region.dimension > 1 and len(named := named_coordinates(form)) == 1:
         yield variable(f"x{min(named)}")
@@ -88,7 +88,7 @@ def _candidates(form: Form, region: Region) -> Iterator[Form]:
                 yield on_x * (1 / unit(on_x))
 
 
-def _rewritten(form: Form, function: Form, side: str, region: Region) -> Form:
+def _rewritten(form: Form, function: Form, side: str, region: FeasibleSet) -> Form:
     """The form, with the new variable in place of the function wherever its first term stands."""
     first, value = function.ordered[0]
     solved = (variable(_NEW[side]) - function + Form({first: value})) * (1 / value)
@@ -99,19 +99,19 @@ def _rewritten(form: Form, function: Form, side: str, region: Region) -> Form:
         if count >= 1 and count == int(count):
             rest = term([*monomial, *((part, -p * int(count)) for part, p in first)])
             return _rewritten(rest, function, side, region) * solved ** int(count)
-        found = []
+        forms = []
         for part, p in monomial:
             if side in sides(part) and part.args and part.name not in (*BOUND, "where"):
                 args = tuple(_rewritten(arg, function, side, region) for arg in part.args)
-                found.append(power(apply(part.name, args, region), p, region))
+                forms.append(power(apply(part.name, args, region), p, region))
             else:
-                found.append(power(applied(part.name, *part.args), p, region))
-        return product(found)
+                forms.append(power(applied(part.name, *part.args), p, region))
+        return product(forms)
 
     return total(of_term(monomial) * share for monomial, share in form.terms.items())
 
 
-def by_change_of_variable(claim: Claim) -> Fact | None:
+def by_change_of_variable(claim: PsdClaim) -> Fact | None:
     form, region = claim.form, claim.region
     for function in list(dict.fromkeys(_candidates(form, region)))[:4]:
         if region.dimension == 1 and function == variable("x1"):  # Saves time only.

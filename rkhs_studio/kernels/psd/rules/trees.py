@@ -12,10 +12,10 @@ from itertools import takewhile
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.division import cancelled
 from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import ONE, ZERO, variable
+from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, variable
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.algebra.profiles import T
-from rkhs_studio.calculus.algebra.region import Region, side_of, whole_space
+from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of, whole_space
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.formula import tree
@@ -33,12 +33,12 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
-from rkhs_studio.kernels.psd.rules.claim import Claim, Prover, proved_in_groups
+from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim, proved_in_groups
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of, sum_of
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length, is_total
+from rkhs_studio.kernels.psd.rules.definedness import DefinednessRules
 from rkhs_studio.kernels.psd.rules.differences import by_loewner, by_mean_slope
 from rkhs_studio.kernels.psd.rules.distance import by_typed_distance, profile_tree
-from rkhs_studio.kernels.psd.rules.excuses import DefinednessRules
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, named_coordinates
 from rkhs_studio.kernels.psd.rules.series import reaches, series_fact
 from rkhs_studio.kernels.psd.rules.substitution import pulled_back
@@ -59,7 +59,7 @@ def _parts(node: Node) -> tuple[str, list[Node]]:
     name = "add" if isinstance(node, Call) and node.name == "add" else "mul"
     every = list(children(node) if name == "add" else tree_factors(node))
     plain = [part for part in every if not _is_mixed(part)]
-    return name, [call(name, *plain)] * bool(plain) + [part for part in every if _is_mixed(part)]
+    return name, ([call(name, *plain)] if plain else []) + [part for part in every if _is_mixed(part)]
 
 
 def _groupings(node: Node, factors: list[Node], dimension: int) -> Iterator[list[Node]]:
@@ -97,18 +97,18 @@ def _is_plain(node: Node) -> bool:
     return isinstance(node, Number | Symbol)
 
 
-_Way = Callable[[Node, Region], Fact | None]
+_Way = Callable[[Node, FeasibleSet], Fact | None]
 _JOINED = {"add": sum_of, "mul": product_of}
 
 
 @dataclass
 class TreeProver:
     prover: Prover
-    settled: dict[tuple[Node, Region], Fact | None] = field(default_factory=dict)
+    settled: dict[tuple[Node, FeasibleSet], Fact | None] = field(default_factory=dict)
     #: The facts whose trees may have only a limit at some pair of points.
     by_limits: set[Fact] = field(default_factory=set)
 
-    def psd(self, node: Node, region: Region) -> Fact | None:
+    def psd(self, node: Node, region: FeasibleSet) -> Fact | None:
         if (node, region) not in self.settled:
             self.settled[node, region] = None
             first: list[_Way] = [self._by_parts, partial(by_typed_distance, self.prover)]
@@ -138,12 +138,12 @@ class TreeProver:
             self.by_limits.add(fact)
         return fact not in self.by_limits or not _has_step(node)
 
-    def _noting_limit(self, node: Node, region: Region, fact: Fact | None) -> Fact | None:
+    def _noting_limit(self, node: Node, region: FeasibleSet, fact: Fact | None) -> Fact | None:
         if fact and not is_defined(node, region).proved:
             self.by_limits.add(fact)
         return fact
 
-    def _on_one_axis(self, node: Node, region: Region) -> Fact | None:
+    def _on_one_axis(self, node: Node, region: FeasibleSet) -> Fact | None:
         if region.dimension == 1 or _is_plain(node):  # Saves time only.
             return None
         if len(named := named_coordinates(node)) != 1:
@@ -153,11 +153,11 @@ class TreeProver:
         inner = self.psd(renamed, region.with_line(region.axis(f"x{i}")))
         return pulled_back(node, region, variable(f"x{i}"), inner, f"x_{{{i}}}") if inner else None
 
-    def _by_parts(self, node: Node, region: Region) -> Fact | None:
+    def _by_parts(self, node: Node, region: FeasibleSet) -> Fact | None:
         match node:
             case Call("pow", (base, Number(count))) if count.denominator == 1 and count > 0:
                 inner = self.psd(base, region)
-                return power_of(node, inner, ONE * count, region) if inner else None
+                return power_of(node, inner, FORM_ONE * count, region) if inner else None
         name, parts = _parts(node)
         if len(parts) < 2 or _is_plain(node):  # Saves time only.
             return None
@@ -167,7 +167,7 @@ class TreeProver:
                 return _JOINED[name](node, region, list(filter(None, facts)))
         return None
 
-    def _by_groups(self, node: Node, region: Region) -> Fact | None:
+    def _by_groups(self, node: Node, region: FeasibleSet) -> Fact | None:
         name, parts = _parts(node)
         if name == "add":
             parts = list(children(node))
@@ -176,31 +176,31 @@ class TreeProver:
         facts = proved_in_groups(parts, lambda group: self.psd(call(name, *group), region))
         return _JOINED[name](node, region, facts) if facts else None
 
-    def whole(self, node: Node, region: Region) -> Fact | None:
-        excuses = DefinednessRules(self.prover)
-        has_values = is_defined(node, region, excuses)
-        if not has_values.proved or (excuses.took_limit and not cannot_jump(node)):
+    def whole(self, node: Node, region: FeasibleSet) -> Fact | None:
+        definedness = DefinednessRules(self.prover)
+        has_values = is_defined(node, region, definedness)
+        if not has_values.proved or (definedness.took_limit and not cannot_jump(node)):
             return None
         form = normal(node, region)
-        fact = self.prover.settle(Claim(self.prover, form, region))
-        if not fact and not excuses.took_limit:
+        fact = self.prover.settle(PsdClaim(self.prover, form, region))
+        if not fact and not definedness.took_limit:
             # On a small domain a formula can lose what makes it known, as max(0, 1 − r) does its cut.
             space = whole_space(region.dimension)
             if is_defined(node, space).proved and (wider := normal(node, space)) != form:
-                fact = self.prover.settle(Claim(self.prover, wider, space))
+                fact = self.prover.settle(PsdClaim(self.prover, wider, space))
         if not fact:
             return None
-        if excuses.is_off_diagonal:
+        if definedness.is_off_diagonal:
             fact = replace(fact, strictness=None, separation=None)
         if is_total(node):
             return fact
-        said = f"$@$ has a value{' or a limit' if excuses.took_limit else ''} at every pair of points"
+        said = f"$@$ has a value{' or a limit' if definedness.took_limit else ''} at every pair of points"
         fact = replace(fact, conditions=[*fact.conditions, has_values.saying(said)])
-        if excuses.took_limit:
+        if definedness.took_limit:
             self.by_limits.add(fact)
         return fact
 
-    def _by_series(self, node: Node, region: Region) -> Fact | None:
+    def _by_series(self, node: Node, region: FeasibleSet) -> Fact | None:
         """The tree as a function of one of its parts, the smallest first."""
         path = [node]
         while below := next((child for child in children(path[-1]) if _is_mixed(child)), None):
@@ -219,7 +219,7 @@ class TreeProver:
                     return fact
         return None
 
-    def _by_respelling(self, node: Node, region: Region) -> Fact | None:
+    def _by_respelling(self, node: Node, region: FeasibleSet) -> Fact | None:
         for respelled, how in (
             (cancelled, "the division leaves no remainder"),
             (_without_tanh, r"$\tanh = \sinh / \cosh$"),
@@ -237,7 +237,7 @@ class TreeProver:
                 return self._noting_limit(node, region, fact)
         return None
 
-    def _by_quotient(self, node: Node, region: Region) -> Fact | None:
+    def _by_quotient(self, node: Node, region: FeasibleSet) -> Fact | None:
         above, below = [], []
         for factor in tree_factors(node):
             if isinstance(factor, Call) and factor.name == "div" and _is_mixed(factor):
@@ -250,7 +250,7 @@ class TreeProver:
         fact = by_loewner(node, parts, region) or by_mean_slope(node, parts, region, self.psd)
         return self._noting_limit(node, region, fact)
 
-    def _by_limit(self, node: Node, region: Region) -> Fact | None:
+    def _by_limit(self, node: Node, region: FeasibleSet) -> Fact | None:
         """By Cauchy–Schwarz, k tends to 0 at an end at which k(x,x) does, as 2xy/(x + y) does at 0."""
         axis = replace(region.axis("x1"), is_whole=False)
         if region.dimension > 1 or not has_length(axis).proved:
@@ -264,7 +264,7 @@ class TreeProver:
         if not is_defined(to_tree(diagonal), region).proved:
             return None
         given, at_end = SideConditions(), substituted(diagonal, {"x1": normal(axis.start)}, region)
-        if not given.check(is_identical(at_end, ZERO).saying("$@0(x,x)$ tends to 0 at the left end")):
+        if not given.check(is_identical(at_end, FORM_ZERO).saying("$@0(x,x)$ tends to 0 at the left end")):
             return None
         reason = (
             f"it is $@0$ on ${opened.axis('x1').latex}$. By the Cauchy–Schwarz inequality, "

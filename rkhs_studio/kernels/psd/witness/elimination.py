@@ -67,17 +67,17 @@ def _with_zero_diagonal(original: Any, rest: Any, pivots: list[int], left: list[
 def _lifted(matrix: Any, pivots: list[int], given: dict[int, Value]) -> list[int] | None:
     """Completes the coefficients so that the form is least, and rounds them as coarsely as it allows."""
     kind, size = type(matrix), matrix.nrows()
-    found = dict(given)
+    coefficients = dict(given)
     if pivots:
         block = kind([[matrix[i, j] for j in pivots] for i in pivots])
         right = kind([[-sum(matrix[i, j] * c for j, c in given.items())] for i in pivots])
         try:
-            found |= zip(pivots, block.solve(right).entries(), strict=True)
+            coefficients |= zip(pivots, block.solve(right).entries(), strict=True)
         except ZeroDivisionError:
             return None
     exact = [
         balls.to_fraction(c.mid() if isinstance(c, arb) else c)
-        for c in (found.get(i, fmpq(0)) for i in range(size))
+        for c in (coefficients.get(i, fmpq(0)) for i in range(size))
     ]
     largest = max(map(abs, exact))
     for multiple in [*range(1, 21), *(10**k for k in range(2, 40)), *(10**k for k in range(40, 1200, 20))]:

@@ -10,12 +10,7 @@ from rkhs_studio.formula.domains import Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.psd.witness.certificate import (
-    Asymmetry,
-    Witness,
-    certified,
-    certified_asymmetry,
-)
+from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness, certified, certified_asymmetry
 from rkhs_studio.kernels.psd.witness.cost import ball_steps
 from rkhs_studio.kernels.psd.witness.elimination import Inertia, eliminate
 from rkhs_studio.kernels.referee.evaluation import exact_gram
@@ -37,11 +32,11 @@ def exact_inertia(
                 if balls.sign(rows[i][j] - rows[j][i]):
                     return Inertia(), certified_asymmetry(tree, points[j], points[i], bits)
             entries = [[rows[max(i, j)][min(i, j)] for j in range(size)] for i in range(size)]
-            found = eliminate(entries, is_exact=False)
-            if is_exact and not found.is_decided:
-                found = eliminate(entries, is_exact=True)
-        if found.direction:
-            return found, certified(tree, points, found.direction, 4 * bits)
-        if found.is_semidefinite:
-            return (found if is_symmetric or is_exact else Inertia()), None
-    return found, None
+            inertia = eliminate(entries, is_exact=False)
+            if is_exact and not inertia.is_decided:
+                inertia = eliminate(entries, is_exact=True)
+        if inertia.direction:
+            return inertia, certified(tree, points, inertia.direction, 4 * bits)
+        if inertia.is_semidefinite:
+            return (inertia if is_symmetric or is_exact else Inertia()), None
+    return inertia, None

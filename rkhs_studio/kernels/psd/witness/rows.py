@@ -20,8 +20,8 @@ _POOL = 20_000
 def refutation_among(tree: Node, points: Matrix) -> Refutation | None:
     for subset in _subsets(points):
         distinct = _point_set(np.unique(subset, axis=0))
-        if found := refutation(tree, *finite_gram(tree, distinct)):
-            return found
+        if refuted := refutation(tree, *finite_gram(tree, distinct)):
+            return refuted
     return None
 
 

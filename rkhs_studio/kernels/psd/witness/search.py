@@ -11,7 +11,7 @@ import numpy as np
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.region import ANYWHERE
-from rkhs_studio.calculus.budget import SECOND, OutOfBudget, budget, spend, spent
+from rkhs_studio.calculus.budget import SECOND, OutOfBudget, spend, spent, step_limit
 from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import pair_coordinates
@@ -28,15 +28,10 @@ from rkhs_studio.kernels.psd.witness.candidates import (
     simple_points,
     small_lattices,
 )
-from rkhs_studio.kernels.psd.witness.certificate import (
-    Asymmetry,
-    Witness,
-    certified,
-    certified_asymmetry,
-)
+from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness, certified, certified_asymmetry
 from rkhs_studio.kernels.psd.witness.cost import attempt_steps, mending_steps
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
-from rkhs_studio.kernels.psd.witness.shrink import guesses
+from rkhs_studio.kernels.psd.witness.shrink import small_witnesses
 from rkhs_studio.kernels.referee.evaluation import probes
 from rkhs_studio.progress import SILENT, Progress
 
@@ -45,7 +40,7 @@ _MAX_PRECISE = 48
 
 
 @dataclass
-class Search:
+class WitnessSearch:
     """One search of a domain. `sets` and `largest` say what it has tried, and `steps` at what cost."""
 
     tree: Node
@@ -69,11 +64,11 @@ class Search:
 
     def at_a_glance(self) -> Refutation | None:
         """Tries a few small sets. Raises `InputError` if the kernel has no value at two simple points."""
-        found = self._among_simple_points
+        refuted = self._among_simple_points
         for points in islice(small_lattices(self.domain), 1, 10, 4):
-            found = found or self._attempt(points)
-        self._glimpsed = found
-        return found
+            refuted = refuted or self._attempt(points)
+        self._glimpsed = refuted
+        return refuted
 
     def run(self, seconds: float, before_large_sets: Callable[[], None] = lambda: None) -> Refutation | None:
         """The smallest witness among the small sets, or else the first among the large ones."""
@@ -89,9 +84,9 @@ class Search:
             patience -= best is not None
             if isinstance(best, Asymmetry) or (best and _cost(best) <= (3, 3)) or not patience or is_over():
                 break
-            found = self._attempt(points)
-            if isinstance(found, Asymmetry) or (found and (not best or _cost(found) < _cost(best))):
-                best = found
+            refuted = self._attempt(points)
+            if isinstance(refuted, Asymmetry) or (refuted and (not best or _cost(refuted) < _cost(best))):
+                best = refuted
         best = best or self._at_the_ends()
         if not best:
             before_large_sets()
@@ -121,7 +116,7 @@ class Search:
             yield [points.exact(i) for i in range(min(len(points), _MAX_PRECISE))]
 
     def _in_high_precision(self, sets: Iterable[list[Point]], steps: float) -> Refutation | None:
-        with suppress(OutOfBudget), budget(steps):
+        with suppress(OutOfBudget), step_limit(steps):
             for points in filter(None, sets):
                 before = spent()
                 refutation = exact_inertia(self.tree, points, precisions=(512,))[1]
@@ -143,14 +138,14 @@ class Search:
                 raise
             return None
         self.sets, self.largest = self.sets + 1, max(self.largest, len(points))
-        found = refutation(self.tree, points, matrix)
-        return found if found and self._is_inside(found) else None
+        refuted = refutation(self.tree, points, matrix)
+        return refuted if refuted and self._is_inside(refuted) else None
 
     def _charge(self, steps: float) -> None:
         self.steps += steps
 
-    def _is_inside(self, found: Refutation) -> bool:
-        return all(is_in_domain(point, self.domain).proved for point in found.points)
+    def _is_inside(self, refuted: Refutation) -> bool:
+        return all(is_in_domain(point, self.domain).proved for point in refuted.points)
 
 
 def _cost(witness: Witness) -> tuple[int, int]:
@@ -192,7 +187,7 @@ def refutation(tree: Node, points: PointSet, matrix: Matrix) -> Refutation | Non
         for pair in {0: None, int(clearest): None}:
             if asymmetry := certified_asymmetry(tree, points.exact(columns[pair]), points.exact(rows[pair])):
                 return asymmetry
-    for rows, coefficients in guesses(matrix / 2 + matrix.T / 2):
+    for rows, coefficients in small_witnesses(matrix / 2 + matrix.T / 2):
         order = np.lexsort(points.floats[rows].T[::-1])
         chosen = [points.exact(row) for row in rows[order]]
         if witness := certified(tree, chosen, [coefficients[i] for i in order]):

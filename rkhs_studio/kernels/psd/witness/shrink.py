@@ -23,7 +23,7 @@ def unit_scales(matrix: Matrix) -> Vector:
     return np.asarray(1 / np.sqrt(np.where(sizes > 0, sizes, 1)))
 
 
-def guesses(matrix: Matrix) -> Iterator[Guess]:
+def small_witnesses(matrix: Matrix) -> Iterator[Guess]:
     """Rows and coefficients for which cᵀKc seems negative in floats, the simplest first."""
     scales = unit_scales(matrix)
     with np.errstate(over="ignore"):
@@ -52,9 +52,9 @@ def _subsets(count: int, size: int) -> Indices:
 @cache
 def _patterns(size: int) -> Array:
     """Coefficients within ±3, or ±2 for four points, the smallest first."""
-    steps = [1, -1, 2, -2] + [3, -3] * (size < 4)
-    found = [c for c in product(steps, repeat=size) if c[0] > 0 and math.gcd(*c) == 1]
-    return np.array(sorted(found, key=lambda c: sum(map(abs, c))))
+    steps = [1, -1, 2, -2] + ([3, -3] if size < 4 else [])
+    patterns = [c for c in product(steps, repeat=size) if c[0] > 0 and math.gcd(*c) == 1]
+    return np.array(sorted(patterns, key=lambda c: sum(map(abs, c))))
 
 
 def _small(matrix: Matrix, size: int) -> Iterator[Guess]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.factoring import least_powers
-from rkhs_studio.calculus.algebra.form import ONE, ZERO, Form, Monomial, term, variable
+from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, Monomial, term, variable
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.algebra.polynomial import is_polynomial
 from rkhs_studio.calculus.algebra.profiles import (
@@ -16,13 +16,13 @@ from rkhs_studio.calculus.algebra.profiles import (
     stationary_profile,
 )
 from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import ANYWHERE, Region, interval, side_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval, side_of
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.span import EVERYTHING, Span
 from rkhs_studio.formula.tree import Call, Number, call, variables
-from rkhs_studio.kernels.psd.rules.claim import Claim, Prover
+from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim
 from rkhs_studio.kernels.psd.rules.conditions import has_length
 
 
@@ -34,26 +34,28 @@ class DefinednessRules:
     took_limit: bool = False
     is_off_diagonal: bool = False
 
-    def __call__(self, node: Call, region: Region) -> bool:
+    def __call__(self, node: Call, region: FeasibleSet) -> bool:
         return self._by_diagonal(node, region) or (node.name == "div" and self._is_removable(node, region))
 
-    def _by_diagonal(self, node: Call, region: Region) -> bool:
+    def _by_diagonal(self, node: Call, region: FeasibleSet) -> bool:
         """A conditionally negative kernel is least, and a PSD one is greatest, on its diagonal."""
         form = normal(node.args[-1 if node.name == "div" else 0], region) + (node.name == "log1p")
-        claim = Claim(self.prover, form, region)
+        claim = PsdClaim(self.prover, form, region)
         if self.took_limit:
             return False
         if node.name in ("asin", "acos"):
-            return bool(claim.psd(form)) and is_nonnegative(ONE - on_diagonal(form, region), region).proved
+            return (
+                bool(claim.psd(form)) and is_nonnegative(FORM_ONE - on_diagonal(form, region), region).proved
+            )
         if node.name == "atanh":
-            return bool(claim.psd(form)) and is_positive(ONE - on_diagonal(form, region), region).proved
+            return bool(claim.psd(form)) and is_positive(FORM_ONE - on_diagonal(form, region), region).proved
         if node.name == "sqrt" or (
             node.name == "pow" and isinstance(node.args[1], Number) and node.args[1].value > 0
         ):
             return bool(claim.negative(form)) and is_nonnegative(on_diagonal(form, region), region).proved
         return node.name in ("div", "pow", "log", "log1p", "gamma") and bool(claim.positive_negative(form))
 
-    def _is_removable(self, node: Call, region: Region) -> bool:
+    def _is_removable(self, node: Call, region: FeasibleSet) -> bool:
         """The quotient is a function of one quantity that is smooth where that is 0, as sin(t)/t is.
 
         That the formula cannot jump is for the caller to check, once a limit was taken.
@@ -87,16 +89,16 @@ def _has_thin_zeros(form: Form) -> bool:
     for monomial, value in form.ordered:
         powers = tuple(factor for factor in monomial if factor[0].variables)
         weight = term([factor for factor in monomial if factor not in powers], value)
-        coefficients[powers] = coefficients.get(powers, ZERO) + weight
+        coefficients[powers] = coefficients.get(powers, FORM_ZERO) + weight
     return any(is_nonzero(coefficient, ANYWHERE).proved for coefficient in coefficients.values())
 
 
-def _is_solid(region: Region) -> bool:
+def _is_solid(region: FeasibleSet) -> bool:
     axes = [axis for name, axis in region.axes.items() if side_of(name)]
     return region.shape != "sphere" and all(has_length(a).proved and not a.is_whole for a in axes)
 
 
-def _has_limit_anywhere(form: Form, region: Region) -> bool:
+def _has_limit_anywhere(form: Form, region: FeasibleSet) -> bool:
     """The denominator cancels, or the form is smooth in one coordinate or in the dot product."""
     if cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved:
         return True
@@ -104,17 +106,17 @@ def _has_limit_anywhere(form: Form, region: Region) -> bool:
         (name,) = form.variables
         profile, quantity = substituted(form, {name: variable(T)}), variable(name)
     else:
-        profile, quantity = dot_profile(form, region) or ZERO, dot_product(form)
+        profile, quantity = dot_profile(form, region) or FORM_ZERO, dot_product(form)
     return bool(profile) and _is_smooth_through_zero(profile, range_of(quantity, region))
 
 
 def _is_smooth_through_zero(profile: Form, reach: Span) -> bool:
-    sides = [interval(reach.low, 0, reach.has_low, False)] * (reach.low < 0)
-    sides += [interval(0, reach.high, False, reach.has_high)] * (reach.high > 0)
+    sides = [interval(reach.low, 0, reach.has_low, False)] if reach.low < 0 else []
+    sides += [interval(0, reach.high, False, reach.has_high)] if reach.high > 0 else []
     radius = variable(T)
     below = radius ** math.ceil(max(-least_powers(profile).get(radius.atoms[0], 0), 0))
     tree = call("div", to_tree(profile * below), to_tree(below))
     return (
-        all(is_defined(tree, Region({T: axis})).proved for axis in sides)
+        all(is_defined(tree, FeasibleSet({T: axis})).proved for axis in sides)
         and taylor(tree, T, 0, 1) is not None
     )

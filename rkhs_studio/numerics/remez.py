@@ -6,7 +6,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
-from rkhs_studio.numerics.peaks import Curve, peaks
+from rkhs_studio.numerics.maxima import Univariate, peaks
 from rkhs_studio.numerics.uniform import closest_combination
 from rkhs_studio.progress import SILENT, Progress
 
@@ -40,7 +40,7 @@ class BestPolynomial:
 class _Search:
     """Keeps the closest polynomial so far, and the points that give the highest lower bound."""
 
-    def __init__(self, function: Curve, grid: Vector, degree: int) -> None:
+    def __init__(self, function: Univariate, grid: Vector, degree: int) -> None:
         self.function, self.size = function, degree + 2
         self.low, self.high = float(grid[0]), float(grid[-1])
         self.grid = np.union1d(grid, chebyshev_points(4 * self.size + 1, self.low, self.high))
@@ -74,9 +74,9 @@ class _Search:
 
     def offer(self, coefficients: Vector) -> BestPolynomial:
         padded = np.pad(coefficients, (0, self.size - 1 - len(coefficients)))
-        found = self.assessed(ChebyshevSeries(padded, self.low, self.high))
-        self.best = min(self.best, found, key=lambda trial: trial.error)
-        return found
+        best = self.assessed(ChebyshevSeries(padded, self.low, self.high))
+        self.best = min(self.best, best, key=lambda trial: trial.error)
+        return best
 
     def witnessed(self, places: Vector) -> BestPolynomial:
         """The closest polynomial, with the lower bound that these points give."""
@@ -85,7 +85,7 @@ class _Search:
         return replace(self.best, lower=lower, alternation=places, residuals=residuals)
 
 
-def minimax(function: Curve, grid: Vector, degree: int, progress: Progress = SILENT) -> BestPolynomial:
+def minimax(function: Univariate, grid: Vector, degree: int, progress: Progress = SILENT) -> BestPolynomial:
     """`grid` runs from end to end of the interval, resolves the function, and holds its kinks."""
     search = _Search(function, grid, degree)
     # If f is too wild to follow, a constant is closer than the interpolant, and may be best.
@@ -118,16 +118,18 @@ def _exchange(search: _Search, reference: Vector, progress: Progress) -> list[Ve
             break
         # Until it is close, rough peaks steer as well as exact ones.
         is_close = gap < 1e-2 or step > 10 or stalled > 0
-        found = search.assessed(polynomial, reference, level, 7 if is_close else 1)
-        gap = 1 - found.lower / found.error if found.error else 0
-        if is_close and found.error < best.error:
-            search.best = found
+        candidate = search.assessed(polynomial, reference, level, 7 if is_close else 1)
+        gap = 1 - candidate.lower / candidate.error if candidate.error else 0
+        if is_close and candidate.error < best.error:
+            search.best = candidate
         if level > highest * (1 + 1e-13) + search.rounding:
             stalled, highest = 0, level
         else:
             stalled += 4 if gap < 1e-6 or level < search.rounding else 1
         reference = (
-            found.alternation if len(found.alternation) == search.size else _swapped_in(reference, found)
+            candidate.alternation
+            if len(candidate.alternation) == search.size
+            else _swapped_in(reference, candidate)
         )
         references.append(reference)
         progress.update(float(np.clip(-np.log10(max(gap, 1e-12)) / 12, 0, 1)), "Remez exchange")
@@ -150,16 +152,16 @@ def _programs(search: _Search, progress: Progress) -> list[Vector]:
         known = search.best.polynomial
         basis = np.polynomial.chebyshev.chebvander(known.standard(places), search.size - 2)
         correction, level = closest_combination(basis, search.function(places) - known(places))
-        found = search.offer(known.coefficients + correction)
-        references.append(found.alternation)
+        best = search.offer(known.coefficients + correction)
+        references.append(best.alternation)
         if search.best.error <= level * (1 + 1e-9) + search.rounding:
             break
-        more, errors = search.error_peaks(found.polynomial, search.start, 7)
+        more, errors = search.error_peaks(best.polynomial, search.start, 7)
         places = np.union1d(places, more[abs(errors) > level])
     return references
 
 
-def _extremes(function: Curve, grid: Vector, values: Vector) -> tuple[float, float]:
+def _extremes(function: Univariate, grid: Vector, values: Vector) -> tuple[float, float]:
     """The least and the greatest value of the function."""
     middle = (values.min() + values.max()) / 2
     heights = peaks(lambda x: function(x) - middle, grid, values - middle)[1]
@@ -176,7 +178,9 @@ def _level(places: Vector, residuals: Vector) -> float:
     return float(abs(weights * (-1.0) ** np.arange(len(places)) @ residuals) / weights.sum())
 
 
-def _levelled(function: Curve, reference: Vector, low: float, high: float) -> tuple[ChebyshevSeries, float]:
+def _levelled(
+    function: Univariate, reference: Vector, low: float, high: float
+) -> tuple[ChebyshevSeries, float]:
     """The polynomial whose error has one size and alternating signs on the reference, and that size."""
     t = ChebyshevSeries(np.zeros(1), low, high).standard(reference)
     system = np.polynomial.chebyshev.chebvander(t, len(reference) - 1)
@@ -206,9 +210,9 @@ def _alternating(errors: Vector, size: int, floor: float) -> list[int]:
     return chosen
 
 
-def _swapped_in(reference: Vector, found: BestPolynomial) -> Vector:
+def _swapped_in(reference: Vector, best: BestPolynomial) -> Vector:
     """With too few alternating peaks, the highest one replaces the reference point nearest to it."""
-    place = found.alternation[abs(found.residuals).argmax()]
+    place = best.alternation[abs(best.residuals).argmax()]
     changed = reference.copy()
     changed[abs(reference - place).argmin()] = place
     return changed

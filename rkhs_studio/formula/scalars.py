@@ -23,18 +23,18 @@ class _Writer:
         self.components = cached(256)(self._components)
 
     def scalar(self, node: Node) -> Node:
-        found = self.components(node)
-        if len(found) > 1:
+        components = self.components(node)
+        if len(components) > 1:
             raise self._not_a_number()
-        return found[0]
+        return components[0]
 
     def _components(self, node: Node) -> list[Node]:
         """The coordinates of a point, or the one value of a number."""
         match node:
             case Symbol(name) if name in self.points:
                 return [Symbol(f"{name}{i + 1}") for i in range(self.dimension)]
-            case Symbol(name) if (found := COORDINATE.fullmatch(name)) and found[1] in self.points:
-                if int(found[2]) > self.dimension:
+            case Symbol(name) if (match := COORDINATE.fullmatch(name)) and match[1] in self.points:
+                if int(match[2]) > self.dimension:
                     count = counted(self.dimension, "coordinate")
                     raise InputError(f"'{name}' does not exist: points here have {count}.")
             case Bound() if node.variable in self.points:

@@ -7,11 +7,11 @@ import numpy as np
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
 
-Curve = Callable[[Floats], Floats]
+Univariate = Callable[[Floats], Floats]
 
 
 def peaks(
-    function: Curve, grid: Vector, values: Vector | None = None, most: int | None = None, rounds: int = 7
+    function: Univariate, grid: Vector, values: Vector | None = None, most: int | None = None, rounds: int = 7
 ) -> tuple[Vector, Vector]:
     """The places and values of the local maxima of |function|, in order along the sorted grid.
 
@@ -21,12 +21,12 @@ def peaks(
     values = function(grid) if values is None else values
     signs = np.where(values < 0, -1.0, 1.0)
     before, after = np.r_[-np.inf, signs[1:] * values[:-1]], np.r_[signs[:-1] * values[1:], -np.inf]
-    found = np.flatnonzero((abs(values) > before) & (abs(values) >= after))
+    tops = np.flatnonzero((abs(values) > before) & (abs(values) >= after))
     if most is not None:
-        found = np.sort(found[np.argsort(-abs(values[found]))[:most]])
-    signs, places, heights = signs[found], grid[found], abs(values[found])
-    left, right = grid[np.maximum(found - 1, 0)], grid[np.minimum(found + 1, len(grid) - 1)]
-    shares, each = np.linspace(0, 1, 9)[:-1], np.arange(len(found))
+        tops = np.sort(tops[np.argsort(-abs(values[tops]))[:most]])
+    signs, places, heights = signs[tops], grid[tops], abs(values[tops])
+    left, right = grid[np.maximum(tops - 1, 0)], grid[np.minimum(tops + 1, len(grid) - 1)]
+    shares, each = np.linspace(0, 1, 9)[:-1], np.arange(len(tops))
     for _ in range(rounds):
         # Eight steps on each side of the best place so far, which so stays among the trials.
         below = left[:, None] + (places - left)[:, None] * shares
@@ -42,7 +42,7 @@ def peaks(
 
 
 def sup_norm(
-    function: Curve, grid: Vector, values: Vector | None = None, most: int = 40
+    function: Univariate, grid: Vector, values: Vector | None = None, most: int = 40
 ) -> tuple[float, float]:
     """The largest |function| between the ends of the grid, and where it is."""
     places, heights = peaks(function, grid, values, most)

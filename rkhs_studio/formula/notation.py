@@ -5,9 +5,7 @@ import unicodedata
 from decimal import Context
 from fractions import Fraction
 
-from rkhs_studio.formula.functions import (
-    SMOOTH,
-)
+from rkhs_studio.formula.functions import SMOOTH
 from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol
 
 _TEST, _SUM, _SIGNED, _PRODUCT, _FRACTION, _POWER, _ATOM = range(7)
