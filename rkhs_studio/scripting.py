@@ -15,9 +15,6 @@ from rkhs_studio.plugin.running import compute
 class Result(result.Result):
     """An experiment's result, which can be exported, and shows itself in a notebook."""
 
-    def __init__(self, computed: result.Result) -> None:
-        vars(self).update(vars(computed))
-
     def export(
         self,
         path: str | PathLike[str],
@@ -47,4 +44,6 @@ class Result(result.Result):
 def run(experiment: str, /, **parameters: Any) -> Result:
     """The result of an experiment such as "kpca.embed". Bad input raises `InputError`."""
     # An earlier result's parameters name its files, which are read again.
-    return Result(compute(experiment, {key: as_given(value) for key, value in parameters.items()}))
+    computed = compute(experiment, {key: as_given(value) for key, value in parameters.items()})
+    vars(exportable := Result(computed.verdict)).update(vars(computed))
+    return exportable

@@ -1,6 +1,6 @@
 """Kernel PCA on a user's table: embedding, classification and denoising."""
 
-from rkhs_studio.plugin.hooks import Topic, entries_of, hookimpl
+from rkhs_studio.plugin import Topic, entries_of, hookimpl
 
 
 @hookimpl

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from rkhs_studio.arrays import Array
-from rkhs_studio.data.features import Features
-from rkhs_studio.data.labels import is_headed_as_classes
-from rkhs_studio.plugin.primitives import MAX_GROUPS
+from rkhs_studio.data import Features, is_headed_as_classes
+from rkhs_studio.plugin import MAX_GROUPS
 
 #: So many rows are enough to see that a column has too many values.
 _LOOKED_AT = 5000

@@ -8,8 +8,7 @@ import numpy as np
 from rkhs_kpca.labels import is_a_scale
 from rkhs_kpca.pca.components import Components
 from rkhs_studio.arrays import Array, Indices, Vector
-from rkhs_studio.plugin.marks import Bars, Curve, Mark, Plot, Points
-from rkhs_studio.plugin.primitives import distinct
+from rkhs_studio.plugin import Bars, Curve, Mark, Plot, Points, distinct
 from rkhs_studio.words import shortened
 
 #: Plots beside the main one show no more rows than this.

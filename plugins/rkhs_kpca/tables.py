@@ -8,10 +8,8 @@ import numpy as np
 from rkhs_kpca.labels import class_name, is_a_scale
 from rkhs_kpca.pca.components import Components
 from rkhs_studio.arrays import Array, Matrix
-from rkhs_studio.data.cells import read_number
-from rkhs_studio.data.features import Features
-from rkhs_studio.data.writing import csv_of
-from rkhs_studio.plugin.table import TableSource
+from rkhs_studio.data import Features, csv_of, read_number
+from rkhs_studio.plugin import TableSource
 
 _MOST_PAINTED = 3000
 

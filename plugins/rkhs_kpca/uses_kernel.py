@@ -12,18 +12,14 @@ from rkhs_kpca.pca.fitting import Settings, fit, widened
 from rkhs_kpca.pca.space import centered
 from rkhs_kpca.recent import Recent, fingerprint
 from rkhs_studio.arrays import Indices, Matrix
-from rkhs_studio.data.features import Features
-from rkhs_studio.data.layout import Options
+from rkhs_studio.data import Features, Options
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.scalars import COORDINATE
-from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, with_products
-from rkhs_studio.formula.tree import variables
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import require_psd_on
-from rkhs_studio.numerics.sampling import canonical_order, subsample
-from rkhs_studio.plugin.experiment import DataKernel, param
-from rkhs_studio.plugin.tabular import UsesColumns
+from rkhs_studio.formula import COORDINATE, DOT, SQUARED_DISTANCE, variables, with_products
+from rkhs_studio.kernels import Kernel, require_psd_on
+from rkhs_studio.numerics import canonical_order, subsample
+from rkhs_studio.plugin import DataKernel, UsesColumns, param
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import AGREEMENT
 from rkhs_studio.words import counted
 
 WidthFactor = Annotated[float, Field(ge=1e-6, le=1e9)] | Literal["auto"]
@@ -117,7 +113,7 @@ def _columns_matter(kernel: Kernel, points: Matrix, is_kept: list[bool]) -> bool
         return False
     with blame("kernel"):
         before, after = (centered(kernel.gram(part, None, True).dense()) for part in (few, few[:, is_kept]))
-    return bool(abs(before - after).max() > 1e-9 * abs(after).max())
+    return bool(abs(before - after).max() > AGREEMENT * abs(after).max())
 
 
 def model_of(kernel: Kernel, factor: float, points: Matrix, settings: Settings, progress: Progress) -> Model:
@@ -172,7 +168,7 @@ def model_warnings(
             f"{components.error:.1e}. Fewer components or another width may do better."
         )
     values = np.r_[components.values, components.following]
-    is_tied = -np.diff(values) <= 1e-9 * components.values
+    is_tied = -np.diff(values) <= AGREEMENT * components.values
     is_tied[:-1] &= shows_axes  # Otherwise only a tie at the cut matters.
     if is_tied.any():
         first = int(is_tied.argmax())

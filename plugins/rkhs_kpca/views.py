@@ -2,9 +2,7 @@
 
 from typing import Any, ClassVar
 
-from rkhs_studio.gui.painting import PointPainter
-from rkhs_studio.gui.plotting.widget import PlotWidget
-from rkhs_studio.gui.view import View
+from rkhs_studio.gui.view import PlotWidget, PointPainter, View
 
 #: Painted points are a plain table of their own, which settings for the last file would not fit.
 _AFRESH = {"columns": None, "label": None, "sheet": None, "skip_rows": None}

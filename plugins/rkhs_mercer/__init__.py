@@ -1,6 +1,6 @@
 """Mercer norms: the spectrum of a kernel, and which functions belong to its space."""
 
-from rkhs_studio.plugin.hooks import Topic, entries_of, hookimpl
+from rkhs_studio.plugin import Topic, entries_of, hookimpl
 
 
 @hookimpl

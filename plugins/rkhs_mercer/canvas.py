@@ -10,11 +10,10 @@ from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.core import coordinates, pair_coordinates
-from rkhs_studio.formula.domains import Box, FiniteSet
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.numerics.sampling import lattice
-from rkhs_studio.plugin.marks import Curve, Image, Mark, Plot, Points
+from rkhs_studio.formula import Box, FiniteSet, coordinates, finite_values, pair_coordinates
+from rkhs_studio.numerics import lattice
+from rkhs_studio.plugin import Curve, Image, Mark, Plot, Points
+from rkhs_studio.tolerances import AGREEMENT, NOISE, SOLVER_ROUNDING
 
 _PLANE_SIDE = 49
 _IMAGE_SIDE = 121
@@ -98,7 +97,7 @@ class Canvas:
         """Σ λⱼφⱼ(x)² over all later terms."""
         computed = (self.features(len(self.spectrum)) ** 2).sum(axis=1)
         rest = self.diagonal - computed
-        rest = np.where(rest > 1e-12 * self.diagonal, rest, 0)
+        rest = np.where(rest > NOISE * self.diagonal, rest, 0)
         return np.asarray(rest + (self.features(len(self.spectrum))[:, terms:] ** 2).sum(axis=1))
 
     def columns(self) -> dict[str, Vector]:
@@ -129,8 +128,8 @@ class Canvas:
 
 
 def _image(values: Matrix, x: tuple[float, float], y: tuple[float, float], label: str) -> Image:
-    values = np.where(abs(values) > 1e-13 * abs(values).max(), values, 0)
-    if np.ptp(values) < 1e-9 * abs(values).max():  # The colors would show nothing but rounding.
+    values = np.where(abs(values) > SOLVER_ROUNDING * abs(values).max(), values, 0)
+    if np.ptp(values) < AGREEMENT * abs(values).max():  # The colors would show nothing but rounding.
         values = np.full_like(values, values.mean())
     has_both_signs = values.min() < -0.05 * abs(values).max()
     return Image(values, x, y, colors="diverging" if has_both_signs else "sequential", label=label)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.tolerances import SIX_DIGITS, SOLVER_ROUNDING
 
 #: Ratios of dyadic blocks below the first suggest convergence, and above the second divergence.
 _CONVERGING, _DIVERGING = 0.8, 0.93
@@ -44,7 +45,7 @@ def fitted_decay(eigenvalues: Vector) -> Decay | None:
         "root": f"exp(−{rate:.2g} √j)",
         "factorial": f"j^(−{rate:.2g} j)",
     }
-    return Decay(laws[kind] if rate * np.ptp(dict(scales)[kind]) > 1e-6 else "constant", j, values)
+    return Decay(laws[kind] if rate * np.ptp(dict(scales)[kind]) > SIX_DIGITS else "constant", j, values)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def trend_of(terms: Vector) -> Trend:
     if count < 8:
         return Trend("unclear")
     blocks = np.array([terms[count // 2 ** (k + 1) : count // 2**k].sum() for k in (2, 1, 0)])
-    if terms[count * 3 // 4 :].sum() <= 1e-13 * terms.sum():
+    if terms[count * 3 // 4 :].sum() <= SOLVER_ROUNDING * terms.sum():
         return Trend("converges", 0.0, 0.0)
     with np.errstate(all="ignore"):
         earlier, ratio = (blocks[1:] / blocks[:-1]).tolist()

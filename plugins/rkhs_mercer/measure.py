@@ -12,16 +12,34 @@ from rkhs_mercer.quadrature import ball_gauss, gauss, panel_nodes
 from rkhs_mercer.slow_integrals import over_scales
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.zeros import exact_zero
+from rkhs_studio.calculus import exact_zero
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Axis
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import as_balls, ball_values, is_affordable, midpoints
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.limits import can_cancel
-from rkhs_studio.formula.tree import Node, number, switches, variables
-from rkhs_studio.numerics.smoothness import breakpoints, inner_parts, zeros
+from rkhs_studio.formula import (
+    Axis,
+    Node,
+    as_balls,
+    ball_values,
+    balls,
+    can_cancel,
+    is_affordable,
+    midpoints,
+    number,
+    raw_values,
+    switches,
+    variables,
+    working_precision,
+)
+from rkhs_studio.numerics import breakpoints, inner_parts, zeros
+from rkhs_studio.tolerances import (
+    AGREEMENT,
+    BELOW_ROUNDING,
+    NOISE,
+    ROUGH,
+    SOLVER_ROUNDING,
+    STEP_ROUNDING,
+    SUM_ROUNDING,
+    UNIT_ROUNDING,
+)
 
 #: Two orders of Gauss rule, whose difference estimates the error.
 COARSE, FINE = 18, 24
@@ -69,7 +87,7 @@ class Measure:
         # On a narrow panel the rounding of a node moves a steep density, and sums in a quotient cancel.
         with np.errstate(invalid="ignore"):
             is_steep = np.ptp(values, axis=1) * abs(starts) > 100 * abs(values).max(axis=1) * widths
-        is_narrow = widths < 1e-3 * (self.edges[-1] - self.edges[0])
+        is_narrow = widths < ROUGH * (self.edges[-1] - self.edges[0])
         redo = is_steep | (is_narrow & can_cancel(self.density)) | ~np.isfinite(values).all(axis=1)
         if redo.any() and is_affordable(self.density):
             with working_precision(_BITS):
@@ -82,7 +100,7 @@ class Measure:
             place = nodes[~np.isfinite(values)][0]
             fault = "has no finite value" if np.isnan(values).any() else "is too large to integrate in floats"
             raise InputError(f"The formula {fault} at x = {place:.6g}.")
-        if values.min() < -1e-14 * abs(values).max():
+        if values.min() < -SUM_ROUNDING * abs(values).max():
             raise InputError(
                 f"A density cannot be negative, as it is at x = {nodes.flat[values.argmin()]:.6g}."
             )
@@ -120,11 +138,11 @@ def _misplaced_mass(measure: Measure, breaks: Vector) -> float:
 @cached(64)
 def integral(integrand: Node, axis: Axis) -> tuple[float, float]:
     """The integral of a nonnegative formula over an interval, bounded or not, and its error."""
-    low, high, left_out = bounded(integrand, axis, 1e-18)
+    low, high, left_out = bounded(integrand, axis, BELOW_ROUNDING)
     if not low < high:
         return 0.0, 0.0
     measure = measure_on(integrand, cut_to(axis, low, high))
-    return measure.mass, measure.doubt + left_out + 1e-14 * measure.mass
+    return measure.mass, measure.doubt + left_out + SUM_ROUNDING * measure.mass
 
 
 def cut_to(axis: Axis, low: float, high: float) -> Axis:
@@ -141,7 +159,7 @@ def inside(places: Vector, low: float, high: float) -> Vector:
 def merged(edges: Vector, more: Vector) -> Vector:
     """The edges, with each further place that is not within rounding of one."""
     for place in np.unique(more):
-        if abs(edges - place).min() > 1e-14 * abs(place):
+        if abs(edges - place).min() > SUM_ROUNDING * abs(place):
             edges = np.sort(np.r_[edges, place])
     return edges
 
@@ -159,12 +177,12 @@ def _grade(measure: Measure, anchors: Vector) -> None:
     total = sum(masses[0] for _, masses, _, _ in ladders) / 2
     edges = [anchors]
     for (anchor, _), (rungs, masses, misfits, doubt) in zip(sides, ladders, strict=True):
-        if doubt > 1e-3 * total:
+        if doubt > ROUGH * total:
             raise Divergent(f"The integral diverges at x = {anchor:.6g}, or converges too slowly there.")
-        is_regular = misfits <= 1e-15 * total + 4e-15 * masses
+        is_regular = misfits <= STEP_ROUNDING * total + 4 * STEP_ROUNDING * masses
         # A tip has the right mass in slightly wrong places, so its error is its mass times its width.
         levels = np.arange(len(rungs)) - np.argmax(masses <= masses[0] / 2)
-        is_small = masses * GRADING**-levels <= 1e-16 * total
+        is_small = masses * GRADING**-levels <= UNIT_ROUNDING * total
         stops = np.flatnonzero(is_regular | (is_small & (levels > 8)))
         depth = stops[0] if len(stops) else len(rungs) - 1
         edges.append(rungs[1 : depth + 1])
@@ -178,7 +196,7 @@ def _grade(measure: Measure, anchors: Vector) -> None:
 def _ladder(measure: Measure, anchor: float, other: float) -> tuple[Vector, Vector, Vector, float]:
     """Rungs that approach the anchor, the mass between each and the anchor, the error of a single rule for
     that mass, and the doubt about the mass beyond the last rung."""
-    nearest = 1e-13 * abs(anchor) or 1e-24 * min(abs(other), 1)
+    nearest = SOLVER_ROUNDING * abs(anchor) or NOISE**2 * min(abs(other), 1)
     count = min(max(int(math.log(abs(other - anchor) / nearest, GRADING)), 1), 120)
     rungs = np.r_[other, anchor + (other - anchor) * GRADING ** -np.arange(1, count + 1)]
 
@@ -189,7 +207,7 @@ def _ladder(measure: Measure, anchor: float, other: float) -> tuple[Vector, Vect
     single = between(rungs, np.full(len(rungs), anchor), COARSE)
     steps = between(rungs[1:], rungs[:-1], COARSE)
     last, doubt = float(single[-1]), 0.0
-    if abs(single[-2] - steps[-1] - last) > 1e-16 * steps.sum():
+    if abs(single[-2] - steps[-1] - last) > UNIT_ROUNDING * steps.sum():
         last, doubt = _power_law_mass(measure, anchor, float(rungs[-1]), last)
     masses = np.cumsum(np.r_[last, steps[::-1]])[::-1]
     return rungs, masses, abs(single - masses), doubt
@@ -206,11 +224,13 @@ def _power_law_mass(measure: Measure, anchor: float, edge: float, guess: float) 
         if not all(value > 0 for value in values):
             return guess, guess
         near, nearer = (float(1 + (a / b).log() / arb(2).log()) for a, b in pairwise(values))
-        if min(near, nearer) < 1e-9:
+        if min(near, nearer) < AGREEMENT:
             raise Divergent(f"The integral diverges at x = {anchor:.6g}.")
         mass = float(abs(distances[0]) * values[0]) / near
         doubt = 4 * mass * abs(near - nearer) / near**2
-        if anchor == 0 and abs(near - nearer) > 1e-9:  # Next to 0, balls can follow a logarithm all the way.
+        if (
+            anchor == 0 and abs(near - nearer) > AGREEMENT
+        ):  # Next to 0, balls can follow a logarithm all the way.
             by_scales = over_scales(lambda x: arb(balls.evaluate(measure.density, {"x1": x})), stop, -1)
             return by_scales if by_scales[1] < doubt else (mass, doubt)
     return mass, doubt
@@ -222,7 +242,9 @@ def _bisect(measure: Measure) -> None:
         edges = measure.edges
         coarse, fine = (measure.weights(edges, order).sum(axis=1) for order in (COARSE, FINE))
         misfits = abs(coarse - fine)
-        is_split = (misfits > 1e-15 * fine.sum() + 2e-14 * fine) & ~np.isin(edges[:-1], tips)
+        is_split = (misfits > STEP_ROUNDING * fine.sum() + 2 * SUM_ROUNDING * fine) & ~np.isin(
+            edges[:-1], tips
+        )
         if not is_split.any() or len(edges) > _MAX_PANELS:
             break
         measure.edges = np.unique(np.r_[edges, panel_nodes(edges, 1)[is_split, 0]])
@@ -250,7 +272,7 @@ def bounded(integrand: Node, axis: Axis, share: float) -> tuple[float, float, fl
         if tail is None:
             ends.append(end)
             continue
-        if not (math.isfinite(total) and tail[-1] <= 1e-18 * total):
+        if not (math.isfinite(total) and tail[-1] <= BELOW_ROUNDING * total):
             raise Divergent("The integral over this unbounded domain diverges, or converges too slowly.")
         cut = min(int(np.count_nonzero(tail > share * total)), len(tail) - 1)
         ends.append(float(anchor + way * distances[cut]) if tail[0] else anchor)

@@ -11,15 +11,11 @@ from typing import Literal
 from flint import arb, fmpq
 
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.algebra.form import Form
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.steps import Step, in_order
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.balls import Value
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.kernels.referee.figures import figure
-from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to
-from rkhs_studio.verdict import Tone, Verdict
+from rkhs_studio.calculus import Form, Step, in_order, to_tree
+from rkhs_studio.formula import Value, balls, working_precision
+from rkhs_studio.kernels import Check, Claim, figure, judge, objection_to
+from rkhs_studio.plugin import Tone, Verdict
+from rkhs_studio.tolerances import CONVERGED, ROUGH
 
 Code = Literal["member", "not_member", "likely_member", "likely_not_member", "undecided"]
 
@@ -48,7 +44,7 @@ class Quantity:
         with working_precision(_BITS):
             exact = balls.evaluate(to_tree(enclosure), {}) if isinstance(enclosure, Form) else enclosure
             ball = arb(exact)
-            if not (ball < 1e300 and ball.rad() <= 1e-11 * ball.mid()):
+            if not (ball < 1e300 and ball.rad() <= CONVERGED * ball.mid()):
                 return None
             return cls(float(ball), float(abs(ball - float(ball)).upper()), exact)
 
@@ -70,7 +66,7 @@ class Quantity:
             with working_precision(_BITS):
                 is_plain = isinstance(exact, fmpq) and exact.q < 1000
                 return f"{name} = {figure(exact if is_plain else arb(exact))}"
-        if 1e-3 * self.value < self.error < math.inf:
+        if ROUGH * self.value < self.error < math.inf:
             # The value ends where the error's one digit stands, and the error covers that rounding.
             value, error = Decimal(self.value), Decimal(self.error)
             unit = Decimal(1).scaleb(error.adjusted())

@@ -4,10 +4,8 @@ import numpy as np
 
 from rkhs_mercer.quadrature import interpolated, panel_nodes
 from rkhs_studio.arrays import Array, Matrix, Vector
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.tree import Node
-from rkhs_studio.numerics.narrow import Cells, steep_parts
+from rkhs_studio.formula import Node, coordinates, raw_values
+from rkhs_studio.numerics import Cells, steep_parts
 
 #: Nodes are blind to what they miss by so many times more than two orders differ.
 _BLINDNESS = 10

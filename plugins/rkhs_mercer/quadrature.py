@@ -6,7 +6,7 @@ from numpy.polynomial.legendre import legvander
 
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula import working_precision
 
 Rule = tuple[Vector, Vector]
 

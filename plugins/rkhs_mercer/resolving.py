@@ -9,11 +9,9 @@ import numpy as np
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator, spectrum_of
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import Formula, pair_coordinates
-from rkhs_studio.formula.domains import Box
-from rkhs_studio.formula.tree import COMPARISONS, Call, number, substitute, walk
-from rkhs_studio.numerics.smoothness import discontinuity
-from rkhs_studio.plugin.experiment import formula_in
+from rkhs_studio.formula import COMPARISONS, Box, Call, Formula, number, pair_coordinates, substitute, walk
+from rkhs_studio.numerics import discontinuity
+from rkhs_studio.plugin import formula_in
 from rkhs_studio.progress import Progress
 
 MAX_COUNT = 200

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from flint import arb
 
+from rkhs_studio.tolerances import BELOW_ROUNDING, SOLVER_ROUNDING
+
 _STEPS = (1 / 8, 1 / 48, 1 / 256)
 _FIRST, _LAST = -4.0, 100.0
 
@@ -18,7 +20,7 @@ def over_scales(integrand: Callable[[arb], arb], start: arb, way: int) -> tuple[
     """
     for step in _STEPS:
         value, error, has_ended = _trapezoids(integrand, start, way, step)
-        if not has_ended or error <= 1e-13 * value:
+        if not has_ended or error <= SOLVER_ROUNDING * value:
             break
     return value, error
 
@@ -34,16 +36,16 @@ def _trapezoids(
         u = (s - (-s).exp()).exp()
         x = (start * (way * u).exp()).mid()
         part = integrand(x) * abs(x) * u * (1 + (-s).exp()) * step
-        if not (part.is_finite() and part.rad() <= 1e-18 * (total + abs(part.mid()))):
+        if not (part.is_finite() and part.rad() <= BELOW_ROUNDING * (total + abs(part.mid()))):
             break
         parts.append(part.mid())
         total += parts[-1]
-        if s > 0 and parts[-1] <= 1e-18 * total:
+        if s > 0 and parts[-1] <= BELOW_ROUNDING * total:
             return float(total), _halving_error(parts, total), True
     if len(parts) < 3 or not 0 < parts[-1] < parts[-2] < parts[-3]:
         return math.nan, math.nan, False
     rest, other = (parts[-1] * b / (a - b) for a, b in (parts[-2:], parts[-3:-1]))
-    return float(total + rest), float(100 * abs(rest - other)) + 1e-13 * float(total + rest), False
+    return float(total + rest), float(100 * abs(rest - other)) + SOLVER_ROUNDING * float(total + rest), False
 
 
 def _halving_error(parts: list[arb], total: arb) -> float:

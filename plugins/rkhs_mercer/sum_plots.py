@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.plugin.marks import Curve, Handle, Mark, Marker, Plot, Points, Rule, Style, X
+from rkhs_studio.plugin import Curve, Handle, Mark, Marker, Plot, Points, Rule, Style, X
 
 _SUBSCRIPTS = {"j": "ⱼ", "m": "ₘ"}
 

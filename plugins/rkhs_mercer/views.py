@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from rkhs_studio.gui.view import View
-from rkhs_studio.plugin.marks import Curve
+from rkhs_studio.plugin import Curve
 
 if TYPE_CHECKING:
-    from rkhs_studio.gui.plotting.widget import PlotWidget
+    from rkhs_studio.gui.view import PlotWidget
 
 
 class SpectrumView(View):

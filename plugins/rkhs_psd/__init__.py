@@ -1,6 +1,6 @@
 """Whether a kernel or a matrix is positive semidefinite: a proof, or a counterexample."""
 
-from rkhs_studio.plugin.hooks import Topic, entries_of, hookimpl
+from rkhs_studio.plugin import Topic, entries_of, hookimpl
 
 
 @hookimpl

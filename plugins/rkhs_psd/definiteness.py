@@ -9,23 +9,26 @@ from flint import arb
 
 from rkhs_psd.given import Block, GivenNumbers
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.enclosures.balls import to_value
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.kernels.psd.witness.elimination import Inertia, eliminate
-from rkhs_studio.kernels.psd.witness.shrink import EPSILON, small_witnesses, unit_scales, whole_multiples
-from rkhs_studio.kernels.referee.figures import figure
-from rkhs_studio.kernels.referee.gate import Check
-from rkhs_studio.kernels.referee.matrices import (
+from rkhs_studio.calculus import Answer, Step
+from rkhs_studio.formula import to_value, working_precision
+from rkhs_studio.kernels import (
+    EPSILON,
     EXAMINED_ROWS,
+    Check,
+    Inertia,
     NegativeDirection,
     SemidefiniteBlock,
     UnequalEntries,
+    eliminate,
+    figure,
     form_of,
+    small_witnesses,
+    unit_scales,
+    whole_multiples,
 )
-from rkhs_studio.numerics.threads import strips
+from rkhs_studio.numerics import strips
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import SIX_DIGITS
 
 MAX_ROWS = 5000
 #: Sums of larger entries would overflow.
@@ -313,7 +316,7 @@ def _failing_rows(square: Symmetrized, least: float) -> tuple[Indices, Vector | 
     for strip in strips(square.size, 500):
         excess = abs(scaled[strip]) - np.sqrt(diagonal[strip, None] * diagonal)
         i, j = np.unravel_index(np.argmax(excess), excess.shape)
-        if excess[i, j] > 1e-6:
+        if excess[i, j] > SIX_DIGITS:
             return np.sort([i + strip.start, j]), None
     scaled[np.diag_indices(square.size)] -= least / 2
     factor, failed = lapack.dpotrf(scaled, lower=True)

@@ -7,9 +7,9 @@ import numpy as np
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import pair_coordinates
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.formula import pair_coordinates, raw_values
+from rkhs_studio.kernels import Kernel
+from rkhs_studio.tolerances import AGREEMENT, ROUGH, SIX_DIGITS
 
 _SAMPLES, _MAX_RADIAL = 1024, 10
 
@@ -38,7 +38,8 @@ def _along_axis(distances: Vector, dimension: int) -> tuple[Matrix, Matrix]:
 
 def _agree(first: Floats, second: Floats) -> bool:
     return bool(
-        np.isfinite(first).all() and np.allclose(first, second, rtol=1e-6, atol=1e-9 * abs(first).max())
+        np.isfinite(first).all()
+        and np.allclose(first, second, rtol=SIX_DIGITS, atol=AGREEMENT * abs(first).max())
     )
 
 
@@ -71,7 +72,7 @@ def _density(kernel: Kernel, dimension: int) -> Density | None:
     profile = kernel.pairs(*_along_axis(distances, dimension))
     spread = dimension if is_radial and dimension <= _MAX_RADIAL else 1
     tail = abs(profile[_SAMPLES // 2 :]).max() * 16.0 ** (spread - 1)
-    if is_smoothed := tail > 1e-3 * peak:
+    if is_smoothed := tail > ROUGH * peak:
         profile = profile * np.exp(-20 * (distances / distances[-1]) ** 2)
     line = _projected(profile, spread) * step ** (spread - 1) if spread > 1 else profile
     transform = (2 * np.fft.rfft(line, 8 * _SAMPLES).real - line[0]) * step / (2 * math.pi) ** spread

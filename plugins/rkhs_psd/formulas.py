@@ -3,9 +3,7 @@
 from typing import Annotated
 
 from rkhs_studio.errors import InputError, did_you_mean
-from rkhs_studio.formula.sliders import slider_settings
-from rkhs_studio.formula.text import plain_text
-from rkhs_studio.formula.tree import (
+from rkhs_studio.formula import (
     Bound,
     Named,
     Node,
@@ -13,13 +11,15 @@ from rkhs_studio.formula.tree import (
     call,
     minus,
     number,
+    plain_text,
     rebuild,
+    slider_settings,
     substitute,
     variables,
     walk,
 )
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.plugin.experiment import Shown, from_text
+from rkhs_studio.kernels import Kernel
+from rkhs_studio.plugin import Shown, from_text
 
 #: A kernel's text, in which the constant that is to vary may lack a value.
 KernelText = Annotated[str, from_text(str), Shown("kernel", ("x", "y"))]

@@ -10,8 +10,8 @@ import numpy as np
 from flint import fmpq
 
 from rkhs_studio.arrays import Array, Indices, Matrix
-from rkhs_studio.data.table import EXACT_INTEGERS, DataColumn
-from rkhs_studio.formula.enclosures.balls import to_value
+from rkhs_studio.data import EXACT_INTEGERS, DataColumn
+from rkhs_studio.formula import to_value
 
 Block = list[list[fmpq]]
 

@@ -10,13 +10,10 @@ from rkhs_psd.density import spectral_density
 from rkhs_psd.matrix_plots import matrix_plot
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import float_gram
-from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Round, value_of
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import Decision, Witness
-from rkhs_studio.plugin.grids import padded
-from rkhs_studio.plugin.marks import Band, Curve, Image, Label, Mark, Plot, Points, Rule
+from rkhs_studio.formula import Box, Domain, FiniteSet, Round, float_gram, has_bound, value_of
+from rkhs_studio.kernels import Decision, Kernel, Witness
+from rkhs_studio.plugin import Band, Curve, Image, Label, Mark, Plot, Points, Rule, padded
+from rkhs_studio.tolerances import DISTINCT
 
 _MAX_LISTED = 60
 #: For each kind of path, the name of y's axis and where the path runs.
@@ -187,7 +184,7 @@ def _density_plot(kernel: Kernel, domain: Domain) -> Plot | None:
         Curve(density.frequencies, density.values, color=0),
     ]
     marks.append(Band(density.frequencies, 0, np.maximum(density.values, 0), opacity=0.15, color=0))
-    is_negative = density.values < -1e-4 * density.values.max()
+    is_negative = density.values < -DISTINCT * density.values.max()
     if is_negative.any():
         marks.append(
             Curve(

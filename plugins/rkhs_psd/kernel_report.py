@@ -3,16 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import Domain
-from rkhs_studio.formula.notation import latex
-from rkhs_studio.formula.text import plain_text
-from rkhs_studio.formula.tree import Symbol
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import Decision, Witness
-from rkhs_studio.kernels.referee.gate import Claim, judge
-from rkhs_studio.plugin.result import Verdict
-from rkhs_studio.verdict import Tone
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import Domain, Symbol, latex, plain_text
+from rkhs_studio.kernels import Claim, Decision, Kernel, Witness, judge
+from rkhs_studio.plugin import Tone, Verdict
 
 
 def verdict_on(decision: Decision, domain: Domain, subject: str = "") -> Verdict:

@@ -6,7 +6,8 @@ import numpy as np
 
 from rkhs_psd.definiteness import Definiteness
 from rkhs_studio.arrays import Array, Matrix
-from rkhs_studio.plugin.marks import Band, Bars, Color, Image, Label, Mark, Plot, Points, Rule
+from rkhs_studio.plugin import Band, Bars, Color, Image, Label, Mark, Plot, Points, Rule
+from rkhs_studio.tolerances import TINY
 
 _MAX_TICKS, _MAX_LABELED, _MAX_BARS, _MAX_PIXELS = 16, 5, 60, 500
 
@@ -72,7 +73,7 @@ def spectrum_plot(definiteness: Definiteness, title: str = "Eigenvalues") -> Plo
 
 def rounding_plot(definiteness: Definiteness) -> Plot:
     """The sizes on a log scale, where the band of rounding can be seen."""
-    band = definiteness.band or 1e-300
+    band = definiteness.band or TINY
     sizes = np.maximum(abs(definiteness.eigenvalues[::-1]), band / 1e3)
     places = np.arange(1, len(sizes) + 1)
     marks: list[Mark] = [

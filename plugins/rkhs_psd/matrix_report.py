@@ -8,9 +8,8 @@ import numpy as np
 
 from rkhs_psd.definiteness import Definiteness
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.kernels.referee.gate import Claim, judge
-from rkhs_studio.plugin.result import Verdict
-from rkhs_studio.verdict import Tone
+from rkhs_studio.kernels import Claim, judge
+from rkhs_studio.plugin import Tone, Verdict
 
 
 def matrix_verdict(

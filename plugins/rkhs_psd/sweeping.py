@@ -5,12 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.domain_parser import parse_domain
+from rkhs_studio.calculus import metered, parse_domain
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Box, Domain, Round
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import Decision, decide
+from rkhs_studio.formula import Box, Domain, Round
+from rkhs_studio.kernels import Decision, Kernel, decide
 from rkhs_studio.progress import Progress
 
 _MAX_REFINEMENTS = 14

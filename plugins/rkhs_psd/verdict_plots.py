@@ -6,7 +6,7 @@ import numpy as np
 
 from rkhs_psd.kernel_plots import path_through, values_between
 from rkhs_psd.sweeping import Case
-from rkhs_studio.plugin.marks import Color, Curve, Mark, Marker, Plot, Points, Rule
+from rkhs_studio.plugin import Color, Curve, Mark, Marker, Plot, Points, Rule
 
 #: Each verdict's words, color and symbol, from the bottom of a plot up.
 _LOOKS: dict[str, tuple[str, Color, Marker]] = {

@@ -2,11 +2,8 @@
 
 from typing import ClassVar
 
-from rkhs_studio.gui.painting import PointPainter
-from rkhs_studio.gui.plotting.widget import PlotWidget
-from rkhs_studio.gui.view import View
-from rkhs_studio.plugin.marks import Curve, Image, Mark, Points
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.gui.view import PlotWidget, PointPainter, View
+from rkhs_studio.plugin import Curve, Image, Mark, Points, Result
 
 
 def _outline(row: int, column: int) -> Curve:

@@ -1,6 +1,6 @@
 """The representer theorem: why it holds, where it stops, and what it is good for."""
 
-from rkhs_studio.plugin.hooks import Topic, entries_of, hookimpl
+from rkhs_studio.plugin import Topic, entries_of, hookimpl
 
 
 @hookimpl

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rkhs_studio.arrays import Floats
+from rkhs_studio.tolerances import TINY
 
 FOR_CLASSES = ("hinge", "logistic")
 FOR_NUMBERS = ("epsilon", "huber", "quantile")
@@ -81,7 +82,7 @@ class Loss:
         """
         if self.name == "logistic":
             share = y * duals
-            entropy = -sum(p * np.log(np.maximum(p, 1e-300)) for p in (share, 1 - share))
+            entropy = -sum(p * np.log(np.maximum(p, TINY)) for p in (share, 1 - share))
             lower = entropy - duals * f
         else:
             curvature = {"squared": 1 / 4, "huber": 1 / 2}.get(self.name, 0)

@@ -7,7 +7,8 @@ import numpy as np
 from rkhs_representer.space import Predictor, Space
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.numerics.eigen import with_fixed_signs
+from rkhs_studio.numerics import with_fixed_signs
+from rkhs_studio.tolerances import SIX_DIGITS
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Slice:
 
     def extent(self, axis: int, margin: float) -> tuple[float, float]:
         low, high = float(self.inputs[:, axis].min()), float(self.inputs[:, axis].max())
-        room = margin * ((high - low) or 10 * max(1.0, 1e-6 * abs(high)))
+        room = margin * ((high - low) or 10 * max(1.0, SIX_DIGITS * abs(high)))
         return low - room, high + room
 
 

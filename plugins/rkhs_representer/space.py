@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.data.features import Features
+from rkhs_studio.data import Features
 from rkhs_studio.errors import InputError
-from rkhs_studio.kernels.gram import Gram
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.numerics.threads import in_parallel, strips
+from rkhs_studio.kernels import Gram, Kernel
+from rkhs_studio.numerics import in_parallel, strips
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import ROOT_TINY
 
 _STRIP_ENTRIES = 100_000
 
@@ -98,7 +98,7 @@ class Space:
             matrix[rows] -= means - means.mean()
 
         size = len(matrix) * max(in_parallel(survey, parts)) or 1.0
-        if not 1e-150 < size < 1e150:
+        if not ROOT_TINY < size < 1e150:
             raise InputError(
                 f"The kernel's values on these data are about {size / len(matrix):.0e}, which is too extreme "
                 "to compute with. Scale the columns.",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from rkhs_studio.arrays import Array, Indices
-from rkhs_studio.data.features import Features
+from rkhs_studio.data import Features
 
 _MOST_COLUMNS = 20
 

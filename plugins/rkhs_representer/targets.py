@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rkhs_studio.arrays import Array, Matrix
-from rkhs_studio.data.labels import MAX_CLASSES
+from rkhs_studio.data import MAX_CLASSES
 from rkhs_studio.errors import InputError
-from rkhs_studio.plugin.primitives import distinct
+from rkhs_studio.plugin import distinct
 
 
 @dataclass(frozen=True)

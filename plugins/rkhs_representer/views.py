@@ -3,11 +3,10 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rkhs_studio.gui.painting import PointPainter
-from rkhs_studio.gui.view import View
+from rkhs_studio.gui.view import PointPainter, View
 
 if TYPE_CHECKING:
-    from rkhs_studio.gui.plotting.widget import PlotWidget
+    from rkhs_studio.gui.view import PlotWidget
 
 #: Painted points bring their own columns.
 _AS_PAINTED = {"target": None, "columns": None}

@@ -1,6 +1,6 @@
 """Universality: whether a kernel can approximate every continuous function, and at what cost."""
 
-from rkhs_studio.plugin.hooks import Topic, entries_of, hookimpl
+from rkhs_studio.plugin import Topic, entries_of, hookimpl
 
 
 @hookimpl

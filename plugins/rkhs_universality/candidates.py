@@ -7,30 +7,40 @@ from itertools import combinations, islice, product
 
 import numpy as np
 
-from rkhs_studio.calculus.algebra.form import FORM_PI, variable
-from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.normal import differentiated, normal
-from rkhs_studio.calculus.algebra.region import ANYWHERE
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.points import is_in_domain
-from rkhs_studio.formula.domains import Axis, Box, Domain, Point, Round, value_of
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.tree import (
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_PI,
+    Intractable,
+    differentiated,
+    is_in_domain,
+    normal,
+    power,
+    to_tree,
+    variable,
+)
+from rkhs_studio.formula import (
     ONE,
     PI,
     ZERO,
+    Axis,
     Bound,
+    Box,
     Call,
+    Domain,
     Node,
     Number,
+    Point,
+    Round,
+    balls,
     call,
     number,
     substitute,
+    value_of,
     variables,
     walk,
 )
-from rkhs_studio.numerics.smoothness import zeros
+from rkhs_studio.numerics import zeros
+from rkhs_studio.tolerances import CONVERGED, SOLVER_ROUNDING
 from rkhs_universality.parametrization import between
 
 _UNIT_VECTORS: tuple[tuple[Fraction, ...], ...] = (
@@ -165,6 +175,6 @@ def _recognized(value: float) -> Node:
     """The simple number that a float is next to: a fraction, one times π, or a decimal."""
     for unit, size in ((ONE, 1.0), (PI, math.pi)):
         guess = Fraction(value / size).limit_denominator(10_000)
-        if np.isclose(float(guess) * size, value, rtol=1e-11, atol=1e-13):
+        if np.isclose(float(guess) * size, value, rtol=CONVERGED, atol=SOLVER_ROUNDING):
             return Number(guess) if unit == ONE else call("mul", Number(guess), PI)
     return number(float(f"{value:.11g}"))

@@ -8,17 +8,8 @@ import numpy as np
 from flint import arb, ctx
 
 from rkhs_studio.arrays import Array
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import ANYWHERE
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.points import at_points
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import ball_gram, point_balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.calculus import ANYWHERE, Intractable, at_points, is_defined, normal, to_tree
+from rkhs_studio.formula import FiniteSet, Node, ball_gram, balls, point_balls, working_precision
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.obstructions import diagonal_entry
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.plugin.grids import Grid
-from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points, Style
+from rkhs_studio.formula import FiniteSet
+from rkhs_studio.plugin import Color, Curve, Grid, Mark, Plot, Points, Style
 from rkhs_universality.parametrization import Field, Parametrization
 
 

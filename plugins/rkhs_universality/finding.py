@@ -7,11 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import FiniteSet, Point
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.balls import Value
-from rkhs_studio.kernels.referee.gate import Check
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import FiniteSet, Point, Value, balls
+from rkhs_studio.kernels import Check
 
 
 @dataclass(frozen=True, eq=False)

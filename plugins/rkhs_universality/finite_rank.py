@@ -3,21 +3,38 @@
 import math
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.algebra.form import Form
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.region import region_of
-from rkhs_studio.calculus.algebra.separable import separated, squares
-from rkhs_studio.calculus.algebra.signs import is_positive
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
-from rkhs_studio.formula.domains import Domain, Round
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.formula.shape import DOT, with_products
-from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, substitute, variables
-from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.calculus import (
+    SECOND,
+    Form,
+    Intractable,
+    OutOfBudget,
+    is_polynomial,
+    is_positive,
+    metered,
+    normal,
+    region_of,
+    separated,
+    squares,
+    step_limit,
+    to_tree,
+)
+from rkhs_studio.formula import (
+    DOT,
+    Bound,
+    Call,
+    Domain,
+    Node,
+    Number,
+    Round,
+    Symbol,
+    balls,
+    substitute,
+    taylor,
+    variables,
+    with_products,
+    working_precision,
+)
+from rkhs_studio.kernels import Kernel
 from rkhs_universality.parts import points_in
 from rkhs_universality.spelling import expand_sums
 from rkhs_universality.subalgebra import listed

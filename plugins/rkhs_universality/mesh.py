@@ -8,13 +8,16 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import blame
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Node, Number, substitute
-from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.numerics.maxima import box_peaks, peaks
-from rkhs_studio.numerics.sampling import lattice
-from rkhs_studio.numerics.smoothness import require_continuous, resolving_grid
+from rkhs_studio.formula import FiniteSet, Node, Number, simplest, substitute
+from rkhs_studio.numerics import (
+    box_peaks,
+    chebyshev_points,
+    lattice,
+    peaks,
+    require_continuous,
+    resolving_grid,
+)
+from rkhs_studio.tolerances import UNIT_ROUNDING
 from rkhs_universality.parametrization import Field, Parametrization, field
 
 _SIDE = {2: 49, 3: 17}
@@ -64,7 +67,7 @@ class Mesh:
 def _distinct(places: Vector) -> Vector:
     """Sorted, and without neighbors that differ by rounding: a peak could not be bracketed between them."""
     places = np.unique(places)
-    return np.asarray(places[np.diff(places, append=np.inf) > 4e-16 * abs(places).max()])
+    return np.asarray(places[np.diff(places, append=np.inf) > 4 * UNIT_ROUNDING * abs(places).max()])
 
 
 def lines(node: Node, region: Parametrization) -> list[tuple[int, Node]]:

@@ -9,26 +9,53 @@ import numpy as np
 from flint import fmpq
 
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_PI, FORM_ZERO, Form, total
-from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.normal import normal, on_diagonal
-from rkhs_studio.calculus.algebra.region import ANYWHERE, LINE
-from rkhs_studio.calculus.algebra.signs import is_positive, is_whole
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer, all_of, unknown
-from rkhs_studio.calculus.budget import Intractable, Undefined
-from rkhs_studio.calculus.points import are_distinct, at_points, point_latex, simplified
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.core import float_gram
-from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Point
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.text import plain_text
-from rkhs_studio.formula.tree import ONE, Bound, Call, Node, number, rebuild, variables
-from rkhs_studio.kernels.referee.figures import figure
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_PI,
+    FORM_ZERO,
+    LINE,
+    Answer,
+    Conditions,
+    Form,
+    Intractable,
+    Step,
+    Undefined,
+    all_of,
+    are_distinct,
+    at_points,
+    cannot_jump,
+    is_defined,
+    is_identical,
+    is_positive,
+    is_whole,
+    normal,
+    on_diagonal,
+    point_latex,
+    power,
+    simplified,
+    to_tree,
+    total,
+    unknown,
+)
+from rkhs_studio.formula import (
+    ONE,
+    Bound,
+    Box,
+    Call,
+    Domain,
+    FiniteSet,
+    Node,
+    Point,
+    balls,
+    float_gram,
+    has_bound,
+    number,
+    plain_text,
+    rebuild,
+    variables,
+    working_precision,
+)
+from rkhs_studio.kernels import figure
 from rkhs_studio.words import tuple_text
 from rkhs_universality.candidates import candidate_points
 from rkhs_universality.finding import Obstruction

@@ -12,11 +12,31 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import Formula, coordinates, pair_coordinates
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, Round
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import ONE, PI, TWO, ZERO, Node, Number, Symbol, call, minus, number, substitute
+from rkhs_studio.formula import (
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    Axis,
+    Box,
+    Domain,
+    FiniteSet,
+    Formula,
+    Node,
+    Number,
+    Point,
+    Round,
+    Symbol,
+    balls,
+    call,
+    coordinates,
+    finite_values,
+    minus,
+    number,
+    pair_coordinates,
+    substitute,
+)
+from rkhs_studio.tolerances import CONVERGED
 
 #: A function of points, which are given one to a row.
 Field = Callable[[Matrix], Vector]
@@ -126,7 +146,7 @@ def _whole_ends(axis: Axis) -> tuple[int, int]:
 
 def is_too_narrow(low: float, high: float) -> bool:
     """Whether an interval holds too few floats for a mesh."""
-    return high - low < 1e-11 * max(-low, high)
+    return high - low < CONVERGED * max(-low, high)
 
 
 @cached(32)

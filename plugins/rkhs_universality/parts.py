@@ -2,18 +2,25 @@
 
 from collections.abc import Callable, Iterator
 
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.display import said_of
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, Monomial, term
-from rkhs_studio.calculus.algebra.profiles import T
-from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of
-from rkhs_studio.calculus.algebra.signs import is_positive
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer, all_of
-from rkhs_studio.calculus.budget import metered
-from rkhs_studio.formula.tree import Node, Symbol, children, rebuild, substitute, variables
-from rkhs_studio.kernels.psd.rules.prover import psd_fact
+from rkhs_studio.calculus import (
+    FORM_ZERO,
+    Answer,
+    FeasibleSet,
+    Form,
+    Monomial,
+    T,
+    all_of,
+    is_defined,
+    is_identical,
+    is_positive,
+    metered,
+    said_of,
+    side_of,
+    term,
+    to_tree,
+)
+from rkhs_studio.formula import Node, Symbol, children, rebuild, substitute, variables
+from rkhs_studio.kernels import psd_fact
 
 
 @metered(1024)

@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
-from rkhs_studio.numerics.conic import Cone, solve_conic
+from rkhs_studio.numerics import Cone, solve_conic
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import AGREEMENT, DISTINCT, ROOT_ROUNDING
 from rkhs_universality.mesh import Mesh
 from rkhs_universality.parametrization import Field
 
@@ -110,11 +111,11 @@ def orthogonalizer(columns: Matrix) -> Matrix:
 
 
 def best_fit(
-    problem: Problem, budget: float | None = None, tolerance: float = 1e-9, progress: Progress = SILENT
+    problem: Problem, budget: float | None = None, tolerance: float = AGREEMENT, progress: Progress = SILENT
 ) -> Fit:
     """The combination with the least error, to a relative `tolerance`, among those within the budget."""
     start = _starting_point(problem, budget)
-    zoom = 7 if tolerance < 1e-4 else 1
+    zoom = 7 if tolerance < DISTINCT else 1
     places, heights = problem.peaks(start, zoom)
     best, error = start, float(abs(heights).max(initial=0))
     points, weights, lower = places[:0], heights[:0], 0.0
@@ -144,7 +145,7 @@ def best_fit(
     best, error = _simplest_as_good(problem, best, error, tolerance, zoom)
     if zoom < 7:
         error = float(abs(problem.peaks(best, 3)[1]).max(initial=0))
-    is_used = abs(weights) > 1e-7 * abs(weights).max(initial=0)
+    is_used = abs(weights) > ROOT_ROUNDING * abs(weights).max(initial=0)
     return Fit(best, error, problem.norm(best), min(lower, error), points[is_used], weights[is_used])
 
 
@@ -152,7 +153,7 @@ def _simplest_as_good(
     problem: Problem, best: Vector, error: float, tolerance: float, zoom: int
 ) -> tuple[Vector, float]:
     """Where the first few functions, or none, do as well as all, the solver's choice has a needless norm."""
-    allowed = error * (1 + min(tolerance, 1e-7))
+    allowed = error * (1 + min(tolerance, ROOT_ROUNDING))
     for row in problem.projections[:-1][problem.projection_errors[:-1] <= allowed][:1]:
         row_error = float(abs(problem.peaks(row, zoom)[1]).max(initial=0))
         if row_error <= allowed and problem.norm(row) < problem.norm(best):
@@ -192,7 +193,7 @@ def _solved(
         limits = np.r_[limits, 1, problem.to_norm @ start / budget]
         cones.append(("SecondOrder", size + 1))
     cost, no_squares = np.eye(1, size + 1, size)[0], (size + 1, size + 1)
-    settings = {"equilibrate_enable": False, "iterative_refinement_enable": tolerance < 1e-4}
+    settings = {"equilibrate_enable": False, "iterative_refinement_enable": tolerance < DISTINCT}
     solution = solve_conic(no_squares, cost, rows, limits, cones, tolerance / 100, **settings)
     if not np.isfinite(solution.x).all():
         return start, np.zeros(count), 0.0

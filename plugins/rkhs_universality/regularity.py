@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 
-from rkhs_studio.calculus.budget import metered
+from rkhs_studio.calculus import metered
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Domain
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Node, Number, Symbol, substitute
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import require_psd
-from rkhs_studio.numerics.smoothness import discontinuity
+from rkhs_studio.formula import Domain, Node, Number, Symbol, simplest, substitute
+from rkhs_studio.kernels import Kernel, require_psd
+from rkhs_studio.numerics import discontinuity
 from rkhs_universality.mesh import lines
 from rkhs_universality.parametrization import Parametrization, parametrization_of
 from rkhs_universality.spelling import expand_sums

@@ -2,25 +2,29 @@
 
 import math
 
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form
-from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import ANYWHERE
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import Intractable, metered
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.structure import tree_factors
-from rkhs_studio.formula.tree import (
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_ZERO,
+    Form,
+    Intractable,
+    is_identical,
+    metered,
+    normal,
+    power,
+    to_tree,
+)
+from rkhs_studio.formula import (
     ONE,
     Bound,
     Call,
     Node,
     Number,
+    balls,
     call,
     number,
     rebuild,
     substitute,
+    tree_factors,
     variables,
     walk,
 )

@@ -10,13 +10,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.algebra.display import is_short, shown
-from rkhs_studio.calculus.algebra.form import Form
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import FeasibleSet
-from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.calculus import FeasibleSet, Form, Intractable, Step, is_short, normal, shown
+from rkhs_studio.formula import Node
 
 _LONGEST_IN_A_SENTENCE = 220
 _MAX_LISTED = 4

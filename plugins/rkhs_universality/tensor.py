@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rkhs_studio.arrays import Floats, Matrix
-from rkhs_studio.numerics.threads import strips
+from rkhs_studio.numerics import strips
 
 Window = Sequence[tuple[float, float]]
 

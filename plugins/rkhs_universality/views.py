@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from rkhs_studio.gui.view import View
 
 if TYPE_CHECKING:
-    from rkhs_studio.gui.plotting.widget import PlotWidget
+    from rkhs_studio.gui.view import PlotWidget
 
 
 class CheckView(View):

@@ -1,6 +1,6 @@
 """Weierstrass' theorem and universal approximation, carried out on any function."""
 
-from rkhs_studio.plugin.hooks import Topic, entries_of, hookimpl
+from rkhs_studio.plugin import Topic, entries_of, hookimpl
 
 
 @hookimpl

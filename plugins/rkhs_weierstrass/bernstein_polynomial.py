@@ -7,8 +7,8 @@ import numpy as np
 
 from rkhs_studio.arrays import Floats, Indices, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
-from rkhs_studio.numerics.maxima import peaks
+from rkhs_studio.numerics import ChebyshevSeries, chebyshev_points, peaks
+from rkhs_studio.tolerances import TINY
 from rkhs_weierstrass.target import EPS, Target
 
 MAX_DEGREE = 1_000_000
@@ -49,7 +49,7 @@ def basis_function(degree: int, count: int) -> tuple[Vector, Vector]:
     reach = 2.5 / math.sqrt(degree)
     shares = np.sin(np.linspace(max(angle - reach, 0), min(angle + reach, math.pi / 2), 41)) ** 2
     log_choices = math.lgamma(degree + 1) - math.lgamma(count + 1) - math.lgamma(degree - count + 1)
-    log_share, log_rest = np.log(np.maximum([shares, 1 - shares], 1e-300))
+    log_share, log_rest = np.log(np.maximum([shares, 1 - shares], TINY))
     return shares, np.exp(log_choices + count * log_share + (degree - count) * log_rest)
 
 

@@ -7,13 +7,10 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.kernels.referee.approximation import ErrorAtLeast, ErrorAtMost
-from rkhs_studio.kernels.referee.figures import lower_figure
-from rkhs_studio.kernels.referee.gate import Check
-from rkhs_studio.numerics.enclosure import proved_lower, proved_upper
-from rkhs_studio.numerics.remez import BestPolynomial, minimax
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import tex
+from rkhs_studio.kernels import Check, ErrorAtLeast, ErrorAtMost, lower_figure
+from rkhs_studio.numerics import BestPolynomial, minimax, proved_lower, proved_upper
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.target import Target
 

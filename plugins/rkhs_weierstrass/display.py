@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
-from rkhs_studio.plugin.marks import Curve, Mark, Plot
+from rkhs_studio.plugin import Curve, Mark, Plot
 from rkhs_weierstrass.target import Target
 
 _COLUMNS = 700

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.plugin import Result
 from rkhs_studio.progress import Progress
 
 _FIRST_WAIT = 0.015

@@ -9,16 +9,8 @@ from numpy.typing import ArrayLike
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domains import Box
-from rkhs_studio.formula.enclosures.intervals import bounds
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.span import Span
-from rkhs_studio.formula.tree import Node
-from rkhs_studio.numerics.maxima import peaks
-from rkhs_studio.numerics.smoothness import breakpoints, discontinuity, require_continuous, resolving_grid
+from rkhs_studio.formula import Box, Formula, Node, Span, bounds, finite_values, raw_values, working_precision
+from rkhs_studio.numerics import breakpoints, discontinuity, peaks, require_continuous, resolving_grid
 
 EPS = float(np.finfo(float).eps)
 _LARGEST = 1e100

@@ -7,7 +7,7 @@ from rkhs_studio.gui.view import View
 from rkhs_weierstrass.drawing import drawn_formula
 
 if TYPE_CHECKING:
-    from rkhs_studio.gui.plotting.widget import PlotWidget
+    from rkhs_studio.gui.view import PlotWidget
 
 
 class DrawingView(View):

@@ -10,16 +10,17 @@ from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import PI, Node, Number, call, variables, walk
+from rkhs_studio.tolerances import ROOT_ROUNDING, SOLVER_ROUNDING, ZERO_BALL
 
 
 def exact_zero(switches: Sequence[Node], place: float) -> Node | None:
     """A constant near the place at which a switch vanishes to a hundred digits, if a simple one does."""
     with working_precision(400):
         # Floats place a double zero, as that of 1 + sin x, to half their digits.
-        for tolerance, guess in product((1e-13, 1e-7), _guesses(switches, place)):
+        for tolerance, guess in product((SOLVER_ROUNDING, ROOT_ROUNDING), _guesses(switches, place)):
             if abs(value_of(guess) - place) <= tolerance * abs(place):
                 point = {"x1": balls.evaluate(guess, {})}
-                if any(abs(balls.to_ball(balls.evaluate(switch, point))) < 1e-100 for switch in switches):
+                if any(abs(balls.to_ball(balls.evaluate(switch, point))) < ZERO_BALL for switch in switches):
                     return guess
     return None
 

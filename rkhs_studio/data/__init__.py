@@ -1,1 +1,5 @@
 """Users' tables in, as people really save them, and the sample data."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

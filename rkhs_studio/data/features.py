@@ -14,6 +14,7 @@ from rkhs_studio.data.layout import Options
 from rkhs_studio.data.reading import read_table
 from rkhs_studio.data.table import DataColumn, DataTable
 from rkhs_studio.errors import InputError, blame
+from rkhs_studio.tolerances import TINY
 from rkhs_studio.words import counted, first_few
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -108,7 +109,7 @@ class Features:
 def standardization(raw: Matrix) -> tuple[Vector, Vector]:
     """Each column's mean, and its standard deviation with divisor n. A constant column becomes 0."""
     moved = raw - raw[0]
-    size = np.maximum(abs(moved).max(axis=0), 1e-300)  # So that no square overflows or vanishes.
+    size = np.maximum(abs(moved).max(axis=0), TINY)  # So that no square overflows or vanishes.
     spread = (moved / size).std(axis=0) * size
     return raw[0] + moved.mean(axis=0), np.where(spread > 0, spread, 1.0)
 

@@ -1,1 +1,5 @@
 """The formula language: text becomes one syntax tree, which is evaluated, enclosed and typeset."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,11 +8,11 @@ import numpy as np
 from lark import Token
 from numpy.typing import ArrayLike
 
-from rkhs_studio.arrays import Floats, Matrix, Vector
+from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.floats import coordinates
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.names import ALIASES, CONSTANTS, KERNELS, VECTORS
 from rkhs_studio.formula.notation import latex
@@ -139,11 +139,6 @@ class Formula:
             self._check_names(child, known, is_constant)
 
 
-def coordinates(name: str, points: Floats) -> dict[str, Floats]:
-    """The variables `x1`, `x2`, … for points that have their coordinates along the last axis."""
-    return {f"{name}{i + 1}": points[..., i] for i in range(points.shape[-1])}
-
-
 def _assignments(text: str, start: int) -> Iterator[tuple[Token, list[Token], int]]:
     """Each constant's name, the tokens of its value, and where that ends."""
     for part in re.compile(r"[;,]((?:(?!,\s*[^\W\d]\w*\s*=)[^;])*)").finditer(text, start):
@@ -211,14 +206,3 @@ def _definition(formula: Formula, node: Named, dimension: int, width: float) -> 
                 known[key] = exact
     text = kernel.definition if isinstance(kernel.definition, str) else kernel.definition(dimension, known)
     return substitute(parsed(text, ("x", "y", "r", *arguments)), {"r": _DISTANCE} | arguments)
-
-
-def pair_coordinates(x: Floats, y: Floats) -> dict[str, Floats]:
-    """The variables of a kernel, for two arrays of points that broadcast."""
-    return coordinates("x", x) | coordinates("y", y)
-
-
-def float_gram(kernel: Node, rows: Matrix, columns: Matrix | None = None) -> Matrix:
-    """k between points in plain floats, with NaN where they fail. It only suggests, or makes a picture."""
-    gram = raw_values(kernel, pair_coordinates(rows[:, None], (rows if columns is None else columns)[None]))
-    return np.where(np.isfinite(gram), gram, np.nan)

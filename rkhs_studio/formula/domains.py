@@ -19,6 +19,7 @@ from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Node, Number, minus
+from rkhs_studio.tolerances import STEP_ROUNDING, TINY, UNIT_ROUNDING
 
 _SHOWN_LENGTH = 6.0
 
@@ -37,7 +38,9 @@ def _nearest_float(node: Node) -> float:
         return value
     with working_precision(1024):
         ball = balls.ball(node)
-        is_off = ball.rad() < 1e-17 * abs(ball.mid()) + 1e-300 and not abs(ball - value) < 1e-15 * abs(ball)
+        is_off = ball.rad() < UNIT_ROUNDING / 10 * abs(ball.mid()) + TINY and not abs(
+            ball - value
+        ) < STEP_ROUNDING * abs(ball)
         if is_off:
             return 0.0 if ball.contains(0) else float(ball)
     return value

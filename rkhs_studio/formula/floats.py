@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rkhs_studio.arrays import Floats
+from rkhs_studio.arrays import Floats, Matrix
 from rkhs_studio.caches import cached
 from rkhs_studio.formula import special
 from rkhs_studio.formula.functions import SMOOTH
@@ -136,3 +136,19 @@ def _apply(operation: Callable[..., Any], args: list[Any], owned: list[bool]) ->
             if is_spare and all(np.shape(other) in ((), arg.shape) for other in args):
                 return operation(*args, out=arg)
     return operation(*args)
+
+
+def coordinates(name: str, points: Floats) -> dict[str, Floats]:
+    """The variables `x1`, `x2`, … for points that have their coordinates along the last axis."""
+    return {f"{name}{i + 1}": points[..., i] for i in range(points.shape[-1])}
+
+
+def pair_coordinates(x: Floats, y: Floats) -> dict[str, Floats]:
+    """The variables of a kernel, for two arrays of points that broadcast."""
+    return coordinates("x", x) | coordinates("y", y)
+
+
+def float_gram(kernel: Node, rows: Matrix, columns: Matrix | None = None) -> Matrix:
+    """k between points in plain floats, with NaN where they fail. It only suggests, or makes a picture."""
+    gram = raw_values(kernel, pair_coordinates(rows[:, None], (rows if columns is None else columns)[None]))
+    return np.where(np.isfinite(gram), gram, np.nan)

@@ -31,6 +31,7 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
+from rkhs_studio.tolerances import NOISE
 
 _ROUNDING = number(2.0**-52)
 _MAX_SHOWN = 12
@@ -42,6 +43,8 @@ _TIGHT, _NEGLIGIBLE = 1e-15, 1e-200
 
 #: The least and the greatest value of each variable.
 Reach = Mapping[str, tuple[float, float]]
+#: A sum that keeps less of its terms' size has lost over three digits.
+_LEAST_LEFT = 1e-3
 
 
 class NoValue(InputError):
@@ -71,7 +74,7 @@ def _mended(node: Node, arrays: Mapping[str, Floats], reach: Reach | None, may_j
             np.median(abs(computed[~is_suspect][:: 1 + computed.size // 512])) if not is_suspect.all() else 0
         )
         with np.errstate(all="ignore"):
-            is_suspect |= ~(abs(raw_values(shaken, arrays) - computed) <= 1e-12 * (abs(computed) + typical))
+            is_suspect |= ~(abs(raw_values(shaken, arrays) - computed) <= NOISE * (abs(computed) + typical))
     if not is_suspect.any():
         return computed
     names = sorted(variables(node))
@@ -112,7 +115,7 @@ def _by_parts(node: Node, arrays: Mapping[str, Floats], reach: Reach, may_jump: 
     whole = raw_values(call(node.name, *map(Symbol, parts)), parts)
     is_sound = np.isfinite(size := sum(map(abs, parts.values())))
     if node.name == "add":
-        is_sound &= abs(whole) >= 1e-3 * size
+        is_sound &= abs(whole) >= _LEAST_LEFT * size
     return np.where(is_sound, whole, np.nan)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.formula.summation import Evaluate, flattened
 from rkhs_studio.formula.tree import Bound, switches, variables
+from rkhs_studio.tolerances import AGREEMENT, SOLVER_ROUNDING, STEP_ROUNDING, TINY
 
 _POINTS_AT_ONCE = 2048
 
@@ -31,11 +32,13 @@ def float_integral(node: Bound, values: Mapping[str, Any], evaluate: Evaluate) -
         is_sliver = right - left < 8 * np.spacing(abs(left))
         right = np.where(is_sliver, left, right)
         quadrature = tanhsinh(
-            integrand, left, right, args=tuple(at.values()), atol=1e-300, rtol=1e-13, minlevel=4
+            integrand, left, right, args=tuple(at.values()), atol=TINY, rtol=SOLVER_ROUNDING, minlevel=4
         )
         # The solver passes over values that are not finite, which is right only at the ends.
         middle = integrand(_between(left, right, np.array(0.4142)), *at.values())
-        is_good = (quadrature.error <= 1e-9 * abs(quadrature.integral) + 1e-13) & np.isfinite(middle)
+        is_good = (quadrature.error <= AGREEMENT * abs(quadrature.integral) + SOLVER_ROUNDING) & np.isfinite(
+            middle
+        )
         pieces = np.where(left == right, 0, np.where(is_good, quadrature.integral, np.nan))
         result[rows] = np.sign(last[rows] - first[rows]) * pieces.sum(axis=1)
     return result.reshape(shape)
@@ -67,7 +70,7 @@ def smooth_pieces(
             left, right = np.where(stays, middle, left), np.where(stays, right, middle)
         zeros = np.where(starts_above, right, left)
         is_cut = np.take_along_axis(crosses, cells, axis=1) & (
-            zeros - grid[:, :1] > 1e-15 * abs(grid[:, 1:2])
+            zeros - grid[:, :1] > STEP_ROUNDING * abs(grid[:, 1:2])
         )
         cuts.append(np.where(is_cut, zeros, high[:, None]))
     return np.sort(np.hstack(cuts), axis=1)

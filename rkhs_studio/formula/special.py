@@ -4,6 +4,12 @@ from typing import Any
 
 import numpy as np
 
+#: Below this the Bessel function can overflow, and the profile is taken for 1.
+_AT_ZERO = _AT_ZERO
+
+#: Below this the Bessel function can overflow, and Matérn's profile is taken for 1.
+_AT_ZERO = 1e-140
+
 
 def sinc(value: Any) -> Any:
     return np.where(value == 0, 1.0, np.sin(value) / value)
@@ -29,7 +35,7 @@ def matern_profile(nu: Any, z: Any) -> Any:
 
     def scaled(order: Any) -> Any:
         value = 2 ** (1 - order) / special.gamma(order) * z**order * special.kve(order, z)
-        return np.where((z >= 0) & (z < 1e-140), 1.0, value)
+        return np.where((z >= 0) & (z < _AT_ZERO), 1.0, value)
 
     z = np.minimum(z, 1e8)
     steps = int(np.ceil(np.min(nu, initial=1e9, where=np.isfinite(nu)))) - 2

@@ -8,6 +8,7 @@ import numpy as np
 from rkhs_studio.arrays import Floats, Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.tree import Bound, Node, variables, walk
+from rkhs_studio.tolerances import SUM_ROUNDING, TEN_DIGITS, UNIT_ROUNDING
 
 MAX_TERMS = 1_000_000
 MAX_NESTED = 2
@@ -78,11 +79,11 @@ def _infinite_sum(weighted: Callable[[Indices, Matrix], Matrix], rows: Indices, 
         scale = abs(sums).max(axis=1)
         steps = abs(np.diff(sums, axis=1))
         early, late = abs(samples[:, :3]).max(axis=1), abs(samples[:, 3:]).max(axis=1)
-        is_flat = steps[:, -1] <= 1e-14 * scale
+        is_flat = steps[:, -1] <= SUM_ROUNDING * scale
         best, second = _wynn(sums[:, 1:]), _wynn(sums[:, :-1])
-        has_settled = (abs(best - second) <= 1e-10 * scale) & (steps[:, -1] < 0.95 * steps[:, -2])
+        has_settled = (abs(best - second) <= TEN_DIGITS * scale) & (steps[:, -1] < 0.95 * steps[:, -2])
         # These methods also give a value to some divergent series, whose terms do not tend to 0.
-        done = (is_flat | has_settled) & ((late < 0.7 * early) | (late <= 1e-16 * scale))
+        done = (is_flat | has_settled) & ((late < 0.7 * early) | (late <= UNIT_ROUNDING * scale))
         result[waiting[done]] = np.where(is_flat, sums[:, -1], best)[done]
         waiting = waiting[~done & np.isfinite(scale)]
         size *= 4

@@ -16,7 +16,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import Parameters, Workspace
 from rkhs_studio.export.look import FIGURE_FORMATS, TABLE_FORMATS, Look
 from rkhs_studio.export.tables import delimited
-from rkhs_studio.gui.dialogs.export import ExportDialog, Order
+from rkhs_studio.gui.export_dialog import ExportDialog, Order
 from rkhs_studio.gui.files import Files
 from rkhs_studio.gui.widgets import agrees, file_to_save, tell
 from rkhs_studio.gui.workbench import Workbench

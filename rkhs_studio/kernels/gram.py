@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.formula.core import pair_coordinates
-from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.floats import pair_coordinates, raw_values
 from rkhs_studio.formula.limits import NoValue, Reach, can_cancel, finite_values
 from rkhs_studio.formula.shape import (
     DOT,

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import Formula, coordinates, pair_coordinates
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.floats import coordinates, pair_coordinates
 from rkhs_studio.formula.limits import NoValue, finite_values
 from rkhs_studio.formula.tree import COMPARISONS, INFINITY, Bound, Call, Node, call, children
 from rkhs_studio.kernels.gram import Gram

@@ -8,10 +8,13 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.numerics.threads import single_blas_thread
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import NOISE, ROOT_ROUNDING, SIX_DIGITS, SUM_ROUNDING, TINY
 
 _MAX_BASIS = 400
 _MAX_STEPS = 400
 _CACHED_SIZE = 2500
+#: An eigenvalue's error is about the square of its residual, so this gives all digits.
+_RESIDUAL = 1e-8
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ def leading_eigenpairs(
     times: Callable[[Matrix], Matrix],
     size: int,
     count: int,
-    tolerance: float = 1e-8,
+    tolerance: float = _RESIDUAL,
     noise: float = 0,
     seed: int = 0,
     start: Matrix | None = None,
@@ -61,7 +64,7 @@ def leading_eigenpairs(
                 times, random.standard_normal((2, size)), count, tolerance, noise, random, progress
             )
             values = eigenpairs.values[eigenpairs.values > noise]
-            if (-np.diff(values) > max(100 * tolerance, 1e-6) * values[1:]).all():
+            if (-np.diff(values) > max(100 * tolerance, SIX_DIGITS) * values[1:]).all():
                 return eigenpairs
         block = random.standard_normal((width, size))
         if start is not None:
@@ -97,8 +100,8 @@ def _lanczos(
         values, mixes, lowest = values[::-1], mixes.T[::-1], min(lowest, values[0])
         # Only the last block's image leaves the basis, so it holds every residual.
         residuals = np.sqrt(abs(((mixes[:count, new] @ (block @ block.T)) * mixes[:count, new]).sum(axis=1)))
-        allowed = tolerance * abs(values[:count]) + noise + 1e-14 * abs(values).max() + 1e-300
-        if (excess := np.log((residuals / allowed).max() + 1e-300)) <= 0 or is_last:
+        allowed = tolerance * abs(values[:count]) + noise + SUM_ROUNDING * abs(values).max() + TINY
+        if (excess := np.log((residuals / allowed).max() + TINY)) <= 0 or is_last:
             break
         progress.update(float(np.clip(1 + excess / np.log(tolerance), 0, 1)), "Eigenvectors")
         if used + width > most:
@@ -111,13 +114,13 @@ def _lanczos(
 def _orthonormal(block: Matrix, basis: Matrix, random: np.random.Generator) -> Matrix:
     """Orthonormal rows, orthogonal to the basis. Random directions replace those that are used up."""
     for _ in range(8):
-        block = block / np.maximum(np.sqrt(np.einsum("ij,ij->i", block, block)), 1e-300)[:, None]
+        block = block / np.maximum(np.sqrt(np.einsum("ij,ij->i", block, block)), TINY)[:, None]
         block -= (block @ basis.T) @ basis
         weights, mixes = np.linalg.eigh(block @ block.T)
-        block = (mixes / np.sqrt(np.maximum(weights, 1e-14))).T @ block
+        block = (mixes / np.sqrt(np.maximum(weights, SUM_ROUNDING))).T @ block
         if weights[0] > 0.05:
             break
-        spent = np.einsum("ij,ij->i", block, block) < 1e-12
+        spent = np.einsum("ij,ij->i", block, block) < NOISE
         block[spent] = random.standard_normal((spent.sum(), block.shape[1]))
     return block
 
@@ -129,6 +132,6 @@ def with_fixed_signs(vectors: Matrix) -> Matrix:
     """
     cubes = np.einsum("ij,ij,ij->j", vectors, vectors, vectors)
     largest = np.maximum(vectors.max(axis=0), -vectors.min(axis=0))
-    for j in np.flatnonzero(abs(cubes) < 1e-7 * largest**3):
+    for j in np.flatnonzero(abs(cubes) < ROOT_ROUNDING * largest**3):
         cubes[j] = vectors[np.argmax(abs(vectors[:, j]) > largest[j] / 2), j]
     return np.asarray(vectors * np.where(cubes < 0, -1, 1))

@@ -19,6 +19,7 @@ from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Bound, Node, children, variables
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import TEN_DIGITS
 
 _ORDER = 20
 #: Work is counted in steps, so that a bound is the same on any machine. These take five to ten seconds.
@@ -159,7 +160,7 @@ def proved_upper(
         pieces: list[Any] = [piece(span.low, span.high, None, arb(0))]
         for step in count():
             upper, _, low, high, model, doubt = pieces[0]
-            allowed = slack + 1e-10 * attained
+            allowed = slack + TEN_DIGITS * attained
             is_stuck = high - low < (span.high - span.low) / 2**400
             if -upper <= attained + allowed or is_stuck or steps < 0:
                 break

@@ -11,9 +11,12 @@ import numpy as np
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.numerics.threads import in_parallel, single_blas_thread, strips
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import STEP_ROUNDING
 
 _CANDIDATES = 192
 _STRIP = 1024
+#: A pivot below this share of the best would be unstable, and waits for a later block.
+_WEAKEST_PIVOT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ def pivoted_cholesky(
     history = [(0, float(diagonal.sum()))]
     with single_blas_thread():
         while (rank := len(pivots)) < max_rank:
-            weights = np.where(residual > 2e-15 * diagonal, residual, 0)
+            weights = np.where(residual > 2 * STEP_ROUNDING * diagonal, residual, 0)
             goal = target(factor[:rank]) if callable(target) else target
             if (left := weights.sum()) <= max(goal, 0) or (
                 give_up_early and _is_hopeless(history, goal, max_rank)
@@ -78,7 +81,9 @@ def pivoted_cholesky(
             candidates = np.unique(np.minimum(drawn, size - 1))
             known = factor[:rank, candidates]
             most = min(max_rank - rank, max(24, min(rank // 2, 96)))
-            chosen, lower = _best_of(among(candidates) - known.T @ known, 2e-15 * diagonal[candidates], most)
+            chosen, lower = _best_of(
+                among(candidates) - known.T @ known, 2 * STEP_ROUNDING * diagonal[candidates], most
+            )
             if not chosen:
                 break
             _extend(factor[: rank + len(chosen)], residual, tile, candidates[chosen], lower)
@@ -91,7 +96,7 @@ def pivoted_cholesky(
 def _best_of(block: Matrix, rounding: Vector, most: int) -> tuple[list[int], Matrix]:
     """Greedy Cholesky among the candidates. It stops before its pivots shrink enough to magnify rounding."""
     left = block.diagonal().copy()
-    floor = np.maximum(1e-4 * left.max(), rounding)
+    floor = np.maximum(_WEAKEST_PIVOT * left.max(), rounding)
     rows = np.zeros((most, len(block)))
     chosen: list[int] = []
     for step in range(most):

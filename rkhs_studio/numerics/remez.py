@@ -9,11 +9,14 @@ from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
 from rkhs_studio.numerics.maxima import Univariate, peaks
 from rkhs_studio.numerics.uniform import closest_combination
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import AGREEMENT, NOISE, SIX_DIGITS, SOLVER_ROUNDING
 
 _MAX_STEPS = 60
 _PATIENCE = 12
 _MAX_PROGRAMS = 15
 _MAX_PROGRAM_DEGREE = 150
+#: Bounds on the least error that share eight digits count as met.
+_CLOSED_GAP = 1e-8
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class BestPolynomial:
 
     @property
     def has_converged(self) -> bool:
-        return self.error - self.lower <= 1e-8 * self.error + 4 * self.rounding
+        return self.error - self.lower <= _CLOSED_GAP * self.error + 4 * self.rounding
 
 
 class _Search:
@@ -67,7 +70,7 @@ class _Search:
         self, polynomial: ChebyshevSeries, reference: Vector | None = None, level: float = 0, rounds: int = 7
     ) -> BestPolynomial:
         places, errors = self.error_peaks(polynomial, self.start if reference is None else reference, rounds)
-        chosen = _alternating(errors, self.size, level * (1 - 1e-6) - self.rounding)
+        chosen = _alternating(errors, self.size, level * (1 - SIX_DIGITS) - self.rounding)
         lower = float(abs(errors[chosen]).min()) if len(chosen) == self.size else 0.0
         error = float(abs(errors).max())
         return BestPolynomial(polynomial, error, lower, places[chosen], errors[chosen], self.rounding)
@@ -110,7 +113,7 @@ def _exchange(search: _Search, reference: Vector, progress: Progress) -> list[Ve
     stalled, highest, gap = 0, 0.0, 1.0
     for step in range(_MAX_STEPS):
         best = search.best
-        if best.error - best.lower <= 1e-12 * best.error + search.rounding or stalled > _PATIENCE:
+        if best.error - best.lower <= NOISE * best.error + search.rounding or stalled > _PATIENCE:
             break
         try:
             polynomial, level = _levelled(search.function, reference, search.low, search.high)
@@ -122,17 +125,17 @@ def _exchange(search: _Search, reference: Vector, progress: Progress) -> list[Ve
         gap = 1 - candidate.lower / candidate.error if candidate.error else 0
         if is_close and candidate.error < best.error:
             search.best = candidate
-        if level > highest * (1 + 1e-13) + search.rounding:
+        if level > highest * (1 + SOLVER_ROUNDING) + search.rounding:
             stalled, highest = 0, level
         else:
-            stalled += 4 if gap < 1e-6 or level < search.rounding else 1
+            stalled += 4 if gap < SIX_DIGITS or level < search.rounding else 1
         reference = (
             candidate.alternation
             if len(candidate.alternation) == search.size
             else _swapped_in(reference, candidate)
         )
         references.append(reference)
-        progress.update(float(np.clip(-np.log10(max(gap, 1e-12)) / 12, 0, 1)), "Remez exchange")
+        progress.update(float(np.clip(-np.log10(max(gap, NOISE)) / 12, 0, 1)), "Remez exchange")
     return references
 
 
@@ -154,7 +157,7 @@ def _programs(search: _Search, progress: Progress) -> list[Vector]:
         correction, level = closest_combination(basis, search.function(places) - known(places))
         best = search.offer(known.coefficients + correction)
         references.append(best.alternation)
-        if search.best.error <= level * (1 + 1e-9) + search.rounding:
+        if search.best.error <= level * (1 + AGREEMENT) + search.rounding:
             break
         more, errors = search.error_peaks(best.polynomial, search.start, 7)
         places = np.union1d(places, more[abs(errors) > level])

@@ -18,6 +18,15 @@ from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values, simplest
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Bound, Call, Node, children, switches, variables
+from rkhs_studio.tolerances import (
+    DISTINCT,
+    ROUGH,
+    SOLVER_ROUNDING,
+    STEP_ROUNDING,
+    SUM_ROUNDING,
+    UNIT_ROUNDING,
+    ZERO_BALL,
+)
 
 _SCAN = 2049
 #: Distances as shares of an interval, from the rounding of a breakpoint to a few cells of its scan.
@@ -28,6 +37,8 @@ _MAX_CHECKED = 400
 _DOUBT = 1e-13
 _CONTINUOUS = """add mul neg abs sqrt min max exp expm1 sin cos sinc asin acos atan sinh cosh tanh erf
                  matern_profile""".split()  # noqa: SIM905
+#: Where the values are near 0, a smaller jump may come from the probes' own distance.
+_LEAST_JUMP = 1e-25
 
 
 def zeros(node: Node, low: float, high: float, variable: str = "x1") -> Vector:
@@ -60,13 +71,13 @@ def zeros(node: Node, low: float, high: float, variable: str = "x1") -> Vector:
         best = np.where(is_passed, np.inf, sizes).argmin(axis=1)
         places, left, right = (trials[each, np.clip(best + side, 0, 64)] for side in (0, -1, 1))
     places = np.array([_snapped(place, high - low) for place in places])
-    return np.unique(np.clip(np.r_[exact, places[abs(at(places)) <= 1e-4 * around]], low, high))
+    return np.unique(np.clip(np.r_[exact, places[abs(at(places)) <= DISTINCT * around]], low, high))
 
 
 def _snapped(place: float, length: float) -> float:
     """The short decimal next to a place, if there is one: 0.3 for 0.30000000000000004."""
-    short = float(f"{place:.11g}") if abs(place) > 1e-15 * length else 0.0
-    return short if abs(short - place) <= 4e-16 * max(abs(place), length) else place
+    short = float(f"{place:.11g}") if abs(place) > STEP_ROUNDING * length else 0.0
+    return short if abs(short - place) <= 4 * UNIT_ROUNDING * max(abs(place), length) else place
 
 
 @cached(64)
@@ -109,7 +120,7 @@ def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> 
                 continue
             # Where the place is only a float near the true one, the probes must stay outside that doubt.
             is_exact = any(
-                abs(arb(balls.evaluate(switch, {variable: center}))) < 1e-100 for switch in switches(node)
+                abs(arb(balls.evaluate(switch, {variable: center}))) < ZERO_BALL for switch in switches(node)
             )
             if is_exact and _is_removable(node, variable, center, ways):
                 continue
@@ -128,10 +139,10 @@ def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> 
 
 def _break_among(place: float, inner: list[arb], outer: list[arb], here: list[arb]) -> Break | None:
     """What the values on each side show, from very near and from a little further, with that at the place."""
-    if any(abs(a) > 1.2 * abs(b) + 1e-3 and abs(a) > 1 for a, b in zip(inner, outer, strict=True)):
+    if any(abs(a) > 1.2 * abs(b) + ROUGH and abs(a) > 1 for a, b in zip(inner, outer, strict=True)):
         return Break(place, is_jump=False)
     drift = max(float(abs(a - b).upper()) for a, b in zip(inner, outer, strict=True))
-    rounding = 1e-14 * max(abs(float(value)) for value in inner) + 1e-25
+    rounding = SUM_ROUNDING * max(abs(float(value)) for value in inner) + _LEAST_JUMP
     return Break(place, is_jump=True) if _spread([*inner, *here]) > 100 * drift + rounding else None
 
 
@@ -222,7 +233,7 @@ def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") ->
         middles = grid[cells] + 0.4813 * (grid[cells + 1] - grid[cells])
         heights = at(middles)
         misfit = abs(heights - values[cells] - 0.4813 * (values[cells + 1] - values[cells]))
-        is_split = misfit > 1e-3 * np.ptp(np.r_[values, heights]) + 1e-13 * abs(values).max()
+        is_split = misfit > ROUGH * np.ptp(np.r_[values, heights]) + SOLVER_ROUNDING * abs(values).max()
         is_split &= (middles > grid[cells]) & (middles < grid[cells + 1])
         cells = cells[is_split]
         if not len(cells) or len(grid) + len(cells) > _MAX_GRID:

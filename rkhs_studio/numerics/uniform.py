@@ -4,6 +4,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.numerics.conic import Cone, solve_conic
+from rkhs_studio.tolerances import CONVERGED
 
 
 def closest_combination(basis: Matrix, values: Vector) -> tuple[Vector, float]:
@@ -25,7 +26,7 @@ def closest_combination(basis: Matrix, values: Vector) -> tuple[Vector, float]:
     cones: list[Cone] = [("Zero", count), ("Nonnegative", 2 * count)]
     settings = {"equilibrate_enable": False, "max_iter": 60}
     coefficients = scale * np.array(
-        solve_conic((unknowns,) * 2, cost, rows, limits, cones, 1e-11, **settings).x[:size]
+        solve_conic((unknowns,) * 2, cost, rows, limits, cones, CONVERGED, **settings).x[:size]
     )
     error = float(abs(values - basis @ coefficients).max())
     return (coefficients, error) if error < scale else (np.zeros(size), scale)

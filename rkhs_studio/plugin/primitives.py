@@ -25,6 +25,7 @@ from rkhs_studio.plugin.marks import (
     Region,
     Rule,
 )
+from rkhs_studio.tolerances import SOLVER_ROUNDING, TINY
 from rkhs_studio.words import counted
 
 MAX_GROUPS = 14
@@ -202,7 +203,7 @@ def _counts(marks: list[Mark], axis: str) -> bool:
 def _range(marks: list[Mark], axis: str, is_log: bool) -> Range:
     ends = []
     for values in (floats(values) for mark in marks for values in _reach(mark, axis)):
-        shown = values[(abs(values) < 1e300) & (values > (1e-300 if is_log else -np.inf))]
+        shown = values[(abs(values) < 1e300) & (values > (TINY if is_log else -np.inf))]
         ends += [shown.min(), shown.max()] if shown.size else []
     low, high = (min(ends), max(ends)) if ends else (1.0, 1.0)
     edges = [floats(_reach(mark, axis)[0]) for mark in marks if isinstance(mark, Image)]
@@ -210,7 +211,7 @@ def _range(marks: list[Mark], axis: str, is_log: bool) -> Range:
         return float(low), float(high)
     if is_log:
         low, high = np.log10(low), np.log10(high)
-    is_flat = high - low <= 1e-13 * abs(high)
+    is_flat = high - low <= SOLVER_ROUNDING * abs(high)
     margin = (
         (1 if is_log else abs(high) / 2 or 1) if is_flat else (high - low) * (0.03 if axis == "x" else 0.07)
     )

@@ -157,7 +157,7 @@ def million_rows():
     from PySide6.QtCore import Qt
 
     from rkhs_studio.export.look import Look
-    from rkhs_studio.gui.dialogs.export import Order
+    from rkhs_studio.gui.export_dialog import Order
 
     folder = Path(os.environ["RKHS_STUDIO_HOME"])
     driver = Driver()

@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 import rkhs_studio as rk
+from rkhs_studio import Result
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.data.layout import Options
 from rkhs_studio.data.reading import read_table
@@ -22,7 +23,7 @@ from rkhs_studio.export.bundle import export_item
 from rkhs_studio.export.look import FORMATS, Look
 from rkhs_studio.export.tables import delimited
 from rkhs_studio.plugin.marks import Curve, Plot, Points
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.plugin.result import Verdict
 from rkhs_studio.plugin.running import signed
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.typesetting.formulas import steps_html
@@ -150,9 +151,7 @@ def test_a_workbook_refuses_text_that_it_would_cut_short(tmp_path):
 def test_a_report_gives_premises_and_an_estimate_apart_and_no_empty_badge():
     first, second, elsewhere = (Step("Rule", text) for text in ("A.", "B.", "C."))
     last = Step("Sum", "D.", premises=[second, first])
-    page = rk.Result(
-        Result(Verdict("undecided", "none", "Open.", estimate="a < 1.5"), derivation=[last])
-    )._repr_html_()
+    page = Result(Verdict("undecided", "none", "Open.", estimate="a < 1.5"), derivation=[last])._repr_html_()
     assert "Open.</p>" in page and "<p>Estimate, not proved: a &lt; 1.5.</p>" in page
     assert "D. From steps 1 and 2." in page
     assert "E. From step 1.<" in steps_html([first, Step("Sum", "E.", premises=[elsewhere, first])])

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 import rkhs_studio as rk
+from rkhs_studio import Result
 from rkhs_studio.cli import main
 from rkhs_studio.export.animation import write_sweep
 from rkhs_studio.export.bundle import export_item
 from rkhs_studio.export.folder import RECORD, Folder
 from rkhs_studio.export.look import Look
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.plugin.result import Verdict
 from rkhs_studio.plugin.running import signed
 
 TABLE = "a,b\n1,2\n3,1\n0,7\n4,4\n"

@@ -29,6 +29,7 @@ REPRESENTER, WEIERSTRASS = ["tests/plugins/representer"], ["tests/plugins/weiers
 #: Patterns for the files that proofs rest on, each with the tests that must guard them.
 PROOF_CODE = {
     "rkhs_studio/formula/enclosures/*.py": ["tests/formula"],
+    "rkhs_studio/formula/structure.py": ["tests/formula", *PSD, *UNIVERSALITY],
     "rkhs_studio/calculus/**/*.py": ["tests/calculus", "tests/kernels/proofs"],
     "rkhs_studio/numerics/enclosure.py": WEIERSTRASS,
     "rkhs_studio/kernels/referee/*.py": [*PSD, *UNIVERSALITY, *MERCER, *REPRESENTER, *WEIERSTRASS],

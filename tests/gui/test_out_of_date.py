@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from rkhs_studio.export.look import Look
-from rkhs_studio.gui.dialogs.export import ExportDialog, Order
+from rkhs_studio.gui.export_dialog import ExportDialog, Order
 from rkhs_studio.plugin.result import Result, Verdict
 
 pytestmark = pytest.mark.usefixtures("trial_plugin")

@@ -13,7 +13,7 @@ from rkhs_studio.cli import main
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.workspace import load_workspace
 from rkhs_studio.gui import files, system
-from rkhs_studio.gui.dialogs.export import Order
+from rkhs_studio.gui.export_dialog import Order
 
 BERNSTEIN = "weierstrass.bernstein"
 STORED = Path(__file__).parents[1] / "export"

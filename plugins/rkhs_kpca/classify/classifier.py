@@ -8,8 +8,8 @@ from rkhs_kpca.classify.neighbors import nearest, nearest_others, vote, vote_los
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Settings, fit, widened
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.data.features import standardization
-from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.data import standardization
+from rkhs_studio.kernels import Kernel
 from rkhs_studio.progress import SILENT, Progress
 
 #: What is tried, in the order of preference among equals.

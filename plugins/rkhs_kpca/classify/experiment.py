@@ -15,15 +15,10 @@ from rkhs_kpca.recent import Recent, fingerprint
 from rkhs_kpca.tables import free_name, left_out, numbered, painted, with_user_columns
 from rkhs_kpca.uses_kernel import UsesKernel, WidthFactor, row_values, unused_factor
 from rkhs_studio.arrays import Array, Indices, Matrix
-from rkhs_studio.data.features import Features
-from rkhs_studio.data.labels import likely_label
+from rkhs_studio.data import Features, likely_label
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.kernels.psd.status import require_psd_on
-from rkhs_studio.plugin.experiment import param
-from rkhs_studio.plugin.primitives import distinct
-from rkhs_studio.plugin.result import Result, Verdict
-from rkhs_studio.plugin.table import TableSource
-from rkhs_studio.plugin.tabular import Column, Data
+from rkhs_studio.kernels import require_psd_on
+from rkhs_studio.plugin import Column, Data, Result, TableSource, Verdict, distinct, param
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
 

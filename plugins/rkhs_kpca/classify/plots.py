@@ -11,9 +11,7 @@ from rkhs_kpca.labels import class_name
 from rkhs_kpca.row_plots import SIDE_ROWS, legend_names, sample_note
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.plugin.grids import Grid, padded
-from rkhs_studio.plugin.marks import Curve, Image, Label, Mark, Plot, Points, Rule
-from rkhs_studio.plugin.primitives import MAX_GROUPS
+from rkhs_studio.plugin import MAX_GROUPS, Curve, Grid, Image, Label, Mark, Plot, Points, Rule, padded
 from rkhs_studio.words import shortened
 
 

@@ -2,8 +2,8 @@
 
 from rkhs_kpca.classify.plots import Classification
 from rkhs_kpca.classify.validation import Validation
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.plugin.result import Verdict
+from rkhs_studio.calculus import Step
+from rkhs_studio.plugin import Verdict
 from rkhs_studio.words import counted
 
 

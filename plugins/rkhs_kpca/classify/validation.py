@@ -8,7 +8,7 @@ from rkhs_kpca.classify.classifier import Classifier, Plan, train
 from rkhs_kpca.classify.neighbors import nearest_others, vote
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.numerics.sampling import canonical_order
+from rkhs_studio.numerics import canonical_order
 from rkhs_studio.progress import Progress
 
 #: No more rows than this are cross-validated, and each fold gives the curve no more than that.

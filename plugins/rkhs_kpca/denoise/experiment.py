@@ -24,22 +24,19 @@ from rkhs_kpca.uses_kernel import (
     unused_factor,
 )
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.data.features import Features, standardization
-from rkhs_studio.data.labels import likely_label
+from rkhs_studio.calculus import Step
+from rkhs_studio.data import Features, likely_label, standardization
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.kernels.kernel import naming_rows
-from rkhs_studio.kernels.width import median_distance
-from rkhs_studio.numerics.sampling import canonical_order
-from rkhs_studio.plugin.experiment import param
-from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.primitives import MAX_GROUPS
-from rkhs_studio.plugin.result import Result, Verdict
-from rkhs_studio.plugin.tabular import Column
+from rkhs_studio.kernels import median_distance, naming_rows
+from rkhs_studio.numerics import canonical_order
+from rkhs_studio.plugin import MAX_GROUPS, Column, Plot, Result, Verdict, param
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import DISTINCT
 from rkhs_studio.words import counted
 
 _QUICK_ROWS = 250
+#: Pre-images are found by descent, which gains nothing from better components.
+_LEAST_TOLERANCE = 1e-8
 
 
 class DenoiseExperiment(UsesKernel):
@@ -117,7 +114,7 @@ class DenoiseExperiment(UsesKernel):
 
     def _result(self, clean: Features, progress: Progress) -> Result:
         features = self._with_noise(clean)
-        tolerance = max(default_tolerance(len(features.rows)), 1e-8)
+        tolerance = max(default_tolerance(len(features.rows)), _LEAST_TOLERANCE)
         settings = Settings(self.components, tolerance, seed=self.seed)
         model = model_of(self.kernel, self._factor(features), features.points, settings, progress)
         components = model.components
@@ -140,7 +137,7 @@ class DenoiseExperiment(UsesKernel):
                 f"added noise went from {before:.3g} to {after:.3g} (root mean square)."
             )
         warnings = [*features.warnings, *unused_factor(self.kernel, self.width_factor)]
-        warnings += model_warnings(components, self.components, max(tolerance, 1e-4), shows_axes=False)
+        warnings += model_warnings(components, self.components, max(tolerance, DISTINCT), shows_axes=False)
         if restless:
             warnings.append(
                 f"The search for a pre-image had not come to rest for {counted(restless, 'row')}."

@@ -7,8 +7,8 @@ import numpy as np
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.row_plots import sample_note, spectrum_plot
 from rkhs_studio.arrays import Indices, Matrix
-from rkhs_studio.data.features import Features
-from rkhs_studio.plugin.marks import Bars, Curve, Mark, Plot, Points
+from rkhs_studio.data import Features
+from rkhs_studio.plugin import Bars, Curve, Mark, Plot, Points
 from rkhs_studio.words import shortened
 
 #: Up to so many rows are joined to their images.

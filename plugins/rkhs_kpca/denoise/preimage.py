@@ -13,20 +13,32 @@ from rkhs_kpca.pca.fitting import widened
 from rkhs_kpca.pca.space import centered
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import pair_coordinates
-from rkhs_studio.formula.differentiation import derivative
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, less_its_constant, with_products
-from rkhs_studio.formula.tree import Node, Symbol, call, minus, number, substitute, variables
-from rkhs_studio.kernels.distances import SquaredDistances
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.numerics.threads import in_parallel, single_blas_thread, strips
+from rkhs_studio.formula import (
+    DOT,
+    SQUARED_DISTANCE,
+    Node,
+    Symbol,
+    call,
+    derivative,
+    less_its_constant,
+    minus,
+    number,
+    pair_coordinates,
+    raw_values,
+    substitute,
+    variables,
+    with_products,
+)
+from rkhs_studio.kernels import Kernel, SquaredDistances
+from rkhs_studio.numerics import in_parallel, single_blas_thread, strips
 from rkhs_studio.progress import SILENT, Progress
 
 _KEPT = 0.88
 _MAX_STEPS = 150
 #: A row is at rest once its step is below this share of the data's radius.
 _AT_REST = 1e-6
+#: The cube root of rounding, which is the best step for a central difference.
+_STEP = 1e-5
 
 
 class _Distance:
@@ -76,7 +88,7 @@ def _slope(tree: Node, name: str) -> Node:
     try:
         return derivative(tree, name)
     except InputError:
-        step = call("mul", number(1e-5), Symbol(name))
+        step = call("mul", number(_STEP), Symbol(name))
         above, below = call("add", Symbol(name), step), minus(Symbol(name), step)
         rise = minus(substitute(tree, {name: above}), substitute(tree, {name: below}))
         return call("div", rise, minus(above, below))

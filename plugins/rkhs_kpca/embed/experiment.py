@@ -27,15 +27,11 @@ from rkhs_kpca.uses_kernel import (
     unused_factor,
 )
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.data.features import Features, select
-from rkhs_studio.data.labels import likely_label
+from rkhs_studio.data import Features, likely_label, select
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.plugin.experiment import param
-from rkhs_studio.plugin.primitives import MAX_GROUPS
-from rkhs_studio.plugin.result import Result, Verdict
-from rkhs_studio.plugin.table import TableSource
-from rkhs_studio.plugin.tabular import Column, Data
+from rkhs_studio.plugin import MAX_GROUPS, Column, Data, Result, TableSource, Verdict, param
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import ROUGH
 from rkhs_studio.words import counted
 
 
@@ -119,7 +115,7 @@ class EmbedExperiment(UsesKernel):
 
     def _quick(self, features: Features, typed_probe: Vector, progress: Progress) -> Result:
         few = part_of(features, np.sort(some_rows(features, QUICK_ROWS, self.seed)))
-        settings = Settings(min(self.components, 30), 1e-3, self.center)
+        settings = Settings(min(self.components, 30), ROUGH, self.center)
         try:
             model = model_of(self.kernel, self.width_factor, few.points, settings, progress)
         except InputError:  # What holds for these few rows need not hold for all.

@@ -7,8 +7,11 @@ import numpy as np
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.space import centered
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.numerics.eigen import with_fixed_signs
-from rkhs_studio.numerics.threads import single_blas_thread
+from rkhs_studio.numerics import single_blas_thread, with_fixed_signs
+from rkhs_studio.tolerances import STEP_ROUNDING
+
+#: With no larger eigenvalue, the matrix is 0 but for underflow.
+_ALL_ZERO = 1e-290
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +47,10 @@ def null_space(gram: Matrix) -> NullSpace | None:
     """None if K is 0. Eigenvalues at the level of rounding count as 0."""
     with single_blas_thread():
         values, vectors = np.linalg.eigh(gram)
-    if values[-1] <= 1e-290:
+    if values[-1] <= _ALL_ZERO:
         return None
     alpha = with_fixed_signs(vectors[:, -1:])[:, 0] / np.sqrt(values[-1])
-    basis = vectors[:, values <= max(1e-15 * values[-1], -2 * values[0])]
+    basis = vectors[:, values <= max(STEP_ROUNDING * values[-1], -2 * values[0])]
     vector = basis @ (basis.T @ np.random.default_rng(0).normal(1, 1, len(gram)))
     if basis.size:
         vector *= np.linalg.norm(alpha) / np.linalg.norm(vector)

@@ -11,13 +11,12 @@ from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Settings, fit
 from rkhs_kpca.row_plots import SIDE_ROWS, Coloring, sample_note, spectrum_plot
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.data.features import Features
+from rkhs_studio.data import Features
 from rkhs_studio.errors import InputError
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.numerics.sampling import subsample
-from rkhs_studio.plugin.grids import Grid, padded
-from rkhs_studio.plugin.marks import Curve, Handle, Image, Mark, Plot, Points, X, Y
-from rkhs_studio.plugin.primitives import distinct
+from rkhs_studio.kernels import Kernel
+from rkhs_studio.numerics import subsample
+from rkhs_studio.plugin import Curve, Grid, Handle, Image, Mark, Plot, Points, X, Y, distinct, padded
+from rkhs_studio.tolerances import SIX_DIGITS
 from rkhs_studio.words import shortened
 
 #: The Gram matrix is shown, and its null space found, for at most this many rows.
@@ -112,7 +111,7 @@ def _linear(shown: Embedding) -> Iterator[Plot]:
     points, rows = shown.features.points, shown.sample
     rows = rows[: max(300, 10**6 // points.shape[1])]
     try:
-        linear = fit(Kernel("linear()"), points[rows], Settings(max(*shown.pair, 1) + 1, 1e-6))
+        linear = fit(Kernel("linear()"), points[rows], Settings(max(*shown.pair, 1) + 1, SIX_DIGITS))
     except InputError:  # The sampled rows are all the same.
         return
     # An axis points the way of its kernel twin, so that the two pictures can be compared.

@@ -1,10 +1,10 @@
 """The verdict and the derivation of an embedding."""
 
 from rkhs_kpca.pca.components import Components
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.notation import latex
-from rkhs_studio.formula.tree import number
-from rkhs_studio.plugin.result import Verdict
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import latex, number
+from rkhs_studio.plugin import Verdict
+from rkhs_studio.tolerances import SIX_DIGITS
 from rkhs_studio.words import counted
 
 
@@ -14,7 +14,7 @@ def embedding_verdict(components: Components, rows: int, tolerance: float) -> Ve
     text = f"{counted(components.count, 'component')} {verb} {components.explained:.1%}"
     text += f" of the {what} of {rows:,} rows in feature space"
     # Rounding always costs small eigenvalues some digits, which is worth a warning and no more.
-    is_missed = components.error > (max(tolerance, 1e-6) if components.is_at_rounding else tolerance)
+    is_missed = components.error > (max(tolerance, SIX_DIGITS) if components.is_at_rounding else tolerance)
     if components.method != "exact" or is_missed:
         text += f" ({components.method.replace('_', '-')}, eigenvalues to about {components.error:.0e})"
     if is_missed:

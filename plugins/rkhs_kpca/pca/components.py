@@ -7,8 +7,9 @@ import numpy as np
 from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.numerics.eigen import with_fixed_signs
+from rkhs_studio.numerics import with_fixed_signs
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import AGREEMENT, SOLVER_ROUNDING
 
 #: An eigenvalue below this many times the noise cannot be told from 0.
 _MARGIN = 10
@@ -49,7 +50,9 @@ class Components:
     @property
     def is_at_rounding(self) -> bool:
         """Whether rounding sets the errors, so that no method would do much better."""
-        return bool(self.errors.max() < 1e-13 * self.trace + 100 * len(self.scores) * self.space.rounding)
+        return bool(
+            self.errors.max() < SOLVER_ROUNDING * self.trace + 100 * len(self.scores) * self.space.rounding
+        )
 
     @property
     def explained(self) -> float:
@@ -86,7 +89,7 @@ class NoVariance(InputError):
 def resolved(values: Vector, noise: float, lowest: float = 0) -> int:
     """How many of the eigenvalues stand clear of rounding. The others are dropped, never divided by."""
     floor = _MARGIN * noise
-    if lowest < -max(1000 * floor, 1e-9 * values.max(initial=0)):
+    if lowest < -max(1000 * floor, AGREEMENT * values.max(initial=0)):
         raise InputError(
             "The kernel is not positive semidefinite on these rows: their Gram matrix is indefinite.",
             "kernel",

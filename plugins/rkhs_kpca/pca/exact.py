@@ -9,9 +9,15 @@ from rkhs_kpca.pca.components import Components, resolved
 from rkhs_kpca.pca.space import EPSILON, Space, centered
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.numerics.eigen import Eigenpairs, dense_eigenpairs, leading_eigenpairs
-from rkhs_studio.numerics.memory import fits_in_memory, require_memory
+from rkhs_studio.numerics import (
+    Eigenpairs,
+    dense_eigenpairs,
+    fits_in_memory,
+    leading_eigenpairs,
+    require_memory,
+)
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import TINY
 
 #: Up to so many rows the matrix is decomposed whole; then one triangle is held; then none of it.
 _DENSE_ROWS, HELD_ROWS, MAX_ROWS = 250, 25_000, 100_000
@@ -117,4 +123,4 @@ def _eigenvalue_errors(pairs: Eigenpairs) -> Vector:
     """The residual r, or where the eigenvalue stands apart from its neighbors, r² over the gap."""
     steps = -np.diff(pairs.values) - pairs.residuals[1:] - pairs.residuals[:-1]
     gaps = np.minimum(np.r_[np.inf, steps], np.r_[steps, 0])
-    return np.asarray(pairs.residuals * (pairs.residuals / np.maximum(gaps, pairs.residuals + 1e-300)))
+    return np.asarray(pairs.residuals * (pairs.residuals / np.maximum(gaps, pairs.residuals + TINY)))

@@ -13,10 +13,10 @@ from rkhs_kpca.pca.space import Space, space_for
 from rkhs_kpca.pca.streamed import streamed_components
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.numerics.sampling import canonical_order
-from rkhs_studio.numerics.threads import single_blas_thread
+from rkhs_studio.kernels import Kernel
+from rkhs_studio.numerics import canonical_order, single_blas_thread
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import SIX_DIGITS, TEN_DIGITS
 
 Method = Literal["auto", "exact", "low_rank", "streamed"]
 
@@ -40,7 +40,7 @@ class Settings:
 
 
 def default_tolerance(rows: int) -> float:
-    return 1e-6 if rows > 20_000 else 1e-10
+    return SIX_DIGITS if rows > 20_000 else TEN_DIGITS
 
 
 def fit(kernel: Kernel, points: Matrix, settings: Settings, progress: Progress = SILENT) -> Components:

@@ -7,8 +7,8 @@ import numpy as np
 from rkhs_kpca.pca.components import Components, resolved
 from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.kernels.landmarks import Landmarks, low_rank, squared_lengths
-from rkhs_studio.numerics.threads import CORES, in_parallel, strips
+from rkhs_studio.kernels import Landmarks, low_rank, squared_lengths
+from rkhs_studio.numerics import CORES, in_parallel, strips
 from rkhs_studio.progress import Progress
 
 

@@ -5,12 +5,14 @@ import numpy as np
 from rkhs_kpca.pca.components import Components, resolved
 from rkhs_kpca.pca.space import EPSILON, Space
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.formula.shape import DOT, linear_coefficient, with_products
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.numerics.memory import require_memory
+from rkhs_studio.formula import DOT, linear_coefficient, with_products
+from rkhs_studio.kernels import Kernel
+from rkhs_studio.numerics import require_memory
 
 #: With more columns and more rows than this, Lanczos on the Gram matrix is the cheaper.
 _MAX_SIDE = 2000
+#: The covariance squares the condition. Down to this share, it keeps twelve digits.
+_WELL_CONDITIONED = 1e-4
 
 
 def linear_factor(kernel: Kernel, points: Matrix, center: bool) -> float | None:
@@ -58,7 +60,7 @@ def _principal_axes(moved: Matrix, count: int) -> tuple[Vector, Matrix, bool]:
     """
     if len(moved) >= moved.shape[1]:
         squares, axes = np.linalg.eigh(moved.T @ moved)
-        if squares[::-1][:count].min() > 1e-4 * squares[-1]:
+        if squares[::-1][:count].min() > _WELL_CONDITIONED * squares[-1]:
             return squares[::-1], axes.T[::-1], False
         moved = np.asarray(np.linalg.qr(moved, mode="r"))
     _, singular, axes = np.linalg.svd(moved, full_matrices=False)

@@ -13,8 +13,9 @@ from rkhs_kpca.pca.components import Components, resolved
 from rkhs_kpca.pca.landmarks import Factored, find_landmarks, scatter
 from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.numerics.eigen import leading_eigenpairs
+from rkhs_studio.numerics import leading_eigenpairs
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import SOLVER_ROUNDING
 
 #: The trace that is left out may be so many tolerances. The second is safe by the bound alone.
 _SLACKS = 50, 0.5
@@ -49,7 +50,7 @@ def low_rank_components(
 def _components(landmarks: Factored, count: int) -> Components:
     basis, coordinates, lengths = landmarks.basis, landmarks.coordinates, landmarks.lengths
     products, mean = scatter(coordinates, basis.space.center)
-    pairs = leading_eigenpairs(products.__matmul__, len(products), count + 1, 1e-13)
+    pairs = leading_eigenpairs(products.__matmul__, len(products), count + 1, SOLVER_ROUNDING)
     noise = basis.space.noise(lengths)
     axes = pairs.vectors[:, : resolved(pairs.values[:count], noise)]
     components = basis.components("low_rank", pairs.values, axes, mean, len(lengths), lengths.sum())

@@ -11,8 +11,9 @@ import numpy as np
 
 from rkhs_kpca.pca.landmarks import Basis
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.numerics.threads import CORES, in_parallel, strips
+from rkhs_studio.numerics import CORES, in_parallel, strips
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import SUM_ROUNDING
 
 #: Spare trial axes are taken for eigenvalues above this share of the last one wanted, up to so many.
 _CLOSE, _MOST_SPARE = 0.65, 120
@@ -39,7 +40,7 @@ class Guide:
 
     def corrections(self, values: Vector, residuals: Matrix) -> Matrix:
         """(θ − S)⁻¹r for each residual r with its eigenvalue θ, outside the span of the trial axes."""
-        rest, floor = self.vectors[:, self.size :], 1e-14 * values[0]
+        rest, floor = self.vectors[:, self.size :], SUM_ROUNDING * values[0]
         gaps = np.maximum(values - self.values[self.size :, None], np.maximum(0.2 * values, floor))
         return np.asarray(rest @ (rest.T @ residuals / gaps))
 

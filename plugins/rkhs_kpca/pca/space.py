@@ -7,12 +7,18 @@ from flint import arb
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.enclosures.balls import ball
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.shape import DOT, SQUARED_DISTANCE, linear_coefficient, with_products
-from rkhs_studio.formula.tree import Call, Node, variables
-from rkhs_studio.kernels.gram import Gram
-from rkhs_studio.kernels.kernel import Kernel
+from rkhs_studio.formula import (
+    DOT,
+    SQUARED_DISTANCE,
+    Call,
+    Node,
+    ball,
+    linear_coefficient,
+    variables,
+    with_products,
+    working_precision,
+)
+from rkhs_studio.kernels import Gram, Kernel
 
 EPSILON = float(np.finfo(float).eps)
 #: A kernel is nearly constant if centering leaves less than this share of its size.

@@ -17,10 +17,8 @@ from rkhs_kpca.pca.landmarks import Basis, Factored, find_landmarks, scatter
 from rkhs_kpca.pca.passes import Guide, Pass, one_pass
 from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.kernels.landmarks import squared_lengths
-from rkhs_studio.numerics.memory import require_memory
-from rkhs_studio.numerics.sampling import subsample
-from rkhs_studio.numerics.threads import in_parallel, strips
+from rkhs_studio.kernels import squared_lengths
+from rkhs_studio.numerics import in_parallel, require_memory, strips, subsample
 from rkhs_studio.progress import Progress
 
 _SAMPLE_ROWS, _CHECK_ROWS, _STRAY_ROWS = 10_000, 2000, 600

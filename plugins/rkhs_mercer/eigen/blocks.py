@@ -20,10 +20,7 @@ from rkhs_mercer.quadrature import (
 )
 from rkhs_studio.arrays import Array, Floats, Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.limits import can_cancel, finite_values
-from rkhs_studio.formula.quadrature import smooth_pieces
-from rkhs_studio.formula.tree import (
+from rkhs_studio.formula import (
     ZERO,
     Bound,
     Call,
@@ -31,13 +28,18 @@ from rkhs_studio.formula.tree import (
     Number,
     Symbol,
     call,
+    can_cancel,
+    finite_values,
     number,
+    raw_values,
+    smooth_pieces,
     substitute,
     switches,
     variables,
     walk,
 )
-from rkhs_studio.numerics.smoothness import breakpoints, zeros
+from rkhs_studio.numerics import breakpoints, zeros
+from rkhs_studio.tolerances import INSET, NOISE, SUM_ROUNDING, TEN_DIGITS
 
 _SPARE_NODES = 8
 
@@ -80,13 +82,13 @@ def creases_of(kernel: Node, low: float, high: float) -> Creases:
     rows, columns = np.tril_indices(len(grid), -1)
     mixed = [switch for switch in switches(kernel) if len(variables(switch)) == 2]
     below = [raw_values(switch, {"x1": grid[rows], "y1": grid[columns]}) for switch in mixed]
-    edge = low + (high - low) * np.geomspace(1e-9, 1, 30)
+    edge = low + (high - low) * np.geomspace(INSET, 1, 30)
     near = [raw_values(switch, {"x1": edge, "y1": low}) for switch in mixed]
     curves = [s for s, *v in zip(mixed, below, near, strict=True) if _changes_sign(np.concatenate(v), 0)]
     # A quotient that is 0/0 on the diagonal, as sin(x−y)/(x−y) is, has no kink there.
     bottoms = [part.args[1] for part in walk(kernel) if isinstance(part, Call) and part.name == "div"]
     on_diagonal = any(
-        (abs(raw_values(switch, {"x1": grid, "y1": grid})) <= 1e-12 * np.nanmax(abs(values))).any()
+        (abs(raw_values(switch, {"x1": grid, "y1": grid})) <= NOISE * np.nanmax(abs(values))).any()
         for switch, values in zip(mixed, below, strict=True)
         if switch not in bottoms or _is_folded(kernel, switch)
     )
@@ -130,7 +132,7 @@ def is_sharp(kernel: Node, edges: Vector) -> bool:
     coefficients = values_at(kernel, x, y[:, None]) @ to_legendre(order).T
     peaks = values_at(kernel, y, y)
     misfit = abs(coefficients @ legendre(np.zeros(1), order)[0] - peaks)
-    return bool(misfit.max() > 1e-10 * max(abs(coefficients).max(), abs(peaks).max()))
+    return bool(misfit.max() > TEN_DIGITS * max(abs(coefficients).max(), abs(peaks).max()))
 
 
 def galerkin_matrix(kernel: Node, creases: Creases, edges: Vector, order: int, sharp: bool) -> Matrix:
@@ -195,7 +197,7 @@ def _near_pairs(edges: Vector) -> list[tuple[int, int]]:
 
 def _crossed_pairs(curves: tuple[Node, ...], edges: Vector) -> tuple[Array, Array]:
     rows, columns = np.tril_indices(len(edges) - 1)
-    places = edges[:-1, None] + np.diff(edges)[:, None] * np.linspace(1e-9, 1 - 1e-9, 9)
+    places = edges[:-1, None] + np.diff(edges)[:, None] * np.linspace(INSET, 1 - INSET, 9)
     x, y = places[rows, :, None], places[columns, None, :]
     signs = [_changes_sign(raw_values(curve, {"x1": x, "y1": np.minimum(x, y)}), (1, 2)) for curve in curves]
     is_crossed = np.any(signs, axis=0)
@@ -236,6 +238,6 @@ def _split_moments(
 def _composite(cuts: Matrix, rule: Rule) -> tuple[Array, Matrix, Matrix]:
     """For each piece between two cuts of a row: that row, and the rule's nodes and weights on the piece."""
     lengths = np.diff(cuts, axis=1)
-    rows, pieces = np.nonzero(lengths > 1e-14 * (cuts[:, -1:] - cuts[:, :1]))
+    rows, pieces = np.nonzero(lengths > SUM_ROUNDING * (cuts[:, -1:] - cuts[:, :1]))
     length = lengths[rows, pieces, None]
     return rows, cuts[rows, pieces, None] + length * rule[0], length * rule[1]

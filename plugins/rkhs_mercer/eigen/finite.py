@@ -8,13 +8,8 @@ from rkhs_mercer.eigen.modes import Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import BallGram, precise_modes
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import is_affordable
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.gram import Gram
+from rkhs_studio.formula import FiniteSet, Node, balls, coordinates, finite_values, is_affordable
+from rkhs_studio.kernels import Gram
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
 

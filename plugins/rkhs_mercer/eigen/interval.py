@@ -15,17 +15,27 @@ from rkhs_mercer.narrow import seeing_edges
 from rkhs_mercer.quadrature import ball_gauss, gauss, interpolated, panel_nodes, to_legendre
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.domains import Axis
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import is_affordable
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
+from rkhs_studio.formula import (
+    TWO,
+    Axis,
+    Node,
+    Symbol,
+    balls,
+    call,
+    finite_values,
+    is_affordable,
+    number,
+    raw_values,
+    substitute,
+)
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import BELOW_ROUNDING, DISTINCT, ROUGH, TINY, UNIT_ROUNDING
 
 _MAX_PANELS = 90
 #: For a kernel that holds an integral or an infinite sum.
 _MAX_SLOW_PANELS = 12
+#: A step off the diagonal that no float notices, and that spares the formula its 0/0.
+_BESIDE = 1e-30
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +64,7 @@ def interval_spectra(
     kernel: Node, density: Node, axis: Axis, count: int, progress: Progress
 ) -> Iterator[Spectrum]:
     """Answers that tend to improve."""
-    problem = _cut(kernel, density, axis, count, 1e-19)
+    problem = _cut(kernel, density, axis, count, BELOW_ROUNDING / 10)
     for edges, modes, gaps in _float_answers(problem, progress):
         yield _spectrum(problem, edges, modes, gaps)
     eigenvalues = modes.eigenvalues
@@ -62,11 +72,13 @@ def interval_spectra(
         return
     creases = problem.creases
     is_rough = creases.curves or (creases.has_cusps and creases.on_diagonal)
-    if is_rough and len(eigenvalues) == count and modes.rounding[-1] < 1e-4 * eigenvalues[-1]:
+    if is_rough and len(eigenvalues) == count and modes.rounding[-1] < DISTINCT * eigenvalues[-1]:
         return  # The rules in high precision follow only the diagonal, so they would do no better.
     for _ in range(3):
         if problem.is_cut and len(eigenvalues):
-            problem = _cut(kernel, density, axis, count, min(_share_for(problem, eigenvalues), 1e-19))
+            problem = _cut(
+                kernel, density, axis, count, min(_share_for(problem, eigenvalues), BELOW_ROUNDING / 10)
+            )
         start = merged(problem.edges, edges) if creases.on_diagonal or creases.curves else problem.edges
         for spectrum in _precise_answers(problem, start, progress):
             yield spectrum
@@ -81,14 +93,14 @@ def diagonal_of(kernel: Node, axis: Axis) -> Node:
     """k(x, x). Where the formula is 0/0 on the whole diagonal, its value right next to it."""
     diagonal = substitute(kernel, {"y1": Symbol("x1")})
     if np.isnan(raw_values(diagonal, {"x1": panel_nodes(np.array(axis.window()), 5)})).all():
-        return substitute(kernel, {"y1": call("add", Symbol("x1"), number(1e-30))})
+        return substitute(kernel, {"y1": call("add", Symbol("x1"), number(_BESIDE))})
     return diagonal
 
 
 def _share_for(problem: _Problem, eigenvalues: Vector) -> float:
     """The share of the trace that may be cut off, if the eigenvalues go on falling as they have."""
     fall = (eigenvalues[-1] / problem.trace) ** (problem.count / len(eigenvalues))
-    return max(1e-16 * float(fall), 1e-300)
+    return max(UNIT_ROUNDING * float(fall), TINY)
 
 
 def _cut(kernel: Node, density: Node, axis: Axis, count: int, share: float) -> _Problem:
@@ -224,7 +236,7 @@ def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> S
     window = problem.axis.low, problem.axis.high
     if problem.is_cut:
         shares = np.cumsum(modes.weights) / modes.weights.sum()
-        low, high = np.interp([1e-3, 1 - 1e-3], shares, nodes)
+        low, high = np.interp([ROUGH, 1 - ROUGH], shares, nodes)
         middle = np.interp([0.25, 0.75], shares, nodes)
         reach = 4 * (middle[1] - middle[0])
         low, high = max(low, middle[0] - reach), min(high, middle[1] + reach)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.formula import Node
+from rkhs_studio.tolerances import SIX_DIGITS
 
 EPSILON = float(np.finfo(float).eps)
 #: The relative error that refinement aims for.
@@ -121,7 +122,7 @@ def float_modes(gram: Matrix, weights: Vector, count: int, noise: float = 0.0) -
     eigenvalues, vectors = eigenvalues[:kept], vectors[:, :kept]
     # Where a weight is tiny, dividing by it loses more than applying the operator once does.
     extended = gram @ (roots[:, None] * vectors) / eigenvalues
-    is_light = (weights * abs(gram.diagonal()))[:, None] * largest <= 1e-6 * eigenvalues**2
+    is_light = (weights * abs(gram.diagonal()))[:, None] * largest <= SIX_DIGITS * eigenvalues**2
     values = np.where(is_light, extended, vectors / np.where(roots > 0, roots, 1)[:, None])
     return Modes(eigenvalues, rounding[:kept], values * first_signs(vectors), weights)
 

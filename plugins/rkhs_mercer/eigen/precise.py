@@ -17,11 +17,17 @@ from rkhs_mercer.quadrature import ball_gauss
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates, pair_coordinates
-from rkhs_studio.formula.enclosures.arrays import ball_values, is_affordable, midpoints
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.formula import (
+    Node,
+    ball_values,
+    coordinates,
+    is_affordable,
+    midpoints,
+    pair_coordinates,
+    working_precision,
+)
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import SIX_DIGITS, STEP_ROUNDING, UNIT_ROUNDING
 
 #: Eigenvalues this far below the first are not computed: floats could not hold them.
 SMALLEST = 1e-280
@@ -29,6 +35,8 @@ PRECISIONS = (192, 512, 1280)
 #: The limit on the size of a factor.
 MAX_ENTRIES = 500_000
 _CHUNK = 16
+#: A smaller eigenvalue would lose digits to underflow.
+LEAST_EIGENVALUE = 1e-305
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +94,10 @@ def precise_modes(
     columns = midpoints(np.array(factor.columns).T)
     singular, left, right, scales, _, _ = dgejsv(roots * columns, joba=0, jobr=0, jobp=1)
     singular = singular * scales[1] / scales[0]
-    kept = np.count_nonzero(singular[:count] ** 2 > max(SMALLEST * singular[0] ** 2, 1e-305))
+    kept = np.count_nonzero(singular[:count] ** 2 > max(SMALLEST * singular[0] ** 2, LEAST_EIGENVALUE))
     signs = first_signs(left[:, :kept])
     singular, left, right = singular[:kept], left[:, :kept] * signs, right[:, :kept] * signs
-    is_light = roots < 1e-6 * roots.max()
+    is_light = roots < SIX_DIGITS * roots.max()
     values = np.where(is_light, columns @ right / singular, left / np.where(is_light, 1, roots))
     rounding = (40 + 4 * len(factor.pivots)) * EPSILON * singular**2 + factor.remainder
     is_complete = factor.is_exhausted and kept == len(factor.pivots)
@@ -119,7 +127,7 @@ def _cholesky(gram: BallGram, weights: Vector, count: int, progress: Progress) -
     columns: list[Array] = []
     pivots: list[int] = []
     chunks: list[arb_mat] = []
-    enough = 2.0**500 * SMALLEST * 1e-17
+    enough = 2.0**500 * SMALLEST * UNIT_ROUNDING / 10
     while True:
         sizes = np.where(is_open, midpoints(diagonal * lifted), 0)
         pivot, left_over = int(sizes.argmax()), float(abs(sizes).sum())
@@ -130,7 +138,7 @@ def _cholesky(gram: BallGram, weights: Vector, count: int, progress: Progress) -
             is_short = is_exhausted and is_open.any() and (len(pivots) < count or noise * size > enough)
             return _Factor(columns, pivots, float(arb(left_over) / lift), bool(is_short))
         if len(pivots) == count - 1:
-            enough = max(enough, 1e-15 * sizes[pivot])
+            enough = max(enough, STEP_ROUNDING * sizes[pivot])
         known = arb_mat(size, 1, gram.column(pivot, is_open).tolist())
         for chunk in chunks:
             known -= chunk * arb_mat(_CHUNK, 1, [chunk[pivot, k] for k in range(_CHUNK)])

@@ -6,15 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from rkhs_mercer.eigen.modes import Spectrum
+from rkhs_mercer.eigen.precise import LEAST_EIGENVALUE
 from rkhs_mercer.narrow import steep_places
 from rkhs_studio.arrays import Array, Matrix, Vector
-from rkhs_studio.formula.core import pair_coordinates
-from rkhs_studio.formula.domains import Box
-from rkhs_studio.formula.enclosures.arrays import as_balls, ball_values, is_affordable
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute, variables
-from rkhs_studio.numerics.sampling import lattice
+from rkhs_studio.formula import (
+    Box,
+    Node,
+    Symbol,
+    as_balls,
+    ball_values,
+    call,
+    is_affordable,
+    number,
+    pair_coordinates,
+    raw_values,
+    substitute,
+    variables,
+    working_precision,
+)
+from rkhs_studio.numerics import lattice
+from rkhs_studio.tolerances import SIX_DIGITS, ZERO_BALL
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,7 @@ def factors_of(node: Node, domain: Box) -> Factors | None:
     at_center = substitute(first, {f"{name}1": number(float(center[0])) for name in "xy"})
     factors = Factors(first, call("div", second, at_center))
     # Pairs at every distance, so that a narrow kernel is seen where it is not 0.
-    y = x + (y - x) * np.geomspace(1e-6, 1, len(x))[:, None]
+    y = x + (y - x) * np.geomspace(SIX_DIGITS, 1, len(x))[:, None]
     steep = steep_places(node, tuple(domain.window()))
     x, y = np.r_[x, steep, steep], np.r_[y, steep, np.broadcast_to(center, steep.shape)]
     with working_precision(400):
@@ -56,7 +67,7 @@ def factors_of(node: Node, domain: Box) -> Factors | None:
             for axis, part in enumerate((factors.first, factors.second))
         ]
         misfits = whole - parts[0] * parts[1]
-        return factors if all(abs(misfit) < 1e-100 * sizes.max() for misfit in misfits) else None
+        return factors if all(abs(misfit) < ZERO_BALL * sizes.max() for misfit in misfits) else None
 
 
 def tensor_rule(first: tuple[Matrix, Vector], second: tuple[Matrix, Vector]) -> tuple[Matrix, Vector]:
@@ -69,7 +80,7 @@ def product_spectrum(first: Spectrum, second: Spectrum, count: int) -> Spectrum:
     if products.size:
         # Below these, a product with an eigenvalue that was not computed could belong in the list.
         floors = [0 if first.is_complete else products[-1, 0], 0 if second.is_complete else products[0, -1]]
-        is_kept = products[rows, columns] >= max(*floors, 1e-305)
+        is_kept = products[rows, columns] >= max(*floors, LEAST_EIGENVALUE)
         rows, columns = rows[is_kept], columns[is_kept]
     eigenvalues = products[rows, columns]
 

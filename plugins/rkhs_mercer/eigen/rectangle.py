@@ -16,16 +16,24 @@ from rkhs_mercer.quadrature import gauss, interpolated, legendre, legendre_at_no
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import pair_coordinates
-from rkhs_studio.formula.domains import Axis, Box
-from rkhs_studio.formula.enclosures.arrays import as_balls, is_affordable
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import Node, call, number, switches, variables
-from rkhs_studio.kernels.gram import Gram
-from rkhs_studio.numerics.smoothness import breakpoints
-from rkhs_studio.numerics.threads import strips
+from rkhs_studio.formula import (
+    Axis,
+    Box,
+    Node,
+    as_balls,
+    call,
+    finite_values,
+    is_affordable,
+    number,
+    pair_coordinates,
+    raw_values,
+    switches,
+    variables,
+)
+from rkhs_studio.kernels import Gram
+from rkhs_studio.numerics import breakpoints, strips
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import ROOT_ROUNDING
 
 _SMOOTH_ORDERS = (9, 12, 16, 21, 28, 37, 48)
 _KINKED_ORDERS = (6, 9, 12, 16, 21)
@@ -108,7 +116,7 @@ def _plan(kernel: Node, density: Node, domain: Box) -> tuple[bool, Edges, list[i
 def _widened(gaps: Vector, earlier_gaps: Vector, modes: Modes) -> Vector:
     """At a singularity the gaps shrink slowly and unevenly, and all the later ones are still to come."""
     earlier = np.r_[earlier_gaps, np.zeros(len(gaps))][: len(gaps)]
-    is_slow = (gaps > 1e-7 * modes.eigenvalues + 5 * modes.rounding) & (earlier > 0)
+    is_slow = (gaps > ROOT_ROUNDING * modes.eigenvalues + 5 * modes.rounding) & (earlier > 0)
     ratios = np.minimum(gaps / np.where(is_slow, earlier, 1), 0.97)
     return np.where(is_slow, np.maximum(gaps / (1 - ratios), earlier / 10), gaps)
 

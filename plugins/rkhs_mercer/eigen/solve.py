@@ -10,12 +10,25 @@ from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.product import factors_of, product_spectrum
 from rkhs_mercer.eigen.rectangle import rectangle_spectra
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
-from rkhs_studio.formula.tree import PI, TWO, ZERO, Node, Symbol, call, substitute
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.numerics.threads import single_blas_thread
+from rkhs_studio.formula import (
+    PI,
+    TWO,
+    ZERO,
+    Axis,
+    Box,
+    Domain,
+    FiniteSet,
+    Formula,
+    Node,
+    Round,
+    Symbol,
+    call,
+    substitute,
+)
+from rkhs_studio.kernels import Kernel
+from rkhs_studio.numerics import single_blas_thread
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import CONVERGED
 
 _REMEMBERED = 12
 _ANGLES = Box((Axis(ZERO, call("mul", TWO, PI)),))
@@ -115,7 +128,7 @@ def solutions(operator: Operator, count: int, progress: Progress) -> Iterator[Sp
         factors = [next(first).resolved(), next(second).resolved()]
         yield (spectrum := product_spectrum(factors[0], factors[1], count))
         for index, answers in enumerate((first, second)):
-            while len(spectrum) < count or spectrum.relative_errors.max() > 1e-11:
+            while len(spectrum) < count or spectrum.relative_errors.max() > CONVERGED:
                 if (better := next(answers, None)) is None:
                     break
                 factors[index] = max(

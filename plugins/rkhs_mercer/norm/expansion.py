@@ -12,12 +12,11 @@ from rkhs_mercer.measure import Divergent, integral
 from rkhs_mercer.membership import Membership, Quantity
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus import Step
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import TWO, Node, call
-from rkhs_studio.numerics.threads import strips
+from rkhs_studio.formula import TWO, Node, call, coordinates, finite_values
+from rkhs_studio.numerics import strips
+from rkhs_studio.tolerances import AGREEMENT, NOISE, SOLVER_ROUNDING, SUM_ROUNDING
 
 #: A lower bound contradicts an estimate only if it is above it by this factor.
 _SLACK = 1.001
@@ -65,7 +64,7 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     roots = np.sqrt(spectrum.eigenvalues)
     # An eigenfunction's error lies mostly along its neighbors.
     nearby = np.convolve(np.r_[abs(fine), 0], np.ones(5))[2 : 2 + len(fine)]
-    rounding = 2e-13 * math.sqrt(l2_squared)
+    rounding = 2 * SOLVER_ROUNDING * math.sqrt(l2_squared)
     # Eigenfunctions that are not quite orthogonal leak the large coefficients into the small ones.
     leak = abs(overlaps - np.eye(len(fine))) @ abs(fine)
     errors = (3 * (abs(fine - coarse) + leak) + rounding + spectrum.relative_errors * nearby) / roots
@@ -84,7 +83,7 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
         scaled[:count] ** 2,
         float(least[:count].sum()),
         l2_squared,
-        remainder if remainder > (1e-24 if spectrum.is_complete else 1e-14) * l2_squared else 0.0,
+        remainder if remainder > (NOISE**2 if spectrum.is_complete else SUM_ROUNDING) * l2_squared else 0.0,
         spectrum.is_complete and count == len(spectrum),
         float(spectrum.eigenvalues[count - 1]) if count else math.inf,
     )
@@ -147,7 +146,7 @@ def _by_trend(expansion: Expansion) -> Membership:
             "likely_member",
             "it lies in the span of the eigenfunctions",
             (step,),
-            norm=Quantity(total, 1e-12 * total),
+            norm=Quantity(total, NOISE * total),
         )
     if null_part(expansion):
         reason = f"the first {count} terms have died out, and still miss a part of it"
@@ -163,7 +162,7 @@ def _by_trend(expansion: Expansion) -> Membership:
         return Membership("likely_not_member", f"the sum is still growing after {count} terms", steps=steps)
     # Every later eigenvalue is smaller than the last, so the remainder adds at least this to the norm.
     least_tail = expansion.remainder / expansion.last_eigenvalue
-    if trend.direction == "converges" and least_tail <= 3 * trend.tail + 1e-9 * total:
+    if trend.direction == "converges" and least_tail <= 3 * trend.tail + AGREEMENT * total:
         tail = max(trend.tail, least_tail)
         reason = f"the sum settles over its first {count} terms"
         error = 2 * tail + hidden_tail(expansion.terms) + 2 * (total - expansion.lower_bound)

@@ -18,15 +18,9 @@ from rkhs_mercer.sum_plots import Sums, sum_plots
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import blame
-from rkhs_studio.formula.core import Formula, coordinates
-from rkhs_studio.formula.domains import Domain
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import ONE, Node
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import is_psd, require_psd
-from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, Function, param
-from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.formula import ONE, Domain, Formula, Node, coordinates, finite_values
+from rkhs_studio.kernels import Kernel, is_psd, require_psd
+from rkhs_studio.plugin import AnyDomain, DomainKernel, Experiment, Function, Plot, Result, param
 from rkhs_studio.progress import Progress
 
 

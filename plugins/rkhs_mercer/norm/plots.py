@@ -8,7 +8,8 @@ import numpy as np
 from rkhs_mercer.canvas import Canvas
 from rkhs_mercer.norm.expansion import Expansion
 from rkhs_studio.arrays import Vector
-from rkhs_studio.plugin.marks import Band, Mark, Plot
+from rkhs_studio.plugin import Band, Mark, Plot
+from rkhs_studio.tolerances import NOISE
 from rkhs_studio.words import counted
 
 #: A band of more than so many times the size of f would flatten it to a line.
@@ -55,7 +56,7 @@ def remainder_plots(
     error = values - partial_series(canvas, expansion, terms)
     rest = values - partial_series(canvas, expansion, count)
     for part in (error, rest):
-        part[abs(part) < 1e-12 * abs(values).max()] = 0
+        part[abs(part) < NOISE * abs(values).max()] = 0
     title = "Part in the null space" if is_null else f"Left after all {count} terms"
     if canvas.is_plane:
         yield canvas.plane("error", "f minus its partial series", error, "difference")

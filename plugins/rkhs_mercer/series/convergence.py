@@ -7,18 +7,41 @@ import numpy as np
 
 from rkhs_mercer.decay import trend_of
 from rkhs_mercer.series.sequences import FIRST, Sequence
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form
-from rkhs_studio.calculus.algebra.functions import exponential
-from rkhs_studio.calculus.algebra.region import ANYWHERE
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.asymptotics.expand import Approach, from_expansion
-from rkhs_studio.calculus.asymptotics.scales import LEVELS, LINEAR, Scale, growth, is_integrable, parts_of
-from rkhs_studio.calculus.asymptotics.series import Series
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
-from rkhs_studio.formula.enclosures.intervals import bounds
-from rkhs_studio.formula.notation import latex
-from rkhs_studio.formula.span import Span
-from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, rebuild, substitute, variables, walk
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_ZERO,
+    LEVELS,
+    LINEAR,
+    SECOND,
+    Approach,
+    Form,
+    Intractable,
+    OutOfBudget,
+    Scale,
+    Series,
+    exponential,
+    from_expansion,
+    growth,
+    is_integrable,
+    metered,
+    parts_of,
+    step_limit,
+    to_tree,
+)
+from rkhs_studio.formula import (
+    ONE,
+    Call,
+    Node,
+    Span,
+    Symbol,
+    bounds,
+    call,
+    latex,
+    rebuild,
+    substitute,
+    variables,
+    walk,
+)
 
 _SCANNED = 2048
 

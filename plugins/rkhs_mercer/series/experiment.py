@@ -12,12 +12,10 @@ from rkhs_mercer.series.study import Study, parse_bars, study_of
 from rkhs_mercer.sum_plots import Sums, sum_plots
 from rkhs_studio.arrays import Vector
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.plugin.experiment import Experiment, formula_in, param
-from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.formula import Formula, balls
+from rkhs_studio.plugin import Experiment, Plot, Result, formula_in, param
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import SUM_ROUNDING
 
 InM = Annotated[Formula, *formula_in("m")]
 _PLOTTED = 32
@@ -84,7 +82,7 @@ class SeriesExperiment(Experiment):
                 "norm_squared": membership.norm_squared,
                 "norm_error": membership.norm.error if membership.norm else None,
                 "l2_squared": study.l2.value,
-                "lower_bound": float(terms[np.isfinite(terms)].sum()) * (1 - 1e-14),
+                "lower_bound": float(terms[np.isfinite(terms)].sum()) * (1 - SUM_ROUNDING),
                 "null_l2_squared": study.null_l2_squared,
                 "trace": None if study.trace.value is None else self.constant + 2 * study.trace.value,
                 "norm_test": study.norm.convergence.test,

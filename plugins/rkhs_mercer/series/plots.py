@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.plugin.marks import Band, Bars, Curve, Handle, Mark, Plot, Y
+from rkhs_studio.plugin import Band, Bars, Curve, Handle, Mark, Plot, Y
 from rkhs_studio.words import counted
 
 _ANGLES = np.linspace(-np.pi, np.pi, 513)

@@ -9,31 +9,29 @@ import numpy as np
 from flint import arb, fmpq
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.calculus.algebra.form import variable
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import Intractable, OutOfBudget, metered
+from rkhs_studio.calculus import Intractable, OutOfBudget, metered, normal, to_tree, variable
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import (
+from rkhs_studio.formula import (
     ONE,
     PI,
     Call,
+    Formula,
     Node,
     Symbol,
+    balls,
     call,
+    finite_values,
+    has_bound,
     number,
     rebuild,
     substitute,
     switches,
     variables,
     walk,
+    working_precision,
 )
-from rkhs_studio.numerics.smoothness import inner_parts, zeros
+from rkhs_studio.numerics import inner_parts, zeros
+from rkhs_studio.tolerances import NOISE, TINY
 
 BITS = 256
 #: So many terms are always looked at one by one.
@@ -86,7 +84,7 @@ def _block(node: Node, index: int) -> Vector:
 def _value(node: Node, m: int) -> balls.Value:
     if has_bound(node):
         value = float(_block(node, (m - 1) // FIRST)[(m - 1) % FIRST])
-        return arb(value, 1e-12 * abs(value) + 1e-300)
+        return arb(value, NOISE * abs(value) + TINY)
     for bits in (BITS, 16 * BITS):
         with working_precision(bits):
             result = balls.evaluate(node, {"x1": fmpq(m)})

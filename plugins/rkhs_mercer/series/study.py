@@ -8,19 +8,23 @@ from rkhs_mercer.membership import Code, Membership, Quantity
 from rkhs_mercer.series.convergence import Convergence, convergence_of, eventual_sign
 from rkhs_mercer.series.sequences import FIRST, MAX_HEAD, Sequence, sequence_of, settled_after
 from rkhs_mercer.series.totals import total_of
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import FeasibleSet, interval
-from rkhs_studio.calculus.algebra.signs import is_positive
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus import (
+    SECOND,
+    Answer,
+    FeasibleSet,
+    Intractable,
+    OutOfBudget,
+    Step,
+    interval,
+    is_defined,
+    is_positive,
+    metered,
+    normal,
+    step_limit,
+)
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.tree import TWO, ZERO, Node, Symbol, call, number, variables
-from rkhs_studio.kernels.referee.gate import Check
-from rkhs_studio.kernels.referee.membership import Divergence, NullCoefficient, PartialSums
+from rkhs_studio.formula import TWO, ZERO, Formula, Node, Symbol, balls, call, number, variables
+from rkhs_studio.kernels import Check, Divergence, NullCoefficient, PartialSums
 
 _STEPS = 60 * SECOND
 _HUGE = 10**300

@@ -9,26 +9,47 @@ from rkhs_mercer.decay import trend_of
 from rkhs_mercer.membership import Quantity
 from rkhs_mercer.series.sequences import BITS, MAX_HEAD, Sequence, dyadic_sizes
 from rkhs_mercer.slow_integrals import over_scales
-from rkhs_studio.calculus.algebra.form import Form, constant, exponent_of, variable
-from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.balls import Value
-from rkhs_studio.formula.enclosures.envelopes import Envelopes
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.tree import INFINITY, ONE, Bound, Node
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    SECOND,
+    FeasibleSet,
+    Form,
+    Intractable,
+    OutOfBudget,
+    constant,
+    differentiated,
+    exponent_of,
+    interval,
+    is_polynomial,
+    metered,
+    normal,
+    power,
+    step_limit,
+    substituted,
+    to_tree,
+    variable,
+)
+from rkhs_studio.formula import (
+    INFINITY,
+    ONE,
+    Bound,
+    Envelopes,
+    Node,
+    Value,
+    balls,
+    raw_values,
+    taylor,
+    working_precision,
+)
+from rkhs_studio.tolerances import AGREEMENT, BELOW_ROUNDING, NOISE, ROUGH, TEN_DIGITS
 
 #: The terms near one m may exceed an estimate of all later ones by this factor before they refute it.
 _ROUGHNESS = 100
 #: The share of a sum that may be extrapolated from a trend.
 _LARGEST_GUESS = 0.1
 _LATE = FeasibleSet({"x1": interval(1, math.inf)})
+#: Terms of this share are far beyond the digits that are stated.
+_DIED_OUT = 1e-25
 
 
 @metered(64)
@@ -121,13 +142,13 @@ def _estimated(terms: Sequence, head: int) -> tuple[float, float] | None:
             tail, doubt = map(sum, zip(*tails, strict=True))
             value = float(total) + tail
             error, earlier = abs(value - earlier) + doubt, value
-            if error <= 1e-12 * value or abs(tail) <= 1e-18 * value:
-                return value, 1e-12 * value
+            if error <= NOISE * value or abs(tail) <= BELOW_ROUNDING * value:
+                return value, NOISE * value
     if period == 1 and not terms.changed:  # The formula language's own sum copes with oscillation.
         estimate = float(raw_values(Bound("sum", terms.classes[0], "x1", ONE, INFINITY), {}))
-        if float(total) * (1 - 1e-10) <= estimate < math.inf:
-            return estimate, 1e-9 * estimate
-    return (value, 4 * error) if error < 1e-3 * value else _by_trend(terms, added)
+        if float(total) * (1 - TEN_DIGITS) <= estimate < math.inf:
+            return estimate, AGREEMENT * estimate
+    return (value, 4 * error) if error < ROUGH * value else _by_trend(terms, added)
 
 
 def _by_trend(terms: Sequence, count: int) -> tuple[float, float] | None:
@@ -135,7 +156,7 @@ def _by_trend(terms: Sequence, count: int) -> tuple[float, float] | None:
     trend = trend_of(values)
     if not trend.tail < _LARGEST_GUESS * values.sum():
         return None
-    return float(values.sum()) + trend.tail, trend.tail / 2 + 1e-9 * float(values.sum())
+    return float(values.sum()) + trend.tail, trend.tail / 2 + AGREEMENT * float(values.sum())
 
 
 def _is_geometric(summand: Form) -> bool:
@@ -153,7 +174,7 @@ def _tail(term: Node, first: int, step: int, size: arb) -> tuple[float, float]:
         return math.nan, math.nan
     later = [height * 2**k for k, height in enumerate(dyadic_sizes(term)) if 2**k > first]
     if slopes[0] * slopes[1] < 0 and not any(
-        part > 1e-25 * size for part in (abs(slopes[0]) * start, *later)
+        part > _DIED_OUT * size for part in (abs(slopes[0]) * start, *later)
     ):
         return 0.0, 0.0
     correction = slopes[1] * step / 24 - slopes[3] * step**3 * 7 / 960 + slopes[5] * step**5 * 31 / 8064

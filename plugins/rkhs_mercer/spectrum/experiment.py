@@ -17,11 +17,10 @@ from rkhs_mercer.resolving import (
     true_digits,
 )
 from rkhs_mercer.spectrum.plots import spectrum_plots
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.kernels.psd.status import require_psd
-from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import FiniteSet
+from rkhs_studio.kernels import require_psd
+from rkhs_studio.plugin import AnyDomain, DomainKernel, Experiment, Result, Verdict, param
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
 

@@ -7,7 +7,8 @@ import numpy as np
 from rkhs_mercer.canvas import Canvas
 from rkhs_mercer.decay import Decay
 from rkhs_mercer.sum_plots import truncation_handle
-from rkhs_studio.plugin.marks import Band, Curve, Mark, Plot, Points
+from rkhs_studio.plugin import Band, Curve, Mark, Plot, Points
+from rkhs_studio.tolerances import SIX_DIGITS, SOLVER_ROUNDING
 from rkhs_studio.words import subscript
 
 _SHOWN = 4
@@ -23,7 +24,7 @@ def spectrum_plots(canvas: Canvas, decay: Decay | None, terms: int) -> Iterator[
     yield _feature_map(canvas)
     yield canvas.pairs("kernel", f"Kernel of rank {terms}", expansion, f"k{subscript(terms)}(x, y)")
     residual = canvas.gram - expansion
-    residual[abs(residual) < 1e-13 * canvas.diagonal.max()] = 0
+    residual[abs(residual) < SOLVER_ROUNDING * canvas.diagonal.max()] = 0
     yield canvas.pairs("residual", f"Residual k − k{subscript(terms)}", residual, "residual at (x, y)")
     yield _tail(canvas, terms)
 
@@ -59,7 +60,7 @@ def _eigenfunctions(canvas: Canvas, terms: int) -> Plot:
 def _feature_map(canvas: Canvas) -> Plot:
     features = np.c_[canvas.features(3), np.zeros(len(canvas.points))]
     # On a circle the first feature is constant, and the next two show the shape.
-    first = int(features.shape[1] > 3 and np.ptp(features[:, 0]) < 1e-6 * abs(features[:, 0]).max())
+    first = int(features.shape[1] > 3 and np.ptp(features[:, 0]) < SIX_DIGITS * abs(features[:, 0]).max())
     rows = slice(None, None, 1 if canvas.is_plane else max(len(features) // 120, 1))
     label = "x₁" if canvas.is_plane else canvas.axis_name
     points = Points(

@@ -12,16 +12,24 @@ from rkhs_psd.kernel_report import verdict_on, witness_columns
 from rkhs_psd.matrix_plots import matrix_plot
 from rkhs_psd.matrix_report import matrix_table
 from rkhs_studio.arrays import Vector
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus import Step
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.sliders import slider_settings
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import decide
-from rkhs_studio.kernels.psd.witness.shrink import EPSILON
-from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
-from rkhs_studio.plugin.marks import Color, Curve, Mark, Plot, Points
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.formula import slider_settings
+from rkhs_studio.kernels import EPSILON, Kernel, decide
+from rkhs_studio.plugin import (
+    AnyDomain,
+    Color,
+    Curve,
+    DomainKernel,
+    Experiment,
+    Mark,
+    Plot,
+    Points,
+    Result,
+    param,
+)
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import TINY
 
 _INTEGRAL = {"operation": ("integral",)}
 _SIGNS = {"sum": "K₁ + K₂", "product": "K₁ ∘ K₂", "difference": "K₁ − K₂"}
@@ -123,7 +131,7 @@ def _spectra_plot(spectra: dict[str, Vector], titles: dict[str, str]) -> Plot:
     marks: list[Mark] = []
     colors: tuple[Color, ...] = (0, 2, "ink")
     for color, (name, values) in zip(colors, spectra.items(), strict=True):
-        floor = max(len(values) * EPSILON * float(abs(values).max()), 1e-300)
+        floor = max(len(values) * EPSILON * float(abs(values).max()), TINY)
         places = np.arange(1, len(values) + 1)
         marks.append(Curve(places, np.maximum(abs(values), floor), label=titles[name], color=color))
         if len(negative := np.flatnonzero(values < -floor)):

@@ -11,13 +11,9 @@ from rkhs_psd.gram.plots import as_text, pairs_plot, points_plot
 from rkhs_psd.gram.pointwise import gram_definiteness, pair_ratios
 from rkhs_psd.matrix_plots import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
 from rkhs_psd.matrix_report import matrix_table, matrix_values, matrix_verdict, spectrum_table, witness_table
-from rkhs_studio.data.features import select
+from rkhs_studio.data import select
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.plugin.experiment import DataKernel, param
-from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result
-from rkhs_studio.plugin.table import TableSource
-from rkhs_studio.plugin.tabular import Columns, Data, ReadsTable
+from rkhs_studio.plugin import Columns, Data, DataKernel, Plot, ReadsTable, Result, TableSource, param
 from rkhs_studio.progress import Progress
 
 _CLUSTERS = "x1,x2\n-2.1,0.7\n-1.3,1.3\n-1.2,0.3\n1.1,1.2\n2.1,1.0\n1.6,0.2\n0.5,-1.0\n-0.4,-1.3\n"

@@ -5,12 +5,26 @@ from contextlib import suppress
 import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.data.writing import csv_of
+from rkhs_studio.data import csv_of
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import float_gram
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.plugin.grids import Grid, drag_step
-from rkhs_studio.plugin.marks import Band, Curve, Handle, Label, Mark, Plot, Points, Range, Rule, X, Y
+from rkhs_studio.formula import float_gram
+from rkhs_studio.kernels import Kernel
+from rkhs_studio.plugin import (
+    Band,
+    Curve,
+    Grid,
+    Handle,
+    Label,
+    Mark,
+    Plot,
+    Points,
+    Range,
+    Rule,
+    X,
+    Y,
+    drag_step,
+)
+from rkhs_studio.tolerances import NOISE
 from rkhs_studio.words import counted
 
 MAX_DRAGGED = 40
@@ -109,7 +123,7 @@ def _links(points: Matrix, first: Indices, second: Indices, ratios: Vector) -> l
 def pairs_plot(distances: Vector, ratios: Vector) -> Plot:
     reach = [0, 1.05 * float(distances.max()) or 1]
     shown = np.nan_to_num(ratios, posinf=2, neginf=-2)
-    fails = abs(ratios) > 1 + 1e-12
+    fails = abs(ratios) > 1 + NOISE
     marks: list[Mark] = [Band(reach, -1, 1, opacity=0.1, color=2), Rule(y=1, color=2), Rule(y=-1, color=2)]
     for kept, label, color in ((~fails, "holds", 0), (fails, "fails", 1)):
         if kept.any():

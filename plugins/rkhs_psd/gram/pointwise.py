@@ -8,19 +8,20 @@ import numpy as np
 from rkhs_psd.definiteness import Definiteness, Direction, Symmetrized, in_floats
 from rkhs_psd.given import GivenNumbers
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.calculus.algebra.region import LINE
-from rkhs_studio.calculus.budget import SECOND, OutOfBudget, step_limit
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import Box, FiniteSet, Point
-from rkhs_studio.formula.enclosures.balls import to_fraction
-from rkhs_studio.formula.tree import Node, Number
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.rules.prover import is_symmetric
-from rkhs_studio.kernels.psd.status import prove
-from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, certified, certified_asymmetry
-from rkhs_studio.kernels.psd.witness.precise import exact_inertia
-from rkhs_studio.kernels.referee.definiteness import Semidefinite, SingularGram
-from rkhs_studio.kernels.referee.gate import Check
+from rkhs_studio.calculus import LINE, SECOND, OutOfBudget, Step, step_limit
+from rkhs_studio.formula import Box, FiniteSet, Node, Number, Point, to_fraction
+from rkhs_studio.kernels import (
+    Asymmetry,
+    Check,
+    Kernel,
+    Semidefinite,
+    SingularGram,
+    certified,
+    certified_asymmetry,
+    exact_inertia,
+    is_symmetric,
+    prove,
+)
 from rkhs_studio.progress import Progress
 
 _MAX_EXACT, _MAX_CERTIFIED, _MAX_DIMENSION = 40, 200, 12

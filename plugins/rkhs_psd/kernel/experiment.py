@@ -5,9 +5,8 @@ from typing import Any, ClassVar
 from rkhs_psd.kernel_plots import kernel_plots
 from rkhs_psd.kernel_report import proof_columns, verdict_on, witness_columns
 from rkhs_studio.errors import blame
-from rkhs_studio.kernels.psd.status import Decision, Witness, decide
-from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.kernels import Decision, Witness, decide
+from rkhs_studio.plugin import AnyDomain, DomainKernel, Experiment, Result, param
 from rkhs_studio.progress import Progress
 
 

@@ -11,12 +11,9 @@ from rkhs_psd.matrix.repair import nearest_correlation, nearest_psd
 from rkhs_psd.matrix_plots import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
 from rkhs_psd.matrix_report import matrix_table, matrix_values, matrix_verdict, spectrum_table, witness_table
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.data.reading import as_lines
+from rkhs_studio.data import as_lines
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.plugin.experiment import param
-from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result
-from rkhs_studio.plugin.tabular import Data, ReadsTable
+from rkhs_studio.plugin import Data, Plot, ReadsTable, Result, param
 from rkhs_studio.progress import Progress
 
 #: On a unit diagonal, a negative eigenvalue this small may be the solver's rounding.

@@ -10,7 +10,7 @@ import numpy as np
 from rkhs_psd.definiteness import LARGEST_ENTRY, MAX_ROWS
 from rkhs_psd.given import GivenNumbers, cells_of, is_ratio
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.data.table import DataColumn, DataTable
+from rkhs_studio.data import DataColumn, DataTable
 from rkhs_studio.errors import InputError
 
 

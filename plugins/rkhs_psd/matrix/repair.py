@@ -4,8 +4,13 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import CONVERGED, SUM_ROUNDING, TINY
 
 _MAX_NEWTON_STEPS, _MAX_INNER_STEPS = 200, 200
+#: The customary share of the predicted fall that a step must reach.
+_ARMIJO = 1e-4
+#: It keeps the Newton system definite, and fades as the gradient does.
+_DAMPING = 1e-3
 
 
 def _positive_part(values: Vector, vectors: Matrix) -> Matrix:
@@ -40,7 +45,7 @@ def nearest_correlation(matrix: Matrix, progress: Progress = SILENT) -> Matrix:
     if values[0] >= 0 and not shift.any():
         return start
     projected = _positive_part(values, vectors)
-    roots = np.sqrt(np.maximum(np.diagonal(projected), 1e-300))
+    roots = np.sqrt(np.maximum(np.diagonal(projected), TINY))
     projected /= roots * roots[:, None]
     np.fill_diagonal(projected, 1)
     return projected
@@ -54,14 +59,14 @@ def _dual_minimum(matrix: Matrix, shift: Vector, progress: Progress) -> tuple[Ve
 
     values, vectors, dual, gradient = state(shift)
     for turn in range(_MAX_NEWTON_STEPS):
-        if abs(gradient).max() <= 1e-11 + 1e-14 * abs(values).max():
+        if abs(gradient).max() <= CONVERGED + SUM_ROUNDING * abs(values).max():
             break
         progress.update(turn / (turn + 3), "Nearest correlation matrix")
         step = _newton_step(values, vectors, gradient)
         for length in 0.5 ** np.arange(40):
             trial = state(shift + length * step)
             is_closer = np.linalg.norm(trial[3]) < np.linalg.norm(gradient) / 2
-            if is_closer or trial[2] <= dual + 1e-4 * length * (gradient @ step):
+            if is_closer or trial[2] <= dual + _ARMIJO * length * (gradient @ step):
                 break
         else:
             break
@@ -80,7 +85,7 @@ def _newton_step(values: Vector, vectors: Matrix, gradient: Vector) -> Vector:
     weights[:, ~few] = 2 * values[few, None] / (values[few, None] - values[~few])
     some = vectors[:, few]
     size = float(np.linalg.norm(gradient))
-    damping = min(1e-3, size) * 1e-3 / max(1.0, abs(values).max())
+    damping = min(_DAMPING, size) * _DAMPING / max(1.0, abs(values).max())
 
     def times(h: Vector) -> Vector:
         part = np.einsum("ij,ji->i", some, (weights * ((some.T * h) @ vectors)) @ vectors.T)

@@ -16,18 +16,10 @@ from rkhs_psd.rank.spacing import (
     numerical_rank,
     spaced_gram,
 )
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Number
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.referee.definiteness import Semidefinite
-from rkhs_studio.kernels.referee.figures import figure, upper_figure
-from rkhs_studio.kernels.referee.gate import Claim, judge
-from rkhs_studio.plugin.experiment import Experiment, param
-from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.calculus import Answer, Step
+from rkhs_studio.formula import FiniteSet, Number, simplest
+from rkhs_studio.kernels import Claim, Kernel, Semidefinite, figure, judge, upper_figure
+from rkhs_studio.plugin import Experiment, Plot, Result, param
 from rkhs_studio.progress import Progress
 
 _MAX_SIZES, _MAX_DRAWN = 12, 200

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from rkhs_studio.arrays import Array, Vector
-from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Region, Rule, X
+from rkhs_studio.plugin import Curve, Handle, Mark, Plot, Points, Region, Rule, X
 from rkhs_studio.words import superscript
 
 _MAX_BUMPS, _MAX_DISCS = 8, 6

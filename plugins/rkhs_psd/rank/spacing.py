@@ -4,11 +4,9 @@ import numpy as np
 from flint import arb
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.calculus.budget import metered
-from rkhs_studio.formula.enclosures.balls import to_ball
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.kernels.psd.witness.shrink import EPSILON
+from rkhs_studio.calculus import metered
+from rkhs_studio.formula import simplest, to_ball, working_precision
+from rkhs_studio.kernels import EPSILON
 
 
 def first_row(sigma: float, spacing: float, count: int) -> Vector:

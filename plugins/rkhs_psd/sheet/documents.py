@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from html import escape
 
 from rkhs_psd.kernel_report import kernel_latex
-from rkhs_studio.formula.domains import Domain
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import Decision
-from rkhs_studio.typesetting.formulas import sentence_html, steps_html
-from rkhs_studio.typesetting.latex.document import document, sentence_latex, steps_latex
-from rkhs_studio.typesetting.pages import web_page
+from rkhs_studio.formula import Domain
+from rkhs_studio.kernels import Decision, Kernel
+from rkhs_studio.typesetting import document, sentence_html, sentence_latex, steps_html, steps_latex, web_page
 
 _TASK = (
     "Decide whether each function is a positive semidefinite (PSD) kernel on its domain. Give a proof, or "

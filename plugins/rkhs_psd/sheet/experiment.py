@@ -9,17 +9,11 @@ from rkhs_psd.kernel_plots import kernel_plots
 from rkhs_psd.kernel_report import verdict_on_all
 from rkhs_psd.sheet.documents import Problem, as_html, as_latex
 from rkhs_psd.verdict_plots import verdict_plot
-from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.domain_parser import parse_domain
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.data.table import DataColumn
+from rkhs_studio.calculus import Step, metered, parse_domain
+from rkhs_studio.data import DataColumn
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import decide
-from rkhs_studio.plugin.experiment import param
-from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result
-from rkhs_studio.plugin.tabular import Data, ReadsTable
+from rkhs_studio.kernels import Kernel, decide
+from rkhs_studio.plugin import Data, Plot, ReadsTable, Result, param
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
 

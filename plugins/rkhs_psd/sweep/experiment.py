@@ -10,12 +10,11 @@ from rkhs_psd.formulas import KernelText, varied_name, with_value
 from rkhs_psd.kernel_report import verdict_on_all
 from rkhs_psd.sweeping import Case, Family, as_written, case_at, in_dimension, refined
 from rkhs_psd.verdict_plots import family_plot, verdict_plot
-from rkhs_studio.calculus.domain_parser import MAX_DIMENSION
+from rkhs_studio.calculus import MAX_DIMENSION
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.sliders import slider_settings
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.plugin.experiment import AnyDomain, Experiment, param
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.formula import slider_settings
+from rkhs_studio.kernels import Kernel
+from rkhs_studio.plugin import AnyDomain, Experiment, Result, param
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
 

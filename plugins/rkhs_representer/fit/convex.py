@@ -14,10 +14,13 @@ from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import CONVERGED, DISTINCT, NOISE, ROOT_ROUNDING, SOLVER_ROUNDING, UNIT_ROUNDING
 
 LIBSVM_ROWS, NEWTON_ROWS, CLARABEL_ROWS = 20_000, 6000, 3000
 #: Gaps, as shares of the objective: the aim, what earns a warning, and what is refused.
 _AIM, _ROUGH, _USELESS = 1e-7, 1e-5, 1e-2
+#: The solvers take products of three such factors, which must fit a float.
+_LEAST_PENALTY = 1e-100
 
 
 def row_limit(loss: Loss, has_intercept: bool) -> int:
@@ -38,7 +41,7 @@ class Candidate:
     method: str
 
     def is_within(self, share: float, problem: Problem) -> bool:
-        rounding = 1e-13 * len(problem.y) * problem.unit * abs(self.duals).max()
+        rounding = SOLVER_ROUNDING * len(problem.y) * problem.unit * abs(self.duals).max()
         return bool(self.gap <= share * self.objective + rounding)
 
 
@@ -77,7 +80,7 @@ def best_offset(loss: Loss, y: Vector, values: Vector) -> float:
     low, high = residuals.min() - room, residuals.max() + room
     if not slope(low) < 0 < slope(high):
         return float(high if slope(high) <= 0 else low)
-    return float(brentq(slope, low, high, xtol=1e-16 * (high - low), maxiter=300, disp=False))
+    return float(brentq(slope, low, high, xtol=UNIT_ROUNDING * (high - low), maxiter=300, disp=False))
 
 
 def is_trivial(problem: Problem) -> bool:
@@ -90,7 +93,7 @@ def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
     size, loss = len(problem.y), problem.loss
     yield (constant := assessed(problem, np.zeros(size), "a constant"))
     if suits_libsvm(loss, problem.has_intercept):
-        for tolerance in (1e-4, 1e-7):
+        for tolerance in (DISTINCT, ROOT_ROUNDING):
             progress.update(0.5, "libsvm")
             with libsvm_may_stop_early():
                 duals, is_done = by_libsvm(problem, tolerance, 300 * size + 20_000)
@@ -99,11 +102,11 @@ def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
             if not is_done:
                 break
     if not loss.is_piecewise_linear:
-        duals = by_newton(problem, np.zeros(size), constant.offset, 1e-13, progress)
+        duals = by_newton(problem, np.zeros(size), constant.offset, SOLVER_ROUNDING, progress)
         yield assessed(problem, duals, "Newton's method")
     if loss.name != "logistic" and size <= CLARABEL_ROWS:
         progress.update(0.5, "Clarabel")
-        duals = by_clarabel(problem, 1e-11)
+        duals = by_clarabel(problem, CONVERGED)
         if loss.is_piecewise_linear:
             yield assessed(problem, polished(problem, duals), "Clarabel")
         yield assessed(problem, duals, "Clarabel")
@@ -125,7 +128,7 @@ class ConvexFit:
         self.space, self.loss = space, loss
         self.gram = space.centered_gram(progress)
         #: The matrix is divided by this, and so is every penalty.
-        self.scale = max(float(np.trace(self.gram.matrix)), 1e-12 * self.gram.size) / len(space)
+        self.scale = max(float(np.trace(self.gram.matrix)), NOISE * self.gram.size) / len(space)
         np.divide(self.gram.matrix, self.scale, out=self.gram.matrix)
         is_shifted = space.has_intercept and loss.name not in FOR_CLASSES
         self.levels = np.median(truth, axis=0) if is_shifted else np.zeros(truth.shape[1])
@@ -141,7 +144,7 @@ class ConvexFit:
 
     def solve(self, penalty: float, progress: Progress) -> Solution:
         problems = self.problems(penalty)
-        if not 1e-100 < problems[0].penalty * problems[0].unit < 1e100:
+        if not _LEAST_PENALTY < problems[0].penalty * problems[0].unit < 1e100:
             raise InputError("This regularization is out of all proportion to the data.", "regularization")
         with threads_for(len(self.space)):
             candidates = [_best(problem, progress) for problem in problems]
@@ -154,8 +157,8 @@ class ConvexFit:
 
         coefficients = np.column_stack([part.duals for part in candidates]) / (2 * penalty)
         # The gap cannot see the rounding of the Gram matrix itself.
-        blur = 1e-16 * self.gram.size / len(self.space) * np.linalg.norm(coefficients, axis=0).max()
-        if not is_within(_USELESS) or blur > 1e-4 * problems[0].unit:
+        blur = UNIT_ROUNDING * self.gram.size / len(self.space) * np.linalg.norm(coefficients, axis=0).max()
+        if not is_within(_USELESS) or blur > DISTINCT * problems[0].unit:
             raise InputError(
                 "The problem is too ill-conditioned for the solver's precision. "
                 "Use more regularization, or scale the columns.",

@@ -5,7 +5,7 @@ import numpy as np
 from rkhs_representer.fit.training import Model, has_quick_validation
 from rkhs_representer.fit.validation import Validation
 from rkhs_studio.arrays import Indices
-from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Rule, X
+from rkhs_studio.plugin import Curve, Handle, Mark, Plot, Points, Rule, X
 
 
 def error_plot(model: Model, rows: Indices) -> Plot:

@@ -10,14 +10,10 @@ from rkhs_representer.losses import FOR_CLASSES, FOR_NUMBERS, Loss
 from rkhs_representer.solvers.interpolation import require_interpolation, require_no_conflict
 from rkhs_representer.space import Space
 from rkhs_representer.targets import Targets, as_classes, as_numbers
-from rkhs_studio.data.features import Features
-from rkhs_studio.data.labels import Wanted, likely_label
-from rkhs_studio.data.layout import Options
+from rkhs_studio.data import Features, Options, Wanted, likely_label
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.kernels.psd.status import require_psd_on
-from rkhs_studio.plugin.experiment import DataKernel, param
-from rkhs_studio.plugin.result import Result
-from rkhs_studio.plugin.tabular import Column, Data, UsesColumns
+from rkhs_studio.kernels import require_psd_on
+from rkhs_studio.plugin import Column, Data, DataKernel, Result, UsesColumns, param
 from rkhs_studio.progress import Progress
 
 LossName = Literal["auto", "squared", "logistic", "hinge", "epsilon", "huber", "quantile", "interpolate"]

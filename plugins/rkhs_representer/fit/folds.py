@@ -15,9 +15,9 @@ from rkhs_representer.losses import Loss
 from rkhs_representer.space import Space
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
-from rkhs_studio.numerics.sampling import row_keys, sample_rows
-from rkhs_studio.numerics.threads import in_parallel, single_blas_thread
+from rkhs_studio.numerics import in_parallel, row_keys, sample_rows, single_blas_thread
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import AGREEMENT, ROUGH, SOLVER_ROUNDING
 
 FOLDS = 5
 _DECADES = 10
@@ -26,6 +26,8 @@ _SMALL = 400
 #: The gap, as a share of the objective, that a fold's fit may have.
 _ENOUGH = 0.02
 _POLISH_WORK = 1e9
+#: The gap at which a start from the last penalty's solution is first tried.
+_WARM_START = 1e-5
 
 
 def typical_penalties(fit: ConvexFit) -> Vector:
@@ -58,7 +60,7 @@ def cross_validate(space: Space, targets: Targets, loss: Loss, seed: int, progre
             path.append(values)
             losses.append(float(loss.values(truth, values).mean()))
             is_past_best = len(losses) > 4 and min(losses[-2:]) > 1.04 * min(losses)
-            if is_past_best or (len(path) > 4 and np.allclose(path[-1], path[-2], 0, 1e-3 * np.ptp(values))):
+            if is_past_best or (len(path) > 4 and np.allclose(path[-1], path[-2], 0, ROUGH * np.ptp(values))):
                 break
     method = f"{len(folds)}-fold cross-validation"
     method += f" within a sample of {len(rows):,} rows" if len(rows) < len(space) else ""
@@ -105,8 +107,8 @@ def _attempts(problem: Problem, before: Candidate, shrinkage: float) -> Iterator
     """Duals from the quickest route to the surest. `before` is the fit at the last penalty."""
     size = len(problem.y)
     if not problem.loss.is_piecewise_linear:
-        yield (duals := by_newton(problem, shrinkage * before.duals, before.offset, 1e-5, SILENT))
-        yield by_newton(problem, duals, assessed(problem, duals, "").offset, 1e-13, SILENT)
+        yield (duals := by_newton(problem, shrinkage * before.duals, before.offset, _WARM_START, SILENT))
+        yield by_newton(problem, duals, assessed(problem, duals, "").offset, SOLVER_ROUNDING, SILENT)
         return
     if suits_libsvm(problem.loss, problem.has_intercept):
         yield (duals := by_libsvm(problem, 1e-2, 10 * size + 1000)[0])
@@ -114,4 +116,4 @@ def _attempts(problem: Problem, before: Candidate, shrinkage: float) -> Iterator
     if before.duals.any():
         yield polished(problem, before.duals, _POLISH_WORK)
     if size <= _SMALL:
-        yield polished(problem, by_clarabel(problem, 1e-9))
+        yield polished(problem, by_clarabel(problem, AGREEMENT))

@@ -9,10 +9,10 @@ from rkhs_representer.space import Solution, Space
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.kernels.landmarks import Landmarks, low_rank
-from rkhs_studio.numerics.sampling import sample_rows
-from rkhs_studio.numerics.threads import in_parallel, strips
+from rkhs_studio.kernels import Landmarks, low_rank
+from rkhs_studio.numerics import in_parallel, sample_rows, strips
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import STEP_ROUNDING, SUM_ROUNDING
 
 _SAMPLE, _OUTLYING = 16_000, 200
 _STRIP, _BAND = 512, 128
@@ -35,13 +35,15 @@ def solve_on_landmarks(
     rank = len(rows)
     normal, sums, right = moments[:rank, :rank], moments[:rank, rank], moments[:rank, rank + 1 :]
     trace = float(space.kernel.diagonal(space.points).sum())
-    left_out = max(trace - (np.trace(normal) + 2 * guess @ sums + size * guess @ guess), 1e-15 * trace)
+    left_out = max(
+        trace - (np.trace(normal) + 2 * guess @ sums + size * guess @ guess), STEP_ROUNDING * trace
+    )
     drift = space.has_intercept * sums / size
     values, mixes = np.linalg.eigh(normal - size * np.outer(drift, drift))
     values = np.maximum(values, 0)
     validation = None
     if penalty is None:
-        kept = values > 1e-15 * values[-1]
+        kept = values > STEP_ROUNDING * values[-1]
         whitening = mixes[:, kept] / np.sqrt(values[kept])
         vectors, loadings = (sampled - guess - drift) @ whitening, whitening.T @ right
         floor = 0.01 * LEAST_PENALTY * trace
@@ -50,8 +52,10 @@ def solve_on_landmarks(
             targets, truth[sample], f"leave-one-out at {len(sample):,} of the rows"
         )
         penalty = validation.penalty
-    if penalty < 1e-14 * trace:
-        raise precise.ill_conditioned(f"with {size:,} rows and a regularization below {1e-14 * trace:.2g}")
+    if penalty < SUM_ROUNDING * trace:
+        raise precise.ill_conditioned(
+            f"with {size:,} rows and a regularization below {SUM_ROUNDING * trace:.2g}"
+        )
     weights = mixes @ (mixes.T @ right / (values + penalty)[:, None])
     coefficients, intercepts = landmarks.mix @ weights, offsets - (guess + drift) @ weights
 

@@ -10,6 +10,7 @@ from rkhs_representer.fit.validation import Validation
 from rkhs_representer.space import Solution, Space
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.tolerances import STEP_ROUNDING, TINY
 
 
 class LinearRidge:
@@ -38,14 +39,14 @@ class LinearRidge:
         means = space.offsets(features)
         features -= means
         # The rank is judged on columns of equal size, so that a column in small units is not lost.
-        sizes = np.maximum(abs(features).max(axis=0), 1e-300)
+        sizes = np.maximum(abs(features).max(axis=0), TINY)
         rank = np.linalg.matrix_rank(features / sizes)
         order = np.argsort(-sizes)  # Largest first keeps small singular values accurate.
         left, singular, right = np.linalg.svd(features[:, order], full_matrices=False)
         left, singular, right = left[:, :rank], singular[:rank], right[:rank, np.argsort(order)]
         floor = LEAST_PENALTY**0.5 * singular[-1] ** 2 if rank else 0
         spectrum = spectrum_of(
-            space, truth, singular**2, left, max(floor, 1e-30 * singular.max(initial=0) ** 2)
+            space, truth, singular**2, left, max(floor, STEP_ROUNDING**2 * singular.max(initial=0) ** 2)
         )
         validation = None
         if penalty is None:

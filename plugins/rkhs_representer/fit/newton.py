@@ -5,6 +5,7 @@ import numpy as np
 from rkhs_representer.fit.programs import Problem
 from rkhs_studio.arrays import Vector
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import ROOT_ROUNDING, SIX_DIGITS, TINY
 
 _MAX_STEPS = 80
 
@@ -16,7 +17,7 @@ def by_newton(problem: Problem, start: Vector, offset: float, tolerance: float, 
     loss, y, size = problem.loss, problem.y, len(problem.y)
     duals, values = start.copy(), problem.values(start)
     # So little curvature does not slow the steps down, and lets the system be made symmetric.
-    least = 1e-7 / (1 + size / problem.penalty)
+    least = ROOT_ROUNDING / (1 + size / problem.penalty)
     for _ in range(_MAX_STEPS):
         progress.update(0.5, "Newton's method")
         slopes, curvatures = loss.derivatives(y, values + offset)
@@ -55,4 +56,4 @@ def _best_share(problem: Problem, fitted: Vector, way: Vector, slope: float, cur
     first, last = derivative(0), derivative(1)
     if first >= 0 or last <= -0.01 * first:
         return 1.0
-    return float(brentq(derivative, 0, 1, xtol=1e-300, rtol=1e-6, maxiter=300, disp=False))
+    return float(brentq(derivative, 0, 1, xtol=TINY, rtol=SIX_DIGITS, maxiter=300, disp=False))

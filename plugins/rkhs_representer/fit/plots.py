@@ -10,9 +10,8 @@ from rkhs_representer.fit.diagnostics import coefficient_plot, error_plot, valid
 from rkhs_representer.fit.training import Model, quick_validation
 from rkhs_representer.slices import Slice, safe_margin, through_inputs, where_defined
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.numerics.sampling import sample_rows
-from rkhs_studio.plugin.grids import Grid
-from rkhs_studio.plugin.marks import Band, Curve, Mark, Plot, Points, Rule
+from rkhs_studio.numerics import sample_rows
+from rkhs_studio.plugin import Band, Curve, Grid, Mark, Plot, Points, Rule
 
 _MOST_POINTS, _MOST_SECTIONS = 6000, 60
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from rkhs_representer.fit.programs import Problem
 from rkhs_studio.arrays import Indices, Vector
+from rkhs_studio.tolerances import CONVERGED, ROOT_ROUNDING, STEP_ROUNDING
 
 _MAX_STEPS = 1000
 
@@ -16,7 +17,7 @@ def polished(problem: Problem, duals: Vector, most_work: float = 2e10) -> Vector
     """
     loss, size = problem.loss, len(duals)
     low, high = loss.box(problem.y)
-    duals, near = duals.copy(), 1e-7 * abs(duals).max()
+    duals, near = duals.copy(), ROOT_ROUNDING * abs(duals).max()
     for end in (low, high, np.zeros(size))[: 3 if loss.tube else 2]:
         duals = np.where(abs(duals - end) <= near, end, duals)
     sides = np.sign(duals)
@@ -47,7 +48,7 @@ def polished(problem: Problem, duals: Vector, most_work: float = 2e10) -> Vector
         up = (residuals - offset - loss.tube * rising) * ((duals < high) & ~is_free)
         down = (offset + loss.tube * falling - residuals) * ((duals > low) & ~is_free)
         row = int(np.maximum(up, down).argmax())
-        if max(up[row], down[row]) <= 1e-11 * problem.unit + 2 * abs(misses - offset).max(initial=0):
+        if max(up[row], down[row]) <= CONVERGED * problem.unit + 2 * abs(misses - offset).max(initial=0):
             break
         is_free[row], sides[row] = True, rising[row] if up[row] > down[row] else falling[row]
     return duals
@@ -58,10 +59,10 @@ def _step(problem: Problem, free: Indices, misses: Vector, total: float) -> Vect
     from scipy.linalg.lapack import dposv
 
     if problem.has_intercept and len(free) == 1:
-        return np.array([-total if abs(total) > 1e-15 else 0.0])
+        return np.array([-total if abs(total) > STEP_ROUNDING else 0.0])
     block = problem.gram[np.ix_(free, free)] + problem.has_intercept
     # Where the block is singular, the shift makes a long step along its null space, which the box ends.
-    block.flat[:: len(free) + 1] += 1e-15 * (np.trace(block) + 1)
+    block.flat[:: len(free) + 1] += STEP_ROUNDING * (np.trace(block) + 1)
     right = np.ones((len(free), 2))
     right[:, 0] = 2 * problem.penalty * (misses - problem.has_intercept * misses.mean())
     _, solved, failure = dposv(block.T, right, overwrite_a=True)

@@ -12,7 +12,7 @@ import numpy as np
 
 from rkhs_representer.losses import Loss
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.numerics.conic import Cone, solve_conic
+from rkhs_studio.numerics import Cone, solve_conic
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,10 @@ from rkhs_representer.fit.training import LEAST_ROWS, Model
 from rkhs_representer.fit.validation import Validation
 from rkhs_representer.tables import side_by_side
 from rkhs_studio.arrays import Array, Matrix
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.data.features import Features
-from rkhs_studio.data.writing import csv_of
+from rkhs_studio.calculus import Step
+from rkhs_studio.data import Features, csv_of
 from rkhs_studio.errors import blame
-from rkhs_studio.plugin.result import Result, Verdict
-from rkhs_studio.plugin.table import TableSource
+from rkhs_studio.plugin import Result, TableSource, Verdict
 from rkhs_studio.words import counted
 
 _MOST_PAINTED = 2000

@@ -7,10 +7,10 @@ from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Space
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.kernels.landmarks import low_rank
-from rkhs_studio.numerics.sampling import sample_rows
-from rkhs_studio.numerics.threads import single_blas_thread
+from rkhs_studio.kernels import low_rank
+from rkhs_studio.numerics import sample_rows, single_blas_thread
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import ROUGH, STEP_ROUNDING, SUM_ROUNDING
 
 #: The most rows whose Gram matrix is diagonalized whole.
 DENSE_ROWS = 4000
@@ -52,15 +52,15 @@ def _dense_spectrum(space: Space, truth: Matrix, progress: Progress) -> Spectrum
 def _low_rank_spectrum(space: Space, truth: Matrix, progress: Progress) -> Spectrum | None:
     """None, unless a factor of modest rank gives the Gram matrix down to its rounding errors."""
     trace = float(space.kernel.diagonal(space.points).sum())
-    target, most = 1e-14 * trace, min(len(space) // 2, 1500)
+    target, most = SUM_ROUNDING * trace, min(len(space) // 2, 1500)
     sketch = low_rank(space.kernel, space.points, target, most, give_up_early=True, progress=progress)
     factor = (
         sketch.factor - sketch.factor.mean(axis=1, keepdims=True) if space.has_intercept else sketch.factor
     )
     # A nearly constant kernel has lost its digits to the constant, which the dense route keeps apart.
-    if sketch.error > 2 * target or np.vdot(factor, factor) <= 1e-3 * trace:
+    if sketch.error > 2 * target or np.vdot(factor, factor) <= ROUGH * trace:
         return None
     values, mixes = np.linalg.eigh(factor @ factor.T)
-    kept = values > 1e-15 * values[-1]
+    kept = values > STEP_ROUNDING * values[-1]
     vectors = factor.T @ (mixes[:, kept] / np.sqrt(values[kept]))
     return spectrum_of(space, truth, values[kept], vectors, LEAST_PENALTY * trace)

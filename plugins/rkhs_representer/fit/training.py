@@ -17,7 +17,7 @@ from rkhs_representer.solvers.interpolation import solve_on_distinct_inputs
 from rkhs_representer.space import Solution, Space
 from rkhs_representer.targets import Targets
 from rkhs_studio.errors import InputError
-from rkhs_studio.numerics.sampling import sample_rows
+from rkhs_studio.numerics import sample_rows
 from rkhs_studio.progress import SILENT, Progress
 
 #: Fewer rows than this cannot be cross-validated.

@@ -9,6 +9,9 @@ from rkhs_representer.losses import Loss
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Matrix, Vector
 
+#: Where the spectrum gives no scale, the search starts here.
+_LEAST_PENALTY = 1e-10
+
 
 @dataclass(frozen=True)
 class Validation:
@@ -49,7 +52,7 @@ def judged(
 
 def ridge_penalties(largest: float, floor: float) -> Vector:
     """Eight to a decade, from the floor to ten times the largest eigenvalue."""
-    floor = floor if floor > 0 else 1e-10
+    floor = floor if floor > 0 else _LEAST_PENALTY
     top = max(10 * largest, 1e3 * floor)
     return 10 ** (np.arange(np.ceil(8 * np.log10(floor)), np.ceil(8 * np.log10(top)) + 1) / 8)
 

@@ -5,28 +5,32 @@ from itertools import product
 
 from flint import fmpq_mat
 
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.display import said_of
-from rkhs_studio.calculus.algebra.normal import tree_signs
-from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interior
-from rkhs_studio.calculus.algebra.signs import (
+from rkhs_studio.calculus import (
     ANY,
+    ANYWHERE,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     POSITIVE,
     ZERO_SIGN,
+    Answer,
+    FeasibleSet,
     Signs,
+    integrated,
+    interior,
+    is_analytic,
+    is_continuous,
+    is_defined,
+    metered,
     of_product,
     of_sum,
+    said_of,
+    slope,
+    spend,
+    tree_signs,
+    unknown,
 )
-from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.answer import Answer, unknown
-from rkhs_studio.calculus.budget import metered, spend
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.monotonicity import integrated, slope
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.tree import ONE, TWO, Call, Node, Symbol, call, variables
+from rkhs_studio.formula import ONE, TWO, Call, Node, Symbol, balls, call, variables
 
 AFFINE, CONVEX, CONCAVE = ZERO_SIGN, NONNEGATIVE, NONPOSITIVE
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Node, variables
-from rkhs_studio.kernels.referee.functions import AboveChord, Descent, float_values
+from rkhs_studio.formula import Node, simplest, variables
+from rkhs_studio.kernels import AboveChord, Descent, float_values
 
 #: An excess below this share of the values may be rounding, and is not worth the balls.
 _ROUNDING = 1e-13

@@ -7,31 +7,51 @@ from fractions import Fraction
 
 from rkhs_representer.hypotheses.convexity import is_convex, is_strictly_convex
 from rkhs_representer.hypotheses.counterexamples import chord_of_loss, chord_of_penalty, descent
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval
-from rkhs_studio.calculus.answer import Answer, unknown, within
-from rkhs_studio.calculus.budget import SECOND, metered
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.limits import is_eventually_bounded_below, on_tail, tends_to_infinity
-from rkhs_studio.calculus.monotonicity import is_increasing, is_nondecreasing, slope
-from rkhs_studio.calculus.pieces import first_discontinuity
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.enclosures.intervals import bounds
-from rkhs_studio.formula.span import EVERYTHING
-from rkhs_studio.formula.text import plain_text
-from rkhs_studio.formula.tree import Call, Node, Symbol, call, number, substitute, variables
-from rkhs_studio.kernels.referee.figures import figure
-from rkhs_studio.kernels.referee.functions import (
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    SECOND,
+    Answer,
+    FeasibleSet,
+    Step,
+    first_discontinuity,
+    interval,
+    is_continuous,
+    is_defined,
+    is_eventually_bounded_below,
+    is_increasing,
+    is_nondecreasing,
+    metered,
+    on_tail,
+    slope,
+    tends_to_infinity,
+    unknown,
+    within,
+)
+from rkhs_studio.formula import (
+    EVERYTHING,
+    Call,
+    Node,
+    Symbol,
+    bounds,
+    call,
+    number,
+    plain_text,
+    substitute,
+    variables,
+)
+from rkhs_studio.kernels import (
     AboveChord,
     BoundedAbove,
+    Check,
     Continuous,
     Convex,
     Descent,
     Discontinuous,
     Rising,
     TendsToInfinity,
+    figure,
+    objection_to,
 )
-from rkhs_studio.kernels.referee.gate import Check, objection_to
 
 #: The budget of one question.
 STEPS = SECOND

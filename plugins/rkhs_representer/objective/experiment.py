@@ -14,16 +14,15 @@ from rkhs_representer.objective.terms import Term
 from rkhs_representer.objective.theorems import Theorems, theorems_for
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.tree import call, minus
-from rkhs_studio.kernels.referee.evaluation import constant_sign
-from rkhs_studio.plugin.experiment import AnyDomain, Experiment, formula_in, param
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.formula import FiniteSet, Formula, call, minus
+from rkhs_studio.kernels import constant_sign
+from rkhs_studio.plugin import AnyDomain, Experiment, Result, Verdict, formula_in, param
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
 
 MAX_POINTS = 12
+#: The search takes high powers of the points' sizes, which must fit a float.
+_LEAST_SIZE = 1e-30
 
 
 class ObjectiveExperiment(Experiment):
@@ -73,7 +72,7 @@ class ObjectiveExperiment(Experiment):
         if not (isinstance(points, FiniteSet) and points.dimension == 2 and len(points.exact) <= MAX_POINTS):
             raise InputError(f"Give up to {MAX_POINTS} points of the plane, as in {{(1,0),(1,1)}}.", "points")
         sizes = abs(points.points[points.points != 0])
-        if ((sizes < 1e-30) | (sizes > 1e30)).any():
+        if ((sizes < _LEAST_SIZE) | (sizes > 1e30)).any():
             raise InputError("Each coordinate must be 0, or between 1e-30 and 1e30 in size.", "points")
         return points
 

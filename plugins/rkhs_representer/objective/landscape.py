@@ -9,7 +9,8 @@ from flint import arb
 from rkhs_representer.objective.terms import BITS, Term
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.errors import blame
-from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula import working_precision
+from rkhs_studio.tolerances import ROUGH, STEP_ROUNDING, TEN_DIGITS, UNIT_ROUNDING
 
 #: With the values at two points as coordinates, w has an error of rounding over the sine of their angle.
 _LEAST_SINE = 1e-4
@@ -34,7 +35,7 @@ class Landscape:
         if not len(nonzero):
             return nonzero
         (x, y), (xs, ys) = nonzero[0], nonzero.T
-        is_apart = abs(x * ys - y * xs) > 1e-15 * (abs(x * ys) + abs(y * xs))
+        is_apart = abs(x * ys - y * xs) > STEP_ROUNDING * (abs(x * ys) + abs(y * xs))
         return nonzero[[0, int(is_apart.argmax())]] if is_apart.any() else nonzero[:1]
 
     @property
@@ -59,7 +60,9 @@ class Landscape:
         rates = self.points @ self.basis.T
         rates[:, self.rank :] = 0
         return np.where(
-            abs(rates - rates.round()) < 4e-16 * abs(self.points) @ abs(self.basis.T), rates.round(), rates
+            abs(rates - rates.round()) < 4 * UNIT_ROUNDING * abs(self.points) @ abs(self.basis.T),
+            rates.round(),
+            rates,
         )
 
     @property
@@ -146,14 +149,16 @@ class Landscape:
             true, size = float(loss + penalty), float(abs(loss) + abs(penalty))
         with np.errstate(all="ignore"):
             in_floats = float((self.loss(*values[:, None]) + self.penalty(np.array([norm])))[0])
-        return not np.isfinite(size) or abs(in_floats - true) + 1e-16 * size <= 1e-10 * (1 + abs(true))
+        return not np.isfinite(size) or abs(in_floats - true) + UNIT_ROUNDING * size <= TEN_DIGITS * (
+            1 + abs(true)
+        )
 
     def grid(self, is_fine: bool) -> Vector:
         """Places for a or b: even steps near 0 and near the formulas' numbers, and ratios elsewhere."""
         count, per_decade = (1000, 24) if is_fine else (60, 6)
         near = np.arange(count + 1) * 10 / count if is_fine else np.arange(count + 1) / 10
         numbers = [size for size in self.loss.numbers() + self.penalty.numbers() if size < self.reach]
-        least = 1e-3 * min([1.0, *numbers]) / max(self.stretch, 1 / self.stretch)
+        least = ROUGH * min([1.0, *numbers]) / max(self.stretch, 1 / self.stretch)
         decades = np.log10(self.reach / least)
         ratios = np.geomspace(least, self.reach, int(min(decades, 30) * per_decade))
         around = [size + np.arange(-20, 21) / 4 for size in numbers[-8:] if is_fine and size > 5]

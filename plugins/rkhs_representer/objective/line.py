@@ -10,6 +10,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rkhs_studio.arrays import Floats, Indices, Vector
+from rkhs_studio.tolerances import (
+    AGREEMENT,
+    CONVERGED,
+    DISTINCT,
+    NOISE,
+    ROOT_ROUNDING,
+    SIX_DIGITS,
+    SOLVER_ROUNDING,
+    STEP_ROUNDING,
+    SUM_ROUNDING,
+    UNIT_ROUNDING,
+)
 
 Function = Callable[[Floats], Floats]
 Piece = tuple[float, float]
@@ -21,6 +33,10 @@ _MOST_WELLS = 200
 _LEVELS = np.array([1e7, 1e4, 10])
 #: Edges that settle move by less than this share of their last move. It covers minima up to order 13.
 _SETTLING = 0.6
+#: A place next to 0, at which a formula's jump there shows.
+_BESIDE_ZERO = 1e-200
+#: What a value may change when its place is cut to six digits.
+_SHORT_ERROR = 1e-5
 
 
 @dataclass(frozen=True)
@@ -81,26 +97,26 @@ class _Survey:
         finite = y[np.isfinite(y)]
         self.unit = min(1.0, max(float(np.ptp(finite)), source)) if len(finite) else 1.0
         #: The error of a blurred value beyond its own rounding, for each unit of 1 + |x|.
-        self.blur = 1e-14 * self.unit if source else 0.0
-        self.slack = float(self._noise(x[[self.best]])[0]) + 1e-15 * abs(self.value)
-        self.levels = self.value + _LEVELS * max(self.slack, 1e-14 * self.unit, self.blur)
+        self.blur = SUM_ROUNDING * self.unit if source else 0.0
+        self.slack = float(self._noise(x[[self.best]])[0]) + STEP_ROUNDING * abs(self.value)
+        self.levels = self.value + _LEVELS * max(self.slack, SUM_ROUNDING * self.unit, self.blur)
 
     def _noise(self, places: Vector) -> Vector:
         """How much the values change within a few roundings of each place, unless that is a jump."""
-        values = self.function(places[:, None] * (1 + 3e-16 * np.arange(-4, 5)))
+        values = self.function(places[:, None] * (1 + 3 * UNIT_ROUNDING * np.arange(-4, 5)))
         changes = np.nan_to_num(abs(values - values[:, 4:5]), nan=np.inf)
-        is_jump = changes > 1e-7 * self.unit + 1e-13 * abs(self.value)
+        is_jump = changes > ROOT_ROUNDING * self.unit + SOLVER_ROUNDING * abs(self.value)
         return np.asarray(2 * np.where(is_jump, 0, changes).max(axis=1) + self._blur_at(places))
 
     def _blur_at(self, places: Floats) -> Floats:
-        return np.asarray(np.minimum(self.blur * (1 + abs(places)), 1e-9 * self.unit))
+        return np.asarray(np.minimum(self.blur * (1 + abs(places)), AGREEMENT * self.unit))
 
     def minima(self, may_jump: bool) -> Minima:
         x, y = self.x, self.y
         if not np.isfinite(self.value):
             return Minima(self.value, escape=self._escape(x[self.best]))
         is_low = y <= self.value + self.slack
-        close = np.flatnonzero(~is_low & (y <= self.value + 1e-6 * self.unit + 1e-12 * abs(self.value)))
+        close = np.flatnonzero(~is_low & (y <= self.value + SIX_DIGITS * self.unit + NOISE * abs(self.value)))
         if len(close):
             is_low[close] = y[close] <= self.value + self.slack + self._noise(x[close])
         changes = np.flatnonzero(np.diff(np.r_[False, is_low, False])).reshape(-1, 2)
@@ -146,7 +162,7 @@ class _Survey:
         first, last = int(run[0]), int(run[1])
         start, stop = self.x[first], self.x[last]
         earlier, later = np.nan_to_num(np.diff(edges), nan=0, posinf=0, neginf=0).T
-        has_settled = (abs(later) <= _SETTLING * abs(earlier)) | (abs(later) <= 1e-12 * abs(edges[:, 2]))
+        has_settled = (abs(later) <= _SETTLING * abs(earlier)) | (abs(later) <= NOISE * abs(edges[:, 2]))
         ratio = np.where(has_settled & (abs(later) < abs(earlier)), later / earlier, 0)
         low, high = edges[:, 2] + later * ratio / (1 - ratio)  # Aitken's extrapolation to δ = 0.
         is_open_ended = first == 0 or last == len(self.x) - 1
@@ -156,10 +172,12 @@ class _Survey:
         if (is_open_ended or is_remote) and not has_settled[int(abs(stop) < abs(start))]:
             return None
         if last > first and has_settled.all() and high - low >= (edges[1, 2] - edges[0, 2]) / 2 > 0:
-            return self._shortened(low, 1e-7), self._shortened(high, 1e-7)
+            return self._shortened(low, ROOT_ROUNDING), self._shortened(high, ROOT_ROUNDING)
         lowest = first + int(np.lexsort((abs(self.x[first : last + 1]), self.y[first : last + 1]))[0])
         guesses = [(low + high) / 2, self.x[lowest]] if np.isfinite(low + high) else [self.x[lowest]]
-        rounded = [self._shortened(guess, share) for guess in guesses for share in (1e-7, 1e-11, 0)]
+        rounded = [
+            self._shortened(guess, share) for guess in guesses for share in (ROOT_ROUNDING, CONVERGED, 0)
+        ]
         options = np.array([0.0] * int(start <= 0 <= stop) + rounded)
         is_as_good = self.function(options) <= max(self.y[lowest], self.value + self.slack)
         place = float(options[is_as_good.argmax()] if is_as_good.any() else self.x[lowest])
@@ -168,20 +186,22 @@ class _Survey:
     @staticmethod
     def _shortened(place: float, share: float) -> float:
         """The place with five digits or as 0, if that is within this share of it."""
-        short = 0.0 if abs(place) < 1e-6 * share else float(f"{place:.5g}")
+        short = 0.0 if abs(place) < SIX_DIGITS * share else float(f"{place:.5g}")
         return short if short == 0 or abs(short - place) <= share * abs(place) else float(place)
 
     def _at_jumps(self, pieces: list[Piece]) -> Minima:
         """A minimum right beside a short decimal with a higher value is the open end of a jump."""
         kept, escape, is_doubtful = [], [], False
         for start, stop in pieces:
-            short = 0.0 if abs(start) < 1e-7 else float(f"{start:.6g}")
+            short = 0.0 if abs(start) < ROOT_ROUNDING else float(f"{start:.6g}")
             if start < stop or short == start:
                 kept.append((start, stop))
                 continue
-            beside = short + np.sign(start - short) * max(1e-15 * abs(short), 1e-200)
-            values = self.function(np.array([short, beside, start * (1 - 1e-7), start * (1 + 1e-7)]))
-            is_high = values > self.value + 1e-4 * self.unit + 1e-5 * abs(self.value)
+            beside = short + np.sign(start - short) * max(STEP_ROUNDING * abs(short), _BESIDE_ZERO)
+            values = self.function(
+                np.array([short, beside, start * (1 - ROOT_ROUNDING), start * (1 + ROOT_ROUNDING)])
+            )
+            is_high = values > self.value + DISTINCT * self.unit + _SHORT_ERROR * abs(self.value)
             if is_high[0] and not is_high[1]:
                 escape = (short + np.sign(start - short) * 0.5 ** np.arange(1, 11)).tolist()
             else:
@@ -200,9 +220,9 @@ class _Survey:
         if second - third <= 10 * self.slack:
             return self.value
         if second - third >= 0.9 * (first - second):
-            return -np.inf if second - third > 1e-6 * self.unit else self.value
+            return -np.inf if second - third > SIX_DIGITS * self.unit else self.value
         limit = float(third - (second - third) ** 2 / (first - 2 * second + third))
-        return limit if abs(limit) > 1e-4 * (second - third) else 0.0
+        return limit if abs(limit) > DISTINCT * (second - third) else 0.0
 
     def _escape(self, toward: float) -> list[float]:
         """The best place in each doubling shell on that side, as long as the values fall from there on."""

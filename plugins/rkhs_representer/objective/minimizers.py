@@ -8,6 +8,7 @@ import numpy as np
 from rkhs_representer.objective.landscape import Landscape
 from rkhs_representer.objective.search import Findings, Section, members
 from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.tolerances import SIX_DIGITS
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class MinimizerSet:
 
 def _is_straight(curve: Matrix) -> bool:
     sizes = np.linalg.svd(curve - curve[0], compute_uv=False)
-    return bool(sizes[1] <= 1e-6 * sizes[0])
+    return bool(sizes[1] <= SIX_DIGITS * sizes[0])
 
 
 def traced(landscape: Landscape, findings: Findings, reach: float) -> MinimizerSet:

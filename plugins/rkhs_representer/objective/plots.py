@@ -11,8 +11,21 @@ from rkhs_representer.objective.minimizers import MinimizerSet, traced
 from rkhs_representer.objective.search import Findings
 from rkhs_representer.objective.theorems import CONCLUSIONS, HYPOTHESES, Theorems
 from rkhs_studio.arrays import Floats, Matrix, Vector
-from rkhs_studio.plugin.grids import Grid, drag_step
-from rkhs_studio.plugin.marks import Color, Curve, Handle, Label, Mark, Plot, Points, Region, Rule, X, Y
+from rkhs_studio.plugin import (
+    Color,
+    Curve,
+    Grid,
+    Handle,
+    Label,
+    Mark,
+    Plot,
+    Points,
+    Region,
+    Rule,
+    X,
+    Y,
+    drag_step,
+)
 
 _SIDE = 121
 

@@ -9,9 +9,10 @@ from rkhs_representer.objective.minimizers import MinimizerSet, traced
 from rkhs_representer.objective.plots import ObjectivePictures
 from rkhs_representer.objective.search import Findings
 from rkhs_representer.objective.theorems import CONCLUSIONS, HYPOTHESES, Theorems
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import Formula
+from rkhs_studio.plugin import Result, Verdict
+from rkhs_studio.tolerances import CONVERGED, SUM_ROUNDING
 
 _STATUS = {True: "true", False: "false", None: "unknown"}
 _GAPS = {
@@ -70,7 +71,7 @@ class _Outcome:
     @property
     def has_same_infimum(self) -> bool:
         infimum, on_span = self.findings.infimum, self.findings.span_infimum
-        return bool(np.isclose(infimum, on_span, rtol=1e-11, atol=1e-14 if infimum == 0 else 0))
+        return bool(np.isclose(infimum, on_span, rtol=CONVERGED, atol=SUM_ROUNDING if infimum == 0 else 0))
 
     def observed(self) -> dict[str, bool | None]:
         if self.has_failed:

@@ -12,10 +12,8 @@ from rkhs_representer.objective.landscape import Landscape
 from rkhs_representer.objective.terms import BITS
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.tree import Call, Node, call, variables
+from rkhs_studio.formula import Call, Node, balls, call, raw_values, variables, working_precision
+from rkhs_studio.tolerances import SIX_DIGITS
 
 #: The search cannot be trusted to see a change below this share of the values.
 _VISIBLE = 1e-11
@@ -74,7 +72,7 @@ def _usual_change(node: Node) -> float:
 def rises_far_out(landscape: Landscape, least: float) -> bool:
     """Whether J, less its constant, is clearly above `least` all around the edge of the search."""
     edge = landscape.reach * np.exp(2j * np.pi * np.arange(64) / 64).round(12)
-    return bool((landscape.varying(edge.real, edge.imag) > least + 1e-6 * (1 + abs(least))).all())
+    return bool((landscape.varying(edge.real, edge.imag) > least + SIX_DIGITS * (1 + abs(least))).all())
 
 
 def has_minimum_below_rounding(landscape: Landscape, last: Vector, least: float) -> bool:

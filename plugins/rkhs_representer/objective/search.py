@@ -15,6 +15,7 @@ from rkhs_representer.objective.sharpening import sharpened, with_far_limit
 from rkhs_representer.objective.theorems import Theorems
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import ROUGH, SIX_DIGITS, STEP_ROUNDING
 
 _SECTIONS = 24
 
@@ -153,8 +154,8 @@ class Search:
         minima = minimize(lambda b: landscape.penalty(np.hypot(length, b)), grid, self.may_jump)
         minima = with_far_limit(minima, lambda b: landscape.penalty.ball(abs(b)))
         # A rounding error in a moves a minimizer off S by its square root.
-        is_as_good = on_span - minima.value <= 1e-15 * (abs(loss) + abs(on_span))
-        near = (1e-3 if is_as_good else 1e-6) * length
+        is_as_good = on_span - minima.value <= STEP_ROUNDING * (abs(loss) + abs(on_span))
+        near = (ROUGH if is_as_good else SIX_DIGITS) * length
         pieces = [(0.0, 0.0) if max(-low, high) < near else (low, high) for low, high in minima.pieces]
         return replace(minima, value=loss + minima.value, pieces=_symmetric(pieces))
 
@@ -205,7 +206,7 @@ class Search:
             return self._escaping(Minima(outer.value, escape=steps.tolist()), may_run_along_b=False)
         infimum = lowest.value if lowest.escape and lowest.value < outer.value else outer.value
         # A plateau's ends are known less sharply than its value.
-        level = infimum + 1e-6 * (1 + abs(infimum)) if np.isfinite(infimum) else infimum
+        level = infimum + SIX_DIGITS * (1 + abs(infimum)) if np.isfinite(infimum) else infimum
         kept = [
             [Section(a, inner.pieces) for a, inner in sheet if inner.pieces and inner.value <= level]
             for sheet in sheets

@@ -8,7 +8,8 @@ from flint import arb
 
 from rkhs_representer.objective.line import Minima
 from rkhs_representer.objective.terms import BITS
-from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula import working_precision
+from rkhs_studio.tolerances import AGREEMENT, ROUGH, STEP_ROUNDING, TEN_DIGITS
 
 BallFunction = Callable[[arb], arb]
 
@@ -20,8 +21,8 @@ def with_far_limit(minima: Minima, function: BallFunction) -> Minima:
     near, far = (function(float(np.sign(minima.escape[-1])) * arb(2) ** 2**power) for power in (40, 60))
     if far < near - 1:
         return replace(minima, value=-np.inf)
-    if abs(far - near) < 1e-10 and (minima.value == -np.inf or far < minima.value + 1e-3):
-        return replace(minima, value=0.0 if abs(far) < 1e-15 else float(far))
+    if abs(far - near) < TEN_DIGITS and (minima.value == -np.inf or far < minima.value + ROUGH):
+        return replace(minima, value=0.0 if abs(far) < STEP_ROUNDING else float(far))
     return minima
 
 
@@ -32,7 +33,7 @@ def sharpened(minima: Minima, function: BallFunction) -> Minima:
     with working_precision(BITS):
         places = [_by_newton(place, function) for place, _ in minima.pieces]
         value = min(float(function(arb(place))) for place in places)
-    is_same = abs(value - minima.value) <= 1e-9 * (1 + abs(value))
+    is_same = abs(value - minima.value) <= AGREEMENT * (1 + abs(value))
     return replace(minima, value=value if is_same else minima.value, pieces=[(at, at) for at in places])
 
 

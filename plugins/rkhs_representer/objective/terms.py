@@ -9,16 +9,29 @@ from flint import arb
 
 from rkhs_studio.arrays import Floats, Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.floats import raw_values
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import ONE, Call, Node, Number, call, minus, number, rebuild, variables, walk
-from rkhs_studio.numerics.smoothness import discontinuity
+from rkhs_studio.formula import (
+    ONE,
+    Call,
+    Node,
+    Number,
+    balls,
+    call,
+    finite_values,
+    has_bound,
+    minus,
+    number,
+    raw_values,
+    rebuild,
+    variables,
+    walk,
+    working_precision,
+)
+from rkhs_studio.numerics import discontinuity
 
 BITS = 600
 _MOST_MENDED = 40
+#: Smaller constants give the search no scale: their cubes underflow.
+_LEAST_NUMBER = 1e-100
 
 
 @dataclass(frozen=True)
@@ -58,7 +71,7 @@ class Term:
     def numbers(self) -> list[float]:
         """The sizes of the numbers in the formula, which hint at where something happens."""
         sizes = {abs(float(raw_values(part, {}))) for part in walk(self.tree) if not variables(part)}
-        return sorted(size for size in sizes if 1e-100 < size < 1e100)
+        return sorted(size for size in sizes if _LEAST_NUMBER < size < 1e100)
 
     def require_finite(self, points: Matrix) -> None:
         """Refuses a formula that has a pole, or no value at one of the points. Give the nearest first."""

@@ -4,14 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rkhs_representer.hypotheses import hypotheses
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import step_limit
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import Point
-from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
-from rkhs_studio.kernels.referee.functions import Convex, Rising, TendsToInfinity
-from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to
-from rkhs_studio.verdict import Verdict
+from rkhs_studio.calculus import Answer, Step, step_limit
+from rkhs_studio.formula import TWO, Node, Point, Symbol, call, number, substitute
+from rkhs_studio.kernels import Check, Claim, Convex, Rising, TendsToInfinity, judge, objection_to
+from rkhs_studio.plugin import Verdict
 
 HYPOTHESES = {
     "nondecreasing": "g is nondecreasing",

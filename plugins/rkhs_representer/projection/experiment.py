@@ -14,28 +14,24 @@ from rkhs_representer.space import Space
 from rkhs_representer.tables import side_by_side
 from rkhs_representer.targets import Targets, as_classes, as_numbers
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.data.features import Features
-from rkhs_studio.data.labels import likely_label
-from rkhs_studio.data.writing import csv_of
+from rkhs_studio.calculus import Answer, Step
+from rkhs_studio.data import Features, csv_of, likely_label
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.psd.status import is_psd_on, require_psd_on
-from rkhs_studio.kernels.referee.evaluation import precisions_for
-from rkhs_studio.kernels.referee.figures import figure
-from rkhs_studio.kernels.referee.functions import Rising
-from rkhs_studio.kernels.referee.gate import Claim, judge
-from rkhs_studio.plugin.experiment import AnyDomain, DataKernel, formula_in, param
-from rkhs_studio.plugin.grids import drag_step
-from rkhs_studio.plugin.marks import Range
-from rkhs_studio.plugin.result import Result, Verdict
-from rkhs_studio.plugin.tabular import Column, Data, UsesColumns
+from rkhs_studio.formula import FiniteSet, Formula, Node, balls, tex, working_precision
+from rkhs_studio.kernels import Claim, Rising, figure, is_psd_on, judge, precisions_for, require_psd_on
+from rkhs_studio.plugin import (
+    AnyDomain,
+    Column,
+    Data,
+    DataKernel,
+    Range,
+    Result,
+    UsesColumns,
+    Verdict,
+    drag_step,
+    formula_in,
+    param,
+)
 from rkhs_studio.progress import Progress
 
 MAX_ROWS, MAX_KNOTS = 300, 40

@@ -10,9 +10,8 @@ from rkhs_representer.projection.split import Split
 from rkhs_representer.slices import Slice, where_defined
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.data.writing import csv_of
-from rkhs_studio.plugin.grids import drag_step
-from rkhs_studio.plugin.marks import Band, Curve, Handle, Label, Mark, Plot, Points, Range, Rule, X, Y
+from rkhs_studio.data import csv_of
+from rkhs_studio.plugin import Band, Curve, Handle, Label, Mark, Plot, Points, Range, Rule, X, Y, drag_step
 
 _MOST_HANDLES = 40
 

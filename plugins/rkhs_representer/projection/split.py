@@ -11,6 +11,7 @@ from rkhs_representer.solvers.ridge import solve_in_floats
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import AGREEMENT, ROOT_ROUNDING
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,9 @@ class Function:
     @classmethod
     def through(cls, space: Space, heights: Vector) -> "Function":
         """Through these heights at the inputs, or as near to them as a function of moderate norm comes."""
-        return cls(space, np.linalg.pinv(space.gram().dense(), 1e-7, hermitian=True) @ heights[:, None])
+        return cls(
+            space, np.linalg.pinv(space.gram().dense(), ROOT_ROUNDING, hermitian=True) @ heights[:, None]
+        )
 
     def __call__(self, raw: Matrix) -> Matrix:
         return self.space.gram(raw).times(self.weights)
@@ -45,7 +48,7 @@ class Split:
         """‖r‖², by Pythagoras. What is within rounding of 0 is 0, since then f lies in S."""
         whole = self.function.norm_squared
         rest = whole - self.part.norm_squared
-        return rest if rest > 1e-9 * whole else 0.0
+        return rest if rest > AGREEMENT * whole else 0.0
 
 
 def split(function: Function, space: Space, progress: Progress) -> Split:

@@ -10,6 +10,7 @@ from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Array, Indices, Matrix
 from rkhs_studio.errors import InputError
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import NOISE, SIX_DIGITS, STEP_ROUNDING
 
 #: Names a row of the table, as in "line 4".
 RowNamer = Callable[[int], str]
@@ -51,7 +52,7 @@ def solve_on_distinct_inputs(space: Space, truth: Matrix, progress: Progress) ->
 
 def misses(truth: Matrix, fitted: Matrix) -> Array:
     """Whether each row is missed by more than rounding explains."""
-    allowed = 1e-6 * np.ptp(truth) + 1e-12 * abs(truth).max() + 1e-30
+    allowed = SIX_DIGITS * np.ptp(truth) + NOISE * abs(truth).max() + STEP_ROUNDING**2
     return np.asarray((abs(truth - fitted) > allowed).any(axis=1))
 
 

@@ -7,10 +7,8 @@ import numpy as np
 
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.kernels.landmarks import low_rank
-from rkhs_studio.numerics.lowrank import LowRank
-from rkhs_studio.numerics.symmetric import SymmetricTiles
-from rkhs_studio.numerics.threads import single_blas_thread
+from rkhs_studio.kernels import low_rank
+from rkhs_studio.numerics import LowRank, SymmetricTiles, single_blas_thread
 from rkhs_studio.progress import Progress
 
 Operator = Callable[[Matrix], Matrix]

@@ -10,10 +10,9 @@ from flint import arb, arb_mat
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula import balls, simplest, working_precision
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import STEP_ROUNDING
 
 MAX_ROWS = 400
 _FIRST_BITS, _MAX_BITS = 384, 6144
@@ -113,7 +112,7 @@ def solve_precisely(
         with working_precision(bits):
             gram = input_gram(space)
             shift = arb(exact(penalty)) if penalty else size * arb(2) ** -(bits // 3)
-            if not max(entry.rad() for entry in gram.entries()) < shift * 1e-15:
+            if not max(entry.rad() for entry in gram.entries()) < shift * STEP_ROUNDING:
                 break  # A sum or an integral in the kernel gives only so many digits.
             attempt = _attempt(gram, targets(), shift, space.has_intercept)
             if penalty or _has_settled(attempt, earlier, size, bits):

@@ -7,7 +7,7 @@ from rkhs_representer.solvers.iterative import solve_iteratively
 from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix
-from rkhs_studio.numerics.memory import require_memory
+from rkhs_studio.numerics import require_memory
 from rkhs_studio.progress import Progress
 
 MAX_ROWS = 20_000

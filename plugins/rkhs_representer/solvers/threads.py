@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 
-from rkhs_studio.numerics.threads import single_blas_thread
+from rkhs_studio.numerics import single_blas_thread
 
 _WORTH_SHARING = 1200
 

@@ -5,13 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus import Step
 from rkhs_studio.errors import blame
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, Function, param
-from rkhs_studio.plugin.marks import Plot
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.formula import tex
+from rkhs_studio.kernels import Kernel
+from rkhs_studio.plugin import AnyDomain, DomainKernel, Experiment, Function, Plot, Result, Verdict, param
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.approximate.plots import Approximant, approximation_plots, frontier_plot
 from rkhs_universality.approximation.study import MAX_CENTERS, Study, alternation, study_of

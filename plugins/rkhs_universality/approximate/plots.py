@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, Points, Rule, X
+from rkhs_studio.plugin import Curve, Handle, Mark, Plot, Points, Rule, X
 from rkhs_universality.approximation.study import Study, alternation
 from rkhs_universality.drawing import picture, trace
 from rkhs_universality.program import Fit, Problem

@@ -8,11 +8,9 @@ import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import pair_coordinates
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.limits import finite_values, simplest
-from rkhs_studio.formula.tree import Node, Number
-from rkhs_studio.numerics.lowrank import pivoted_cholesky
+from rkhs_studio.formula import FiniteSet, Node, Number, finite_values, pair_coordinates, simplest
+from rkhs_studio.numerics import pivoted_cholesky
+from rkhs_studio.tolerances import CONVERGED
 from rkhs_universality.mesh import Mesh
 from rkhs_universality.parametrization import Parametrization, between, kernel_matrix
 
@@ -68,7 +66,7 @@ def spanning_centers(kernel: Node, mesh: Mesh, dimension: int) -> FiniteSet:
         return kernel_matrix(kernel, points[rows], points[rows])
 
     diagonal = finite_values(kernel, pair_coordinates(points, points))
-    pivots = pivoted_cholesky(tile, among, diagonal, 1e-11 * diagonal.sum(), dimension).pivots.tolist()
+    pivots = pivoted_cholesky(tile, among, diagonal, CONVERGED * diagonal.sum(), dimension).pivots.tolist()
     more = 0 if len(pivots) == dimension else dimension + 8
     if isinstance(shape, FiniteSet):
         drawn = np.random.default_rng(0).permutation(len(points))[: max(more, 1)].tolist()

@@ -11,12 +11,17 @@ import numpy as np
 from flint import arb, arb_mat
 
 from rkhs_studio.arrays import Array, Floats, Matrix
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.enclosures.arrays import as_balls, as_floats, as_matrix, ball_gram, point_balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.tree import Node
-from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.numerics.sampling import lattice
+from rkhs_studio.formula import (
+    FiniteSet,
+    Node,
+    as_balls,
+    as_floats,
+    as_matrix,
+    ball_gram,
+    point_balls,
+    working_precision,
+)
+from rkhs_studio.numerics import chebyshev_points, lattice
 from rkhs_studio.progress import Progress
 from rkhs_universality.cholesky import Factor, factored, mended_gram, precisely_factored, without_value
 from rkhs_universality.parametrization import Parametrization, kernel_matrix

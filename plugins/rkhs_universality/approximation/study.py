@@ -4,12 +4,10 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.tree import Node, Number, substitute
-from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.numerics.smoothness import resolving_grid
+from rkhs_studio.formula import FiniteSet, Node, Number, simplest, substitute
+from rkhs_studio.numerics import chebyshev_points, resolving_grid
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import AGREEMENT, DISTINCT, ROUGH, SIX_DIGITS
 from rkhs_universality.approximation.centers import spanning_centers, spread_centers
 from rkhs_universality.approximation.space import Space, span_of
 from rkhs_universality.mesh import Mesh, target_mesh
@@ -49,9 +47,9 @@ class Study:
 
     def fit(self, budget: float | None, progress: Progress = SILENT, is_rough: bool = False) -> Fit:
         problem = self.prepared(progress)[1]
-        tolerance = 1e-9 if self.whole is not None and not self.region.is_finite else 1e-6
+        tolerance = AGREEMENT if self.whole is not None and not self.region.is_finite else SIX_DIGITS
         if self.region.dimension > 1 and len(problem.to_norm) > 15:
-            tolerance = 1e-6 if self.whole is not None else 1e-4
+            tolerance = SIX_DIGITS if self.whole is not None else DISTINCT
         if is_rough and self._free is None:
             return best_fit(problem, budget, 0.03, progress)
         if self._free is None:
@@ -136,6 +134,6 @@ def alternation(problem: Problem, fit: Fit) -> tuple[Matrix, Vector, Vector]:
         )  # fmt: skip
         top = next(near, i)
         weights[top] = weights.get(top, 0) + fit.weights[i]
-    kept = [i for i in weights if abs(residuals[i]) >= fit.lower * (1 - 1e-3) - problem.rounding]
+    kept = [i for i in weights if abs(residuals[i]) >= fit.lower * (1 - ROUGH) - problem.rounding]
     kept.sort(key=lambda i: fit.points[i].tolist())
     return fit.points[kept], residuals[kept], np.array([weights[i] for i in kept])

@@ -1,9 +1,7 @@
 """Whether a kernel, or a part of one, is continuous."""
 
-from rkhs_studio.calculus.algebra.region import FeasibleSet
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.continuity import is_continuous, is_jump_free
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.calculus import Answer, FeasibleSet, is_continuous, is_jump_free
+from rkhs_studio.formula import Node
 from rkhs_universality.parts import is_psd
 
 

@@ -7,23 +7,38 @@ import numpy as np
 from flint import fmpq
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.calculus.algebra.factoring import factors
-from rkhs_studio.calculus.algebra.form import FORM_ONE, term
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import FeasibleSet, region_of
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer, all_of
-from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.points import is_in_domain, point_latex
-from rkhs_studio.calculus.steps import Conditions, Step
+from rkhs_studio.calculus import (
+    FORM_ONE,
+    Answer,
+    Conditions,
+    FeasibleSet,
+    Intractable,
+    Step,
+    all_of,
+    factors,
+    is_continuous,
+    is_in_domain,
+    normal,
+    point_latex,
+    region_of,
+    term,
+    to_tree,
+)
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Box, Point
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.notation import latex
-from rkhs_studio.formula.structure import tree_factors
-from rkhs_studio.formula.tree import Call, Node, Number, call, minus, number
-from rkhs_studio.kernels.referee.universality import SignChange
+from rkhs_studio.formula import (
+    Box,
+    Call,
+    Node,
+    Number,
+    Point,
+    balls,
+    call,
+    latex,
+    minus,
+    number,
+    tree_factors,
+)
+from rkhs_studio.kernels import SignChange
 from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.finding import Obstruction
 from rkhs_universality.parametrization import Field, field

@@ -4,21 +4,24 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-from rkhs_studio.calculus.algebra.division import cancelled
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
-from rkhs_studio.calculus.algebra.signs import is_positive
-from rkhs_studio.calculus.answer import Answer, within
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
-from rkhs_studio.calculus.steps import Conditions, Step
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    SECOND,
+    Answer,
+    Conditions,
+    Intractable,
+    OutOfBudget,
+    Step,
+    cancelled,
+    is_positive,
+    normal,
+    region_of,
+    step_limit,
+    within,
+)
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import Node, minus, number
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import decide
-from rkhs_studio.kernels.psd.witness.certificate import Asymmetry
-from rkhs_studio.kernels.psd.witness.search import WitnessSearch
+from rkhs_studio.formula import Axis, Box, Domain, FiniteSet, Node, Round, has_bound, minus, number
+from rkhs_studio.kernels import Asymmetry, Kernel, WitnessSearch, decide
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.crossings import crossing

@@ -7,16 +7,25 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq
 
-from rkhs_studio.calculus.algebra.region import region_of
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, value_of
-from rkhs_studio.formula.enclosures.arrays import ball_values, point_balls
-from rkhs_studio.formula.enclosures.balls import Value
-from rkhs_studio.formula.tree import PI, TWO, Node, Number, call
-from rkhs_studio.numerics.chebyshev import chebyshev_points
+from rkhs_studio.calculus import Answer, Conditions, Step, region_of, to_tree
+from rkhs_studio.formula import (
+    PI,
+    TWO,
+    Axis,
+    Box,
+    Domain,
+    FiniteSet,
+    Node,
+    Number,
+    Point,
+    Value,
+    ball_values,
+    call,
+    coordinates,
+    point_balls,
+    value_of,
+)
+from rkhs_studio.numerics import chebyshev_points
 from rkhs_studio.progress import Progress
 from rkhs_universality.check.rules.closure import dense_subalgebra
 from rkhs_universality.cholesky import Factor, precisely_factored

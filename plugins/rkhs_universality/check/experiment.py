@@ -3,18 +3,21 @@
 import math
 from typing import Any, ClassVar
 
-from rkhs_studio.calculus.steps import Step, in_order
+from rkhs_studio.calculus import Step, in_order
 from rkhs_studio.errors import blame
-from rkhs_studio.formula.core import Formula, coordinates
-from rkhs_studio.formula.domains import Domain
-from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.referee.definiteness import Semidefinite
-from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to
-from rkhs_studio.kernels.referee.universality import DependentSections, Dimension, IndependentSections
-from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, param
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.formula import Domain, Formula, Node, coordinates
+from rkhs_studio.kernels import (
+    Check,
+    Claim,
+    DependentSections,
+    Dimension,
+    IndependentSections,
+    Semidefinite,
+    judge,
+    objection_to,
+)
+from rkhs_studio.plugin import AnyDomain, DomainKernel, Experiment, Result, Tone, Verdict, param
 from rkhs_studio.progress import Progress
-from rkhs_studio.verdict import Tone, Verdict
 from rkhs_universality.check.decision import decided
 from rkhs_universality.check.floor import Floor, floor_of
 from rkhs_universality.check.plots import check_plots

@@ -8,23 +8,38 @@ from dataclasses import replace
 import numpy as np
 from flint import arb
 
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, HALF, Form
-from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.region import ANYWHERE
-from rkhs_studio.calculus.algebra.separable import Expansion, squares
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
-from rkhs_studio.calculus.points import are_distinct
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.core import coordinates, float_gram
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.enclosures.arrays import as_matrix, ball_values, point_balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.text import plain_text
-from rkhs_studio.formula.tree import Node, Symbol, substitute
-from rkhs_studio.kernels.referee.evaluation import rational_gram
-from rkhs_studio.kernels.referee.figures import figure
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_ZERO,
+    HALF,
+    SECOND,
+    Answer,
+    Conditions,
+    Expansion,
+    Form,
+    Intractable,
+    OutOfBudget,
+    Step,
+    are_distinct,
+    power,
+    squares,
+    step_limit,
+    to_tree,
+)
+from rkhs_studio.formula import (
+    FiniteSet,
+    Node,
+    Symbol,
+    as_matrix,
+    ball_values,
+    coordinates,
+    float_gram,
+    plain_text,
+    point_balls,
+    substitute,
+    working_precision,
+)
+from rkhs_studio.kernels import figure, rational_gram
 from rkhs_studio.progress import Progress
 from rkhs_universality.cholesky import Factor, precisely_factored
 from rkhs_universality.finding import FeatureMatrix, Obstruction, UniversalityFinding

@@ -8,13 +8,8 @@ import numpy as np
 from flint import fmpq
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.domains import Domain
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.balls import Value
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.kernels.referee.evaluation import value_at
-from rkhs_studio.kernels.referee.figures import figure
+from rkhs_studio.formula import Domain, Formula, Value, balls, working_precision
+from rkhs_studio.kernels import figure, value_at
 from rkhs_universality.finding import Obstruction
 from rkhs_universality.parametrization import Field
 

@@ -7,12 +7,9 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import float_gram
-from rkhs_studio.formula.domains import Domain, FiniteSet
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import Node, Symbol, call, minus, number
-from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.plugin.marks import Curve, Image, Label, Mark, Plot, Points
+from rkhs_studio.formula import Domain, FiniteSet, Node, Symbol, call, float_gram, has_bound, minus, number
+from rkhs_studio.numerics import chebyshev_points
+from rkhs_studio.plugin import Curve, Image, Label, Mark, Plot, Points
 from rkhs_universality.approximation.study import study_of
 from rkhs_universality.check.floor import Floor
 from rkhs_universality.drawing import picture, trace

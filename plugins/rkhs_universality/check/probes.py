@@ -11,15 +11,32 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import region_of
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import all_of
-from rkhs_studio.calculus.points import at_points, is_in_domain, point_latex
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.domains import Axis, Box, Domain, Point, Round, value_of
-from rkhs_studio.formula.tree import ZERO, Node, Symbol, call, number, substitute
+from rkhs_studio.calculus import (
+    Conditions,
+    Step,
+    all_of,
+    at_points,
+    is_defined,
+    is_in_domain,
+    normal,
+    point_latex,
+    region_of,
+    to_tree,
+)
+from rkhs_studio.formula import (
+    ZERO,
+    Axis,
+    Box,
+    Domain,
+    Node,
+    Point,
+    Round,
+    Symbol,
+    call,
+    number,
+    substitute,
+    value_of,
+)
 from rkhs_studio.progress import Progress
 from rkhs_universality.candidates import half_periods
 from rkhs_universality.check.dimension import dependent_places

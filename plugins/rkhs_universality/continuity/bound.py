@@ -9,16 +9,20 @@ from flint import arb
 
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.answer import Answer, within
-from rkhs_studio.calculus.budget import SECOND
-from rkhs_studio.formula.core import pair_coordinates
-from rkhs_studio.formula.domains import FiniteSet, Point
-from rkhs_studio.formula.enclosures.arrays import as_balls, ball_gram, point_balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.calculus import SECOND, Answer, is_identical, within
+from rkhs_studio.formula import (
+    FiniteSet,
+    Node,
+    Point,
+    as_balls,
+    ball_gram,
+    finite_values,
+    has_bound,
+    pair_coordinates,
+    point_balls,
+    working_precision,
+)
+from rkhs_studio.tolerances import SIX_DIGITS, TEN_DIGITS
 from rkhs_universality.cholesky import mended_gram
 from rkhs_universality.obstructions import exact_entry
 from rkhs_universality.parametrization import Parametrization, kernel_matrix
@@ -47,7 +51,7 @@ def random_member(kernel: Node, region: Parametrization, seed: int) -> Member:
     centers = region.shape.sample(_SECTIONS, seed)
     gram = kernel_matrix(kernel, centers, centers)
     values, vectors = np.linalg.eigh(gram)
-    is_kept = values > max(1e-6 * values[-1], 0)
+    is_kept = values > max(SIX_DIGITS * values[-1], 0)
     # The coordinates along an orthonormal basis of the span.
     direction = np.random.default_rng(seed).normal(size=is_kept.sum())
     direction /= np.linalg.norm(direction) or 1
@@ -131,7 +135,7 @@ class Pair:
         if self.distance == 0:
             return np.zeros(len(points))
         sections = kernel_matrix(self.member.kernel, points, self.points)
-        if self.distance**2 > 1e-10 * abs(sections).max():
+        if self.distance**2 > TEN_DIGITS * abs(sections).max():
             return (sections[:, 0] - sections[:, 1]) / self.distance
         with working_precision(_BITS):
             precise = self._sections(as_balls(points))

@@ -6,25 +6,32 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from flint import arb
 
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import ANYWHERE
-from rkhs_studio.calculus.algebra.signs import is_positive
-from rkhs_studio.calculus.answer import Answer, all_of, unknown
-from rkhs_studio.calculus.domain_parser import parse_domain
-from rkhs_studio.calculus.points import are_distinct, is_in_domain
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    Answer,
+    Step,
+    all_of,
+    are_distinct,
+    is_in_domain,
+    is_positive,
+    normal,
+    parse_domain,
+    unknown,
+)
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.domains import Axis, FiniteSet, Point
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import point_balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.tree import Node, minus, number
-from rkhs_studio.kernels.psd.status import is_psd
-from rkhs_studio.kernels.referee.figures import figure, upper_figure
-from rkhs_studio.kernels.referee.gate import Claim, judge
-from rkhs_studio.kernels.referee.universality import SectionDistance
-from rkhs_studio.plugin.experiment import AnyDomain, DomainKernel, Experiment, from_text, param
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.formula import (
+    Axis,
+    FiniteSet,
+    Node,
+    Point,
+    balls,
+    minus,
+    number,
+    point_balls,
+    working_precision,
+)
+from rkhs_studio.kernels import Claim, SectionDistance, figure, is_psd, judge, upper_figure
+from rkhs_studio.plugin import AnyDomain, DomainKernel, Experiment, Result, Verdict, from_text, param
 from rkhs_studio.progress import Progress
 from rkhs_universality.continuity.bound import Pair, random_member
 from rkhs_universality.continuity.plots import continuity_plots

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.plugin.marks import Band, Handle, Label, Mark, Plot, Points, X, Y
+from rkhs_studio.formula import FiniteSet
+from rkhs_studio.plugin import Band, Handle, Label, Mark, Plot, Points, X, Y
 from rkhs_universality.continuity.bound import Pair, distances
 from rkhs_universality.drawing import picture, trace
 from rkhs_universality.parametrization import Parametrization

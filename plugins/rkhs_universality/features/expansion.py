@@ -7,11 +7,18 @@ import numpy as np
 from flint import arb
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
-from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Point
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import point_balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.tree import ONE, ZERO, number
+from rkhs_studio.formula import (
+    ONE,
+    ZERO,
+    Box,
+    Domain,
+    FiniteSet,
+    Point,
+    balls,
+    number,
+    point_balls,
+    working_precision,
+)
 from rkhs_universality.indices import Index, factorial
 
 _BITS = 256

@@ -7,16 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from flint import arb
 
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus import Step
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import value_of
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.formula.tree import number
-from rkhs_studio.kernels.referee.figures import figure, upper_figure
-from rkhs_studio.kernels.referee.gate import Claim, judge
-from rkhs_studio.kernels.referee.universality import GaussianRemainder
-from rkhs_studio.plugin.experiment import AnyDomain, Experiment, param
-from rkhs_studio.plugin.result import Result
+from rkhs_studio.formula import number, tex, value_of
+from rkhs_studio.kernels import Claim, GaussianRemainder, figure, judge, upper_figure
+from rkhs_studio.plugin import AnyDomain, Experiment, Result, param
 from rkhs_studio.progress import Progress
 from rkhs_universality.features.expansion import farthest_point, largest_mean, truncation_errors
 from rkhs_universality.features.plots import Scene, feature_plots

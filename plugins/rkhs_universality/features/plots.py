@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.formula.domains import Domain
-from rkhs_studio.numerics.sampling import lattice
-from rkhs_studio.plugin.marks import Curve, Handle, Image, Mark, Plot, Points, X
+from rkhs_studio.formula import Domain
+from rkhs_studio.numerics import lattice
+from rkhs_studio.plugin import Curve, Handle, Image, Mark, Plot, Points, X
 from rkhs_universality.features.expansion import feature_values, remainder, truncated_kernel
 from rkhs_universality.indices import Index
 

@@ -11,14 +11,23 @@ from flint import arb, arb_poly
 
 from rkhs_studio.arrays import Array, Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import coordinates
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import as_balls, ball_values
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.formula.span import Span
-from rkhs_studio.formula.tree import TWO, Node, Symbol, call, minus, number, variables
-from rkhs_studio.numerics.chebyshev import chebyshev_points
+from rkhs_studio.formula import (
+    TWO,
+    Node,
+    Span,
+    Symbol,
+    as_balls,
+    ball_values,
+    balls,
+    call,
+    coordinates,
+    minus,
+    number,
+    taylor,
+    variables,
+    working_precision,
+)
+from rkhs_studio.numerics import chebyshev_points
 from rkhs_studio.progress import Progress
 from rkhs_universality.gaussian.polynomials import FLOATS_FAIL, minimax_powers, taylor_powers
 from rkhs_universality.indices import Index, factorial, multi_indices

@@ -3,11 +3,10 @@
 import math
 from typing import Any, ClassVar, Literal
 
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus import Step
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.plugin.experiment import AnyDomain, Experiment, Function, param
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.formula import tex
+from rkhs_studio.plugin import AnyDomain, Experiment, Function, Result, Verdict, param
 from rkhs_studio.progress import Progress
 from rkhs_universality.gaussian.construction import Construction, construct, taylor_bound
 from rkhs_universality.gaussian.plots import proof_plots

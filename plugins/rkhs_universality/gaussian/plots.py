@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.plugin.marks import Curve, Plot, Points, Rule
+from rkhs_studio.plugin import Curve, Plot, Points, Rule
 from rkhs_universality.drawing import picture
 from rkhs_universality.gaussian.construction import Construction
 from rkhs_universality.parametrization import field

@@ -7,13 +7,20 @@ import numpy as np
 from flint import arb, arb_mat, arb_poly
 
 from rkhs_studio.arrays import Array, Floats, Matrix
-from rkhs_studio.formula.enclosures.arrays import as_array, as_matrix, ball_values
-from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.formula.tree import Node, Symbol, call, number, substitute
-from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.numerics.remez import minimax
-from rkhs_studio.numerics.sampling import lattice
+from rkhs_studio.formula import (
+    Node,
+    Symbol,
+    as_array,
+    as_matrix,
+    ball_values,
+    call,
+    number,
+    substitute,
+    taylor,
+)
+from rkhs_studio.numerics import chebyshev_points, lattice, minimax
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import ROUGH, SIX_DIGITS
 from rkhs_universality.indices import multi_indices
 from rkhs_universality.mesh import Mesh
 from rkhs_universality.parametrization import Field, field
@@ -101,7 +108,7 @@ def _closest_series(function: Field, mesh: Mesh, degree: int, progress: Progress
 
     # With the identity for the norm, `to_norm` leads back to the coefficients of the products.
     problem = Problem.of(mesh, function, products, np.eye(len(first)))
-    fit = best_fit(problem, tolerance=1e-6 if degree <= 6 else 1e-3, progress=progress)
+    fit = best_fit(problem, tolerance=SIX_DIGITS if degree <= 6 else ROUGH, progress=progress)
     series = np.zeros((degree + 1, degree + 1))
     series[first, second] = problem.to_norm @ fit.combination
     return series

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from rkhs_studio.tolerances import NOISE, ROUGH
 from rkhs_weierstrass.bernstein_polynomial import MAX_DEGREE, bernstein_error, sampled_error
 from rkhs_weierstrass.target import EPS, Target
 
@@ -30,7 +31,7 @@ def enough_degree(target: Target, epsilon: float, before_step: Callable[[], None
     of n, so secants on log axes home in on the crossing; if they are slow to, bisection takes over.
     """
     allowed = max(
-        epsilon * (1 + 1e-12), rounding(target)
+        epsilon * (1 + NOISE), rounding(target)
     )  # An error of exactly ε is enough, however it rounds.
 
     def error(degree: int) -> float:
@@ -43,7 +44,7 @@ def enough_degree(target: Target, epsilon: float, before_step: Callable[[], None
         return bernstein_error(target, degree) <= allowed
 
     def crossing(first: int, second: int) -> float:
-        fall = math.log(error(first) / max(error(second), 1e-3 * allowed))
+        fall = math.log(error(first) / max(error(second), ROUGH * allowed))
         if fall <= 0:
             return math.inf
         return first * math.exp(min(math.log(error(first) / allowed) / fall * math.log(second / first), 50))

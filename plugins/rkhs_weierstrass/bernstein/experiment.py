@@ -4,11 +4,9 @@ import math
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
-from rkhs_studio.plugin.result import Result, Verdict
-from rkhs_studio.plugin.table import TableSource
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import tex
+from rkhs_studio.plugin import Experiment, Function, Interval, Result, TableSource, Verdict, param
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.bernstein.convergence import enough_degree, rounding
 from rkhs_weierstrass.bernstein.modulus import best_bound, modulus_of, proof_degree

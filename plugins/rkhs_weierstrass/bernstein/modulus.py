@@ -7,13 +7,16 @@ from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.numerics.maxima import peaks
+from rkhs_studio.numerics import peaks
+from rkhs_studio.tolerances import CONVERGED, NOISE
 from rkhs_weierstrass.target import EPS, Target
 
 #: Close together where a degree up to a million has its best δ, and sparse below.
 _SHARES = 2.0 ** np.r_[-40:-10:3, -10:-2:0.5, -2:0.1:0.25]
 _FINE_SHARES = np.geomspace(1e-12, 1, 2400)
 _STEP = 1.05
+#: A smaller δ gives a degree beyond all use, and soon beyond floats.
+_LEAST_SHARE = 1e-100
 
 
 class Modulus:
@@ -73,10 +76,10 @@ class Modulus:
         for _ in range(60):
             (a, miss_a), (b, miss_b) = tried[-2:]
             secant = b - miss_b * (b - a) / (miss_b - miss_a) if miss_b != miss_a else math.inf
-            is_inside = math.log(low) < secant < math.log(high) + 1e-12
+            is_inside = math.log(low) < secant < math.log(high) + NOISE
             share = math.exp(secant) if is_inside else math.sqrt(low * high)
             miss = math.log(max(self.at(share) / change, EPS))
-            if abs(miss) < 1e-11 + 4 * EPS * self.target.size / change or high - low < 1e-11 * high:
+            if abs(miss) < CONVERGED + 4 * EPS * self.target.size / change or high - low < CONVERGED * high:
                 break
             low, high = (low, share) if miss > 0 else (share, high)
             tried.append((math.log(share), miss))
@@ -154,7 +157,7 @@ def best_bound(target: Target, degree: int) -> tuple[float, float]:
 def proof_degree(target: Target, epsilon: float) -> tuple[float, float]:
     """The least whole n > M/(εδ²), and its δ, within which f changes by less than ε/2."""
     share = modulus_of(target).widest(epsilon / 2)
-    if share < 1e-100:
+    if share < _LEAST_SHARE:
         return math.inf, share
     # δ has about ten digits. Without rounding to them, a threshold of 2000 could pass for 1999.9999999.
     threshold = float(f"{target.size / epsilon / share**2:.10g}")

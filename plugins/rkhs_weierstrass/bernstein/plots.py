@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rkhs_studio.arrays import Array, Vector
-from rkhs_studio.plugin.marks import Band, Bars, Curve, Handle, Label, Mark, Plot, Points, Rule, X, Y
+from rkhs_studio.plugin import Band, Bars, Curve, Handle, Label, Mark, Plot, Points, Rule, X, Y
+from rkhs_studio.tolerances import SIX_DIGITS, STEP_ROUNDING
 from rkhs_weierstrass.bernstein.convergence import ladder
 from rkhs_weierstrass.bernstein.modulus import estimated_bounds, far_bound, modulus_of
 from rkhs_weierstrass.bernstein.study import Study
@@ -100,10 +101,10 @@ def _basis(study: Study, values: Vector) -> Plot:
 
 def _binomial(study: Study) -> Plot:
     target, probe = study.target, study.probe
-    is_visible = probe.probabilities > 1e-6 * probe.probabilities.max()
+    is_visible = probe.probabilities > SIX_DIGITS * probe.probabilities.max()
     marks: list[Mark] = [_window(study, 0, probe.probabilities.max())]
     chance = probe.probabilities[~probe.is_near].sum()
-    far = f"far: probability {chance:.2g}" if chance > 1e-15 else "far"
+    far = f"far: probability {chance:.2g}" if chance > STEP_ROUNDING else "far"
     for name, color, side in (("near", _NEAR, probe.is_near), (far, _FAR, ~probe.is_near)):
         if is_visible.sum() <= _MOST_BARS:
             width = 0.8 * target.length / study.polynomial.degree
@@ -201,7 +202,7 @@ def _modulus(study: Study) -> Plot:
         Curve(deltas, near, label="ω(δ)", color=_NEAR),
         Curve(deltas, far, label="M/(2nδ²)" if target.length == 1 else "ML²/(2nδ²)", color=_FAR),
         Curve(deltas, near + far, label="their sum", color="ink"),
-        Handle(x=probe.delta, sets={"delta": X}, x_range=(1e-6 * target.length, target.length)),
+        Handle(x=probe.delta, sets={"delta": X}, x_range=(SIX_DIGITS * target.length, target.length)),
     ]
     top = 2.5 * (near + far).min() or 1
     heights = (0, max(top, 1.1 * near[-1]))

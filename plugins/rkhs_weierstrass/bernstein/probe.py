@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rkhs_studio.arrays import Indices, Vector
+from rkhs_studio.tolerances import NOISE
 from rkhs_weierstrass.bernstein.modulus import far_bound, omega
 from rkhs_weierstrass.bernstein_polynomial import BernsteinPolynomial, binomial_weights, likely_counts
 from rkhs_weierstrass.target import Target
@@ -62,7 +63,7 @@ def probe_at(target: Target, polynomial: BernsteinPolynomial, x: float, delta: f
         samples,
         terms=abs(samples - target([x])) * probabilities,
         # A node at exactly δ is far, however its distance rounds.
-        is_near=abs(counts / degree - share) < window * (1 - 1e-12),
+        is_near=abs(counts / degree - share) < window * (1 - NOISE),
         near_bound=omega(target, window),
         far_bound=float(far_bound(target.size, degree, window)),
     )

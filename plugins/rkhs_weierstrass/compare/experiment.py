@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.plugin import Experiment, Function, Interval, Result, Verdict, param
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import AGREEMENT
 from rkhs_weierstrass.compare.families import FAMILIES, approximations
 from rkhs_weierstrass.compare.plots import plots
 from rkhs_weierstrass.pacing import Previews
@@ -63,7 +63,7 @@ class CompareExperiment(Experiment):
 
     def _verdict(self, target: Target, errors: dict[str, float]) -> Verdict:
         least, most = min(errors.values()), max(errors.values())
-        tie = 1e-9 * least + 50 * EPS * target.size
+        tie = AGREEMENT * least + 50 * EPS * target.size
 
         def named(error: float) -> str:
             return ", ".join(FAMILIES[name] for name in errors if abs(errors[name] - error) <= tie)

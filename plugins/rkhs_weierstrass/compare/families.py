@@ -7,8 +7,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
-from rkhs_studio.numerics.maxima import Univariate, peaks
+from rkhs_studio.numerics import ChebyshevSeries, Univariate, chebyshev_points, peaks
 from rkhs_weierstrass.bernstein_polynomial import bernstein, binomial_weights
 from rkhs_weierstrass.best_polynomial import best_polynomial
 from rkhs_weierstrass.neurons.activations import parse_activation

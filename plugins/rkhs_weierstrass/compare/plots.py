@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from rkhs_studio.arrays import Array
-from rkhs_studio.plugin.marks import Curve, Handle, Mark, Plot, X
+from rkhs_studio.plugin import Curve, Handle, Mark, Plot, X
 from rkhs_weierstrass.compare.families import FAMILIES, approximations, resolving_points
 from rkhs_weierstrass.display import bundle, function_plot, outline
 from rkhs_weierstrass.target import EPS, Target

@@ -4,18 +4,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.region import region_of
-from rkhs_studio.calculus.answer import Answer, within
-from rkhs_studio.calculus.budget import SECOND
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.kernels.referee.figures import lower_figure, upper_figure
-from rkhs_studio.kernels.referee.gate import Claim, judge
-from rkhs_studio.numerics.remez import minimax
-from rkhs_studio.plugin.experiment import Experiment, Function, Interval, param
-from rkhs_studio.plugin.result import Result, Verdict
+from rkhs_studio.calculus import SECOND, Answer, Step, is_continuous, is_defined, region_of, within
+from rkhs_studio.formula import tex
+from rkhs_studio.kernels import Claim, judge, lower_figure, upper_figure
+from rkhs_studio.numerics import minimax
+from rkhs_studio.plugin import Experiment, Function, Interval, Result, Verdict, param
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.best_polynomial import (
     MAX_DEGREE,

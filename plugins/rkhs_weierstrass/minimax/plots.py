@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.plugin.marks import Band, Curve, Mark, Plot, Points, Rule
+from rkhs_studio.numerics import chebyshev_points
+from rkhs_studio.plugin import Band, Curve, Mark, Plot, Points, Rule
+from rkhs_studio.tolerances import AGREEMENT
 from rkhs_weierstrass.best_polynomial import Bracket
 from rkhs_weierstrass.display import function_plot, outline
 from rkhs_weierstrass.target import EPS, Target
@@ -48,7 +49,7 @@ def plots(target: Target, bracket: Bracket) -> Iterator[Plot]:
 def _coefficients(bracket: Bracket) -> Plot:
     best = bracket.best
     sizes = abs(best.polynomial.coefficients)
-    floor = max(best.rounding, 1e-9 * bracket.error) or EPS
+    floor = max(best.rounding, AGREEMENT * bracket.error) or EPS
     marks: list[Mark] = [Rule(y=max(bracket.error, floor), label="error")]
     rows = np.flatnonzero(sizes > floor)
     if len(rows):

@@ -4,9 +4,17 @@ from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.plugin.experiment import Experiment, Function, Interval, Shown, from_text, param
-from rkhs_studio.plugin.result import Result, Verdict
-from rkhs_studio.plugin.table import TableSource
+from rkhs_studio.plugin import (
+    Experiment,
+    Function,
+    Interval,
+    Result,
+    Shown,
+    TableSource,
+    Verdict,
+    from_text,
+    param,
+)
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.display import curve_table, neuron_count
 from rkhs_weierstrass.network.construction import Construction, first_to_meet

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.numerics.chebyshev import chebyshev_points
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import tex
+from rkhs_studio.numerics import chebyshev_points
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import NOISE
 from rkhs_weierstrass.best_polynomial import best_polynomial
 from rkhs_weierstrass.network.construction import ROUNDING, Construction, Part
 from rkhs_weierstrass.network.mesh import chord_knots, digits_wanted, graded_centers
@@ -148,5 +149,5 @@ def _polynomial(target: Target, activation: Activation, degree: int) -> Iterator
     for neurons in (shifts, _spread_neurons(target, activation, 4 * degree, 2)):
         network = fitted(polynomial, neurons, points)
         yield network, f"they add up to the best polynomial of degree {degree}"
-        if abs(network(points) - polynomial(points)).max() <= 1e-12 * target.size:
+        if abs(network(points) - polynomial(points)).max() <= NOISE * target.size:
             return

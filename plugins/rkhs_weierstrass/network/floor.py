@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.kernels.referee.approximation import Polynomial
-from rkhs_studio.kernels.referee.figures import lower_figure
-from rkhs_studio.kernels.referee.gate import Check, Claim, judge, objection_to
-from rkhs_studio.verdict import Verdict
+from rkhs_studio.calculus import Answer, Step
+from rkhs_studio.formula import tex
+from rkhs_studio.kernels import Check, Claim, Polynomial, judge, lower_figure, objection_to
+from rkhs_studio.plugin import Verdict
 from rkhs_weierstrass.best_polynomial import best_polynomial, lower_bound, lower_bound_step
 from rkhs_weierstrass.neurons.activations import Activation
 from rkhs_weierstrass.target import Target

@@ -6,12 +6,14 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from rkhs_studio.arrays import Vector
-from rkhs_studio.numerics.chebyshev import chebyshev_points
+from rkhs_studio.numerics import chebyshev_points
 from rkhs_weierstrass.polyline import corners
 from rkhs_weierstrass.target import EPS, Target
 
 #: The spacing grows by this share of the distance from a crowded place.
 _GRADING = 0.3
+#: Next to 0, where floats have no grain, cells stop halving at this share.
+_FINEST = 1e-40
 
 
 def _smooth_cells(target: Target, degree: int, tolerance: float, most: int) -> tuple[Vector, Vector] | None:
@@ -42,7 +44,7 @@ def _smooth_cells(target: Target, degree: int, tolerance: float, most: int) -> t
         np.maximum.at(misses, cell, abs(target.values[is_inside] - fitted))
 
         is_split = (misses > tolerance) & (
-            width > np.maximum(256 * EPS * abs(middles), 1e-40 * target.length)
+            width > np.maximum(256 * EPS * abs(middles), _FINEST * target.length)
         )
         done += [(middle, width) for middle in middles[~is_split]]
         width /= 2

@@ -9,9 +9,7 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.formula.limits import simplest
+from rkhs_studio.formula import simplest, taylor, working_precision
 from rkhs_weierstrass.neurons.activations import Activation
 from rkhs_weierstrass.neurons.model import Network
 from rkhs_weierstrass.target import EPS

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rkhs_studio.arrays import Indices, Vector
-from rkhs_studio.plugin.marks import Band, Bars, Curve, Mark, Plot, Points, Rule
+from rkhs_studio.plugin import Band, Bars, Curve, Mark, Plot, Points, Rule
 from rkhs_studio.words import superscript
 from rkhs_weierstrass.display import bundle, function_plot, neuron_count, outline
 from rkhs_weierstrass.network.construction import Construction

@@ -7,9 +7,10 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.notation import tex
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import tex
 from rkhs_studio.progress import Progress
+from rkhs_studio.tolerances import ROUGH, SIX_DIGITS
 from rkhs_weierstrass.best_polynomial import best_polynomial
 from rkhs_weierstrass.network.construction import Construction, Part
 from rkhs_weierstrass.network.monomials import MAX_POWER, Monomial, monomial
@@ -25,7 +26,7 @@ def _in_powers(target: Target, degree: int) -> tuple[Vector, float]:
     """The best polynomial's coefficients of tᵏ, and its error. Those that are mere rounding become 0."""
     best = best_polynomial(target, degree)
     powers = np.polynomial.chebyshev.cheb2poly(best.polynomial.coefficients)
-    is_noise = abs(powers) < 1e-6 * best.error + best.rounding
+    is_noise = abs(powers) < SIX_DIGITS * best.error + best.rounding
     is_noise[0] = False
     return np.where(is_noise, 0, powers), best.error + float(abs(powers[is_noise]).sum())
 
@@ -61,7 +62,7 @@ def proof_networks(
             break
     for degree in sorted(promised, key=promised.__getitem__)[:2]:
         # Against a large error of the polynomial, finer steps would only buy larger weights.
-        allowed = max(epsilon, 1e-3 * _in_powers(target, degree)[1])
+        allowed = max(epsilon, ROUGH * _in_powers(target, degree)[1])
         yield _assembled(target, activation, epsilon, degree, terms(degree, allowed))
 
 

@@ -14,10 +14,9 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.notation import tex
-from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
-from rkhs_studio.numerics.maxima import sup_norm
+from rkhs_studio.calculus import Step
+from rkhs_studio.formula import tex
+from rkhs_studio.numerics import ChebyshevSeries, chebyshev_points, sup_norm
 from rkhs_studio.progress import Progress
 from rkhs_weierstrass.network.construction import ROUNDING, Construction, Part
 from rkhs_weierstrass.neurons.activations import Activation

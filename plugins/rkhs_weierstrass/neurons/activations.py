@@ -8,18 +8,22 @@ from typing import Literal
 import numpy as np
 
 from rkhs_studio.arrays import Floats, Vector
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, metered, step_limit
+from rkhs_studio.calculus import SECOND, Intractable, OutOfBudget, is_polynomial, metered, normal, step_limit
 from rkhs_studio.errors import InputError, did_you_mean
-from rkhs_studio.formula.core import Formula
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.floats import raw_values, to_float
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import Node, Number, walk
-from rkhs_studio.numerics.smoothness import breakpoints, inner_parts, require_continuous, zeros
+from rkhs_studio.formula import (
+    Formula,
+    Node,
+    Number,
+    balls,
+    finite_values,
+    has_bound,
+    raw_values,
+    to_float,
+    walk,
+    working_precision,
+)
+from rkhs_studio.numerics import breakpoints, inner_parts, require_continuous, zeros
+from rkhs_studio.tolerances import STEP_ROUNDING, SUM_ROUNDING
 from rkhs_weierstrass.best_polynomial import MAX_PROVED_DEGREE
 
 Kind = Literal["sigmoid", "tanh", "relu", "softplus", "other"]
@@ -139,7 +143,7 @@ def _typed(text: str, node: Node) -> Activation:
     landmarks = landmarks[abs(landmarks) < _FARTHEST]
     typed = np.r_[values, apply(landmarks)]
     for kind, (_, standard) in _NAMED.items():
-        if np.allclose(typed, standard(np.r_[probes, landmarks]), rtol=1e-14, atol=1e-15):
+        if np.allclose(typed, standard(np.r_[probes, landmarks]), rtol=SUM_ROUNDING, atol=STEP_ROUNDING):
             return Activation(text, node, apply, kind, kinks)
     return Activation(text, node, apply, "other", kinks, _polynomial_degree(node))
 

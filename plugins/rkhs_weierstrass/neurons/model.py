@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Array, Matrix, Vector
-from rkhs_studio.numerics.chebyshev import chebyshev_points
-from rkhs_studio.numerics.maxima import peaks
-from rkhs_studio.numerics.threads import strips
+from rkhs_studio.numerics import chebyshev_points, peaks, strips
+from rkhs_studio.tolerances import ROUGH
 from rkhs_weierstrass.neurons.activations import Activation
 from rkhs_weierstrass.target import EPS, Target
 
@@ -62,7 +61,7 @@ class Network:
         if self.activation.kind == "other":
             return self
         first, last = self.outputs(np.array([low, high])) * self.alpha
-        allowed = max(tolerance, 1e-3 * EPS * (abs(first).sum() + abs(self.offset))) / max(len(self), 1)
+        allowed = max(tolerance, ROUGH * EPS * (abs(first).sum() + abs(self.offset))) / max(len(self), 1)
         is_idle = abs(last - first) <= allowed
         return replace(self.only(~is_idle), offset=self.offset + float(first[is_idle].sum()))
 

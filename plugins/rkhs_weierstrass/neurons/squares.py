@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.numerics.maxima import Univariate
+from rkhs_studio.numerics import Univariate
+from rkhs_studio.tolerances import DISTINCT
 from rkhs_weierstrass.neurons.model import Network
 from rkhs_weierstrass.target import EPS
 
@@ -21,7 +22,7 @@ def damped_solution(basis: Matrix, values: Vector, tolerance: float = 0) -> Vect
     scales[scales == 0] = 1
     system = np.zeros((rows + columns, columns + 1), order="F")
     system[:rows, :-1], system[:rows, -1] = basis / scales, values / size
-    np.fill_diagonal(system[rows:], max(2 * EPS, 1e-4 * tolerance) * np.sqrt(rows))
+    np.fill_diagonal(system[rows:], max(2 * EPS, DISTINCT * tolerance) * np.sqrt(rows))
     triangle = np.asarray(np.linalg.qr(system, mode="r"))
     return np.asarray(np.linalg.solve(triangle[:columns, :columns], triangle[:columns, -1]) * size / scales)
 

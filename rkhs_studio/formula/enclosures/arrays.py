@@ -10,8 +10,8 @@ from flint import arb, arb_mat
 from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Array, Floats, Matrix
-from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.floats import pair_coordinates
 from rkhs_studio.formula.functions import SMOOTH
 from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, variables, walk
 

@@ -23,6 +23,7 @@ from rkhs_studio.gui.veil import Veil
 from rkhs_studio.gui.widgets import column, flat_button, row
 from rkhs_studio.plugin.marks import Handle, Image, Mark, Plot
 from rkhs_studio.plugin.primitives import reduced
+from rkhs_studio.tolerances import TINY
 
 Stroke = Callable[[list[float], list[float]], object]
 _NO_ROWS = np.zeros(0, np.intp)
@@ -182,7 +183,7 @@ class PlotWidget(QWidget):
     def pixel_size(self, x: float, y: float) -> tuple[float, float]:
         """The width and height of a pixel at a place, in data units."""
         width, height = (
-            abs(axis.to_data(float(axis.to_view(at)) + pixel) - at) or 1e-300
+            abs(axis.to_data(float(axis.to_view(at)) + pixel) - at) or TINY
             for axis, at, pixel in zip(
                 (self.x_axis, self.y_axis), (x, y), self.box.viewPixelSize(), strict=True
             )

@@ -10,10 +10,10 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import float_gram
 from rkhs_studio.formula.domains import Box, Domain, Point
 from rkhs_studio.formula.enclosures.balls import Value, to_value
 from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.floats import float_gram
 from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.text import point_text
 from rkhs_studio.formula.tree import INFINITY, Bound, Node, Number, call, number, rebuild

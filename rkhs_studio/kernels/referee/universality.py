@@ -26,6 +26,7 @@ from rkhs_studio.kernels.referee.evaluation import (
     value_at,
 )
 from rkhs_studio.kernels.referee.gate import Check
+from rkhs_studio.tolerances import NOISE
 
 _BITS = 256
 _MAX_POINTS, _MAX_POINTS_IF_COSTLY = 12, 3
@@ -107,7 +108,7 @@ def _misplaced_among_many(points: Sequence[Point], domain: Domain, settled: int 
     with working_precision(_BITS):
         places = np.array([[float(balls.ball(part)) for part in point] for point in points])
     for i in range(settled, len(points)):
-        for j in np.flatnonzero(np.isclose(places[:i], places[i], 1e-12, 1e-12).all(axis=1)).tolist():
+        for j in np.flatnonzero(np.isclose(places[:i], places[i], NOISE, NOISE).all(axis=1)).tolist():
             if objection := misplaced([points[j], points[i]], domain):
                 return objection
     return None

@@ -30,26 +30,41 @@ from rkhs_mercer.norm.rules.spans import (
     in_features,
     led_by_rough_term,
 )
-from rkhs_studio.calculus.algebra.display import shown
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ZERO
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import region_of
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
-from rkhs_studio.calculus.points import at_points, is_in_domain, point_latex
-from rkhs_studio.calculus.steps import Conditions, Step
+from rkhs_studio.calculus import (
+    FORM_ZERO,
+    SECOND,
+    Answer,
+    Conditions,
+    Intractable,
+    OutOfBudget,
+    Step,
+    at_points,
+    is_identical,
+    is_in_domain,
+    normal,
+    point_latex,
+    region_of,
+    shown,
+    step_limit,
+    to_tree,
+)
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Box, FiniteSet, Point
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.text import plain_text
-from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, call, number
-from rkhs_studio.kernels.kernel import Kernel
-from rkhs_studio.kernels.psd.status import is_psd as is_psd_kernel
-from rkhs_studio.kernels.referee.evaluation import value_at
-from rkhs_studio.kernels.referee.membership import InterpolationBound
+from rkhs_studio.formula import (
+    TWO,
+    Box,
+    Call,
+    FiniteSet,
+    Node,
+    Point,
+    Symbol,
+    call,
+    has_bound,
+    number,
+    plain_text,
+    working_precision,
+)
+from rkhs_studio.kernels import InterpolationBound, Kernel, value_at
+from rkhs_studio.kernels import is_psd as is_psd_kernel
 
 Rule = Callable[[Question], Membership | None]
 

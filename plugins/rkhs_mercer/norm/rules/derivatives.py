@@ -17,32 +17,54 @@ from rkhs_mercer.norm.rules.regularity import (
     sobolev_violation,
 )
 from rkhs_mercer.norm.rules.sobolev import SobolevSpace, sobolev_space
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.form import Form, total
-from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer, unknown
-from rkhs_studio.calculus.asymptotics.expand import limit
-from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
-from rkhs_studio.calculus.pieces import nth_derivative, pieces_of, scanned, toward
-from rkhs_studio.calculus.steps import Step
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    SECOND,
+    Answer,
+    Form,
+    Intractable,
+    OutOfBudget,
+    Step,
+    ball_of,
+    is_defined,
+    limit,
+    nth_derivative,
+    pieces_of,
+    power,
+    region_of,
+    scanned,
+    sign_of,
+    step_limit,
+    to_tree,
+    total,
+    toward,
+    unknown,
+)
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Axis
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.notation import latex
-from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
-from rkhs_studio.kernels.referee.membership import Divergence
-from rkhs_studio.numerics.smoothness import breakpoints, discontinuity
+from rkhs_studio.formula import (
+    TWO,
+    Axis,
+    Node,
+    Symbol,
+    balls,
+    call,
+    latex,
+    number,
+    simplest,
+    substitute,
+    working_precision,
+)
+from rkhs_studio.kernels import Divergence
+from rkhs_studio.numerics import breakpoints, discontinuity
+from rkhs_studio.tolerances import AGREEMENT, ROOT_ROUNDING, SUM_ROUNDING
 
 _MAX_WRITTEN = 160
 #: With unproved conditions, a quadrature that is less sure than this may be hiding a singularity.
 _TRUSTED_ERROR = 1e-6
 #: An estimate with a larger relative error is not given.
 _USEFUL_ERROR = 0.1
+#: A value next to an end, in balls, that counts as 0 there.
+_VANISHED = 1e-20
 
 
 def by_derivatives(question: Question) -> Membership | None:
@@ -163,7 +185,7 @@ def _just_inside(node: Node, place: Node, way: int) -> arb:
 
 def _numerical_fault(space: SobolevSpace, function: Node, axis: Axis) -> str | None:
     for way in space.pinned:
-        if abs(_near_end(function, axis, way)) > 1e-20:
+        if abs(_near_end(function, axis, way)) > _VANISHED:
             return _unpinned(_end(axis, way))
     for order in range(space.order):
         fault = discontinuity(nth_derivative(function, order), *scanned_inside(axis))
@@ -184,13 +206,15 @@ def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
             0.0,
         )
     kinks = breakpoints(function, *scanned(axis))
-    if any(b - a < 1e-7 * abs(b) for a, b in pairwise(kinks)):  # Floats do not hold such a piece's width.
+    if any(
+        b - a < ROOT_ROUNDING * abs(b) for a, b in pairwise(kinks)
+    ):  # Floats do not hold such a piece's width.
         return True
     with working_precision(BITS):
         inner = [_just_inside(lower, number(simplest(x)), 1) for x in kinks if axis.low < x < axis.high]
         values = [_near_end(lower, axis, 1), *inner, _near_end(lower, axis, -1)]
         miss = sum(abs(b - a) for a, b in pairwise(values)) - variation
-        return bool(miss > 1e-9 * variation + 100 * error + 1e-40)
+        return bool(miss > AGREEMENT * variation + 100 * error + _VANISHED**2)
 
 
 def _integrand(space: SobolevSpace, function: Node) -> Node:
@@ -259,7 +283,7 @@ def _by_quadrature(space: SobolevSpace, function: Node, axis: Axis) -> Quantity 
     value = at_ends + inside
     if not error <= _USEFUL_ERROR * value < math.inf:
         return None
-    return Quantity(value, error + 1e-14 * abs(at_ends))
+    return Quantity(value, error + SUM_ROUNDING * abs(at_ends))
 
 
 def _integrals(

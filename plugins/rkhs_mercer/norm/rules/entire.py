@@ -8,19 +8,21 @@ from flint import acb, acb_poly, arb
 
 from rkhs_mercer.membership import Membership
 from rkhs_mercer.norm.rules.exact import BITS, NEGLIGIBLE, Question, random_points
-from rkhs_studio.calculus.algebra.factoring import together
-from rkhs_studio.calculus.algebra.form import Form, term
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.region import region_of
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.asymptotics.scales import ball_of
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.kernels.referee.membership import NoPolynomial
+from rkhs_studio.calculus import (
+    Answer,
+    Conditions,
+    Form,
+    Step,
+    ball_of,
+    is_polynomial,
+    normal,
+    region_of,
+    term,
+    to_tree,
+    together,
+)
+from rkhs_studio.formula import balls, taylor, working_precision
+from rkhs_studio.kernels import NoPolynomial
 
 #: So many Taylor coefficients show a trend.
 TERMS = 160

@@ -10,38 +10,45 @@ import numpy as np
 from flint import arb
 
 from rkhs_mercer.measure import spike_candidates
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.display import shown
-from rkhs_studio.calculus.algebra.form import Form
-from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
-from rkhs_studio.calculus.analyticity import is_truth
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.asymptotics.scales import ball_of
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.pieces import scanned
-from rkhs_studio.calculus.points import is_in_domain, point_latex, simplified
-from rkhs_studio.calculus.zeros import exact_zero
-from rkhs_studio.formula.domains import Axis, Box, Point, value_of
-from rkhs_studio.formula.enclosures.balls import Value
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.text import point_text
-from rkhs_studio.formula.tree import (
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    Answer,
+    Form,
+    ball_of,
+    exact_zero,
+    is_continuous,
+    is_defined,
+    is_in_domain,
+    is_truth,
+    point_latex,
+    region_of,
+    scanned,
+    shown,
+    simplified,
+)
+from rkhs_studio.formula import (
     ZERO,
+    Axis,
     Bound,
+    Box,
     Call,
     Node,
     Number,
+    Point,
+    Value,
     call,
     number,
+    point_text,
     rebuild,
+    simplest,
     substitute,
     switches,
+    value_of,
     variables,
     walk,
 )
-from rkhs_studio.kernels.referee.evaluation import precisions_for, settled_sign, value_at
-from rkhs_studio.kernels.referee.figures import figure
-from rkhs_studio.numerics.smoothness import breakpoints
+from rkhs_studio.kernels import figure, precisions_for, settled_sign, value_at
+from rkhs_studio.numerics import breakpoints
 
 BITS = 600
 #: A ball at `BITS` that is below this, relative to the sizes around it, suggests 0. It proves nothing.

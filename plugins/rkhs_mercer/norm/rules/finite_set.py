@@ -6,18 +6,20 @@ import numpy as np
 from flint import arb_mat, fmpq, fmpq_mat
 
 from rkhs_mercer.membership import Membership, Quantity
-from rkhs_studio.calculus.answer import Answer, unknown
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.core import coordinates, pair_coordinates
-from rkhs_studio.formula.domains import FiniteSet
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import ball_values, is_affordable
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.limits import finite_values
-from rkhs_studio.formula.tree import Node
-from rkhs_studio.kernels.gram import Gram
-from rkhs_studio.kernels.referee.evaluation import rational_gram, value_at
-from rkhs_studio.kernels.referee.membership import NullCombination
+from rkhs_studio.calculus import Answer, Step, unknown
+from rkhs_studio.formula import (
+    FiniteSet,
+    Node,
+    ball_values,
+    balls,
+    coordinates,
+    finite_values,
+    is_affordable,
+    pair_coordinates,
+    working_precision,
+)
+from rkhs_studio.kernels import Gram, NullCombination, rational_gram, value_at
+from rkhs_studio.tolerances import NOISE, STEP_ROUNDING
 
 _MAX_EXACT = 100
 _MAX_BALLS = 200
@@ -73,7 +75,7 @@ def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
                     [NullCombination(kernel, function, domain, among, [*relation.values()])],
                 )
             is_inside &= sign == 0
-        inverse = fmpq_mat(rank, rank, [gram[p][q] for p in pivots for q in pivots]).inv()
+        inverse = fmpq_mat(rank, rank, [gram[p, q] for p in pivots for q in pivots]).inv()
         state = [values[p] for p in pivots]
         pairs = product(range(rank), repeat=2)
         norm = Quantity.enclosed(sum((inverse[i, j] * state[i] * state[j] for i, j in pairs), fmpq(0)))
@@ -90,7 +92,7 @@ def _in_balls(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -
             values = arb_mat(len(points), 1, ball_values(function, coordinates("x", points)).tolist())
             solution = arb_mat(gram.tolist()).solve(values, nonstop=True, algorithm="precond")
             norm = (values.transpose() * solution)[0, 0]
-        if norm.is_finite() and norm.rad() <= 1e-15 * abs(norm.mid()):
+        if norm.is_finite() and norm.rad() <= STEP_ROUNDING * abs(norm.mid()):
             step = Step("Rank", "Ball arithmetic shows that $K$ is invertible.", "", [_STATEMENT], [is_psd])
             reason = "the Gram matrix is invertible, so the space holds every function"
             return Membership("member", reason, [step], norm=Quantity.enclosed(norm), is_dense=True)
@@ -103,11 +105,13 @@ def _in_floats(kernel: Node, domain: FiniteSet, function: Node) -> Membership | 
     gram = Gram(kernel, domain.points).dense()
     factor, failed = lapack.dpotrf(gram)
     closeness = 0.0 if failed else lapack.dpocon(factor, abs(gram).sum(axis=0).max())[0]
-    if closeness < 1e-12:
+    if closeness < NOISE:
         return None
     values = finite_values(function, coordinates("x", domain.points))
     norm = float(values @ lapack.dpotrs(factor, values)[0])
     step = Step(
         "Rank", "$K$ was factored in floats.", "", [_STATEMENT], [unknown("$K$ is positive definite")]
     )
-    return Membership("member", _INSIDE, [step], norm=Quantity(norm, 1e-15 * norm / closeness), is_dense=True)
+    return Membership(
+        "member", _INSIDE, [step], norm=Quantity(norm, STEP_ROUNDING * norm / closeness), is_dense=True
+    )

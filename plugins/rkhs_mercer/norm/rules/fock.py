@@ -7,12 +7,17 @@ from flint import acb, arb
 
 from rkhs_mercer.norm.rules.exact import BITS
 from rkhs_mercer.norm.rules.sobolev import X
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, exponent_of, term
-from rkhs_studio.calculus.algebra.normal import differentiated, substituted
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import spend
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.calculus import (
+    FORM_ZERO,
+    Form,
+    differentiated,
+    exponent_of,
+    spend,
+    substituted,
+    term,
+    to_tree,
+)
+from rkhs_studio.formula import balls, working_precision
 
 
 class _Term(NamedTuple):

@@ -15,25 +15,36 @@ from rkhs_mercer.norm.rules.entire import TERMS, inverse_order, is_rational
 from rkhs_mercer.norm.rules.exact import BITS, Question, is_nonzero_at, random_points, typeset
 from rkhs_mercer.norm.rules.fock import norm_of_exponentials
 from rkhs_mercer.norm.rules.sobolev import X, Y
-from rkhs_studio.calculus.algebra.display import shown
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, HALF, Form, Monomial, exponent_of, term, total
-from rkhs_studio.calculus.algebra.functions import exponential
-from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, region_of
-from rkhs_studio.calculus.algebra.signs import is_nonzero
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
-from rkhs_studio.calculus.budget import metered
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.domains import Axis, Box
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.formula.tree import Node, call, number
-from rkhs_studio.kernels.referee.membership import InfiniteFockNorm, NoPolynomial
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_ZERO,
+    HALF,
+    Conditions,
+    FeasibleSet,
+    Form,
+    Monomial,
+    Step,
+    ball_of,
+    differentiated,
+    exponent_of,
+    exponential,
+    is_analytic,
+    is_identical,
+    is_nonzero,
+    is_polynomial,
+    metered,
+    normal,
+    region_of,
+    shown,
+    sign_of,
+    substituted,
+    term,
+    to_tree,
+    total,
+)
+from rkhs_studio.formula import Axis, Box, Node, balls, call, number, taylor, working_precision
+from rkhs_studio.kernels import InfiniteFockNorm, NoPolynomial
+from rkhs_studio.tolerances import SOLVER_ROUNDING
 
 #: A member has an `inverse_order` of at least ½. This leaves room for the error of the estimate.
 _TOO_SLOW = 0.4
@@ -146,7 +157,7 @@ def _by_trend(space: _Space, function: Node, center: float, statement: Step) -> 
     if trend.direction == "unclear":
         return Membership("undecided", f"{TERMS} of its Taylor coefficients show no clear trend", steps)
     value = float(terms.sum()) + trend.tail
-    norm = Quantity(value, trend.tail + hidden_tail(terms) + 1e-13 * value)
+    norm = Quantity(value, trend.tail + hidden_tail(terms) + SOLVER_ROUNDING * value)
     reason = "the sum over its Taylor coefficients settles"
     return Membership("likely_member", reason, steps, norm=norm, is_dense=True)
 

@@ -3,29 +3,29 @@
 import math
 from fractions import Fraction
 
-from rkhs_studio.calculus.algebra.form import (
+from rkhs_studio.calculus import (
     FORM_ZERO,
+    SECOND,
+    FeasibleSet,
     Form,
+    Intractable,
     Monomial,
     Rational,
+    differentiated,
     exponent_of,
+    is_analytic,
+    limit,
+    logarithm,
+    normal,
+    power,
+    spend,
     term,
+    to_tree,
     total,
+    toward,
     variable,
 )
-from rkhs_studio.calculus.algebra.functions import logarithm, power
-from rkhs_studio.calculus.algebra.normal import differentiated, normal
-from rkhs_studio.calculus.algebra.region import FeasibleSet
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.asymptotics.expand import limit
-from rkhs_studio.calculus.budget import SECOND, Intractable, spend
-from rkhs_studio.calculus.pieces import toward
-from rkhs_studio.formula.domains import Axis
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.balls import Value
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.tree import Bound, Node
+from rkhs_studio.formula import Axis, Bound, Node, Value, balls, working_precision
 
 _X = variable("x1")
 

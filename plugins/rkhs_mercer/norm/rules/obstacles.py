@@ -7,28 +7,39 @@ from flint import fmpq
 from rkhs_mercer.membership import Membership
 from rkhs_mercer.norm.rules.exact import Question, is_nonzero_at, random_points, special_points, written
 from rkhs_mercer.norm.rules.regularity import Violation, scanned_inside, violation_at
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ZERO
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
-from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.answer import Answer, unknown
-from rkhs_studio.calculus.asymptotics.expand import from_expansion
-from rkhs_studio.calculus.asymptotics.scales import Scale, ball_of, parts_of
-from rkhs_studio.calculus.asymptotics.series import Series
-from rkhs_studio.calculus.budget import Intractable
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.pieces import break_places, discontinuity_at, scanned, toward
-from rkhs_studio.calculus.points import at_points, is_in_domain, point_latex, simplified
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.calculus.zeros import exact_zero
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_ZERO,
+    Answer,
+    Conditions,
+    Intractable,
+    Scale,
+    Series,
+    Step,
+    at_points,
+    ball_of,
+    break_places,
+    discontinuity_at,
+    exact_zero,
+    from_expansion,
+    is_analytic,
+    is_continuous,
+    is_defined,
+    is_identical,
+    is_in_domain,
+    normal,
+    parts_of,
+    point_latex,
+    region_of,
+    scanned,
+    simplified,
+    toward,
+    unknown,
+)
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.domains import Axis, Point, value_of
-from rkhs_studio.formula.tree import ONE, TWO, Node, Symbol, call, minus
-from rkhs_studio.kernels.referee.evaluation import precisions_for, settled_sign, value_at
-from rkhs_studio.kernels.referee.membership import NoTaylorSeries, NullCombination
-from rkhs_studio.numerics.smoothness import discontinuity, zeros
+from rkhs_studio.formula import ONE, TWO, Axis, Node, Point, Symbol, call, minus, value_of
+from rkhs_studio.kernels import NoTaylorSeries, NullCombination, precisions_for, settled_sign, value_at
+from rkhs_studio.numerics import discontinuity, zeros
 
 _DERIVATIVES = 4
 #: A float above this is not worth an exact test for 0.

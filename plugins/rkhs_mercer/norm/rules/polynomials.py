@@ -10,26 +10,35 @@ from rkhs_mercer.norm.rules.exact import BITS, Question
 from rkhs_mercer.norm.rules.gaussian import by_power_series, is_decided_modulo_polynomials
 from rkhs_mercer.norm.rules.sobolev import X, Y
 from rkhs_mercer.norm.rules.spans import by_finite_rank
-from rkhs_studio.calculus.algebra.display import shown
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, term, variable
-from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
-from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.profiles import T, dot_profile
-from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import FeasibleSet, interval, region_of
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.asymptotics.scales import sign_of
-from rkhs_studio.calculus.budget import SECOND, Intractable, OutOfBudget, step_limit
-from rkhs_studio.calculus.points import is_in_domain
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.domains import Axis, Box
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.balls import Value
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.formula.tree import number
-from rkhs_studio.kernels.referee.membership import MissingPower
+from rkhs_studio.calculus import (
+    FORM_ZERO,
+    SECOND,
+    Conditions,
+    FeasibleSet,
+    Form,
+    Intractable,
+    OutOfBudget,
+    Step,
+    T,
+    differentiated,
+    dot_profile,
+    interval,
+    is_analytic,
+    is_in_domain,
+    is_polynomial,
+    normal,
+    range_of,
+    region_of,
+    shown,
+    sign_of,
+    step_limit,
+    substituted,
+    term,
+    to_tree,
+    variable,
+)
+from rkhs_studio.formula import Axis, Box, Value, balls, number, taylor, working_precision
+from rkhs_studio.kernels import MissingPower
 
 _MAX_DEGREE = 30
 

@@ -8,23 +8,23 @@ from dataclasses import dataclass
 from itertools import product
 
 from rkhs_mercer.norm.rules.exact import written
-from rkhs_studio.calculus.algebra.region import FeasibleSet
-from rkhs_studio.calculus.analyticity import is_analytic, is_lipschitz
-from rkhs_studio.calculus.asymptotics.expand import is_square_integrable
-from rkhs_studio.calculus.pieces import (
+from rkhs_studio.calculus import (
     Discontinuity,
+    FeasibleSet,
     break_places,
     discontinuity_at,
     first_discontinuity,
+    is_analytic,
+    is_lipschitz,
+    is_square_integrable,
     nth_derivative,
     pieces_of,
     scanned,
     toward,
 )
-from rkhs_studio.formula.domains import Axis, Box
-from rkhs_studio.formula.tree import TWO, Node, Symbol, call, number, substitute
-from rkhs_studio.kernels.referee.gate import Check
-from rkhs_studio.kernels.referee.membership import Divergence, Singularity
+from rkhs_studio.formula import TWO, Axis, Box, Node, Symbol, call, number, substitute
+from rkhs_studio.kernels import Check, Divergence, Singularity
+from rkhs_studio.tolerances import INSET
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def violation_at(fault: Discontinuity, function: Node, axis: Axis, order: int) -
 def scanned_inside(axis: Axis) -> tuple[float, float]:
     """Where to look for a jump in floats. One at an end that is left out is no jump of f."""
     low, high = scanned(axis)
-    margin = 1e-9 * (high - low)
+    margin = INSET * (high - low)
     return low if axis.has_start else low + margin, high if axis.has_stop else high - margin
 
 

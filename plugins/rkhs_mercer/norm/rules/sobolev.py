@@ -12,18 +12,29 @@ from fractions import Fraction
 from flint import fmpq_mat
 
 from rkhs_mercer.norm.rules.exact import typeset
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, exponent_of, total, variable
-from rkhs_studio.calculus.algebra.functions import exponential, power
-from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal, substituted
-from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interior, region_of
-from rkhs_studio.calculus.algebra.signs import is_positive
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.asymptotics.scales import sign_of
-from rkhs_studio.calculus.budget import metered
-from rkhs_studio.formula.domains import Axis, Box
-from rkhs_studio.formula.enclosures.balls import to_fraction, to_value
-from rkhs_studio.formula.tree import TWO, Node, call, number
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_ZERO,
+    FeasibleSet,
+    Form,
+    differentiated,
+    exponent_of,
+    exponential,
+    interior,
+    is_identical,
+    is_positive,
+    metered,
+    normal,
+    on_diagonal,
+    power,
+    region_of,
+    sign_of,
+    substituted,
+    to_tree,
+    total,
+    variable,
+)
+from rkhs_studio.formula import TWO, Axis, Box, Node, call, number, to_fraction, to_value
 
 X, Y = variable("x1"), variable("y1")
 #: Of the polynomial in a Matérn kernel, which is ν − ½.

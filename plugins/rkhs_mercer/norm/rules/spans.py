@@ -7,24 +7,29 @@ from flint import arb, arb_mat
 
 from rkhs_mercer.membership import Membership, Quantity
 from rkhs_mercer.norm.rules.exact import BITS, Question, is_negligible, random_points, special_points
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, constant, term, total
-from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.normal import normal
-from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.region import ANYWHERE, region_of
-from rkhs_studio.calculus.algebra.separable import separated, squares
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.asymptotics.scales import ball_of, sign_of
-from rkhs_studio.calculus.points import at_points, point_latex
-from rkhs_studio.calculus.steps import Step
-from rkhs_studio.formula.domains import Box, Point
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.arrays import is_affordable
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.tree import Call, Node, call
-from rkhs_studio.kernels.referee.evaluation import value_at
-from rkhs_studio.kernels.referee.membership import NullCombination
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_ZERO,
+    Form,
+    Step,
+    at_points,
+    ball_of,
+    constant,
+    is_identical,
+    is_polynomial,
+    normal,
+    point_latex,
+    power,
+    region_of,
+    separated,
+    sign_of,
+    squares,
+    term,
+    to_tree,
+    total,
+)
+from rkhs_studio.formula import Box, Call, Node, Point, balls, call, is_affordable, working_precision
+from rkhs_studio.kernels import NullCombination, value_at
 from rkhs_studio.words import counted
 
 _MAX_RANK = 70

@@ -6,21 +6,28 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
-from rkhs_studio.calculus.algebra.factoring import factors
-from rkhs_studio.calculus.algebra.form import Form, term
-from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
-from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval
-from rkhs_studio.calculus.algebra.separable import by_side
-from rkhs_studio.calculus.algebra.signs import weak_sign
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.budget import Intractable, spend
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.structure import tree_factors, tree_terms
-from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, variables
-from rkhs_studio.kernels.psd.rules.screening import is_plainly_indefinite
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    Conditions,
+    FeasibleSet,
+    Form,
+    Intractable,
+    Step,
+    by_side,
+    factors,
+    interval,
+    is_continuous,
+    normal,
+    on_diagonal,
+    range_of,
+    spend,
+    substituted,
+    term,
+    to_tree,
+    weak_sign,
+)
+from rkhs_studio.formula import ONE, Call, Node, Symbol, balls, call, tree_factors, tree_terms, variables
+from rkhs_studio.kernels import is_plainly_indefinite
 from rkhs_universality.check.continuous import is_continuous_kernel
 from rkhs_universality.check.rules.divisible import exponential_rule, increments_rule
 from rkhs_universality.check.rules.injective import separate_points

@@ -7,17 +7,35 @@ reaches whatever those functions separate.
 
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.display import shown
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, Atom, Form, Rational, exponent_of, term, total
-from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of, whole_space
-from rkhs_studio.calculus.algebra.separable import by_side, on_side, separated, squares
-from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.calculus import (
+    FORM_ZERO,
+    Atom,
+    Conditions,
+    FeasibleSet,
+    Form,
+    Rational,
+    Step,
+    by_side,
+    exponent_of,
+    is_defined,
+    is_identical,
+    is_nonnegative,
+    is_positive,
+    normal,
+    on_diagonal,
+    on_side,
+    separated,
+    shown,
+    side_of,
+    squares,
+    substituted,
+    swapped,
+    term,
+    to_tree,
+    total,
+    whole_space,
+)
+from rkhs_studio.formula import Node
 from rkhs_universality.parts import is_psd, stays_positive
 from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches
 

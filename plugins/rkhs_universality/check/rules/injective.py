@@ -4,19 +4,29 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.display import said_of
-from rkhs_studio.calculus.algebra.form import FORM_PI, FORM_ZERO, Form, Monomial, exponent_of, term, total
-from rkhs_studio.calculus.algebra.normal import normal, substituted
-from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import FeasibleSet
-from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import spend
-from rkhs_studio.calculus.monotonicity import is_injective
-from rkhs_studio.formula.domains import value_of
-from rkhs_studio.formula.functions import MONOTONE
+from rkhs_studio.calculus import (
+    FORM_PI,
+    FORM_ZERO,
+    Answer,
+    FeasibleSet,
+    Form,
+    Monomial,
+    exponent_of,
+    is_defined,
+    is_injective,
+    is_nonnegative,
+    is_nonzero,
+    is_positive,
+    normal,
+    range_of,
+    said_of,
+    spend,
+    substituted,
+    term,
+    to_tree,
+    total,
+)
+from rkhs_studio.formula import MONOTONE, value_of
 from rkhs_universality.parts import coefficients_of
 from rkhs_universality.subalgebra import listed
 

@@ -2,19 +2,28 @@
 
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.algebra.display import shown
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, variable
-from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.normal import normal, substituted, swapped
-from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.profiles import coordinates_of
-from rkhs_studio.calculus.algebra.region import FeasibleSet
-from rkhs_studio.calculus.algebra.signs import is_nonzero, is_positive
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.monotonicity import is_increasing
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.tree import Node
+from rkhs_studio.calculus import (
+    FORM_ONE,
+    FORM_ZERO,
+    Conditions,
+    FeasibleSet,
+    Form,
+    Step,
+    coordinates_of,
+    is_identical,
+    is_increasing,
+    is_nonzero,
+    is_polynomial,
+    is_positive,
+    normal,
+    power,
+    shown,
+    substituted,
+    swapped,
+    to_tree,
+    variable,
+)
+from rkhs_studio.formula import Node
 from rkhs_universality.parts import is_psd, stays_positive
 from rkhs_universality.subalgebra import Ask, DenseSubalgebra, named, reaches
 

@@ -4,20 +4,42 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ONE, constant, variable
-from rkhs_studio.calculus.algebra.normal import index_axis, normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, FeasibleSet, interval
-from rkhs_studio.calculus.algebra.separable import on_side
-from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
-from rkhs_studio.calculus.answer import Answer, all_of
-from rkhs_studio.calculus.continuity import is_continuous
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.limits import simplest
-from rkhs_studio.formula.structure import tree_factors
-from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, substitute, variables
-from rkhs_studio.kernels.psd.rules.differences import LOEWNER
-from rkhs_studio.kernels.psd.rules.prover import psd_fact
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_ONE,
+    MINUS_INFINITY,
+    Answer,
+    Conditions,
+    FeasibleSet,
+    Step,
+    all_of,
+    constant,
+    index_axis,
+    interval,
+    is_continuous,
+    is_identical,
+    is_nonnegative,
+    is_positive,
+    normal,
+    on_diagonal,
+    on_side,
+    substituted,
+    swapped,
+    variable,
+)
+from rkhs_studio.formula import (
+    INFINITY,
+    Bound,
+    Call,
+    Node,
+    Number,
+    Symbol,
+    simplest,
+    substitute,
+    tree_factors,
+    variables,
+)
+from rkhs_studio.kernels import LOEWNER, psd_fact
 from rkhs_universality.check.rules.divisible import square_features
 from rkhs_universality.check.rules.injective import is_within_a_turn
 from rkhs_universality.parts import is_psd, points_in, stays_positive

@@ -5,20 +5,32 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.form import Atom, Form, Rational, variable
-from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
-from rkhs_studio.calculus.algebra.polynomial import is_polynomial
-from rkhs_studio.calculus.algebra.profiles import T, coordinates_of, dot_product, dot_profile
-from rkhs_studio.calculus.algebra.ranges import range_of
-from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval
-from rkhs_studio.calculus.algebra.signs import is_positive, weak_sign
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.analyticity import is_analytic
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.enclosures.series import taylor
-from rkhs_studio.formula.tree import Node, Symbol, call, substitute
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    Atom,
+    Conditions,
+    FeasibleSet,
+    Form,
+    Rational,
+    Step,
+    T,
+    coordinates_of,
+    dot_product,
+    dot_profile,
+    interval,
+    is_analytic,
+    is_defined,
+    is_polynomial,
+    is_positive,
+    normal,
+    on_diagonal,
+    range_of,
+    substituted,
+    to_tree,
+    variable,
+    weak_sign,
+)
+from rkhs_studio.formula import Node, Symbol, call, substitute, taylor, working_precision
 from rkhs_universality.parts import is_psd, outer_functions
 from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, named, reaches
 

@@ -4,25 +4,52 @@ import math
 from contextlib import suppress
 from fractions import Fraction
 
-from rkhs_studio.calculus.algebra.convergence import converges
-from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.factoring import is_identical
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, variable
-from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.normal import differentiated, normal, on_diagonal, substituted, swapped
-from rkhs_studio.calculus.algebra.profiles import T, coordinates_of, radial_profile
-from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, whole_space
-from rkhs_studio.calculus.algebra.separable import additive, on_side
-from rkhs_studio.calculus.algebra.signs import is_positive
-from rkhs_studio.calculus.algebra.writing import to_tree
-from rkhs_studio.calculus.answer import Answer, within
-from rkhs_studio.calculus.budget import SECOND, Intractable
-from rkhs_studio.calculus.steps import Conditions, Step
-from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.intervals import bounds
-from rkhs_studio.formula.enclosures.precision import working_precision
-from rkhs_studio.formula.span import Span
-from rkhs_studio.formula.tree import INFINITY, TWO, Bound, Call, Node, Symbol, call, minus, number, substitute
+from rkhs_studio.calculus import (
+    ANYWHERE,
+    FORM_ZERO,
+    SECOND,
+    Answer,
+    Conditions,
+    FeasibleSet,
+    Form,
+    Intractable,
+    Step,
+    T,
+    additive,
+    converges,
+    coordinates_of,
+    differentiated,
+    is_defined,
+    is_identical,
+    is_positive,
+    normal,
+    on_diagonal,
+    on_side,
+    power,
+    radial_profile,
+    substituted,
+    swapped,
+    to_tree,
+    variable,
+    whole_space,
+    within,
+)
+from rkhs_studio.formula import (
+    INFINITY,
+    TWO,
+    Bound,
+    Call,
+    Node,
+    Span,
+    Symbol,
+    balls,
+    bounds,
+    call,
+    minus,
+    number,
+    substitute,
+    working_precision,
+)
 from rkhs_universality.check.rules.divisible import square_features
 from rkhs_universality.parts import is_psd, outer_functions
 from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches

@@ -8,6 +8,7 @@ from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.tolerances import DISTINCT, ROOT_TINY
 
 _COUNT = 8
 _SHARES = np.random.default_rng(0).uniform(0.02, 0.98, (101, _COUNT))
@@ -31,12 +32,12 @@ def is_plainly_indefinite(form: Form, region: FeasibleSet) -> bool:
     with np.errstate(all="ignore"):
         terms = [raw_values(to_tree(part), values) for part in form.summands()]
         matrix = sum(terms, np.zeros((_COUNT, _COUNT)))
-        size = np.sqrt(sum(map(abs, terms), np.zeros((_COUNT, _COUNT))).max(axis=1)) + 1e-150
+        size = np.sqrt(sum(map(abs, terms), np.zeros((_COUNT, _COUNT))).max(axis=1)) + ROOT_TINY
         scaled = matrix / size / size[:, None]
     if not np.isfinite(scaled).all():
         return False
     # Far from 0 the expanded form cancels in floats, and shows nothing.
     is_reliable = abs(points).max() < 100
     return bool(
-        is_reliable and (abs(scaled - scaled.T).max() > 1e-4 or np.linalg.eigvalsh(scaled)[0] < -1e-4)
+        is_reliable and (abs(scaled - scaled.T).max() > DISTINCT or np.linalg.eigvalsh(scaled)[0] < -DISTINCT)
     )

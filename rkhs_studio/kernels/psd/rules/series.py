@@ -39,7 +39,7 @@ _MAX_DERIVATIVES = 6
 def reaches(kernel: Form, region: FeasibleSet) -> Iterator[Axis]:
     """Intervals about 0 that hold a PSD kernel's values. By Cauchy–Schwarz, its diagonal tells."""
     diagonal = on_diagonal(kernel, region)
-    _, high, _, has_high = range_of(diagonal, region)
+    high, has_high = range_of(diagonal, region).ends[1]
     if high > 0:
         yield interval(-high, high, has_high, has_high)
     if high >= 1 and is_nonnegative(FORM_ONE - diagonal, region).proved:

@@ -13,6 +13,7 @@ from rkhs_studio.calculus.budget import metered
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Point, Round
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Number, walk
+from rkhs_studio.tolerances import NOISE
 
 _SIMPLE = "0 1 -1 2 -2 3 1/2 -1/2 4 -3 1/4 3/4 1/3 2/3 3/2 5 6 -1/4 -3/4 1/10 9/10 10"
 _STEPS = "1 1/2 2 1/4 1/3 3 1/5 5 2/3 1/10 10 3/2 1/20 20 1/50 1/100 100 1/200 1/1000 1000"
@@ -214,7 +215,7 @@ def _placed(domain: Domain, origin: tuple[Fraction, ...], step: Fraction, lattic
     )
     inside = (above & below).all(axis=1)
     if isinstance(domain, Round):
-        inside &= (floats**2).sum(axis=1) < 1 - 1e-12
+        inside &= (floats**2).sum(axis=1) < 1 - NOISE
 
     def exact(i: int) -> Point:
         return tuple(Number(a + h * int(k)) for a, h, k in zip(origin, steps, lattice[i], strict=True))

@@ -14,9 +14,8 @@ from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.budget import SECOND, OutOfBudget, spend, spent, step_limit
 from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.core import pair_coordinates
 from rkhs_studio.formula.domains import Domain, FiniteSet, Point
-from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.floats import pair_coordinates, raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import Node
@@ -34,6 +33,7 @@ from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 from rkhs_studio.kernels.psd.witness.shrink import small_witnesses
 from rkhs_studio.kernels.referee.evaluation import probes
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import SOLVER_ROUNDING
 
 Refutation = Witness | Asymmetry
 _MAX_PRECISE = 48
@@ -181,7 +181,7 @@ def refutation(tree: Node, points: PointSet, matrix: Matrix) -> Refutation | Non
     """A certified asymmetry or witness among the points, whose Gram matrix in floats is given."""
     if not len(points):
         return None
-    rows, columns = np.nonzero(np.tril(abs(matrix - matrix.T) > 1e-13 * abs(matrix)))
+    rows, columns = np.nonzero(np.tril(abs(matrix - matrix.T) > SOLVER_ROUNDING * abs(matrix)))
     if len(rows):
         clearest = np.argmax(abs(matrix - matrix.T)[rows, columns])
         for pair in {0: None, int(clearest): None}:

@@ -8,6 +8,7 @@ from itertools import combinations, product
 import numpy as np
 
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
+from rkhs_studio.tolerances import ROUGH, SOLVER_ROUNDING
 
 EPSILON = float(np.finfo(float).eps)
 _TRIED_IN_FULL = {2: 40, 3: 16, 4: 9}  # Among so many rows, every subset of this size is tried.
@@ -62,7 +63,7 @@ def _small(matrix: Matrix, size: int) -> Iterator[Guess]:
     blocks = matrix[subsets[:, :, None], subsets[:, None, :]].reshape(len(subsets), -1)
     weights = (patterns[:, :, None] * patterns[:, None, :]).reshape(len(patterns), -1).T
     with np.errstate(all="ignore"):
-        is_negative = blocks @ weights < -1e-13 * (abs(blocks) @ abs(weights))
+        is_negative = blocks @ weights < -SOLVER_ROUNDING * (abs(blocks) @ abs(weights))
     which, pattern = np.nonzero(is_negative)
     cost = subsets[which].sum(axis=1) + 4 * abs(patterns[pattern]).sum(axis=1)
     for best in np.argsort(cost, kind="stable")[:2]:
@@ -73,7 +74,7 @@ def _few_rows(scaled: Matrix, noise: float) -> Indices:
     """Drops the rows that weigh least in the lowest eigenvector, while its eigenvalue stays negative."""
     rows = np.arange(len(scaled))
     values, vectors = np.linalg.eigh(scaled)
-    enough = min(-noise, values[0] * 1e-3)
+    enough = min(-noise, values[0] * ROUGH)
     share = 0.5
     while len(rows) > 1:
         order = np.argsort(abs(vectors[:, 0]), kind="stable")
@@ -109,7 +110,7 @@ def whole_multiples(matrix: Matrix, direction: Vector) -> Iterator[list[int]]:
     rounded = np.round(multiples[:, None] * direction)
     with np.errstate(all="ignore"):
         forms = ((rounded @ matrix) * rounded).sum(axis=1) / multiples**2
-    for needed in (1e-3, 0.5):
+    for needed in (ROUGH, 0.5):
         for best in np.flatnonzero(forms < min(0.0, needed * forms[-1]))[:1]:
             coefficients = [int(c) for c in rounded[best]]
             yield [c // math.gcd(*coefficients) for c in coefficients]

@@ -1,0 +1,31 @@
+"""Each row of the table of functions is true, by mpmath."""
+
+import mpmath
+import numpy as np
+import pytest
+
+from rkhs_studio.formula import Formula, ball, derivative, raw_values, to_value
+from rkhs_studio.formula.functions import SMOOTH
+
+PLACES = [-7.5, -0.875, -0.25, 0.125, 0.75, 1.5, 9.25]
+
+
+@pytest.mark.parametrize("row", SMOOTH.values(), ids=SMOOTH)
+def test_a_row_states_true_facts(row):
+    orders = [1.5] * len(row.parameters)
+    tree = Formula(f"{row.name}({''.join(f'{order},' for order in orders)}x)").scalar()
+
+    def truth(x):
+        return getattr(mpmath, row.name)(*orders, x)
+
+    places = [x for x in PLACES if row.domain is None or row.domain.low < x < row.domain.high]
+    values = [float(truth(x)) for x in places]
+    assert raw_values(tree, {"x1": np.array(places)}) == pytest.approx(values, rel=1e-13)
+    assert [float(ball(tree, {"x1": to_value(x)})) for x in places] == pytest.approx(values, rel=1e-12)
+    assert row.range.low <= min(values) and max(values) <= row.range.high
+    if row.derivative:
+        slopes = raw_values(derivative(tree, "x1"), {"x1": np.array(places)})
+        assert slopes == pytest.approx([float(mpmath.diff(truth, x)) for x in places], rel=1e-10)
+    assert not row.trend or (np.diff(values) * row.trend > 0).all()
+    assert not row.parity or [float(truth(-x)) * row.parity for x in places] == pytest.approx(values)
+    assert not row.exact or truth(row.exact[0]) == row.exact[1]
