@@ -1,7 +1,6 @@
 """Writes api.md from the public modules' lists of names: `uv run python docs/make_api.py`."""
 
 import ast
-import inspect
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import groupby
@@ -69,10 +68,11 @@ def _entry(module: str, name: str) -> tuple[str, str]:
     """A name may be defined in the module, imported into it, or a module itself."""
     if name in (entries := _entries(module)):
         return entries[name]
-    if inspect.ismodule(value := getattr(import_module(module), name)):
-        names = ", ".join(f"`{inner}`" for inner in _own_names(value.__name__))
-        return name, f"A module. {_summary(_source(value.__name__)[0])} Has {names}."
-    return _entries(value.__module__)[name]
+    for node in _source(module)[0].body:
+        if isinstance(node, ast.ImportFrom) and name in (alias.name for alias in node.names):
+            return _entry(str(node.module), name)
+    names = ", ".join(f"`{inner}`" for inner in _own_names(f"{module}.{name}"))
+    return name, f"A module. {_summary(_source(f'{module}.{name}')[0])} Has {names}."
 
 
 def _own_names(module: str) -> list[str]:

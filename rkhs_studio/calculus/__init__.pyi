@@ -1,126 +1,136 @@
 from .algebra.convergence import converges as converges
-from .algebra.defined import cannot_jump as cannot_jump
-from .algebra.defined import is_defined as is_defined
-from .algebra.display import is_short as is_short
-from .algebra.display import said_of as said_of
-from .algebra.display import shown as shown
+from .algebra.defined import cannot_jump as cannot_jump, is_defined as is_defined
+from .algebra.display import is_short as is_short, said_of as said_of, shown as shown
 from .algebra.division import cancelled as cancelled
-from .algebra.factoring import factors as factors
-from .algebra.factoring import is_identical as is_identical
-from .algebra.factoring import together as together
-from .algebra.form import FORM_ONE as FORM_ONE
-from .algebra.form import FORM_PI as FORM_PI
-from .algebra.form import FORM_ZERO as FORM_ZERO
-from .algebra.form import HALF as HALF
-from .algebra.form import Atom as Atom
-from .algebra.form import Form as Form
-from .algebra.form import Monomial as Monomial
-from .algebra.form import Rational as Rational
-from .algebra.form import constant as constant
-from .algebra.form import exponent_of as exponent_of
-from .algebra.form import term as term
-from .algebra.form import total as total
-from .algebra.form import variable as variable
-from .algebra.functions import exponential as exponential
-from .algebra.functions import logarithm as logarithm
-from .algebra.functions import power as power
-from .algebra.normal import differentiated as differentiated
-from .algebra.normal import index_axis as index_axis
-from .algebra.normal import normal as normal
-from .algebra.normal import on_diagonal as on_diagonal
-from .algebra.normal import substituted as substituted
-from .algebra.normal import swapped as swapped
-from .algebra.normal import tree_signs as tree_signs
+from .algebra.factoring import factors as factors, is_identical as is_identical, together as together
+from .algebra.form import (
+    FORM_ONE as FORM_ONE,
+    FORM_PI as FORM_PI,
+    FORM_ZERO as FORM_ZERO,
+    HALF as HALF,
+    Atom as Atom,
+    Form as Form,
+    Monomial as Monomial,
+    Rational as Rational,
+    constant as constant,
+    exponent_of as exponent_of,
+    term as term,
+    total as total,
+    variable as variable,
+)
+from .algebra.functions import exponential as exponential, logarithm as logarithm, power as power
+from .algebra.normal import (
+    differentiated as differentiated,
+    index_axis as index_axis,
+    normal as normal,
+    on_diagonal as on_diagonal,
+    substituted as substituted,
+    swapped as swapped,
+    tree_signs as tree_signs,
+)
 from .algebra.polynomial import is_polynomial as is_polynomial
-from .algebra.profiles import T as T
-from .algebra.profiles import coordinates_of as coordinates_of
-from .algebra.profiles import dot_product as dot_product
-from .algebra.profiles import dot_profile as dot_profile
-from .algebra.profiles import radial_profile as radial_profile
+from .algebra.profiles import (
+    T as T,
+    coordinates_of as coordinates_of,
+    dot_product as dot_product,
+    dot_profile as dot_profile,
+    radial_profile as radial_profile,
+)
 from .algebra.ranges import range_of as range_of
-from .algebra.region import ANYWHERE as ANYWHERE
-from .algebra.region import LINE as LINE
-from .algebra.region import MINUS_INFINITY as MINUS_INFINITY
-from .algebra.region import FeasibleSet as FeasibleSet
-from .algebra.region import interior as interior
-from .algebra.region import interval as interval
-from .algebra.region import region_of as region_of
-from .algebra.region import side_of as side_of
-from .algebra.region import whole_space as whole_space
-from .algebra.separable import Expansion as Expansion
-from .algebra.separable import additive as additive
-from .algebra.separable import by_side as by_side
-from .algebra.separable import on_side as on_side
-from .algebra.separable import separated as separated
-from .algebra.separable import squares as squares
-from .algebra.signs import ANY as ANY
-from .algebra.signs import NEGATIVE as NEGATIVE
-from .algebra.signs import NONNEGATIVE as NONNEGATIVE
-from .algebra.signs import NONPOSITIVE as NONPOSITIVE
-from .algebra.signs import POSITIVE as POSITIVE
-from .algebra.signs import ZERO_SIGN as ZERO_SIGN
-from .algebra.signs import Signs as Signs
-from .algebra.signs import is_nonnegative as is_nonnegative
-from .algebra.signs import is_nonzero as is_nonzero
-from .algebra.signs import is_positive as is_positive
-from .algebra.signs import is_whole as is_whole
-from .algebra.signs import of_product as of_product
-from .algebra.signs import of_sum as of_sum
-from .algebra.signs import weak_sign as weak_sign
+from .algebra.region import (
+    ANYWHERE as ANYWHERE,
+    LINE as LINE,
+    MINUS_INFINITY as MINUS_INFINITY,
+    FeasibleSet as FeasibleSet,
+    interior as interior,
+    interval as interval,
+    region_of as region_of,
+    side_of as side_of,
+    whole_space as whole_space,
+)
+from .algebra.separable import (
+    Expansion as Expansion,
+    additive as additive,
+    by_side as by_side,
+    on_side as on_side,
+    separated as separated,
+    squares as squares,
+)
+from .algebra.signs import (
+    ANY as ANY,
+    NEGATIVE as NEGATIVE,
+    NONNEGATIVE as NONNEGATIVE,
+    NONPOSITIVE as NONPOSITIVE,
+    POSITIVE as POSITIVE,
+    ZERO_SIGN as ZERO_SIGN,
+    Signs as Signs,
+    is_nonnegative as is_nonnegative,
+    is_nonzero as is_nonzero,
+    is_positive as is_positive,
+    is_whole as is_whole,
+    of_product as of_product,
+    of_sum as of_sum,
+    weak_sign as weak_sign,
+)
 from .algebra.writing import to_tree as to_tree
-from .analyticity import is_analytic as is_analytic
-from .analyticity import is_lipschitz as is_lipschitz
-from .analyticity import is_truth as is_truth
-from .answer import Answer as Answer
-from .answer import all_of as all_of
-from .answer import unknown as unknown
-from .answer import within as within
-from .asymptotics.expand import Approach as Approach
-from .asymptotics.expand import from_expansion as from_expansion
-from .asymptotics.expand import is_square_integrable as is_square_integrable
-from .asymptotics.expand import limit as limit
-from .asymptotics.scales import LEVELS as LEVELS
-from .asymptotics.scales import LINEAR as LINEAR
-from .asymptotics.scales import Scale as Scale
-from .asymptotics.scales import ball_of as ball_of
-from .asymptotics.scales import growth as growth
-from .asymptotics.scales import is_integrable as is_integrable
-from .asymptotics.scales import parts_of as parts_of
-from .asymptotics.scales import sign_of as sign_of
+from .analyticity import is_analytic as is_analytic, is_lipschitz as is_lipschitz, is_truth as is_truth
+from .answer import Answer as Answer, all_of as all_of, unknown as unknown, within as within
+from .asymptotics.expand import (
+    Approach as Approach,
+    from_expansion as from_expansion,
+    is_square_integrable as is_square_integrable,
+    limit as limit,
+)
+from .asymptotics.scales import (
+    LEVELS as LEVELS,
+    LINEAR as LINEAR,
+    Scale as Scale,
+    ball_of as ball_of,
+    growth as growth,
+    is_integrable as is_integrable,
+    parts_of as parts_of,
+    sign_of as sign_of,
+)
 from .asymptotics.series import Series as Series
-from .budget import SECOND as SECOND
-from .budget import Intractable as Intractable
-from .budget import OutOfBudget as OutOfBudget
-from .budget import Undefined as Undefined
-from .budget import metered as metered
-from .budget import spend as spend
-from .budget import step_limit as step_limit
-from .continuity import is_continuous as is_continuous
-from .continuity import is_jump_free as is_jump_free
-from .domain_parser import MAX_DIMENSION as MAX_DIMENSION
-from .domain_parser import parse_domain as parse_domain
-from .limits import is_eventually_bounded_below as is_eventually_bounded_below
-from .limits import on_tail as on_tail
-from .limits import tends_to_infinity as tends_to_infinity
-from .monotonicity import integrated as integrated
-from .monotonicity import is_increasing as is_increasing
-from .monotonicity import is_injective as is_injective
-from .monotonicity import is_nondecreasing as is_nondecreasing
-from .monotonicity import slope as slope
-from .pieces import Discontinuity as Discontinuity
-from .pieces import break_places as break_places
-from .pieces import discontinuity_at as discontinuity_at
-from .pieces import first_discontinuity as first_discontinuity
-from .pieces import nth_derivative as nth_derivative
-from .pieces import pieces_of as pieces_of
-from .pieces import scanned as scanned
-from .pieces import toward as toward
-from .points import are_distinct as are_distinct
-from .points import at_points as at_points
-from .points import is_in_domain as is_in_domain
-from .points import point_latex as point_latex
-from .points import simplified as simplified
-from .steps import Conditions as Conditions
-from .steps import Step as Step
-from .steps import in_order as in_order
+from .budget import (
+    SECOND as SECOND,
+    Intractable as Intractable,
+    OutOfBudget as OutOfBudget,
+    Undefined as Undefined,
+    metered as metered,
+    spend as spend,
+    step_limit as step_limit,
+)
+from .continuity import is_continuous as is_continuous, is_jump_free as is_jump_free
+from .domain_parser import MAX_DIMENSION as MAX_DIMENSION, parse_domain as parse_domain
+from .limits import (
+    is_eventually_bounded_below as is_eventually_bounded_below,
+    on_tail as on_tail,
+    tends_to_infinity as tends_to_infinity,
+)
+from .monotonicity import (
+    integrated as integrated,
+    is_increasing as is_increasing,
+    is_injective as is_injective,
+    is_nondecreasing as is_nondecreasing,
+    slope as slope,
+)
+from .pieces import (
+    Discontinuity as Discontinuity,
+    break_places as break_places,
+    discontinuity_at as discontinuity_at,
+    first_discontinuity as first_discontinuity,
+    nth_derivative as nth_derivative,
+    pieces_of as pieces_of,
+    scanned as scanned,
+    toward as toward,
+)
+from .points import (
+    are_distinct as are_distinct,
+    at_points as at_points,
+    is_in_domain as is_in_domain,
+    point_latex as point_latex,
+    simplified as simplified,
+)
+from .steps import Conditions as Conditions, Step as Step, in_order as in_order
 from .zeros import exact_zero as exact_zero

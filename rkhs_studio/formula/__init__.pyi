@@ -1,75 +1,80 @@
 from .core import Formula as Formula
 from .differentiation import derivative as derivative
-from .domains import Axis as Axis
-from .domains import Box as Box
-from .domains import Domain as Domain
-from .domains import FiniteSet as FiniteSet
-from .domains import Point as Point
-from .domains import Round as Round
-from .domains import value_of as value_of
+from .domains import (
+    Axis as Axis,
+    Box as Box,
+    Domain as Domain,
+    FiniteSet as FiniteSet,
+    Point as Point,
+    Round as Round,
+    value_of as value_of,
+)
 from .enclosures import balls as balls
-from .enclosures.arrays import as_array as as_array
-from .enclosures.arrays import as_balls as as_balls
-from .enclosures.arrays import as_floats as as_floats
-from .enclosures.arrays import as_matrix as as_matrix
-from .enclosures.arrays import ball_gram as ball_gram
-from .enclosures.arrays import ball_values as ball_values
-from .enclosures.arrays import is_affordable as is_affordable
-from .enclosures.arrays import midpoints as midpoints
-from .enclosures.arrays import point_balls as point_balls
-from .enclosures.balls import Value as Value
-from .enclosures.balls import ball as ball
-from .enclosures.balls import to_ball as to_ball
-from .enclosures.balls import to_fraction as to_fraction
-from .enclosures.balls import to_value as to_value
+from .enclosures.arrays import (
+    as_array as as_array,
+    as_balls as as_balls,
+    as_floats as as_floats,
+    as_matrix as as_matrix,
+    ball_gram as ball_gram,
+    ball_values as ball_values,
+    is_affordable as is_affordable,
+    midpoints as midpoints,
+    point_balls as point_balls,
+)
+from .enclosures.balls import (
+    Value as Value,
+    ball as ball,
+    to_ball as to_ball,
+    to_fraction as to_fraction,
+    to_value as to_value,
+)
 from .enclosures.envelopes import Envelopes as Envelopes
 from .enclosures.intervals import bounds as bounds
 from .enclosures.precision import working_precision as working_precision
 from .enclosures.series import taylor as taylor
-from .floats import coordinates as coordinates
-from .floats import float_gram as float_gram
-from .floats import pair_coordinates as pair_coordinates
-from .floats import raw_values as raw_values
-from .floats import to_float as to_float
+from .floats import (
+    coordinates as coordinates,
+    float_gram as float_gram,
+    pair_coordinates as pair_coordinates,
+    raw_values as raw_values,
+    to_float as to_float,
+)
 from .functions import MONOTONE as MONOTONE
-from .limits import can_cancel as can_cancel
-from .limits import finite_values as finite_values
-from .limits import simplest as simplest
-from .notation import latex as latex
-from .notation import tex as tex
+from .limits import can_cancel as can_cancel, finite_values as finite_values, simplest as simplest
+from .notation import latex as latex, tex as tex
 from .quadrature import smooth_pieces as smooth_pieces
 from .scalars import COORDINATE as COORDINATE
-from .shape import DOT as DOT
-from .shape import SQUARED_DISTANCE as SQUARED_DISTANCE
-from .shape import less_its_constant as less_its_constant
-from .shape import linear_coefficient as linear_coefficient
-from .shape import with_products as with_products
+from .shape import (
+    DOT as DOT,
+    SQUARED_DISTANCE as SQUARED_DISTANCE,
+    less_its_constant as less_its_constant,
+    linear_coefficient as linear_coefficient,
+    with_products as with_products,
+)
 from .sliders import slider_settings as slider_settings
-from .span import EVERYTHING as EVERYTHING
-from .span import Span as Span
-from .structure import has_bound as has_bound
-from .structure import tree_factors as tree_factors
-from .structure import tree_terms as tree_terms
-from .text import plain_text as plain_text
-from .text import point_text as point_text
-from .tree import COMPARISONS as COMPARISONS
-from .tree import INFINITY as INFINITY
-from .tree import ONE as ONE
-from .tree import PI as PI
-from .tree import TWO as TWO
-from .tree import ZERO as ZERO
-from .tree import Bound as Bound
-from .tree import Call as Call
-from .tree import Named as Named
-from .tree import Node as Node
-from .tree import Number as Number
-from .tree import Symbol as Symbol
-from .tree import call as call
-from .tree import children as children
-from .tree import minus as minus
-from .tree import number as number
-from .tree import rebuild as rebuild
-from .tree import substitute as substitute
-from .tree import switches as switches
-from .tree import variables as variables
-from .tree import walk as walk
+from .span import EVERYTHING as EVERYTHING, Span as Span
+from .structure import has_bound as has_bound, tree_factors as tree_factors, tree_terms as tree_terms
+from .text import plain_text as plain_text, point_text as point_text
+from .tree import (
+    COMPARISONS as COMPARISONS,
+    INFINITY as INFINITY,
+    ONE as ONE,
+    PI as PI,
+    TWO as TWO,
+    ZERO as ZERO,
+    Bound as Bound,
+    Call as Call,
+    Named as Named,
+    Node as Node,
+    Number as Number,
+    Symbol as Symbol,
+    call as call,
+    children as children,
+    minus as minus,
+    number as number,
+    rebuild as rebuild,
+    substitute as substitute,
+    switches as switches,
+    variables as variables,
+    walk as walk,
+)

@@ -4,9 +4,6 @@ from typing import Any
 
 import numpy as np
 
-#: Below this the Bessel function can overflow, and the profile is taken for 1.
-_AT_ZERO = _AT_ZERO
-
 #: Below this the Bessel function can overflow, and Matérn's profile is taken for 1.
 _AT_ZERO = 1e-140
 

@@ -1,78 +1,85 @@
 from .distances import SquaredDistances as SquaredDistances
 from .gram import Gram as Gram
-from .kernel import Kernel as Kernel
-from .kernel import naming_rows as naming_rows
-from .landmarks import Landmarks as Landmarks
-from .landmarks import low_rank as low_rank
-from .landmarks import squared_lengths as squared_lengths
+from .kernel import Kernel as Kernel, naming_rows as naming_rows
+from .landmarks import Landmarks as Landmarks, low_rank as low_rank, squared_lengths as squared_lengths
 from .psd.rules.differences import LOEWNER as LOEWNER
-from .psd.rules.prover import is_symmetric as is_symmetric
-from .psd.rules.prover import psd_fact as psd_fact
+from .psd.rules.prover import is_symmetric as is_symmetric, psd_fact as psd_fact
 from .psd.rules.screening import is_plainly_indefinite as is_plainly_indefinite
-from .psd.status import Decision as Decision
-from .psd.status import decide as decide
-from .psd.status import is_psd as is_psd
-from .psd.status import is_psd_on as is_psd_on
-from .psd.status import prove as prove
-from .psd.status import require_psd as require_psd
-from .psd.status import require_psd_on as require_psd_on
-from .psd.witness.certificate import Asymmetry as Asymmetry
-from .psd.witness.certificate import Witness as Witness
-from .psd.witness.certificate import certified as certified
-from .psd.witness.certificate import certified_asymmetry as certified_asymmetry
-from .psd.witness.elimination import Inertia as Inertia
-from .psd.witness.elimination import eliminate as eliminate
+from .psd.status import (
+    Decision as Decision,
+    decide as decide,
+    is_psd as is_psd,
+    is_psd_on as is_psd_on,
+    prove as prove,
+    require_psd as require_psd,
+    require_psd_on as require_psd_on,
+)
+from .psd.witness.certificate import (
+    Asymmetry as Asymmetry,
+    Witness as Witness,
+    certified as certified,
+    certified_asymmetry as certified_asymmetry,
+)
+from .psd.witness.elimination import Inertia as Inertia, eliminate as eliminate
 from .psd.witness.precise import exact_inertia as exact_inertia
 from .psd.witness.search import WitnessSearch as WitnessSearch
-from .psd.witness.shrink import EPSILON as EPSILON
-from .psd.witness.shrink import small_witnesses as small_witnesses
-from .psd.witness.shrink import unit_scales as unit_scales
-from .psd.witness.shrink import whole_multiples as whole_multiples
-from .referee.approximation import ErrorAtLeast as ErrorAtLeast
-from .referee.approximation import ErrorAtMost as ErrorAtMost
-from .referee.approximation import Polynomial as Polynomial
-from .referee.definiteness import Semidefinite as Semidefinite
-from .referee.definiteness import SingularGram as SingularGram
-from .referee.evaluation import constant_sign as constant_sign
-from .referee.evaluation import precisions_for as precisions_for
-from .referee.evaluation import rational_gram as rational_gram
-from .referee.evaluation import settled_sign as settled_sign
-from .referee.evaluation import value_at as value_at
-from .referee.figures import figure as figure
-from .referee.figures import lower_figure as lower_figure
-from .referee.figures import upper_figure as upper_figure
-from .referee.functions import AboveChord as AboveChord
-from .referee.functions import BoundedAbove as BoundedAbove
-from .referee.functions import Continuous as Continuous
-from .referee.functions import Convex as Convex
-from .referee.functions import Descent as Descent
-from .referee.functions import Discontinuous as Discontinuous
-from .referee.functions import Rising as Rising
-from .referee.functions import TendsToInfinity as TendsToInfinity
-from .referee.functions import float_values as float_values
-from .referee.gate import Check as Check
-from .referee.gate import Claim as Claim
-from .referee.gate import judge as judge
-from .referee.gate import objection_to as objection_to
-from .referee.matrices import EXAMINED_ROWS as EXAMINED_ROWS
-from .referee.matrices import NegativeDirection as NegativeDirection
-from .referee.matrices import SemidefiniteBlock as SemidefiniteBlock
-from .referee.matrices import UnequalEntries as UnequalEntries
-from .referee.matrices import form_of as form_of
-from .referee.membership import Divergence as Divergence
-from .referee.membership import InfiniteFockNorm as InfiniteFockNorm
-from .referee.membership import InterpolationBound as InterpolationBound
-from .referee.membership import MissingPower as MissingPower
-from .referee.membership import NoPolynomial as NoPolynomial
-from .referee.membership import NoTaylorSeries as NoTaylorSeries
-from .referee.membership import NullCoefficient as NullCoefficient
-from .referee.membership import NullCombination as NullCombination
-from .referee.membership import PartialSums as PartialSums
-from .referee.membership import Singularity as Singularity
-from .referee.universality import DependentSections as DependentSections
-from .referee.universality import Dimension as Dimension
-from .referee.universality import GaussianRemainder as GaussianRemainder
-from .referee.universality import IndependentSections as IndependentSections
-from .referee.universality import SectionDistance as SectionDistance
-from .referee.universality import SignChange as SignChange
+from .psd.witness.shrink import (
+    EPSILON as EPSILON,
+    small_witnesses as small_witnesses,
+    unit_scales as unit_scales,
+    whole_multiples as whole_multiples,
+)
+from .referee.approximation import (
+    ErrorAtLeast as ErrorAtLeast,
+    ErrorAtMost as ErrorAtMost,
+    Polynomial as Polynomial,
+)
+from .referee.definiteness import Semidefinite as Semidefinite, SingularGram as SingularGram
+from .referee.evaluation import (
+    constant_sign as constant_sign,
+    precisions_for as precisions_for,
+    rational_gram as rational_gram,
+    settled_sign as settled_sign,
+    value_at as value_at,
+)
+from .referee.figures import figure as figure, lower_figure as lower_figure, upper_figure as upper_figure
+from .referee.functions import (
+    AboveChord as AboveChord,
+    BoundedAbove as BoundedAbove,
+    Continuous as Continuous,
+    Convex as Convex,
+    Descent as Descent,
+    Discontinuous as Discontinuous,
+    Rising as Rising,
+    TendsToInfinity as TendsToInfinity,
+    float_values as float_values,
+)
+from .referee.gate import Check as Check, Claim as Claim, judge as judge, objection_to as objection_to
+from .referee.matrices import (
+    EXAMINED_ROWS as EXAMINED_ROWS,
+    NegativeDirection as NegativeDirection,
+    SemidefiniteBlock as SemidefiniteBlock,
+    UnequalEntries as UnequalEntries,
+    form_of as form_of,
+)
+from .referee.membership import (
+    Divergence as Divergence,
+    InfiniteFockNorm as InfiniteFockNorm,
+    InterpolationBound as InterpolationBound,
+    MissingPower as MissingPower,
+    NoPolynomial as NoPolynomial,
+    NoTaylorSeries as NoTaylorSeries,
+    NullCoefficient as NullCoefficient,
+    NullCombination as NullCombination,
+    PartialSums as PartialSums,
+    Singularity as Singularity,
+)
+from .referee.universality import (
+    DependentSections as DependentSections,
+    Dimension as Dimension,
+    GaussianRemainder as GaussianRemainder,
+    IndependentSections as IndependentSections,
+    SectionDistance as SectionDistance,
+    SignChange as SignChange,
+)
 from .width import median_distance as median_distance

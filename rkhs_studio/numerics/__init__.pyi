@@ -1,38 +1,36 @@
-from .chebyshev import ChebyshevSeries as ChebyshevSeries
-from .chebyshev import chebyshev_points as chebyshev_points
-from .conic import Cone as Cone
-from .conic import solve_conic as solve_conic
-from .eigen import Eigenpairs as Eigenpairs
-from .eigen import dense_eigenpairs as dense_eigenpairs
-from .eigen import leading_eigenpairs as leading_eigenpairs
-from .eigen import with_fixed_signs as with_fixed_signs
-from .enclosure import proved_lower as proved_lower
-from .enclosure import proved_upper as proved_upper
-from .lowrank import LowRank as LowRank
-from .lowrank import pivoted_cholesky as pivoted_cholesky
-from .maxima import Univariate as Univariate
-from .maxima import box_peaks as box_peaks
-from .maxima import peaks as peaks
-from .maxima import sup_norm as sup_norm
-from .memory import fits_in_memory as fits_in_memory
-from .memory import require_memory as require_memory
-from .narrow import Cells as Cells
-from .narrow import steep_parts as steep_parts
-from .remez import BestPolynomial as BestPolynomial
-from .remez import minimax as minimax
-from .sampling import canonical_order as canonical_order
-from .sampling import lattice as lattice
-from .sampling import row_keys as row_keys
-from .sampling import sample_rows as sample_rows
-from .sampling import subsample as subsample
-from .smoothness import breakpoints as breakpoints
-from .smoothness import discontinuity as discontinuity
-from .smoothness import inner_parts as inner_parts
-from .smoothness import require_continuous as require_continuous
-from .smoothness import resolving_grid as resolving_grid
-from .smoothness import zeros as zeros
+from .chebyshev import ChebyshevSeries as ChebyshevSeries, chebyshev_points as chebyshev_points
+from .conic import Cone as Cone, solve_conic as solve_conic
+from .eigen import (
+    Eigenpairs as Eigenpairs,
+    dense_eigenpairs as dense_eigenpairs,
+    leading_eigenpairs as leading_eigenpairs,
+    with_fixed_signs as with_fixed_signs,
+)
+from .enclosure import proved_lower as proved_lower, proved_upper as proved_upper
+from .lowrank import LowRank as LowRank, pivoted_cholesky as pivoted_cholesky
+from .maxima import Univariate as Univariate, box_peaks as box_peaks, peaks as peaks, sup_norm as sup_norm
+from .memory import fits_in_memory as fits_in_memory, require_memory as require_memory
+from .narrow import Cells as Cells, steep_parts as steep_parts
+from .remez import BestPolynomial as BestPolynomial, minimax as minimax
+from .sampling import (
+    canonical_order as canonical_order,
+    lattice as lattice,
+    row_keys as row_keys,
+    sample_rows as sample_rows,
+    subsample as subsample,
+)
+from .smoothness import (
+    breakpoints as breakpoints,
+    discontinuity as discontinuity,
+    inner_parts as inner_parts,
+    require_continuous as require_continuous,
+    resolving_grid as resolving_grid,
+    zeros as zeros,
+)
 from .symmetric import SymmetricTiles as SymmetricTiles
-from .threads import CORES as CORES
-from .threads import in_parallel as in_parallel
-from .threads import single_blas_thread as single_blas_thread
-from .threads import strips as strips
+from .threads import (
+    CORES as CORES,
+    in_parallel as in_parallel,
+    single_blas_thread as single_blas_thread,
+    strips as strips,
+)

@@ -1,47 +1,51 @@
-from .conformance import check_kernel as check_kernel
-from .conformance import check_topic as check_topic
-from .experiment import AnyDomain as AnyDomain
-from .experiment import DataKernel as DataKernel
-from .experiment import DomainKernel as DomainKernel
-from .experiment import Experiment as Experiment
-from .experiment import Function as Function
-from .experiment import Interval as Interval
-from .experiment import Shown as Shown
-from .experiment import formula_in as formula_in
-from .experiment import from_text as from_text
-from .experiment import param as param
-from .grids import Grid as Grid
-from .grids import drag_step as drag_step
-from .grids import padded as padded
-from .hooks import NamedKernel as NamedKernel
-from .hooks import Topic as Topic
-from .hooks import entries_of as entries_of
-from .hooks import hookimpl as hookimpl
-from .marks import Band as Band
-from .marks import Bars as Bars
-from .marks import Color as Color
-from .marks import Curve as Curve
-from .marks import Handle as Handle
-from .marks import Image as Image
-from .marks import Label as Label
-from .marks import Mark as Mark
-from .marks import Marker as Marker
-from .marks import Plot as Plot
-from .marks import Points as Points
-from .marks import Range as Range
-from .marks import Region as Region
-from .marks import Rule as Rule
-from .marks import Style as Style
-from .marks import X as X
-from .marks import Y as Y
-from .primitives import MAX_GROUPS as MAX_GROUPS
-from .primitives import distinct as distinct
-from .result import Result as Result
-from .result import Tone as Tone
-from .result import Verdict as Verdict
+from .conformance import check_kernel as check_kernel, check_topic as check_topic
+from .experiment import (
+    AnyDomain as AnyDomain,
+    DataKernel as DataKernel,
+    DomainKernel as DomainKernel,
+    Experiment as Experiment,
+    Function as Function,
+    Interval as Interval,
+    Shown as Shown,
+    formula_in as formula_in,
+    from_text as from_text,
+    param as param,
+)
+from .grids import Grid as Grid, drag_step as drag_step, padded as padded
+from .hooks import (
+    Entry as Entry,
+    NamedKernel as NamedKernel,
+    Topic as Topic,
+    entries_of as entries_of,
+    hookimpl as hookimpl,
+)
+from .marks import (
+    Band as Band,
+    Bars as Bars,
+    Color as Color,
+    Contours as Contours,
+    Curve as Curve,
+    Handle as Handle,
+    Image as Image,
+    Label as Label,
+    Mark as Mark,
+    Marker as Marker,
+    Plot as Plot,
+    Points as Points,
+    Range as Range,
+    Region as Region,
+    Rule as Rule,
+    Style as Style,
+    X as X,
+    Y as Y,
+)
+from .primitives import MAX_GROUPS as MAX_GROUPS, distinct as distinct
+from .result import Result as Result, Tone as Tone, Verdict as Verdict
 from .table import TableSource as TableSource
-from .tabular import Column as Column
-from .tabular import Columns as Columns
-from .tabular import Data as Data
-from .tabular import ReadsTable as ReadsTable
-from .tabular import UsesColumns as UsesColumns
+from .tabular import (
+    Column as Column,
+    Columns as Columns,
+    Data as Data,
+    ReadsTable as ReadsTable,
+    UsesColumns as UsesColumns,
+)

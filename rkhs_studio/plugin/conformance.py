@@ -58,7 +58,7 @@ def check_experiment(name: str) -> None:
         f"{name} does not repeat its result."
     )
     with TemporaryDirectory() as folder:
-        rk.Result(result).export(folder, "png", dpi=40)
+        rk.run(name).export(folder, "png", dpi=40)
     for plot in result.plots.values():
         for handle in [mark for mark in plot.marks if isinstance(mark, Handle)][:2]:
             compute(name, handle.edits(handle.x or 0, handle.y or 0))

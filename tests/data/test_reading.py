@@ -4,13 +4,11 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_array_equal
 
 from rkhs_studio import InputError
-from rkhs_studio.data import regular
-from rkhs_studio.data import text as text_reader
+from rkhs_studio.data import regular, text as text_reader
 from rkhs_studio.data.features import select
 from rkhs_studio.data.held import HeldFile
 from rkhs_studio.data.layout import Options

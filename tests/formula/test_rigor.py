@@ -7,8 +7,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 from flint import arb
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import assume, given, settings, strategies as st
 
 from rkhs_studio import InputError
 from rkhs_studio.calculus.domain_parser import parse_domain

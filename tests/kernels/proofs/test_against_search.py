@@ -3,8 +3,7 @@
 import re
 
 import mpmath as mp
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
+from hypothesis import Phase, given, settings, strategies as st
 
 from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.errors import InputError

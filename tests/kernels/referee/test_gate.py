@@ -5,8 +5,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 from flint import arb
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import rkhs_studio as rk
 from rkhs_studio.calculus.answer import Answer

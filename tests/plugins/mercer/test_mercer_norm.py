@@ -2,8 +2,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 import ziamath
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
 

@@ -63,8 +63,7 @@ from rkhs_studio.formula import (
     plain_text,
     working_precision,
 )
-from rkhs_studio.kernels import InterpolationBound, Kernel, value_at
-from rkhs_studio.kernels import is_psd as is_psd_kernel
+from rkhs_studio.kernels import InterpolationBound, Kernel, is_psd as is_psd_kernel, value_at
 
 Rule = Callable[[Question], Membership | None]
 
