@@ -27,5 +27,6 @@ def cached(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
 
 
 def clear_caches() -> None:
+    """Empties them all."""
     for clear in _clearers:
         clear()

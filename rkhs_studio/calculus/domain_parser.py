@@ -71,6 +71,7 @@ def _lark() -> Lark:
 
 @cached(64)
 def parse_domain(text: str) -> Domain:
+    """The domain that a user typed, such as [0,1]^2. Bad text raises `InputError`."""
     check_length(text)
     try:
         return replace(_Builder(text).transform(_lark().parse(text)), text=text.strip())

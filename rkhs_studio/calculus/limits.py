@@ -26,6 +26,7 @@ def tends_to_infinity(node: Node) -> Answer:
 
 
 def is_eventually_bounded_below(node: Node) -> Answer:
+    """Whether a formula in one variable has a lower bound for all large values of it."""
     way = divergence(node)
     is_floored = way in (0, 1) or on_tail(node).low > -math.inf
     return Answer(said_of(node, ANYWHERE, "is bounded below far out"), is_floored, way == -1)

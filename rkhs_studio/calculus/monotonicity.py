@@ -36,10 +36,12 @@ _TRIALS = (Fraction(3, 7), Fraction(11, 13))
 
 
 def is_nondecreasing(node: Node, name: str, region: FeasibleSet) -> Answer:
+    """Whether the formula never falls as the named variable rises."""
     return Answer(said_of(node, region, "is nondecreasing"), trend(node, name, region) <= NONNEGATIVE)
 
 
 def is_increasing(node: Node, name: str, region: FeasibleSet) -> Answer:
+    """Whether the formula rises strictly with the named variable."""
     return Answer(said_of(node, region, "is strictly increasing"), trend(node, name, region) == POSITIVE)
 
 

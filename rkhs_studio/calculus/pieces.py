@@ -43,6 +43,7 @@ class Discontinuity:
 
 @cached(64)
 def nth_derivative(node: Node, order: int) -> Node:
+    """The derivative of this order by x1."""
     return derivative(nth_derivative(node, order - 1), "x1") if order else node
 
 

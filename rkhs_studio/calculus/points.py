@@ -16,6 +16,7 @@ from rkhs_studio.words import tuple_text
 
 
 def point_latex(point: Point) -> str:
+    """An exact point as LaTeX."""
     return tuple_text(list(map(latex, point)), r"\dots")
 
 
@@ -32,10 +33,13 @@ def are_equal(first: Point, second: Point) -> Answer:
 
 
 def are_distinct(first: Point, second: Point) -> Answer:
+    """Whether two exact points differ."""
     return are_equal(first, second).opposite(lambda: rf"${point_latex(first)} \ne {point_latex(second)}$")
 
 
 def is_in_domain(point: Point, domain: Domain) -> Answer:
+    """Whether an exact point lies in the domain."""
+
     def statement() -> str:
         return f"${point_latex(point)}$ is in the domain"
 

@@ -47,6 +47,7 @@ def is_missing(cell: str) -> bool:
 
 @cached(4096)
 def read_number(cell: str) -> Reading:
+    """What a cell means with a decimal point, and with a decimal comma."""
     if _PLAIN.fullmatch(cell):
         return Reading(float(cell), float(cell))
     cell = cell.translate(_FULL_WIDTH)

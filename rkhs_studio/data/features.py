@@ -121,6 +121,7 @@ def select(
     required: Mapping[str, Any],
     optional: Mapping[str, Any],
 ) -> Features:
+    """The table's rows as points. `required` and `optional` columns are kept apart from the features."""
     extras = {
         key: _extra(table, key, value) for key, value in {**required, **optional}.items() if value is not None
     }

@@ -28,6 +28,7 @@ Point = tuple[Node, ...]
 
 
 def value_of(node: Node) -> float:
+    """A constant as a float."""
     return float(raw_values(node, {}))
 
 

@@ -51,6 +51,7 @@ _CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
 
 
 def to_float(value: Fraction) -> float:
+    """The nearest float."""
     try:
         return float(value)
     except OverflowError:

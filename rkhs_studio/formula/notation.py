@@ -19,6 +19,7 @@ _COMMANDS |= {name: row.latex for name, row in SMOOTH.items() if row.latex}
 
 
 def latex(node: Node) -> str:
+    """The tree as LaTeX."""
     return _set(node)[0]
 
 

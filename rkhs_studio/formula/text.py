@@ -10,6 +10,7 @@ _OPERATORS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "
 
 
 def plain_text(node: Node) -> str:
+    """The tree as a user would type it."""
     match node:
         case Number(value):
             is_long = value.denominator > 1000 or abs(value) >= 10**16

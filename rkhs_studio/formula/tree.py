@@ -85,6 +85,7 @@ def call(name: str, *args: Node) -> Node:
 
 
 def minus(left: Node, right: Node) -> Node:
+    """The tree of the difference."""
     return call("add", left, call("neg", right))
 
 
@@ -96,6 +97,7 @@ def distance_from(end: Fraction, side: int, node: Node) -> Node:
 
 
 def children(node: Node) -> tuple[Node, ...]:
+    """The node's direct parts."""
     match node:
         case Call():
             return node.args

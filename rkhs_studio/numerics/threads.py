@@ -33,6 +33,7 @@ def single_blas_thread() -> Iterator[None]:
 
 
 def strips(length: int, step: int) -> list[slice]:
+    """Slices of `step` items that cover a length."""
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 

@@ -74,6 +74,7 @@ def with_sentences(steps: Sequence[Step]) -> Iterator[tuple[Step, str]]:
 
 
 def steps_html(steps: Sequence[Step], math: MathWriter = inline_svg) -> str:
+    """A derivation as a numbered list."""
     items = (
         f"<li><b>{escape(step.rule)}.</b> {sentence_html(sentence, math)}"
         f"{math(step.formula, True) if step.formula else ''}</li>"

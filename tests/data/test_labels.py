@@ -14,7 +14,7 @@ def table(header):
 @pytest.mark.parametrize(
     ("header", "wanted", "name"),
     [
-        ("diagnosis,a,cylinders,y", "any", "diagnosis"),
+        ("outcome,a,cylinders,y", "any", "outcome"),
         ("diagnosis,a,cylinders,y", "numbers", "y"),
         ("group,a,cylinders,y", "any", "y"),
         ("site,a,cylinders,y", "classes", "site"),

@@ -323,3 +323,12 @@ def test_a_path_that_no_file_can_have_is_refused(tmp_path):
     (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
     with pytest.raises(rk.InputError, match="data is damaged"):
         load_workspace(path)
+
+
+def test_version_1_keeps_the_target_that_it_guessed(tmp_path):
+    data = "site,a,cylinders\n" + "".join(f"{'MB'[i % 2]},{i * 0.37 % 5:.2f},{i % 3}\n" for i in range(30))
+    given = {"data": data, "loss": "hinge"}
+    content = {"format": "rkhs-studio workspace", "version": 1, "experiments": {"representer.fit": given}}
+    (path := tmp_path / "a.rkhs").write_text(json.dumps(content))
+    assert rerun(path, "representer.fit").values["columns"] == ["a"]
+    assert rk.run("representer.fit", **given).values["columns"] == ["a", "cylinders"]

@@ -52,6 +52,12 @@ class FitExperiment(UsesColumns):
     landmarks: int = param(
         500, "The most sections that ridge uses above 20,000 rows.", ge=1, le=4000, advanced=True
     )
+    guess: Literal["label", "last"] = param(
+        "label",
+        "If no target is named: the column that kernel PCA would classify by, or the last with few values.",
+        advanced=True,
+        shown_when={"loss": FOR_CLASSES},
+    )
 
     examples: ClassVar[dict[str, dict[str, Any]]] = {
         "Ridge, with few sections to see": {
@@ -100,9 +106,11 @@ class FitExperiment(UsesColumns):
         if self.target is not None:
             return self.target
         inputs = self.features(self.kernel).columns if self.columns else []
-        wanted: Wanted = (
-            "classes" if self.loss in FOR_CLASSES else "numbers" if self.loss in FOR_NUMBERS else "any"
-        )
+        wanted: Wanted = "numbers" if self.loss in FOR_NUMBERS else "any"
+        if self.loss in FOR_CLASSES:
+            wanted = "few"
+            if self.guess == "label" and (name := likely_label(self.table(), "classes", besides=inputs)):
+                return name
         if name := likely_label(self.table(), wanted, besides=inputs):
             return name
         raise InputError(f"No column suits the {self.loss} loss as a target. Name one.", "target")

@@ -31,6 +31,7 @@ _UNTAMED = ("sign", "zero", "floor", "where", "sum", "integral")
 
 
 def converges(node: Bound, region: FeasibleSet, is_defined: IsDefined) -> bool:
+    """Whether a sum or an integral is proved to converge throughout the region."""
     if not all(
         end in (INFINITY, MINUS_INFINITY) or is_defined(end, region).proved for end in (node.first, node.last)
     ):

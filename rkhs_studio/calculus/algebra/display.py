@@ -52,6 +52,7 @@ def said_of(subject: Form | Node, region: FeasibleSet, predicate: str) -> Callab
 
 
 def is_short(text: str) -> bool:
+    """Whether `shown` wrote the formula out."""
     return text != r"\dots"
 
 

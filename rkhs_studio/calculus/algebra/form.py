@@ -154,6 +154,7 @@ class Form:
 
 
 def constant(value: Rational) -> Form:
+    """The form of a rational number."""
     return Form({(): Fraction(value)} if value else {})
 
 
@@ -186,6 +187,7 @@ def _is_expandable(form: Form, count: int) -> bool:
 
 
 def total(forms: Iterable[Form]) -> Form:
+    """The sum of forms."""
     terms: dict[Monomial, Fraction] = {}
     for form in forms:
         for monomial, value in form.terms.items():

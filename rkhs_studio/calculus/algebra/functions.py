@@ -57,6 +57,7 @@ def _raised(form: Form, exponent: Rational) -> Form:
 
 
 def power(form: Form, exponent: Rational, region: FeasibleSet) -> Form:
+    """The form of form^exponent, for a rational exponent."""
     if exponent.denominator != 1:
         return magnitude(form, exponent, region)
     count = int(exponent)
@@ -112,6 +113,7 @@ def general_power(base: Form, exponent: Form, region: FeasibleSet) -> Form:
 
 
 def exponential(form: Form, region: FeasibleSet) -> Form:
+    """The form of exp(form)."""
     powers, roots = [], []
     for monomial, value in form.terms.items():
         bare = Form({monomial: Fraction(1)})
@@ -123,6 +125,7 @@ def exponential(form: Form, region: FeasibleSet) -> Form:
 
 
 def logarithm(form: Form, region: FeasibleSet) -> Form:
+    """The form of log(form)."""
     number, pieces = _pieces(form)
     if not number:
         raise Undefined

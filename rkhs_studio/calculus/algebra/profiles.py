@@ -70,4 +70,5 @@ def dot_profile(form: Form, region: FeasibleSet) -> Form | None:
 
 
 def dot_product(form: Form) -> Form:
+    """x·y over the coordinates that the form names."""
     return total(variable(f"x{i}") * variable(f"y{i}") for i in coordinates_of(form))

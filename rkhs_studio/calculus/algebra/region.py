@@ -110,6 +110,7 @@ def interior(axis: Axis) -> Axis:
 
 @cached(64)
 def whole_space(dimension: int) -> FeasibleSet:
+    """The region of x and y in ℝⁿ."""
     return FeasibleSet(dimension=dimension)
 
 

@@ -22,14 +22,17 @@ ARGUMENTS: list[Callable[[Form, FeasibleSet, bool, int], Signs]] = []
 
 
 def is_nonnegative(form: Form, region: FeasibleSet) -> Answer:
+    """Whether form ≥ 0 throughout the region."""
     return _has_only(NONNEGATIVE, r"\ge", form, region)
 
 
 def is_positive(form: Form, region: FeasibleSet) -> Answer:
+    """Whether form > 0 throughout the region."""
     return _has_only(POSITIVE, ">", form, region)
 
 
 def is_nonzero(form: Form, region: FeasibleSet) -> Answer:
+    """Whether form ≠ 0 throughout the region."""
     return _has_only(NEGATIVE | POSITIVE, r"\ne", form, region)
 
 
@@ -92,10 +95,12 @@ def _of_constant(form: Form) -> Signs:
 
 
 def of_product(factors: Iterable[Signs]) -> Signs:
+    """The signs that a product can have, from its factors'."""
     return reduce(lambda left, right: frozenset(a * b for a in left for b in right), factors, frozenset({1}))
 
 
 def of_sum(left: Signs, right: Signs) -> Signs:
+    """The signs that a sum can have, from its terms'."""
     return ANY if -1 in of_product([left, right]) else frozenset(a or b for a in left for b in right)
 
 

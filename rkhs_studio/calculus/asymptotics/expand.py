@@ -70,6 +70,8 @@ def limit(node: Node, approach: Approach) -> Form | None:
 
 
 def is_square_integrable(node: Node, approach: Approach) -> bool:
+    """Whether the square has a finite integral along the approach. It may raise `Intractable`."""
+
     def question(series: Series) -> bool:
         # Towards a point, dx = dt/t².
         if series.size is None or is_integrable(

@@ -24,6 +24,7 @@ LINEAR = LEVELS[1]
 
 
 def ball_of(constant: Form) -> arb:
+    """A ball around a form without variables."""
     with working_precision(256):
         return balls.ball(to_tree(constant))
 

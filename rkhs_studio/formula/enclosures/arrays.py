@@ -24,6 +24,7 @@ def as_balls(values: ArrayLike) -> Array:
 
 
 def midpoints(values: Array) -> Floats:
+    """An array of balls as floats."""
     return values.astype(float)
 
 
@@ -40,14 +41,17 @@ def point_balls(points: Sequence[Sequence[Node]]) -> Array:
 
 
 def as_matrix(entries: Array) -> arb_mat:
+    """A numpy array of balls as flint's matrix."""
     return arb_mat(*entries.shape, entries.ravel().tolist())
 
 
 def as_array(matrix: arb_mat) -> Array:
+    """A matrix of balls as a numpy array of them."""
     return np.array(matrix.entries(), dtype=object).reshape(matrix.nrows(), matrix.ncols())
 
 
 def as_floats(matrix: arb_mat) -> Matrix:
+    """The midpoints of a matrix of balls."""
     return as_array(matrix).astype(float)
 
 
@@ -63,6 +67,7 @@ def ball_values(node: Node, values: Mapping[str, Array]) -> Array:
 
 
 def ball_gram(kernel: Node, rows: Array, columns: Array) -> Array:
+    """k between two arrays of points whose coordinates are balls."""
     return ball_values(kernel, pair_coordinates(rows[:, None], columns[None]))
 
 

@@ -49,6 +49,7 @@ def is_writable(value: Value) -> bool:
 
 
 def to_ball(number: Any) -> arb:
+    """A ball around the number, at flint's precision."""
     return arb(to_value(number))
 
 

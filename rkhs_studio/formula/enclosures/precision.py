@@ -24,6 +24,7 @@ def _setting(name: str, value: int) -> Iterator[None]:
 
 
 def working_precision(bits: int) -> AbstractContextManager[None]:
+    """Sets flint's precision for a block, and keeps other threads from changing it."""
     return _setting("prec", bits)
 
 

@@ -61,10 +61,12 @@ def settled_sign(value: Callable[[], Value], precisions: Sequence[int] = PRECISI
 
 
 def constant_sign(node: Node) -> int | None:
+    """The sign of a constant, or None if balls do not tell."""
     return settled_sign(lambda: balls.evaluate(node, {}))
 
 
 def precisions_for(node: Node) -> Sequence[int]:
+    """The precisions that are worth trying for this formula."""
     return PRECISIONS[:2] if has_bound(node) else PRECISIONS
 
 

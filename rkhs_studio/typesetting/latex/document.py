@@ -48,6 +48,7 @@ def sentence_latex(text: str) -> str:
 
 
 def steps_latex(steps: Sequence[Step]) -> str:
+    """A derivation as LaTeX."""
     items = (
         f"\\item \\textbf{{{_prose(step.rule)}.}} {sentence_latex(sentence)}\n{_display(step.formula)}"
         for step, sentence in with_sentences(steps)

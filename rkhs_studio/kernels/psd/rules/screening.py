@@ -21,6 +21,7 @@ def _spread(axis: Axis, row: int) -> Vector:
 
 
 def is_plainly_indefinite(form: Form, region: FeasibleSet) -> bool:
+    """Whether floats at a few points suggest that no proof is worth looking for."""
     if len(form.variables) > 24 or region.facts or any(part.name in BOUND for part in form.walk()):
         return False
     points = np.array([_spread(region.axis(f"x{i + 1}"), i) for i in range(region.dimension)])
