@@ -99,7 +99,7 @@ def _glow(kernel: Kernel, points: Matrix, across: Range, upward: Range) -> list[
         total = float_gram(kernel.scalar(2), grid.points, points).sum(axis=1)
         if top := float(np.nan_to_num(abs(total)).max()):
             return [
-                grid.image(total, colors="diverging", limits=(-1.4 * top, 1.4 * top), label="Σᵢ k(x, xᵢ)")
+                grid.image(total, colors="diverging", levels=(-1.4 * top, 1.4 * top), label="Σᵢ k(x, xᵢ)")
             ]
     return []
 
