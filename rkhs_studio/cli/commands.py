@@ -30,6 +30,7 @@ def _parser(is_known: bool) -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.set_defaults(what=None, screenshot=None, overwrite=False)  # With no command, the window opens.
     commands = parser.add_subparsers(dest="command")
 
     def command(name: str, purpose: str, add_help: bool = True) -> argparse.ArgumentParser:
@@ -109,12 +110,7 @@ def _dispatch(words: list[str]) -> int:
     else:
         from rkhs_studio.cli.opening import open_command
 
-        return open_command(
-            getattr(arguments, "what", None),
-            flags,
-            getattr(arguments, "screenshot", None),
-            getattr(arguments, "overwrite", False),
-        )
+        return open_command(arguments.what, flags, arguments.screenshot, arguments.overwrite)
     return 0
 
 

@@ -26,12 +26,8 @@ def parameters_from(experiment: str, words: list[str]) -> dict[str, Any]:
         if parameter.kind == "flag":
             parser.add_argument(parameter.flag, action=argparse.BooleanOptionalAction, help=text)
         else:
-            kinds = (
-                parameter.choices
-                if parameter.kind == "choice"
-                else (parameter.kind.upper(), *parameter.choices)
-            )
-            parser.add_argument(parameter.flag, metavar="|".join(kinds), help=text)
+            kind = () if parameter.kind == "choice" else (parameter.kind.upper(),)
+            parser.add_argument(parameter.flag, metavar="|".join((*kind, *parameter.choices)), help=text)
     valued = {parameter.flag for parameter in description.parameters if parameter.kind != "flag"}
     joined: list[str] = []
     for word in words:  # argparse would take the formula in `--function -x^2` for a flag.

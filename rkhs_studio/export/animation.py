@@ -35,10 +35,8 @@ def write_sweep(
     The file replaces none of the `sources`, which the run reads.
     """
     refuse_source(path, sources)
-    if (
-        not 2 <= len(frames) <= MAX_FRAMES
-        or len(frames) * look.width * look.height * look.dpi**2 > _MAX_PIXELS
-    ):
+    pixels = len(frames) * look.width * look.height * look.dpi**2
+    if not 2 <= len(frames) <= MAX_FRAMES or pixels > _MAX_PIXELS:
         raise InputError(
             f"An animation has 2 to {MAX_FRAMES} frames, and at most {_MAX_PIXELS / 1e6:g} megapixels in all."
         )
@@ -52,14 +50,11 @@ def write_sweep(
         plots += [replace(plot, note=caption)] if plot else []
     if not plots:
         raise InputError(f"No frame has the plot '{plot_name}'.")
-    still = {
-        "x_range": _hull([plot.x_range for plot in plots]),
-        "y_range": _hull([plot.y_range for plot in plots]),
-    }
+    x_range, y_range = _hull([plot.x_range for plot in plots]), _hull([plot.y_range for plot in plots])
     pictures = []
     for done, plot in enumerate(plots):
         progress.update(0.5 + done / len(plots) / 2, "Drawing frames")
-        drawn = figure_bytes(replace(plot, **still), "png", look)  # type: ignore[arg-type]
+        drawn = figure_bytes(replace(plot, x_range=x_range, y_range=y_range), "png", look)
         pictures.append(Image.open(io.BytesIO(drawn)).convert("RGB").quantize(dither=Image.Dither.NONE))
     with replacing(path) as file:
         durations = [150] * (len(pictures) - 1) + [1000]

@@ -159,15 +159,10 @@ class _Drawing:
                 axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
         axes.set_xlabel(_literal(plot.x, self.letters * look.width * 0.85))
         axes.set_ylabel(_literal(plot.y, self.letters * look.height * 0.75))
-        self.figure.suptitle(
-            _literal(plot.title, self.letters * look.width * 0.78), fontsize="large", fontweight="bold"
-        )
+        room = self.letters * look.width
+        self.figure.suptitle(_literal(plot.title, room * 0.78), fontsize="large", fontweight="bold")
         if plot.note:
-            axes.set_title(
-                _literal(plot.note, self.letters * look.width * 0.9),
-                fontsize="small",
-                color=self.palette.muted,
-            )
+            axes.set_title(_literal(plot.note, room * 0.9), fontsize="small", color=self.palette.muted)
         self._legend([(artist, label) for artist, label in entries if label and artist is not None])
 
     def _legend(self, entries: list[tuple[Any, str]]) -> None:
@@ -176,25 +171,14 @@ class _Drawing:
         artists, labels = [artist for artist, _ in entries], [_literal(label, 44) for _, label in entries]
         longest = max(_length(line) for label in labels for line in label.split("\n")) + 6
         room = self.letters * self.look.width
-        share = (
-            min(1, longest / room),
-            min(1, (len(labels) + 1) * self.look.font * 1.7 / 72 / self.look.height),
-        )
-        (is_right, is_top), covered = legend_corner(self.plot, share)
+        height = (len(labels) + 1) * self.look.font * 1.7 / 72 / self.look.height
+        (is_right, is_top), covered = legend_corner(self.plot, (min(1, longest / room), min(1, height)))
         if covered or self.plot.equal_aspect:
-            legend = self.figure.legend(
-                artists,
-                labels,
-                loc="outside lower center",
-                ncols=max(1, int(room * 1.15 // longest)),
-                fontsize="small",
-                frameon=False,
-            )
+            place: Any = {"loc": "outside lower center", "ncols": max(1, int(room * 1.15 // longest))}
+            legend = self.figure.legend(artists, labels, fontsize="small", frameon=False, **place)
         else:
-            corner = f"{'upper' if is_top else 'lower'} {'right' if is_right else 'left'}"
-            legend = self.axes.legend(
-                artists, labels, loc=corner, fontsize="small", edgecolor=self.palette.grid
-            )  # type: ignore[call-overload]
+            place = {"loc": f"{'upper' if is_top else 'lower'} {'right' if is_right else 'left'}"}
+            legend = self.axes.legend(artists, labels, fontsize="small", edgecolor=self.palette.grid, **place)
         for handle in legend.legend_handles:
             if hasattr(handle, "set_sizes"):
                 handle.set_sizes([(7 * self.zoom) ** 2])  # type: ignore[union-attr]
@@ -212,28 +196,18 @@ class _Drawing:
                     x, y, color=color, linestyle=mark.style, linewidth=mark.width * zoom, alpha=mark.opacity
                 )[0]
             case Region():
-                return axes.fill(
-                    floats(mark.x), floats(mark.y), color=color, alpha=mark.opacity, linewidth=0
-                )[0]
+                x, y = floats(mark.x), floats(mark.y)
+                return axes.fill(x, y, color=color, alpha=mark.opacity, linewidth=0)[0]
             case Points():
                 return self._points(mark, color)
             case Bars():
                 floor = self.plot.y_range[0] if self.plot.log_y and self.plot.y_range else 0
-                heights = floats(mark.height) - floor
-                return (
-                    axes.bar(
-                        floats(mark.x), heights, mark.width, floor, color=color, alpha=mark.opacity, zorder=2
-                    )
-                    or None
-                )
+                x, heights = floats(mark.x), floats(mark.height) - floor
+                bars = axes.bar(x, heights, mark.width, floor, color=color, alpha=mark.opacity, zorder=2)
+                return bars or None
             case Image():
-                axes.imshow(
-                    self.palette.pixels(mark),
-                    origin="lower",
-                    extent=extent(mark),
-                    aspect="auto",
-                    interpolation="nearest",
-                )
+                pixels, edges = self.palette.pixels(mark), extent(mark)
+                axes.imshow(pixels, origin="lower", extent=edges, aspect="auto", interpolation="nearest")
                 if mark.colors != "classes":
                     self._color_bar(mark.colors, mark.levels or (0, 1), mark.label)
             case Handle(x=x, y=y) if x is not None and y is not None:
@@ -246,15 +220,8 @@ class _Drawing:
             case Label():
                 dx, dy, across, up = _PLACES[mark.place]
                 where = (mark.x, mark.y), (dx * zoom, dy * zoom)
-                axes.annotate(
-                    _literal(mark.text),
-                    *where,
-                    textcoords="offset points",
-                    ha=across,
-                    va=up,
-                    color=color,
-                    zorder=6,
-                )
+                style: dict[str, Any] = {"ha": across, "va": up, "color": color, "zorder": 6}
+                axes.annotate(_literal(mark.text), *where, textcoords="offset points", **style)
         return None
 
     def _points(self, mark: Points, color: str) -> Any:
@@ -270,16 +237,8 @@ class _Drawing:
             self._color_bar("sequential", levels(values), mark.label)
         if mark.symbol == "ring":
             look = {"facecolors": "none", "edgecolors": look["color"], "linewidths": 1.2 * self.zoom}
-        marker = _MARKERS.get(mark.symbol, "o")
-        drawn = self.axes.scatter(
-            floats(mark.x),
-            floats(mark.y),
-            size**2,
-            marker=marker,
-            rasterized=count > _RASTER_FROM,
-            zorder=3,
-            **look,
-        )
+        look |= {"marker": _MARKERS.get(mark.symbol, "o"), "rasterized": count > _RASTER_FROM}
+        drawn = self.axes.scatter(floats(mark.x), floats(mark.y), size**2, zorder=3, **look)
         return drawn if mark.values is None else None
 
     def _color_bar(self, scale: str, limits: Range, label: str) -> None:

@@ -32,12 +32,8 @@ class Look:
                 font = min(max(7.0, 1.5 * min(width, 1.6 * height)), 24)
         except (TypeError, ValueError):
             raise InputError(f"A size is {', '.join(SIZES)} or inches such as 6x4, not {size!r}.") from None
-        if not (
-            2 <= width <= 50
-            and 1.5 <= height <= 50
-            and 30 <= dpi <= 2400
-            and width * height * dpi**2 <= MAX_PIXELS
-        ):
+        is_in_range = 2 <= width <= 50 and 1.5 <= height <= 50 and 30 <= dpi <= 2400
+        if not is_in_range or width * height * dpi**2 > MAX_PIXELS:
             raise InputError(
                 "A figure is from 2×1.5 to 50×50 inches, at 30 to 2,400 dpi, and at most 100 megapixels."
             )

@@ -14,11 +14,8 @@ from rkhs_studio.typesetting.pages import table_html, web_page
 
 
 def report(result: Result, look: Look) -> str:
-    settings = {
-        name: visible(brief(value), 17)[:2000]
-        for name, value in result.parameters.items()
-        if value is not None
-    }
+    given = {name: value for name, value in result.parameters.items() if value is not None}
+    settings = {name: visible(brief(value), 17)[:2000] for name, value in given.items()}
     parameters = f"<h2>Parameters of {escape(result.experiment)}</h2>" + _pairs("parameter", settings)
     return web_page(registry().entry(result.experiment).title, report_body(result, 200, look, parameters))
 
@@ -30,12 +27,8 @@ def report_body(result: Result, most_rows: int, look: Look | None = None, parame
     if verdict.estimate:
         parts.append(f"<p>Estimate, not proved: {escape(verdict.estimate)}.</p>")
     parts += [f"<p>⚠ {escape(warning)}</p>" for warning in result.warnings]
-    parts += [parameters, ("<h2>Values</h2>" if result.values else "")]
-    parts += (
-        [_pairs("name", {name: visible(value, 12) for name, value in result.values.items()})]
-        if result.values
-        else []
-    )
+    values = {name: visible(value, 12) for name, value in result.values.items()}
+    parts += [parameters, "<h2>Values</h2>", _pairs("name", values)] if values else [parameters, ""]
     if result.derivation:
         parts += ["<h2>Derivation</h2>", steps_html(result.derivation)]
     parts.append("<h2>Figures</h2>")

@@ -81,13 +81,9 @@ def delimited(table: Table, separator: str = ",") -> Iterator[str]:
         yield "".join([(separator.join(row) or '""') + "\r\n" for row in rows])
 
 
-def _is_numeric(column: Array) -> bool:
-    return column.dtype.kind in "iuf"
-
-
 def _markdown(table: Table) -> Iterator[str]:
     yield "| " + " | ".join(map(for_markdown, table)) + " |\n"
-    yield "|" + "|".join("---:" if _is_numeric(column) else ":---" for column in table.values()) + "|\n"
+    yield "|" + "|".join("---:" if cells.dtype.kind in "iuf" else ":---" for cells in table.values()) + "|\n"
     for rows in _rows(table, lambda value: for_markdown(visible(value, 12))):
         yield "".join("| " + " | ".join(row) + " |\n" for row in rows)
 

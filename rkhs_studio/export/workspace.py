@@ -115,12 +115,8 @@ def _parsed(content: Any) -> Workspace:
 def _is_too_deep(content: dict[str, Any]) -> bool:
     level: list[Any] = [content]
     for _ in range(_MAX_NESTING):
-        level = [
-            item
-            for part in level
-            for item in (part.values() if isinstance(part, dict) else part)
-            if isinstance(item, dict | list)
-        ]
+        contents = (part.values() if isinstance(part, dict) else part for part in level)
+        level = [item for items in contents for item in items if isinstance(item, dict | list)]
     return bool(level)
 
 

@@ -29,22 +29,14 @@ class Docks:
     def reset(self) -> None:
         window = self._window
         topics, parameters, tables, notes = self.by_title.values()
-        areas = (
-            _Area.LeftDockWidgetArea,
-            _Area.LeftDockWidgetArea,
-            _Area.BottomDockWidgetArea,
-            _Area.RightDockWidgetArea,
-        )
-        for dock, area in zip(self.by_title.values(), areas, strict=True):
+        left, bottom, right = _Area.LeftDockWidgetArea, _Area.BottomDockWidgetArea, _Area.RightDockWidgetArea
+        for dock, area in ((topics, left), (parameters, left), (tables, bottom), (notes, right)):
             dock.setFloating(False)
             window.addDockWidget(area, dock)
             dock.show()
-        window.resizeDocks(
-            [parameters, notes], [262, max(290, window.width() // 5)], Qt.Orientation.Horizontal
-        )
-        window.resizeDocks(
-            [topics, parameters, tables], [262, window.height() - 322, 128], Qt.Orientation.Vertical
-        )
+        widths, heights = [262, max(290, window.width() // 5)], [262, window.height() - 322, 128]
+        window.resizeDocks([parameters, notes], widths, Qt.Orientation.Horizontal)
+        window.resizeDocks([topics, parameters, tables], heights, Qt.Orientation.Vertical)
         self._stage.use_layouts({})
 
     def layout(self) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -68,10 +68,8 @@ class ExportDialog(Dialog):
         self._items = {("plot", name): f"Plot: {plot.title}" for name, plot in plots.items()}
         self._items |= {("table", name): f"Table: {name}" for name in tables}
         self._items |= {("document", name): f"Document: {name}" for name in documents}
-        self._items |= {
-            ("report", "report"): "A report, as one web page",
-            ("everything", ""): "Everything, into a folder",
-        }
+        self._items["report", "report"] = "A report, as one web page"
+        self._items["everything", ""] = "Everything, into a folder"
         self.what.addItems(list(self._items.values()))
         self.size_name.addItems([*_SIZE_NAMES.values(), "Other"])
         self.slider.addItems([sweep.name for sweep in sweeps])
@@ -80,25 +78,15 @@ class ExportDialog(Dialog):
         self.frames, self.dark = QSpinBox(minimum=2, maximum=200, value=24), QCheckBox("Dark background")
         self.remark = label(role="muted", wraps=True)
         self._form = QFormLayout()
-        controls = {
-            "What": self.what,
-            "Format": self.format,
-            "Slider": self.slider,
-            "Frames": self.frames,
-            "Size": self.size_name,
-        }
-        for title, control in (
-            controls | {"Width": self.inches[0], "Height": self.inches[1], "Resolution": self.dpi}
-        ).items():
+        controls = {"What": self.what, "Format": self.format, "Slider": self.slider, "Frames": self.frames}
+        sizes = {"Size": self.size_name, "Width": self.inches[0], "Height": self.inches[1]}
+        for title, control in (controls | sizes | {"Resolution": self.dpi}).items():
             control.setAccessibleName(title)
             self._form.addRow(title, control)
         self._form.addRow(self.dark)
         self._form.addRow(self.remark)
-        self.picture, self.grid, self._preview = (
-            QLabel(alignment=Qt.AlignmentFlag.AlignCenter),
-            TableGrid("Preview"),
-            QStackedWidget(),
-        )
+        self.picture = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.grid, self._preview = TableGrid("Preview"), QStackedWidget()
         self._preview.addWidget(self.picture)
         self._preview.addWidget(self.grid)
         self._preview.setFixedSize(*_PREVIEW)
@@ -156,9 +144,8 @@ class ExportDialog(Dialog):
     def _use_size(self) -> None:
         if (index := self.size_name.currentIndex()) < len(_SIZE_NAMES):
             for box, inches in zip(self.inches, SIZES[list(_SIZE_NAMES)[index]], strict=False):
-                box.blockSignals(True)
-                box.setValue(inches)
-                box.blockSignals(False)
+                with QSignalBlocker(box):
+                    box.setValue(inches)
         if self.format.count():
             self._refresh()
 
@@ -182,24 +169,16 @@ class ExportDialog(Dialog):
             self._form.setRowVisible(control, has_figures or (order.kind, order.format) == ("table", "tex"))
         for control in (self.slider, self.frames):
             self._form.setRowVisible(control, order.format == "gif")
-        is_raster = order.format.startswith(("png", "gif"))
-        self.remark.setText(
-            f"{round(look.width * look.dpi):,} × {round(look.height * look.dpi):,} pixels"
-            if is_raster
-            else ""
-        )
+        pixels = f"{round(look.width * look.dpi):,} × {round(look.height * look.dpi):,} pixels"
+        self.remark.setText(pixels if order.format.startswith(("png", "gif")) else "")
         self._preview.setCurrentWidget(self.grid if order.kind == "table" else self.picture)
         if order.kind == "table":
             self.grid.show_table(self._tables[order.name])
         elif has_figures and self._plots:
             dpi = int(min(_PREVIEW[0] / look.width, _PREVIEW[1] / look.height) * self.devicePixelRatioF())
             plot = self._plots.get(order.name) or next(iter(self._plots.values()))
-            self._export_worker.submit(
-                tasks.picture(plot, replace(look, dpi=dpi)),
-                key="preview",
-                owner=self,
-                done=self._show_picture,
-            )
+            task = tasks.picture(plot, replace(look, dpi=dpi))
+            self._export_worker.submit(task, key="preview", owner=self, done=self._show_picture)
         else:
             self.picture.clear()
 

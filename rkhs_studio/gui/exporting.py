@@ -52,14 +52,8 @@ class Exporting:
         if not (window.board and (result := window.runner.result)):
             return None
         plots = {key: window.board.as_shown(key) for key in window.board.plots}
-        dialog = ExportDialog(
-            window,
-            plots,
-            window.tables.tables,
-            list(result.documents),
-            window.form.sweeps(),
-            window.export_worker,
-        )
+        documents, sweeps = list(result.documents), window.form.sweeps()
+        dialog = ExportDialog(window, plots, window.tables.tables, documents, sweeps, window.export_worker)
         dialog.choose(kind or "plot", name or (window.board.foremost() if plots else ""))
         if self._last:
             dialog.use(self._last)
@@ -81,18 +75,12 @@ class Exporting:
 
     def _ask_folder(self, start: Path) -> Path | None:
         """Everything goes into a new folder within the chosen one, so that no file is replaced."""
-        if not (
-            chosen := QFileDialog.getExistingDirectory(
-                self._window, "Export into a new folder within", str(start)
-            )
-        ):
+        chosen = QFileDialog.getExistingDirectory(self._window, "Export into a new folder within", str(start))
+        if not chosen:
             return None
         stem = (self._window.work.current or "").replace(".", "-")
-        return next(
-            path
-            for k in count(1)
-            if not (path := Path(chosen) / (stem if k == 1 else f"{stem}-{k}")).exists()
-        )
+        paths = (Path(chosen) / (stem if k == 1 else f"{stem}-{k}") for k in count(1))
+        return next(path for path in paths if not path.exists())
 
     def write(self, order: Order, path: Path) -> None:
         window = self._window
@@ -115,18 +103,13 @@ class Exporting:
         elif order.kind == "report":
             task = tasks.export_one(result, *common)
         else:
-            parts: dict[str, Any] = {
-                "plot": result.plots,
-                "table": window.tables.tables,
-                "document": result.documents,
-            }
+            parts: Any = {"plot": result.plots, "table": window.tables.tables, "document": result.documents}
             task = tasks.export_one(parts[order.kind][order.name], *common)
-        self._submit(
-            task,
-            done=lambda paths: window.status.say(
-                f"Wrote {path}" + (f" ({len(paths)} files)" if len(paths) > 1 else "")
-            ),
-        )
+
+        def done(paths: list[Path]) -> None:
+            window.status.say(f"Wrote {path}" + (f" ({len(paths)} files)" if len(paths) > 1 else ""))
+
+        self._submit(task, done)
 
     def may_interrupt(self) -> bool:
         question = "An export is still being written. Quit anyway?"
@@ -149,13 +132,8 @@ class Exporting:
         if self._window.freshness.defers(partial(self.copy_plot, name)):
             return
         if (board := self._window.board) and board.plots:
-            self._submit(
-                tasks.picture(
-                    board.as_shown(name if name in board.plots else board.foremost()),
-                    Look(is_dark=self._window.theme.is_dark),
-                ),
-                done=done,
-            )
+            plot = board.as_shown(name if name in board.plots else board.foremost())
+            self._submit(tasks.picture(plot, Look(is_dark=self._window.theme.is_dark)), done=done)
 
     def copy_table(self, table: Table) -> None:
         if self._window.freshness.defers(self._window.tables.copy):
@@ -175,10 +153,8 @@ class Exporting:
         window = self._window
         if window.freshness.defers(partial(self.copy_code, write, what)) or not window.runner.description:
             return
-        description, parameters = (
-            window.runner.description,
-            window.runner.readings.portable(window.runner.inputs),
-        )
+        description = window.runner.description
+        parameters = window.runner.readings.portable(window.runner.inputs)
         done = partial(self._copy_text, what=f"{what} that reproduces this result")
         code = partial(write, description, parameters, window.settings.home / "tables")
         contents = (

@@ -76,11 +76,8 @@ class Files(QObject):
         self._lock.tryLock(0)
         lightened = self._window.runner.readings.lightened
         draft = self._workspace().with_parameters(lambda _, parameters: lightened(parameters))
-        self._window.io_worker.submit(
-            tasks.save(replace(draft, draft_of=self._saved), self._draft, None),
-            key="draft",
-            failed=lambda error: self._window.status.say(str(error)),
-        )
+        task = tasks.save(replace(draft, draft_of=self._saved), self._draft, None)
+        self._window.io_worker.submit(task, key="draft", failed=lambda e: self._window.status.say(str(e)))
 
     def drop_draft(self) -> None:
         with suppress(OSError):
@@ -165,11 +162,8 @@ class Files(QObject):
         if saved:
             self._remember(saved.path)
         if workspace.foreign:
-            names = ", ".join(workspace.foreign)
-            tell(
-                window,
-                f"No plugin here offers {names}. Those settings stay in the workspace when you save it.",
-            )
+            missing = f"No plugin here offers {', '.join(workspace.foreign)}."
+            tell(window, f"{missing} Those settings stay in the workspace when you save it.")
 
     def adopt_foreign(self, offered: Collection[str]) -> None:
         """Takes up what the workspace has for the experiments whose plugin has been turned on."""
@@ -255,9 +249,8 @@ class Files(QObject):
         return [Path(name) for name in self._window.settings.words("recent")]
 
     def _remember(self, path: Path) -> None:
-        self._window.settings.set(
-            recent=list(dict.fromkeys(map(str, [path.resolve(), *self.recent()])))[:_RECENT]
-        )
+        recent = dict.fromkeys(map(str, [path.resolve(), *self.recent()]))
+        self._window.settings.set(recent=list(recent)[:_RECENT])
 
 
 def _lock_of(draft: Path) -> QLockFile:

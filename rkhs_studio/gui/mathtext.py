@@ -21,17 +21,13 @@ def formula_image(
     above = formula.ascent * scale - QFontMetricsF(font).xHeight() / 4
     half = max(above, formula.height * scale - above) if is_inline else formula.height * scale / 2
     width, height = math.ceil(formula.width * scale), math.ceil(2 * half)
-    image = QImage(
-        max(1, round(width * pixel_ratio)),
-        max(1, round(height * pixel_ratio)),
-        QImage.Format.Format_ARGB32_Premultiplied,
-    )
+    size = max(1, round(width * pixel_ratio)), max(1, round(height * pixel_ratio))
+    image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(pixel_ratio)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
-        place = QRectF(
-            0, height / 2 - above if is_inline else 0, formula.width * scale, formula.height * scale
-        )
+        top = height / 2 - above if is_inline else 0
+        place = QRectF(0, top, formula.width * scale, formula.height * scale)
         QSvgRenderer(formula.svg.replace("currentColor", color).encode()).render(painter, place)
     return image
 

@@ -99,11 +99,8 @@ class Menus:
         add("Copy &table", window.tables.copy, "Ctrl+Shift+C")
         add("Copy as P&ython", lambda: self._exporting.copy_code(as_python, "the code"))
         add("Copy as co&mmand", lambda: self._exporting.copy_code(as_command, _COMMAND))
-        add(
-            "&Paste a table",
-            lambda: self._sending.open_table(source) if (source := pasted_table()) else None,
-            _Key.Paste,
-        )
+        open_table = self._sending.open_table
+        add("&Paste a table", lambda: open_table(source) if (source := pasted_table()) else None, _Key.Paste)
         menu.addSeparator()
         add("Reset the p&arameters", window.reset_parameters)
         add("Compute a&gain", window.runner.recompute, "Ctrl+R")
@@ -130,11 +127,8 @@ class Menus:
         menu.addMenu(self._send)
         add("&Next experiment", partial(window.cycle, 1), "Ctrl+PgDown; Ctrl+Tab")
         add("&Previous experiment", partial(window.cycle, -1), "Ctrl+PgUp; Ctrl+Shift+Backtab")
-        add(
-            "&Close this experiment",
-            lambda: window.work.close(window.work.current) if window.work.current else None,
-            "Ctrl+W",
-        )
+        work = window.work
+        add("&Close this experiment", lambda: work.close(work.current) if work.current else None, "Ctrl+W")
         menu.addSeparator()
         parts: list[QMenu] = []
 
@@ -144,9 +138,8 @@ class Menus:
             for topic in registry().topics.values():
                 parts.append(menu.addMenu(without_shortcut(topic.title)))
                 for entry in topic.experiments:
-                    parts[-1].addAction(
-                        without_shortcut(entry.title), partial(window.work.open, f"{topic.name}.{entry.name}")
-                    )
+                    open_it = partial(window.work.open, f"{topic.name}.{entry.name}")
+                    parts[-1].addAction(without_shortcut(entry.title), open_it)
 
         menu.aboutToShow.connect(list_topics)
 
@@ -156,11 +149,8 @@ class Menus:
 
         self._add(menu, "&Formulas", show(_formula_help), _Key.HelpContents)
         self._add(menu, "&Keyboard and mouse", show(self._key_help))
-        self._add(
-            menu,
-            "&About",
-            show(lambda: f"RKHS Studio {__version__}\n\nA workbench for kernel methods."),
-        )
+        about = f"RKHS Studio {__version__}\n\nA workbench for kernel methods."
+        self._add(menu, "&About", show(lambda: about))
 
     def _key_help(self) -> str:
         native = QKeySequence.SequenceFormat.NativeText

@@ -5,6 +5,7 @@ import io
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -43,11 +44,8 @@ class PointPainter:
     def _rows(self) -> list[list[str]]:
         """The result can be a stroke behind, or missing while there are too few points."""
         text = self._painted if self._view.parameters.get("data") == self._painted else self._current()
-        return (
-            list(csv.reader(io.StringIO(text)))
-            if text
-            else [["x1", "x2", "class"][: 2 + bool(self._classes)]]
-        )
+        header = ["x1", "x2", "class"] if self._classes else ["x1", "x2"]
+        return list(csv.reader(io.StringIO(text))) if text else [header]
 
     def _set(self, rows: list[list[str]]) -> None:
         self._painted = csv_of(rows[0], zip(*rows[1:], strict=True))
@@ -66,10 +64,7 @@ class PointPainter:
         for point in zip(xs, ys, strict=True):
             if not placed or not self._is_near(point, placed[-1]):
                 placed.append(point)
-                cells = [
-                    str(short(value, pixel))
-                    for value, pixel in zip(point, self._plot.pixel_size(*point), strict=True)
-                ]
+                cells = map(str, map(short, point, self._plot.pixel_size(*point)))
                 rows.append([*cells, *names[index : index + 1]][: len(rows[0])])
         self._set(rows)
 
@@ -78,9 +73,4 @@ class PointPainter:
         width, height = self._plot.pixel_size(xs[0], ys[0])
         points = np.array([cells[:2] for cells in rows], dtype=float).reshape(-1, 2)
         distances = np.hypot((points[:, :1] - xs) / width, (points[:, 1:] - ys) / height).min(axis=1)
-        self._set(
-            [
-                header,
-                *(cells for cells, distance in zip(rows, distances, strict=True) if distance >= _SPACING),
-            ]
-        )
+        self._set([header, *compress(rows, distances >= _SPACING)])

@@ -145,13 +145,9 @@ class Runner(QObject):
         outcome.asked = asked = dict(self._work.parameters[name])
         outcome.state, self._served = State.COMPUTING, outcome
         answered = partial(self._answered, outcome, self._work.screen, asked)
+        inputs = readings.lightened(readings.as_read(name, asked))
         self._worker.submit(
-            tasks.calculate(
-                name,
-                readings.lightened(readings.as_read(name, asked)),
-                readings.checksums(name),
-                name in self.descriptions,
-            ),
+            tasks.calculate(name, inputs, readings.checksums(name), name in self.descriptions),
             key=self,
             described=self._described,
             read=partial(self._read, name, outcome),
@@ -194,12 +190,8 @@ class Runner(QObject):
         screen = self._work.screen
         if screen.pinned is not None and self._lacks_pin() and not self._worker.is_busy:
             answered = partial(self._pin_answered, self.outcome, screen, screen.pinned)
-            self._worker.submit(
-                tasks.reproduce(self._work.current or "", screen.pinned),
-                key=self,
-                done=answered,
-                failed=answered,
-            )
+            task = tasks.reproduce(self._work.current or "", screen.pinned)
+            self._worker.submit(task, key=self, done=answered, failed=answered)
 
     def _pin_answered(
         self, outcome: Outcome, screen: Screen, asked: Parameters, answer: Result | InputError

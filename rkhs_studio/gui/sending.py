@@ -67,13 +67,8 @@ class Sending:
     def _targets(self) -> list[tuple[str, str]]:
         self._window.work.finish_edits()
         others = [other for other in self._described() if other.name != self._window.work.current]
-        return [
-            (kind, other.name)
-            for kind in _SENT
-            if self._offered(kind)
-            for other in others
-            if _first(other, kind)
-        ]
+        kinds = filter(self._offered, _SENT)
+        return [(kind, other.name) for kind in kinds for other in others if _first(other, kind)]
 
     def fill_menu(self, menu: QMenu) -> None:
         def fill() -> None:
@@ -142,9 +137,8 @@ class Sending:
             window.work.replace(FOR_DATA, {"data": source}, "data")
 
     def load_example(self, name: str, title: str) -> None:
-        self._window.work.replace(
-            name, dict(self._window.runner.descriptions[name].examples[title]), "example"
-        )
+        example = self._window.runner.descriptions[name].examples[title]
+        self._window.work.replace(name, dict(example), "example")
         if self._window.board:
             self._window.board.reset_zoom()
 
@@ -161,12 +155,9 @@ class Sending:
         }
         for description in self._described():
             for title in description.examples:
-                commands[f"Example: {title}  ({description.name})"] = partial(
-                    self.load_example, description.name, title
-                )
-        commands |= {
-            f"Send the {kind} to {full_title(name)}": partial(self.send, kind, name)
-            for kind, name in self._targets()
-        }
+                load = partial(self.load_example, description.name, title)
+                commands[f"Example: {title}  ({description.name})"] = load
+        for kind, name in self._targets():
+            commands[f"Send the {kind} to {full_title(name)}"] = partial(self.send, kind, name)
         actions = [action for action in self._window.commands.values() if action.isEnabled()]
         return commands | {f"Command: {action.text().replace('&', '')}": action.trigger for action in actions}

@@ -34,16 +34,11 @@ class Settings:
         return list(map(str, value)) if isinstance(value := self._values.get(key), list) else []
 
     def texts(self, key: str) -> dict[str, str]:
-        return (
-            {name: str(text) for name, text in value.items()}
-            if isinstance(value := self._values.get(key), dict)
-            else {}
-        )
+        value = self._values.get(key)
+        return {name: str(text) for name, text in value.items()} if isinstance(value, dict) else {}
 
     def set(self, **values: str | Iterable[str]) -> None:
         self._values |= values
         if self.is_kept:
-            with suppress(
-                InputError
-            ):  # A home that cannot be written to costs only the memory of the layout.
+            with suppress(InputError):  # A home that cannot be written to costs only the layout's memory.
                 write(self.home / "settings.json", json.dumps(self._read() | values, indent=1))

@@ -190,11 +190,8 @@ class StudioWindow(Workbench):
             event.ignore()
             return
         geometry = bytes(self.saveGeometry().toBase64().data()).decode()
-        self.settings.set(
-            layout=self.docks.layout(),
-            experiment=self.work.current or "",
-            geometry=geometry * (not self.theme.is_large),
-        )
+        geometry = "" if self.theme.is_large else geometry
+        self.settings.set(layout=self.docks.layout(), experiment=self.work.current or "", geometry=geometry)
         self.shut_down()
         self.files.drop_draft()
 

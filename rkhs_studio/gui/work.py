@@ -108,11 +108,8 @@ class Work(QObject):
 
     def as_workspace(self, layout: Mapping[str, str]) -> Workspace:
         screens = {name: replace(screen) for name, screen in self.screens.items() if screen != Screen()}
-        closed = [
-            name
-            for name, parameters in self.parameters.items()
-            if name not in self.opened and (parameters or name in screens)
-        ]
+        used = [name for name, parameters in self.parameters.items() if parameters or name in screens]
+        closed = [name for name in used if name not in self.opened]
         experiments = {name: self.parameters[name] for name in [*self.opened, *closed]}
         return Workspace(
             experiments, self.current, dict(layout), dict(self.foreign), closed, screens, list(self.scenes)

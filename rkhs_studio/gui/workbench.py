@@ -37,30 +37,18 @@ class Workbench(QMainWindow):
         super().__init__()
         self.settings = settings
         self.theme = Theme(self, {"dark": True, "light": False}.get(settings.text("theme"), system_is_dark()))
-        self.compute_worker, self.io_worker, self.export_worker = (
-            Worker(self, True, process),
-            Worker(self),
-            Worker(self),
-        )
+        self.compute_worker = Worker(self, True, process)
+        self.io_worker, self.export_worker = Worker(self), Worker(self)
         self.work = Work(self)
         self.runner = Runner(self.work, self.compute_worker)
-        self.topics, self.tables, self.notes = (
-            TopicTree(),
-            TablesPanel(),
-            NotesPanel(self.theme, self.io_worker),
-        )
+        self.topics, self.tables = TopicTree(), TablesPanel()
+        self.notes = NotesPanel(self.theme, self.io_worker)
         self.form = ParameterForm(Context(self.theme, self.io_worker, self._has_shown_a_result))
         self.freshness = Freshness(self.work, self.runner, self.form)
-        self.stage, self.status = (
-            Stage(self.work, self.theme),
-            StatusBar(self.compute_worker, self.export_worker),
-        )
-        self.docks = Docks(
-            self,
-            {"Topics": self.topics, "Parameters": self.form, "Tables": self.tables, "Notes": self.notes},
-            self.stage,
-            self.theme,
-        )
+        self.stage = Stage(self.work, self.theme)
+        self.status = StatusBar(self.compute_worker, self.export_worker)
+        panels = {"Topics": self.topics, "Parameters": self.form, "Tables": self.tables, "Notes": self.notes}
+        self.docks = Docks(self, panels, self.stage, self.theme)
         self.docks.by_title["Tables"].setTitleBarWidget(self.tables.heading)
         self.commands: dict[str, QAction] = {}
         self._in_topics: str | None = None
@@ -71,10 +59,9 @@ class Workbench(QMainWindow):
     def open_usual(self) -> None:
         """The experiment that was last in front, or a first one."""
         offered = registry().entries
-        for name in [
-            name for name in (self.settings.text("experiment"), WELCOME, *offered) if name in offered
-        ][:1]:
-            self.work.open(name)
+        wishes = self.settings.text("experiment"), WELCOME, *offered
+        if first := next((name for name in wishes if name in offered), None):
+            self.work.open(first)
 
     @property
     def board(self) -> Board | None:
@@ -105,9 +92,8 @@ class Workbench(QMainWindow):
     def next_plot(self) -> None:
         if self.board and (names := list(self.board.plots)):
             name = self.board.foremost()
-            self.board.bring_forward(
-                names[(names.index(name) + self.board.plot(name).hasFocus()) % len(names)]
-            )
+            place = names.index(name) + self.board.plot(name).hasFocus()
+            self.board.bring_forward(names[place % len(names)])
 
     def set_dark(self, is_dark: bool) -> None:
         self.theme.set(is_dark=is_dark)

@@ -14,10 +14,8 @@ Commands = Mapping[str, Callable[[], object]]
 class CommandPalette(Dialog):
     def __init__(self, parent: QWidget, commands: Commands) -> None:
         super().__init__(parent, "Find", "Open")
-        self.query, self.list = (
-            QLineEdit(placeholderText="An experiment, an example or a command"),
-            QListWidget(),
-        )
+        self.query = QLineEdit(placeholderText="An experiment, an example or a command")
+        self.list = QListWidget()
         self.query.setAccessibleName("Find")
         self.list.setAccessibleName("Matches")
         self.lay_out(self.query, self.list)

@@ -20,19 +20,15 @@ class PluginsDialog(Dialog):
         for plugin in registry().plugins:
             state = f"Failed: {plugin.failure}" if plugin.failure else "Loaded" if plugin.is_on else "Off"
             self.items[plugin.name] = item = QTreeWidgetItem(self.list, [plugin.name, plugin.package, state])
-            item.setCheckState(
-                0, Qt.CheckState.Unchecked if plugin.name in registry().choice[1] else Qt.CheckState.Checked
-            )
+            is_off = plugin.name in registry().choice[1]
+            item.setCheckState(0, Qt.CheckState.Unchecked if is_off else Qt.CheckState.Checked)
             item.setToolTip(2, tip(state))
         for index in range(2):
             self.list.setColumnWidth(index, 150)
-        hint = (
-            "Only the built-in topics load, as the studio was started with --built-in-only. "
-            * registry().choice[0]
-        )
-        self.lay_out(
-            self.list, label(hint + "A topic that is turned off keeps its settings.", "muted", wraps=True)
-        )
+        hint = "A topic that is turned off keeps its settings."
+        if registry().choice[0]:
+            hint = f"Only the built-in topics load, as the studio was started with --built-in-only. {hint}"
+        self.lay_out(self.list, label(hint, "muted", wraps=True))
         self.resize(720, 320)
 
     def turned_off(self) -> list[str]:

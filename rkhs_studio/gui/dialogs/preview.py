@@ -38,11 +38,8 @@ class PreviewDialog(Dialog):
             int(skipped) if (skipped := str(options.get("skip_rows"))).isdecimal() and len(skipped) < 8 else 0
         )
         self.skip.valueChanged.connect(self.reread)
-        self.grid, self.how, self.problem = (
-            TableGrid("First rows"),
-            label(wraps=True),
-            label(role="error", wraps=True),
-        )
+        self.grid = TableGrid("First rows")
+        self.how, self.problem = label(wraps=True), label(role="error", wraps=True)
         controls = [
             column(label(part.accessibleName(), "muted"), part)
             for part in (*self.choices.values(), self.skip)
@@ -60,13 +57,8 @@ class PreviewDialog(Dialog):
         return {name: value for name, value in chosen.items() if name in self._known}
 
     def reread(self) -> None:
-        self._io_worker.submit(
-            tasks.preview(self._source, self.options()),
-            key=self,
-            owner=self,
-            done=self._show,
-            failed=self._fail,
-        )
+        task = tasks.preview(self._source, self.options())
+        self._io_worker.submit(task, key=self, owner=self, done=self._show, failed=self._fail)
 
     def _show(self, preview: Preview) -> None:
         sheets = self.choices["sheet"]

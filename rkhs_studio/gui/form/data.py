@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -42,9 +42,8 @@ def pasted_table() -> str | None:
 
 
 def choose_table(parent: QWidget) -> str:
-    return QFileDialog.getOpenFileName(parent, "Open a table", "", f"Tables ({TABLE_FILES});;All files (*)")[
-        0
-    ]
+    kinds = f"Tables ({TABLE_FILES});;All files (*)"
+    return QFileDialog.getOpenFileName(parent, "Open a table", "", kinds)[0]
 
 
 def _menu_button(name: str, menu: QMenu) -> QPushButton:
@@ -134,40 +133,24 @@ class ColumnsField(Field):
         self.show_used(self._used)
 
     def show_value(self, value: Any) -> None:
-        names = (
-            value.split(",")
-            if isinstance(value, str) and value
-            else list(map(str, value))
-            if isinstance(value, list)
-            else []
-        )
+        if isinstance(value, str) and value:
+            value = value.split(",")
+        names = list(map(str, value)) if isinstance(value, list) else []
         self.is_automatic = not names
         if names:
             self.show_used(names)
 
     def show_used(self, names: list[str]) -> None:
         self._used = names
-        _caption(
-            self.button,
-            (("Automatic: " if self.is_automatic else "") + ", ".join(names[:20])).removesuffix(": "),
-        )
+        caption = ("Automatic: " if self.is_automatic else "") + ", ".join(names[:20])
+        _caption(self.button, caption.removesuffix(": "))
         self.button.setToolTip(tip("\n".join(names[:40])))
-        self.list.blockSignals(True)
-        for item in map(self.list.item, range(self.list.count())):
-            item.setCheckState(
-                Qt.CheckState.Checked
-                if item.data(Qt.ItemDataRole.UserRole) in names
-                else Qt.CheckState.Unchecked
-            )
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            for item in map(self.list.item, range(self.list.count())):
+                is_used = item.data(Qt.ItemDataRole.UserRole) in names
+                item.setCheckState(Qt.CheckState.Checked if is_used else Qt.CheckState.Unchecked)
 
     def _ticked(self) -> None:
         items = map(self.list.item, range(self.list.count()))
-        self.set(
-            [
-                item.data(Qt.ItemDataRole.UserRole)
-                for item in items
-                if item.checkState() == Qt.CheckState.Checked
-            ]
-            or None
-        )
+        ticked = (item for item in items if item.checkState() == Qt.CheckState.Checked)
+        self.set([item.data(Qt.ItemDataRole.UserRole) for item in ticked] or None)

@@ -162,13 +162,9 @@ class NumberField(Field):
             value = float(text.replace("−", "-"))
         except ValueError:
             return text.strip() or None if self.parameter.is_optional else text.strip()
-        return (
-            int(value)
-            if value.is_integer() and abs(value) < 1e15
-            else value
-            if abs(value) < float("inf")
-            else text
-        )
+        if value.is_integer() and abs(value) < 1e15:
+            return int(value)
+        return value if abs(value) < float("inf") else text
 
     def show_value(self, value: Any) -> None:
         number = self._read(visible(value, 17))
@@ -183,12 +179,8 @@ class NumberField(Field):
             self.slider.show_value(value)
 
     def sweeps(self) -> list[Sweep]:
-        name = self.parameter.name
-        return (
-            [Sweep(self.parameter.label, self.slider.scale, lambda value: {name: value})]
-            if self.slider
-            else []
-        )
+        title, name = self.parameter.label, self.parameter.name
+        return [Sweep(title, self.slider.scale, lambda value: {name: value})] if self.slider else []
 
 
 class ChoiceField(Field):

@@ -145,13 +145,8 @@ class FormulaField(Field):
                 constant.slider.moved.connect(partial(self._slid, index))
         for constant, setting in zip(self.constants, settings, strict=True):
             constant.show_setting(setting)
-        self.context.io_worker.submit(
-            tasks.typeset_parameter(self.parameter, text),
-            key=self,
-            owner=self,
-            done=self._show_typeset,
-            failed=lambda _: self._show_typeset(None),
-        )
+        task, show = tasks.typeset_parameter(self.parameter, text), self._show_typeset
+        self.context.io_worker.submit(task, key=self, owner=self, done=show, failed=lambda _: show(None))
 
     def _with(self, index: int, value: float) -> dict[str, str]:
         text = self._text or ""
@@ -171,25 +166,14 @@ class FormulaField(Field):
         self._draw()
 
     def _draw(self) -> None:
-        theme = self.context.theme
-        self.picture.setVisible(
-            self._typeset is not None and (self.parameter.kind != "domain" or theme.is_large)
-        )
-        if self._typeset:
-            image = formula_image(
-                self._typeset,
-                theme.font(1.1),
-                theme.colors.ink,
-                self.devicePixelRatioF(),
-                self.width() - 4,
-                False,
-            )
-            self.picture.setPixmap(
-                QPixmap.fromImage(cut_to(image, self.width(), theme.font(), theme.colors.ink))
-            )
-            self.picture.setFixedHeight(
-                round(max(self._typeset.height * theme.zoom, image.deviceIndependentSize().height())) + 8
-            )
+        theme, formula, ratio = self.context.theme, self._typeset, self.devicePixelRatioF()
+        self.picture.setVisible(formula is not None and (self.parameter.kind != "domain" or theme.is_large))
+        if formula:
+            ink, width = theme.colors.ink, self.width()
+            image = formula_image(formula, theme.font(1.1), ink, ratio, width - 4, False)
+            self.picture.setPixmap(QPixmap.fromImage(cut_to(image, width, theme.font(), ink)))
+            height = max(formula.height * theme.zoom, image.deviceIndependentSize().height())
+            self.picture.setFixedHeight(round(height) + 8)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():

@@ -163,10 +163,8 @@ class ParameterForm(QScrollArea):
         reset = flat_button("Reset", self.reset_wanted.emit, "Reset the parameters")
         self.more = flat_button("More settings", self._show_relevant)
         self.more.setCheckable(True)
-        usual, advanced = (
-            [field for field in self.fields.values() if field.parameter.advanced == kind]
-            for kind in (False, True)
-        )
+        usual = [field for field in self.fields.values() if not field.parameter.advanced]
+        advanced = [field for field in self.fields.values() if field.parameter.advanced]
         body.setLayout(
             column(row(examples, None, reset), *usual, row(self.more, None), *advanced, None, margin=8, gap=6)
         )
@@ -180,17 +178,13 @@ class ParameterForm(QScrollArea):
     def _show_relevant(self) -> None:
         for name, field in self.fields.items():
             parameter = field.parameter
-            is_relevant = all(
-                self._values.get(key) in options for key, options in parameter.shown_when.items()
-            )
+            is_relevant = all(self._values.get(key) in among for key, among in parameter.shown_when.items())
             is_wanted = not parameter.advanced or self.more.isChecked()
             if self._is_large:
-                is_wanted = not parameter.advanced and (
-                    isinstance(field, FormulaField) or bool(field.sweeps())
-                )
-            field.setVisible(
-                (is_relevant and is_wanted) or (self._error is not None and self._error.parameter == name)
-            )
+                is_presentable = isinstance(field, FormulaField) or bool(field.sweeps())
+                is_wanted = is_presentable and not parameter.advanced
+            is_at_fault = self._error is not None and self._error.parameter == name
+            field.setVisible((is_relevant and is_wanted) or is_at_fault)
 
     def _replace_table(self, name: str, source: object) -> None:
         assert self._description
@@ -229,10 +223,5 @@ class ParameterForm(QScrollArea):
                 picker.show_columns(preview)
 
         self._previewed = wanted
-        self._context.io_worker.submit(
-            tasks.preview(source, options),
-            key="columns",
-            owner=pickers[0],
-            done=show,
-            failed=lambda _: show(None),
-        )
+        task, worker = tasks.preview(source, options), self._context.io_worker
+        worker.submit(task, key="columns", owner=pickers[0], done=show, failed=lambda _: show(None))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
@@ -23,11 +23,8 @@ class Scale:
 
     @property
     def steps(self) -> int:
-        return (
-            max(1, int(self.high - self.low))
-            if self.is_whole and not self.is_log and self.high - self.low < 10_000
-            else _STEPS
-        )
+        is_countable = self.is_whole and not self.is_log and self.high - self.low < 10_000
+        return max(1, int(self.high - self.low)) if is_countable else _STEPS
 
     @property
     def _shift(self) -> float:
@@ -67,7 +64,6 @@ class Slider(QWidget):
 
     #: The value, and the gesture that it belongs to.
     moved = Signal(object, object)
-    released = Signal()
 
     def __init__(self, name: str, scale: Scale, is_ready: Callable[[], bool]) -> None:
         super().__init__()
@@ -84,8 +80,7 @@ class Slider(QWidget):
         self.set_scale(scale)
         self.track.valueChanged.connect(self._slid)
         self.track.sliderPressed.connect(self.stop)
-        self.track.sliderReleased.connect(self.released)
-        self.released.connect(self.stop)
+        self.track.sliderReleased.connect(self.stop)
 
     @property
     def is_held(self) -> bool:
@@ -93,18 +88,16 @@ class Slider(QWidget):
 
     def set_scale(self, scale: Scale) -> None:
         self.scale, self._value = scale, None
-        self.track.blockSignals(True)
-        self.track.setRange(0, scale.steps)
-        self.track.setSingleStep(max(1, scale.steps // 100) if scale.steps == _STEPS else 1)
-        self.track.setPageStep(max(1, scale.steps // 10))
-        self.track.blockSignals(False)
+        with QSignalBlocker(self.track):
+            self.track.setRange(0, scale.steps)
+            self.track.setSingleStep(max(1, scale.steps // 100) if scale.steps == _STEPS else 1)
+            self.track.setPageStep(max(1, scale.steps // 10))
 
     def show_value(self, value: float) -> None:
         if value != self._value and math.isfinite(value):
             self._value = value
-            self.track.blockSignals(True)
-            self.track.setValue(round(self.scale.share(value) * self.scale.steps))
-            self.track.blockSignals(False)
+            with QSignalBlocker(self.track):
+                self.track.setValue(round(self.scale.share(value) * self.scale.steps))
 
     def stop(self) -> None:
         """Ends Play, and with it the gesture."""

@@ -86,9 +86,8 @@ class Board(QMainWindow):
         self.view.result = result
         for name, plot in self.plots.items():
             dock = self.docks.get(name) or self._dock(name)
-            if dock.windowTitle() != (
-                title := without_shortcut(" · ".join(filter(None, (plot.title, plot.hint))))
-            ):
+            title = without_shortcut(" · ".join(filter(None, (plot.title, plot.hint))))
+            if dock.windowTitle() != title:
                 dock.setWindowTitle(title)
                 dock.setAccessibleName(plot.title)
         if set(self.plots) != set(self._arranged):
@@ -144,10 +143,8 @@ class Board(QMainWindow):
     def _tab_chosen(self, dock: QDockWidget) -> None:
         if not self._is_arranging:
             together = {other.objectName() for other in (dock, *self.tabifiedDockWidgets(dock))}
-            self.state.plots = [
-                *(name for name in self.state.plots if name not in together),
-                dock.objectName(),
-            ]
+            elsewhere = [name for name in self.state.plots if name not in together]
+            self.state.plots = [*elsewhere, dock.objectName()]
             self.state_changed.emit()
 
     def mark_out_of_date(self, names: Iterable[str]) -> None:
@@ -163,10 +160,8 @@ class Board(QMainWindow):
     def foremost(self) -> str:
         """The plot with the focus, or else the first one in sight."""
         in_sight = [name for name in self.plots if name in self._visible] or list(self.plots)
-        return next(
-            (name for name in in_sight if name in self._widgets and self._widgets[name].hasFocus()),
-            in_sight[0],
-        )
+        focused = (name for name in in_sight if name in self._widgets and self._widgets[name].hasFocus())
+        return next(focused, in_sight[0])
 
     def bring_forward(self, name: str) -> None:
         self.docks[name].raise_()
@@ -207,11 +202,8 @@ class Board(QMainWindow):
 
     @property
     def undrawn(self) -> list[str]:
-        return [
-            name
-            for name, plot in self.plots.items()
-            if name in self._visible and getattr(self._widgets.get(name), "plot", None) is not plot
-        ]
+        drawn = {name for name, widget in self._widgets.items() if widget.plot is self.plots.get(name)}
+        return [name for name in self.plots if name in self._visible and name not in drawn]
 
     def _draw_one(self) -> None:
         if waiting := self.undrawn:
@@ -224,10 +216,8 @@ class Board(QMainWindow):
         self._is_users = True
 
     def event(self, event: QEvent) -> bool:
-        if (
-            event.type() == QEvent.Type.MouseButtonRelease
-            and self.childAt(self.mapFromGlobal(QCursor.pos())) is None
-        ):
+        is_release = event.type() == QEvent.Type.MouseButtonRelease
+        if is_release and self.childAt(self.mapFromGlobal(QCursor.pos())) is None:
             self._rearranged()  # It was on a separator.
         return super().event(event)
 
@@ -302,15 +292,10 @@ class Board(QMainWindow):
         plot, widget = self.plots[name], self._widgets[name]
         places: list[tuple[str, Any]] = [(plot.x, x), (plot.y, y), *value_at(plot, x, y)]
         self.read_out.emit(",   ".join(f"{title} = {tick_text(value, 5)}" for title, value in places))
-        row = widget.row_at(x, y)
-        table: Mapping[str, Any] = (
-            self.view.result.tables.get(plot.table or "", {}) if self.view.result else {}
-        )
+        row, result = widget.row_at(x, y), self.view.result
+        table: Mapping[str, Any] = result.tables.get(plot.table or "", {}) if result else {}
         if row is None or not all(row < len(column) for column in table.values()):
             QToolTip.hideText()
         else:
-            QToolTip.showText(
-                QCursor.pos(),
-                tip("\n".join(f"{key}: {visible(table[key][row])}" for key in list(table)[:10])),
-                widget,
-            )
+            cells = "\n".join(f"{key}: {visible(table[key][row])}" for key in list(table)[:10])
+            QToolTip.showText(QCursor.pos(), tip(cells), widget)

@@ -25,10 +25,8 @@ from rkhs_studio.typesetting.escaping import visible
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
-_ROLES = {
-    int(role): role
-    for role in (_Role.DisplayRole, _Role.ToolTipRole, _Role.TextAlignmentRole, _Role.BackgroundRole)
-}
+_ANSWERED = _Role.DisplayRole, _Role.ToolTipRole, _Role.TextAlignmentRole, _Role.BackgroundRole
+_ROLES = {int(role): role for role in _ANSWERED}
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _DIGITS, _WIDEST_FLOAT = 12, "-0.000123456789012"
@@ -96,11 +94,10 @@ class GridModel(QAbstractTableModel):
         return _RIGHT if self._columns[column].dtype.kind in "iuf" else _LEFT
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        is_horizontal = orientation == Qt.Orientation.Horizontal
         if _ROLES.get(role) is _Role.DisplayRole:
-            return (
-                self.names[section] if orientation == Qt.Orientation.Horizontal else self.row_at(section) + 1
-            )
-        if _ROLES.get(role) is _Role.TextAlignmentRole and orientation == Qt.Orientation.Horizontal:
+            return self.names[section] if is_horizontal else self.row_at(section) + 1
+        if _ROLES.get(role) is _Role.TextAlignmentRole and is_horizontal:
             return self._alignment(section)
         return None
 
@@ -112,11 +109,9 @@ class GridModel(QAbstractTableModel):
 
         def work(values: Array) -> None:
             keys = values if values.dtype.kind in "if" else _sort_keys(values)
+            places = np.argsort(keys if order == Qt.SortOrder.AscendingOrder else -keys, kind="stable")
             with suppress(RuntimeError):  # The window may be gone.
-                self._sorted.emit(
-                    request,
-                    np.argsort(keys if order == Qt.SortOrder.AscendingOrder else -keys, kind="stable"),
-                )
+                self._sorted.emit(request, places)
 
         threading.Thread(target=work, args=(self._columns[column],), daemon=True).start()
 
@@ -130,12 +125,8 @@ def _sort_keys(values: Array) -> Array:
     """Numbers that are written as text sort as numbers."""
     names, places = distinct(values)
     with suppress(ValueError, TypeError, ZeroDivisionError):
-        return np.array(
-            [
-                float(top) / float(bottom or 1)
-                for top, _, bottom in (str(name).partition("/") for name in names)
-            ]
-        )[places]
+        fractions = (str(name).partition("/") for name in names)
+        return np.array([float(top) / float(bottom or 1) for top, _, bottom in fractions])[places]
     return places
 
 
@@ -149,9 +140,8 @@ class TableGrid(QTableView):
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setSelectionModel(
-                QItemSelectionModel(self.cells, self)
-            )  # Or it asks every row if it is selected.
+            # Or it asks every row if it is selected.
+            header.setSelectionModel(QItemSelectionModel(self.cells, self))
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -195,9 +185,8 @@ class TableGrid(QTableView):
         table, order, marked = self.cells.table, self.cells.order, self.cells.marked
         if parts := self._ranges():
             columns = sorted({j for part in parts for j in range(part.left(), part.right() + 1)})
-            return Table({self.cells.names[j]: table[self.cells.names[j]] for j in columns}).take(
-                self.selected_rows()
-            )
+            names = [self.cells.names[j] for j in columns]
+            return Table({name: table[name] for name in names}).take(self.selected_rows())
         if marked is not None and marked.any():
             return table.take(marked if order is None else order[marked[order]])
         return table if order is None else table.take(order)

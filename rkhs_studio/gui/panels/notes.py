@@ -1,6 +1,7 @@
 """The Notes panel: the result's derivation, the theory, examples to load and questions to try."""
 
 import re
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -54,12 +55,8 @@ class NotesPanel(QTextBrowser):
         self._description, self._revealed, self._steps, self._derivation = description, set(), [], Page()
         self._typeset_steps = self._steps
         if description and description.name not in self._notes:
-            self._worker.submit(
-                tasks.notes(description.notes),
-                key=self,
-                owner=self,
-                done=lambda notes: self._got_notes(description, notes),
-            )
+            done = partial(self._got_notes, description)
+            self._worker.submit(tasks.notes(description.notes), key=self, owner=self, done=done)
         self.verticalScrollBar().setValue(0)
         self.pause.start(0)
 
@@ -73,12 +70,8 @@ class NotesPanel(QTextBrowser):
             if self._derivation.html and not self._is_behind:
                 self._blink.start()
             self._steps, self._is_behind = steps, True
-            self._worker.submit(
-                tasks.derivation(steps),
-                key="derivation",
-                owner=self,
-                done=lambda page: self._got_steps(steps, page),
-            )
+            done = partial(self._got_steps, steps)
+            self._worker.submit(tasks.derivation(steps), key="derivation", owner=self, done=done)
 
     def _got_notes(self, description: Description, notes: Notes) -> None:
         self._notes[description.name] = notes
@@ -132,16 +125,12 @@ class NotesPanel(QTextBrowser):
         parts.append(self._derivation_html())
         parts.append(self._use(notes.body))
         if description.examples:
-            links = (
-                f'<li><a href="example:{i}">{escape(title)}</a></li>'
-                for i, title in enumerate(description.examples)
-            )
-            parts.append(f"<h3>Examples</h3><ul>{''.join(links)}</ul>")
+            titles = enumerate(map(escape, description.examples))
+            links = "".join(f'<li><a href="example:{i}">{title}</a></li>' for i, title in titles)
+            parts.append(f"<h3>Examples</h3><ul>{links}</ul>")
         parts.append("<h3>Questions</h3>" if notes.questions else "")
-        parts += [
-            self._use(question) + self._folded(str(i), "Answer", answer)
-            for i, (question, answer) in enumerate(notes.questions)
-        ]
+        for i, (question, answer) in enumerate(notes.questions):
+            parts.append(self._use(question) + self._folded(str(i), "Answer", answer))
         return "".join(parts)
 
     def _render(self) -> None:

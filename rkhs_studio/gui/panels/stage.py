@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from rkhs_studio.errors import InputError
@@ -44,11 +44,10 @@ class Stage(QWidget):
 
     def follow_work(self) -> None:
         work = self._work
-        self.tabs.blockSignals(True)
-        if self._listed != work.opened:
-            self._list(work.opened)
-        self.tabs.setCurrentIndex(self._listed.index(work.current) if work.current else -1)
-        self.tabs.blockSignals(False)
+        with QSignalBlocker(self.tabs):
+            if self._listed != work.opened:
+                self._list(work.opened)
+            self.tabs.setCurrentIndex(self._listed.index(work.current) if work.current else -1)
         for name, board in list(self._boards.items()):
             if board.state is not work.screens.get(name):  # It shows another workspace.
                 self._boards.pop(name).deleteLater()

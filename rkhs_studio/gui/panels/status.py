@@ -45,10 +45,8 @@ class Activity(QWidget):
 class StatusBar(QStatusBar):
     def __init__(self, compute_worker: Worker, export_worker: Worker) -> None:
         super().__init__(sizeGripEnabled=False)
-        self.computing, self.exporting = (
-            Activity(compute_worker, "Computing"),
-            Activity(export_worker, "Exporting"),
-        )
+        self.computing = Activity(compute_worker, "Computing")
+        self.exporting = Activity(export_worker, "Exporting")
         self.readout = label(role="muted")
         self.readout.setMinimumWidth(1)
         for part in (self.readout, self.exporting, self.computing):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTabBar, QWidget
 
@@ -30,11 +30,8 @@ class TablesPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.tables: dict[str, Table] = {}
-        self.grid, self.tabs, self._count = (
-            TableGrid("Table"),
-            QTabBar(expanding=False, drawBase=False),
-            label(role="muted"),
-        )
+        self.grid, self._count = TableGrid("Table"), label(role="muted")
+        self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.setAccessibleName("Tables")
         self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
         copy = flat_button("Copy", self.copy, "Copy the selection, or the whole table")
@@ -74,17 +71,15 @@ class TablesPanel(QWidget):
             tables = {VALUES: Table(values)} | tables
         is_alike = list(tables) == list(self.tables)
         self.tables = tables
-        self.tabs.blockSignals(True)
-        if not is_alike:
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-            for name in tables:
-                self.tabs.setTabData(
-                    self.tabs.addTab(without_shortcut(name.replace("_", " ").capitalize())), name
-                )
-        self.tabs.setCurrentIndex(0)
-        self.choose(self._state.table)
-        self.tabs.blockSignals(False)
+        with QSignalBlocker(self.tabs):
+            if not is_alike:
+                while self.tabs.count():
+                    self.tabs.removeTab(0)
+                for name in tables:
+                    title = without_shortcut(name.replace("_", " ").capitalize())
+                    self.tabs.setTabData(self.tabs.addTab(title), name)
+            self.tabs.setCurrentIndex(0)
+            self.choose(self._state.table)
         self._show_current()
 
     def choose(self, name: str) -> None:
@@ -122,10 +117,8 @@ class TablesPanel(QWidget):
         self.grid.sort_by(sorting)
         self._is_filling = False
         self.grid.verticalHeader().setVisible(self.current != VALUES)
-        if (
-            self.grid.selectionModel().hasSelection() and not sorting
-        ):  # It stays on a table of the same shape.
-            self._selection_changed()
+        if self.grid.selectionModel().hasSelection() and not sorting:
+            self._selection_changed()  # It stays on a table of the same shape.
         else:
             self._mark_selection()
 

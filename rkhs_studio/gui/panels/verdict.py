@@ -22,12 +22,8 @@ class VerdictBar(QFrame):
         self._theme = theme
         self._warnings: list[str] = []
         self.sign, self.sentence = label(), label(wraps=True)
-        self.basis, self.problem, self.remarks = (
-            label(role="basis"),
-            label(role="error", wraps=True),
-            label(role="muted", wraps=True),
-        )
-        self.estimate = label(role="muted", wraps=True)
+        self.basis, self.problem = label(role="basis"), label(role="error", wraps=True)
+        self.remarks, self.estimate = label(role="muted", wraps=True), label(role="muted", wraps=True)
         self.more = flat_button(
             "More…",
             lambda: tell(self, "\n\n".join(self._warnings), QMessageBox.Icon.Information),
@@ -40,15 +36,9 @@ class VerdictBar(QFrame):
             part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             part.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.basis.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.setLayout(
-            column(
-                row(self.sign, self.sentence, self.basis, gap=10),
-                self.estimate,
-                row(self.problem, self.again),
-                row(self.remarks, self.more),
-                margin=7,
-            )
-        )
+        headline = row(self.sign, self.sentence, self.basis, gap=10)
+        below = row(self.problem, self.again), row(self.remarks, self.more)
+        self.setLayout(column(headline, self.estimate, *below, margin=7))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setAccessibleName("Verdict")
 
@@ -90,9 +80,8 @@ class VerdictBar(QFrame):
             part.setVisible(bool(text))
         for part in (self.sentence, self.estimate):
             part.setEnabled(badge != OUT_OF_DATE)
-        self.sentence.setMinimumHeight(
-            2 * self.sentence.fontMetrics().lineSpacing()
-        )  # So that plots hold still.
+        # So that plots hold still.
+        self.sentence.setMinimumHeight(2 * self.sentence.fontMetrics().lineSpacing())
         color = self._theme.colors.color({"yes": 2, "no": 1}.get(verdict.tone, 4) if verdict else "ink")
         _set_style(self.sign, f"color: {color}; font-weight: 700")
         warning = f"color: {self._theme.error}; border-color: {self._theme.error}"

@@ -58,12 +58,8 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
         self._fit_title()
 
     def describe(self, title: str, is_log: bool, named: Mapping[float, str] | None, is_whole: bool) -> None:
-        if (look := (title, is_log, named, is_whole)) != (
-            self.title,
-            self.is_log,
-            self._named,
-            self._is_whole,
-        ):
+        look = title, is_log, named, is_whole
+        if look != (self.title, self.is_log, self._named, self._is_whole):
             (self.title, self.is_log, self._named, self._is_whole), self.picture = look, None
             self._fit_title()
             self.update()
@@ -110,10 +106,9 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
         shown = {
             float(self.to_view(at)): text for at, text in named.items() if low <= self.to_view(at) <= high
         }
-        each = 1 + int(
-            len(shown) * metrics.height() * (1.1 if self.orientation == "left" else 2) / max(size, 1)
-        )
-        room = 9 * metrics.height() if self.orientation == "left" else size * each / max(len(shown), 1) - 4
+        is_left, line = self.orientation == "left", metrics.height()
+        each = 1 + int(len(shown) * line * (1.1 if is_left else 2) / max(size, 1))
+        room = 9 * line if is_left else size * each / max(len(shown), 1) - 4
         return {
             at: metrics.elidedText(shown[at], Qt.TextElideMode.ElideRight, int(room))
             for at in list(shown)[::each]
@@ -132,15 +127,10 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
         for _ in range(3):  # Long numbers need more room.
             step = _round_step(max((high - low) / count, 1 if self._is_whole else _LEAST_STEP))
             digits = math.floor(math.log10(max(-low, high, step))) - math.floor(math.log10(step)) + 1
-            ticks = {
-                float(self.to_view(at)): tick_text(at, min(max(digits, 5), 17))
-                for at in _multiples(low, high, step)
-            }
-            if (
-                self.orientation == "left"
-                or len(ticks) < 3
-                or len(ticks) * (8 + max(map(metrics.horizontalAdvance, ticks.values()))) < size
-            ):
+            digits = min(max(digits, 5), 17)
+            ticks = {float(self.to_view(at)): tick_text(at, digits) for at in _multiples(low, high, step)}
+            widest = max(map(metrics.horizontalAdvance, ticks.values()), default=0)
+            if self.orientation == "left" or len(ticks) < 3 or len(ticks) * (8 + widest) < size:
                 break
             count /= 1.6
         return ticks

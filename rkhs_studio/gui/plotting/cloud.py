@@ -46,18 +46,15 @@ class Cloud:
         grid = np.zeros((height + 2) * (width + 2), np.uint8)
         turns = max(8, max(len(x) for x, _, _ in self._parts) // _CHUNK)
         for turn in range(turns):
-            for index, ((x, y, values), (low, high)) in enumerate(
-                zip(self._parts, self._levels, strict=True)
-            ):
+            for index, (x, y, values) in enumerate(self._parts):
                 part = slice(len(x) * turn // turns, len(x) * (turn + 1) // turns)
                 cells = _cells(y[part], bottom, top - bottom, height) * (width + 2)
                 cells += _cells(x[part], left, right - left, width)
-                shade = (
-                    None
-                    if values is None
-                    else _cells(floats(values)[part], low, (high - low) * 1.001, _SHADES)
-                )
-                grid[cells] = 1 + _SHADES + index if shade is None else shade
+                if values is None:
+                    grid[cells] = 1 + _SHADES + index
+                else:
+                    low, high = self._levels[index]
+                    grid[cells] = _cells(floats(values)[part], low, (high - low) * 1.001, _SHADES)
         dots = grid.reshape(height + 2, width + 2)[1:-1, 1:-1]
         grown, reach = dots.copy(), int(size / 2)
         padded = np.pad(dots, reach)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 
 from rkhs_studio.gui.plotting.axes import PlotAxis
 from rkhs_studio.gui.theme import Theme
-from rkhs_studio.plugin.marks import Handle, X, Y
+from rkhs_studio.plugin.marks import Handle, Range, X, Y
 
 Edit = Callable[[dict[str, Any], object], object]
 
@@ -74,38 +74,25 @@ class Handles:
             item.setHoverBrush(color)
 
     def _place(self, item: Any, x: float | None, y: float | None) -> None:
-        item.blockSignals(True)
-        item.setPos(
-            pg.Point(
-                *(0 if at is None else float(axis.to_view(at)) for axis, at in ((self._x, x), (self._y, y)))
-            )
-        )
-        item.blockSignals(False)
+        places = (0 if at is None else float(axis.to_view(at)) for axis, at in ((self._x, x), (self._y, y)))
+        with QSignalBlocker(item):
+            item.setPos(pg.Point(*places))
 
     def _moved(self, index: int) -> None:
         self._dragged = self.items[index]
         self._move(index, self.items[index].pos())
 
     def _move(self, index: int, place: Any) -> None:
-        mark, edits = self.marks[index], []
-        for axis, name, at, old, limits, pixel in zip(
-            (self._x, self._y),
-            (X, Y),
-            (place.x(), place.y()),
-            (mark.x, mark.y),
-            (mark.x_range, mark.y_range),
-            self._box.viewPixelSize(),
-            strict=True,
-        ):
+        mark, (width, height) = self.marks[index], self._box.viewPixelSize()
+
+        def read(axis: PlotAxis, at: float, pixel: float, limits: Range | None) -> float:
             value = short(axis.to_data(at), abs(axis.to_data(at + pixel) - axis.to_data(at)))
-            edits.append(
-                (min(max(value, limits[0]), limits[1]) if limits else value) if mark.moves(name) else old
-            )
-        self._place(
-            self.items[index],
-            *(None if old is None else new for old, new in zip((mark.x, mark.y), edits, strict=True)),
-        )
-        self._edit(mark.edits(edits[0] or 0, edits[1] or 0), self._gesture)
+            return min(max(value, limits[0]), limits[1]) if limits else value
+
+        x = read(self._x, place.x(), width, mark.x_range) if mark.moves(X) else mark.x
+        y = read(self._y, place.y(), height, mark.y_range) if mark.moves(Y) else mark.y
+        self._place(self.items[index], None if mark.x is None else x, None if mark.y is None else y)
+        self._edit(mark.edits(x or 0, y or 0), self._gesture)
 
     def _finished(self) -> None:
         self._gesture, self._dragged = object(), None

@@ -100,13 +100,10 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
                 part = slice(first, min(first + piece + 1, stop))
                 painter.drawPolyline(arrayToQPolygonF(x[part], y[part]))
         if mark.arrow and len(x) > 1 and is_known[-2:].all():
-            turn = (
-                QTransform().translate(x[-1], y[-1]).rotateRadians(math.atan2(y[-1] - y[-2], x[-1] - x[-2]))
-            )
-            head = turn.scale(self._theme.zoom, self._theme.zoom).map(
-                QPolygonF([QPointF(1, 0), QPointF(-11, 4.5), QPointF(-11, -4.5)])
-            )
-            self._fill(painter, head, color_of(mark, self._theme))
+            angle, zoom = math.atan2(y[-1] - y[-2], x[-1] - x[-2]), self._theme.zoom
+            turn = QTransform().translate(x[-1], y[-1]).rotateRadians(angle).scale(zoom, zoom)
+            head = QPolygonF([QPointF(1, 0), QPointF(-11, 4.5), QPointF(-11, -4.5)])
+            self._fill(painter, turn.map(head), color_of(mark, self._theme))
 
     @staticmethod
     def _fill(painter: QPainter, shape: QPolygonF, color: QColor) -> None:
@@ -133,15 +130,10 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         size = round(point_size(mark, self._plot) * self._theme.zoom, 1)
         if self._cloud and mark in self._cloud.marks:
             if mark is self._cloud.marks[0]:
-                picture = self._cloud.picture(
-                    self._box.viewRange(), self._box.width() * ratio, self._box.height() * ratio, size * ratio
-                )
-                self._place(
-                    painter,
-                    picture,
-                    *map(self._x.to_data, self._box.viewRange()[0]),
-                    *map(self._y.to_data, self._box.viewRange()[1]),
-                )
+                ranges, width, height = self._box.viewRange(), self._box.width(), self._box.height()
+                picture = self._cloud.picture(ranges, width * ratio, height * ratio, size * ratio)
+                edges = *map(self._x.to_data, ranges[0]), *map(self._y.to_data, ranges[1])
+                self._place(painter, picture, *edges)
             return
         x, y = self._across(mark.x), self._down(mark.y)
         shades = [colors.color(mark.color)] * len(x)
@@ -161,9 +153,8 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         if mark not in self._pictures:
             values = floats(mark.values)
             values = values[:: 1 + len(values) // _MOST_PIXELS, :: 1 + values.shape[1] // _MOST_PIXELS]
-            self._pictures[mark] = as_image(
-                self._theme.colors.shaded(values, mark.colors, mark.levels or (0, 1))
-            )
+            pixels = self._theme.colors.shaded(values, mark.colors, mark.levels or (0, 1))
+            self._pictures[mark] = as_image(pixels)
         self._place(painter, self._pictures[mark], *extent(mark))
 
     def _place(self, painter: QPainter, picture: QImage, x0: float, x1: float, y0: float, y1: float) -> None:
@@ -180,11 +171,8 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         at = float((self._down(mark.y) if mark.x is None else self._across(mark.x))[0])
         if math.isfinite(at):
             painter.setPen(pen_of(mark, self._theme))
-            painter.drawLine(
-                QLineF(0, at, self._box.width(), at)
-                if mark.x is None
-                else QLineF(at, 0, at, self._box.height())
-            )
+            width, height = self._box.width(), self._box.height()
+            painter.drawLine(QLineF(0, at, width, at) if mark.x is None else QLineF(at, 0, at, height))
 
     def _label(self, painter: QPainter, mark: Label) -> None:
         """A label near the edge moves inward, so that it is never cut."""
@@ -193,18 +181,11 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
             return
         painter.setFont(self._theme.font(0.95))
         place = QRectF(painter.fontMetrics().boundingRect(0, 0, 0, 0, 0, mark.text))
-        across, down = _PLACES[mark.place]
-        place.moveCenter(
-            point
-            + QPointF(
-                across * (place.width() / 2 + 9 * self._theme.zoom),
-                down * (place.height() / 2 + 6 * self._theme.zoom),
-            )
-        )
-        place.moveTo(
-            max(2, min(place.x(), room.width() - place.width())),
-            max(0, min(place.y(), room.height() - place.height())),
-        )
+        (across, down), zoom = _PLACES[mark.place], self._theme.zoom
+        width, height = place.width(), place.height()
+        place.moveCenter(point + QPointF(across * (width / 2 + 9 * zoom), down * (height / 2 + 6 * zoom)))
+        place.moveLeft(max(2, min(place.x(), room.width() - width)))
+        place.moveTop(max(0, min(place.y(), room.height() - height)))
         painter.setPen(color_of(mark, self._theme))
         painter.drawText(place, Qt.TextFlag.TextDontClip, mark.text)
 

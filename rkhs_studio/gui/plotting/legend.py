@@ -60,11 +60,8 @@ class Legend(QWidget):
         for most in (room, room // 2, room // 3, room // 4):  # Long entries are shortened until all fit.
             x, y, self._places = 0, 0, []
             for _, text, limits in self._entries:
-                extra = (
-                    4 * line + metrics.horizontalAdvance(" ".join(tick_text(end, 3) for end in limits))
-                    if limits
-                    else line
-                )
+                ends = " ".join(tick_text(end, 3) for end in limits or ())
+                extra = 4 * line + metrics.horizontalAdvance(ends) if limits else line
                 width = min(metrics.horizontalAdvance(text) + extra + 18, room if limits else most)
                 x, y = (0, y + line) if x and x + width > room else (x, y)
                 self._places.append(QRect(_MARGIN + x, self._note_place.height() + y, width, line))
@@ -89,9 +86,8 @@ class Legend(QWidget):
                 if limits:
                     self._color_bar(painter, getattr(mark, "colors", "sequential"), text, limits, place)
                 else:
-                    self._swatch(
-                        painter, mark, QRectF(place.x(), place.y(), place.height() + 2, place.height())
-                    )
+                    swatch = QRectF(place.x(), place.y(), place.height() + 2, place.height())
+                    self._swatch(painter, mark, swatch)
                     self._text(painter, text, place.adjusted(place.height() + 6, 0, -4, 0))
 
     def _text(self, painter: QPainter, text: str, place: QRect) -> int:
@@ -104,17 +100,12 @@ class Legend(QWidget):
     def _color_bar(self, painter: QPainter, scale: str, text: str, limits: Range, place: QRect) -> None:
         low, high = (tick_text(end, 3) for end in limits)
         length = 4 * place.height() - 4
-        start = self._text(
-            painter,
-            text,
-            place.adjusted(0, 0, -length - self._metrics().horizontalAdvance(low + high) - 16, 0),
-        )
+        taken = length + self._metrics().horizontalAdvance(low + high) + 16
+        start = self._text(painter, text, place.adjusted(0, 0, -taken, 0))
         start = self._text(painter, low, QRect(start + 7, place.y(), place.width(), place.height())) + 3
         colors = self._theme.colors.scale(scale).tobytes()
-        painter.drawImage(
-            QRect(start, place.y() + 3, length, place.height() - 6),
-            QImage(colors, 256, 1, QImage.Format.Format_RGBA8888),
-        )
+        bar = QRect(start, place.y() + 3, length, place.height() - 6)
+        painter.drawImage(bar, QImage(colors, 256, 1, QImage.Format.Format_RGBA8888))
         self._text(painter, high, QRect(start + length + 3, place.y(), place.width(), place.height()))
 
     def _swatch(self, painter: QPainter, mark: Mark, place: QRectF) -> None:
@@ -122,13 +113,9 @@ class Legend(QWidget):
         if isinstance(mark, Region | Bars):
             painter.fillRect(place.adjusted(2, 3, -2, -3), color)
         elif isinstance(mark, Points) or (isinstance(mark, Handle) and None not in (mark.x, mark.y)):
-            look = (
-                getattr(mark, "symbol", "circle"),
-                8 * self._theme.zoom,
-                color.name(),
-                self._theme.colors.paper,
-            )
-            picture = symbol_picture(*look, self.devicePixelRatioF())
+            symbol, size = getattr(mark, "symbol", "circle"), 8 * self._theme.zoom
+            paper = self._theme.colors.paper
+            picture = symbol_picture(symbol, size, color.name(), paper, self.devicePixelRatioF())
             painter.drawPixmap(middle - QRectF(QPointF(), picture.deviceIndependentSize()).center(), picture)
         else:
             painter.setPen(pen_of(mark, self._theme))

@@ -26,9 +26,8 @@ def row_near(plot: Plot, x: float, y: float, pixel_width: float, pixel_height: f
     best: tuple[float, int | None] = (_REACH, None)
     for across, up, rows in _linked(plot):
         near = np.flatnonzero((across > x - _REACH * pixel_width) & (across < x + _REACH * pixel_width))
-        distances = np.nan_to_num(
-            np.hypot((across[near] - x) / pixel_width, (up[near] - y) / pixel_height), nan=np.inf
-        )
+        offsets = (across[near] - x) / pixel_width, (up[near] - y) / pixel_height
+        distances = np.nan_to_num(np.hypot(*offsets), nan=np.inf)
         if len(near) and distances.min() < best[0]:
             best = distances.min(), int(rows[near[distances.argmin()]])
     return best[1]
@@ -43,9 +42,8 @@ def rows_within(plot: Plot, xs: list[float], ys: list[float]) -> Indices:
     for across, up, rows in _linked(plot):
         near = np.flatnonzero((across >= low[0]) & (across <= high[0]) & (up >= low[1]) & (up <= high[1]))
         x, y, is_inside = across[near], up[near], np.full(len(near), is_straight)
-        for (x0, y0), (x1, y1) in (
-            [] if is_straight else zip(corners, np.roll(corners, 1, axis=0), strict=True)
-        ):
+        edges = [] if is_straight else zip(corners, np.roll(corners, 1, axis=0), strict=True)
+        for (x0, y0), (x1, y1) in edges:
             level = np.flatnonzero((y0 > y) != (y1 > y))
             is_inside[level] ^= x[level] < x0 + (y[level] - y0) / (y1 - y0) * (x1 - x0)
         hits.append(rows[near[is_inside]])
@@ -68,7 +66,6 @@ def value_at(plot: Plot, x: float, y: float) -> list[tuple[str, float]]:
         values, (left, right, bottom, top) = floats(image.values), extent(image)
         up, across = (y - bottom) / (top - bottom), (x - left) / (right - left)
         if 0 <= up < 1 and 0 <= across < 1:
-            readings.append(
-                (image.label or "value", float(values[int(up * len(values)), int(across * values.shape[1])]))
-            )
+            value = values[int(up * len(values)), int(across * values.shape[1])]
+            readings.append((image.label or "value", float(value)))
     return readings

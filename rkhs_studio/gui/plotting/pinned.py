@@ -20,8 +20,5 @@ def compared(plot: Plot, pinned: Plot) -> Plot:
             faint.append(Points(mark.x, y, "ring", 5, color="muted", label=title))
     if not faint:
         return plot
-    x, y = (
-        floats([own, other])
-        for own, other in ((plot.x_range, pinned.x_range), (plot.y_range, pinned.y_range))
-    )
+    x, y = floats([plot.x_range, pinned.x_range]), floats([plot.y_range, pinned.y_range])
     return replace(plot, marks=[*plot.marks, *faint], x_range=(x.min(), x.max()), y_range=(y.min(), y.max()))

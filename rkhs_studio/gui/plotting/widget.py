@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -129,12 +130,8 @@ class PlotWidget(QWidget):
 
     def show_plot(self, plot: Plot) -> None:
         before, self.plot = self.plot, plot
-        if before and (before.x, before.y, before.log_x, before.log_y) != (
-            plot.x,
-            plot.y,
-            plot.log_x,
-            plot.log_y,
-        ):
+        axes = attrgetter("x", "y", "log_x", "log_y")
+        if before and axes(before) != axes(plot):
             self.is_zoomed = False
         self.setAccessibleName(plot.title)
         self.x_axis.describe(plot.x, plot.log_x, plot.x_ticks, "x" in (plot.whole or ""))
@@ -182,20 +179,15 @@ class PlotWidget(QWidget):
 
     def pixel_size(self, x: float, y: float) -> tuple[float, float]:
         """The width and height of a pixel at a place, in data units."""
-        width, height = (
-            abs(axis.to_data(float(axis.to_view(at)) + pixel) - at) or TINY
-            for axis, at, pixel in zip(
-                (self.x_axis, self.y_axis), (x, y), self.box.viewPixelSize(), strict=True
-            )
-        )
-        return width, height
+        width, height = self.box.viewPixelSize()
+        right = self.x_axis.to_data(float(self.x_axis.to_view(x)) + width)
+        above = self.y_axis.to_data(float(self.y_axis.to_view(y)) + height)
+        return abs(right - x) or TINY, abs(above - y) or TINY
 
     def row_at(self, x: float, y: float) -> int | None:
-        return (
-            picking.row_near(self.plot, x, y, *self.pixel_size(x, y))
-            if self.plot and self.plot.table
-            else None
-        )
+        if self.plot and self.plot.table:
+            return picking.row_near(self.plot, x, y, *self.pixel_size(x, y))
+        return None
 
     def reset_zoom(self) -> None:
         self.is_zoomed = False
@@ -287,9 +279,8 @@ class PlotWidget(QWidget):
         if (across or up) and self.handles.chosen is not None:
             self.handles.nudge(across / 50, up / 50)
         elif across or up:
-            self.box.translateBy(
-                x=across * self.box.viewRect().width() / 10, y=up * self.box.viewRect().height() / 10
-            )
+            view = self.box.viewRect()
+            self.box.translateBy(x=across * view.width() / 10, y=up * view.height() / 10)
             self._zoomed()
         elif event.text() in ("+", "=", "-"):
             self.box.scaleBy([1.25 if event.text() == "-" else 0.8] * 2)

@@ -83,12 +83,9 @@ class Worker(QObject):
 
     def cancel(self) -> None:
         """Kills the process, and forgets all that was asked."""
-        requests = [*([self._running] if self._running else []), *self._waiting]
         self._waiting = []
         self._end_process()
         self._next()
-        for request in requests:
-            request.tell("cancelled")
 
     def renew(self) -> None:
         """Has a new process take the next task."""

@@ -91,9 +91,7 @@ class Reporter(Progress):
     def partial(self, make: Callable[[], Any]) -> None:
         self.tell("partial", self.finish(make()))
         self._has_result = True
-        for _ in range(
-            _PAUSE_MS // 5
-        ):  # The window gets the cores to draw it, and a drag gets its next step.
+        for _ in range(_PAUSE_MS // 5):  # The window gets the cores to draw it, and a drag its next step.
             if not self._is_superseded.value:
                 time.sleep(0.005)
         self.update(0)

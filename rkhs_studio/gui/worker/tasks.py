@@ -40,11 +40,8 @@ def calculate(
 
     if not is_described:
         reporter.tell("described", describe(name))
-    gone = {
-        key: value
-        for key, value in parameters.items()
-        if isinstance(value, FileSnapshot) and not os.path.isfile(value.location)
-    }
+    read = {key: value for key, value in parameters.items() if isinstance(value, FileSnapshot)}
+    gone = {key: value for key, value in read.items() if not os.path.isfile(value.location)}
     inputs = with_snapshots(name, {key: as_given(value) for key, value in parameters.items()} | gone)
     snapshots = {
         key: value.limited_to(SMALL if value.checksum in known else LARGEST_KEPT)
