@@ -1,7 +1,6 @@
 """What the plots of several experiments share: colored rows, and the spectrum."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -37,13 +36,10 @@ class Coloring:
                 Points(x[lacks], y[lacks], size=size, rows=rows[lacks], label="(missing)", color="muted")
             )
             x, y, rows, values = x[is_known], y[is_known], rows[is_known], values[is_known]
-        if len(x):
-            look: dict[str, Any] = (
-                {"values": values, "label": self.name}
-                if is_a_scale(values)
-                else {"groups": legend_names(values)}
-            )
-            marks.append(Points(x, y, size=size, rows=rows, **look))
+        if len(x) and is_a_scale(values):
+            marks.append(Points(x, y, size=size, rows=rows, values=values, label=self.name))
+        elif len(x):
+            marks.append(Points(x, y, size=size, rows=rows, groups=legend_names(values)))
         return marks
 
 
@@ -69,12 +65,5 @@ def spectrum_plot(components: Components) -> Plot:
         Points(places, np.cumsum(shares), size=5, rows=places - 1, color=1),
     ]
     ticks = {float(place): str(place) for place in places[:: 1 + components.count // 13]}
-    return Plot(
-        "spectrum",
-        "Spectrum",
-        x="component",
-        y="variance explained (%)",
-        marks=marks,
-        x_ticks=ticks,
-        table="spectrum",
-    )
+    x, y = "component", "variance explained (%)"
+    return Plot("spectrum", "Spectrum", x=x, y=y, marks=marks, x_ticks=ticks, table="spectrum")

@@ -65,9 +65,8 @@ class UsesKernel(UsesColumns):
             return features
         said = f"{', '.join(constant[:8])} {'is' if len(constant) == 1 else 'are'} constant"
         if self.columns:
-            return replace(
-                features, warnings=[*features.warnings, f"{said}, which changes this kernel's result."]
-            )
+            warning = f"{said}, which changes this kernel's result."
+            return replace(features, warnings=[*features.warnings, warning])
         return replace(
             features,
             columns=[name for name in features.columns if name not in constant],

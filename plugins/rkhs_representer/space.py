@@ -114,6 +114,14 @@ class Space:
             return np.zeros(targets.shape[1])
         return np.asarray(targets[0] + (targets - targets[0]).mean(axis=0))
 
+    def solution(
+        self, coefficients: Matrix, intercepts: Vector, values: Matrix, level: Vector, gap: float, method: str
+    ) -> "Solution":
+        """`values` is the Gram matrix times the coefficients, and `level` lifts it to the fitted values."""
+        norm_squared = max(float(np.vdot(coefficients, values)), 0.0)
+        predict = self.predictor(coefficients, intercepts)
+        return Solution(coefficients, intercepts, values + level, norm_squared, gap, predict, method)
+
     def predictor(self, coefficients: Matrix, intercepts: Vector) -> Predictor:
         used = np.flatnonzero(coefficients.any(axis=1))
         if not len(used):

@@ -61,6 +61,5 @@ def as_classes(name: str, observed: Array) -> Targets:
             "target",
         )
     codes = np.where(places[:, None] == np.arange(len(names)), 1.0, -1.0)
-    return Targets(
-        name, observed, codes[:, 1:] if len(names) == 2 else codes, np.array(names, observed.dtype)
-    )
+    columns = codes[:, 1:] if len(names) == 2 else codes
+    return Targets(name, observed, columns, np.array(names, observed.dtype))

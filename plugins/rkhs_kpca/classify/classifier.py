@@ -70,9 +70,7 @@ class Classifier:
     ) -> tuple[Indices, Vector]:
         """The class of points with these scores, and its share of the vote, in so many components."""
         count = count or self.count
-        known, asked = (
-            _rounded(part[:, :count], self.components) for part in (self.components.scores, scores)
-        )
+        known, asked = (_rounded(s[:, :count], self.components) for s in (self.components.scores, scores))
         nearby = nearest(known, asked, self.neighbors[count], self.points.shape[1], progress)
         return vote(self.classes[nearby])
 
@@ -80,9 +78,8 @@ class Classifier:
         """By the nearest rows in the input space."""
         varies = np.ptp(self.points, axis=0) > 0
         asked = ((raw - self.shift) / self.spread)[:, varies]
-        return vote(
-            self.classes[nearest(self.points[:, varies], asked, self.plain_neighbors, asked.shape[1])]
-        )[0]
+        nearby = nearest(self.points[:, varies], asked, self.plain_neighbors, asked.shape[1])
+        return vote(self.classes[nearby])[0]
 
     def predict_each_from_the_rest(self, count: int) -> tuple[Indices, Vector]:
         known = _rounded(self.components.scores[:, :count], self.components)
@@ -96,9 +93,8 @@ def train(
 
     Each setting is judged by how well it classifies every training row from the others.
     """
-    shift, spread = (
-        standardization(raw) if plan.standardize else (np.zeros(raw.shape[1]), np.ones(raw.shape[1]))
-    )
+    width = raw.shape[1]
+    shift, spread = standardization(raw) if plan.standardize else (np.zeros(width), np.ones(width))
     points = (raw - shift) / spread
     few, truth = points[:_TUNING_ROWS], classes[:_TUNING_ROWS]
     counts = plan.counts(points.shape[1])

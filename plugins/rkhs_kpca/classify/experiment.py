@@ -1,6 +1,7 @@
 """Nearest neighbors in the leading components, cross-validated."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -96,12 +97,10 @@ class ClassifyExperiment(UsesKernel):
         if self.label is not None:
             return self.rows(required={"label": self.label})
         table = self.table()
-        if (label := likely_label(table, "classes", besides=self._named_columns())) is None:
+        named = self.rows().columns if self.columns else []
+        if (label := likely_label(table, "classes", besides=named)) is None:
             raise InputError(f"No column of {table.name} looks like classes. Name one as the label.", "label")
         return self.rows(required={"label": label})
-
-    def _named_columns(self) -> list[str]:
-        return self.rows().columns if self.columns else []
 
     def _result(
         self, features: Features, new: Features | None, shown: Classification, status: str, progress: Progress
@@ -121,14 +120,12 @@ class ClassifyExperiment(UsesKernel):
         tables = _tables(features, shown)
         if new is not None:
             with blame("new_data"):
-                shown = replace(
-                    shown, new_raw=new.raw, new_scores=(scores := trained.scores(new.raw, progress))
-                )
-            predicted, shares = trained.predict(scores, progress=progress)
-            tables["predictions"] = with_user_columns(
-                new, {"prediction": shown.names[predicted], "share": shares}
-            )
-            values |= _new_accuracy(new, shown.names[predicted])
+                scores = trained.scores(new.raw, progress)
+            shown = replace(shown, new_raw=new.raw, new_scores=scores)
+            places, shares = trained.predict(scores, progress=progress)
+            predicted = shown.names[places]
+            tables["predictions"] = with_user_columns(new, {"prediction": predicted, "share": shares})
+            values |= _new_accuracy(new, predicted)
         return Result(
             classification_verdict(validation, majority, label.name),
             values=values | row_values(features, trained.components.space.kernel, status),
@@ -194,15 +191,9 @@ def _quick(
         trained = train(plan, raw[few], classes[few], True)
     except InputError:  # What holds for these few rows need not hold for all.
         return Result(verdict)
-    shown = Classification(
-        features.columns, names, raw[few], order[few], trained, first_look(trained), side=40
-    )
-    return Result(
-        verdict,
-        tables=_tables(features, shown),
-        plots=lambda: classification_plots(shown, _majority(classes)),
-        warnings=features.warnings,
-    )
+    shown = Classification(features.columns, names, raw[few], order[few], trained, first_look(trained), 40)
+    plots = partial(classification_plots, shown, _majority(classes))
+    return Result(verdict, tables=_tables(features, shown), plots=plots, warnings=features.warnings)
 
 
 def _tables(features: Features, shown: Classification) -> dict[str, TableSource]:
@@ -218,15 +209,14 @@ def _tables(features: Features, shown: Classification) -> dict[str, TableSource]
         return filled
 
     def held_out() -> dict[str, Any]:
-        scores_by_name = {
+        columns = {
             "prediction": by_row(names[validation.predicted], "" if names.dtype == object else np.nan),
             "share": by_row(validation.shares, np.nan),
             "fold": by_row(validation.folds + 1, np.nan),
         }
         scores = numbered("PC", shown.classifier.components.scores[:, : shown.classifier.used_count])
-        return with_user_columns(
-            features, scores_by_name | {name: by_row(column, np.nan) for name, column in scores.items()}
-        )
+        columns |= {name: by_row(column, np.nan) for name, column in scores.items()}
+        return with_user_columns(features, columns)
 
     return {
         "confusion": {free_name("actual", columns, "class"): names.copy()} | columns,

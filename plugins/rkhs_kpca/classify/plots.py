@@ -1,6 +1,7 @@
 """The plots of a classification."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,11 +37,8 @@ class Classification:
     def marks(self, x: Vector, y: Vector) -> list[Mark]:
         """The rows by class, with a ring around each that cross-validation got wrong."""
         x, y = x[:SIDE_ROWS], y[:SIDE_ROWS]
-        marks: list[Mark] = [
-            Points(
-                x, y, size=6, groups=legend_names(self.names)[self.shown_classes], rows=self.rows[:SIDE_ROWS]
-            )
-        ]
+        groups = legend_names(self.names)[self.shown_classes]
+        marks: list[Mark] = [Points(x, y, size=6, groups=groups, rows=self.rows[:SIDE_ROWS])]
         wrong = np.flatnonzero((self.validation.predicted != self.validation.truth)[:SIDE_ROWS])
         if 0 < len(wrong) <= 150:
             marks.append(Points(x[wrong], y[wrong], symbol="ring", size=11, label="missed", color="ink"))
@@ -75,20 +73,13 @@ def _input_regions(shown: Classification) -> Plot:
     marks: list[Mark] = []
     for share in (0.12, 0):  # A kernel may be undefined just outside the data.
         grid = Grid(padded(across, share), padded(up, share), shown.side)
-        try:
+        with suppress(InputError):
             marks.append(shown.regions(classifier.predict(classifier.scores(grid.points))[0], grid))
             break
-        except InputError:
-            continue
-    return Plot(
-        "regions",
-        "Decision regions",
-        x=shortened(shown.columns[0]),
-        y=shortened(shown.columns[1]),
-        marks=[*marks, *shown.marks(across, up), *_new_marks(shown.new_raw)],
-        table="validation",
-        note=sample_note(len(shown.shown_classes), len(shown.raw)),
-    )
+    marks += [*shown.marks(across, up), *_new_marks(shown.new_raw)]
+    x, y = map(shortened, shown.columns)
+    note = sample_note(len(shown.shown_classes), len(shown.raw))
+    return Plot("regions", "Decision regions", x=x, y=y, marks=marks, table="validation", note=note)
 
 
 def _score_regions(shown: Classification) -> Plot:
@@ -104,15 +95,10 @@ def _score_regions(shown: Classification) -> Plot:
     predicted, _ = classifier.predict(grid.points, used)
     new = _new_marks(None if shown.new_scores is None else plane(shown.new_scores))
     note = f"Voting in these two of the {classifier.used_count} alone." if classifier.used_count > 2 else ""
-    return Plot(
-        "scores",
-        "Regions in the components",
-        x="PC1",
-        y="PC2" if has_two else "no second component",
-        marks=[shown.regions(predicted, grid), *shown.marks(across, up), *new],
-        table="validation",
-        note=note or sample_note(len(shown.shown_classes), len(shown.raw)),
-    )
+    note = note or sample_note(len(shown.shown_classes), len(shown.raw))
+    marks = [shown.regions(predicted, grid), *shown.marks(across, up), *new]
+    title, y = "Regions in the components", "PC2" if has_two else "no second component"
+    return Plot("scores", title, x="PC1", y=y, marks=marks, table="validation", note=note)
 
 
 def _accuracy(shown: Classification, majority: float) -> Plot:
@@ -126,16 +112,8 @@ def _accuracy(shown: Classification, majority: float) -> Plot:
         Rule(x=shown.classifier.used_count, style="solid", label="used"),
     ]
     ticks = {float(2**power): str(2**power) for power in range(counts[-1].bit_length())}
-    return Plot(
-        "accuracy",
-        "Accuracy on held-out rows",
-        x="components",
-        y="accuracy (%)",
-        marks=marks,
-        log_x=True,
-        x_ticks=ticks,
-        table="accuracy",
-    )
+    title, x, y = "Accuracy on held-out rows", "components", "accuracy (%)"
+    return Plot("accuracy", title, x=x, y=y, marks=marks, log_x=True, x_ticks=ticks, table="accuracy")
 
 
 def _confusion(shown: Classification) -> Plot:
@@ -148,10 +126,8 @@ def _confusion(shown: Classification) -> Plot:
         written = np.argwhere((counts > 0) | (size <= 5)).tolist()
         marks += [Label(j, i, str(counts[i, j]), "center") for i, j in written]
     else:
-        shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        marks = [
-            Image(np.where(counts > 0, shares, np.nan), ends, ends, levels=(0, 100), label="% of the class")
-        ]
+        shares = np.where(counts > 0, 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), np.nan)
+        marks = [Image(shares, ends, ends, levels=(0, 100), label="% of the class")]
     step = 1 + size // 16
 
     def ticks(most: int) -> dict[float, str]:

@@ -20,11 +20,9 @@ def classification_verdict(validation: Validation, majority: float, label: str) 
 def classification_derivation(shown: Classification) -> list[Step]:
     trained, validation = shown.classifier, shown.validation
     size, hits = len(validation.truth), int((validation.predicted == validation.truth).sum())
+    split = f"{size:,} rows go into {validation.folds.max() + 1} folds, each with its share of every class."
     return [
-        Step(
-            "Split",
-            f"{size:,} rows go into {validation.folds.max() + 1} folds, each with its share of every class.",
-        ),
+        Step("Split", split),
         Step(
             "Tune",
             "Without one fold, the columns are scaled, the components are found, and what was left to the "

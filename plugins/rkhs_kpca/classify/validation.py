@@ -80,9 +80,8 @@ def cross_validate(plan: Plan, raw: Matrix, classes: Indices, count: int, progre
         truth = classes[is_held][:_CURVE_ROWS]
         hits.append([trained.predict(scores[:_CURVE_ROWS], size)[0] == truth for size in counts])
         rank = max(rank, trained.components.count)
-    return Validation(
-        classes, predicted, shares, plain, folds, *_up_to(rank, counts, np.hstack(hits).mean(axis=1))
-    )
+    curve = np.hstack(hits).mean(axis=1)
+    return Validation(classes, predicted, shares, plain, folds, *_up_to(rank, counts, curve))
 
 
 def first_look(trained: Classifier) -> Validation:
@@ -91,9 +90,8 @@ def first_look(trained: Classifier) -> Validation:
     curve = np.array([np.mean(trained.predict_each_from_the_rest(count)[0] == truth) for count in counts])
     plain, _ = vote(truth[nearest_others(trained.points, trained.plain_neighbors, trained.points.shape[1])])
     predicted, shares = trained.predict_each_from_the_rest(trained.count)
-    return Validation(
-        truth, predicted, shares, plain, 0 * truth, *_up_to(trained.components.count, counts, curve)
-    )
+    counts, curve = _up_to(trained.components.count, counts, curve)
+    return Validation(truth, predicted, shares, plain, 0 * truth, counts, curve)
 
 
 def _up_to(rank: int, counts: list[int], curve: Vector) -> tuple[list[int], Vector]:

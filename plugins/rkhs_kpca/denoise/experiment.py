@@ -71,11 +71,8 @@ class DenoiseExperiment(UsesKernel):
     }
 
     def compute(self, progress: Progress) -> Result:
-        features = self.rows(
-            optional={
-                "label": likely_label(self.table(), "text", MAX_GROUPS) if self.label is None else self.label
-            }
-        )
+        label = likely_label(self.table(), "text", MAX_GROUPS) if self.label is None else self.label
+        features = self.rows(optional={"label": label})
         if len(features.rows) > 2 * _QUICK_ROWS:
             progress.partial(lambda: self._quick(features, progress))
         return self._result(features, progress)
@@ -83,10 +80,9 @@ class DenoiseExperiment(UsesKernel):
     def _quick(self, features: Features, progress: Progress) -> Result:
         text = f"A first picture, from {_QUICK_ROWS} of the {len(features.rows):,} rows."
         verdict = Verdict("sample", "numerical", text)
+        few = part_of(features, np.sort(some_rows(features, _QUICK_ROWS, self.seed)))
         try:
-            result = self._result(
-                part_of(features, np.sort(some_rows(features, _QUICK_ROWS, self.seed))), progress
-            )
+            result = self._result(few, progress)
         except InputError:  # What holds for these few rows need not hold for all.
             return Result(verdict)
         tables = {name: result.tables[name] for name in ("denoised", "spectrum")}
@@ -139,23 +135,19 @@ class DenoiseExperiment(UsesKernel):
         warnings = [*features.warnings, *unused_factor(self.kernel, self.width_factor)]
         warnings += model_warnings(components, self.components, max(tolerance, DISTINCT), shows_axes=False)
         if restless:
-            warnings.append(
-                f"The search for a pre-image had not come to rest for {counted(restless, 'row')}."
-            )
+            count = counted(restless, "row")
+            warnings.append(f"The search for a pre-image had not come to rest for {count}.")
 
         def table() -> dict[str, Any]:
-            columns = dict(zip(features.columns, denoised.T, strict=True))
-            columns = with_user_columns(features, columns)
-            return columns | {
-                free_name("moved", columns, "distance"): np.hypot.reduce(abs(denoised - features.raw), axis=1)
-            }
+            columns = with_user_columns(features, dict(zip(features.columns, denoised.T, strict=True)))
+            moved = np.hypot.reduce(abs(denoised - features.raw), axis=1)
+            return columns | {free_name("moved", columns, "distance"): moved}
 
         def plots() -> Iterator[Plot]:
             rows = some_rows(features, SIDE_ROWS, self.seed)
             linear = reconstruction(features.points[rows], linear_count(components, features))
-            return denoising_plots(
-                features, components, denoised, features.shift + linear * features.spread, rows
-            )
+            raw = features.shift + linear * features.spread
+            return denoising_plots(features, components, denoised, raw, rows)
 
         return Result(
             Verdict("denoised", "numerical", text),

@@ -47,8 +47,7 @@ class EmbedExperiment(UsesKernel):
         log=True,
     )
     label: Column | None = param(
-        None,
-        "The column that colors the rows, and is no feature; by default one with a few words.",
+        None, "The column that colors the rows, and is no feature; by default one with a few words."
     )
     color: Column | None = param(None, "Any column to color the rows by instead. A feature stays a feature.")
     components: int = param(8, "How many components to find.", ge=1, le=MAX_COMPONENTS, slider=(1, 30))
@@ -153,15 +152,9 @@ class EmbedExperiment(UsesKernel):
             tables["projected"] = lambda: with_user_columns(new, numbered("PC", new_scores))
         tables["alpha"] = lambda: with_user_columns(features, numbered("alpha", components.alpha))
         tables["null_space"] = lambda: _null_table(shown(), self.null_multiple)
-        values: dict[str, Any] = {
-            "components": components.count,
-            "explained": components.explained,
-        }
-        values |= {
-            "method": components.method,
-            "error": components.error,
-            **row_values(features, model.kernel, model.status),
-        }
+        values: dict[str, Any] = {"components": components.count, "explained": components.explained}
+        values |= {"method": components.method, "error": components.error}
+        values |= row_values(features, model.kernel, model.status)
         if key := _color_key(features):
             values["colored_by"] = features.extras[key].name
         if len(typed_probe):
@@ -208,9 +201,8 @@ class EmbedExperiment(UsesKernel):
             return (first, second), []
         if first == second and count > 1:
             first -= 1
-        return (first, second), [
-            f"There is no PC{last} to show: the result has {counted(count, 'component')}."
-        ]
+        remark = f"There is no PC{last} to show: the result has {counted(count, 'component')}."
+        return (first, second), [remark]
 
 
 def _color_key(features: Features) -> str | None:
@@ -221,9 +213,8 @@ def _numbers(text: str, most: int) -> Vector:
     try:
         numbers = np.array([float(word) for word in re.findall(r"[^\s,;()\[\]]+", text.replace("−", "-"))])
     except ValueError:
-        raise InputError(
-            f"The probe must be numbers with commas between them, not '{text[:60]}'.", "probe"
-        ) from None
+        problem = f"The probe must be numbers with commas between them, not '{text[:60]}'."
+        raise InputError(problem, "probe") from None
     if not np.isfinite(numbers).all():
         raise InputError("The probe's numbers must be finite.", "probe")
     if len(numbers) > most:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rkhs_kpca.pca.components import Components
-from rkhs_kpca.pca.space import centered
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.numerics import single_blas_thread, with_fixed_signs
 from rkhs_studio.tolerances import STEP_ROUNDING
@@ -34,13 +32,6 @@ class NullSpace:
             "variance": np.square(scores).mean(axis=1),
             "score_change": abs(scores - scores[0]).max(axis=1),
         }
-
-
-def gram_matrix(components: Components, points: Matrix) -> Matrix:
-    """K itself, for a few rows: centered if the components are."""
-    space = components.space
-    gram = space.gram(space.moved(points)).dense()
-    return centered(gram) if space.center else gram
 
 
 def null_space(gram: Matrix) -> NullSpace | None:

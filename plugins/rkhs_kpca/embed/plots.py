@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from rkhs_kpca.embed.null_space import NullSpace, gram_matrix, null_space
+from rkhs_kpca.embed.null_space import NullSpace, null_space
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Settings, fit
+from rkhs_kpca.pca.space import centered
 from rkhs_kpca.row_plots import SIDE_ROWS, Coloring, sample_note, spectrum_plot
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.data import Features
@@ -49,7 +50,10 @@ class Embedding:
 
     @cached_property
     def gram(self) -> Matrix:
-        return gram_matrix(self.components, self.features.points[self.gram_rows])
+        """K itself, for a few rows: centered if the components are."""
+        space = self.components.space
+        gram = space.gram(space.moved(self.features.points[self.gram_rows])).dense()
+        return centered(gram) if space.center else gram
 
     @cached_property
     def null_space(self) -> NullSpace | None:
@@ -131,10 +135,6 @@ def _slice(shown: Embedding, columns: list[int], places: Matrix) -> Matrix | Non
     return shown.at(raw)
 
 
-def _probe_text(shown: Embedding, moving: dict[int, str]) -> dict[str, str]:
-    return {"probe": ",".join(moving.get(j, repr(float(value))) for j, value in enumerate(shown.probe))}
-
-
 def _input_plane(shown: Embedding) -> Plot:
     features, rows, place = shown.features, shown.sample, shown.pair[0]
     raw = features.raw[rows]
@@ -151,7 +151,8 @@ def _input_plane(shown: Embedding) -> Plot:
     if shown.new_raw is not None:
         new = shown.new_raw[:SIDE_ROWS, columns].T
         marks.append(Points(new[0], new[1], symbol="cross", size=9, color="ink"))
-    sets = _probe_text(shown, dict(zip(columns, (X, Y), strict=True)))
+    moving = dict(zip(columns, (X, Y), strict=True))
+    sets = {"probe": ",".join(moving.get(j, repr(float(value))) for j, value in enumerate(shown.probe))}
     marks.append(Handle(float(shown.probe[columns[0]]), float(shown.probe[columns[1]]), sets, label="probe"))
     held = "Other columns as at the probe." if len(features.columns) > 2 else ""
     return Plot(
@@ -185,9 +186,8 @@ def _input_line(shown: Embedding) -> Plot:
     if (scores := _slice(shown, [0], line[:, None])) is not None:
         marks.insert(0, Curve(line, scores[:, first], width=1.5, label=f"PC{first + 1}", color="ink"))
         if second != first:
-            marks.insert(
-                1, Curve(line, scores[:, second], "dashed", 1.5, label=f"PC{second + 1}", color="muted")
-            )
+            other = Curve(line, scores[:, second], "dashed", 1.5, label=f"PC{second + 1}", color="muted")
+            marks.insert(1, other)
     marks.append(Handle(x=float(shown.probe[0]), sets={"probe": f"{X},"}, label="probe"))
     x = shortened(shown.features.columns[0])
     return Plot("input", "Components as functions", x=x, y="score", marks=marks, table="scores")
@@ -202,15 +202,9 @@ def _gram(shown: Embedding, is_centered: bool) -> Plot:
     ends = 1, len(rows)
     image = Image(matrix[np.ix_(order, order)], ends, ends, "diverging" if is_centered else "sequential")
     axis = "rows by PC1" if colors is None else f"rows by {shortened(shown.coloring.name, 16)}"
-    return Plot(
-        "gram",
-        "Centered Gram matrix" if is_centered else "Gram matrix",
-        x=axis,
-        y=axis,
-        marks=[image],
-        flip_y=True,
-        note=sample_note(len(rows), len(shown.features.rows)),
-    )
+    title = "Centered Gram matrix" if is_centered else "Gram matrix"
+    note = sample_note(len(rows), len(shown.features.rows))
+    return Plot("gram", title, x=axis, y=axis, marks=[image], flip_y=True, note=note)
 
 
 def _alpha(shown: Embedding, null: NullSpace, multiple: float) -> Plot:

@@ -30,19 +30,11 @@ def embedding_derivation(components: Components) -> list[Step]:
         "low_rank": f"{len(components.anchors):,} landmarks give a low-rank factor of $K$.",
         "streamed": f"The rows streamed past {len(components.anchors):,} landmarks.",
     }[components.method]
+    gram, centering = f"$G$ holds the kernel's values on {size:,} rows.", r"C = I - \tfrac1n 11^\top"
+    centered = Step("Center", gram, rf"K = CGC,\quad {centering}")
     return [
-        Step(
-            "Center",
-            f"$G$ holds the kernel's values on {size:,} rows.",
-            r"K = CGC,\quad C = I - \tfrac1n 11^\top",
-        )
-        if components.space.center
-        else Step("No centering", f"$G$ holds the kernel's values on {size:,} rows.", "K = G"),
+        centered if components.space.center else Step("No centering", gram, "K = G"),
         Step("Eigenvectors", how, rf"K v_1 = {first}\, v_1"),
         Step("Normalize", r"This makes $\alpha^\top K\alpha = 1$.", rf"\alpha = v_1 / \sqrt{{{first}}}"),
-        Step(
-            "Scores",
-            r"They are $K\alpha$, with the mean square",
-            rf"\lambda_1 / n = {variance}",
-        ),
+        Step("Scores", r"They are $K\alpha$, with the mean square", rf"\lambda_1 / n = {variance}"),
     ]

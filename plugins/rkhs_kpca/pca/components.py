@@ -50,9 +50,8 @@ class Components:
     @property
     def is_at_rounding(self) -> bool:
         """Whether rounding sets the errors, so that no method would do much better."""
-        return bool(
-            self.errors.max() < SOLVER_ROUNDING * self.trace + 100 * len(self.scores) * self.space.rounding
-        )
+        rounding = SOLVER_ROUNDING * self.trace + 100 * len(self.scores) * self.space.rounding
+        return bool(self.errors.max() < rounding)
 
     @property
     def explained(self) -> float:

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from rkhs_kpca.pca.components import Components, resolved
-from rkhs_kpca.pca.space import EPSILON, Space, centered
+from rkhs_kpca.pca.space import Space, centered
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
+from rkhs_studio.kernels import EPSILON
 from rkhs_studio.numerics import (
     Eigenpairs,
     dense_eigenpairs,
@@ -81,20 +82,11 @@ def exact_components(
         vectors = vectors - vectors.mean(axis=0)
     else:
         means = np.zeros(size)
-    weights = vectors / np.sqrt(values)
-    return Components(
-        space,
-        "exact",
-        points,
-        weights,
-        np.full(size, space.center / size),
-        means @ weights,
-        values,
-        errors[:kept] + noise,
-        float(diagonal.sum() - means.sum()),
-        weights * values,
-        float(pairs.values[kept]) if kept < len(pairs.values) else 0,
-    )
+    weights, mean = vectors / np.sqrt(values), np.full(size, space.center / size)
+    offsets, errors, scores = means @ weights, errors[:kept] + noise, weights * values
+    trace = float(diagonal.sum() - means.sum())
+    beyond = float(pairs.values[kept]) if kept < len(pairs.values) else 0
+    return Components(space, "exact", points, weights, mean, offsets, values, errors, trace, scores, beyond)
 
 
 def _lanczos(

@@ -64,12 +64,8 @@ def _by_best_method(
     points, start = space.moved(points), None
     if (method == "auto" and size > HELD_ROWS) or (method == "streamed" and size >= _FEWEST_STREAMED):
         components = streamed_components(space, points, order, count, tolerance, settings.seed, progress)
-        if (
-            method == "streamed"
-            or components.error <= tolerance
-            or size > _FINISHED_ROWS
-            or components.is_at_rounding
-        ):
+        is_accurate = components.error <= tolerance or components.is_at_rounding
+        if method == "streamed" or is_accurate or size > _FINISHED_ROWS:
             return components
         start, method = components.scores[order], "exact"
     components = _in_memory(space, points[order], replace(settings, method=method), start, progress)

@@ -28,18 +28,12 @@ class Basis(Landmarks):
         count = axes.shape[1]
         mean_weights = self.mix @ mean
         mean_weights[-1] += self.space.less_constant
+        weights, offsets, errors = self.mix @ axes, (self.base + mean) @ axes, np.zeros(count)
+        trace, scores = float(lengths - size * mean @ mean), np.empty((0, count))
+        values, following = values[:count], float(values[count]) if count < len(values) else 0
+        space, anchors = self.space, self.anchors
         return Components(
-            self.space,
-            method,
-            self.anchors,
-            self.mix @ axes,
-            mean_weights,
-            (self.base + mean) @ axes,
-            values[:count],
-            np.zeros(count),
-            float(lengths - size * mean @ mean),
-            np.empty((0, count)),
-            float(values[count]) if count < len(values) else 0,
+            space, method, anchors, weights, mean_weights, offsets, values, errors, trace, scores, following
         )
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from rkhs_kpca.pca.components import Components, resolved
-from rkhs_kpca.pca.space import EPSILON, Space
+from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.formula import DOT, linear_coefficient, with_products
-from rkhs_studio.kernels import Kernel
+from rkhs_studio.kernels import EPSILON, Kernel
 from rkhs_studio.numerics import require_memory
 
 #: With more columns and more rows than this, Lanczos on the Gram matrix is the cheaper.
@@ -37,20 +37,12 @@ def linear_components(kernel: Kernel, factor: float, points: Matrix, count: int,
     # A singular value is off by the rounding of the data, which is relative to their size before centering.
     blur = EPSILON * np.sqrt(factor) * np.linalg.norm(points)
     kept = resolved(values[:count], 10 * blur**2 + (0 if is_by_svd else noise))
-    axes, root = axes[:kept], np.sqrt(factor)
-    return Components(
-        space,
-        "exact",
-        axes,
-        np.eye(kept) / root,
-        np.zeros(kept),
-        root * axes @ leftover,
-        values[:kept],
-        4 * EPSILON * np.sqrt(diagonal.sum() * values[:kept]) if is_by_svd else np.full(kept, noise),
-        float(diagonal.sum()),
-        moved @ (root * axes.T),
-        float(values[kept]) if kept < len(values) else 0,
-    )
+    axes, root, trace = axes[:kept], np.sqrt(factor), float(diagonal.sum())
+    values, following = values[:kept], float(values[kept]) if kept < len(values) else 0
+    errors = 4 * EPSILON * np.sqrt(trace * values) if is_by_svd else np.full(kept, noise)
+    weights, mean = np.eye(kept) / root, np.zeros(kept)
+    offsets, scores = root * axes @ leftover, moved @ (root * axes.T)
+    return Components(space, "exact", axes, weights, mean, offsets, values, errors, trace, scores, following)
 
 
 def _principal_axes(moved: Matrix, count: int) -> tuple[Vector, Matrix, bool]:

@@ -34,9 +34,8 @@ class Guide:
         values, vectors = np.linalg.eigh(scatter)
         values, vectors = values[::-1], vectors[:, ::-1]
         close = int((values > _CLOSE * values[:count].min()).sum())
-        return cls(
-            values, vectors, mean, min(len(values), int(np.clip(close, count + 3, count + _MOST_SPARE)))
-        )
+        size = min(len(values), int(np.clip(close, count + 3, count + _MOST_SPARE)))
+        return cls(values, vectors, mean, size)
 
     def corrections(self, values: Vector, residuals: Matrix) -> Matrix:
         """(θ − S)⁻¹r for each residual r with its eigenvalue θ, outside the span of the trial axes."""

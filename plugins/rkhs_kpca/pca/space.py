@@ -10,17 +10,15 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula import (
     DOT,
     SQUARED_DISTANCE,
-    Call,
-    Node,
     ball,
     linear_coefficient,
+    tree_terms,
     variables,
     with_products,
     working_precision,
 )
-from rkhs_studio.kernels import Gram, Kernel
+from rkhs_studio.kernels import EPSILON, Gram, Kernel
 
-EPSILON = float(np.finfo(float).eps)
 #: A kernel is nearly constant if centering leaves less than this share of its size.
 _FLAT = 0.05
 
@@ -59,7 +57,7 @@ class Space:
 
 def space_for(kernel: Kernel, sample: Matrix, center: bool) -> Space:
     """The set-up that suits the data of which these few rows are typical."""
-    terms = _terms(with_products(kernel.scalar(sample.shape[1]), sample.shape[1]))
+    terms = tree_terms(with_products(kernel.scalar(sample.shape[1]), sample.shape[1]))
     linear = [term for term in terms if linear_coefficient(term, DOT, with_constant=True)]
     radial = [term for term in terms if variables(term) <= {SQUARED_DISTANCE.name}]
     ignores_shift = center and linear and len(linear) + len(radial) == len(terms)
@@ -81,12 +79,6 @@ def centered(gram: Matrix) -> Matrix:
     return np.asarray(half - half.mean(axis=1, keepdims=True))
 
 
-def _terms(tree: Node) -> list[Node]:
-    if isinstance(tree, Call) and tree.name == "add":
-        return [term for part in tree.args for term in _terms(part)]
-    return [tree]
-
-
 def _cancelled(space: Space, sample: Matrix, block: Matrix) -> float:
     """The error of a few differences between kernel values, measured against ball arithmetic.
 
@@ -96,10 +88,7 @@ def _cancelled(space: Space, sample: Matrix, block: Matrix) -> float:
     rows = np.unique(np.linspace(0, len(sample) - 1, 7).astype(int))
     with working_precision(600):
         exact = [ball(tree, _pair(sample[0], sample[row], variables(tree))) for row in rows]
-        errors = [
-            float(value - exact[0]) - (block[0, row] - block[0, 0])
-            for row, value in zip(rows, exact, strict=True)
-        ]
+        errors = np.array([float(value - exact[0]) for value in exact]) - (block[0, rows] - block[0, 0])
     return float(np.nan_to_num(np.abs(errors), nan=np.inf).max())
 
 

@@ -137,10 +137,8 @@ class ConvexFit:
     def problems(self, penalty: float, rows: Indices | None = None) -> list[Problem]:
         """One for each column of the targets."""
         matrix = self.gram.matrix if rows is None else self.gram.matrix[np.ix_(rows, rows)]
-        columns = (self.truth if rows is None else self.truth[rows]).T
-        return [
-            Problem(matrix, y, self.loss, penalty / self.scale, self.space.has_intercept) for y in columns
-        ]
+        columns, penalty = (self.truth if rows is None else self.truth[rows]).T, penalty / self.scale
+        return [Problem(matrix, y, self.loss, penalty, self.space.has_intercept) for y in columns]
 
     def solve(self, penalty: float, progress: Progress) -> Solution:
         problems = self.problems(penalty)
@@ -151,9 +149,7 @@ class ConvexFit:
         objective, gap = sum(part.objective for part in candidates), sum(part.gap for part in candidates)
 
         def is_within(share: float) -> bool:
-            return all(
-                part.is_within(share, problem) for part, problem in zip(candidates, problems, strict=True)
-            )
+            return all(one.is_within(share, its) for one, its in zip(candidates, problems, strict=True))
 
         coefficients = np.column_stack([part.duals for part in candidates]) / (2 * penalty)
         # The gap cannot see the rounding of the Gram matrix itself.
@@ -167,15 +163,8 @@ class ConvexFit:
         offsets = self.levels + [part.offset for part in candidates]
         values = np.column_stack([part.values for part in candidates])
         intercepts = offsets - self.gram.means @ coefficients
-        solution = Solution(
-            coefficients,
-            intercepts,
-            values + offsets,
-            max(float(np.vdot(coefficients, values)), 0.0),
-            gap,
-            self.space.predictor(coefficients, intercepts),
-            " and ".join(dict.fromkeys(part.method for part in candidates)),
-        )
+        method = " and ".join(dict.fromkeys(part.method for part in candidates))
+        solution = self.space.solution(coefficients, intercepts, values, offsets, gap, method)
         if is_within(_ROUGH):
             return solution
         rough = f"The solver stopped short: the objective may be {gap / objective:.2%} above its minimum."

@@ -20,10 +20,8 @@ def error_plot(model: Model, rows: Indices) -> Plot:
     if truth.shape[1] == 1:
         margins, height = (truth * fitted)[:, 0], "y f(x)"
     else:
-        margins, height = (
-            fitted[truth > 0] - np.where(truth > 0, -np.inf, fitted).max(axis=1),
-            "own f − best other",
-        )
+        rival = np.where(truth > 0, -np.inf, fitted).max(axis=1)
+        margins, height = fitted[truth > 0] - rival, "own f − best other"
     marks.append(Points(rows + 1, margins, rows=rows, size=5, groups=targets.observed[rows]))
     note = "A row below 0 is misclassified."
     return Plot("errors", "Margins", x="row", y=height, marks=marks, table="fitted", note=note)
@@ -53,23 +51,10 @@ def validation_plot(validation: Validation, model: Model) -> Plot:
         Points([validation.penalty], [scores[validation.best]], "diamond", 10, label="best", color=1),
     ]
     if has_quick_validation(model):
-        marks.append(
-            Handle(
-                x=model.penalty,
-                sets={"regularization": X},
-                x_range=(penalties[0], penalties[-1]),
-                label="used",
-            )
-        )
+        ends = penalties[0], penalties[-1]
+        marks.append(Handle(x=model.penalty, sets={"regularization": X}, x_range=ends, label="used"))
     # Where too little regularization overfits, R² has no lower bound, and would flatten the peak.
     low = min(-0.2, scores.max() - 1)
     window = (low, scores.max() + 0.1) if score_name == "R²" and scores.min() < low else None
-    return Plot(
-        "validation",
-        "Validation curve",
-        x="regularization λ",
-        y=f"held-out {score_name}",
-        marks=marks,
-        log_x=True,
-        y_range=window,
-    )
+    x, y = "regularization λ", f"held-out {score_name}"
+    return Plot("validation", "Validation curve", x=x, y=y, marks=marks, log_x=True, y_range=window)

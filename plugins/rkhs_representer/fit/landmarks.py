@@ -35,9 +35,8 @@ def solve_on_landmarks(
     rank = len(rows)
     normal, sums, right = moments[:rank, :rank], moments[:rank, rank], moments[:rank, rank + 1 :]
     trace = float(space.kernel.diagonal(space.points).sum())
-    left_out = max(
-        trace - (np.trace(normal) + 2 * guess @ sums + size * guess @ guess), STEP_ROUNDING * trace
-    )
+    covered = np.trace(normal) + 2 * guess @ sums + size * guess @ guess
+    left_out = max(trace - covered, STEP_ROUNDING * trace)
     drift = space.has_intercept * sums / size
     values, mixes = np.linalg.eigh(normal - size * np.outer(drift, drift))
     values = np.maximum(values, 0)
@@ -48,14 +47,11 @@ def solve_on_landmarks(
         vectors, loadings = (sampled - guess - drift) @ whitening, whitening.T @ right
         floor = 0.01 * LEAST_PENALTY * trace
         spectrum = Spectrum(values[kept], vectors, loadings, offsets, size, space.has_intercept, floor)
-        validation = spectrum.validation(
-            targets, truth[sample], f"leave-one-out at {len(sample):,} of the rows"
-        )
+        how = f"leave-one-out at {len(sample):,} of the rows"
+        validation = spectrum.validation(targets, truth[sample], how)
         penalty = validation.penalty
-    if penalty < SUM_ROUNDING * trace:
-        raise precise.ill_conditioned(
-            f"with {size:,} rows and a regularization below {SUM_ROUNDING * trace:.2g}"
-        )
+    if penalty < (least := SUM_ROUNDING * trace):
+        raise precise.ill_conditioned(f"with {size:,} rows and a regularization below {least:.2g}")
     weights = mixes @ (mixes.T @ right / (values + penalty)[:, None])
     coefficients, intercepts = landmarks.mix @ weights, offsets - (guess + drift) @ weights
 

@@ -28,9 +28,8 @@ class LinearRidge:
 
     def features(self, raw: Matrix) -> Matrix:
         linear = np.sqrt(self.slope) * (self.space.scaled(raw) - self.space.origin)
-        return np.column_stack(
-            [linear] + ([np.full(len(raw), np.sqrt(self.constant))] if self.constant > 0 else [])
-        )
+        constant = [np.full(len(raw), np.sqrt(self.constant))] if self.constant > 0 else []
+        return np.column_stack([linear, *constant])
 
     def solve(self, penalty: float | None) -> tuple[Solution, Validation | None]:
         """With no penalty given, leave-one-out chooses it."""
@@ -45,9 +44,8 @@ class LinearRidge:
         left, singular, right = np.linalg.svd(features[:, order], full_matrices=False)
         left, singular, right = left[:, :rank], singular[:rank], right[:rank, np.argsort(order)]
         floor = LEAST_PENALTY**0.5 * singular[-1] ** 2 if rank else 0
-        spectrum = spectrum_of(
-            space, truth, singular**2, left, max(floor, STEP_ROUNDING**2 * singular.max(initial=0) ** 2)
-        )
+        floor = max(floor, STEP_ROUNDING**2 * singular.max(initial=0) ** 2)
+        spectrum = spectrum_of(space, truth, singular**2, left, floor)
         validation = None
         if penalty is None:
             validation = spectrum.validation(self.targets, truth, "exact leave-one-out")

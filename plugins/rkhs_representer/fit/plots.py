@@ -72,10 +72,8 @@ class FitPictures:
         return where_defined(self.model.solution.predict, raw, self.model.targets.columns.shape[1])
 
     def _note(self, remark: str = "") -> str:
-        size = len(self.model.space)
-        return remark + (
-            f" {len(self.shown):,} of {size:,} rows are shown." if len(self.shown) < size else ""
-        )
+        size, shown = len(self.model.space), len(self.shown)
+        return f"{remark} {shown:,} of {size:,} rows are shown." if shown < size else remark
 
     def _support(self, x: Vector, y: Vector) -> list[Mark]:
         if self.model.loss.name not in ("hinge", "epsilon"):
@@ -103,22 +101,19 @@ class FitPictures:
         marks += self._support(x, y)
         if self.new is not None and targets.classes is None:
             new = self.new[sample_rows(self.new, min(self._budget, 2000))]
-            marks.append(
-                Points(new[:, 0], self._values(new)[:, 0], "diamond", 9, label="predictions", color=2)
-            )
+            predicted = self._values(new)[:, 0]
+            marks.append(Points(new[:, 0], predicted, "diamond", 9, label="predictions", color=2))
         name, height = ("fit", targets.name) if targets.classes is None else ("decision", "f(x)")
-        return Plot(
-            name, "The fit", x=cut.labels[0], y=height, marks=marks, table="fitted", note=self._note()
-        )
+        note = self._note()
+        return Plot(name, "The fit", x=cut.labels[0], y=height, marks=marks, table="fitted", note=note)
 
     def _map(self) -> Plot:
         """The function over a plane, or for classes the region of each."""
         model, rows = self.model, self.shown
         targets, cut = model.targets, through_inputs(model.space, self.columns, 2)
         margin = safe_margin(model.space, cut, 0.08)
-        grid = Grid(
-            cut.extent(0, margin), cut.extent(1, margin), int(np.clip(np.sqrt(self._budget), 12, 120))
-        )
+        side = int(np.clip(np.sqrt(self._budget), 12, 120))
+        grid = Grid(cut.extent(0, margin), cut.extent(1, margin), side)
         values = self._values(cut.at(grid.points))
         layers = values.T
         x, y = cut.inputs.T
@@ -150,15 +145,8 @@ class FitPictures:
             Curve(ends, ends, "dashed", 1, label="no error", color="muted"),
             *self._support(observed, fitted),
         ]
-        return Plot(
-            "agreement",
-            "The fit",
-            x=model.targets.name,
-            y="fitted",
-            marks=marks,
-            table="fitted",
-            note=self._note(),
-        )
+        name, note = model.targets.name, self._note()
+        return Plot("agreement", "The fit", x=name, y="fitted", marks=marks, table="fitted", note=note)
 
     def _sections(self) -> Plot:
         """The terms cᵢ·k(·, xᵢ) of the last function, and their sum."""
@@ -181,9 +169,8 @@ class FitPictures:
                 broken = np.c_[chosen, np.full(len(chosen), np.nan)].ravel()
                 x = np.tile(np.r_[few, np.nan], len(chosen))
                 marks.append(Curve(x, broken, width=1, opacity=0.45, label=label, color=2 * color))
-        marks.append(
-            Curve(places, values[:, -1], label="sum" + (" + b" if space.has_intercept else ""), color=1)
-        )
+        total = "sum + b" if space.has_intercept else "sum"
+        marks.append(Curve(places, values[:, -1], label=total, color=1))
         if np.isnan(values).all():
             marks.append(Points(cut.inputs[self.shown, 0], solution.fitted[self.shown, -1], color=1))
         notes = [f"The {len(largest)} largest of {count:,}."] * int(count > len(largest))

@@ -7,7 +7,6 @@ import numpy as np
 
 from rkhs_representer.fit.plots import FitPictures
 from rkhs_representer.fit.training import LEAST_ROWS, Model
-from rkhs_representer.fit.validation import Validation
 from rkhs_representer.tables import side_by_side
 from rkhs_studio.arrays import Array, Matrix
 from rkhs_studio.calculus import Step
@@ -44,8 +43,8 @@ class Report:
             with blame("new_data"):
                 values = model.solution.predict(self.new.raw)
             tables = {"predictions": side_by_side(self.new, _answers(model, values, "prediction"))} | tables
-        if model.validation:
-            tables["validation"] = _validation_table(model.validation)
+        if cv := model.validation:
+            tables["validation"] = {"regularization": cv.penalties, "loss": cv.losses, "score": cv.scores}
         if len(self.features.rows) < len(self.features.table.lines) or len(self.features.unused) > 1:
             tables["left_out"] = self.features.left_out
         return Result(
@@ -95,11 +94,8 @@ class Report:
         return side_by_side(self.features, dict(columns), model.solution.rows)
 
     def _warnings(self, model: Model) -> list[str]:
-        warnings = [
-            *self.features.warnings,
-            *(self.new.warnings if self.new else ()),
-            *model.solution.warnings,
-        ]
+        warnings = [*self.features.warnings, *(self.new.warnings if self.new else ())]
+        warnings += model.solution.warnings
         name, column = model.targets.name, self.features.extras["target"]
         if self.is_target_chosen and len(self.features.table.columns) > 2:
             warnings.append(f"No target was given, so the fit predicts '{name}'.")
@@ -146,10 +142,6 @@ def _answers(model: Model, values: Matrix, heading: str) -> dict[str, Array]:
     return columns
 
 
-def _validation_table(validation: Validation) -> dict[str, Array]:
-    return {"regularization": validation.penalties, "loss": validation.losses, "score": validation.scores}
-
-
 def _verdict(model: Model) -> Verdict:
     targets, validation = model.targets, model.validation
     count = int(model.solution.coefficients.any(axis=1).sum())
@@ -167,22 +159,18 @@ def _verdict(model: Model) -> Verdict:
 def _derivation(model: Model) -> list[Step]:
     loss, constant = model.loss, (" + b" if model.space.has_intercept else "")
     if loss.name == "interpolate":
-        problem = Step(
-            "The problem", "Minimize the norm among the functions through the data.", r"\min \|f\|^2"
-        )
+        text = "Minimize the norm among the functions through the data."
+        problem = Step("The problem", text, r"\min \|f\|^2")
     else:
         objective = rf"\sum_i \ell(y_i, f(x_i){constant}) + \lambda \|f\|^2"
         problem = Step("The problem", rf"Minimize this, with $\ell = {loss.latex}$.", objective)
     system = rf"(K + \lambda I)c{constant} = y" if model.penalty else f"Kc{constant} = y"
     finite = system if loss.is_quadratic else rf"\sum_i \ell(y_i, (Kc)_i{constant}) + \lambda c^T K c"
     balance = r" The intercept adds the condition $\sum_i c_i = 0$." if model.space.has_intercept else ""
+    why = "A part orthogonal to the sections changes no value at the inputs, and adds to the norm."
     steps = [
         problem,
-        Step(
-            "Representer theorem",
-            "A part orthogonal to the sections changes no value at the inputs, and adds to the norm.",
-            r"f = \sum_i c_i\, k(\cdot, x_i)",
-        ),
+        Step("Representer theorem", why, r"f = \sum_i c_i\, k(\cdot, x_i)"),
         Step("A finite problem", f"It is solved by {model.solution.method}.{balance}", finite),
     ]
     if model.penalty:

@@ -54,9 +54,8 @@ def _low_rank_spectrum(space: Space, truth: Matrix, progress: Progress) -> Spect
     trace = float(space.kernel.diagonal(space.points).sum())
     target, most = SUM_ROUNDING * trace, min(len(space) // 2, 1500)
     sketch = low_rank(space.kernel, space.points, target, most, give_up_early=True, progress=progress)
-    factor = (
-        sketch.factor - sketch.factor.mean(axis=1, keepdims=True) if space.has_intercept else sketch.factor
-    )
+    factor = sketch.factor
+    factor = factor - factor.mean(axis=1, keepdims=True) if space.has_intercept else factor
     # A nearly constant kernel has lost its digits to the constant, which the dense route keeps apart.
     if sketch.error > 2 * target or np.vdot(factor, factor) <= ROUGH * trace:
         return None

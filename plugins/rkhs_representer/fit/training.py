@@ -45,9 +45,8 @@ class Model:
 
 def has_quick_validation(model: Model) -> bool:
     """Whether the validation curve costs so little that it can be drawn for any penalty."""
-    return (
-        model.loss.name == "squared" and model.penalty > 0 and LEAST_ROWS <= len(model.space) <= _QUICK_ROWS
-    )
+    is_ridge = model.loss.name == "squared" and model.penalty > 0
+    return is_ridge and LEAST_ROWS <= len(model.space) <= _QUICK_ROWS
 
 
 def quick_validation(model: Model) -> Validation | None:
@@ -94,9 +93,8 @@ class Training:
 
     def _preview(self) -> Model:
         rows = sample_rows(self.space.points, _PREVIEW_ROWS, self.seed)
-        targets = replace(
-            self.targets, observed=self.targets.observed[rows], columns=self.targets.columns[rows]
-        )
+        observed, columns = self.targets.observed[rows], self.targets.columns[rows]
+        targets = replace(self.targets, observed=observed, columns=columns)
         few = replace(self, space=self.space.among(rows), targets=targets)
         rough = few._squared(SILENT) if self.loss.is_quadratic else few._other(SILENT, may_search=False)
         fitted = np.zeros(self.targets.columns.shape)
@@ -123,14 +121,8 @@ class Training:
                 validation = leave_one_out(space, targets, progress)
                 penalty = validation.penalty
             solution = ridge.solve_ridge(space, targets.columns, penalty, progress)
-        return Model(
-            space,
-            targets,
-            self.loss,
-            validation.penalty if validation else penalty or 0.0,
-            solution,
-            validation,
-        )
+        penalty = validation.penalty if validation else penalty or 0.0
+        return Model(space, targets, self.loss, penalty, solution, validation)
 
     def _other(self, progress: Progress, may_search: bool = True) -> Model:
         space, penalty, validation = self.space, self.penalty, None

@@ -89,6 +89,5 @@ class Spectrum:
 
     def validation(self, targets: Targets, truth: Matrix, method: str) -> Validation:
         penalties = ridge_penalties(self.values.max(initial=0), self.floor)
-        return judged(
-            targets, truth, Loss("squared"), penalties, self.leave_one_out(truth, penalties), method
-        )
+        held_out = self.leave_one_out(truth, penalties)
+        return judged(targets, truth, Loss("squared"), penalties, held_out, method)

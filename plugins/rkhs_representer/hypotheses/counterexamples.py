@@ -55,9 +55,8 @@ def _first_chord(node: Node, segments: Iterator[tuple[Matrix, Matrix]], may_tie:
         with np.errstate(all="ignore"):
             first, last = float_values(node, starts), float_values(node, stops)
             excess = 2 * float_values(node, (starts + stops) / 2) - first - last
-            suspects = np.flatnonzero(
-                excess >= 0 if may_tie else excess > _ROUNDING * (abs(first) + abs(last))
-            )
+            is_suspect = excess >= 0 if may_tie else excess > _ROUNDING * (abs(first) + abs(last))
+            suspects = np.flatnonzero(is_suspect)
         for i in [*suspects[:3], *suspects[np.argsort(-excess[suspects], kind="stable")[:2]]]:
             a, b = (tuple(map(simplest, end[i])) for end in (starts, stops))
             if (candidate := AboveChord(node, a, b, may_tie)).objection() is None:

@@ -52,6 +52,7 @@ from rkhs_studio.kernels import (
     figure,
     objection_to,
 )
+from rkhs_studio.words import tuple_text
 
 #: The budget of one question.
 STEPS = SECOND
@@ -74,8 +75,7 @@ def _unless_refuted(answer: Answer, counterexample: Descent | AboveChord | None,
     """For an answer that no rule proved."""
 
     def shown(*place: Fraction) -> str:
-        text = ", ".join(str(figure(part)) for part in place)
-        return text if len(place) == 1 else f"({text})"
+        return tuple_text([str(figure(part)) for part in place], most=len(place))
 
     match counterexample:
         case Descent(_, a, b, may_tie):
@@ -224,9 +224,8 @@ def _continuity_of(node: Node, region: FeasibleSet, name: str) -> Answer:
 
     answer = within(STEPS, statement, question)
     if answer.refuted:
-        return _refereed(
-            answer, f"{name} is not continuous at {plain_text(certificates[0].place)}", certificates
-        )
+        reason = f"{name} is not continuous at {plain_text(certificates[0].place)}"
+        return _refereed(answer, reason, certificates)
     lines = [node] if len(variables(node)) < 2 else [ray for _, ray in _rays(node)]
     checks = [Continuous(line, is_penalty) for line in lines]
     return _refereed(answer, "built from continuous functions, whose pieces meet", checks)

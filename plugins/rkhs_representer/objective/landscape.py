@@ -59,11 +59,8 @@ class Landscape:
         """The value at each point, for a unit of a and for a unit of b."""
         rates = self.points @ self.basis.T
         rates[:, self.rank :] = 0
-        return np.where(
-            abs(rates - rates.round()) < 4 * UNIT_ROUNDING * abs(self.points) @ abs(self.basis.T),
-            rates.round(),
-            rates,
-        )
+        is_whole = abs(rates - rates.round()) < 4 * UNIT_ROUNDING * abs(self.points) @ abs(self.basis.T)
+        return np.where(is_whole, rates.round(), rates)
 
     @property
     def constant(self) -> float:
@@ -129,9 +126,8 @@ class Landscape:
     @cached_property
     def reach(self) -> float:
         """How far a and b are searched: well past the numbers in the formulas, while floats stay accurate."""
-        ways = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [0.7, 0.6], [-0.7, -0.6]])[
-            : 6 if self.rank == 2 else 2
-        ]
+        ways = np.array([[1, 0], [-1, 0], [0, 1], [0, -1], [0.7, 0.6], [-0.7, -0.6]])
+        ways = ways if self.rank == 2 else ways[:2]
         reach = 100.0
         while reach < self.wanted_reach:
             far = 10 * reach if reach < 1e9 else 1e4 * reach
@@ -149,9 +145,8 @@ class Landscape:
             true, size = float(loss + penalty), float(abs(loss) + abs(penalty))
         with np.errstate(all="ignore"):
             in_floats = float((self.loss(*values[:, None]) + self.penalty(np.array([norm])))[0])
-        return not np.isfinite(size) or abs(in_floats - true) + UNIT_ROUNDING * size <= TEN_DIGITS * (
-            1 + abs(true)
-        )
+        error = abs(in_floats - true) + UNIT_ROUNDING * size
+        return not np.isfinite(size) or error <= TEN_DIGITS * (1 + abs(true))
 
     def grid(self, is_fine: bool) -> Vector:
         """Places for a or b: even steps near 0 and near the formulas' numbers, and ratios elsewhere."""

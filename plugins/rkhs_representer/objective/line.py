@@ -175,9 +175,8 @@ class _Survey:
             return self._shortened(low, ROOT_ROUNDING), self._shortened(high, ROOT_ROUNDING)
         lowest = first + int(np.lexsort((abs(self.x[first : last + 1]), self.y[first : last + 1]))[0])
         guesses = [(low + high) / 2, self.x[lowest]] if np.isfinite(low + high) else [self.x[lowest]]
-        rounded = [
-            self._shortened(guess, share) for guess in guesses for share in (ROOT_ROUNDING, CONVERGED, 0)
-        ]
+        shares = ROOT_ROUNDING, CONVERGED, 0
+        rounded = [self._shortened(guess, share) for guess in guesses for share in shares]
         options = np.array([0.0] * int(start <= 0 <= stop) + rounded)
         is_as_good = self.function(options) <= max(self.y[lowest], self.value + self.slack)
         place = float(options[is_as_good.argmax()] if is_as_good.any() else self.x[lowest])
@@ -198,9 +197,8 @@ class _Survey:
                 kept.append((start, stop))
                 continue
             beside = short + np.sign(start - short) * max(STEP_ROUNDING * abs(short), _BESIDE_ZERO)
-            values = self.function(
-                np.array([short, beside, start * (1 - ROOT_ROUNDING), start * (1 + ROOT_ROUNDING)])
-            )
+            places = np.array([short, beside, start * (1 - ROOT_ROUNDING), start * (1 + ROOT_ROUNDING)])
+            values = self.function(places)
             is_high = values > self.value + DISTINCT * self.unit + _SHORT_ERROR * abs(self.value)
             if is_high[0] and not is_high[1]:
                 escape = (short + np.sign(start - short) * 0.5 ** np.arange(1, 11)).tolist()

@@ -54,12 +54,8 @@ def traced(landscape: Landscape, findings: Findings, reach: float) -> MinimizerS
                 ends = np.array([sorted(s.pieces)[min(k, len(s.pieces) - 1)] for s in joined])
                 cut = max(limit, 2 * abs(ends[np.isfinite(ends)]).max(initial=0))
                 low, high = np.clip(ends, -cut, cut).T
-                _add(
-                    minimizer_set,
-                    landscape.weights(a, low),
-                    landscape.weights(a, high),
-                    is_alone=len(sheet) == 1,
-                )
+                lower, upper = landscape.weights(a, low), landscape.weights(a, high)
+                _add(minimizer_set, lower, upper, is_alone=len(sheet) == 1)
     minimizer_set.samples.sort(key=lambda sample: (round(float(np.hypot(*sample[0])), 6), *(-sample[0])))
     return minimizer_set
 
@@ -70,10 +66,10 @@ def _is_meeting(section: Section, other: Section) -> bool:
 
 def _add(minimizer_set: MinimizerSet, lower: Matrix, upper: Matrix, is_alone: bool) -> None:
     is_thin = np.array_equal(lower, upper)
-    if len(lower) > 1:
-        (minimizer_set.curves if is_thin else minimizer_set.regions).append(
-            lower if is_thin else np.r_[lower, upper[::-1]]
-        )
+    if len(lower) > 1 and is_thin:
+        minimizer_set.curves.append(lower)
+    elif len(lower) > 1:
+        minimizer_set.regions.append(np.r_[lower, upper[::-1]])
     elif not is_thin:
         minimizer_set.curves.append(np.r_[lower, upper])
     elif is_alone or not minimizer_set.curves:

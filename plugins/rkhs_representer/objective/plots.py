@@ -119,9 +119,8 @@ class ObjectivePictures:
         if minimizers.curves:
             marks.append(Curve(*_xy(*minimizers.curves), width=4, label=next(labels, ""), color=1))
         if minimizers.points:
-            marks.append(
-                Points(*_xy(np.array(minimizers.points)), "star", 14, label=next(labels, ""), color=1)
-            )
+            stars = _xy(np.array(minimizers.points))
+            marks.append(Points(*stars, "star", 14, label=next(labels, ""), color=1))
         return marks
 
     def _checklist(self) -> Plot:
@@ -168,14 +167,10 @@ class ObjectivePictures:
         t = np.linspace(-self.radius, self.radius, 301)
         first = landscape.at(np.outer(t, along))
         second = landscape.at((self.w @ along) * along + np.outer(t, across))
-        names = (
-            ("along S", "across S, through w")
-            if landscape.rank == 1
-            else ("along a line", "across it, through w")
-        )
+        line, other = ("S", "S") if landscape.rank == 1 else ("a line", "it")
         marks: list[Mark] = [
-            Curve(t, _finite(first), label=names[0]),
-            Curve(t, _finite(second), label=names[1]),
+            Curve(t, _finite(first), label=f"along {line}"),
+            Curve(t, _finite(second), label=f"across {other}, through w"),
         ]
         if self.findings and np.isfinite(self.findings.infimum):
             marks.append(Rule(y=self.findings.infimum, label="infimum"))

@@ -90,18 +90,15 @@ class _Outcome:
         if self.findings.is_blurred:
             text = "Undecided: where J is least, a part of it changes by less than rounding."
             return Verdict.undecided(text)
-        if self.has_failed:
-            why = (
-                "ends at a jump of J, or too far out to be trusted"
-                if self.findings.is_doubtful
-                else "does not reach far enough"
-            )
-            return Verdict.undecided(f"Undecided: the search {why}.")
+        if self.findings.is_doubtful:
+            text = "Undecided: the search ends at a jump of J, or too far out to be trusted."
+            return Verdict.undecided(text)
+        if self.is_lost:
+            return Verdict.undecided("Undecided: the search does not reach far enough.")
         if not self.is_attained:
             text = f"J has no minimizer: it approaches its infimum {infimum:.8g} and never reaches it."
-            return Verdict(
-                "not_attained", "numerical", text if infimum > -np.inf else "J is unbounded below.", "no"
-            )
+            text = text if infimum > -np.inf else "J is unbounded below."
+            return Verdict("not_attained", "numerical", text, "no")
         count = len(minimizers.points)
         if minimizers.shape == "point":
             where = "lies in S" if minimizers.is_in_span else "lies outside S"
@@ -156,13 +153,9 @@ def result_of(pictures: ObjectivePictures, loss: Formula, penalty: Formula) -> R
 
 
 def _derivation(outcome: _Outcome, loss: Formula, penalty: Formula, reach: float) -> list[Step]:
-    findings = outcome.findings
+    findings, seen = outcome.findings, r"It sees only the values $u_i = w \cdot x_i$ at the points $x_i$."
     steps = [
-        Step(
-            "The loss",
-            r"It sees only the values $u_i = w \cdot x_i$ at the points $x_i$.",
-            rf"\Psi = {loss.latex}",
-        ),
+        Step("The loss", seen, rf"\Psi = {loss.latex}"),
         Step("The penalty", r"It sees only the norm $r = \|w\|$.", f"g = {penalty.latex}"),
         Step("The objective", r"It is their sum.", r"J(w) = \Psi(u) + g(\|w\|)"),
         *outcome.theorems.proofs.values(),

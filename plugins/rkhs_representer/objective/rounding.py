@@ -34,10 +34,9 @@ def has_change_below_rounding(landscape: Landscape, places: Matrix) -> bool:
         here = np.r_[landscape.rates @ [a, b], np.hypot(*landscape.weights(a, b))]
         around = here + shares * np.maximum(abs(here), 1)
         around[:, -1] = abs(around[:, -1])
+        points: list[Mapping[str, float]] = [dict(zip(names, row, strict=True)) for row in around.tolist()]
         with working_precision(BITS):
-            if _changes_below_rounding(
-                tree, [dict(zip(names, row, strict=True)) for row in around.tolist()], 0
-            ):
+            if _changes_below_rounding(tree, points, 0):
                 return True
     return False
 
@@ -63,9 +62,8 @@ def _usual_change(node: Node) -> float:
     """The range of the node over moderate values, up to 1."""
     line = np.linspace(-10, 10, 41)
     names = enumerate(sorted(variables(node)))
-    values = raw_values(
-        node, {name: abs(line) if name[0] == "r" else np.roll(line, 7 * i) for i, name in names}
-    )
+    places = {name: abs(line) if name[0] == "r" else np.roll(line, 7 * i) for i, name in names}
+    values = raw_values(node, places)
     return min(1.0, float(np.ptp(values))) if np.isfinite(values).all() else 1.0
 
 

@@ -43,10 +43,6 @@ class Findings:
     is_doubtful: bool = False
     is_blurred: bool = False
 
-    @property
-    def sections(self) -> list[Section]:
-        return [section for sheet in self.sheets for section in sheet]
-
 
 class Search:
     def __init__(self, landscape: Landscape, theorems: Theorems, progress: Progress) -> None:
@@ -56,10 +52,8 @@ class Search:
 
     def run(self) -> Findings:
         outer, on_span = self._over_a()
-        if not outer.pieces or outer.value == -np.inf:
-            findings = self._escaping(outer)
-        else:
-            findings = self._attaining(outer)
+        is_escaping = not outer.pieces or outer.value == -np.inf
+        findings = self._escaping(outer) if is_escaping else self._attaining(outer)
         if self._is_blurred(findings):
             findings = Findings(findings.infimum, findings.infimum, is_blurred=True)
         span_infimum = findings.infimum if on_span is None else on_span
@@ -76,12 +70,8 @@ class Search:
             return not theorems.prove("exists") and any(
                 has_minimum_below_rounding(landscape, last, findings.infimum) for last in lasts
             )
-        places = {
-            (section.a, b)
-            for section in findings.sections
-            for piece in section.pieces
-            for b in members(piece)
-        }
+        sections = [section for sheet in findings.sheets for section in sheet]
+        places = {(section.a, b) for section in sections for piece in section.pieces for b in members(piece)}
         # What floats cannot see moves a lone minimizer a little, but may break a tie, also one with infinity.
         if len(places) == 1 and (
             theorems.prove("exists")
@@ -97,9 +87,8 @@ class Search:
             # b reaches much farther than a, so that a valley is followed to its end.
             grid = self.coarse[abs(self.coarse) <= max(np.sqrt(landscape.reach), 30)]
             values = landscape.varying(grid[::8, None], grid[::8]).clip(-1e100, 1e100)
-            return minimize(
-                self._least_over_b, grid, self.may_jump, float(np.ptp(values)) or 1.0, most=16
-            ), None
+            source = float(np.ptp(values)) or 1.0
+            return minimize(self._least_over_b, grid, self.may_jump, source, most=16), None
 
         def on_span(a: Floats) -> Floats:
             return landscape.varying(a, np.zeros(()))
@@ -112,9 +101,8 @@ class Search:
         beyond = self._least_penalty_beyond()
 
         def profile(a: Floats) -> Floats:
-            return np.nan_to_num(
-                landscape.loss_on_line(a) + beyond(abs(a) * landscape.stretch), False, np.inf, np.inf, -np.inf
-            )
+            total = landscape.loss_on_line(a) + beyond(abs(a) * landscape.stretch)
+            return np.nan_to_num(total, False, np.inf, np.inf, -np.inf)
 
         span_infimum = within.value if landscape.rank else float(on_span(np.zeros(1))[0])
         return minimize(profile, self.fine, self.may_jump, source), span_infimum
@@ -164,9 +152,8 @@ class Search:
         if self.landscape.rank < 2:
             return False
         if inner.pieces:
-            return bool(
-                min(abs(np.clip(0, *piece)) for piece in inner.pieces) > max(self.landscape.reach**0.6, 1e6)
-            )
+            nearest = min(abs(np.clip(0, *piece)) for piece in inner.pieces)
+            return bool(nearest > max(self.landscape.reach**0.6, 1e6))
         return inner.value == -np.inf and self.theorems.prove_bounded_below
 
     def _escaping(self, outer: Minima, may_run_along_b: bool = True) -> Findings:
@@ -198,9 +185,8 @@ class Search:
 
     def _attaining(self, outer: Minima) -> Findings:
         sheets = self._sheets(outer.pieces)
-        a, lowest = min(
-            (pair for sheet in sheets for pair in sheet), key=lambda pair: (pair[1].value, abs(pair[0]))
-        )
+        pairs = [pair for sheet in sheets for pair in sheet]
+        a, lowest = min(pairs, key=lambda pair: (pair[1].value, abs(pair[0])))
         if self._is_valley_end(lowest):
             steps = round(a, 5) + np.copysign(0.5 ** np.arange(10), a - round(a, 5))
             return self._escaping(Minima(outer.value, escape=steps.tolist()), may_run_along_b=False)
@@ -216,11 +202,10 @@ class Search:
         if self.theorems.prove("at_most_one"):
             middle = float(np.mean(kept[0][0].pieces[0]))
             kept = [[Section(kept[0][0].a, [(middle, middle)])]]
-        is_doubtful = outer.is_doubtful or any(inner.is_doubtful for sheet in sheets for _, inner in sheet)
+        is_doubtful = outer.is_doubtful or any(inner.is_doubtful for _, inner in pairs)
         # So far out, a minimizer is more likely the last well that the grid resolved.
-        is_doubtful |= (
-            min(abs(sheet[0].a) for sheet in kept) > 1e5 * self.landscape.scale and len(kept[0]) == 1
-        )
+        is_far = min(abs(sheet[0].a) for sheet in kept) > 1e5 * self.landscape.scale
+        is_doubtful |= is_far and len(kept[0]) == 1
         return Findings(infimum, infimum, kept, is_doubtful=is_doubtful)
 
 

@@ -1,5 +1,6 @@
 """Why the representer theorem holds."""
 
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -78,9 +79,7 @@ class ProjectionExperiment(UsesColumns):
             knots = self._knots(window, targets)
             if self.knots is None and np.isnan(where_defined(space.sections, cut.at(knots[:, :1]))).any():
                 knots[:, 0] = knots[:, 0].round()  # A kernel such as gcd takes only whole numbers.
-            anchors = Space(
-                space.kernel, cut.at(knots[:, :1]), space.shift, space.spread, has_intercept=False
-            )
+            anchors = replace(space, raw=cut.at(knots[:, :1]))
             points = np.r_[space.points, anchors.points]
             status, is_psd = require_psd_on(space.kernel, points), is_psd_on(space.kernel, points)
             parts = split(Function.through(anchors, knots[:, 1]), space, progress)

@@ -62,16 +62,8 @@ class ProjectionPictures:
             marks.append(Curve(np.repeat(x, 3), stems, "dotted", 1, color="ink"))
         marks += self._handles()
         note = "" if self.cut.is_whole else "A slice; the points are projected onto it."
-        title = "f and its projection s"
-        return Plot(
-            "functions",
-            title,
-            x=self.cut.labels[0],
-            y=self.targets.name,
-            marks=marks,
-            table="inputs",
-            note=note,
-        )
+        title, across, up = "f and its projection s", self.cut.labels[0], self.targets.name
+        return Plot("functions", title, x=across, y=up, marks=marks, table="inputs", note=note)
 
     def _handles(self) -> Iterator[Handle]:
         x, y = self.cut.inputs[:, 0], self.targets.columns[:, 0]
@@ -113,16 +105,10 @@ class ProjectionPictures:
             Label(base, height, "f", "right"),
             Label(base, 0, "s", "right") if height else Label(0, 0, "0"),
         ]
-        return Plot(
-            "triangle",
-            "‖f‖² = ‖s‖² + ‖r‖²",
-            x="in S",
-            y="orthogonal to S",
-            marks=marks,
-            equal_aspect=True,
-            x_range=(-0.7 * size, base + 0.2 * size),
-            y_range=(min(height, 0) - 0.1 * size, max(height, 0) + 0.1 * size),
-        )
+        wide = -0.7 * size, base + 0.2 * size
+        tall = min(height, 0) - 0.1 * size, max(height, 0) + 0.1 * size
+        title, x, y = "‖f‖² = ‖s‖² + ‖r‖²", "in S", "orthogonal to S"
+        return Plot("triangle", title, x=x, y=y, marks=marks, equal_aspect=True, x_range=wide, y_range=tall)
 
     def _objective(self) -> Plot:
         reach = max(2.0, abs(self.remainder))

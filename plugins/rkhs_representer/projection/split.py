@@ -24,9 +24,8 @@ class Function:
     @classmethod
     def through(cls, space: Space, heights: Vector) -> "Function":
         """Through these heights at the inputs, or as near to them as a function of moderate norm comes."""
-        return cls(
-            space, np.linalg.pinv(space.gram().dense(), ROOT_ROUNDING, hermitian=True) @ heights[:, None]
-        )
+        inverse = np.linalg.pinv(space.gram().dense(), ROOT_ROUNDING, hermitian=True)
+        return cls(space, inverse @ heights[:, None])
 
     def __call__(self, raw: Matrix) -> Matrix:
         return self.space.gram(raw).times(self.weights)

@@ -60,15 +60,7 @@ def solve_iteratively(space: Space, truth: Matrix, penalty: float, progress: Pro
     level = space.offsets(centered - values)
     defect = np.linalg.norm(centered - level - values - penalty * coefficients)
     defect += is_enough * sketch.error * np.linalg.norm(coefficients)
-    return Solution(
-        coefficients,
-        offsets + level,
-        values + offsets + level,
-        max(float(np.vdot(coefficients, values)), 0.0),
-        float(defect**2),
-        space.predictor(coefficients, offsets + level),
-        method,
-    )
+    return space.solution(coefficients, offsets + level, values, offsets + level, float(defect**2), method)
 
 
 def _low_rank_product(factor: Matrix, block: Matrix) -> Matrix:

@@ -4,13 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 from flint import arb, arb_mat
 
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import balls, simplest, working_precision
+from rkhs_studio.formula import as_floats, balls, simplest, working_precision
 from rkhs_studio.progress import Progress
 from rkhs_studio.tolerances import STEP_ROUNDING
 
@@ -29,23 +28,14 @@ def ball_matrix(values: Matrix) -> arb_mat:
     return arb_mat([[arb(exact(value)) for value in row] for row in values])
 
 
-def float_matrix(values: arb_mat) -> Matrix:
-    return np.array([float(entry) for entry in values.entries()]).reshape(values.nrows(), values.ncols())
-
-
 def input_gram(space: Space, raw: Matrix | None = None) -> arb_mat:
     """k between these points and the inputs, at flint's present precision."""
     tree = space.kernel.scalar(space.raw.shape[1])
     scaling = [(exact(shift), exact(spread)) for shift, spread in zip(space.shift, space.spread, strict=True)]
 
     def named(name: str, points: Matrix) -> list[dict[str, balls.Value]]:
-        return [
-            {
-                f"{name}{j + 1}": (exact(point[j]) - shift) / spread
-                for j, (shift, spread) in enumerate(scaling)
-            }
-            for point in points
-        ]
+        rows = ([(exact(x) - a) / b for x, (a, b) in zip(point, scaling, strict=True)] for point in points)
+        return [{f"{name}{j}": x for j, x in enumerate(row, 1)} for row in rows]
 
     def value(point: dict[str, balls.Value]) -> arb:
         entry = balls.ball(tree, point)
@@ -134,18 +124,12 @@ def _solution(space: Space, attempt: _Attempt, bits: int) -> Solution:
     def predict(raw: Matrix) -> Matrix:
         with working_precision(bits):
             constants = arb_mat([[1]] * len(raw)) * attempt.intercepts
-            return float_matrix(input_gram(space, raw) * attempt.coefficients + constants)
+            return as_floats(input_gram(space, raw) * attempt.coefficients + constants)
 
-    return Solution(
-        float_matrix(attempt.coefficients),
-        float_matrix(attempt.intercepts)[0],
-        float_matrix(attempt.fitted),
-        max(float(attempt.norm_squared), 0.0),
-        float(attempt.gap),
-        predict,
-        f"LU factorization in {bits} bits",
-        bits=bits,
-    )
+    coefficients, intercepts = as_floats(attempt.coefficients), as_floats(attempt.intercepts)[0]
+    fitted, norm_squared = as_floats(attempt.fitted), max(float(attempt.norm_squared), 0.0)
+    gap, method = float(attempt.gap), f"LU factorization in {bits} bits"
+    return Solution(coefficients, intercepts, fitted, norm_squared, gap, predict, method, bits=bits)
 
 
 def ill_conditioned(how: str) -> InputError:

@@ -46,13 +46,5 @@ def solve_in_floats(space: Space, truth: Matrix, penalty: float, progress: Progr
     coefficients -= space.offsets(coefficients)
     values = gram.matrix @ coefficients
     defect = truth - offsets - values - penalty * coefficients
-    intercepts = offsets - gram.means @ coefficients
-    return Solution(
-        coefficients,
-        intercepts,
-        values + offsets,
-        max(float(np.vdot(coefficients, values)), 0.0),
-        float(np.vdot(defect, defect)),
-        space.predictor(coefficients, intercepts),
-        "Cholesky factorization",
-    )
+    intercepts, gap = offsets - gram.means @ coefficients, float(np.vdot(defect, defect))
+    return space.solution(coefficients, intercepts, values, offsets, gap, "Cholesky factorization")
