@@ -190,10 +190,8 @@ def in_floats(square: Symmetrized, progress: Progress = SILENT) -> Definiteness:
     definiteness = replace(definiteness, rank=int(np.count_nonzero(abs(telling) > band)))
     progress.update(0.8, "Checking the verdict")
     if telling[0] < -band:
-        direction = _direction(
-            square, telling[0] * (square.scales.min() ** 2 if telling is eigenvalues else 1)
-        )
-        return replace(definiteness, code="not_psd", direction=direction)
+        least = telling[0] * (square.scales.min() ** 2 if telling is eigenvalues else 1)
+        return replace(definiteness, code="not_psd", direction=_direction(square, least))
     return replace(definiteness.clipped(), code="positive_definite") if telling[0] > band else definiteness
 
 
@@ -252,10 +250,9 @@ def _by_elimination(square: Symmetrized, seen: Definiteness) -> Definiteness:
     inertias = list(map(_inertia, blocks))
     if blocks and all(one.is_semidefinite and one.rank == inertias[0].rank for one in inertias):
         rank = inertias[0].rank
-        step = Step(
-            "Elimination", rf"Cholesky's elimination gives $K = L D L^T$ with $D \ge 0$ of rank {rank}."
-        )
-        return seen.semidefinite(rank, [step], [SemidefiniteBlock(block, rank) for block in blocks])
+        text = rf"Cholesky's elimination gives $K = L D L^T$ with $D \ge 0$ of rank {rank}."
+        checks = [SemidefiniteBlock(block, rank) for block in blocks]
+        return seen.semidefinite(rank, [Step("Elimination", text)], checks)
     if blocks and square.is_exact and (direction := inertias[0].direction):
         kept = [i for i, c in enumerate(direction) if c]
         return _refuted(square, seen, rows[kept], [direction[i] for i in kept]) or seen

@@ -57,11 +57,8 @@ def _written_out(kernel: Kernel, kept: dict[str, Node]) -> Node:
 
 def combined(first: Kernel, second: Kernel, operation: str) -> Kernel:
     left, right = _written_out(first, {}), _written_out(second, {})
-    tree = (
-        minus(left, right)
-        if operation == "difference"
-        else call("add" if operation == "sum" else "mul", left, right)
-    )
+    name = "add" if operation == "sum" else "mul"
+    tree = minus(left, right) if operation == "difference" else call(name, left, right)
     return Kernel(plain_text(tree), width=1)
 
 

@@ -11,8 +11,8 @@ from rkhs_psd.matrix_plots import matrix_plot
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import Box, Domain, FiniteSet, Round, float_gram, has_bound, value_of
-from rkhs_studio.kernels import Decision, Kernel, Witness
-from rkhs_studio.plugin import Band, Curve, Image, Label, Mark, Plot, Points, Rule, padded
+from rkhs_studio.kernels import Asymmetry, Decision, Kernel, Witness
+from rkhs_studio.plugin import Band, Curve, Image, Label, Mark, Plot, Points, Rule, Style, padded
 from rkhs_studio.tolerances import DISTINCT
 
 _MAX_LISTED = 60
@@ -38,31 +38,18 @@ def path_through(domain: Domain, count: int) -> Path:
     """Along the first axis, around a great circle of the sphere, or through the points of a finite set."""
     if isinstance(domain, FiniteSet):
         points = np.unique(domain.points, axis=0)[: min(count, _MAX_LISTED)]
-        is_line = domain.dimension == 1
-        return Path(
-            points[:, 0] if is_line else np.arange(1.0, len(points) + 1),
-            points,
-            "x" if is_line else "point",
-            True,
-        )
+        if domain.dimension == 1:
+            return Path(points[:, 0], points, "x", True)
+        return Path(np.arange(1.0, len(points) + 1), points, "point", True)
     shares = (np.arange(count) + 0.5) / count
     if isinstance(domain, Round) and domain.is_sphere:
-        angles = 2 * math.pi * shares
-        return Path(
-            angles,
-            np.column_stack([np.cos(angles), np.sin(angles), np.zeros((count, domain.size - 2))]),
-            "angle",
-        )
+        angles, rest = 2 * math.pi * shares, np.zeros((count, domain.size - 2))
+        return Path(angles, np.column_stack([np.cos(angles), np.sin(angles), rest]), "angle")
     window = np.array(domain.window())
-    is_whole = np.array(
-        [axis.is_whole for axis in domain.axes] if isinstance(domain, Box) else [False] * domain.dimension
-    )
+    is_whole = [axis.is_whole for axis in domain.axes] if isinstance(domain, Box) else [False]
     low, high = window[0]
-    places = (
-        low + np.arange(min(high - low + 1, count, _MAX_LISTED))
-        if is_whole[0]
-        else low + (high - low) * shares
-    )
+    offsets = np.arange(min(high - low + 1, count, _MAX_LISTED)) if is_whole[0] else (high - low) * shares
+    places = low + offsets
     points = np.tile(np.where(is_whole, window.mean(axis=1).round(), window.mean(axis=1)), (len(places), 1))
     points[:, 0] = places
     return Path(places, points, "x" if domain.dimension == 1 else "x₁", bool(is_whole[0]))
@@ -74,10 +61,6 @@ def values_between(kernel: Kernel, rows: Matrix, columns: Matrix) -> Matrix:
         return kernel.pairs(rows[:, None], columns[None])
     except InputError:
         return float_gram(kernel.scalar(rows.shape[1]), rows, columns)
-
-
-def _resolution(kernel: Kernel, dimension: int) -> int:
-    return 33 if has_bound(kernel.scalar(dimension)) else 97
 
 
 def _image_plot(path: Path, values: Matrix) -> Plot:
@@ -93,8 +76,7 @@ def _image_plot(path: Path, values: Matrix) -> Plot:
 
 
 def kernel_plots(kernel: Kernel, domain: Domain, decision: Decision) -> Iterator[Plot]:
-    count = _resolution(kernel, domain.dimension)
-    path = path_through(domain, count)
+    path = path_through(domain, 33 if has_bound(kernel.scalar(domain.dimension)) else 97)
     values = values_between(kernel, path.points, path.points)
     if path.is_discrete:
         names = [f"{place:g}" for place in path.places]
@@ -102,7 +84,7 @@ def kernel_plots(kernel: Kernel, domain: Domain, decision: Decision) -> Iterator
     else:
         yield _image_plot(path, values)
     if decision.witness:
-        yield _witness_plot(domain, decision)
+        yield _witness_plot(domain, decision.witness)
     yield _sections_plot(path, values)
     if domain.has_interior and (plot := _density_plot(kernel, domain)):
         yield plot
@@ -112,33 +94,23 @@ def _sections_plot(path: Path, values: Matrix) -> Plot:
     marks: list[Mark] = []
     for color, column in enumerate(dict.fromkeys(len(path.places) * k // 6 for k in (1, 3, 5))):
         label = f"y = {path.places[column]:.3g}".replace("-", "−")
-        marks.append(
-            Curve(
-                path.places,
-                values[:, column],
-                label=label,
-                color=color,
-                style="dotted" if path.is_discrete else "solid",
-            )
-        )
+        style: Style = "dotted" if path.is_discrete else "solid"
+        marks.append(Curve(path.places, values[:, column], style, label=label, color=color))
         marks += [Points(path.places, values[:, column], size=5, color=color)] if path.is_discrete else []
     return Plot("sections", "Sections k(·, y)", x=path.name, y="k(x, y)", marks=marks)
 
 
-def _witness_plot(domain: Domain, decision: Decision) -> Plot:
-    witness = decision.witness
-    assert witness is not None
+def _witness_plot(domain: Domain, witness: Witness | Asymmetry) -> Plot:
     points = np.array([[value_of(node) for node in point] for point in witness.points])
-    is_witness = isinstance(witness, Witness)
-    weights = np.array(
-        [float(c) for c in witness.coefficients] if isinstance(witness, Witness) else [1.0, -1.0]
-    )
-    texts = [f"{c:+.6g}".replace("-", "−") for c in weights] if is_witness else ["x", "y"]
-    title = f"Witness: cᵀKc = {witness.value}" if isinstance(witness, Witness) else "Where k(x, y) ≠ k(y, x)"
+    weights, texts, title = np.array([1.0, -1.0]), ["x", "y"], "Where k(x, y) ≠ k(y, x)"
+    if isinstance(witness, Witness):
+        weights = np.array([float(c) for c in witness.coefficients])
+        title = f"Witness: cᵀKc = {witness.value}"
+        texts = [f"{c:+.6g}".replace("-", "−") for c in weights]
     is_line = domain.dimension == 1
     axes = np.sort(np.argsort(-np.ptp(points, axis=0), kind="stable")[:2])
     across, upward = points[:, axes[0]], weights if is_line else points[:, axes[1]]
-    marks = _signed_points(across, upward, weights, is_line, is_witness and len(points) > 24 and not is_line)
+    marks = _signed_points(across, upward, weights, is_line, len(points) > 24 and not is_line)
     if len(points) <= 24:
         marks += [
             Label(x, y, text, "right" if is_line else "above", color="ink")
@@ -179,26 +151,15 @@ def _signed_points(
 def _density_plot(kernel: Kernel, domain: Domain) -> Plot | None:
     if (density := spectral_density(kernel, domain.dimension)) is None:
         return None
-    marks: list[Mark] = [
-        Rule(y=0, style="solid", color="muted"),
-        Curve(density.frequencies, density.values, color=0),
-    ]
-    marks.append(Band(density.frequencies, 0, np.maximum(density.values, 0), opacity=0.15, color=0))
-    is_negative = density.values < -DISTINCT * density.values.max()
-    if is_negative.any():
-        marks.append(
-            Curve(
-                density.frequencies,
-                np.where(is_negative, density.values, np.nan),
-                width=3,
-                label="S < 0",
-                color=1,
-            )
-        )
+    frequencies, values = density.frequencies, density.values
+    marks: list[Mark] = [Rule(y=0, style="solid", color="muted"), Curve(frequencies, values, color=0)]
+    marks.append(Band(frequencies, 0, np.maximum(values, 0), opacity=0.15, color=0))
+    if (is_negative := values < -DISTINCT * values.max()).any():
+        negative = np.where(is_negative, values, np.nan)
+        marks.append(Curve(frequencies, negative, width=3, label="S < 0", color=1))
     is_whole_space = all(math.isinf(span.low) and math.isinf(span.high) for span in domain.spans())
-    notes = (["smoothed"] if density.is_smoothed else []) + (
-        ["along the first axis"] if density.is_marginal else []
-    )
+    notes = ["smoothed"] if density.is_smoothed else []
+    notes += ["along the first axis"] if density.is_marginal else []
     notes += ["of the formula on all of space"] if not is_whole_space else []
     x = "frequency ω" if domain.dimension == 1 or density.is_marginal else "frequency ‖ω‖"
     return Plot("density", "Spectral density", x=x, y="S(ω)", marks=marks, note=", ".join(notes))

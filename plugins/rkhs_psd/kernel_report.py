@@ -31,9 +31,8 @@ def verdict_on_all(decisions: Sequence[Decision], code: str, text: str, tone: To
     if not decisions or any(decision.code == "undecided" for decision in decisions):
         return Verdict(code, "none", text, "open")
     steps = [step for decision in decisions for step in decision.steps]
-    return judge(
-        Claim(code, text, steps, [check for decision in decisions for check in decision.checks], tone)
-    )
+    checks = [check for decision in decisions for check in decision.checks]
+    return judge(Claim(code, text, steps, checks, tone))
 
 
 def kernel_latex(kernel: Kernel) -> str:
@@ -49,9 +48,8 @@ def witness_columns(decision: Decision, dimension: int) -> dict[str, Any]:
     witness = decision.witness
     points = witness.points if witness else ()
     columns = {f"x{i + 1}": [plain_text(point[i]) for point in points] for i in range(dimension)}
-    return columns | {
-        "c": list(map(str, witness.coefficients)) if isinstance(witness, Witness) else [""] * len(points)
-    }
+    weights = list(map(str, witness.coefficients)) if isinstance(witness, Witness) else [""] * len(points)
+    return columns | {"c": weights}
 
 
 def proof_columns(steps: list[Step]) -> dict[str, Any]:

@@ -53,7 +53,12 @@ def matrix_plot(
     )
 
 
-def spectrum_plot(definiteness: Definiteness, title: str = "Eigenvalues") -> Plot:
+def _by_index(name: str, title: str, y: str, marks: list[Mark], count: int, note: str = "") -> Plot:
+    ticks = {float(j): str(j) for j in range(1, count + 1)} if count <= _MAX_TICKS else None
+    return Plot(name, title, x="j", y=y, marks=marks, x_ticks=ticks, table="spectrum", note=note)
+
+
+def spectrum_plot(definiteness: Definiteness) -> Plot:
     values = definiteness.eigenvalues[::-1]
     places = np.arange(1, len(values) + 1)
     marks: list[Mark] = [Rule(y=0, style="solid", color="muted")]
@@ -61,14 +66,10 @@ def spectrum_plot(definiteness: Definiteness, title: str = "Eigenvalues") -> Plo
         if len(values) <= _MAX_BARS:
             marks.append(Bars(places[kept], values[kept], color=color))
         label = label if not kept.all() else ""
-        marks.append(
-            Points(places[kept], values[kept], size=5, rows=places[kept] - 1, label=label, color=color)
-        )
-    ticks = {float(j): str(j) for j in places} if len(values) <= _MAX_TICKS else None
+        rows = np.flatnonzero(kept)
+        marks.append(Points(places[rows], values[rows], size=5, rows=rows, label=label, color=color))
     note = "of the symmetric part" if definiteness.pair else ""
-    return Plot(
-        "spectrum", title, x="j", y="eigenvalue λⱼ", marks=marks, x_ticks=ticks, table="spectrum", note=note
-    )
+    return _by_index("spectrum", "Eigenvalues", "eigenvalue λⱼ", marks, len(values), note)
 
 
 def rounding_plot(definiteness: Definiteness) -> Plot:
@@ -107,22 +108,10 @@ def _by_sign(definiteness: Definiteness) -> list[tuple[Array, str, Color]]:
 def direction_plot(definiteness: Definiteness, names: Sequence[str]) -> list[Plot]:
     if not (direction := definiteness.direction):
         return []
-    marks = [
-        Bars(direction.rows + 1, [float(c) for c in direction.coefficients], color=1),
-        Rule(y=0, style="solid", color="muted"),
-    ]
-    title = f"Witness: cᵀKc = {direction.value}"
-    return [
-        Plot(
-            "witness",
-            title,
-            x="row i",
-            y="coefficient cᵢ",
-            marks=marks,
-            x_ticks=_ticks(names),
-            x_range=(0.4, len(names) + 0.6),
-        )
-    ]
+    bars = Bars(direction.rows + 1, [float(c) for c in direction.coefficients], color=1)
+    marks = [bars, Rule(y=0, style="solid", color="muted")]
+    title, ticks, ends = f"Witness: cᵀKc = {direction.value}", _ticks(names), (0.4, len(names) + 0.6)
+    return [Plot("witness", title, x="row i", y="coefficient cᵢ", marks=marks, x_ticks=ticks, x_range=ends)]
 
 
 def flagged_entries(definiteness: Definiteness) -> list[Mark]:

@@ -21,10 +21,8 @@ def matrix_verdict(
     tone: Tone = "yes" if code in ("psd", "positive_definite") else "no"
     estimate = ""
     if code == "positive_definite" and len(names) > 1:
-        is_resolved = least > definiteness.band
-        estimate = (
-            f"the least is {least:.3g}" if is_resolved else "the least is too small for floats to resolve"
-        )
+        size = f"{least:.3g}" if least > definiteness.band else "too small for floats to resolve"
+        estimate = f"the least is {size}"
     if not definiteness.checks:
         return Verdict(code, "numerical", text, tone, estimate), definiteness
     verdict = judge(Claim(code, text, definiteness.steps, definiteness.checks, tone, estimate))
@@ -53,10 +51,8 @@ def _sentence(definiteness: Definiteness, names: Sequence[str], noun: str) -> st
 def _failure(definiteness: Definiteness, names: Sequence[str], noun: str) -> str:
     if not (direction := definiteness.direction):
         return f"the least eigenvalue is {definiteness.eigenvalues[0]:.3g}"
-    listed, coefficients = (
-        ", ".join(names[i] for i in direction.rows[:6]),
-        ", ".join(map(str, direction.coefficients[:6])),
-    )
+    listed = ", ".join(names[i] for i in direction.rows[:6])
+    coefficients = ", ".join(map(str, direction.coefficients[:6]))
     if len(direction.rows) == 1:
         return f"the diagonal entry of {noun} {listed} is {direction.value}"
     if len(direction.rows) > 6 or len(coefficients) > 40:
@@ -66,9 +62,7 @@ def _failure(definiteness: Definiteness, names: Sequence[str], noun: str) -> str
 
 def matrix_values(definiteness: Definiteness) -> dict[str, Any]:
     """An asymmetric matrix is given no eigenvalues: those at hand belong to its symmetric part."""
-    least, greatest = (
-        (None, None) if definiteness.pair else (definiteness.eigenvalues[0], definiteness.eigenvalues[-1])
-    )
+    least, greatest = (None, None) if definiteness.pair else definiteness.eigenvalues[[0, -1]]
     return {
         "min_eigenvalue": least,
         "max_eigenvalue": greatest,
@@ -78,12 +72,8 @@ def matrix_values(definiteness: Definiteness) -> dict[str, Any]:
 
 
 def spectrum_table(definiteness: Definiteness) -> dict[str, Any]:
-    values = definiteness.eigenvalues[::-1]
-    signs = np.where(
-        values > definiteness.band,
-        "positive",
-        np.where(values < -definiteness.band, "negative", "within rounding"),
-    )
+    values, band = definiteness.eigenvalues[::-1], definiteness.band
+    signs = np.select([values > band, values < -band], ["positive", "negative"], "within rounding")
     return {"j": np.arange(1, len(values) + 1), "eigenvalue": values, "sign": signs.tolist()}
 
 

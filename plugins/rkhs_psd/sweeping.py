@@ -67,9 +67,8 @@ def as_written(value: float) -> float:
 
 def simplest_between(low: float, high: float, finest: float) -> float | None:
     """The shortest decimal strictly between two numbers, unless it needs finer steps than `finest`."""
-    for digits in range(
-        -math.ceil(math.log10(max(abs(low), abs(high)))) - 1, 1 - math.floor(math.log10(finest))
-    ):
+    coarsest = -math.ceil(math.log10(max(abs(low), abs(high)))) - 1
+    for digits in range(coarsest, 1 - math.floor(math.log10(finest))):
         if low < (value := as_written(round((low + high) / 2, digits))) < high:
             return value
     return None
@@ -86,9 +85,7 @@ def refined(cases: list[Case], at: Callable[[float], Case], finest: float, progr
                 break
             tried.append(middle := at(value))
             # With a third verdict in between, the end of what is proved PSD is followed.
-            is_left = middle.verdict == left.verdict or (
-                middle.verdict != right.verdict and right.verdict == "psd"
-            )
+            is_left = middle.verdict == left.verdict or (right.verdict == "psd" and middle.verdict != "psd")
             left, right = (middle, right) if is_left else (left, middle)
             if middle.verdict == "undecided" and turn > 2:
                 break

@@ -26,11 +26,8 @@ class _Matrices(View):
         if self.result is None or name not in self.result.plots:
             return
         size = next(mark.x[1] for mark in self.result.plots[name].marks if isinstance(mark, Image))
-        self._show(
-            self._overlays(self.result, row, column)
-            if 1 <= min(row, column) <= max(row, column) <= size
-            else {}
-        )
+        is_inside = 1 <= min(row, column) <= max(row, column) <= size
+        self._show(self._overlays(self.result, row, column) if is_inside else {})
 
     def _overlays(self, result: Result, row: int, column: int) -> dict[str, list[Mark]]:
         block: list[Mark] = [_outline(i, j) for i in {row, column} for j in {row, column}]

@@ -7,7 +7,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Floats, Indices, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.numerics import ChebyshevSeries, chebyshev_points, peaks
+from rkhs_studio.numerics import ChebyshevSeries, chebyshev_points, sup_norm
 from rkhs_studio.tolerances import TINY
 from rkhs_weierstrass.target import EPS, Target
 
@@ -113,9 +113,7 @@ class BernsteinPolynomial:
 
     @cached_property
     def _worst(self) -> tuple[float, float]:
-        places, heights = peaks(self.residual, self.grid, self.residuals, most=30, rounds=4)
-        worst = abs(heights).argmax()
-        return float(abs(heights[worst])), float(places[worst])
+        return sup_norm(self.residual, self.grid, self.residuals, most=30, rounds=4)
 
 
 bernstein = cached(4)(BernsteinPolynomial)

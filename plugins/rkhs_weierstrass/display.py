@@ -50,7 +50,3 @@ def curve_table(
 def count_text(count: float) -> str:
     """A large count comes from a δ of ten digits, so its last digits would mean nothing."""
     return f"{count:,.0f}" if count < _MOST_EXACT else f"{count:.2e}"
-
-
-def neuron_count(count: int) -> str:
-    return "1 neuron" if count == 1 else f"{count:,} neurons"

@@ -1,13 +1,9 @@
 """How the plots are arranged, and drawing a function with the mouse."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from rkhs_studio.gui.view import View
+from rkhs_studio.gui.view import PlotWidget, View
 from rkhs_weierstrass.drawing import drawn_formula
-
-if TYPE_CHECKING:
-    from rkhs_studio.gui.view import PlotWidget
 
 
 class DrawingView(View):

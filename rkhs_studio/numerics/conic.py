@@ -31,6 +31,5 @@ def solve_conic(
     for name, value in more.items():
         setattr(settings, name, value)
     made = [getattr(clarabel, f"{kind}ConeT")(size) for kind, size in cones]
-    return clarabel.DefaultSolver(
-        csc_matrix(quadratic), linear, csc_matrix(rows), limits, made, settings
-    ).solve()
+    solver = clarabel.DefaultSolver(csc_matrix(quadratic), linear, csc_matrix(rows), limits, made, settings)
+    return solver.solve()

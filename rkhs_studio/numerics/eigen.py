@@ -60,9 +60,8 @@ def leading_eigenpairs(
     random = np.random.default_rng(seed)
     with single_blas_thread():
         if start is None and size <= _CACHED_SIZE and count <= 20:
-            eigenpairs = _lanczos(
-                times, random.standard_normal((2, size)), count, tolerance, noise, random, progress
-            )
+            pair = random.standard_normal((2, size))
+            eigenpairs = _lanczos(times, pair, count, tolerance, noise, random, progress)
             values = eigenpairs.values[eigenpairs.values > noise]
             if (-np.diff(values) > max(100 * tolerance, SIX_DIGITS) * values[1:]).all():
                 return eigenpairs

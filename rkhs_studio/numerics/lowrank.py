@@ -73,17 +73,15 @@ def pivoted_cholesky(
         while (rank := len(pivots)) < max_rank:
             weights = np.where(residual > 2 * STEP_ROUNDING * diagonal, residual, 0)
             goal = target(factor[:rank]) if callable(target) else target
-            if (left := weights.sum()) <= max(goal, 0) or (
-                give_up_early and _is_hopeless(history, goal, max_rank)
-            ):
+            left = weights.sum()
+            if left <= max(goal, 0) or (give_up_early and _is_hopeless(history, goal, max_rank)):
                 break
             drawn = np.searchsorted(np.cumsum(weights), random.uniform(0, left, _CANDIDATES))
             candidates = np.unique(np.minimum(drawn, size - 1))
             known = factor[:rank, candidates]
             most = min(max_rank - rank, max(24, min(rank // 2, 96)))
-            chosen, lower = _best_of(
-                among(candidates) - known.T @ known, 2 * STEP_ROUNDING * diagonal[candidates], most
-            )
+            rounding = 2 * STEP_ROUNDING * diagonal[candidates]
+            chosen, lower = _best_of(among(candidates) - known.T @ known, rounding, most)
             if not chosen:
                 break
             _extend(factor[: rank + len(chosen)], residual, tile, candidates[chosen], lower)

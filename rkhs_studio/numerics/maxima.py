@@ -42,10 +42,10 @@ def peaks(
 
 
 def sup_norm(
-    function: Univariate, grid: Vector, values: Vector | None = None, most: int = 40
+    function: Univariate, grid: Vector, values: Vector | None = None, most: int = 40, rounds: int = 7
 ) -> tuple[float, float]:
     """The largest |function| between the ends of the grid, and where it is."""
-    places, heights = peaks(function, grid, values, most)
+    places, heights = peaks(function, grid, values, most, rounds)
     best = abs(heights).argmax()
     return float(abs(heights[best])), float(places[best])
 

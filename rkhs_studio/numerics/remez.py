@@ -99,9 +99,8 @@ def minimax(function: Univariate, grid: Vector, degree: int, progress: Progress 
         return search.best
     if degree <= _MAX_PROGRAM_DEGREE:
         references += _programs(search, progress)
-        references += (
-            _exchange(search, references[-1], progress) if len(references[-1]) == search.size else []
-        )
+        if len(references[-1]) == search.size:
+            references += _exchange(search, references[-1], progress)
     else:
         search.offer(minimax(function, grid, _MAX_PROGRAM_DEGREE // 2, progress).polynomial.coefficients)
     return max(search.best, *map(search.witnessed, references), key=lambda trial: trial.lower)
@@ -129,11 +128,8 @@ def _exchange(search: _Search, reference: Vector, progress: Progress) -> list[Ve
             stalled, highest = 0, level
         else:
             stalled += 4 if gap < SIX_DIGITS or level < search.rounding else 1
-        reference = (
-            candidate.alternation
-            if len(candidate.alternation) == search.size
-            else _swapped_in(reference, candidate)
-        )
+        is_full = len(candidate.alternation) == search.size
+        reference = candidate.alternation if is_full else _swapped_in(reference, candidate)
         references.append(reference)
         progress.update(float(np.clip(-np.log10(max(gap, NOISE)) / 12, 0, 1)), "Remez exchange")
     return references

@@ -46,11 +46,9 @@ def subsample(order: Indices, count: int) -> Indices:
 
 def sample_rows(points: Matrix, count: int, seed: int = 0) -> Indices:
     """The indices of `count` rows, or of all rows if there are no more."""
-    return (
-        np.arange(len(points))
-        if len(points) <= count
-        else subsample(np.argsort(row_keys(points, seed)), count)
-    )
+    if len(points) <= count:
+        return np.arange(len(points))
+    return subsample(np.argsort(row_keys(points, seed)), count)
 
 
 def lattice(axes: Sequence[Vector]) -> Matrix:

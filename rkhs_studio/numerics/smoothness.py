@@ -170,11 +170,9 @@ def _breaking_switches(node: Node) -> list[Node]:
     """The switches but for those of functions that only bend."""
     if isinstance(node, Call):
         is_root = node.name == "pow" and not variables(node.args[1]) and balls.ball(node.args[1]) > 0
-        if is_root or node.name in _CONTINUOUS:
-            return [switch for child in node.args for switch in _breaking_switches(child)]
-        if node.name == "div":
+        if is_root or node.name in (*_CONTINUOUS, "div"):
             inside = [switch for child in node.args for switch in _breaking_switches(child)]
-            return [node.args[1], *inside]
+            return [node.args[1], *inside] if node.name == "div" else inside
     return switches(node)
 
 
@@ -202,11 +200,8 @@ def inner_parts(node: Node) -> list[Node]:
     """Parts whose zeros are where a spike can hide: what is squared or put into a function."""
     if isinstance(node, Bound) or not variables(node):
         return []
-    own = (
-        [node.args[0]]
-        if isinstance(node, Call) and node.name in ("pow", "exp", "tanh", "atan", "cosh", "erf")
-        else []
-    )
+    shaping = ("pow", "exp", "tanh", "atan", "cosh", "erf")
+    own = [node.args[0]] if isinstance(node, Call) and node.name in shaping else []
     return own + [part for child in children(node) for part in inner_parts(child)]
 
 
@@ -220,12 +215,10 @@ def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") ->
     def at(x: Floats) -> Floats:
         return finite_values(node, {variable: x})
 
-    suspects = [
-        zeros(part, low, high, variable) for part in dict.fromkeys(inner_parts(node)) if variables(part)
-    ]
-    grid = np.unique(
-        np.concatenate([np.linspace(low, high, 513), breakpoints(node, low, high, variable), *suspects])
-    )
+    parts = dict.fromkeys(inner_parts(node))
+    spikes = [zeros(part, low, high, variable) for part in parts if variables(part)]
+    kinks = breakpoints(node, low, high, variable)
+    grid = np.unique(np.concatenate([np.linspace(low, high, 513), kinks, *spikes]))
     values = at(grid)
     cells = np.arange(len(grid) - 1)
     for _ in range(44):
@@ -238,11 +231,8 @@ def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") ->
         cells = cells[is_split]
         if not len(cells) or len(grid) + len(cells) > _MAX_GRID:
             break
-        grid, values = (
-            np.insert(grid, cells + 1, middles[is_split]),
-            np.insert(values, cells + 1, heights[is_split]),
-        )
-        cells = (cells + np.arange(len(cells)))[:, None] + np.arange(2)
-        cells = cells.ravel()
+        grid = np.insert(grid, cells + 1, middles[is_split])
+        values = np.insert(values, cells + 1, heights[is_split])
+        cells = ((cells + np.arange(len(cells)))[:, None] + np.arange(2)).ravel()
     grid.flags.writeable = values.flags.writeable = False
     return grid, values

@@ -82,14 +82,11 @@ class ClosureExperiment(Experiment):
             yield _spectra_plot(spectra, titles)
 
         names = [str(i + 1) for i in range(len(points))]
+        codes, kernel_text = {name: each.code for name, each in decisions.items()}, str(kernels["result"])
+        least = max(least, 0.0) if decision.code == "psd" else least
         return Result(
             verdict_on(decision, self.domain, f"The {self.operation}"),
-            values={name: each.code for name, each in decisions.items()}
-            | {
-                "strict": decision.strict,
-                "min_eigenvalue": max(least, 0.0) if decision.code == "psd" else least,
-                "kernel": str(kernels["result"]),
-            },
+            values=codes | {"strict": decision.strict, "min_eigenvalue": least, "kernel": kernel_text},
             tables={
                 "spectra": {"j": np.arange(1, len(points) + 1), **spectra},
                 "gram": lambda: matrix_table(matrices["result"], names),
@@ -97,7 +94,7 @@ class ClosureExperiment(Experiment):
             },
             plots=plots,
             derivation=_with_kappas(decision.steps),
-            offers={"kernel": str(kernels["result"])},
+            offers={"kernel": kernel_text},
         )
 
     def _kernels(self) -> tuple[dict[str, Kernel], dict[str, str]]:
@@ -136,19 +133,10 @@ def _spectra_plot(spectra: dict[str, Vector], titles: dict[str, str]) -> Plot:
         marks.append(Curve(places, np.maximum(abs(values), floor), label=titles[name], color=color))
         if len(negative := np.flatnonzero(values < -floor)):
             label = "negative" if all(mark.label != "negative" for mark in marks) else ""
-            marks.append(
-                Points(places[negative], -values[negative], "cross", rows=negative, label=label, color=1)
-            )
-    return Plot(
-        "spectra",
-        "Eigenvalues",
-        x="j",
-        y="|λⱼ|",
-        marks=marks,
-        log_y=True,
-        table="spectra",
-        note="level where rounding sets in",
-    )
+            sizes = -values[negative]
+            marks.append(Points(places[negative], sizes, "cross", rows=negative, label=label, color=1))
+    title, note = "Eigenvalues", "level where rounding sets in"
+    return Plot("spectra", title, x="j", y="|λⱼ|", marks=marks, log_y=True, table="spectra", note=note)
 
 
 def _with_kappas(steps: Sequence[Step]) -> list[Step]:

@@ -1,6 +1,7 @@
 """The points behind a Gram matrix, and Cauchy–Schwarz on their pairs."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -75,22 +76,11 @@ def points_plot(
             marks.append(Handle(x, y, _AFRESH | {"data": as_text(points, names, i)}, step=step, color=0))
             marks.append(Label(x, y + lift, str(i + 1), color="ink"))
     hint = "drag them" if count <= MAX_DRAGGED else ""
+    plot = partial(Plot, "points", "The points", x=names[0], marks=marks, x_range=across, hint=hint)
     if dimension == 1:
-        return Plot(
-            "points", "The points", x=names[0], y="sections k(x, xᵢ)", marks=marks, x_range=across, hint=hint
-        )
+        return plot(y="sections k(x, xᵢ)")
     note = f"the first two of {dimension} coordinates" if dimension > 2 else ""
-    return Plot(
-        "points",
-        "The points",
-        x=names[0],
-        y=names[1],
-        marks=marks,
-        x_range=across,
-        y_range=_window(heights),
-        hint=hint,
-        note=note,
-    )
+    return plot(y=names[1], y_range=_window(heights), note=note)
 
 
 def _glow(kernel: Kernel, points: Matrix, across: Range, upward: Range) -> list[Mark]:
@@ -106,18 +96,13 @@ def _glow(kernel: Kernel, points: Matrix, across: Range, upward: Range) -> list[
 
 def _links(points: Matrix, first: Indices, second: Indices, ratios: Vector) -> list[Mark]:
     strengths = np.minimum(abs(ratios), 1)
-    strongest = [k for k in np.argsort(-strengths, kind="stable")[:_MAX_LINKS] if strengths[k] > 0.05]
-    return [
-        Curve(
-            points[[first[k], second[k]], 0],
-            points[[first[k], second[k]], 1],
-            style="solid" if ratios[k] > 0 else "dashed",
-            width=1 + 2.5 * float(strengths[k]) ** 2,
-            opacity=0.15 + 0.6 * float(strengths[k]),
-            color=0,
-        )
-        for k in strongest
-    ]
+    links: list[Mark] = []
+    for k in np.argsort(-strengths, kind="stable")[:_MAX_LINKS]:
+        if (strength := float(strengths[k])) > 0.05:
+            x, y = points[[first[k], second[k]], :2].T
+            width, opacity = 1 + 2.5 * strength**2, 0.15 + 0.6 * strength
+            links.append(Curve(x, y, "solid" if ratios[k] > 0 else "dashed", width, opacity, color=0))
+    return links
 
 
 def pairs_plot(distances: Vector, ratios: Vector) -> Plot:
@@ -125,25 +110,11 @@ def pairs_plot(distances: Vector, ratios: Vector) -> Plot:
     shown = np.nan_to_num(ratios, posinf=2, neginf=-2)
     fails = abs(ratios) > 1 + NOISE
     marks: list[Mark] = [Band(reach, -1, 1, opacity=0.1, color=2), Rule(y=1, color=2), Rule(y=-1, color=2)]
-    for kept, label, color in ((~fails, "holds", 0), (fails, "fails", 1)):
-        if kept.any():
-            marks.append(
-                Points(
-                    distances[kept],
-                    shown[kept],
-                    rows=np.flatnonzero(kept),
-                    label=label * bool(fails.any()),
-                    color=color,
-                )
-            )
     count = int(fails.sum())
+    for kept, name, color in ((~fails, "holds", 0), (fails, "fails", 1)):
+        if len(rows := np.flatnonzero(kept)):
+            label = name if count else ""
+            marks.append(Points(distances[rows], shown[rows], rows=rows, label=label, color=color))
     note = f"fails for {counted(count, 'pair')}" if count else "every pair lies within ±1"
-    return Plot(
-        "pairs",
-        "Cauchy–Schwarz on each pair",
-        x="distance ‖xᵢ − xⱼ‖",
-        y="Kᵢⱼ / √(Kᵢᵢ Kⱼⱼ)",
-        marks=marks,
-        table="pairs",
-        note=note,
-    )
+    x, y = "distance ‖xᵢ − xⱼ‖", "Kᵢⱼ / √(Kᵢᵢ Kⱼⱼ)"
+    return Plot("pairs", "Cauchy–Schwarz on each pair", x=x, y=y, marks=marks, table="pairs", note=note)

@@ -134,9 +134,7 @@ def pair_ratios(matrix: Matrix) -> tuple[Indices, Indices, Vector]:
     roots, entries = np.sqrt(np.maximum(np.diagonal(matrix), 0)), matrix[first, second]
     with np.errstate(all="ignore"):
         ratios = np.where(entries == 0, 0, entries / roots[first] / roots[second])
-    kept = (
-        np.sort(np.argpartition(-abs(ratios), _MAX_PAIRS)[:_MAX_PAIRS])
-        if len(ratios) > _MAX_PAIRS
-        else slice(None)
-    )
+    if len(ratios) <= _MAX_PAIRS:
+        return first, second, ratios
+    kept = np.sort(np.argpartition(-abs(ratios), _MAX_PAIRS)[:_MAX_PAIRS])
     return first[kept], second[kept], ratios[kept]

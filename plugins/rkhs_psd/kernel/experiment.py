@@ -43,15 +43,11 @@ class KernelExperiment(Experiment):
     }
 
     def compute(self, progress: Progress) -> Result:
+        def meanwhile(so_far: Decision) -> None:
+            progress.partial(lambda: self._result(so_far))
+
         with blame("kernel"):
-            decision = decide(
-                self.kernel,
-                self.domain,
-                self.budget,
-                progress,
-                lambda so_far: progress.partial(lambda: self._result(so_far)),
-            )
-            return self._result(decision)
+            return self._result(decide(self.kernel, self.domain, self.budget, progress, meanwhile))
 
     def _result(self, decision: Decision) -> Result:
         steps, witness = list(decision.steps), decision.witness

@@ -64,11 +64,8 @@ class MatrixExperiment(ReadsTable):
 
         def plots() -> Iterator[Plot]:
             yield matrix_plot("matrix", "The matrix", square.given, names, flagged_entries(definiteness))
-            yield from (
-                spectrum_plot(definiteness),
-                rounding_plot(definiteness),
-                *direction_plot(definiteness, names),
-            )
+            yield from (spectrum_plot(definiteness), rounding_plot(definiteness))
+            yield from direction_plot(definiteness, names)
 
         negative = np.minimum(definiteness.eigenvalues, 0) * (not is_sound)
         skew = 0.0 if square.has_symmetric_floats else _length((square.given - square.matrix).ravel())
@@ -110,16 +107,10 @@ def _cautions(square: Symmetrized, definiteness: Definiteness) -> Iterator[str]:
         yield "The entries are single-precision numbers, so the rounding band is that much wider."
     if definiteness.code != "not_psd":
         return
-    if (
-        definiteness.eigenvalues[0] >= -definiteness.band
-        and np.linalg.eigvalsh(square.scaled())[0] > -_UNSEEN
-    ):
+    fault, last_digit = -definiteness.eigenvalues[0], 10.0 ** (1 - square.digits)
+    if fault <= definiteness.band and np.linalg.eigvalsh(square.scaled())[0] > -_UNSEEN:
         yield "The fault is too small for floats to see. It is there if the entries are exact as they stand."
-    elif definiteness.eigenvalues[0] >= -definiteness.band:
+    elif fault <= definiteness.band:
         yield "The fault is in rows far smaller than the largest. It shows once the diagonal is scaled to 1."
-    elif (
-        square.digits >= 4
-        and -definiteness.eigenvalues[0]
-        < 10.0 ** (1 - square.digits) * abs(square.matrix).max() * square.size**0.5
-    ):
+    elif square.digits >= 4 and fault < last_digit * abs(square.matrix).max() * square.size**0.5:
         yield f"If the entries were rounded to their {square.digits} digits, that may be the whole fault."

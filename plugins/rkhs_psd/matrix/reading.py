@@ -80,9 +80,8 @@ def square_matrix(table: DataTable) -> NamedMatrix:
         names, values, lines = [f"{name:g}" for name in values[0, margin:]], values[1:, margin:], lines[1:]
     if values.shape[0] != values.shape[1]:
         raise InputError(
-            f"{table.name} has {values.shape[0]:,} rows and {values.shape[1]:,} columns of numbers, "
-            "and a square "
-            "matrix is needed. For the Gram matrix of a table of points, use psd.gram."
+            f"{table.name} has {values.shape[0]:,} rows and {values.shape[1]:,} columns of numbers, and a "
+            "square matrix is needed. For the Gram matrix of a table of points, use psd.gram."
         )
     if len(values) > MAX_ROWS:
         raise _too_large(table, len(values))

@@ -112,9 +112,8 @@ class RankExperiment(Experiment):
                 "$K$ is the Vandermonde matrix of the numbers $r^{-2j}$, with its rows and columns "
                 "scaled. As $r < 1$:"
             )
-            middle = Step(
-                "Determinant", text, r"\det K = \prod_{k=1}^{n-1} (1 - r^{2k})^{n-k} > 0", [entries]
-            )
+            product = r"\det K = \prod_{k=1}^{n-1} (1 - r^{2k})^{n-k} > 0"
+            middle = Step("Determinant", text, product, [entries])
         text = (
             f"$p$ features give a rank of at most $p$. So the Gaussian needs at least {self.count}, "
             "and likewise for every $n$."

@@ -14,30 +14,15 @@ _MAX_BUMPS, _MAX_DISCS = 8, 6
 def bumps_plot(sigma: float, spacing: float, count: int) -> Plot:
     centers = spacing * np.arange(min(count, _MAX_BUMPS))
     offsets = np.linspace(-4, 4, 81)
-    marks: list[Mark] = [
-        Curve(
-            center + sigma * offsets,
-            np.exp(-(offsets**2) / 2),
-            width=1.5 if i else 2.5,
-            opacity=0.45 if i else 1,
-            color=0,
-        )
-        for i, center in enumerate(centers)
-    ]
+    bell = np.exp(-(offsets**2) / 2)
+    marks: list[Mark] = [Curve(sigma * offsets, bell, width=2.5, color=0)]
+    marks += [Curve(at + sigma * offsets, bell, width=1.5, opacity=0.45, color=0) for at in centers[1:]]
     marks.append(Points(centers, np.exp(-((centers / sigma) ** 2) / 2), label="first row of K", color=1))
     step = float(10 ** np.floor(np.log10(sigma / 50)))
     marks.append(Handle(spacing, 0, {"spacing": X}, x_range=(step, 1e30), step=step, color="ink"))
     note = f"the first {len(centers)} of {count:,}" if count > _MAX_BUMPS else ""
-    return Plot(
-        "bumps",
-        "Sections",
-        x="x",
-        y="k(x, xᵢ)",
-        marks=marks,
-        y_range=(-0.1, 1.35),
-        note=note,
-        hint="drag the second point",
-    )
+    hint, heights = "drag the second point", (-0.1, 1.35)
+    return Plot("bumps", "Sections", x="x", y="k(x, xᵢ)", marks=marks, y_range=heights, note=note, hint=hint)
 
 
 def discs_plot(radii: Vector, eigenvalues: Vector) -> Plot:
@@ -75,8 +60,6 @@ def growth_plot(ranks: Mapping[str, Array], degree: int) -> Plot:
         Points(sizes, ranks["gaussian"], size=5, rows=np.arange(len(sizes)), color=0),
         Curve(corner, np.minimum(corner, degree + 1), label="(1 + xy)" + superscript(degree), color=1),
     ]
-    if (ranks["gaussian_in_floats"] < sizes).any():
-        marks.append(
-            Curve(sizes, ranks["gaussian_in_floats"], "dashed", label="Gaussian, in floats", color=0)
-        )
+    if ((seen := ranks["gaussian_in_floats"]) < sizes).any():
+        marks.append(Curve(sizes, seen, "dashed", label="Gaussian, in floats", color=0))
     return Plot("growth", "Rank against n", x="number of points n", y="rank of K", marks=marks, table="ranks")

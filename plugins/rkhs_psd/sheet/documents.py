@@ -36,30 +36,21 @@ class Problem:
         return _ANSWERS[self.decision.code] + strictness * (self.decision.code == "psd")
 
 
-def _heading(title: str, with_solutions: bool) -> str:
-    return title + (": solutions" if with_solutions else "")
-
-
 def as_latex(problems: Sequence[Problem], title: str, with_solutions: bool) -> str:
-    parts = [
-        sentence_latex(_TERMS if with_solutions else _TASK),
-        "\n\\begin{enumerate}\n\\setlength{\\itemsep}{1.5ex}\n",
-    ]
+    body = sentence_latex(_TERMS if with_solutions else _TASK)
+    body += "\n\\begin{enumerate}\n\\setlength{\\itemsep}{1.5ex}\n"
     for problem in problems:
-        parts.append(f"\\item {sentence_latex(problem.statement)}\n")
+        body += f"\\item {sentence_latex(problem.statement)}\n"
         if with_solutions:
-            steps = problem.decision.steps
-            parts.append(f"\n\\textbf{{{problem.answer}.}}\n{steps_latex(steps)}")
-    return document(_heading(title, with_solutions), "".join(parts) + "\\end{enumerate}\n")
+            body += f"\n\\textbf{{{problem.answer}.}}\n{steps_latex(problem.decision.steps)}"
+    return document(f"{title}: solutions" if with_solutions else title, body + "\\end{enumerate}\n")
 
 
 def as_html(problems: Sequence[Problem], title: str, with_solutions: bool) -> str:
-    items = []
+    body = f"<p>{sentence_html(_TERMS if with_solutions else _TASK)}</p>\n<ol>\n"
     for problem in problems:
-        solution = ""
+        body += f"<li><p>{sentence_html(problem.statement)}</p>"
         if with_solutions:
-            steps = problem.decision.steps
-            solution = f"<p><b>{escape(problem.answer)}.</b></p>{steps_html(steps)}"
-        items.append(f"<li><p>{sentence_html(problem.statement)}</p>{solution}</li>\n")
-    body = f"<p>{sentence_html(_TERMS if with_solutions else _TASK)}</p>\n<ol>\n{''.join(items)}</ol>\n"
-    return web_page(_heading(title, with_solutions), body)
+            body += f"<p><b>{escape(problem.answer)}.</b></p>{steps_html(problem.decision.steps)}"
+        body += "</li>\n"
+    return web_page(f"{title}: solutions" if with_solutions else title, body + "</ol>\n")

@@ -94,15 +94,15 @@ class SheetExperiment(ReadsTable):
                 problems.append(_problem(kernel, domain or "R"))
             except InputError as error:
                 raise InputError(f"{table.place(row)}:\n{error}", "data") from None
-        warnings = [
-            *table.notes,
-            *(["The table has no column 'domain', so every domain is R."] if not data_column else []),
-        ]
+        warnings = list(table.notes)
+        if not data_column:
+            warnings.append("The table has no column 'domain', so every domain is R.")
         progress.partial(lambda: self._result(problems, warnings, with_documents=False))
         return self._result(problems, warnings, with_documents=True)
 
     def _result(self, problems: list[Problem], warnings: list[str], with_documents: bool) -> Result:
-        codes = [problem.decision.code for problem in problems]
+        decisions = [problem.decision for problem in problems]
+        codes = [decision.code for decision in decisions]
         proved, open_ = codes.count("psd"), codes.count("undecided")
         text = f"{counted(len(codes), 'problem')}: {proved} PSD and {len(codes) - proved - open_} not"
         text += f"; {open_} undecided, with no solution" if open_ else ""
@@ -123,29 +123,20 @@ class SheetExperiment(ReadsTable):
 
         def plots() -> list[Plot]:
             picture, beside = islice(kernel_plots(shown.kernel, shown.domain, shown.decision), 2)
+            places = range(1, len(codes) + 1)
             return [
-                verdict_plot(
-                    "Click a problem", "problem", range(1, len(codes) + 1), codes, "answers", [number]
-                ),
+                verdict_plot("Click a problem", "problem", places, codes, "answers", [number]),
                 replace(picture, title=f"Problem {number}: {shown.answer}"),
                 replace(beside, name="sections", table=None),
             ]
 
         return Result(
-            verdict_on_all(
-                [problem.decision for problem in problems],
-                "incomplete" if open_ else "solved",
-                text + ".",
-                "yes",
-            ),
+            verdict_on_all(decisions, "incomplete" if open_ else "solved", text + ".", "yes"),
             values={"problems": len(codes), "psd": proved, "undecided": open_},
             tables={"answers": answers},
             plots=plots,
             warnings=warnings,
-            derivation=[
-                Step(f"Problem {number}", shown.statement),
-                *shown.decision.steps,
-            ],
+            derivation=[Step(f"Problem {number}", shown.statement), *shown.decision.steps],
             documents=documents if with_documents else {},
             offers={"kernel": str(shown.kernel), "domain": str(shown.domain)},
         )

@@ -110,18 +110,11 @@ def _listed(code: str, cases: list[Case], name: str) -> str:
 
 
 def _result(cases: list[Case], name: str) -> Result:
-    runs = [
-        (verdict, [case.value for case in run]) for verdict, run in groupby(cases, lambda case: case.verdict)
-    ]
-    parts = [
-        f"{_WORDS.get(verdict, verdict)} "
-        + (
-            f"at {name} = {run[0]:.12g}"
-            if len(run) == 1
-            else f"from {name} = {run[0]:.12g} to {run[-1]:.12g}"
-        )
-        for verdict, run in runs
-    ]
+    parts = []
+    for verdict, cases_alike in groupby(cases, lambda case: case.verdict):
+        first, *rest = (f"{case.value:.12g}" for case in cases_alike)
+        where = f"from {name} = {first} to {rest[-1]}" if rest else f"at {name} = {first}"
+        parts.append(f"{_WORDS.get(verdict, verdict)} {where}")
     verdicts, values = [case.verdict for case in cases], [case.value for case in cases]
     if len(parts) > _MAX_RUNS:
         parts = [_listed(code, cases, name) for code in dict.fromkeys(verdicts)]
@@ -131,7 +124,7 @@ def _result(cases: list[Case], name: str) -> Result:
         if (a.verdict == "psd") != (b.verdict == "psd")
     ]
     proved, refuted = ([case.value for case in cases if case.verdict == code] for code in ("psd", "not_psd"))
-    code = verdicts[0] if len(runs) == 1 else "changes"
+    code = verdicts[0] if len(set(verdicts)) == 1 else "changes"
     text = f"Of {counted(len(cases), 'value')} tried: {'; '.join(parts)}."
     return Result(
         verdict_on_all([case.decision for case in cases if case.decision], code, text),

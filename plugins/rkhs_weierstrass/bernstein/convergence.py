@@ -30,9 +30,8 @@ def enough_degree(target: Target, epsilon: float, before_step: Callable[[], None
     The error need not fall at every step, so a lucky lower degree may do too. It falls about like a power
     of n, so secants on log axes home in on the crossing; if they are slow to, bisection takes over.
     """
-    allowed = max(
-        epsilon * (1 + NOISE), rounding(target)
-    )  # An error of exactly ε is enough, however it rounds.
+    # An error of exactly ε is enough, however it rounds.
+    allowed = max(epsilon * (1 + NOISE), rounding(target))
 
     def error(degree: int) -> float:
         before_step()

@@ -178,12 +178,7 @@ def _derivation(study: Study) -> list[Step]:
         ),
     ]
     if math.isfinite(study.proof_degree):
-        steps.append(
-            Step(
-                "Degree",
-                rf"Within $\delta = {tex(study.proof_delta)}$, $f$ changes by at most $\varepsilon/2$.",
-                rf"n = \left\lfloor \frac{{M{length}}}{{\varepsilon\delta^2}} \right\rfloor + 1"
-                f" = {tex(study.proof_degree)}",
-            )
-        )
+        text = rf"Within $\delta = {tex(study.proof_delta)}$, $f$ changes by at most $\varepsilon/2$."
+        least = rf"\left\lfloor \frac{{M{length}}}{{\varepsilon\delta^2}} \right\rfloor + 1"
+        steps.append(Step("Degree", text, f"n = {least} = {tex(study.proof_degree)}"))
     return steps

@@ -37,13 +37,9 @@ def growth(study: Study) -> dict[str, Array]:
     degree = study.polynomial.degree
     rungs = ladder(max(degree, study.enough_degree or 1)) if study.is_complete else [1, 16]
     degrees = np.array(sorted({*rungs, degree, study.enough_degree or 1}))
-    errors = np.array(
-        [
-            study.polynomial.error if n == degree else bernstein_error(study.target, n)
-            for n in degrees.tolist()
-        ]
-    )
-    return {"degree": degrees, "error": errors, "bound": estimated_bounds(study.target, degrees)}
+    known = study.polynomial.error
+    errors = [known if n == degree else bernstein_error(study.target, n) for n in degrees.tolist()]
+    return {"degree": degrees, "error": np.array(errors), "bound": estimated_bounds(study.target, degrees)}
 
 
 def _x_handle(study: Study) -> Handle:

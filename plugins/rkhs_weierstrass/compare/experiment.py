@@ -50,9 +50,7 @@ class CompareExperiment(Experiment):
         rows = [approximations(target, count) for count in sorted(counts)]
         errors = {"terms": np.array(sorted(counts))}
         errors |= {name: np.array([row[name].error for row in rows]) for name in FAMILIES}
-        here = {
-            name: approximation.error for name, approximation in approximations(target, self.terms).items()
-        }
+        here = {name: each.error for name, each in approximations(target, self.terms).items()}
         return Result(
             self._verdict(target, here),
             values=here,

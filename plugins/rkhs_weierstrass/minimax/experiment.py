@@ -125,9 +125,6 @@ def _summary(target: Target, bracket: Bracket) -> tuple[str, str, str]:
 
 def _derivation(bracket: Bracket, arithmetic: str, how: str) -> list[Step]:
     degree = len(bracket.best.polynomial.coefficients) - 1
-    upper = Step(
-        "Upper bound",
-        f"Let $p$ be the polynomial in the table of coefficients. {how}",
-        rf"\max|f - p| \le {tex(float(upper_figure(bracket.upper)), 10)}",
-    )
+    text = f"Let $p$ be the polynomial in the table of coefficients. {how}"
+    upper = Step("Upper bound", text, rf"\max|f - p| \le {tex(float(upper_figure(bracket.upper)), 10)}")
     return [lower_bound_step(degree, bracket.lower, arithmetic), upper] if bracket.lower else [upper]

@@ -27,17 +27,12 @@ def plots(target: Target, bracket: Bracket) -> Iterator[Plot]:
     yield function_plot(target, f"Best polynomial of degree {degree:,}", [tube, polynomial], grid)
 
     count = len(best.alternation)
+    size = 7 if count < _MOST_MARKED else 3
     marks: list[Mark] = [
         Rule(y=bracket.error),
         Rule(y=-bracket.error),
         Curve(*outline(grid, exact - values), width=2 if degree <= 40 else 1, color=0),
-        Points(
-            best.alternation,
-            best.residuals,
-            size=7 if count < _MOST_MARKED else 3,
-            rows=np.arange(count),
-            color=1,
-        ),
+        Points(best.alternation, best.residuals, size=size, rows=np.arange(count), color=1),
     ]
     is_alternating = (np.diff(np.sign(best.residuals)) != 0).all()
     note = f"The {count:,} marked peaks alternate in sign." if bracket.lower and is_alternating else ""
@@ -57,13 +52,6 @@ def _coefficients(bracket: Bracket) -> Plot:
     else:
         marks.append(Points([0], [floor], "ring", label="all are 0", color="muted"))
     hidden = len(sizes) - len(rows)
-    return Plot(
-        "coefficients",
-        "Chebyshev coefficients",
-        x="k",
-        y="|coefficient of Tₖ|",
-        marks=marks,
-        log_y=True,
-        table="coefficients",
-        note=f"{hidden:,} of {len(sizes):,} are 0, up to rounding." if hidden else "",
-    )
+    note = f"{hidden:,} of {len(sizes):,} are 0, up to rounding." if hidden else ""
+    title, y = "Chebyshev coefficients", "|coefficient of Tₖ|"
+    return Plot("coefficients", title, x="k", y=y, marks=marks, log_y=True, table="coefficients", note=note)

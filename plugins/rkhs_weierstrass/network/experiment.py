@@ -16,7 +16,8 @@ from rkhs_studio.plugin import (
     param,
 )
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.display import curve_table, neuron_count
+from rkhs_studio.words import counted
+from rkhs_weierstrass.display import curve_table
 from rkhs_weierstrass.network.construction import Construction, first_to_meet
 from rkhs_weierstrass.network.fit import fitted_networks
 from rkhs_weierstrass.network.floor import Floor, floor_of
@@ -98,7 +99,7 @@ class NetworkExperiment(Experiment):
         count, goal = len(built.measured.network), f"ε = {self.epsilon:.3g}"
         network = f"The method '{built.method}' reaches an error of {built.error:.3g}"
         if built.error <= self.epsilon:
-            text = f"{network} with {neuron_count(count)}, within {goal}."
+            text = f"{network} with {counted(count, 'neuron')}, within {goal}."
             return Verdict("met", "numerical", text, "yes")
         if self.method == "auto" and self.activation.is_step:
             text = f"No method meets {goal}: the closest is '{built.method}', at {built.error:.3g}."

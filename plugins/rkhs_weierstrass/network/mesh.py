@@ -43,9 +43,8 @@ def _smooth_cells(target: Target, degree: int, tolerance: float, most: int) -> t
         fitted = chebyshev.chebval(places, coefficients[:, cell], tensor=False) + values[0, cell]
         np.maximum.at(misses, cell, abs(target.values[is_inside] - fitted))
 
-        is_split = (misses > tolerance) & (
-            width > np.maximum(256 * EPS * abs(middles), _FINEST * target.length)
-        )
+        finest = np.maximum(256 * EPS * abs(middles), _FINEST * target.length)
+        is_split = (misses > tolerance) & (width > finest)
         done += [(middle, width) for middle in middles[~is_split]]
         width /= 2
         middles = (middles[is_split, None] + [-width / 2, width / 2]).ravel()
@@ -76,10 +75,8 @@ def graded_centers(
         if len(centers) + 2 * len(beyond) >= most:
             return None
         centers.append(centers[-1] + spacing(centers[-1] + spacing(centers[-1]) / 2))
-    before, after = (
-        centers[0] - beyond[::-1] * spacing(target.low),
-        centers[-1] + beyond * spacing(target.high),
-    )
+    before = centers[0] - beyond[::-1] * spacing(target.low)
+    after = centers[-1] + beyond * spacing(target.high)
     return np.concatenate([before, centers, after])
 
 

@@ -94,7 +94,6 @@ def monomial(
 
     step, (weights, places) = float(STEPS[column]), _differences(power)
     beta = places * step / half
-    network = Network(
-        activation, weights / (step**power * derivatives[row]), beta, biases[row] - beta * middle
-    )
+    alpha = weights / (step**power * derivatives[row])
+    network = Network(activation, alpha, beta, biases[row] - beta * middle)
     return Monomial(power, biases[row], step, network, budget, float(errors[row, column]), errors[row])

@@ -6,8 +6,8 @@ import numpy as np
 
 from rkhs_studio.arrays import Indices, Vector
 from rkhs_studio.plugin import Band, Bars, Curve, Mark, Plot, Points, Rule
-from rkhs_studio.words import superscript
-from rkhs_weierstrass.display import bundle, function_plot, neuron_count, outline
+from rkhs_studio.words import counted, superscript
+from rkhs_weierstrass.display import bundle, function_plot, outline
 from rkhs_weierstrass.network.construction import Construction
 from rkhs_weierstrass.network.monomials import STEPS
 from rkhs_weierstrass.neurons.model import Network
@@ -19,15 +19,13 @@ _MOST_LABELS = 3
 
 def plots(target: Target, built: Construction, epsilon: float, floor: float | None) -> Iterator[Plot]:
     measured = built.measured
-    x, y = outline(measured.grid, target(measured.grid))
-    marks: list[Mark] = [
-        Curve(
-            *outline(measured.grid, target(measured.grid) - measured.residuals), "dashed", label="N", color=0
-        )
-    ]
+    exact = target(measured.grid)
+    x, y = outline(measured.grid, exact)
+    values = exact - measured.residuals
+    marks: list[Mark] = [Curve(*outline(measured.grid, values), "dashed", label="N", color=0)]
     if epsilon < 2 * np.ptp(y):
         marks.insert(0, Band(x, y - epsilon, y + epsilon, 0.15, label="f ± ε", color="muted"))
-    yield function_plot(target, f"Sum of {neuron_count(len(measured.network))}", marks, measured.grid)
+    yield function_plot(target, f"Sum of {counted(len(measured.network), 'neuron')}", marks, measured.grid)
     yield _error(built, epsilon, floor)
     yield _neurons(target, measured.network)
     yield _budget(target, built)
@@ -44,10 +42,8 @@ def _error(built: Construction, epsilon: float, floor: float | None) -> Plot:
     if epsilon < 30 * built.error or not built.error:
         marks += [Rule(y=epsilon, label="± ε"), Rule(y=-epsilon)]
     if floor:
-        marks += [
-            Rule(y=floor, style="dotted", label="error floor", color=1),
-            Rule(y=-floor, style="dotted", color=1),
-        ]
+        marks.append(Rule(y=floor, style="dotted", label="error floor", color=1))
+        marks.append(Rule(y=-floor, style="dotted", color=1))
     return Plot("error", f"Error, up to {built.error:.3g}", x="x", y="f(x) − N(x)", marks=marks)
 
 
@@ -125,19 +121,9 @@ def _steps(built: Construction) -> Plot:
         _power_curve(STEPS, np.where(made.errors < 10, made.errors, np.nan), made.power, colors)
         for made in powers
     ]
-    marks.append(
-        Points([made.step for made in powers], [made.error for made in powers], label="used", color="ink")
-    )
-    marks.append(Rule(y=powers[0].budget, label="budget"))
-    return Plot(
-        "steps",
-        "Step size",
-        x="step h",
-        y="error of tᵏ",
-        marks=marks,
-        log_x=True,
-        log_y=True,
-    )
+    steps, errors = [made.step for made in powers], [made.error for made in powers]
+    marks += [Points(steps, errors, label="used", color="ink"), Rule(y=powers[0].budget, label="budget")]
+    return Plot("steps", "Step size", x="step h", y="error of tᵏ", marks=marks, log_x=True, log_y=True)
 
 
 def _weights(built: Construction) -> Plot:

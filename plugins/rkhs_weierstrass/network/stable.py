@@ -33,10 +33,8 @@ _MAX_DEGREE = 1500
 @cached(8)
 def _expansion(target: Target) -> tuple[Vector, Vector]:
     """The Chebyshev coefficients of f, and a high and a low estimate of the error of each partial sum."""
-    coefficients = ChebyshevSeries.interpolating(
-        target, _SAMPLED_DEGREE, target.low, target.high
-    ).coefficients
-    coefficients = np.where(abs(coefficients) > EPS * target.size / 8, coefficients, 0)
+    series = ChebyshevSeries.interpolating(target, _SAMPLED_DEGREE, target.low, target.high)
+    coefficients = np.where(abs(series.coefficients) > EPS * target.size / 8, series.coefficients, 0)
     # The sum of the rest bounds the error, and their norm is about the least that it can be.
     rest = abs(coefficients[:0:-1]) / (target.size or 1)
     sums, norms = np.cumsum(rest)[::-1], np.sqrt(np.cumsum(rest**2))[::-1]
@@ -116,12 +114,9 @@ def _constructed(
         Part("neurons", epsilon / 4, imitation),
         Part("rounding", epsilon / 4, measured.rounding),
     ]
+    series = f"$P$ is the Chebyshev series of $f$, cut after degree {degree}."
     steps = [
-        Step(
-            "Polynomial",
-            f"$P$ is the Chebyshev series of $f$, cut after degree {degree}.",
-            rf"\max|f - P| = {tex(miss)}",
-        ),
+        Step("Polynomial", series, rf"\max|f - P| = {tex(miss)}"),
         Step(
             "Neurons",
             f"{len(network)} neurons of sharpness $w = {tex(sharpness)}$ take their weights from $P$. "
