@@ -75,18 +75,15 @@ def _on_sphere(size: int) -> Iterator[Point]:
     for pattern in _UNIT_VECTORS:
         for axes in combinations(sorted({*range(min(size, 3)), size - 1}), len(pattern)):
             for ways in product((1, -1), repeat=len(pattern)):
-                entries = {
-                    axis: number(way * value) for axis, way, value in zip(axes, ways, pattern, strict=True)
-                }
+                entries = {axis: number(ways[i] * pattern[i]) for i, axis in enumerate(axes)}
                 yield tuple(entries.get(axis, ZERO) for axis in range(size))
 
 
 def _around(kernel: Node, axes: tuple[Axis, ...]) -> Iterator[Point]:
     """Points near a few base points, which may fall outside the box."""
     low, high = tuple(axis.start for axis in axes), tuple(axis.stop for axis in axes)
-    middle, generic = (
-        tuple(between(axis, share) for axis in axes) for share in (Fraction(1, 2), Fraction(3, 8))
-    )
+    middle = tuple(between(axis, Fraction(1, 2)) for axis in axes)
+    generic = tuple(between(axis, Fraction(3, 8)) for axis in axes)
     nearest = tuple(ZERO if axis.low <= 0 <= axis.high else axis.start for axis in axes)
     named = {int(name[1:]) - 1 for name in variables(kernel)}
     moved = [*sorted(set(range(len(axes))) - named)[:1], *sorted(named)][:_MOST_AXES]
@@ -136,11 +133,8 @@ def _special_places(kernel: Node, axis: Axis, index: int, base: Point) -> Iterat
         yield from (_shifted(axis.start, call("mul", number(count), half_period)) for count in _HALF_PERIODS)
     others = {f"x{i + 1}": place for i, place in enumerate(base) if i != index}
     parts = [part for part in dict.fromkeys(walk(kernel)) if name in variables(part) <= {name, *others}]
-    places = [
-        place
-        for part in parts[:12]
-        for place in zeros(substitute(part, others), axis.low, axis.high, name)[:4]
-    ]
+    lines = (substitute(part, others) for part in parts[:12])
+    places = [place for line in lines for place in zeros(line, axis.low, axis.high, name)[:4]]
     mirrors = [between(axis, Fraction(1, 2)), *map(_recognized, dict.fromkeys(places))]
     for half_period in half_periods(kernel, name):
         quarter = call("div", half_period, number(2))

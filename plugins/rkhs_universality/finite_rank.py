@@ -1,6 +1,7 @@
 """Kernels whose RKHS has a finite dimension."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 from rkhs_studio.calculus import (
@@ -70,12 +71,9 @@ def finite_rank(node: Node, domain: Domain) -> FiniteRank | None:
     if by_degree and by_degree.bound > _MAX_EXPANDED:
         return by_degree
     bound = rank_bound(node)
-    try:
-        with step_limit(_SECONDS * SECOND):
-            if expanded := _expanded(node, domain):
-                return expanded
-    except (Intractable, OutOfBudget):
-        pass
+    with suppress(Intractable, OutOfBudget), step_limit(_SECONDS * SECOND):
+        if expanded := _expanded(node, domain):
+            return expanded
     if by_degree or bound is None:
         return by_degree
     reason = f"Multiplied out, the kernel is a sum of at most {bound:,} products $f(x)g(y)$."
@@ -95,18 +93,12 @@ def _expanded(node: Node, domain: Domain) -> FiniteRank | None:
     degree = _degree(to_tree(form), "x")
     if (weighted := squares(expansion, region)) is None:
         size = len(expansion.features)
-        return FiniteRank(
-            size, False, f"Each section is a combination of the same {size} functions.", None, degree
-        )
-    is_exact = (
-        is_polynomial(form)
-        and _keeps_polynomials_apart(domain)
-        and all(is_positive(w, region).proved for w, _ in weighted)
-    )
-    reason = (
-        rf"The kernel is a sum of {len(weighted)} product{'' if len(weighted) == 1 else 's'} $w_j "
-        rf"\varphi_j(x)\varphi_j(y)$."
-    )
+        reason = f"Each section is a combination of the same {size} functions."
+        return FiniteRank(size, False, reason, degree=degree)
+    are_independent = is_polynomial(form) and _keeps_polynomials_apart(domain)
+    is_exact = are_independent and all(is_positive(w, region).proved for w, _ in weighted)
+    products = f"{len(weighted)} product{'' if len(weighted) == 1 else 's'}"
+    reason = rf"The kernel is a sum of {products} $w_j \varphi_j(x)\varphi_j(y)$."
     weighted.sort(key=lambda square: _degree(to_tree(square[1]), "x") or 0)
     if weighted:
         reason += rf" The $\varphi_j$ are {listed([feature for _, feature in weighted], region)}."

@@ -11,6 +11,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
+from rkhs_studio.calculus import at_points
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import (
     ONE,
@@ -35,6 +36,7 @@ from rkhs_studio.formula import (
     number,
     pair_coordinates,
     substitute,
+    variables,
 )
 from rkhs_studio.tolerances import CONVERGED
 
@@ -84,9 +86,8 @@ class Parametrization:
     def pulled_back(self, node: Node) -> Node:
         """A function or a kernel on the domain, in this region's coordinates."""
         second = {"x1": Symbol("y1"), "x2": Symbol("y2")}
-        of_x = {f"x{i + 1}": part for i, part in enumerate(self.chart)}
-        of_y = {f"y{i + 1}": substitute(part, second) for i, part in enumerate(self.chart)}
-        return substitute(node, of_x | of_y) if self.chart else node
+        of_y = tuple(substitute(part, second) for part in self.chart)
+        return at_points(node, self.chart, of_y) if self.chart else node
 
     def tree(self, formula: Formula) -> Node:
         return self.pulled_back(formula.scalar(len(self.chart) or self.dimension))
@@ -96,8 +97,7 @@ class Parametrization:
         return np.column_stack([field(part)(points) for part in self.chart]) if self.chart else points
 
     def placed_exactly(self, point: Point) -> Point:
-        places = {f"x{i + 1}": part for i, part in enumerate(point)}
-        return tuple(substitute(part, places) for part in self.chart) if self.chart else point
+        return tuple(at_points(part, point) for part in self.chart) if self.chart else point
 
     def columns(self, points: Matrix) -> dict[str, Vector]:
         """Points as the columns x1, x2, … of a table."""
@@ -120,7 +120,7 @@ def between(axis: Axis, share: Fraction | Node) -> Node:
         return number(round(first + share * (last - first)))
     factor = Number(share) if isinstance(share, Fraction) else share
     place = call("add", axis.start, call("mul", factor, minus(axis.stop, axis.start)))
-    return place if (exact := balls.exact(place)) is None else Number(exact)
+    return place if variables(place) or (exact := balls.exact(place)) is None else Number(exact)
 
 
 def as_finite_set(domain: Domain) -> FiniteSet | None:
@@ -180,32 +180,23 @@ def path_through(domain: Domain) -> Parametrization:
         if domain.size == 2 and domain.is_sphere:
             return parametrization_of(domain)
         if not domain.is_sphere:
-            return Parametrization(
-                Box((Axis(number(-0.99), number(0.99)),)), (_FIRST, *[ZERO] * (domain.size - 1)), ("x1",)
-            )
+            diameter = Box((Axis(number(-0.99), number(0.99)),))
+            return Parametrization(diameter, (_FIRST, *[ZERO] * (domain.size - 1)), ("x1",))
         arc = (call("cos", _FIRST), call("sin", _FIRST), *[ZERO] * (domain.size - 2))
         return Parametrization(Box((Axis(ZERO, PI),)), arc, ("angle along a great circle",))
     assert isinstance(domain, Box)
     axes = [axis if axis.has_start and axis.has_stop else _inside(axis) for axis in domain.axes]
     if len(axes) == 1:
         return Parametrization(Box((replace(axes[0], is_whole=False),)))
-    diagonal = (
-        axis.start
-        if axis.is_whole
-        else call("add", axis.start, call("mul", _FIRST, minus(axis.stop, axis.start)))
-        for axis in axes
-    )
+    diagonal = (axis.start if axis.is_whole else between(axis, _FIRST) for axis in axes)
     return Parametrization(Box((Axis(ZERO, ONE),)), tuple(diagonal), ("share of the diagonal",))
 
 
 def _inside(axis: Axis) -> Axis:
     low, high = axis.window()
     margin = 0 if axis.is_whole else (high - low) / 100
-    return Axis(
-        number(low + margin * (not axis.has_start)),
-        number(high - margin * (not axis.has_stop)),
-        is_whole=axis.is_whole,
-    )
+    start, stop = low + margin * (not axis.has_start), high - margin * (not axis.has_stop)
+    return Axis(number(start), number(stop), is_whole=axis.is_whole)
 
 
 def widest_view(domain: Domain) -> Parametrization:

@@ -138,9 +138,8 @@ def best_fit(
         if has_risen and len(working) > 4 * len(start) + _SPARE_POINTS:
             # A program's cost grows with its points, and those of the least weight hardly hold it.
             # Once the bound stops rising they stay, or the exchange could go round in circles.
-            working = np.vstack(
-                [problem.seeds, working[np.argsort(-abs(duals))[: 2 * len(start) + _SPARE_POINTS]]]
-            )
+            heaviest = np.argsort(-abs(duals))[: 2 * len(start) + _SPARE_POINTS]
+            working = np.vstack([problem.seeds, working[heaviest]])
         working, scale = np.vstack([working, places[abs(heights) > level]]), error
     best, error = _simplest_as_good(problem, best, error, tolerance, zoom)
     if zoom < 7:
@@ -199,9 +198,8 @@ def _solved(
         return start, np.zeros(count), 0.0
     coefficients = start + units * solution.x[:-1]
     if budget is not None and (norm := problem.norm(coefficients)) > budget:
-        coefficients = start + (coefficients - start) * (budget - problem.norm(start)) / (
-            norm - problem.norm(start)
-        )
+        spent = problem.norm(start)
+        coefficients = start + (coefficients - start) * (budget - spent) / (norm - spent)
     duals = np.array(solution.z[: 2 * count]).reshape(2, count)
     # The dual solution is feasible only to the solver's tolerance, which could flatter the bound this much.
     doubt = abs(rows.T @ solution.z + cost) @ np.abs(solution.x)

@@ -58,10 +58,8 @@ def _with_sinc(node: Call) -> Node:
             base, times = _raised(bottom)
             if times == count and (ratio := _constant_ratio(sine.args[0], base)) is not None:
                 sinc = call("sinc", sine.args[0])
-                above[i] = call(
-                    "mul", to_tree(ratio**count), sinc if count == 1 else call("pow", sinc, number(count))
-                )
-                below[j] = ONE
+                raised = sinc if count == 1 else call("pow", sinc, number(count))
+                above[i], below[j] = call("mul", to_tree(ratio**count), raised), ONE
                 return expand_sums(call("div", call("mul", *above), call("mul", *below)))
     return node
 

@@ -141,11 +141,8 @@ class Gram:
     def _is_evidently_symmetric(self) -> bool:
         if self._names <= {SQUARED_DISTANCE.name, DOT.name}:
             return True
-        swap = {
-            name: Symbol({"x": "y", "y": "x"}[name[0]] + name[1:])
-            for name in self._names
-            if name[1:].isdigit()
-        }
+        other = {"x": "y", "y": "x"}
+        swap = {name: Symbol(other[name[0]] + name[1:]) for name in self._names if name[1:].isdigit()}
         return substitute(self._tree, swap) == self._tree
 
     def triangle(self, progress: Progress = SILENT) -> SymmetricTiles:

@@ -32,10 +32,8 @@ def low_rank(
     `Landmarks`.
     """
     require_memory(8 * len(points) * min(max_rank, len(points)), f"A low-rank factor of {len(points):,} rows")
-    gram, halves = (
-        kernel.gram(points, None, less_constant),
-        _halves(kernel, points, points[:1], less_constant),
-    )
+    gram = kernel.gram(points, None, less_constant)
+    halves = _halves(kernel, points, points[:1], less_constant)
 
     def pinned(block: Matrix, rows: Indices, columns: Indices | slice) -> Matrix:
         if less_constant:
@@ -95,9 +93,8 @@ class Landmarks:
 
 def squared_lengths(kernel: Kernel, points: Matrix, pin: Matrix, less_constant: bool) -> Vector:
     """The squared lengths of the points' features, measured from the pin's where one is needed."""
-    return kernel.gram(points, None, less_constant).diagonal() - 2 * _halves(
-        kernel, points, pin, less_constant
-    )
+    diagonal = kernel.gram(points, None, less_constant).diagonal()
+    return diagonal - 2 * _halves(kernel, points, pin, less_constant)
 
 
 def _halves(kernel: Kernel, points: Matrix, pin: Matrix, less_constant: bool) -> Vector:

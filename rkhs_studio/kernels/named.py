@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from math import factorial
+from math import comb, perm
 
 from rkhs_studio.formula.names import NamedKernel
 
@@ -16,12 +16,7 @@ def _matern(_: int, known: Mapping[str, Fraction]) -> str:
     p = int(order)
     if p == 0:
         return "exp(-r/sigma)"
-    weights = [
-        Fraction(
-            factorial(p) * factorial(2 * p - k) * 2**k, factorial(2 * p) * factorial(k) * factorial(p - k)
-        )
-        for k in range(2, p + 1)
-    ]
+    weights = [Fraction(comb(p, k) * 2**k, perm(2 * p, k)) for k in range(2, p + 1)]
     higher = "".join(f" + ({weight})*{z}^{k}" for k, weight in enumerate(weights, 2))
     return f"(1 + {z}{higher})*exp(-{z})"
 

@@ -74,9 +74,8 @@ class ApproximateExperiment(Experiment):
             fitted = []
             for name, (kernel, study) in studies.items():
                 with blame(name):
-                    fitted.append(
-                        Approximant(str(kernel), study, study.fit(self.max_norm, progress, is_rough))
-                    )
+                    fit = study.fit(self.max_norm, progress, is_rough)
+                fitted.append(Approximant(str(kernel), study, fit))
             return fitted
 
         progress.partial(lambda: self._result(approximants(is_rough=True), statuses[0], has_frontier=False))
@@ -91,18 +90,13 @@ class ApproximateExperiment(Experiment):
         space, problem = first.study.prepared()
 
         def frontiers() -> list[list[Fit]]:
-            is_known = [has_frontier or approximant.study.has_frontier for approximant in approximants]
             return [
-                e.study.frontier() if known else [e.fit]
-                for e, known in zip(approximants, is_known, strict=True)
+                e.study.frontier() if has_frontier or e.study.has_frontier else [e.fit] for e in approximants
             ]
 
         def frontier_table() -> dict[str, Any]:
-            rows = [
-                (e.text, fit.norm, fit.error)
-                for e, fits in zip(approximants, frontiers(), strict=True)
-                for fit in fits
-            ]
+            pairs = zip(approximants, frontiers(), strict=True)
+            rows = [(e.text, fit.norm, fit.error) for e, fits in pairs for fit in fits]
             return dict(zip(("kernel", "rkhs_norm", "error"), zip(*rows, strict=True), strict=True))
 
         def alternation_table() -> dict[str, Any]:
@@ -118,11 +112,8 @@ class ApproximateExperiment(Experiment):
             yield from approximation_plots(approximants)
             yield frontier_plot(approximants, frontiers(), self.max_norm)
 
-        tables: dict[str, Any] = {
-            "frontier": frontier_table,
-            "alternation": alternation_table,
-            "centers": centers_table,
-        }
+        tables: dict[str, Any]
+        tables = {"frontier": frontier_table, "alternation": alternation_table, "centers": centers_table}
         if len(approximants) > 1:
             tables["comparison"] = {
                 "kernel": [approximant.text for approximant in approximants],
@@ -146,43 +137,26 @@ class ApproximateExperiment(Experiment):
         if _is_whole(study):
             where = f"in the whole RKHS, of dimension {size},"
         within = "" if self.max_norm is None else f" within the norm budget {self.max_norm:.4g}"
-        miss = (
-            "matches f to rounding"
-            if fit.error <= approximant.problem.rounding
-            else f"misses f by {fit.error:.6g}"
-        )
-        return Verdict(
-            "approximated",
-            "numerical",
-            f"The best function found {where}{within} {miss}; its norm is {fit.norm:.6g}.",
-        )
+        is_exact = fit.error <= approximant.problem.rounding
+        miss = "matches f to rounding" if is_exact else f"misses f by {fit.error:.6g}"
+        text = f"The best function found {where}{within} {miss}; its norm is {fit.norm:.6g}."
+        return Verdict("approximated", "numerical", text)
 
     def _steps(self, approximant: Approximant) -> list[Step]:
-        fit = approximant.fit
-        space = (
-            "the whole RKHS" if _is_whole(approximant.study) else "the span of the sections at the centers"
-        )
+        fit, study = approximant.fit, approximant.study
+        space = "the whole RKHS" if _is_whole(study) else "the span of the sections at the centers"
         budget = "" if self.max_norm is None else rf" with $\Vert h \Vert \le {tex(self.max_norm)}$"
+        search = f"Search {space}{budget}, of dimension {len(fit.combination)}."
+        largest = "The largest error of the $h$ found, at the peaks of a mesh that covers the domain."
         steps = [
-            Step(
-                "Problem",
-                f"Search {space}{budget}, of dimension {len(fit.combination)}.",
-                r"\min_h \max_x |f(x) - h(x)|",
-            ),
-            Step(
-                "Upper bound",
-                "The largest error of the $h$ found, at the peaks of a mesh that covers the domain.",
-                rf"\max |f - h| \approx {tex(fit.error, 8)}",
-            ),
+            Step("Problem", search, r"\min_h \max_x |f(x) - h(x)|"),
+            Step("Upper bound", largest, rf"\max |f - h| \approx {tex(fit.error, 8)}"),
         ]
         if fit.lower > 0:
-            reason = (
-                r"\sum w_i h(x_i) = 0" if self.max_norm is None else r"\sum w_i h(x_i) \le B \sqrt{w^T K w}"
-            )
+            limit = "= 0" if self.max_norm is None else r"\le B \sqrt{w^T K w}"
             text = (
-                rf"The alternation points have weights with $\sum |w_i| = 1$ and ${reason}$ for every "
-                r"$h$ allowed, up to rounding. "
-                r"Each error is at least $\sum w_i (f - h)(x_i)$."
+                rf"The alternation points have weights with $\sum |w_i| = 1$ and $\sum w_i h(x_i) {limit}$ "
+                r"for every $h$ allowed, up to rounding. Each error is at least $\sum w_i (f - h)(x_i)$."
             )
             steps.append(Step("Lower bound", text, rf"\max |f - h| \ge {tex(fit.lower, 8)}"))
         return steps
@@ -193,21 +167,16 @@ def _is_whole(study: Study) -> bool:
 
 
 def _warnings(approximant: Approximant) -> Iterator[str]:
-    study, fit = approximant.study, approximant.fit
+    study, fit, name = approximant.study, approximant.fit, approximant.text
     if study.is_too_large:
         yield (
-            f"The RKHS of {approximant.text} is too large to search whole (the limit is {MAX_CENTERS} "
-            "dimensions), "
+            f"The RKHS of {name} is too large to search whole (the limit is {MAX_CENTERS} dimensions), "
             f"so this is the best on {study.count} centers."
         )
     if left_out := study.prepared()[0].left_out:
         yield (
-            f"{left_out} sections of {approximant.text} are too nearly dependent on the rest to be "
-            "resolved, and were "
+            f"{left_out} sections of {name} are too nearly dependent on the rest to be resolved, and were "
             "left out. The error and the norm are those of the function shown; a closer one may exist."
         )
     if fit.error - fit.lower > 0.05 * fit.error + 30 * approximant.problem.rounding:
-        yield (
-            f"For {approximant.text} the least error could only be placed between {fit.lower:.3g} and "
-            f"{fit.error:.3g}."
-        )
+        yield f"For {name} the least error could only be placed between {fit.lower:.3g} and {fit.error:.3g}."

@@ -32,20 +32,15 @@ class Approximant:
 
 
 def approximation_plots(approximants: Sequence[Approximant]) -> Iterator[Plot]:
-    yield from (
-        _on_a_line(approximants)
-        if approximants[0].study.region.dimension == 1
-        else _as_images(approximants[0])
-    )
+    first = approximants[0]
+    return _on_a_line(approximants) if first.study.region.dimension == 1 else _as_images(first)
 
 
 def _on_a_line(approximants: Sequence[Approximant]) -> Iterator[Plot]:
     first = approximants[0]
     region, is_alone = first.study.region, len(approximants) == 1
-    label = region.labels[0]
-    curves: list[Mark] = [
-        trace(region, first.problem.mesh.points[:, 0], first.problem.values, "target f", "ink")
-    ]
+    label, x = region.labels[0], first.problem.mesh.points[:, 0]
+    curves: list[Mark] = [trace(region, x, first.problem.values, "target f", "ink")]
     errors: list[Mark] = [Rule(y=side * first.fit.error, color="muted") for side in (-1, 1)]
     for color, approximant in enumerate(approximants):
         problem = approximant.problem
@@ -68,17 +63,13 @@ def _as_images(approximant: Approximant) -> Iterator[Plot]:
     points, _, weights = alternation(problem, approximant.fit)
     through = points[abs(weights).argmax()] if len(points) else None
     centers = approximant.study.prepared()[0].centers
-    dots = (
-        [Points(centers[:, 0], centers[:, 1], size=5, label="centers", color="ink")]
-        if approximant.study.whole is None
-        else []
-    )
+    dots, peaks = [], []
+    if approximant.study.whole is None:
+        dots = [Points(centers[:, 0], centers[:, 1], size=5, label="centers", color="ink")]
     rows = np.flatnonzero(np.isclose(points[:, 2:], 0 if through is None else through[2:]).all(axis=1))
-    peaks = (
-        [Points(points[rows, 0], points[rows, 1], "ring", 9, rows=rows, label="alternation", color="ink")]
-        if len(rows)
-        else []
-    )
+    if len(rows):
+        x, y = points[rows, :2].T
+        peaks = [Points(x, y, "ring", 9, rows=rows, label="alternation", color="ink")]
     yield picture("target", "The target", region, problem.target, "f", through=through)
     yield picture(
         "approximant", "The best approximant", region, lambda x: problem.basis(x, combination), "h",
@@ -94,24 +85,19 @@ def frontier_plot(
     approximants: Sequence[Approximant], frontiers: Sequence[list[Fit]], budget: float | None
 ) -> Plot:
     """An exact fit is drawn at the level of rounding, since the axes are logarithmic."""
-    is_log = all(
-        0 < approximant.fit.norm < np.inf and approximant.problem.rounding > 0
-        for approximant in approximants[:1]
-    )
+    first = approximants[0]
+    is_log = bool(0 < first.fit.norm < np.inf and first.problem.rounding > 0)
     marks: list[Mark] = []
     first_row = 0
     for color, (approximant, fits) in enumerate(zip(approximants, frontiers, strict=True)):
         least = approximant.problem.rounding / 32 if is_log else 0
         norms, errors = np.array([(fit.norm, max(fit.error, least)) for fit in fits]).T
         rows = np.flatnonzero(np.isfinite(norms) & ((norms > 0) | (not is_log)))
-        marks.append(
-            Curve(norms[rows], errors[rows], label=approximant.label * (len(approximants) > 1), color=color)
-        )
+        best, label = approximant.fit, approximant.label if len(approximants) > 1 else ""
+        marks.append(Curve(norms[rows], errors[rows], label=label, color=color))
         marks.append(Points(norms[rows], errors[rows], size=5, rows=first_row + rows, color=color))
-        if approximant.fit.norm > 0 or not is_log:
-            marks.append(
-                Points([approximant.fit.norm], [max(approximant.fit.error, least)], "ring", 13, color=color)
-            )
+        if best.norm > 0 or not is_log:
+            marks.append(Points([best.norm], [max(best.error, least)], "ring", 13, color=color))
         first_row += len(fits)
     if is_log:
         at = approximants[0].fit.norm if budget is None else budget

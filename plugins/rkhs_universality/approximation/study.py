@@ -100,21 +100,12 @@ def _holding(mesh: Mesh, kernel: Node, centers: Matrix) -> Mesh:
     if not mesh.axes or not len(centers):
         return mesh
     if len(mesh.axes) > 1:
-        places = [np.unique(column) for column in centers.T]
-        return mesh.refined(
-            [
-                some if len(some) <= 2 * len(axis) else some[:0]
-                for some, axis in zip(places, mesh.axes, strict=True)
-            ]
-        )
+        places = zip(map(np.unique, centers.T), mesh.axes, strict=True)
+        return mesh.refined([some if len(some) <= 2 * len(axis) else some[:0] for some, axis in places])
     low, high = mesh.region.window[0]
     section = substitute(kernel, {"y1": Number(simplest(centers[0, 0]))})
-    more = [
-        centers[:, 0],
-        chebyshev_points(8 * len(centers), low, high),
-        resolving_grid(section, low, high)[0],
-    ]
-    return mesh.refined([np.clip(np.concatenate(more), low, high)])
+    room, kinks = chebyshev_points(8 * len(centers), low, high), resolving_grid(section, low, high)[0]
+    return mesh.refined([np.clip(np.r_[centers[:, 0], room, kinks], low, high)])
 
 
 def alternation(problem: Problem, fit: Fit) -> tuple[Matrix, Vector, Vector]:
@@ -128,11 +119,8 @@ def alternation(problem: Problem, fit: Fit) -> tuple[Matrix, Vector, Vector]:
     signs = np.sign(residuals)
     weights: dict[int, float] = {}
     for i in np.argsort(-abs(residuals)).tolist():
-        near = (
-            j for j in weights
-            if (abs(fit.points[i] - fit.points[j]) <= reach).all() and signs[i] == signs[j]
-        )  # fmt: skip
-        top = next(near, i)
+        near = (j for j in weights if (abs(fit.points[i] - fit.points[j]) <= reach).all())
+        top = next((j for j in near if signs[i] == signs[j]), i)
         weights[top] = weights.get(top, 0) + fit.weights[i]
     kept = [i for i in weights if abs(residuals[i]) >= fit.lower * (1 - ROUGH) - problem.rounding]
     kept.sort(key=lambda i: fit.points[i].tolist())

@@ -97,13 +97,12 @@ def _exactly(point: Vector, digits: int = 17) -> Point:
     return tuple(number(value if digits == 17 else round(value, digits)) for value in point.tolist())
 
 
+#: Points, each with the side of a level that it should be on.
+_Sides = list[tuple[Vector, int]]
+
+
 def _shown_sides(
-    function: Node,
-    name: str,
-    height: float,
-    sides: list[tuple[Vector, int]],
-    box: Box,
-    conditions: Conditions,
+    function: Node, name: str, height: float, sides: _Sides, box: Box, conditions: Conditions
 ) -> tuple[Node, list[Point]] | None:
     """A level near the height, and points near these at which the function is on the given sides of it."""
     for digits in _DIGITS:
@@ -156,8 +155,7 @@ def _zero(factor: Node, tour: Matrix, box: Box, conditions: Conditions) -> Obstr
         return None
     text = (
         "The kernel has the factor $g(x)$, which changes sign. So $g$ has a zero, where the section is "
-        "0, and "
-        "with it every function of the RKHS."
+        "0, and with it every function of the RKHS."
     )
     return Obstruction(
         [_exactly(_where(field(factor), 0, low, high))],
@@ -179,10 +177,8 @@ def _level_pair(inner: Node, tour: Matrix, box: Box, continuous: Conditions) -> 
         height = (values[top] + 3 * max(values[left], values[right])) / 4
         if not max(values[left], values[right]) < height < values[top]:  # Saves time only.
             continue
-        sides, conditions = (
-            [(tour[left], -way), (tour[top], way), (tour[right], -way)],
-            Conditions(continuous),
-        )
+        sides = [(tour[left], -way), (tour[top], way), (tour[right], -way)]
+        conditions = Conditions(continuous)
         if not (shown := _shown_sides(inner, "u", way * height, sides, box, conditions)):
             continue
         level, (first, peak, last) = shown
@@ -209,7 +205,6 @@ def _where(function: Field, level: float, first: Vector, second: Vector) -> Vect
     is_below = function(first[None])[0] < level
     for _ in range(_BISECTIONS):
         middle = (first + second) / 2
-        first, second = (
-            (middle, second) if (function(middle[None])[0] < level) == is_below else (first, middle)
-        )
+        is_like_first = (function(middle[None])[0] < level) == is_below
+        first, second = (middle, second) if is_like_first else (first, middle)
     return first

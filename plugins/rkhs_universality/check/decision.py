@@ -43,8 +43,7 @@ _PART, _WHOLE = 4 * SECOND, 60 * SECOND
 _TERMS = Step(
     "Terms",
     "A continuous PSD kernel reaches the functions of $u$ if the closure of its RKHS holds $g F(u)$ for "
-    "every "
-    "continuous $F$, and for enough functions $g$ that they have no common zero.",
+    "every continuous $F$, and for enough functions $g$ that they have no common zero.",
 )
 
 
@@ -54,9 +53,8 @@ def decided(kernel: Kernel, domain: Domain, progress: Progress) -> UniversalityF
             return _decided(kernel, domain, progress)
     except OutOfBudget:
         step = Step("Too much work", "The rules gave up after a fixed number of steps.")
-        return UniversalityFinding(
-            "undecided", "Undecided: the kernel is too intricate for the rules.", (step,)
-        )
+        text = "Undecided: the kernel is too intricate for the rules."
+        return UniversalityFinding("undecided", text, (step,))
 
 
 def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> UniversalityFinding:
@@ -81,17 +79,12 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
         fault = "symmetric" if isinstance(status.witness, Asymmetry) else "positive semidefinite"
         return _explained("No RKHS", f"The kernel is not {fault}, so it has no RKHS: {status.witness}.")
     if points is not None:
-        strict = (
-            Step("Strictly PSD", "So the PSD rules show.", premises=status.steps) if status.strict else None
-        )
-        finding = on_finite_set(tree, points, strict, progress)
+        strict = Step("Strictly PSD", "So the PSD rules show.", premises=status.steps)
+        finding = on_finite_set(tree, points, strict if status.strict else None, progress)
     else:
         finding = _on_an_infinite_set(tree, domain, algebra, progress)
-    psd, conditions = (
-        Answer("$k$ is PSD, by the PSD rules", status.code == "psd" or algebra is not None),
-        Conditions(),
-    )
-    if not conditions.check(psd):
+    psd = Answer("$k$ is PSD, by the PSD rules", status.code == "psd" or algebra is not None)
+    if not (conditions := Conditions()).check(psd):
         return _without_rkhs(finding)
     has_rkhs = Step("RKHS", "The kernel $k$ has an RKHS on this domain.", conditions=conditions)
     return replace(finding, steps=(has_rkhs, *finding.steps))
@@ -111,9 +104,8 @@ def _unfit(tree: Node, domain: Domain) -> UniversalityFinding | None:
         return None
     intervals = [axis for axis in domain.axes if not axis.is_whole] if isinstance(domain, Box) else []
     if not all(is_positive(normal(minus(axis.stop, axis.start)), ANYWHERE).proved for axis in intervals):
-        return _explained(
-            "No interval", "Undecided: the two ends of an interval could not be shown to differ."
-        )
+        text = "Undecided: the two ends of an interval could not be shown to differ."
+        return _explained("No interval", text)
     if within(_PART, "", lambda: is_continuous_kernel(tree, region_of(domain))).proved:  # Saves time only.
         return None
     view = widest_view(domain)
@@ -162,9 +154,8 @@ def _by_the_rules(tree: Node, domain: Domain) -> tuple[DenseSubalgebra | None, S
             best = best or algebra
             if algebra and conditions.check(separate_points(algebra.generators, region_of(homes[0]))):
                 text = (
-                    "By Stone–Weierstrass, functions that separate the points of a compact set $X$ "
-                    "generate a "
-                    "dense algebra. The factors $g$ have no common zero, so the RKHS is dense in $C(X)$."
+                    "By Stone–Weierstrass, functions that separate the points of a compact set $X$ generate "
+                    "a dense algebra. The factors $g$ have no common zero, so the RKHS is dense in $C(X)$."
                 )
                 return algebra, Step("Stone–Weierstrass", text, "", [algebra.step], conditions)
     return best, None
@@ -208,11 +199,7 @@ def _of_finite_rank(tree: Node, domain: Domain, rank: FiniteRank, progress: Prog
     closed = (
         f"So the RKHS has {size}. Such a space is closed, and on an infinite set $X$ it is not all of $C(X)$."
     )
-    return UniversalityFinding(
-        "not_universal",
-        f"Not universal: the RKHS has {size}, and the domain is infinite.",
-        (Step("Finite dimension", closed, premises=steps),),
-        dimension,
-        too_many_points(tree, domain, rank, progress),
-        most=rank.bound,
-    )
+    text = f"Not universal: the RKHS has {size}, and the domain is infinite."
+    step = Step("Finite dimension", closed, premises=steps)
+    obstruction = too_many_points(tree, domain, rank, progress)
+    return UniversalityFinding("not_universal", text, (step,), dimension, obstruction, most=rank.bound)

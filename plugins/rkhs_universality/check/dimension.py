@@ -59,11 +59,8 @@ def least_dimension(kernel: Node, domain: Domain, bound: int, progress: Progress
 
 
 def _random_points(domain: Domain, count: int) -> list[Point]:
-    random = np.random.default_rng(0)
-    shares = [
-        [Fraction(int(k), 10_007) for k in row]
-        for row in random.integers(1, 10_007, (count, domain.dimension))
-    ]
+    drawn = np.random.default_rng(0).integers(1, 10_007, (count, domain.dimension))
+    shares = [[Fraction(int(k), 10_007) for k in row] for row in drawn]
     if isinstance(domain, Box):
         ends = [tuple(axis.start for axis in domain.axes), tuple(axis.stop for axis in domain.axes)]
         return ends + [tuple(map(between, domain.axes, row)) for row in shares]
@@ -71,9 +68,8 @@ def _random_points(domain: Domain, count: int) -> list[Point]:
     for row in shares:  # Stereographic projection takes rational points to rational points of the sphere.
         flat = [4 * share - 2 for share in row[1:]]
         size = sum(value * value for value in flat) + 1
-        points.append(
-            tuple(Number(Fraction(value) / size) for value in [*(2 * part for part in flat), size - 2])
-        )
+        raised = [*(2 * part for part in flat), size - 2]
+        points.append(tuple(Number(Fraction(value) / size) for value in raised))
     return points
 
 
@@ -121,14 +117,11 @@ def too_many_points(kernel: Node, domain: Domain, rank: FiniteRank, progress: Pr
     path = path_through(domain)
     assert isinstance(path.shape, Box)
     axis, bound = path.shape.axes[0], rank.bound
-    if rank.degree is not None and isinstance(domain, Box):
-        bound = min(bound, rank.degree + 1)
-    if (
-        rank.degree == bound - 1
-        and isinstance(domain, Box)
-        and _MAX_FACTORED_DEGREE < rank.degree < _MAX_DEGREE
-    ):
-        relation: Relation | None = _at_chebyshev_points(axis, rank.degree + 1)
+    degree = rank.degree if isinstance(domain, Box) else None
+    if degree is not None:
+        bound = min(bound, degree + 1)
+    if degree == bound - 1 and _MAX_FACTORED_DEGREE < bound - 1 < _MAX_DEGREE:
+        relation: Relation | None = _at_chebyshev_points(axis, bound)
     else:
         relation = dependent_places(path.pulled_back(kernel), axis, bound, progress, path.is_round)
     if relation is None:
@@ -137,14 +130,9 @@ def too_many_points(kernel: Node, domain: Domain, rank: FiniteRank, progress: Pr
         "So more sections than that are dependent. The witness table has points $x_i$ and weights $w_i$ with "
         r"$\sum w_i k(\cdot, x_i) = 0$."
     )
-    return Obstruction(
-        [path.placed_exactly((place,)) for place in relation.places],
-        relation.weights,
-        "",
-        Step("Too many points", text),
-        relation.is_exact,
-        on_path=np.array(list(map(value_of, relation.places))),
-    )
+    points = [path.placed_exactly((place,)) for place in relation.places]
+    step, along = Step("Too many points", text), np.array(list(map(value_of, relation.places)))
+    return Obstruction(points, relation.weights, "", step, relation.is_exact, on_path=along)
 
 
 def _at_chebyshev_points(axis: Axis, degree: int) -> Relation:

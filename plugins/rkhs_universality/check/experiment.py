@@ -71,12 +71,10 @@ class CheckExperiment(Experiment):
             tables["witness"] = coordinates("x", obstruction.points) | columns
         if features := finding.features:
             values |= {"rank": finding.dimension, "determinant": features.determinant}
-            names = (
-                f"φ{j} = {name}" if " " not in name else f"φ{j}" for j, name in enumerate(features.names, 1)
-            )
-            tables["features"] = coordinates("x", features.points) | dict(
-                zip(names, features.values.T, strict=True)
-            )
+            numbered = enumerate(features.names, 1)
+            names = (f"φ{j} = {name}" if " " not in name else f"φ{j}" for j, name in numbered)
+            by_name = dict(zip(names, features.values.T, strict=True))
+            tables["features"] = coordinates("x", features.points) | by_name
         return Result(
             verdict,
             values=values,
@@ -111,9 +109,8 @@ def _checks(finding: UniversalityFinding, kernel: Node, domain: Domain) -> list[
     elif finding.most is not None:
         checks.append(Dimension(kernel, domain, 0, finding.most))
     if obstruction := finding.obstruction:
-        checks += obstruction.checks or [
-            DependentSections(kernel, domain, obstruction.exact, obstruction.weights)
-        ]
+        exact, weights = obstruction.exact, obstruction.weights
+        checks += obstruction.checks or [DependentSections(kernel, domain, exact, weights)]
     return checks
 
 

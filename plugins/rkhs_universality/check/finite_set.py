@@ -95,9 +95,8 @@ def on_finite_set(
 
 def _are_all_distinct(points: FiniteSet) -> Answer:
     pairs = ((points.exact[i], points.exact[j]) for i, j in _close_pairs(points))
-    return Answer(
-        f"the {len(points.exact):,} points are distinct", all(are_distinct(*pair).proved for pair in pairs)
-    )
+    statement = f"the {len(points.exact):,} points are distinct"
+    return Answer(statement, all(are_distinct(*pair).proved for pair in pairs))
 
 
 def _close_pairs(points: FiniteSet) -> Iterator[tuple[int, int]]:
@@ -117,10 +116,8 @@ def _of_factor(kernel: Node, points: FiniteSet, factor: Factor, bound: int) -> U
     if factor.rank == size:
         with working_precision(factor.bits):
             determinant = math.prod(factor.upper.diagonal(), start=arb(1)) ** 2
-        reason = (
-            rf"In ball arithmetic each pivot of Cholesky's method is positive: $\det K$ is "
-            rf"{figure(determinant, 8)}."
-        )
+        value = figure(determinant, 8)
+        reason = rf"In ball arithmetic each pivot of Cholesky's method is positive: $\det K$ is {value}."
         text = (
             f"Universal: the features have full rank {size} on these points, "
             "so every function on them is in the RKHS."
@@ -136,19 +133,14 @@ def _of_factor(kernel: Node, points: FiniteSet, factor: Factor, bound: int) -> U
         if not factor.is_complete:
             seems = "could not be factored to the end"
         text = f"Undecided: the Gram matrix of these {size} points {seems}."
-        return UniversalityFinding(
-            "undecided", text, (Step("Rank", f"{pivots} It cannot tell the rest from 0."),)
-        )
+        step = Step("Rank", f"{pivots} It cannot tell the rest from 0.")
+        return UniversalityFinding("undecided", text, (step,))
     dimension = None if why_no_more is None else factor.rank
     known = f"a rank below {size}" if dimension is None else f"rank {dimension}"
-    return UniversalityFinding(
-        "not_universal",
-        f"Not universal: the features have {known} on these {size} points.",
-        (Step("Rank", f"{pivots} {why_no_more or ''}".strip()),),
-        dimension,
-        obstruction or _relation(points, factor, dimension is not None),
-        most=min(bound, size - 1),
-    )
+    text = f"Not universal: the features have {known} on these {size} points."
+    steps, most = (Step("Rank", f"{pivots} {why_no_more or ''}".strip()),), min(bound, size - 1)
+    obstruction = obstruction or _relation(points, factor, dimension is not None)
+    return UniversalityFinding("not_universal", text, steps, dimension, obstruction, most=most)
 
 
 def _on_a_large_set(kernel: Node, points: FiniteSet, bound: int, progress: Progress) -> UniversalityFinding:
@@ -173,9 +165,8 @@ def _on_a_large_set(kernel: Node, points: FiniteSet, bound: int, progress: Progr
         text = f"Not universal: there are at most {bound:,} features for {size:,} points."
         return UniversalityFinding("not_universal", text, (), None, obstruction, most=bound)
     if obstruction:
-        return UniversalityFinding(
-            "not_universal", f"Not universal: {obstruction.summary}.", (), None, obstruction
-        )
+        text = f"Not universal: {obstruction.summary}."
+        return UniversalityFinding("not_universal", text, (), None, obstruction)
     text = (
         f"Undecided: no theorem applies, and the Gram matrix is factored for at most {MAX_FACTORED} points."
     )

@@ -81,20 +81,17 @@ def _closing_in(kernel: Node, path: Parametrization) -> Iterator[Plot]:
     low, high = path.window[0]
     if is_too_narrow(low, high):
         return
-    target = call(
-        "abs", call("div", minus(Symbol("x1"), number(low / 2 + high / 2)), number(high / 2 - low / 2))
-    )
+    middle, half = number(low / 2 + high / 2), number(high / 2 - low / 2)
+    target = call("abs", call("div", minus(Symbol("x1"), middle), half))
     marks: list[Mark] = []
     errors = []
     try:
         for color, count in enumerate(_COUNTS):
             study = study_of(path.pulled_back(kernel), target, path, count, None)
             problem, fit = study.prepared()[1], study.fit(None, is_rough=True)
-            x = problem.mesh.points[:, 0]
+            x, near = problem.mesh.points[:, 0], problem.sampled @ fit.combination
             marks = marks or [Curve(x, problem.values, label="a target", color="ink")]
-            marks.append(
-                Curve(x, problem.sampled @ fit.combination, "dashed", label=f"{count} centers", color=color)
-            )
+            marks.append(Curve(x, near, "dashed", label=f"{count} centers", color=color))
             errors.append(fit.error)
     except InputError:
         return
@@ -145,13 +142,5 @@ def _kernel_plot(kernel: Node, domain: Domain, points: FiniteSet | None) -> Plot
         values = kernel_matrix(kernel, places[:1], places[:1])
     image = Image(values, ends, ends, "diverging", label="k(x, y)")
     title = "The kernel" if points is None else "The Gram matrix"
-    return Plot(
-        "kernel",
-        title,
-        x=labels[0],
-        y=labels[1],
-        marks=[image],
-        x_ticks=ticks,
-        y_ticks=ticks,
-        flip_y=points is not None,
-    )
+    x, y, is_gram = labels[0], labels[1], points is not None
+    return Plot("kernel", title, x=x, y=y, marks=[image], x_ticks=ticks, y_ticks=ticks, flip_y=is_gram)

@@ -66,18 +66,15 @@ def thin_family(kernel: Node, domain: Domain, progress: Progress) -> Obstruction
         if probe.low >= probe.high or (rank := finite_rank(part, line)) is None:
             continue
         ends = (_moved(place, end) for _, place in probe.terms for end in (axis.start, axis.stop))
-        if not (
-            conditions.check(
-                all_of("its points lie in the domain", *(is_in_domain(end, domain) for end in ends))
-            )
-            and conditions.check(is_defined(part, region_of(line)).saying("the kernel has a value at them"))
-        ):
+        inside = all_of("its points lie in the domain", *(is_in_domain(end, domain) for end in ends))
+        if not conditions.check(inside):
+            continue
+        if not conditions.check(is_defined(part, region_of(line)).saying("the kernel has a value at them")):
             continue
         if relation := dependent_places(to_tree(normal(part, region_of(line))), axis, rank.bound, progress):
             text = (
-                rf"As $h$ runs over the RKHS, the functions of $t$ in ${axis.latex}$ below, "
-                rf"{probe.name}, have "
-                f"a kernel of rank {rank.bound} at most. So their values at more places than that are "
+                rf"As $h$ runs over the RKHS, the functions of $t$ in ${axis.latex}$ below, {probe.name}, "
+                f"have a kernel of rank {rank.bound} at most. So their values at more places than that are "
                 "dependent, and so are the sections at the points that they use."
             )
             return Obstruction(
@@ -128,22 +125,17 @@ def _probes(kernel: Node, domain: Domain) -> Iterator[Probe]:
         # The ends are floats, so the places keep well clear of the true ends.
         length = axis.high - axis.low
         if domain.dimension > 1:
-            yield Probe(
-                f"the values along x{i + 1}",
-                ((1, at(_MOVING)),),
-                axis.low + length / 8,
-                axis.high - length / 8,
-            )
+            low, high = axis.low + length / 8, axis.high - length / 8
+            yield Probe(f"the values along x{i + 1}", ((1, at(_MOVING)),), low, high)
         if (reach := min(-axis.low, axis.high)) > sys.float_info.min:
             yield from _parities(at(_MOVING), at(call("neg", _MOVING)), reach / 4, 0.75 * reach)
         # The square of a wave repeats after half its period.
         for half, count, order in product(half_periods(kernel, f"x{i + 1}"), (1, 2), (1, 2, 3)):
             period = count * value_of(half)
             if (room := min(length - order * period, period)) > _LEAST_ROOM * length:
-                shifts = (
-                    call("add", _MOVING, call("mul", number(count * j), half)) for j in range(order + 1)
-                )
-                terms = tuple(((-1) ** j * math.comb(order, j), at(shift)) for j, shift in enumerate(shifts))
+                shifts = (call("mul", number(count * j), half) for j in range(order + 1))
+                places = (at(call("add", _MOVING, shift)) for shift in shifts)
+                terms = tuple(((-1) ** j * math.comb(order, j), place) for j, place in enumerate(places))
                 name = f"the {['', 'second ', 'third '][order - 1]}differences across a period"
                 yield Probe(name, terms, axis.low + room / 8, axis.low + 7 * room / 8)
 

@@ -89,25 +89,15 @@ class ContinuityExperiment(Experiment):
                     "The kernel is not positive semidefinite: k(x,x) + k(y,y) < 2k(x,y) at these points."
                 )
             verdict, steps = self._judged(pair, region)
+        values = {"difference": difference, "bound": bound, "distance": pair.distance}
         if verdict.code == "undecided":
-            return Result(
-                verdict, values={"difference": None, "bound": None, "distance": None, "kernel_status": status}
-            )
-        values = {
-            "difference": difference,
-            "bound": bound,
-            "distance": pair.distance,
-            "kernel_status": status,
-        }
-        table = {
-            "point": ["x", "y"],
-            **region.columns(pair.points),
-            "h": self.norm * pair.member(pair.points),
-        }
+            return Result(verdict, values={**dict.fromkeys(values), "kernel_status": status})
+        h, extremal = self.norm * pair.member(pair.points), self.norm * pair.extremal(pair.points)
+        table = {"point": ["x", "y"], **region.columns(pair.points), "h": h, "extremal": extremal}
         return Result(
             verdict,
-            values=values,
-            tables={"points": table | {"extremal": self.norm * pair.extremal(pair.points)}},
+            values={**values, "kernel_status": status},
+            tables={"points": table},
             plots=lambda: continuity_plots(pair, region, self.norm),
             derivation=steps,
             warnings=warnings,
@@ -124,10 +114,8 @@ class ContinuityExperiment(Experiment):
         drawn = f"the h that is drawn has |h(x) − h(y)| = {self.norm * pair.difference:.4g}"
         if distance > 0:
             digits = min(max(int(bound.rel_accuracy_bits() * math.log10(2)), 1), 6)
-            text = (
-                f"|h(x) − h(y)| ≤ ‖h‖·d(x, y) ≤ {upper_figure(bound, digits)}, and h* attains the first "
-                f"bound."
-            )
+            most = upper_figure(bound, digits)
+            text = f"|h(x) − h(y)| ≤ ‖h‖·d(x, y) ≤ {most}, and h* attains the first bound."
             evidence = f"{text.removesuffix('.')}; {drawn}."
         elif pair.distance > 0:
             needed.append(unknown("$d$ has an enclosure"))
@@ -136,10 +124,8 @@ class ContinuityExperiment(Experiment):
             evidence = f"{text}; {drawn}."
         else:
             needed.append(pair.has_equal_sections())
-            text, drawn = (
-                "The sections at x and y are equal, so every function of the RKHS has h(x) = h(y).",
-                "",
-            )
+            text = "The sections at x and y are equal, so every function of the RKHS has h(x) = h(y)."
+            drawn = ""
             evidence = (
                 "No distance was found between the sections at x and y, so h(x) and h(y) seem to agree."
             )
@@ -207,8 +193,5 @@ def _steps(distance: arb, conditions: list[Answer]) -> list[Step]:
     if not distance > 0:
         return [apart, bounded]
     attained = r"h^* = \frac{\Vert h \Vert}{d} (k(\cdot,x) - k(\cdot,y))"
-    return [
-        apart,
-        bounded,
-        Step("Equality", "It holds for a multiple of that difference.", attained, [bounded]),
-    ]
+    equality = Step("Equality", "It holds for a multiple of that difference.", attained, [bounded])
+    return [apart, bounded, equality]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -31,33 +32,23 @@ def continuity_plots(pair: Pair, region: Parametrization, norm: float) -> Iterat
         band = [Band(along, ends[0] - reach, ends[0] + reach, label="allowed by h(x)", color="muted")]
         marks = [*band, trace(region, along, values, "h", 0), *_handles(pair, region, ends)]
         yield Plot("function", "A member h", x=region.labels[0], y="h", marks=marks, hint=_HINT)
-        band = [
-            Band(along, star_ends[0] - reach, star_ends[0] + reach, label="allowed by h*(x)", color="muted")
-        ]
+        start = star_ends[0]
+        band = [Band(along, start - reach, start + reach, label="allowed by h*(x)", color="muted")]
         marks = [*band, trace(region, along, stars, "h*", 1), *_handles(pair, region, star_ends)]
         yield Plot("extremal", "The h* that attains the bound", x=region.labels[0], y="h*", marks=marks)
     else:
-        handles = _handles(pair, region, ends)
-        member = picture(
-            "function", "A member h", region, function, "h", marks=handles, through=first, is_signed=True
-        )
-        yield replace(member, hint=_HINT)
-        title = "The h* that attains the bound"
-        yield picture("extremal", title, region, extremal, "h*", marks=handles, through=first, is_signed=True)
+        pictured = partial(picture, marks=_handles(pair, region, ends), through=first, is_signed=True)
+        yield replace(pictured("function", "A member h", region, function, "h"), hint=_HINT)
+        yield pictured("extremal", "The h* that attains the bound", region, extremal, "h*")
     at = second[0] if region.dimension == 1 else float(np.linalg.norm(second - first))
     marks = [
         trace(region, along, reach, "‖h‖·d(x, t)", "ink", "dashed"),
         trace(region, along, abs(values - ends[0]), "|h(x) − h(t)|", 0),
         trace(region, along, abs(stars - star_ends[0]), "|h*(x) − h*(t)|", 1),
-        Points(
-            [at, at], [norm * pair.difference, norm * pair.distance], "diamond", label="t = y", color="ink"
-        ),
+        Points([at, at], norm * np.r_[pair.difference, pair.distance], "diamond", label="t = y", color="ink"),
     ]
-    axis = (
-        "t"
-        if region.dimension == 1
-        else "distance of t from x" + (", towards y" if not region.is_finite else "")
-    )
+    towards = "" if region.is_finite else ", towards y"
+    axis = "t" if region.dimension == 1 else f"distance of t from x{towards}"
     yield Plot("bound", "The difference under its bound", x=axis, y="difference", marks=marks)
 
 
@@ -70,9 +61,8 @@ def _path(pair: Pair, region: Parametrization) -> tuple[Vector, Matrix]:
         return np.sort(along), points[along.argsort()]
     low, high = np.array(region.window).T
     if region.dimension == 1:
-        along = np.union1d(
-            np.linspace(low[0], high[0], 401), np.r_[pair.points[:, 0], pair.member.centers[:, 0]]
-        )
+        special = np.r_[pair.points[:, 0], pair.member.centers[:, 0]]
+        along = np.union1d(np.linspace(low[0], high[0], 401), special)
         return along, along[:, None]
     way = second - first if (second != first).any() else np.where(first < high, high, low) - first
     length = float(np.linalg.norm(way))

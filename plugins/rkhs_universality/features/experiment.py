@@ -66,15 +66,8 @@ class FeaturesExperiment(Experiment):
         check = GaussianRemainder(number(self.sigma), self.domain, self.degree, exact, tail)
         if (verdict := judge(Claim("expanded", text, steps, [check]))).basis != "proof":
             return Result(verdict, values={"count": count, "error": None})
-        scene = Scene(
-            self.domain,
-            self.sigma,
-            self.degree,
-            indices,
-            min(self.feature, len(indices)) - 1,
-            farthest,
-            errors,
-        )
+        shown = min(self.feature, len(indices)) - 1
+        scene = Scene(self.domain, self.sigma, self.degree, indices, shown, farthest, errors)
         return Result(
             verdict,
             values={"count": count, "error": errors[self.degree]},
@@ -121,14 +114,8 @@ def _feature_table(indices: list[Index]) -> dict[str, Any]:
 def _formula(index: Index) -> str:
     """The feature as one can type it."""
     names = ["x"] if len(index) == 1 else [f"x{i + 1}" for i in range(len(index))]
-    powers = [
-        f"*({name}/sigma)^{power}" if power > 1 else f"*({name}/sigma)"
-        for name, power in zip(names, index, strict=True)
-        if power
-    ]
-    size = (
-        str(factorial(index))
-        if sum(index) <= 12
-        else "*".join(f"gamma({power + 1})" for power in index if power > 1)
-    )
+    used = ((name, power) for name, power in zip(names, index, strict=True) if power)
+    powers = [f"*({name}/sigma)^{power}" if power > 1 else f"*({name}/sigma)" for name, power in used]
+    gammas = "*".join(f"gamma({power + 1})" for power in index if power > 1)
+    size = str(factorial(index)) if sum(index) <= 12 else gammas
     return "exp(-norm(x)^2/(2*sigma^2))" + "".join(powers) + (f"/sqrt({size})" if max(index) > 1 else "")

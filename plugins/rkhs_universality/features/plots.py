@@ -8,8 +8,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Vector
 from rkhs_studio.formula import Domain
-from rkhs_studio.numerics import lattice
-from rkhs_studio.plugin import Curve, Handle, Image, Mark, Plot, Points, X
+from rkhs_studio.plugin import Curve, Grid, Handle, Image, Plot, Points, Style, X
 from rkhs_universality.features.expansion import feature_values, remainder, truncated_kernel
 from rkhs_universality.indices import Index
 
@@ -41,39 +40,28 @@ def feature_plots(scene: Scene, most_degree: int) -> Iterator[Plot]:
     is_log = bool(errors[0] > 0)
     degrees = np.flatnonzero((errors > 0) | (not is_log))
     handle = Handle(x=scene.degree, sets={"degree": X}, x_range=(0, most_degree), step=1, color="muted")
-    marks = [
-        Curve(degrees, errors[degrees], color=0),
-        Points(degrees, errors[degrees], size=5, color=0),
-        handle,
-    ]
+    shown = errors[degrees]
+    marks = [Curve(degrees, shown, color=0), Points(degrees, shown, size=5, color=0), handle]
     yield Plot("convergence", "Convergence", x="degree", y="largest error", marks=marks, log_y=is_log)
 
 
 def _on_a_line(scene: Scene) -> Iterator[Plot]:
     x = np.linspace(*scene.window[0], 301)
     others = scene.indices[:: 1 + len(scene.indices) // (_MOST_CURVES + 1)]
-    marks: list[Mark] = [
-        Curve(
-            x,
-            feature_values(index, scene.sigma, x[:, None]),
-            width=1,
-            color="muted",
-            label="the others" if i == 0 else "",
-        )
+    values = partial(feature_values, sigma=scene.sigma, points=x[:, None])
+    marks = [
+        Curve(x, values(index), width=1, color="muted", label="the others" if i == 0 else "")
         for i, index in enumerate(others)
     ]
     index = scene.indices[scene.shown]
-    marks.append(Curve(x, feature_values(index, scene.sigma, x[:, None]), label=f"α = {index[0]}", color=0))
+    marks.append(Curve(x, values(index), label=f"α = {index[0]}", color=0))
     yield Plot("features", "The features", x="x", y="φ(x)", marks=marks)
 
 
 def _in_space(scene: Scene) -> Iterator[Plot]:
-    index, (first, second) = scene.indices[scene.shown], scene.window[:2]
-    points = lattice([np.linspace(*first, 65), np.linspace(*second, 65)])
-    points = np.hstack([points, np.tile(scene.farthest[2:], (len(points), 1))])
-    image = Image(
-        feature_values(index, scene.sigma, points).reshape(65, 65).T, first, second, "diverging", label="φ"
-    )
+    index, grid = scene.indices[scene.shown], Grid(scene.window[0], scene.window[1], 65)
+    points = np.hstack([grid.points, np.tile(scene.farthest[2:], (len(grid.points), 1))])
+    image = grid.image(feature_values(index, scene.sigma, points), colors="diverging", label="φ")
     note = "Other coordinates as at the farthest point" if len(index) > 2 else ""
     title = f"The feature α = {index}" if len(index) <= 6 else f"Feature {scene.shown + 1}"
     yield Plot("features", title, x="x1", y="x2", marks=[image], note=note)
@@ -92,20 +80,16 @@ def _expansion(scene: Scene) -> Iterator[Plot]:
         ends, center, note = scene.window[0], float(scene.farthest[0]), ""
     else:
         center = float(np.hypot.reduce(scene.farthest))
-        ends, note = (
-            (-center or -scene.sigma, center or scene.sigma),
-            "Along the line through 0 and the farthest point",
-        )
+        ends = (-center or -scene.sigma, center or scene.sigma)
+        note = "Along the line through 0 and the farthest point"
     x, y = np.linspace(*ends, 301), np.array(center / scene.sigma)
     cut_at = partial(truncated_kernel, x=x / scene.sigma, y=y)
     marks = [Curve(x, np.exp(-np.square(x / scene.sigma - y) / 2), label="the kernel", color="ink")]
     for color, degree in enumerate(dict.fromkeys([scene.degree, scene.degree // 2, scene.degree // 4])):
-        marks.append(
-            Curve(x, cut_at(degree), "dotted" if color else "dashed", label=f"degree {degree}", color=color)
-        )
+        style: Style = "dotted" if color else "dashed"
+        marks.append(Curve(x, cut_at(degree), style, label=f"degree {degree}", color=color))
     yield Plot("expansion", "The expansion, cut off", x="x", y=f"k(x, {center:.4g})", marks=marks, note=note)
     grid = np.linspace(*ends, 61) / scene.sigma
-    image = Image(
-        remainder(scene.degree, grid[None], grid[:, None]), ends, ends, "diverging", label="k − cut off"
-    )
+    left_out = remainder(scene.degree, grid[None], grid[:, None])
+    image = Image(left_out, ends, ends, "diverging", label="k − cut off")
     yield Plot("remainder", "What is left out", x="x", y="y", marks=[image], note=note)

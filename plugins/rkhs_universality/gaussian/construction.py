@@ -103,9 +103,8 @@ class Construction:
         if self.needs_balls and len(self.origin) == 1:
             # The target's kinks and spikes stay, and the even grid between them goes.
             low, high = mesh.region.window[0]
-            rough = np.setdiff1d(
-                target_mesh(self.target, mesh.region)[0].axes[0], np.linspace(low, high, 513)
-            )
+            grid = target_mesh(self.target, mesh.region)[0].axes[0]
+            rough = np.setdiff1d(grid, np.linspace(low, high, 513))
             mesh = Mesh(mesh.region, [chebyshev_points(8 * self.degree + 129, low, high)]).refined([rough])
         return mesh, self.gap(mesh.points)
 
@@ -133,9 +132,8 @@ class Construction:
             else:
                 values = arb(0)
                 for row in self.powers[::-1]:
-                    values = values * offsets[:, 0] + np.frompyfunc(arb_poly(row.tolist()), 1, 1)(
-                        offsets[:, 1]
-                    )
+                    in_second = np.frompyfunc(arb_poly(row.tolist()), 1, 1)
+                    values = values * offsets[:, 0] + in_second(offsets[:, 1])
             gaps = ball_values(self.lifted, coordinates("x", places)) - values
             return np.array([0.0 if gap.contains(0) else float(gap) for gap in gaps])
 
@@ -180,10 +178,8 @@ def construct(
         origins.append(tuple((low + high) / 2 for low, high in region.window))
     room = _MAX_EXPONENT - math.log(max(abs(values).max(), 1))
     if not (origins := [at for at in origins if _largest_exponent(region, sigma, at) <= room]):
-        raise InputError(
-            "g = f·exp(‖x‖²/2σ²) overflows on this domain. Choose a larger sigma or a smaller domain.",
-            "sigma",
-        )
+        message = "g = f·exp(‖x‖²/2σ²) overflows on this domain. Choose a larger sigma or a smaller domain."
+        raise InputError(message, "sigma")
     with working_precision(_bits(degree)):
         for at in origins:
             node = lifted(target, sigma, at)
@@ -194,8 +190,7 @@ def construct(
     where = ", ".join(f"{at:g}" for at in origins[-1])
     raise InputError(
         f"The function has no Taylor series at x = {where} that the studio can find: "
-        "it must be smooth there. "
-        "Choose the method minimax, or another origin.",
+        "it must be smooth there. Choose the method minimax, or another origin.",
         "method",
     )
 
@@ -207,10 +202,8 @@ def taylor_bound(made: Construction) -> float | None:
     """
     with working_precision(128):
         if not variables(made.target):
-            reach, order = (
-                arb(_largest_exponent(made.mesh.region, made.sigma, made.origin)),
-                made.degree // 2 + 1,
-            )
+            reach = arb(_largest_exponent(made.mesh.region, made.sigma, made.origin))
+            order = made.degree // 2 + 1
             return float(abs(balls.ball(made.target)) * reach.exp() * reach**order / arb.fac_ui(order))
         if len(made.origin) > 1:
             return None

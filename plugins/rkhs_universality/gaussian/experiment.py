@@ -89,34 +89,22 @@ class GaussianExperiment(Experiment):
         moved = ""
         if any(made.origin):
             moved = " The kernel is translation invariant, so measure $x$ from the chosen origin."
-        remainder = (
-            "" if lagrange is None else f" Taylor's theorem bounds the gap by about ${tex(lagrange)}$."
+        start = f"Start from $f$ on ${self.domain.latex}$.{moved}"
+        divide = r"With $w(x) = e^{-\Vert x \Vert^2/2\sigma^2}$, the quotient is continuous too."
+        choose = f"Let $p$ be the {which}, of degree {self.degree}."
+        if lagrange is not None:
+            choose += f" Taylor's theorem bounds the gap by about ${tex(lagrange)}$."
+        multiply = (
+            r"$h = wp$ is a finite sum of features, with $\Vert h \Vert^2 = "
+            r"\sum c_\alpha^2 \sigma^{2|\alpha|} \alpha!$."
         )
+        compare = r"$|f - h| = w\,|g - p|$, and $w \le 1$."
         return [
-            Step(
-                "Target", f"Start from $f$ on ${self.domain.latex}$.{moved}", f"f(x) = {self.function.latex}"
-            ),
-            Step(
-                "Divide by the weight",
-                r"With $w(x) = e^{-\Vert x \Vert^2/2\sigma^2}$, the quotient is continuous too.",
-                "g = f/w",
-            ),
-            Step(
-                "Approximate",
-                f"Let $p$ be the {which}, of degree {self.degree}.{remainder}",
-                rf"\max |g - p| \approx {tex(made.bound)}",
-            ),
-            Step(
-                "Multiply back",
-                r"$h = wp$ is a finite sum of features, with $\Vert h \Vert^2 = "
-                r"\sum c_\alpha^2 \sigma^{2|\alpha|} \alpha!$.",
-                rf"\Vert h \Vert^2 = {tex(float(made.norm_squared), 9)}",
-            ),
-            Step(
-                "Compare",
-                r"$|f - h| = w\,|g - p|$, and $w \le 1$.",
-                rf"\max |f - h| \approx {tex(made.error)}",
-            ),
+            Step("Target", start, f"f(x) = {self.function.latex}"),
+            Step("Divide by the weight", divide, "g = f/w"),
+            Step("Approximate", choose, rf"\max |g - p| \approx {tex(made.bound)}"),
+            Step("Multiply back", multiply, rf"\Vert h \Vert^2 = {tex(float(made.norm_squared), 9)}"),
+            Step("Compare", compare, rf"\max |f - h| \approx {tex(made.error)}"),
         ]
 
 

@@ -25,15 +25,10 @@ def _on_a_line(made: Construction) -> Iterator[Plot]:
     mesh, gap = made.searched
     x, weight = mesh.axes[0], made.weight(mesh.points)
     target, lifted = field(made.target)(mesh.points), field(made.lifted)(mesh.points)
-    near_f = [
-        Curve(x, target, label="f", color="ink"),
-        Curve(x, target - weight * gap, "dashed", label="h = w·p", color=0),
-    ]
+    h, p = target - weight * gap, lifted - gap
+    near_f = [Curve(x, target, label="f", color="ink"), Curve(x, h, "dashed", label="h = w·p", color=0)]
     yield Plot("target", "From f, back to h", x="x", y="value", marks=near_f)
-    near_g = [
-        Curve(x, lifted, label="g = f/w", color="ink"),
-        Curve(x, lifted - gap, "dashed", label="p", color=1),
-    ]
+    near_g = [Curve(x, lifted, label="g = f/w", color="ink"), Curve(x, p, "dashed", label="p", color=1)]
     yield Plot("lifted", "g and its polynomial p", x="x", y="value", marks=near_g, note="w = exp(−x²/2σ²)")
     errors = [
         Curve(x, abs(gap), label="|g − p|", color=1),

@@ -26,20 +26,6 @@ from rkhs_studio.kernels.referee.gate import Check, objection_to
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.words import counted
 
-__all__ = [
-    "Asymmetry",
-    "Decision",
-    "Proof",
-    "Step",
-    "Witness",
-    "decide",
-    "is_psd",
-    "is_psd_on",
-    "prove",
-    "require_psd",
-    "require_psd_on",
-]
-
 Code = Literal["psd", "not_psd", "not_symmetric", "undecided"]
 
 _PROVED = "positive semidefinite (proved)"
@@ -154,9 +140,8 @@ def require_psd_on(kernel: Kernel, points: Matrix) -> str:
     if status := _proved_status_on(kernel, points):
         return status
     tree = kernel.scalar(dimension)
-    if (refutation := refutation_among(tree, points)) and _refuted(
-        refutation, tree, FiniteSet(refutation.points)
-    ):
+    refutation = refutation_among(tree, points)
+    if refutation and _refuted(refutation, tree, FiniteSet(refutation.points)):
         raise _refusal(refutation, "on these data")
     tested = "these rows" if len(points) <= TESTED_WHOLE else "samples of the rows"
     return f"not proved positive semidefinite; no counterexample among {tested}"

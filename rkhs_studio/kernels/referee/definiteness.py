@@ -86,9 +86,8 @@ class SingularGram(Check):
     def objection(self) -> str | None:
         if not self.points:
             return "no points were given"
-        if settled_sign(
-            lambda: _determinant(self.kernel, self.points), (64 if has_bound(self.kernel) else 1024,)
-        ):
+        bits = 64 if has_bound(self.kernel) else 1024
+        if settled_sign(lambda: _determinant(self.kernel, self.points), (bits,)):
             return "the Gram matrix that is said to be singular is not"
         return misplaced(self.points, self.domain)
 
@@ -142,10 +141,8 @@ class Semidefinite(Check):
         weighty = abs(vectors[:, 0]) > -eigenvalues[0] / abs(eigenvalues).max() / (4 * len(kept))
         chosen = [points[i] for i in kept[weighty]]
         direction = [to_value(c) for c in (vectors[:, 0] / lengths[kept])[weighty]]
-        sign = settled_sign(
-            lambda: quadratic_form(self.kernel, chosen, direction),
-            precisions_for(self.kernel)[:3],
-        )
+        precisions = precisions_for(self.kernel)[:3]
+        sign = settled_sign(lambda: quadratic_form(self.kernel, chosen, direction), precisions)
         return f"a Gram matrix on {len(chosen)} points has a negative eigenvalue" if sign == -1 else None
 
     def _dependence(self, points: list[Point], gram: Matrix, scaled: Matrix) -> str | None:
@@ -189,10 +186,8 @@ def _points_for(domain: Domain, is_few: bool) -> list[Point]:
         first, *rest = points[len(points) // 3]
         for count in (1, -1, 2, -2):
             near = (call("add", first, Number(count * step)), *rest)
-            is_new = all(
-                misplaced([near, point], domain) is None for point in points if point[1:] == near[1:]
-            )
-            points += [near] if is_new else []
+            if not any(misplaced([near, point], domain) for point in points if point[1:] == near[1:]):
+                points.append(near)
     return points
 
 

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 
 from flint import arb, arb_mat, fmpq
 
@@ -133,10 +134,7 @@ def _divided_differences(nodes: Sequence[Value], values: Sequence[Value], order:
 
 def _largest(values: Sequence[Value]) -> arb:
     """A ball around the greatest size. It is NaN if any value is."""
-    largest = arb(0)
-    for value in values:
-        largest = largest.max(abs(arb(value)))
-    return largest
+    return reduce(arb.max, (abs(arb(value)) for value in values), arb(0))
 
 
 @dataclass(frozen=True)
@@ -163,15 +161,11 @@ class Singularity(Check):
 
     def _steepness(self, depth: int) -> arb:
         step, reach = Fraction(1, 2**depth), self.order + 1
-        points = {
-            i * step: (call("add", self.place, Number(i * step)) if i else self.place,)
-            for i in range(-reach, reach + 1)
-        }
-        values = {
-            offset: value_at(self.function, point)
-            for offset, point in points.items()
-            if not misplaced([point], self.domain)
-        }
+        values = {}
+        for i in range(-reach, reach + 1):
+            point = (call("add", self.place, Number(i * step)) if i else self.place,)
+            if not misplaced([point], self.domain):
+                values[i * step] = value_at(self.function, point)
         values = {offset: value for offset, value in values.items() if offset or balls.is_finite(value)}
         return _largest(_divided_differences([*map(balls.to_value, values)], [*values.values()], self.order))
 

@@ -63,11 +63,8 @@ def _mirror_images(domain: Domain) -> Iterator[Point]:
     origin = (ZERO,) * domain.dimension
     if isinstance(domain, Box):
         yield tuple(minus(call("add", a.start, a.stop), at) for a, at in zip(domain.axes, point, strict=True))
-        yield from (
-            origin,
-            _with(point, last, domain.axes[last].start),
-            _with(point, 0, domain.axes[0].start),
-        )
+        yield origin
+        yield from (_with(point, axis, domain.axes[axis].start) for axis in (last, 0))
     else:
         yield from (_with(origin, axis, end) for axis in (0, last) for end in (ONE, number(-1)))
 

@@ -62,8 +62,7 @@ def _of_continuous_kernel(node: Node, region: FeasibleSet, ask: Ask) -> DenseSub
     continuous = is_continuous_kernel(node, region).saying("the kernel is continuous")
     if not continuous.proved:
         return None
-    algebra = _by_the_best_rule(node, region, ask)
-    if algebra is None:
+    if (algebra := _by_the_best_rule(node, region, ask)) is None:
         return None
     return replace(algebra, step=replace(algebra.step, conditions=[*algebra.step.conditions, continuous]))
 
@@ -151,12 +150,9 @@ def _factorings(node: Node, region: FeasibleSet, ask: Ask) -> Iterator[list[Node
     parts = [part for part in tree_factors(node) if part != ONE]
     if len(parts) < 2:  # Saves time only.
         return
-    if (
-        isinstance(node, Call)
-        and node.name == "mul"
-        and all(points_in(arg) in ("", "xy") for arg in node.args)
-    ):
-        yield list(node.args)
+    match node:
+        case Call("mul", args) if all(points_in(arg) in ("", "xy") for arg in args):
+            yield list(args)
     good = [i for i, part in enumerate(parts) if points_in(part) == "xy" and ask(part, region)]
     for joined in [None, *good] if len(good) < len(parts) else [None]:
         alone = [i for i in good if i != joined]
@@ -195,9 +191,8 @@ def _change_of_variable_rule(node: Node, region: FeasibleSet, ask: Ask) -> Dense
                 "That holds on an interval with every value of $u$. With $u(x)$ and $u(y)$ put for $x$ and "
                 f"$y$, {named(node, region, 'the kernel')} {reaches(generators, region)}."
             )
-            step = Step(
-                "Change of variable", text, defined_as("u", inner, region), [algebra.step], conditions
-            )
+            formula = defined_as("u", inner, region)
+            step = Step("Change of variable", text, formula, [algebra.step], conditions)
             return DenseSubalgebra(generators, step)
     return None
 
@@ -223,12 +218,8 @@ def _spellings(form: Form, region: FeasibleSet) -> Iterator[Node]:
     # The exponentials stay together, since their logarithms are conditionally negative only as a sum.
     alone = [factor for factor in by_side(monomial)["xy"] if factor[0].name != "exp"]
     rest = term([factor for factor in monomial if factor not in alone], number)
-    yield call(
-        "mul",
-        *parts,
-        *(to_tree(term([factor])) for factor in alone),
-        *([to_tree(rest)] if rest.rational != 1 else []),
-    )
+    parts += [to_tree(term([factor])) for factor in alone]
+    yield call("mul", *parts, *([to_tree(rest)] if rest.rational != 1 else []))
     yield to_tree(form)
 
 

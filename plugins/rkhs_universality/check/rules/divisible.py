@@ -155,9 +155,8 @@ def exponential_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgeb
         return None
     text = (
         f"Up to a factor $g(x)g(y)$, {named(node, region)} is {' times '.join(kinds)}. By Schoenberg, "
-        f"such an "
-        "exponential is that of a PSD kernel, up to another such factor, and its series holds every power of "
-        f"that kernel.{weights} So it {reaches(generators, region)}."
+        "such an exponential is that of a PSD kernel, up to another such factor, and its series holds every "
+        f"power of that kernel.{weights} So it {reaches(generators, region)}."
     )
     rule = "Mixture of exponentials" if "mixture" in kinds[-1] else "Exponential"
     return DenseSubalgebra(tuple(generators), Step(rule, text, "", premises, conditions))

@@ -103,9 +103,8 @@ def _by_one_term(mixture: _Mixture, ask: Ask) -> DenseSubalgebra | None:
         if conditions.check(has_weight) and (algebra := ask(part, region)) and algebra.generators:
             text = (
                 f"That kernel is the term of {named(node, region, f'the {node.kind}')} at the index "
-                f"{index}. A "
-                f"measure that annihilates the {node.kind} annihilates this term, so the {node.kind} "
-                f"{reaches(algebra.generators, region)}."
+                f"{index}. A measure that annihilates the {node.kind} annihilates this term, so the "
+                f"{node.kind} {reaches(algebra.generators, region)}."
             )
             step = Step("Mixture", text, "", [algebra.step], conditions)
             return DenseSubalgebra(algebra.generators, step, algebra.separated)
@@ -188,8 +187,7 @@ def _by_powers(mixture: _Mixture) -> DenseSubalgebra | None:
         return None
     text = (
         f"The kernel {named(node, region, 'in question')} is its first term times a series with every "
-        f"power of "
-        f"{named(kernel ** int(stride), region, 'a kernel of finite rank')}. That holds all polynomials in "
-        f"the features of this, so it {reaches(features, region)}."
+        f"power of {named(kernel ** int(stride), region, 'a kernel of finite rank')}. That holds all "
+        f"polynomials in the features of this, so it {reaches(features, region)}."
     )
     return DenseSubalgebra(features, Step("Power series", text, conditions=conditions))

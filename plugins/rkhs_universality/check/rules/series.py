@@ -68,13 +68,11 @@ def _nonnegative_series(profile: Form, kernel: Form, region: FeasibleSet) -> _Se
     tree, conditions = to_tree(simplified), Conditions()
     near_zero = ANYWHERE.with_line(interval(Fraction(0), min(reach, Fraction(1)) / 2))
     of_product = substitute(tree, {T: call("mul", Symbol("x1"), Symbol("y1"))})
+    has_value = "$f$ has a value from 0 to each value of its argument"
+    analytic = "it is analytic there, but perhaps at the ends"
     if not (
-        conditions.check(
-            is_defined(tree, closed).saying("$f$ has a value from 0 to each value of its argument")
-        )
-        and conditions.check(
-            is_analytic(tree, inside).saying("it is analytic there, but perhaps at the ends")
-        )
+        conditions.check(is_defined(tree, closed).saying(has_value))
+        and conditions.check(is_analytic(tree, inside).saying(analytic))
         and conditions.check(is_psd(of_product, near_zero).saying("$f(xy)$ is PSD near 0"))
     ):
         return None

@@ -114,10 +114,8 @@ def _by_spectrum(
 
 def _euclidean_features(squared: Form, region: FeasibleSet) -> tuple[Form, ...] | None:
     """u, up to the scale of each entry, if the form is ‖u(x) − u(y)‖²."""
-    if (
-        is_identical(on_diagonal(squared, region), FORM_ZERO).proved
-        and is_identical(squared, swapped(squared, region)).proved
-    ):
+    vanishes = is_identical(on_diagonal(squared, region), FORM_ZERO).proved
+    if vanishes and is_identical(squared, swapped(squared, region)).proved:
         return square_features(-on_side(squared, "xy"), region)
     return None
 
@@ -144,17 +142,13 @@ def _with_unit_radius(profile: Node) -> Node:
 
 def _is_integrable(profile: Node, dimension: int) -> Answer:
     shells = call("mul", profile, call("pow", Symbol(T), number(dimension - 1)))
-    return Answer(
-        r"$\varphi$ is integrable there",
-        converges(Bound("integral", shells, T, number(_FAR), INFINITY), ANYWHERE, is_defined),
-    )
+    tail = Bound("integral", shells, T, number(_FAR), INFINITY)
+    return Answer(r"$\varphi$ is integrable there", converges(tail, ANYWHERE, is_defined))
 
 
 def _dies_down(profile: Node, integrable: Answer) -> Answer:
     """A PSD function is uniformly continuous, so one that is integrable tends to 0."""
     with working_precision(400):
         far_out = 0 if integrable.proved else bounds(profile, {T: Span(_FAR, math.inf)}).high
-        return Answer(
-            r"far out, $\varphi$ keeps below $\varphi(0)$ by a margin",
-            abs(far_out) < math.inf and balls.to_ball(far_out) < balls.ball(profile, {T: 0}),
-        )
+        is_below = abs(far_out) < math.inf and balls.to_ball(far_out) < balls.ball(profile, {T: 0})
+        return Answer(r"far out, $\varphi$ keeps below $\varphi(0)$ by a margin", is_below)

@@ -36,11 +36,8 @@ def with_origin(region: FeasibleSet) -> FeasibleSet:
 def _about_origin(form: Form, region: FeasibleSet) -> tuple[Form, Form]:
     """k(x,y) − k(x,0) − k(0,y) + k(0,0), and what that leaves of k."""
     at_x, at_y = ({name: FORM_ZERO for name in form.variables if side_of(name) == key} for key in "xy")
-    rest = (
-        substituted(form, at_x, region)
-        + substituted(form, at_y, region)
-        - substituted(form, at_x | at_y, region)
-    )
+    on_y, on_x, corner = (substituted(form, values, region) for values in (at_x, at_y, at_x | at_y))
+    rest = on_y + on_x - corner
     return form - rest, rest
 
 
@@ -57,8 +54,7 @@ def by_increments(claim: PsdClaim) -> Fact | None:
         return None
     reason = (
         rf"it is $@0(x,0) + @0(0,y) - @0(x,y) - @0(0,0)${' plus $@1$' * len(extra)}. Adding the "
-        r"point 0 with the "
-        r"coefficient $-\sum_i c_i$ makes the coefficients add up to 0."
+        r"point 0 with the coefficient $-\sum_i c_i$ makes the coefficients add up to 0."
     )
     separation = separation_from([inner], "its gap is at least that of $@0$.")
     return claim.holds("Increments", reason, inner, *filter(None, extra), separation=separation)
@@ -88,15 +84,13 @@ def by_reflection(claim: PsdClaim) -> Fact | None:
     others = {name: axis for name, axis in claim.region.axes.items() if not side_of(name)}
     space = FeasibleSet(others, claim.region.dimension)
     half = -claim.form.where(lambda monomial: claim.form.terms[monomial] < 0)
-    mirror_y, mirror_both = (
-        {name: -variable(name) for name in half.variables if side_of(name) in keys}
-        for keys in (("y",), ("x", "y"))
-    )
+    mirror_both = {name: -variable(name) for name in half.variables if side_of(name)}
+    mirror_y = {name: image for name, image in mirror_both.items() if side_of(name) == "y"}
     if not half:  # Saves time only.
         return None
-    if not claim.given.defined(half, space, "$@0$ has a value on the whole space") or not claim.given.check(
-        is_identical(substituted(half, mirror_both, space), half).saying(_EVEN)
-    ):
+    if not claim.given.defined(half, space, "$@0$ has a value on the whole space"):
+        return None
+    if not claim.given.check(is_identical(substituted(half, mirror_both, space), half).saying(_EVEN)):
         return None
     mirrored = substituted(substituted(half, mirror_y, space), {}, claim.region)
     if not is_identical(mirrored - half, claim.form).proved or not (inner := claim.negative(half, space)):

@@ -79,8 +79,7 @@ def _negative_power(claim: PsdClaim, base: Form, exponent: Form) -> Fact | None:
         strictness = None
     reason = (
         rf"it is ${{@0}}^{{-a}}$ with $a = {claim.shown(exponent)}$ and $@0 > 0$. That is a "
-        r"mixture of the PSD "
-        r"kernels $\exp(-t @0)$, with the weights $t^{a-1} / \Gamma(a)$ for $t > 0$."
+        r"mixture of the PSD kernels $\exp(-t @0)$, with the weights $t^{a-1} / \Gamma(a)$ for $t > 0$."
     )
     return claim.holds("Schoenberg's theorem", reason, inner, strictness=strictness)
 
@@ -132,8 +131,7 @@ def _indicator(claim: PsdClaim, part: Atom) -> Fact | None:
     if (halves := additive(gap)) and is_identical(halves[0], -swapped(halves[1], region)).proved:
         reason = (
             f"it is 1 where $u(x) = u(y)$ for $u(x) = {claim.shown(halves[0])}$, and else 0. So "
-            "$c^T K c$ is the "
-            "sum, over the values of $u$, of the squared sums of the coefficients."
+            "$c^T K c$ is the sum, over the values of $u$, of the squared sums of the coefficients."
         )
         why = "$u$ is one-to-one, so on distinct points $K$ is the identity matrix."
         return claim.holds("Indicator", reason, strictness=strictness_by(halves[0], claim.form, region, why))
@@ -150,26 +148,19 @@ def _indicator(claim: PsdClaim, part: Atom) -> Fact | None:
 def _whole_function(claim: PsdClaim, part: Atom) -> Form | None:
     """u, if the atom is gcd(u(x), u(y)) with u a positive whole number."""
     first, second = sorted(part.args, key=sides)
-    is_pair = sides(first) == "x" and swapped(second, claim.region) == first
-    return (
-        first
-        if is_pair and claim.given.whole(first, claim.region) and claim.given.positive(first, claim.region)
-        else None
-    )
+    given, region = claim.given, claim.region
+    is_pair = sides(first) == "x" and swapped(second, region) == first
+    return first if is_pair and given.whole(first, region) and given.positive(first, region) else None
 
 
 def _divisors(claim: PsdClaim, part: Atom, p: Rational) -> Fact | None:
     if (function := _whole_function(claim, part)) is None:
         return None
-    weight = (
-        r"Euler's function $w = \varphi$"
-        if p == 1
-        else f"Jordan's totient $w$ of order ${claim.shown(constant(p))}$"
-    )
+    jordan = f"Jordan's totient $w$ of order ${claim.shown(constant(p))}$"
+    weight = r"Euler's function $w = \varphi$" if p == 1 else jordan
     reason = (
-        r"it is $\sum_d w(d) g_d(x) g_d(y)$, where $g_d(x)$ is 1 if $d$ divides "
-        rf"${claim.shown(function)}$ and "
-        f"else 0, for {weight}, which is positive."
+        rf"it is $\sum_d w(d) g_d(x) g_d(y)$, where $g_d(x)$ is 1 if $d$ divides ${claim.shown(function)}$ "
+        f"and else 0, for {weight}, which is positive."
     )
     why = "of distinct numbers, the greatest has a feature that the others lack."
     strictness = strictness_by(function, claim.form, claim.region, why)
@@ -235,8 +226,7 @@ def _mixture(claim: PsdClaim, part: Atom) -> Fact | None:
         return None
     reason = (
         f"$@0$ is PSD for each ${claim.shown(index)}$, and the {part.name} runs upward and "
-        "converges absolutely. "
-        f"So $c^T K c$ is the {part.name} of numbers $\\ge 0$."
+        f"converges absolutely. So $c^T K c$ is the {part.name} of numbers $\\ge 0$."
     )
     if is_cut:
         reason += (

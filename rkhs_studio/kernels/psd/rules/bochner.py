@@ -50,9 +50,8 @@ class _Term:
         self.wave = others[0][0].name if others else ""
         self.frequency = _over_radius(others[0][0].args[0], 1) if others else FORM_ZERO
         is_wave = len(others) == 1 and others[0][1] == 1 and self.wave in ("sin", "cos")
-        self.is_known = isinstance(self.degree, int) and (
-            not others or (is_wave and not self.frequency.variables)
-        )
+        is_wave = is_wave and not self.frequency.variables
+        self.is_known = isinstance(self.degree, int) and (not others or is_wave)
 
 
 def _over_radius(form: Form, degree: int) -> Form:
@@ -70,13 +69,8 @@ def _transform(part: _Term, dimension: int) -> tuple[int, Form] | None:
     a = variable(_RATE)
     for order in (1, 2):
         rate = -_over_radius(part.exponent, order)
-        if (
-            rate.variables
-            or not is_positive(rate, ANYWHERE).proved
-            or part.degree % order
-            or part.degree < 0
-            or part.degree > _MAX_DEGREE
-        ):
+        is_falling = not rate.variables and is_positive(rate, ANYWHERE).proved
+        if not is_falling or part.degree % order or part.degree < 0 or part.degree > _MAX_DEGREE:
             continue
 
         def plain(frequency: Form, order: int = order) -> Form:
@@ -175,9 +169,8 @@ def by_bounded_spectrum(claim: PsdClaim, radial: Radial) -> Fact | None:
         )
     else:
         weights = r",\ ".join(claim.shown(density, _OMEGA) for density in densities)
-        pieces = (
-            f", piece by piece between ${', '.join(map(claim.shown, joints))}$" if len(densities) > 1 else ""
-        )
+        between = ", ".join(map(claim.shown, joints))
+        pieces = f", piece by piece between ${between}$" if len(densities) > 1 else ""
         reason = (
             rf"it is $\int_0^{{{top}}} s(\omega) \cos(\omega (x-y)) \, d\omega$ with "
             rf"$s(\omega) = {weights} \ge 0${pieces}."
@@ -216,24 +209,17 @@ def by_fourier_series(claim: PsdClaim, radial: Radial) -> Fact | None:
         weight = RADIUS**j * (-1) ** (j - 1)
         at_end, at_start = at_end + at(slope, half) * weight, at_start + at(slope, FORM_ZERO) * weight
         slope = differentiated(differentiated(slope, T), T)
-    inverse = FeasibleSet(
-        {T: Axis(to_tree(FORM_ZERO), to_tree(magnitude(half * power(FORM_PI, -1, ANYWHERE), 2, ANYWHERE)))}
-    )
-    coefficients = {
-        "the mean": mean,
-        "each even coefficient": at_end - at_start,
-        "each odd coefficient": -at_end - at_start,
-    }
-    if slope or not all(
-        claim.given.nonnegative(part, inverse, rf"{name} is $\ge 0$") for name, part in coefficients.items()
-    ):
+    greatest = magnitude(half * power(FORM_PI, -1, ANYWHERE), 2, ANYWHERE)
+    inverse = FeasibleSet({T: Axis(to_tree(FORM_ZERO), to_tree(greatest))})
+    even, odd = at_end - at_start, -at_end - at_start
+    named = {"the mean": mean, "each even coefficient": even, "each odd coefficient": odd}.items()
+    if slope or not all(claim.given.nonnegative(part, inverse, rf"{key} is $\ge 0$") for key, part in named):
         return None
     reason = (
         rf"it is $P(|x-y|)$ with $P(r) = {claim.shown(profile, 'r')}$. As an even function of period "
         rf"${claim.shown(half * 2)}$, $P$ is the sum of its cosine series, and integration by "
         r"parts shows that every coefficient is $\ge 0$. Each $\cos(\omega (x-y))$ is PSD."
     )
-    _, even, odd = coefficients.values()
     first = half**2 * power(FORM_PI, -2, ANYWHERE)
     at_ends = [mean, at(even, first * Fraction(1, 4))]
     strictness = _enough_waves(axis, at(odd, first), at_ends, is_mirrored)

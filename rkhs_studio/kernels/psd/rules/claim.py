@@ -71,16 +71,13 @@ class PsdClaim:
         return replace(self, given=SideConditions())
 
     def psd(self, form: Form, region: FeasibleSet | None = None, is_detour: bool = False) -> Fact | None:
-        detours = self.detours + is_detour
-        return self.prover.settle(
-            PsdClaim(self.prover, form, region or self.region, False, self.depth + 1, detours)
-        )
+        return self._lemma(form, region or self.region, False, self.detours + is_detour)
 
     def negative(self, form: Form, region: FeasibleSet | None = None, is_detour: bool = False) -> Fact | None:
-        detours = self.detours + is_detour
-        return self.prover.settle(
-            PsdClaim(self.prover, form, region or self.region, True, self.depth + 1, detours)
-        )
+        return self._lemma(form, region or self.region, True, self.detours + is_detour)
+
+    def _lemma(self, form: Form, region: FeasibleSet, is_negative: bool, detours: int) -> Fact | None:
+        return self.prover.settle(PsdClaim(self.prover, form, region, is_negative, self.depth + 1, detours))
 
     def positive_negative(self, form: Form) -> Fact | None:
         """That ψ is conditionally negative and > 0. The diagonal tells, as 2ψ(x,y) ≥ ψ(x,x) + ψ(y,y)."""

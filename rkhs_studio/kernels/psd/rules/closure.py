@@ -127,15 +127,12 @@ def by_features(claim: PsdClaim) -> Fact | None:
     weights, features = (r",\ ".join(map(claim.shown, column)) + more for column in zip(*listed, strict=True))
     if len(weighted) == 1:
         multiple = "" if weighted[0][0] == FORM_ONE else f"${weights}$ times "
-        reason = (
-            rf"it is {multiple}$g(x) g(y)$ for $g(x) = {features}$, which gives "
-            r"$(\sum_i c_i g(x_i))^2 \ge 0$."
-        )
+        square = r"$(\sum_i c_i g(x_i))^2 \ge 0$"
+        reason = f"it is {multiple}$g(x) g(y)$ for $g(x) = {features}$, which gives {square}."
     else:
         reason = (
             rf"it is $\sum_j w_j g_j(x) g_j(y)$, with {len(weighted)} features $g_j(x) = {features}$ and "
-            r"the weights "
-            rf"$w_j = {weights}$. So $c^T K c$ is a sum of squares."
+            rf"the weights $w_j = {weights}$. So $c^T K c$ is a sum of squares."
         )
     return claim.holds("Feature map", reason, rank_bound=len(weighted), separation=separation)
 

@@ -1,6 +1,6 @@
 """The side conditions that the rules meet most often."""
 
-from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.form import Form
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal
 from rkhs_studio.calculus.algebra.region import ANYWHERE, MINUS_INFINITY, FeasibleSet
@@ -79,6 +79,10 @@ def is_total(node: Node) -> bool:
         return isinstance(part, Bound)
 
     return not any(map(needs_care, walk(node)))
+
+
+def is_continuous_on(form: Form, region: FeasibleSet) -> bool:
+    return cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved
 
 
 def has_length(axis: Axis) -> Answer:

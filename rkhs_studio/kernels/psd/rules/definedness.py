@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.factoring import least_powers
 from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, Monomial, term, variable
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
@@ -23,7 +23,7 @@ from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.span import EVERYTHING, Span
 from rkhs_studio.formula.tree import Call, Number, call, variables
 from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim
-from rkhs_studio.kernels.psd.rules.conditions import has_length
+from rkhs_studio.kernels.psd.rules.conditions import has_length, is_continuous_on
 
 
 @dataclass
@@ -43,15 +43,11 @@ class DefinednessRules:
         claim = PsdClaim(self.prover, form, region)
         if self.took_limit:
             return False
-        if node.name in ("asin", "acos"):
-            return (
-                bool(claim.psd(form)) and is_nonnegative(FORM_ONE - on_diagonal(form, region), region).proved
-            )
-        if node.name == "atanh":
-            return bool(claim.psd(form)) and is_positive(FORM_ONE - on_diagonal(form, region), region).proved
-        if node.name == "sqrt" or (
-            node.name == "pow" and isinstance(node.args[1], Number) and node.args[1].value > 0
-        ):
+        if node.name in ("asin", "acos", "atanh"):
+            has_sign = is_positive if node.name == "atanh" else is_nonnegative
+            return bool(claim.psd(form)) and has_sign(FORM_ONE - on_diagonal(form, region), region).proved
+        is_root = node.name == "pow" and isinstance(node.args[1], Number) and node.args[1].value > 0
+        if node.name == "sqrt" or is_root:
             return bool(claim.negative(form)) and is_nonnegative(on_diagonal(form, region), region).proved
         return node.name in ("div", "pow", "log", "log1p", "gamma") and bool(claim.positive_negative(form))
 
@@ -100,7 +96,7 @@ def _is_solid(region: FeasibleSet) -> bool:
 
 def _has_limit_anywhere(form: Form, region: FeasibleSet) -> bool:
     """The denominator cancels, or the form is smooth in one coordinate or in the dot product."""
-    if cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved:
+    if is_continuous_on(form, region):
         return True
     if len(form.variables) == 1:
         (name,) = form.variables

@@ -18,7 +18,7 @@ from rkhs_studio.calculus.algebra.separable import separated
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable, Undefined
-from rkhs_studio.calculus.points import are_distinct, is_in_domain, point_latex
+from rkhs_studio.calculus.points import are_distinct, at_points, is_in_domain, point_latex
 from rkhs_studio.formula.domains import Box, Domain, Point, Round
 from rkhs_studio.formula.enclosures.balls import sign
 from rkhs_studio.formula.structure import has_bound
@@ -77,11 +77,8 @@ def _in_a_slice(tree: Node, domain: Domain) -> Degeneracy | None:
     if not isinstance(domain, Box) or domain.dimension == 1 or has_bound(tree):  # Saves time only.
         return None
     axes = range(min(domain.dimension, _MAX_SLICED))
-    attempts = chain(
-        (partial(_along_axis, i) for i in axes),
-        (partial(_on_rectangle, *pair) for pair in combinations(axes, 2)),
-    )
-    for attempt in attempts:
+    rectangles = (partial(_on_rectangle, *pair) for pair in combinations(axes, 2))
+    for attempt in chain((partial(_along_axis, i) for i in axes), rectangles):
         with suppress(Intractable):
             if certificate := attempt(tree, domain):
                 return certificate
@@ -117,11 +114,8 @@ def _line(origin: Point, i: int, domain: Box) -> Iterator[Point]:
 def on_points(text: str, points: Sequence[Point], domain: Domain, *shown: Answer) -> Degeneracy | None:
     """None unless the points are proved to be distinct points of the domain."""
     pairs = (are_distinct(x, y) for x, y in combinations(points, 2))
-    placed = all_of(
-        "the points are distinct and in the domain" if len(points) > 1 else "the point is in the domain",
-        *(is_in_domain(point, domain) for point in points),
-        *pairs,
-    )
+    said = "the points are distinct and in the domain" if len(points) > 1 else "the point is in the domain"
+    placed = all_of(said, *(is_in_domain(point, domain) for point in points), *pairs)
     return Degeneracy(text, points, [*shown, placed]) if placed.proved else None
 
 
@@ -138,12 +132,8 @@ def _simple_points(domain: Domain) -> Iterator[Point]:
 
 def _is_infinite(domain: Domain) -> Answer:
     if isinstance(domain, Box):
-        is_infinite = any(
-            (axis.start == MINUS_INFINITY or axis.stop == INFINITY)
-            if axis.is_whole
-            else has_length(axis).proved
-            for axis in domain.axes
-        )
+        is_endless = any(axis.start == MINUS_INFINITY or axis.stop == INFINITY for axis in domain.axes)
+        is_infinite = is_endless or any(not axis.is_whole and has_length(axis).proved for axis in domain.axes)
     else:
         is_infinite = isinstance(domain, Round) and (domain.size > 1 or not domain.is_sphere)
     return Answer("the domain is infinite", is_infinite)
@@ -204,9 +194,8 @@ def _singular_on(tree: Node, points: list[Point], domain: Domain) -> Degeneracy 
             text = f"At $x = {point_latex(x)}$, the Gram matrix has the one entry 0."
         else:
             diagonal = exact_value(tree, x, x) * exact_value(tree, y, y)
-            vanishes = is_identical(exact_value(tree, x, y) ** 2, diagonal).saying(
-                "$k(x,y)^2 = k(x,x) k(y,y)$"
-            )
+            square = exact_value(tree, x, y) ** 2
+            vanishes = is_identical(square, diagonal).saying("$k(x,y)^2 = k(x,x) k(y,y)$")
             text = f"The Gram matrix of $x = {point_latex(x)}$ and $y = {point_latex(y)}$ has determinant 0."
     except Intractable:
         return None
@@ -226,9 +215,8 @@ def _diagonal_value(tree: Node, x: Point, domain: Domain) -> Form:
 
 def exact_value(tree: Node, x: Point, y: Point) -> Form:
     """k(x, y) as an exact constant."""
-    values = {f"{name}{i + 1}": node for name, point in (("x", x), ("y", y)) for i, node in enumerate(point)}
     try:
-        return normal(substitute(tree, values))
+        return normal(at_points(tree, x, y))
     except Undefined:  # Only a limit gives it a value.
         if sign(value_at(tree, x, y)) != 0:
             raise

@@ -17,7 +17,7 @@ from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.tree import Node, variables
 from rkhs_studio.kernels.psd.rules.anchors import with_origin
-from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length, is_continuous_on
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 
 LOEWNER = "Loewner's theorem"
@@ -26,16 +26,13 @@ LOEWNER = "Loewner's theorem"
 def _filled(region: FeasibleSet) -> FeasibleSet | None:
     """The box with all real numbers between the region's ends, if it has an interior."""
     axes = {name: replace(axis, is_whole=False) for name, axis in region.axes.items() if side_of(name)}
-    return (
-        FeasibleSet(axes, region.dimension)
-        if all(has_length(axis).proved for axis in axes.values())
-        else None
-    )
+    has_interior = all(has_length(axis).proved for axis in axes.values())
+    return FeasibleSet(axes, region.dimension) if has_interior else None
 
 
 def _is_smooth(form: Form, region: FeasibleSet) -> bool:
     has_kink = any(part.name == "abs" and part.variables for part in form.walk())
-    return not has_kink and cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved
+    return not has_kink and is_continuous_on(form, region)
 
 
 def _continuous_forms(nodes: tuple[Node, Node], region: FeasibleSet) -> list[Form] | None:
@@ -77,9 +74,8 @@ def by_mean_slope(
         rf"its numerator is the integral of its own derivative from the origin. So it is "
         rf"$\int_0^1 {weight} @0(tx, ty) \, dt$, a mixture of PSD kernels."
     )
-    strictness = (
-        Argument("each kernel under the integral is so.", [inner]) if inner.is_strict_on(node) else None
-    )
+    why = "each kernel under the integral is so."
+    strictness = Argument(why, [inner]) if inner.is_strict_on(node) else None
     return Fact(node, region, "Mixture", reason, (inner,), given, strictness=strictness)
 
 

@@ -1,5 +1,6 @@
 """The rules for a function of the distance, from a normal form or straight from the formula."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from rkhs_studio.calculus.algebra.defined import is_defined
@@ -19,12 +20,10 @@ _RULES = (by_truncated_power, by_fourier_transform, by_bounded_spectrum, by_conv
 
 
 def _by_profile(claim: PsdClaim, radial: Radial | None) -> Fact | None:
-    for rule in _RULES if radial else ():
-        try:
+    for rule in _RULES:
+        with suppress(Intractable):
             if radial and (fact := rule(claim.afresh(), radial)):
                 return fact
-        except Intractable:
-            continue
     return None
 
 

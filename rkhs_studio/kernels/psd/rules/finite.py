@@ -24,20 +24,16 @@ def by_gram_matrix(tree: Node, domain: FiniteSet, is_symmetric: bool) -> tuple[S
     if size > MAX_POINTS:
         return None
     inertia, _ = exact_inertia(tree, domain.exact, is_symmetric)
+    is_open = inertia.direction is None and inertia.is_finite
     if inertia.is_semidefinite:
         rank, how = inertia.rank, "exact or ball arithmetic"
-    elif (
-        inertia.direction is None
-        and inertia.is_finite
-        and (exact := _symbolic_rank(tree, domain)) is not None
-    ):
+    elif is_open and (exact := _symbolic_rank(tree, domain)) is not None:
         rank, how = exact, "exact algebra"
     else:
         return None
     text = (
         f"Every Gram matrix is made of rows of the ${size} \\times {size}$ matrix $K$ of all the "
-        "points. Cholesky's "
-        f"elimination in {how} gives $K = L D L^T$ with $D \\ge 0$, and the rank {rank}."
+        f"points. Cholesky's elimination in {how} gives $K = L D L^T$ with $D \\ge 0$, and the rank {rank}."
     )
     return Step("Finite domain", text), rank
 
@@ -52,8 +48,6 @@ def _symbolic_rank(tree: Node, domain: FiniteSet) -> int | None:
         weighted = squares(Expansion((FORM_ONE,) * len(points), matrix), ANYWHERE)
     except Intractable:
         return None
-    return (
-        len(weighted)
-        if weighted is not None and all(is_positive(weight, ANYWHERE).proved for weight, _ in weighted)
-        else None
-    )
+    if weighted is None or not all(is_positive(weight, ANYWHERE).proved for weight, _ in weighted):
+        return None
+    return len(weighted)

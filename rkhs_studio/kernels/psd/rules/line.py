@@ -15,7 +15,7 @@ from rkhs_studio.calculus.algebra.separable import separated, sides
 from rkhs_studio.calculus.algebra.signs import NEGATIVE, signs
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.kernels.psd.rules.claim import PsdClaim
-from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length, is_continuous_on
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, separation_from
 
 _X, _Y = variable("x1"), variable("y1")
@@ -25,10 +25,8 @@ _MAX_DETOURS = 6
 def _real_line(claim: PsdClaim) -> FeasibleSet | None:
     """The region with all real numbers between its ends, if it is an interval and the kernel has a kink."""
     axis = claim.region.axis("x1")
-    has_kink = any(
-        part.name in ("abs", "sign", "where") and sides(part) == "xy" for part in claim.form.walk()
-    )
-    if not has_kink:  # Saves time only.
+    switches = (part for part in claim.form.walk() if part.name in ("abs", "sign", "where"))
+    if not any(sides(part) == "xy" for part in switches):  # Saves time only.
         return None
     if claim.region.dimension > 1 or not has_length(axis).proved:
         return None
@@ -40,10 +38,6 @@ def _below_diagonal(form: Form, region: FeasibleSet) -> Form | None:
     ordered = region.assuming(_Y - _X, is_positive=True)
     below = substituted(form, {}, ordered)
     return below if is_identical(below, substituted(form, {"x1": _Y, "y1": _X}, ordered)).proved else None
-
-
-def _is_continuous_on(form: Form, region: FeasibleSet) -> bool:
-    return cannot_jump(to_tree(form)) and is_defined(to_tree(form), region).proved
 
 
 def _two_factors(form: Form, region: FeasibleSet) -> tuple[Form, Form] | None:
@@ -64,7 +58,7 @@ def by_markov_form(claim: PsdClaim) -> Fact | None:
     """k = p(min)·q(max) is q(x)q(y)·min(h(x), h(y)) for h = p/q, if that rises from a value ≥ 0."""
     if not (line := _real_line(claim)) or (ordered := _below_diagonal(claim.form, claim.region)) is None:
         return None
-    if not (pair := _two_factors(ordered, line)) or not all(_is_continuous_on(part, line) for part in pair):
+    if not (pair := _two_factors(ordered, line)) or not all(is_continuous_on(part, line) for part in pair):
         return None
     inside = line.with_line(interior(line.axis("x1")))
     p, q = (-pair[0], -pair[1]) if signs(pair[1], inside) == NEGATIVE else pair
@@ -80,16 +74,13 @@ def by_markov_form(claim: PsdClaim) -> Fact | None:
     ):
         return None
     if q.rational == 1:
-        reason = (
-            rf"it is $\min(h(x), h(y))$ for $h(x) = {claim.shown(p)}$, which is $\ge 0$ and does not "
-            r"decrease."
-        )
+        h = claim.shown(p)
+        reason = rf"it is $\min(h(x), h(y))$ for $h(x) = {h}$, which is $\ge 0$ and does not decrease."
     else:
         reason = (
             rf"for $x \le y$ it is $p(x) q(y)$, with $p(x) = {claim.shown(p)}$ and "
-            rf"$q(x) = {claim.shown(q)}$. Inside "
-            r"the interval $q > 0$, and $h = p/q$ is $\ge 0$ and does not decrease, so it is "
-            r"$q(x) q(y) \min(h(x), h(y))$."
+            rf"$q(x) = {claim.shown(q)}$. Inside the interval $q > 0$, and $h = p/q$ is $\ge 0$ and does "
+            r"not decrease, so it is $q(x) q(y) \min(h(x), h(y))$."
         )
     reason += r" And $\min(a, b)$ is the inner product in $L^2$ of the indicators of $[0, a]$ and $[0, b]$."
     if not is_identical(excess, FORM_ZERO).proved:
@@ -146,11 +137,8 @@ def by_conditioning(claim: PsdClaim) -> Fact | None:
 
 def by_derivative(claim: PsdClaim) -> Fact | None:
     """A piecewise polynomial that vanishes at an end is the double integral of its mixed derivative."""
-    if (
-        not (line := _real_line(claim))
-        or claim.detours >= _MAX_DETOURS
-        or not cannot_jump(to_tree(claim.form))
-    ):
+    line = _real_line(claim)
+    if not line or claim.detours >= _MAX_DETOURS or not cannot_jump(to_tree(claim.form)):
         return None
     if (ordered := _below_diagonal(claim.form, line)) is None or not is_polynomial(ordered):
         return None

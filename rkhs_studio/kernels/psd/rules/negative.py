@@ -36,9 +36,8 @@ def _extra(claim: PsdClaim, mixed: Form) -> str:
 def by_additive_terms(claim: PsdClaim) -> Fact | None:
     if (mixed := mixed_part(claim.form, claim.region)) is None or mixed:
         return None
-    return claim.holds(
-        "Additive kernel", r"it has the form $u(x) + u(y)$, which gives 0 when $\sum_i c_i = 0$."
-    )
+    reason = r"it has the form $u(x) + u(y)$, which gives 0 when $\sum_i c_i = 0$."
+    return claim.holds("Additive kernel", reason)
 
 
 def by_concave_function(claim: PsdClaim) -> Fact | None:
@@ -149,12 +148,8 @@ def by_division(claim: PsdClaim) -> Fact | None:
         below, terms = term([(part, -1)]), part.args[0].summands()
         nothing = total(summand * below for summand in terms) - 1
         tops = [term([*m, (part, 1)], value) for m, value in form.ordered if (part, -1) in m]
-        pairs = [
-            (top, top * power(summand, -1, claim.region))
-            for top in tops
-            for summand in terms
-            if sides(summand)
-        ]
+        moving = list(filter(sides, terms))
+        pairs = [(top, top * power(summand, -1, claim.region)) for top in tops for summand in moving]
         number = next((quotient for _, quotient in pairs if not sides(quotient)), None)
         one_sided = total(q for top, q in pairs if sides(q) == sides(top) != "xy" and is_polynomial(q))
         for quotient in (number, one_sided):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical
@@ -98,12 +98,8 @@ def by_convexity(claim: PsdClaim, radial: Radial) -> Fact | None:
         strictness = Argument(why, conditions=falling)
     for j in range(order + 2):
         name = _derivative_name(j, order)
-        answers = [
-            answer
-            for p in pieces
-            for answer in (is_nonnegative(p.form, p.region), is_defined(to_tree(p.form), p.region))
-        ]
-        if not given.check(all_of(rf"${name} \ge 0$", *answers)):
+        answers = ((is_nonnegative(p.form, p.region), is_defined(to_tree(p.form), p.region)) for p in pieces)
+        if not given.check(all_of(rf"${name} \ge 0$", *chain(*answers))):
             return None
         for left, right in pairwise(pieces) if j <= order else ():
             drop, joint = at(left.form, right.start) - at(right.form, right.start), claim.shown(right.start)

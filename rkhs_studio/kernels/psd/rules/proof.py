@@ -122,13 +122,10 @@ class _Writer:
             letter, kind = (r"\psi", "conditionally negative") if fact.is_negative else ("k", "PSD")
             name = self.names.setdefault(fact, f"{letter}_{{{number}}}")
             formula = shown(fact.subject, fact.region)
-            self.steps[fact] = Step(
-                fact.rule,
-                self._named(f"$@$ is {kind}: {fact.reason}", fact),
-                f"{name}(x,y) = {formula}" if is_short(formula) else "",
-                premises,
-                self._conditions(fact.conditions, fact),
-            )
+            text = self._named(f"$@$ is {kind}: {fact.reason}", fact)
+            equation = f"{name}(x,y) = {formula}" if is_short(formula) else ""
+            conditions = self._conditions(fact.conditions, fact)
+            self.steps[fact] = Step(fact.rule, text, equation, premises, conditions)
         return self.steps[fact]
 
     def further_step(self, fact: Fact) -> Step:
@@ -140,12 +137,9 @@ class _Writer:
             text = f"{_further_claim(fact)}: {argument.reason}"
             if any(premise.is_strict for premise in argument.separating):
                 text += " A strictly PSD kernel separates points."
-            self.further_steps[fact] = Step(
-                "Strict" if fact.is_strict else "Separation",
-                self._named(text, fact),
-                premises=premises,
-                conditions=self._conditions(argument.conditions, fact),
-            )
+            rule = "Strict" if fact.is_strict else "Separation"
+            conditions = self._conditions(argument.conditions, fact)
+            self.further_steps[fact] = Step(rule, self._named(text, fact), "", premises, conditions)
         return self.further_steps[fact]
 
     def _named(self, text: str, fact: Fact) -> str:

@@ -84,10 +84,8 @@ def derive(
         if fact and not about_strictness:
             return _proof(tree, domain, steps_of(fact), None)
         if fact and fact.rule == "Sum" and domain.dimension == 1 and not fact.is_strict:
-            with (
-                suppress(OutOfBudget, Intractable),
-                step_limit(steps / 20),
-            ):  # As 1 + min(x, y) is, taken whole.
+            # As 1 + min(x, y) is, taken whole.
+            with suppress(OutOfBudget, Intractable), step_limit(steps / 20):
                 whole = prover.whole(tree, region)
                 fact = whole if whole and whole.is_strict else fact
         if fact and fact.is_strict and len(fact.coordinates) == domain.dimension:

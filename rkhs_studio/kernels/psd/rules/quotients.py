@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
-from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical, together
 from rkhs_studio.calculus.algebra.form import (
     FORM_ONE,
@@ -22,9 +21,9 @@ from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import differentiated, on_diagonal, substituted
 from rkhs_studio.calculus.algebra.profiles import coordinates_of
 from rkhs_studio.calculus.algebra.separable import sides
-from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.formula.tree import INFINITY
 from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, PsdClaim
+from rkhs_studio.kernels.psd.rules.conditions import is_continuous_on
 from rkhs_studio.kernels.psd.rules.negative import mixed_part
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact
 
@@ -51,9 +50,8 @@ def _by_merged_sums(claim: PsdClaim, monomial: Monomial, value: Fraction) -> Fac
     if len(below) < 2 or len({p for _, p in below}) > 1:
         return None
     merged = atom("base", product(part.args[0] for part, _ in below))
-    return claim.psd(
-        term([*(factor for factor in monomial if factor not in below), (merged, below[0][1])], value)
-    )
+    kept = [factor for factor in monomial if factor not in below]
+    return claim.psd(term([*kept, (merged, below[0][1])], value))
 
 
 def by_complete_monotonicity(claim: PsdClaim) -> Fact | None:
@@ -65,17 +63,15 @@ def by_complete_monotonicity(claim: PsdClaim) -> Fact | None:
     if claim.detours > MAX_DETOURS or axis.low == -math.inf or sides(form) != "xy":  # Saves time only.
         return None
     line, middle = claim.region.with_line(axis), (x + y) * HALF
-    if not (cannot_jump(to_tree(form)) and is_defined(to_tree(form), line).proved):
+    if not is_continuous_on(form, line):
         return None
     if not is_identical(substituted(form, {"x1": middle, "y1": middle}, line), form).proved:
         return None
     slope = -differentiated(form, "x1", line)
-    is_smooth = cannot_jump(to_tree(slope)) and is_defined(to_tree(slope), line).proved
-    if not (
-        is_smooth
-        and claim.given.nonnegative(form, line, r"$f \ge 0$ out to infinity")
-        and (inner := claim.psd(slope, line, is_detour=True))
-    ):
+    said = r"$f \ge 0$ out to infinity"
+    if not (is_continuous_on(slope, line) and claim.given.nonnegative(form, line, said)):
+        return None
+    if not (inner := claim.psd(slope, line, is_detour=True)):
         return None
     reason = (
         r"it is a function $f(x+y) \ge 0$ with $-f'(x+y) = @0(x,y)$. So it is its limit at infinity, "
@@ -107,9 +103,7 @@ def by_varying_width(claim: PsdClaim) -> Fact | None:
         return None
     reason = (
         rf"let $u(x) + u(y) = {claim.shown(spread)}$, which is positive. The inner product in "
-        r"$L^2$ of Gaussian "
-        "densities about $x$ and $y$, with variances in proportion to $u(x)$ and $u(y)$, is a "
-        "multiple of this "
-        "kernel, up to a further PSD factor $(u(x) + u(y))^{-a}$ with $a \\ge 0$."
+        "$L^2$ of Gaussian densities about $x$ and $y$, with variances in proportion to $u(x)$ and $u(y)$, "
+        r"is a multiple of this kernel, up to a further PSD factor $(u(x) + u(y))^{-a}$ with $a \ge 0$."
     )
     return claim.holds("Convolution", reason)

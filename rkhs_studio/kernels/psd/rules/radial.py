@@ -96,9 +96,8 @@ def in_pieces(profile: Form, dimension: int) -> Radial | None:
             for switch, root in roots.items()
         ]
         pieces.append(_piece(profile, start, stop, positives))
-    return (
-        Radial(profile, tuple(pieces), dimension) if all(_fits(profile, piece) for piece in pieces) else None
-    )
+    all_fit = all(_fits(profile, piece) for piece in pieces)
+    return Radial(profile, tuple(pieces), dimension) if all_fit else None
 
 
 def _fits(profile: Form, piece: Piece) -> bool:

@@ -54,9 +54,8 @@ def series_fact(
     inside = inner.region.with_axis(T, interior(axis))
     given = SideConditions()
     is_series = cannot_jump(to_tree(function)) and _is_absolutely_monotone(function, inside, _MAX_DERIVATIVES)
-    if not given.check(
-        Answer(rf"$f$ is a power series with coefficients $\ge 0$ on ${axis.latex}$", is_series)
-    ):
+    said = rf"$f$ is a power series with coefficients $\ge 0$ on ${axis.latex}$"
+    if not given.check(Answer(said, is_series)):
         return None
     derivative = function
     for _ in range(divisor):
@@ -122,10 +121,8 @@ def _without_mirrored(function: Form, region: FeasibleSet) -> Form:
 
 def _is_monotone_term(monomial: Monomial, value: Fraction, region: FeasibleSet) -> bool:
     moving = tuple(factor for factor in monomial if T in factor[0].variables)
-    weight, exponent = (
-        term([factor for factor in monomial if factor not in moving], value),
-        exponent_of(moving),
-    )
+    weight = term([factor for factor in monomial if factor not in moving], value)
+    exponent = exponent_of(moving)
     return (
         is_nonnegative(weight, region).proved
         and (not exponent or _rises_monotonely(exponent, region))

@@ -119,10 +119,8 @@ def by_change_of_variable(claim: PsdClaim) -> Fact | None:
         mirrored, axis = swapped(function, region), image_of(function, region)
         both = region.with_axis(_NEW["x"], axis).with_axis(_NEW["y"], axis)
         outer = _rewritten(_rewritten(form, function, "x", both), mirrored, "y", both)
-        if (
-            sides(outer)
-            or not is_identical(substituted(outer, {"u'": function, "v'": mirrored}, region), form).proved
-        ):
+        back = {"u'": function, "v'": mirrored}
+        if sides(outer) or not is_identical(substituted(outer, back, region), form).proved:
             continue
         line = region.with_line(axis)
         outer = substituted(outer, {"u'": variable("x1"), "v'": variable("y1")}, line)

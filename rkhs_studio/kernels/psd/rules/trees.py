@@ -5,6 +5,7 @@ Every fact made here also says that its tree has a value at every pair of points
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
@@ -113,23 +114,13 @@ class TreeProver:
             self.settled[node, region] = None
             first: list[_Way] = [self._by_parts, partial(by_typed_distance, self.prover)]
             first = first if isinstance(node, Call) and node.name == "add" else first[::-1]
-            for way in (
-                self._on_one_axis,
-                *first,
-                self.whole,
-                self._by_series,
-                self._by_respelling,
-                self._by_quotient,
-                self._by_groups,
-                self._by_limit,
-            ):
+            last = self._by_series, self._by_respelling, self._by_quotient, self._by_groups, self._by_limit
+            for way in (self._on_one_axis, *first, self.whole, *last):
                 spend()
-                try:
+                with suppress(Intractable):
                     if (fact := way(node, region)) and self._keeps_its_limits(node, fact):
                         self.settled[node, region] = fact
                         break
-                except Intractable:
-                    continue
         return self.settled[node, region]
 
     def _keeps_its_limits(self, node: Node, fact: Fact) -> bool:
@@ -220,10 +211,8 @@ class TreeProver:
         return None
 
     def _by_respelling(self, node: Node, region: FeasibleSet) -> Fact | None:
-        for respelled, how in (
-            (cancelled, "the division leaves no remainder"),
-            (_without_tanh, r"$\tanh = \sinh / \cosh$"),
-        ):
+        ways = (cancelled, "the division leaves no remainder"), (_without_tanh, r"$\tanh = \sinh / \cosh$")
+        for respelled, how in ways:
             if (other := respelled(node)) != node and (inner := self.psd(other, region)):
                 fact = Fact(
                     node,

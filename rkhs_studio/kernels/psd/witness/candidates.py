@@ -58,9 +58,8 @@ def named_points(tree: Node, domain: Domain) -> Iterator[PointSet]:
     has_jumps = any(isinstance(part, Call) and part.name in (*COMPARISONS, "sign") for part in walk(tree))
     if not has_jumps or not isinstance(domain, Box):
         return
-    numbers = dict.fromkeys(
-        part.value for part in walk(tree) if isinstance(part, Number) and abs(part.value) < 1e99
-    )
+    values = (part.value for part in walk(tree) if isinstance(part, Number))
+    numbers = dict.fromkeys(value for value in values if abs(value) < 1e99)
     shares = [Fraction(text) for text in ("1", "-1", "2", "1/2", "1001/1000", "999/1000")]
     rest = _origins(domain)[0][1:]
     places = dict.fromkeys((number * share, *rest) for share in shares for number in list(numbers)[:6])
@@ -209,10 +208,8 @@ def _placed(domain: Domain, origin: tuple[Fraction, ...], step: Fraction, lattic
     lattice = lattice - lattice.min(axis=0) * (start == low) - lattice.max(axis=0) * (start == high)
     floats = start + np.array(steps, dtype=float) * lattice
     has_low, has_high = np.array([(axis.has_start, axis.has_stop) for axis in axes]).T
-    above, below = (
-        np.where(has_low, floats >= low, floats > low),
-        np.where(has_high, floats <= high, floats < high),
-    )
+    above = np.where(has_low, floats >= low, floats > low)
+    below = np.where(has_high, floats <= high, floats < high)
     inside = (above & below).all(axis=1)
     if isinstance(domain, Round):
         inside &= (floats**2).sum(axis=1) < 1 - NOISE

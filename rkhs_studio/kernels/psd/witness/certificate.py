@@ -93,11 +93,7 @@ def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
         entries = [[_entry_text(value, 5) for value in row] for row in values]
     if not all(map(all, entries)):
         return None
-    is_exact = all(
-        entry == str(value)
-        for pair in zip(entries, values, strict=True)
-        for entry, value in zip(*pair, strict=True)
-    )
+    is_exact = entries == [list(map(str, row)) for row in values]
     rows = r" \\ ".join(" & ".join(_typeset(entry or "") for entry in row) for row in entries)
     return rf"K {_relation(is_exact)} \begin{{pmatrix}} {rows} \end{{pmatrix}}"
 
@@ -120,15 +116,13 @@ def certified(
         merged[point] = merged.get(point, 0) + c
     if not (kept := [(point, c) for point, c in merged.items() if c]):
         return None
-    if kept[0][1] < 0:
-        kept = [(point, -c) for point, c in kept]
+    way = 1 if kept[0][1] > 0 else -1
+    points, coefficients = tuple(x for x, _ in kept), tuple(way * c for _, c in kept)
     for precision in _precisions(bits):
         with working_precision(precision):
-            total = quadratic_form(tree, *zip(*kept, strict=True))
+            total = quadratic_form(tree, points, coefficients)
             if total < 0 and (value := figure(total, DIGITS)):
-                return Witness(
-                    tuple(x for x, _ in kept), tuple(c for _, c in kept), value, value == str(total)
-                )
+                return Witness(points, coefficients, value, value == str(total))
             if total >= 0 or not balls.is_finite(total):
                 break
     return None

@@ -75,10 +75,8 @@ def _lifted(matrix: Any, pivots: list[int], given: dict[int, Value]) -> list[int
             coefficients |= zip(pivots, block.solve(right).entries(), strict=True)
         except ZeroDivisionError:
             return None
-    exact = [
-        balls.to_fraction(c.mid() if isinstance(c, arb) else c)
-        for c in (coefficients.get(i, fmpq(0)) for i in range(size))
-    ]
+    dense = (coefficients.get(i, fmpq(0)) for i in range(size))
+    exact = [balls.to_fraction(c.mid() if isinstance(c, arb) else c) for c in dense]
     largest = max(map(abs, exact))
     for multiple in [*range(1, 21), *(10**k for k in range(2, 40)), *(10**k for k in range(40, 1200, 20))]:
         rounded = [round(c * multiple / largest) for c in exact]

@@ -40,9 +40,9 @@ def small_witnesses(matrix: Matrix) -> Iterator[Guess]:
         if size <= len(matrix):
             yield from _small(matrix, size)
         if size == len(rows):
-            yield from _rounded(matrix, scales, rows)
+            yield from _rounded(matrix, scaled, scales, rows)
     if len(rows) not in _TRIED_IN_FULL:
-        yield from _rounded(matrix, scales, rows)
+        yield from _rounded(matrix, scaled, scales, rows)
 
 
 @cache
@@ -93,12 +93,9 @@ def _few_rows(scaled: Matrix, noise: float) -> Indices:
     return rows
 
 
-def _rounded(matrix: Matrix, scales: Vector, rows: Indices) -> Iterator[Guess]:
-    block, scales = matrix[np.ix_(rows, rows)], scales[rows]
-    with np.errstate(over="ignore"):
-        scaled = np.clip(block * scales[:, None] * scales, -1e100, 1e100)
-    direction = np.linalg.eigh(scaled)[1][:, 0] * scales
-    for coefficients in whole_multiples(block, direction):
+def _rounded(matrix: Matrix, scaled: Matrix, scales: Vector, rows: Indices) -> Iterator[Guess]:
+    direction = np.linalg.eigh(scaled[np.ix_(rows, rows)])[1][:, 0] * scales[rows]
+    for coefficients in whole_multiples(matrix[np.ix_(rows, rows)], direction):
         yield rows, coefficients
 
 
