@@ -48,16 +48,11 @@ def _is_regular(node: Node, region: FeasibleSet, allowed: tuple[str, ...], predi
     statement = said_of(node, region, predicate)
     if any(region.axis(name).is_whole for name in variables(node)) or not is_defined(node, region).proved:
         return unknown(statement)
+    moving = filter(variables, dict.fromkeys(walk(node)))
+    parts = (part for part in moving if not (isinstance(part, Call) and part.name in allowed))
+    switches = (normal(switch, region) for part in parts for switch in _singularities(part, region))
     try:
-        return Answer(
-            statement,
-            all(
-                is_nonzero(normal(switch, region), region).proved
-                for part in dict.fromkeys(walk(node))
-                if variables(part) and not (isinstance(part, Call) and part.name in allowed)
-                for switch in _singularities(part, region)
-            ),
-        )
+        return Answer(statement, all(is_nonzero(switch, region).proved for switch in switches))
     except Intractable as error:
         return unknown(statement, error)
 

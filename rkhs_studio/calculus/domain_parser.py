@@ -118,16 +118,10 @@ class _Builder(Transformer[Token, Domain]):
 
     def integers(self, low: Token, high: Token) -> Domain:
         start, stop = (_as_whole(end) for end in self._ends(low, high))
-        if (
-            not start
-            or not stop
-            or start == INFINITY
-            or stop == _MINUS_INFINITY
-            or _compared(start, stop) > 0
-        ):
-            raise error_at(
-                self.text, place_of(low), "A range runs upward between whole numbers, as in {1..20}."
-            )
+        is_empty = start == INFINITY or stop == _MINUS_INFINITY
+        if not start or not stop or is_empty or _compared(start, stop) > 0:
+            message = "A range runs upward between whole numbers, as in {1..20}."
+            raise error_at(self.text, place_of(low), message)
         return Box((Axis(start, stop, start != _MINUS_INFINITY, stop != INFINITY, is_whole=True),))
 
     def line(self, letter: Token) -> Domain:
@@ -179,11 +173,8 @@ def _may_be_at_a_step(node: Node) -> bool:
         return False
     if node.name == "where":
         return _may_be_at_a_step(call("sign", node.args[0]))
-    return (
-        node.name in ("floor", "sign", *COMPARISONS)
-        and _ball(node, _BITS).is_finite()
-        and not _ball(node, _BITS).is_exact()
-    )
+    is_step = node.name in ("floor", "sign", *COMPARISONS)
+    return is_step and (ball := _ball(node, _BITS)).is_finite() and not ball.is_exact()
 
 
 def _compared(first: Node, second: Node) -> int:
@@ -212,11 +203,8 @@ def _one_spelling_each(numbers: list[Node]) -> dict[Node, Node]:
     """For each number, the first among those that equal it, or the first that is written as a rational."""
     enclosures = {node: _ball(node, _QUICK_BITS) for node in numbers}
     rationals: dict[Fraction, Node] = {}
-    spelling = {
-        node: rationals.setdefault(value, node)
-        for node in enclosures
-        if (value := balls.exact(node)) is not None
-    }
+    values = {node: value for node in enclosures if (value := balls.exact(node)) is not None}
+    spelling = {node: rationals.setdefault(value, node) for node, value in values.items()}
     distinct = list(rationals.values())
     for node, ball in enclosures.items():
         if node not in spelling:

@@ -113,13 +113,29 @@ class Formula:
                 return Formula(setting.changed(self.text, repr(float(value))), self.names)
         raise InputError(f"The formula sets no number called '{name}'. Add one: \"; {name}=1\".")
 
+    @cached(256)
     def inlined(self, dimension: int = 1, width: float = 1) -> Node:
         """The tree with constants and named kernels written out. It still has points, `dot` and `norm`."""
-        return _inlined(self, dimension, width)
+        values: dict[str, Node] = dict(self._shorthand)
+        for name, node in self.constants.items():
+            values[name] = substitute(node, values)
 
+        def expand(node: Node) -> Node:
+            node = rebuild(node, expand)
+            match node:
+                case Call("pow", (base, exponent)) if base == E:
+                    return call("exp", exponent)
+                case Named():
+                    return expand(_definition(self, node, dimension, width))
+            return node
+
+        return expand(substitute(self.tree, values))
+
+    @cached(256)
     def scalar(self, dimension: int = 1, width: float = 1) -> Node:
         """The tree that is evaluated: numbers and coordinates alone. In one dimension, x is `x1`."""
-        return _scalar(self, dimension, width)
+        points = tuple(name for name in self.names if name in VECTORS)
+        return in_coordinates(self.inlined(dimension, width), dimension, points)
 
     def _is_variable(self, name: str) -> bool:
         coordinate = COORDINATE.fullmatch(name)
@@ -164,30 +180,6 @@ def _check_size(tree: Node, constants: Mapping[str, Node]) -> None:
             raise InputError(f"The formula is nested too deeply: the limit is {MAX_DEPTH} levels.")
         if size > MAX_SIZE:
             raise InputError(f"The formula is too large once written out: the limit is {MAX_SIZE:,} parts.")
-
-
-@cached(256)
-def _scalar(formula: Formula, dimension: int, width: float) -> Node:
-    points = tuple(name for name in formula.names if name in VECTORS)
-    return in_coordinates(formula.inlined(dimension, width), dimension, points)
-
-
-@cached(256)
-def _inlined(formula: Formula, dimension: int, width: float) -> Node:
-    values: dict[str, Node] = dict(formula._shorthand)
-    for name, node in formula.constants.items():
-        values[name] = substitute(node, values)
-
-    def expand(node: Node) -> Node:
-        node = rebuild(node, expand)
-        match node:
-            case Call("pow", (base, exponent)) if base == E:
-                return call("exp", exponent)
-            case Named():
-                return expand(_definition(formula, node, dimension, width))
-        return node
-
-    return expand(substitute(formula.tree, values))
 
 
 def _definition(formula: Formula, node: Named, dimension: int, width: float) -> Node:

@@ -1,6 +1,7 @@
 """Evaluates a scalar tree with numpy. Undefined values come out as NaN or infinity: see `limits`."""
 
 import math
+import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from pkgutil import resolve_name
@@ -14,13 +15,13 @@ from rkhs_studio.formula import special
 from rkhs_studio.formula.functions import SMOOTH
 from rkhs_studio.formula.quadrature import float_integral
 from rkhs_studio.formula.summation import float_sum
-from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, variables
+from rkhs_studio.formula.tree import COMPARISONS, Bound, Call, Node, Number, Symbol, negated, variables
 
 Values = Mapping[str, Any]
 Evaluator = Callable[[Values], Any]
 
 
-def _test(compare: np.ufunc) -> Callable[[Any, Any], Any]:
+def _test(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     return lambda left, right: np.where(np.isnan(left) | np.isnan(right), np.nan, compare(left, right))
 
 
@@ -36,12 +37,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "floor": np.floor,
     "min": np.minimum,
     "max": np.maximum,
-    "lt": _test(np.less),
-    "le": _test(np.less_equal),
-    "gt": _test(np.greater),
-    "ge": _test(np.greater_equal),
-    "eq": _test(np.equal),
-    "ne": _test(np.not_equal),
+    **{name: _test(getattr(operator, name)) for name in COMPARISONS},
     "where": lambda test, yes, no: np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no)),
     "gcd": special.gcd,
     "lcm": special.lcm,
@@ -87,12 +83,7 @@ def _compile(node: Node) -> Evaluator:
         case Bound(kind):
             return lambda values: (float_sum if kind == "sum" else float_integral)(node, values, raw_values)
         case Call("add" | "mul" | "min" | "max" as name, (first, *rest)):
-            steps = [
-                ("sub", arg.args[0])
-                if name == "add" and isinstance(arg, Call) and arg.name == "neg"
-                else (name, arg)
-                for arg in rest
-            ]
+            steps = [("sub", u) if name == "add" and (u := negated(arg)) else (name, arg) for arg in rest]
             return _chain(first, steps)
         case Call("pow", (base, Number(exponent))) if exponent in (2, 3, 4):
             return _small_power(compiled(base), int(exponent))

@@ -70,9 +70,8 @@ def _mended(node: Node, arrays: Mapping[str, Floats], reach: Reach | None, may_j
     computed = raw_values(node, arrays)
     is_suspect = ~np.isfinite(computed)
     if shaken := _shaken(node):
-        typical = (
-            np.median(abs(computed[~is_suspect][:: 1 + computed.size // 512])) if not is_suspect.all() else 0
-        )
+        sound = computed[~is_suspect][:: 1 + computed.size // 512]
+        typical = np.median(abs(sound)) if sound.size else 0
         with np.errstate(all="ignore"):
             is_suspect |= ~(abs(raw_values(shaken, arrays) - computed) <= NOISE * (abs(computed) + typical))
     if not is_suspect.any():
@@ -88,10 +87,8 @@ def _mended(node: Node, arrays: Mapping[str, Floats], reach: Reach | None, may_j
             whole = _by_parts(node, suspects(), reach, may_jump)
             computed[is_suspect] = np.where(np.isfinite(whole), whole, computed[is_suspect])
             is_suspect[is_suspect.copy()] = ~np.isfinite(whole)
-    columns = list(suspects().values())
-    points, back = np.unique(
-        np.array(columns).T.reshape(is_suspect.sum(), len(names)), axis=0, return_inverse=True
-    )
+    rows = np.array(list(suspects().values())).T.reshape(is_suspect.sum(), len(names))
+    points, back = np.unique(rows, axis=0, return_inverse=True)
     rough = np.empty(len(points))
     rough[back] = computed[is_suspect]
     mended = [
@@ -201,11 +198,8 @@ def _careful_value(
     if not all(map(math.isfinite, point.values())):
         raise NoValue(f"The formula has no value{where}.", point)
     exact = {name: balls.to_value(simplest(value)) for name, value in point.items()}
-    sides = {
-        name: side
-        for name, value in point.items()
-        if (side := int(value < reach[name][1]) - int(value > reach[name][0]))
-    }
+    ways = {name: int(value < reach[name][1]) - int(value > reach[name][0]) for name, value in point.items()}
+    sides = {name: way for name, way in ways.items() if way}
     has_series = has_bound(node)
     for bits in (128, 1024):
         with working_precision(bits):

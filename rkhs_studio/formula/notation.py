@@ -68,16 +68,11 @@ def _set(node: Node) -> tuple[str, int]:
         case Named(name, arguments):
             inside = r",\ ".join(f"{_name(key)} = {latex(value)}" for key, value in arguments)
             return _operator(name) + (_fenced("(", inside, ")") if inside else ""), _POWER
-        case Bound("sum", term, index, first, last):
-            return (
-                rf"\sum_{{{_name(index)}={latex(first)}}}^{{{latex(last)}}} {_within(term, _PRODUCT)}",
-                _SIGNED,
-            )
-        case Bound(_, term, index, first, last):
-            return (
-                rf"\int_{{{latex(first)}}}^{{{latex(last)}}} {_within(term, _PRODUCT)} \, d {_name(index)}",
-                _SIGNED,
-            )
+        case Bound(kind, term, index, first, last):
+            low, high, body = latex(first), latex(last), _within(term, _PRODUCT)
+            if kind == "sum":
+                return rf"\sum_{{{_name(index)}={low}}}^{{{high}}} {body}", _SIGNED
+            return rf"\int_{{{low}}}^{{{high}}} {body} \, d {_name(index)}", _SIGNED
     return _call(node.name, node.args)
 
 

@@ -49,15 +49,11 @@ def with_products(node: Node, dimension: int) -> Node:
     if dimension == 1 and (term := _term(node)):
         return term[0]
     if isinstance(node, Call) and node.name == "add" and len(node.args) >= dimension:
-        terms = list(map(_term, node.args))
+        terms = [(arg, _term(arg)) for arg in node.args]
         for symbol in (SQUARED_DISTANCE, DOT):
-            matching = [term[1] for term in terms if term and term[0] is symbol]
+            matching = [term[1] for _, term in terms if term and term[0] is symbol]
             if len(matching) == len(set(matching)) == dimension:
-                rest = [
-                    arg
-                    for arg, term in zip(node.args, terms, strict=True)
-                    if not term or term[0] is not symbol
-                ]
+                rest = [arg for arg, term in terms if not term or term[0] is not symbol]
                 return call("add", symbol, *(with_products(arg, dimension) for arg in rest))
     return rebuild(node, lambda part: with_products(part, dimension))
 
@@ -72,22 +68,16 @@ def linear_coefficient(node: Node, symbol: Symbol, with_constant: bool = False) 
         case Call("pow", (base, exponent)) if exponent == ONE:
             return linear_coefficient(base, symbol, with_constant)
         case Call("neg" | "add" as name, args):
-            slopes = [
-                slope for arg in args if (slope := linear_coefficient(arg, symbol, with_constant)) is not None
-            ]
+            each = (linear_coefficient(arg, symbol, with_constant) for arg in args)
+            slopes = [slope for slope in each if slope is not None]
             return sum(slopes) * (-1 if name == "neg" else 1) if len(slopes) == len(args) else None
         case Call("mul" | "div" as name, args):
-            return _slope_of_product(name, args, symbol, with_constant)
-    return None
-
-
-def _slope_of_product(name: str, args: tuple[Node, ...], symbol: Symbol, with_constant: bool) -> float | None:
-    moving = [arg for arg in args if variables(arg)]
-    if len(moving) == 1 and (name == "mul" or moving[0] == args[0]):
-        inner = linear_coefficient(moving[0], symbol, with_constant)
-        factor = math.prod(float(raw_values(arg, {})) for arg in args if not variables(arg))
-        if inner is not None and math.isfinite(factor) and factor:
-            return inner * factor if name == "mul" else inner / factor
+            moving, *others = filter(variables, args)
+            if not others and (name == "mul" or moving == args[0]):
+                inner = linear_coefficient(moving, symbol, with_constant)
+                factor = math.prod(float(raw_values(arg, {})) for arg in args if not variables(arg))
+                if inner is not None and math.isfinite(factor) and factor:
+                    return inner * factor if name == "mul" else inner / factor
     return None
 
 
@@ -101,34 +91,26 @@ def less_its_constant(node: Node) -> Node:
         return substitute(part, dict.fromkeys(variables(part), ZERO))
 
     def change(part: Node) -> Node:
-        start = float(raw_values(at_zero(part), {}))
+        start = at_zero(part)
         match part:
             case _ if not variables(part):
                 return ZERO
-            case _ if start == 0:
+            case _ if raw_values(start, {}) == 0:
                 return part
             case Call("add" | "neg" as name, args):
                 return call(name, *map(change, args))
             case Call("mul", (first, *others)):
                 rest = call("mul", *others)
-                return call(
-                    "add", call("mul", change(first), rest), call("mul", at_zero(first), change(rest))
-                )
+                terms = call("mul", change(first), rest), call("mul", at_zero(first), change(rest))
+                return call("add", *terms)
             case Call("div", (top, bottom)):
-                return call("div", minus(change(top), call("mul", at_zero(part), change(bottom))), bottom)
+                return call("div", minus(change(top), call("mul", start, change(bottom))), bottom)
             case Call("exp", (inner,)):
-                return call("mul", at_zero(part), call("expm1", change(inner)))
-            case Call("pow", (base, exponent)) if (
-                not variables(exponent) and raw_values(at_zero(base), {}) > 0
-            ):
-                growth = call("mul", exponent, call("log1p", call("div", change(base), at_zero(base))))
+                return call("mul", start, call("expm1", change(inner)))
+            case Call("pow", (base, power)) if not variables(power) and raw_values(at_zero(base), {}) > 0:
+                growth = call("mul", power, call("log1p", call("div", change(base), at_zero(base))))
                 is_near = call("gt", base, call("div", at_zero(base), TWO))
-                return call(
-                    "where",
-                    is_near,
-                    call("mul", at_zero(part), call("expm1", growth)),
-                    minus(part, at_zero(part)),
-                )
-        return minus(part, at_zero(part))
+                return call("where", is_near, call("mul", start, call("expm1", growth)), minus(part, start))
+        return minus(part, start)
 
     return change(node) if math.isfinite(raw_values(at_zero(node), {})) else node

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol
+from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol, negated
 from rkhs_studio.words import tuple_text
 
 _OPERATORS = {"add": "+", "mul": "*", "div": "/", "pow": "^"}
@@ -23,13 +23,8 @@ def plain_text(node: Node) -> str:
         case Named(name, arguments):
             return f"{name}({', '.join(f'{key}={plain_text(value)}' for key, value in arguments)})"
         case Call("add", (first, *rest)):
-            signed = [
-                (" - ", arg.args[0]) if isinstance(arg, Call) and arg.name == "neg" else (" + ", arg)
-                for arg in rest
-            ]
-            return _operand(first, in_sum=True) + "".join(
-                sign + _operand(arg, in_sum=True) for sign, arg in signed
-            )
+            signed = [(" - ", u) if (u := negated(arg)) else (" + ", arg) for arg in rest]
+            return "".join(sign + _operand(arg, in_sum=True) for sign, arg in [("", first), *signed])
         case Call("neg", (inner,)):
             return "-" + _operand(inner)
         case Call(name, args) if name in _OPERATORS:

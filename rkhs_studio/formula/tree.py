@@ -89,6 +89,11 @@ def minus(left: Node, right: Node) -> Node:
     return call("add", left, call("neg", right))
 
 
+def negated(node: Node) -> Node | None:
+    """u, if the node is −u."""
+    return node.args[0] if isinstance(node, Call) and node.name == "neg" else None
+
+
 def distance_from(end: Fraction, side: int, node: Node) -> Node:
     """How far a value lies beyond an end: above it if `side` is 1, and below if it is −1."""
     if side == -1:
@@ -157,24 +162,23 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
 
 
 def _own_switches(node: Node) -> list[Node]:
-    own: list[Node] = []
     match node:
         case Call("abs" | "sign", (inner,)) | Call("div" | "matern_profile", (_, inner)):
-            own = [inner]
+            return [inner]
         case Call("pow", (base, exponent)):
             whole = isinstance(exponent, Number) and exponent.value.denominator == 1 and exponent.value >= 0
-            own = [] if whole else [base]
+            return [] if whole else [base]
         case Call(name, args) if name in (*COMPARISONS, "min", "max"):
-            own = [minus(left, right) for i, left in enumerate(args) for right in args[:i]]
+            return [minus(left, right) for i, left in enumerate(args) for right in args[:i]]
         case Call("floor", (inner,)):
-            own = [call("sin", call("mul", PI, inner)), inner]
+            return [call("sin", call("mul", PI, inner)), inner]
         case Call("gamma", (inner,)):
-            own = [call("sin", call("mul", PI, call("min", inner, ZERO))), inner]
+            return [call("sin", call("mul", PI, call("min", inner, ZERO))), inner]
         case Call("tan", (inner,)):
-            own = [call("cos", inner)]
+            return [call("cos", inner)]
         case Call(name, (*_, inner)) if name in SMOOTH:
-            own = [distance_from(end, side, inner) for end, side, _ in SMOOTH[name].ends]
-    return own
+            return [distance_from(end, side, inner) for end, side, _ in SMOOTH[name].ends]
+    return []
 
 
 def switches(node: Node) -> list[Node]:
@@ -191,9 +195,8 @@ def is_evidently_nonnegative(node: Node) -> bool:
         case Number(value):
             return value >= 0
         case Call("pow", (base, exponent)):
-            return (isinstance(exponent, Number) and exponent.value % 2 == 0) or is_evidently_nonnegative(
-                base
-            )
+            is_even = isinstance(exponent, Number) and exponent.value % 2 == 0
+            return is_even or is_evidently_nonnegative(base)
         case Call("add" | "mul" | "div" | "min", args):
             return all(map(is_evidently_nonnegative, args))
         case Call("max", args):

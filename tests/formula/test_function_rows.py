@@ -29,3 +29,16 @@ def test_a_row_states_true_facts(row):
     assert not row.trend or (np.diff(values) * row.trend > 0).all()
     assert not row.parity or [float(truth(-x)) * row.parity for x in places] == pytest.approx(values)
     assert not row.exact or truth(row.exact[0]) == row.exact[1]
+
+
+@pytest.mark.parametrize(
+    ("term", "has_value"),
+    [
+        ("besselk(0,5000+m)", True),
+        ("besselk(0,5000-m)", False),
+        ("besselj(1/2,5000-m)", False),
+        ("besselj(4999.5-m,0)", False),
+    ],
+)
+def test_a_sum_has_no_ball_if_a_late_term_leaves_the_rows_domain(term, has_value):
+    assert ball(Formula(f"sum(atan({term})/2^m,m,1,inf)").scalar()).is_finite() == has_value

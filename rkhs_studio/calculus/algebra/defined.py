@@ -75,9 +75,8 @@ def _is_defined(node: Node, region: FeasibleSet, excuse: Excuse | None) -> bool:
 def _cases(test: Node, region: FeasibleSet) -> tuple[FeasibleSet, FeasibleSet]:
     """Regions that hold the points at which a test is true, and those at which it is false."""
     if isinstance(test, Call) and test.name in ("lt", "le", "gt", "ge"):
-        gap = (normal(test.args[0], region) - normal(test.args[1], region)) * (
-            1 if test.name[0] == "g" else -1
-        )
+        left, right = (normal(arg, region) for arg in test.args)
+        gap = (left - right) * (1 if test.name[0] == "g" else -1)
         if gap.variables:
             return region.assuming(gap, test.name[1] == "t"), region.assuming(-gap, test.name[1] == "e")
     return region, region
@@ -96,11 +95,9 @@ def _meets_condition(node: Call, region: FeasibleSet) -> bool:
         case "sqrt":
             return is_at_least_zero(0)
         case "pow":
-            if is_whole(form(1), region).proved:
-                return is_nonnegative(form(1), region).proved or _never_vanishes(node.args[0], region)
-            return is_at_least_zero(0) and (
-                is_nonnegative(form(1), region).proved or _never_vanishes(node.args[0], region)
-            )
+            if not (is_whole(form(1), region).proved or is_at_least_zero(0)):
+                return False
+            return is_nonnegative(form(1), region).proved or _never_vanishes(node.args[0], region)
         case "tan":
             return is_nonzero(apply("cos", (form(0),), region), region).proved
         case "gcd" | "lcm":
@@ -108,10 +105,8 @@ def _meets_condition(node: Call, region: FeasibleSet) -> bool:
         case "matern_profile":
             return is_positive(form(0), region).proved and is_at_least_zero(1)
         case name if name in SMOOTH:
-            row = SMOOTH[name]
-            return all(
-                _lies_in(*pair, region) for pair in zip(node.args, (*row.parameters, row.domain), strict=True)
-            )
+            spans = (*SMOOTH[name].parameters, SMOOTH[name].domain)
+            return all(_lies_in(arg, span, region) for arg, span in zip(node.args, spans, strict=True))
     return True
 
 

@@ -270,10 +270,7 @@ def wave(name: str, angle: Form) -> Form:
     if not rest and 12 * left in (0, 2, 3, 4):
         square = {0: 0, 2: 1, 3: 2, 4: 3}[int(12 * left)]  # Four times the square of the sine.
         square = square if name == "sin" else 4 - square
-        root = (
-            term([(atom("base", constant(square)), HALF)])
-            if square in (2, 3)
-            else constant(math.isqrt(square))
-        )
-        return root * HALF * way
+        if square in (2, 3):
+            return term([(atom("base", constant(square)), HALF)], HALF * way)
+        return constant(math.isqrt(square) * HALF * way)
     return applied(name, rest + FORM_PI * left) * way

@@ -34,9 +34,8 @@ def _by_terms(form: Form, region: FeasibleSet, about_zero: bool, effort: int) ->
     effort += len(form.terms) == 1
     term_signs = []
     for monomial, value in form.terms.items():
-        term_signs.append(
-            frozenset(s if value > 0 else -s for s in of_monomial(monomial, region, about_zero, effort))
-        )
+        possible = of_monomial(monomial, region, about_zero, effort)
+        term_signs.append(frozenset(s if value > 0 else -s for s in possible))
         if frozenset().union(*term_signs) >= {-1, 1} and len(form.terms) > 1:
             return ANY
     every = frozenset().union(*term_signs)
@@ -56,10 +55,8 @@ def _by_completing_squares(form: Form, region: FeasibleSet, about_zero: bool, ef
         return ANY
     way = 1 if matrix[0, 0] > 0 else -1
     features = (*(term([(part, 1)]) for part in places), FORM_ONE)
-    weighted = squares(
-        Expansion(features, {at: constant(value * way) for at, value in matrix.items()}), region
-    )
-    if weighted is None:
+    entries = {at: constant(value * way) for at, value in matrix.items()}
+    if (weighted := squares(Expansion(features, entries), region)) is None:
         return ANY
     is_strict = about_zero and any(0 not in range_of(feature, region).signs for _, feature in weighted)
     return frozenset({way} if is_strict else {0, way})

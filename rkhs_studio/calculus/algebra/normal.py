@@ -35,17 +35,7 @@ from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.enclosures.intervals import bounds
 from rkhs_studio.formula.functions import PARTIAL
 from rkhs_studio.formula.span import Span
-from rkhs_studio.formula.tree import (
-    COMPARISONS,
-    INFINITY,
-    Bound,
-    Call,
-    Node,
-    Number,
-    Symbol,
-    substitute,
-    variables,
-)
+from rkhs_studio.formula.tree import INFINITY, Bound, Call, Node, Number, Symbol, substitute, variables
 
 _MAX_WRITTEN_OUT = 60
 _PARTIAL = (*PARTIAL, "pow", "gcd", "lcm", "where", "matern_profile", *BOUND)
@@ -81,7 +71,7 @@ def _normal(node: Node, region: FeasibleSet) -> Form:
             return general_power(normal(base, region), form, region)
         case Call("where", (test, yes, no)):
             truth = normal(test, region)
-            if not (isinstance(test, Call) and test.name in COMPARISONS):
+            if not (isinstance(test, Call) and test.name in tree.COMPARISONS):
                 truth = FORM_ONE - apply("zero", (truth,), region)
             if truth.rational is not None:
                 return normal(yes if truth else no, region)
@@ -113,9 +103,8 @@ def _raised(node: Node, exponent: Rational, region: FeasibleSet, is_absolute: bo
         case Call("mul", args):
             return product(_raised(arg, exponent, region, is_absolute) for arg in args)
         case Call("div", (top, bottom)):
-            return _raised(top, exponent, region, is_absolute) * _raised(
-                bottom, -exponent, region, is_absolute
-            )
+            above = _raised(top, exponent, region, is_absolute)
+            return above * _raised(bottom, -exponent, region, is_absolute)
         case Call("pow", (base, Number(inner))):
             return _raised(base, exponent * inner, region, is_absolute or inner.denominator != 1)
     return (magnitude if is_absolute else power)(normal(node, region), exponent, region)
@@ -186,9 +175,8 @@ def substituted(form: Form, values: Mapping[str, Form], region: FeasibleSet = AN
 
     With no values, this simplifies a form for a smaller region.
     """
-    return _substituted(
-        form, tuple((name, values[name]) for name in sorted(form.variables) if name in values), region
-    )
+    used = tuple((name, values[name]) for name in sorted(form.variables) if name in values)
+    return _substituted(form, used, region)
 
 
 @metered(8192)

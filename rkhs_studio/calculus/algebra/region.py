@@ -50,35 +50,23 @@ class FeasibleSet:
     def axis(self, name: str) -> Axis:
         return self.axes.get(name, LINE)
 
+    @cached(1024)
     def with_axis(self, name: str, axis: Axis) -> FeasibleSet:
-        return _with_axis(self, name, axis)
+        return replace(self, axes={**self.axes, name: axis})
 
+    @cached(1024)
     def assuming(self, form: Form, is_positive: bool) -> FeasibleSet:
         """The part of the region in which the form is ≥ 0, or > 0."""
-        return _assuming(self, form, is_positive)
+        return replace(self, facts=(*self.facts, (form, is_positive)))
 
+    @cached(256)
     def with_line(self, axis: Axis) -> FeasibleSet:
         """The region in which x and y are numbers on this axis. Other variables keep their places."""
-        return _with_line(self, axis)
+        others = {name: other for name, other in self.axes.items() if not side_of(name)}
+        return FeasibleSet(others | {"x1": axis, "y1": axis})
 
 
 ANYWHERE = FeasibleSet()
-
-
-@cached(1024)
-def _with_axis(region: FeasibleSet, name: str, axis: Axis) -> FeasibleSet:
-    return replace(region, axes={**region.axes, name: axis})
-
-
-@cached(1024)
-def _assuming(region: FeasibleSet, form: Form, is_positive: bool) -> FeasibleSet:
-    return replace(region, facts=(*region.facts, (form, is_positive)))
-
-
-@cached(256)
-def _with_line(region: FeasibleSet, axis: Axis) -> FeasibleSet:
-    others = {name: other for name, other in region.axes.items() if not side_of(name)}
-    return FeasibleSet(others | {"x1": axis, "y1": axis})
 
 
 def side_of(name: str) -> str:
@@ -91,16 +79,9 @@ def interval(
 ) -> Axis:
     """An axis with rational or infinite ends."""
 
-    def end(value: Fraction | float) -> Node:
-        return (
-            INFINITY
-            if value == math.inf
-            else MINUS_INFINITY
-            if value == -math.inf
-            else Number(Fraction(value))
-        )
-
-    return Axis(end(low), end(high), has_low and low != -math.inf, has_high and high != math.inf)
+    infinite: dict[Fraction | float, Node] = {math.inf: INFINITY, -math.inf: MINUS_INFINITY}
+    start, stop = (infinite.get(end) or Number(Fraction(end)) for end in (low, high))
+    return Axis(start, stop, has_low and low != -math.inf, has_high and high != math.inf)
 
 
 def interior(axis: Axis) -> Axis:

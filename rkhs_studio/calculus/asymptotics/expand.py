@@ -23,7 +23,6 @@ from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, variables
 T = TypeVar("T")
 
 _LENGTHS = (2, 5, 9)
-_PIECEWISE = ("abs", "sign", "min", "max", *COMPARISONS)
 _IN_OTHER_TERMS = {
     "sqrt": "x^0.5",
     "expm1": "exp(x) - 1",
@@ -74,9 +73,8 @@ def is_square_integrable(node: Node, approach: Approach) -> bool:
 
     def question(series: Series) -> bool:
         # Towards a point, dx = dt/t².
-        if series.size is None or is_integrable(
-            series.size * 2 - LINEAR * (0 if approach.place is None else 2)
-        ):
+        measure = LINEAR * (0 if approach.place is None else 2)
+        if series.size is None or is_integrable(series.size * 2 - measure):
             return True
         if not series.terms:
             raise Intractable
@@ -123,24 +121,17 @@ def _call(name: str, args: list[Series]) -> Series:
             return u.exp()
         case "log":
             return u.log()
-        case _ if name in _PIECEWISE:
-            return _of_piece(name, args)
-        case _ if name in _IN_OTHER_TERMS:
-            return _of(_IN_OTHER_TERMS[name], u)
-    return _of_special_function(name, u)
-
-
-def _of_piece(name: str, args: list[Series]) -> Series:
-    """For all large t, one piece of the function applies."""
-    u, v = args[0], args[-1]
-    match name:
-        case "abs":
+        case "abs":  # For all large t, one piece of a piecewise function applies.
             return -u if u.terms and u.sign < 0 else u
         case "sign":
             return u.constant(constant(u.sign))
         case "min" | "max":
             return reduce(lambda a, b: a if ((a - b).sign > 0) == (name == "max") else b, args)
-    return u.constant(constant(int(getattr(operator, name)((u - v).sign, 0))))
+        case _ if name in COMPARISONS:
+            return u.constant(constant(int(getattr(operator, name)((u - v).sign, 0))))
+        case _ if name in _IN_OTHER_TERMS:
+            return _of(_IN_OTHER_TERMS[name], u)
+    return _of_special_function(name, u)
 
 
 def _of_special_function(name: str, u: Series) -> Series:
@@ -174,9 +165,8 @@ def _near_a_number(name: str, u: Series) -> Series:
         return u.constant(apply(name, (middle,), ANYWHERE)) + small.bound()
     if name not in ("sin", "cos", "atan", "erf"):
         raise Intractable
-    return small.into(
-        lambda n: substituted(_derivative(name, n), {"x1": middle}) * Fraction(1, math.factorial(n))
-    )
+    at = {"x1": middle}
+    return small.into(lambda n: substituted(_derivative(name, n), at) * Fraction(1, math.factorial(n)))
 
 
 def _nearest_whole(value: Form) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -114,11 +115,8 @@ class Series:
         return scale, value, rest * self.like([(-scale, power(value, -1, ANYWHERE))])
 
     def power(self, exponent: Form) -> Series:
-        whole = (
-            exponent.rational
-            if exponent.rational is not None and exponent.rational.denominator == 1
-            else None
-        )
+        number = exponent.rational
+        whole = number if number is not None and number.denominator == 1 else None
         if whole is not None and 0 <= whole <= 4:
             return self * self.power(exponent - 1) if whole else self.constant(FORM_ONE)
         if not self.terms and sign_of(exponent) > 0:
@@ -130,9 +128,8 @@ class Series:
         def binomial(n: int) -> Form:
             return binomial(n - 1) * (exponent - (n - 1)) * Fraction(1, n) if n else FORM_ONE
 
-        return self.like([(scale * exponent, general_power(value, exponent, ANYWHERE))]) * small.into(
-            binomial
-        )
+        leading = self.like([(scale * exponent, general_power(value, exponent, ANYWHERE))])
+        return leading * small.into(binomial)
 
     def exp(self) -> Series:
         large = [term for term in self.terms if growth(term[0]) > 0]
@@ -140,11 +137,8 @@ class Series:
         if self.error is not None and not growth(self.error):
             return self.like([], [scale])
         _, middle, small = self.split()
-
-        def inverse_factorial(n: int) -> Form:
-            return inverse_factorial(n - 1) * Fraction(1, n) if n else FORM_ONE
-
-        return self.like([(scale, exponential(middle, ANYWHERE))]) * small.into(inverse_factorial)
+        leading = self.like([(scale, exponential(middle, ANYWHERE))])
+        return leading * small.into(lambda n: constant(Fraction(1, math.factorial(n))))
 
     def log(self) -> Series:
         scale, value, small = self._relative()

@@ -20,6 +20,7 @@ Value = Any  # An exact `fmpq`, or an `arb`.
 Point = Mapping[str, Any]
 
 _MAX_EXACT_BITS = 100_000
+_CONSTANTS = {"pi": arb.pi, "e": arb.const_e, "inf": arb.pos_inf}
 
 
 class _HigherMethods:
@@ -85,11 +86,7 @@ def evaluate(node: Node, values: Point) -> Value:
         case Number(value):
             return fmpq(value.numerator, value.denominator)
         case Symbol(name):
-            return (
-                values[name]
-                if name in values
-                else {"pi": arb.pi, "e": arb.const_e, "inf": arb.pos_inf}[name]()
-            )
+            return values[name] if name in values else _CONSTANTS[name]()
         case Call("where", (test, yes, no)):
             side = sign(evaluate(test, values))
             if side is None:
@@ -170,10 +167,7 @@ def _of_integers(function: Callable[[int, int], int]) -> Callable[..., Value]:
     def apply(*values: Value) -> Value:
         if not all(map(is_writable, values)):
             return arb.nan()
-        whole = [
-            arb(value).unique_fmpz() if isinstance(value, arb) and value.is_exact() else value
-            for value in values
-        ]
+        whole = [one.unique_fmpz() if isinstance(one, arb) and one.is_exact() else one for one in values]
         if any(value is None or isinstance(value, arb) or fmpq(value).q != 1 for value in whole):
             return arb.nan()
         return fmpq(function(*(int(fmpq(value).p) for value in whole)))

@@ -11,21 +11,14 @@ from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Point
 from rkhs_studio.formula.enclosures.intervals import bounds, span_of
 from rkhs_studio.formula.enclosures.series import taylor
+from rkhs_studio.formula.functions import SMOOTH, finite_ends
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.structure import polynomial_degree
 from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, call, minus, variables
 
-#: The ends of an interval on which a function of its last argument is defined, and whether it is open.
-_DOMAINS: dict[str, tuple[float, float, bool]] = {
-    "sqrt": (0, math.inf, False),
-    "matern_profile": (0, math.inf, False),
-    "log": (0, math.inf, True),
-    "gamma": (0, math.inf, True),
-    "log1p": (-1, math.inf, True),
-    "asin": (-1, 1, False),
-    "acos": (-1, 1, False),
-    "atanh": (-1, 1, True),
-}
+#: The interval on which a function of its last argument is defined.
+_DOMAINS = {name: row.domain for name, row in SMOOTH.items() if row.ends}
+_DOMAINS["matern_profile"] = _DOMAINS["sqrt"]
 
 
 class Envelope(NamedTuple):
@@ -93,15 +86,15 @@ class Envelopes:
                 base, power = (bounds(arg, self.box) for arg in args)
                 is_real = base.low >= 0 or self._is_whole(args[1], whole)
                 return is_real and (power.low >= 0 or self._is_nonzero(args[0]))
-        if name not in _DOMAINS:
+        if not (domain := _DOMAINS.get(name)):
             return True
-        (start, stop, is_open), span = _DOMAINS[name], bounds(args[-1], self.box)
-        if not start <= span.low <= span.high <= stop:
-            return False
-        touched = [end for end in (start, stop) if is_open and end in span and math.isfinite(end)]
-        return all(
-            self._is_nonzero(minus(args[-1], Number(Fraction(end))) if end else args[-1]) for end in touched
-        )
+        span = bounds(inner := args[-1], self.box)
+        allowed = (*SMOOTH[name].parameters, domain) if name in SMOOTH else (domain,)
+        for wanted, arg in zip(allowed, args[-len(allowed) :], strict=True):
+            if not wanted.low <= (taken := bounds(arg, self.box)).low <= taken.high <= wanted.high:
+                return False
+        touched = [end for end, _, is_held in finite_ends(domain) if not is_held and end in span]
+        return all(self._is_nonzero(minus(inner, Number(end)) if end else inner) for end in touched)
 
     def _is_nonzero(self, node: Node) -> bool:
         span = bounds(node, self.box)

@@ -56,10 +56,8 @@ class Germ:
         """A constant and irreducible polynomials, each with its power."""
         (above, top), (below, bottom) = self.top.factor(), self.bottom.factor()
         powers = [*top, *((factor, -int(count)) for factor, count in bottom)]
-        return [
-            (constant(above / below), 1),
-            *((Germ(part, _RING.constant(1)), int(n)) for part, n in powers),
-        ]
+        polynomials = [(Germ(part, _RING.constant(1)), int(n)) for part, n in powers]
+        return [(constant(above / below), 1), *polynomials]
 
     def __add__(self, other: Germ) -> Germ:
         top = _product(self.top, other.bottom) + _product(other.top, self.bottom)
@@ -210,10 +208,8 @@ class Germs:
                 value, has_limit = self._value(factor)
                 scale = atom and (atom.upper if exponent > 0 else atom.lower)
                 if balls.sign(value):
-                    is_known = has_limit and size.unit is not None
-                    size.unit = (
-                        size.unit * balls.power(abs(value), balls.to_value(exponent)) if is_known else None
-                    )
+                    part = balls.power(abs(value), balls.to_value(exponent))
+                    size.unit = size.unit * part if has_limit and size.unit is not None else None
                 elif atom and atom.origin and scale:
                     size.unit = size.unit if atom.upper == atom.lower else None
                     self._gather(atom.origin, exponent * scale, size)
@@ -275,16 +271,14 @@ class Germs:
         return terms
 
     def _sign_of_term(self, monomial: Monomial, coefficient: Value) -> int:
-        return (balls.sign(coefficient) or 0) * math.prod(
-            self.atoms[index].sign for index, power in monomial if power % 2
-        )
+        odd = (self.atoms[index].sign for index, power in monomial if power % 2)
+        return (balls.sign(coefficient) or 0) * math.prod(odd)
 
     def _leading(self, polynomial: fmpq_mpoly) -> tuple[Weights, int]:
         """Weights with |polynomial| ≥ c·Σ|aᵢ|^(1/wᵢ) nearby, or none; and its sign there, or 0."""
         terms = self._in_vanishing_atoms(polynomial)
-        pure = dict(
-            sorted((key[0] for key in terms if len(key) == 1 and balls.sign(terms[key])), reverse=True)
-        )
+        singles = (key[0] for key in terms if len(key) == 1 and balls.sign(terms[key]))
+        pure = dict(sorted(singles, reverse=True))
         weights = {index: Fraction(1, power) for index, power in pure.items()}
 
         signs = {self._sign_of_term((entry,), terms[(entry,)]) for entry in pure.items()}

@@ -16,6 +16,7 @@ from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.functions import MONOTONE, SMOOTH
 from rkhs_studio.formula.span import EVERYTHING, End, Span
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import (
     COMPARISONS,
     INFINITY,
@@ -28,7 +29,6 @@ from rkhs_studio.formula.tree import (
     children,
     minus,
     variables,
-    walk,
 )
 
 _HUGE = Fraction(2) ** 2000
@@ -84,8 +84,7 @@ def _of_call(name: str, args: tuple[Node, ...], box: Mapping[str, Span]) -> Span
             taken = bounds(test, box).branches(yes, no)
             return _hull([end for branch in taken for end in bounds(branch, box)])
         case _, (left, right) if name in COMPARISONS:
-            low, high = bounds(minus(left, right), box)
-            signs = ([-1] if low < 0 else []) + ([0] if low <= 0 <= high else []) + ([1] if high > 0 else [])
+            signs = Span(*bounds(minus(left, right), box)).signs
             return _hull([Fraction(getattr(operator, name)(side, 0)) for side in signs])
         case "mul", _:
             return _power_times_log(args, box) or _of_product(args, box)
@@ -287,14 +286,11 @@ def _zero_over_zero(top: Node, bottom: Node, box: Mapping[str, Span]) -> Span | 
     if others or (span := box[name]).magnitude == math.inf:
         return None
     center = Fraction((span.low + span.high) / 2).limit_denominator(1000)
-    if not span.low <= center <= span.high or any(
-        balls.exact(part, {name: center}) != 0 for part in (top, bottom)
-    ):
+    values = (balls.exact(part, {name: center}) for part in (top, bottom))
+    if not span.low <= center <= span.high or any(value != 0 for value in values):
         return None
-    expansions = [taylor(part, name, at, 6) for at in (center, span.ball()) for part in (top, bottom)]
-    for k, (above, below, wide_above, wide_below) in enumerate(
-        zip(*(part or [] for part in expansions), strict=False)
-    ):
+    expansions = [taylor(part, name, at, 6) or [] for at in (center, span.ball()) for part in (top, bottom)]
+    for k, (above, below, wide_above, wide_below) in enumerate(zip(*expansions, strict=False)):
         if k and not (above == 0 and below == 0):
             return None if wide_below.contains(0) else span_of(wide_above / wide_below)
     return None
@@ -302,13 +298,9 @@ def _zero_over_zero(top: Node, bottom: Node, box: Mapping[str, Span]) -> Span | 
 
 def _accumulated(node: Bound, box: Mapping[str, Span]) -> Span:
     first, last = bounds(node.first, box), bounds(node.last, box)
-    is_nested = any(isinstance(part, Bound) for part in walk(node.term))
-    if (
-        node.kind == "sum"
-        and first.low == first.high
-        and last.low == last.high
-        and last.low - first.low < (_MAX_NESTED_TERMS if is_nested else _MAX_TERMS)
-    ):
+    most = _MAX_NESTED_TERMS if has_bound(node.term) else _MAX_TERMS
+    has_fixed_ends = first.low == first.high and last.low == last.high
+    if node.kind == "sum" and has_fixed_ends and last.low - first.low < most:
         indices = map(Fraction, range(math.ceil(first.low), math.floor(last.low) + 1))
         terms = [bounds(node.term, {**box, node.variable: Span(m, m)}) for m in indices]
         return _call("add", [Span(_ZERO, _ZERO), *terms])

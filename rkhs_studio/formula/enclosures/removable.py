@@ -36,6 +36,7 @@ from rkhs_studio.formula.tree import (
     call,
     children,
     is_evidently_nonnegative,
+    number,
     substitute,
     variables,
     walk,
@@ -200,10 +201,6 @@ class _Writer:
                 return -self.of(inner)
             case Bound():
                 return self._accumulated(node)
-        return self._operation(node)
-
-    def _operation(self, node: Node) -> Germ:
-        match node:
             case Call("mul" | "div" as name, args):
                 return reduce(operator.mul if name == "mul" else operator.truediv, map(self.of, args))
             case Call("pow", (base, exponent)):
@@ -282,9 +279,8 @@ class _Writer:
             return self.germs.new(atom)
         root = self._atom(("root", u, upper), atom)
         if upper.numerator == 1 and upper.denominator <= 12:
-            self.germs.relations.append(
-                (root * root - u * u if upper == 1 else root**upper.denominator - u).top
-            )
+            relation = root * root - u * u if upper == 1 else root**upper.denominator - u
+            self.germs.relations.append(relation.top)
         return root
 
     def _moving_power(self, base: Node, exponent: Node) -> Germ:
@@ -476,19 +472,16 @@ class _Writer:
         if node.kind == "sum" and first is not None and last is not None and last - first < _MAX_TERMS:
             if first.denominator != 1:
                 raise NoLimit
-            indices = range(int(first), math.floor(last) + 1)
-            return self.of(
-                call("add", *(substitute(node.term, {node.variable: Number(Fraction(m))}) for m in indices))
-            )
+            indices = map(number, range(int(first), math.floor(last) + 1))
+            return self.of(call("add", *(substitute(node.term, {node.variable: m}) for m in indices)))
         if node.kind == "integral" and variables(node) and variables(node.term) <= {node.variable}:
             with suppress(NoLimit):
                 ends = [self._tamed(self.of(end)) for end in (node.first, node.last)]
                 values = list(map(self._limit_of, ends))
                 start = Number(balls.to_fraction(arb(values[0]).mid()))
                 primitive = Bound("integral", node.term, node.variable, start, _T)
-                return -self._smooth(primitive, ends[0], values[0]) + self._smooth(
-                    primitive, ends[1], values[1]
-                )
+                low, high = (self._smooth(primitive, *pair) for pair in zip(ends, values, strict=True))
+                return -low + high
         return self._continuous_total(node)
 
     def _continuous_total(self, node: Bound) -> Germ:
@@ -513,10 +506,8 @@ def _rational_coefficients(function: Call, center: Value, count: int) -> list[fm
         return coefficients
     if function.name not in _WHOLE_DERIVATIVES:
         return [fmpq(0)] if function.name == "erf" else []
-    derivatives = [
-        (part * math.factorial(k)).unique_fmpz()
-        for k, part in enumerate(taylor(function, _T.name, center, count) or [])
-    ]
+    series = taylor(function, _T.name, center, count) or []
+    derivatives = [(part * math.factorial(k)).unique_fmpz() for k, part in enumerate(series)]
     if any(part is None for part in derivatives):
         return []
     return [fmpq(part, math.factorial(k)) for k, part in enumerate(derivatives)]

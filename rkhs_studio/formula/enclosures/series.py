@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -78,19 +79,15 @@ def limit_in_one_variable(node: Node, variable: str, place: fmpq, side: int) -> 
     return limits[0] if side or limits[0] == limits[1] else None
 
 
+@dataclass
 class _Expansion:
     """Expands in t along `point + t·direction`. With `one_sided`, t is positive."""
 
-    def __init__(
-        self,
-        point: Point,
-        direction: Mapping[str, int],
-        length: int,
-        keep_zeros: bool = False,
-        one_sided: bool = False,
-    ) -> None:
-        self.point, self.direction, self.length = dict(point), direction, length
-        self.keep_zeros, self.one_sided = keep_zeros, one_sided
+    point: Point
+    direction: Mapping[str, int]
+    length: int
+    keep_zeros: bool = False
+    one_sided: bool = False
 
     def attempt(self, node: Node) -> arb_series | None:
         try:
@@ -161,10 +158,7 @@ class _Expansion:
             raise _NotSmooth
         total = self._constant(0)
         for index in range(int(first), last.__floor__() + 1):
-            point = self.point | {node.variable: fmpq(index)}
-            total += _Expansion(point, self.direction, self.length, self.keep_zeros, self.one_sided).of(
-                node.term
-            )
+            total += replace(self, point={**self.point, node.variable: fmpq(index)}).of(node.term)
         return total
 
     def _power(self, base: arb_series, exponent: Any) -> arb_series:

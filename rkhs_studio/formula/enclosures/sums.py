@@ -66,9 +66,7 @@ def _cost(node: Bound, start: int, stop: int, point: Point) -> int:
         if isinstance(inner, Bound):
             box = defaultdict(lambda: EVERYTHING, {name: span_of(value) for name, value in point.items()})
             box[node.variable] = Span(Fraction(start), Fraction(stop))
-            length = bounds(
-                minus(inner.last, inner.first), {name: box[name] for name in variables(inner)}
-            ).high
+            _, length = bounds(minus(inner.last, inner.first), {name: box[name] for name in variables(inner)})
             cost += max(int(length), 0) if inner.kind == "sum" and length < _MAX_END else _ENDLESS_COST
     return cost
 
@@ -83,22 +81,15 @@ def _integral(node: Bound, first: Value, last: Value | None, point: Point) -> ar
     box = {name: span_of(value) for name, value in point.items()}
     for way, edge in ((-1, start), (1, end)):  # The slivers between the true ends and rational ones.
         if edge.low != edge.high:
-            total += (
-                way
-                * bounds(node.term, box | {node.variable: edge}).ball()
-                * Span(0, edge.high - edge.low).ball()
-            )
-
-    def inside(span: Span) -> Value:
-        return balls.to_value(span.low + (span.high - span.low) * Fraction(4142, 10007))
+            height = bounds(node.term, box | {node.variable: edge}).ball()
+            total += way * height * Span(0, edge.high - edge.low).ball()
 
     def piece(low: Fraction, high: Fraction) -> tuple[float, int, Fraction, Fraction, arb]:
         span, half = Span(low, high), balls.to_ball((high - low) / 2)
         value = bounds(node.term, box | {node.variable: span}).ball() * 2 * half
         middle = taylor(node.term, node.variable, (low + high) / 2, _ORDER, point)
-        if not middle and not balls.is_finite(
-            balls.evaluate(node.term, {**point, node.variable: inside(span)})
-        ):
+        inside = {**point, node.variable: balls.to_value(low + (high - low) * Fraction(4142, 10007))}
+        if not middle and not balls.is_finite(balls.evaluate(node.term, inside)):
             value = arb.nan()  # Bounds hold where the term is defined, and do not say that it is.
         if middle and (wide := taylor(node.term, node.variable, span.ball(), _ORDER + 1, point)):
             terms = [*middle, wide[-1]]
