@@ -101,9 +101,8 @@ class Measure:
             fault = "has no finite value" if np.isnan(values).any() else "is too large to integrate in floats"
             raise InputError(f"The formula {fault} at x = {place:.6g}.")
         if values.min() < -SUM_ROUNDING * abs(values).max():
-            raise InputError(
-                f"A density cannot be negative, as it is at x = {nodes.flat[values.argmin()]:.6g}."
-            )
+            place = nodes.flat[values.argmin()]
+            raise InputError(f"A density cannot be negative, as it is at x = {place:.6g}.")
         return np.maximum(values, 0) * widths[:, None] * weights
 
 
@@ -146,9 +145,8 @@ def integral(integrand: Node, axis: Axis) -> tuple[float, float]:
 
 
 def cut_to(axis: Axis, low: float, high: float) -> Axis:
-    return Axis(
-        axis.start if low == axis.low else number(low), axis.stop if high == axis.high else number(high)
-    )
+    start = axis.start if low == axis.low else number(low)
+    return Axis(start, axis.stop if high == axis.high else number(high))
 
 
 def inside(places: Vector, low: float, high: float) -> Vector:
@@ -228,9 +226,8 @@ def _power_law_mass(measure: Measure, anchor: float, edge: float, guess: float) 
             raise Divergent(f"The integral diverges at x = {anchor:.6g}.")
         mass = float(abs(distances[0]) * values[0]) / near
         doubt = 4 * mass * abs(near - nearer) / near**2
-        if (
-            anchor == 0 and abs(near - nearer) > AGREEMENT
-        ):  # Next to 0, balls can follow a logarithm all the way.
+        # Next to 0, balls can follow a logarithm all the way.
+        if anchor == 0 and abs(near - nearer) > AGREEMENT:
             by_scales = over_scales(lambda x: arb(balls.evaluate(measure.density, {"x1": x})), stop, -1)
             return by_scales if by_scales[1] < doubt else (mass, doubt)
     return mass, doubt
@@ -242,9 +239,8 @@ def _bisect(measure: Measure) -> None:
         edges = measure.edges
         coarse, fine = (measure.weights(edges, order).sum(axis=1) for order in (COARSE, FINE))
         misfits = abs(coarse - fine)
-        is_split = (misfits > STEP_ROUNDING * fine.sum() + 2 * SUM_ROUNDING * fine) & ~np.isin(
-            edges[:-1], tips
-        )
+        is_split = misfits > STEP_ROUNDING * fine.sum() + 2 * SUM_ROUNDING * fine
+        is_split &= ~np.isin(edges[:-1], tips)
         if not is_split.any() or len(edges) > _MAX_PANELS:
             break
         measure.edges = np.unique(np.r_[edges, panel_nodes(edges, 1)[is_split, 0]])

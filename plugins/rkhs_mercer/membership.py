@@ -131,11 +131,9 @@ class Membership:
         if second and second.claims_proof:
             statement, estimate = second._statement("g")
             text += f"; {statement}"
-            steps, checks, estimates = (
-                [*steps, *second.steps],
-                [*checks, *second.checks],
-                [*estimates, estimate],
-            )
+            steps += second.steps
+            checks += second.checks
+            estimates.append(estimate)
         elif second:
             estimates.append(second._statement("g")[0])
         tone = _PROVED[self.code][1]
@@ -144,10 +142,9 @@ class Membership:
     def _aside(self) -> str:
         """The statement on g, with its own basis."""
         text, estimate = self._statement("g")
-        basis = self.verdict().basis_in_words.lower()
-        return (
-            text + (f" ({basis})" if basis else "") + (f", with the estimate {estimate}" if estimate else "")
-        )
+        if basis := self.verdict().basis_in_words.lower():
+            text += f" ({basis})"
+        return f"{text}, with the estimate {estimate}" if estimate else text
 
     def _statement(self, name: str) -> tuple[str, str]:
         """The start of the sentence, and any figure that may not stand in it."""

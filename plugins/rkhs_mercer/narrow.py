@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rkhs_mercer.quadrature import interpolated, panel_nodes
-from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_mercer.quadrature import interpolated, panel_nodes, panels_of
+from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.formula import Node, coordinates, raw_values
-from rkhs_studio.numerics import Cells, steep_parts
+from rkhs_studio.numerics import Cells, lattice, steep_parts
 
 #: Nodes are blind to what they miss by so many times more than two orders differ.
 _BLINDNESS = 10
@@ -22,12 +22,12 @@ def seeing_edges(formula: Node, edges: Vector, orders: tuple[int, int]) -> Vecto
     for cells in steep_parts(formula, ((float(edges[0]), float(edges[-1])),)):
         places, widths = cells.centers[:, 0], cells.widths[:, 0]
         missed, noticed = _misfits(cells, (edges,), orders)
-        panels = _panels_of(places, edges)
+        panels = panels_of(places, edges)
         is_hidden = missed > _BLINDNESS * np.bincount(panels, noticed)[panels]
         places, widths = places[is_hidden], widths[is_hidden]
-        while (
-            is_wide := np.diff(edges)[panels := _panels_of(places, edges)] > _CELLS_IN_PANEL * widths
-        ).any():
+        while True:
+            panels = panels_of(places, edges)
+            is_wide = np.diff(edges)[panels] > _CELLS_IN_PANEL * widths
             finer = np.union1d(edges, panel_nodes(edges, 1)[panels[is_wide], 0])
             if len(finer) == len(edges):
                 break
@@ -55,10 +55,6 @@ def steep_places(formula: Node, box: tuple[tuple[float, float], ...]) -> Matrix:
     return np.reshape(places, (-1, len(box)))
 
 
-def _panels_of(places: Vector, edges: Vector) -> Array:
-    return np.clip(np.searchsorted(edges, places) - 1, 0, len(edges) - 2)
-
-
 def _misfits(cells: Cells, edges: Edges, orders: tuple[int, int]) -> tuple[Vector, Vector]:
     """For each cell, the mass that the finer interpolant misses, and that by which the two differ."""
     coarse, fine = (_interpolant(cells, edges, order) for order in orders)
@@ -69,11 +65,9 @@ def _misfits(cells: Cells, edges: Edges, orders: tuple[int, int]) -> tuple[Vecto
 
 def _interpolant(cells: Cells, edges: Edges, order: int) -> Vector:
     nodes = [panel_nodes(part, order).ravel() for part in edges]
-    grid = np.stack(np.meshgrid(*nodes, indexing="ij"), axis=-1)
-    values = np.nan_to_num(raw_values(cells.part, coordinates("x", grid)), posinf=0, neginf=0)
+    values = np.nan_to_num(raw_values(cells.part, coordinates("x", lattice(nodes))), posinf=0, neginf=0)
     lines = interpolated(edges[0], values.reshape(len(nodes[0]), -1), cells.centers[:, 0])
     if len(edges) == 1:
         return lines[:, 0]
-    return np.asarray(
-        (lines * interpolated(edges[1], np.eye(len(nodes[1])), cells.centers[:, 1])).sum(axis=1)
-    )
+    across = interpolated(edges[1], np.eye(len(nodes[1])), cells.centers[:, 1])
+    return np.asarray((lines * across).sum(axis=1))

@@ -56,11 +56,15 @@ def panel_nodes(edges: Vector, order: int) -> Matrix:
     return edges[:-1, None] + np.diff(edges)[:, None] * gauss(order)[0]
 
 
+def panels_of(places: Vector, edges: Vector) -> Array:
+    return np.clip(np.searchsorted(edges, places) - 1, 0, len(edges) - 2)
+
+
 def interpolated(edges: Vector, values: Matrix, places: Vector) -> Matrix:
     """At each place, the piecewise polynomials that take the columns of `values` at the panels' nodes."""
     order = len(values) // (len(edges) - 1)
     coefficients = to_legendre(order) @ values.reshape(len(edges) - 1, order, values.shape[1])
-    panels = np.clip(np.searchsorted(edges, places) - 1, 0, len(edges) - 2)
+    panels = panels_of(places, edges)
     basis = legendre(np.clip((places - edges[panels]) / np.diff(edges)[panels], 0, 1), order)
     interpolant = np.empty((len(places), values.shape[1]))
     for panel in np.unique(panels):

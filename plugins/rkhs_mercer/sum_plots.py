@@ -20,6 +20,12 @@ class Sums:
     norm_squared: float | None
 
 
+def sum_columns(coefficients: Vector, terms: Vector) -> dict[str, Vector]:
+    squares = coefficients**2
+    columns = {"coefficient": coefficients, "l2_term": squares, "norm_term": terms}
+    return columns | {"l2_sum": np.cumsum(squares), "norm_sum": np.cumsum(terms)}
+
+
 def sum_plots(series: Sequence[Sums], truncation: int, index: str, table: str) -> Iterator[Plot]:
     """`index` is "j" or "m". The first of the series is the table's."""
     low = _SUBSCRIPTS[index]
@@ -28,10 +34,8 @@ def sum_plots(series: Sequence[Sums], truncation: int, index: str, table: str) -
     for place, partial_sum in enumerate(series):
         j = np.arange(1, len(partial_sum.terms) + 1)
         of = f" of {partial_sum.name}" if len(series) > 1 else ""
-        for name, values, is_norm in (
-            (f"a{low}²", partial_sum.squares, False),
-            (f"a{low}²/λ{low}", partial_sum.terms, True),
-        ):
+        for values, is_norm in ((partial_sum.squares, False), (partial_sum.terms, True)):
+            name = f"a{low}²/λ{low}" if is_norm else f"a{low}²"
             color = place if len(series) > 1 else int(is_norm)
             is_shown = (values > 0) & np.isfinite(values)
             rows = None if place else (j - 1)[is_shown]
@@ -41,15 +45,8 @@ def sum_plots(series: Sequence[Sums], truncation: int, index: str, table: str) -
             )
             partial = np.cumsum(values)
             style: Style = "solid" if is_norm else "dashed"
-            sums.append(
-                Curve(
-                    np.r_[0, j],
-                    np.r_[0, np.where(np.isfinite(partial), partial, np.nan)],
-                    style,
-                    label=f"Σ {name}{of}",
-                    color=color,
-                )
-            )
+            heights = np.r_[0, np.where(np.isfinite(partial), partial, np.nan)]
+            sums.append(Curve(np.r_[0, j], heights, style, label=f"Σ {name}{of}", color=color))
         if not place and partial_sum.norm_squared and math.isfinite(partial_sum.norm_squared):
             sums.append(Rule(y=partial_sum.norm_squared, style="dotted", label=f"‖{partial_sum.name}‖²"))
     most = max(len(series[0].terms), 1)

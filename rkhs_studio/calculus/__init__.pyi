@@ -97,6 +97,7 @@ from .budget import (
     Intractable as Intractable,
     OutOfBudget as OutOfBudget,
     Undefined as Undefined,
+    attempt as attempt,
     metered as metered,
     spend as spend,
     step_limit as step_limit,

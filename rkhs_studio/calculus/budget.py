@@ -68,6 +68,15 @@ def step_limit(steps: float) -> Iterator[None]:
         _account.reset(token)
 
 
+def attempt(steps: float, work: Callable[[], T]) -> T | None:
+    """What the work gives within so many steps, or None where the calculus gives up."""
+    try:
+        with step_limit(steps):
+            return work()
+    except (Intractable, OutOfBudget):
+        return None
+
+
 def spend(steps: float = 1) -> None:
     """Counts work that is about to be done. Outside any budget, it is free."""
     if (account := _account.get()) is None:

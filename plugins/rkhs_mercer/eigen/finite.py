@@ -1,6 +1,7 @@
 """The eigenproblem on a finite set: that of its Gram matrix, weighted by the density."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from rkhs_mercer.eigen.modes import Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import BallGram, precise_modes
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import FiniteSet, Node, balls, coordinates, finite_values, is_affordable
+from rkhs_studio.formula import FiniteSet, Node, coordinates, finite_values, is_affordable, point_balls
 from rkhs_studio.kernels import Gram
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
@@ -37,22 +38,13 @@ def finite_spectra(
         raise InputError("Two of these points are too close for floats to tell apart.", "domain")
 
     def spectrum(modes: Modes) -> Spectrum:
-        return Spectrum(
-            modes.eigenvalues,
-            modes.rounding,
-            lambda at: modes.values[[rows[tuple(point)] for point in at.tolist()]],
-            lambda _: [(points, weights)] * 2,
-            float(gram.diagonal() @ weights),
-            f"the Gram matrix of {counted(len(points), 'point')}",
-            tuple(domain.window()),
-            modes.is_complete or len(modes.eigenvalues) == np.count_nonzero(weights),
-            modes.bits,
-            modes.coordinates,
-            bool(weights.all()),
-        )
+        def functions(at: Matrix) -> Matrix:
+            return modes.values[[rows[tuple(point)] for point in at.tolist()]]
 
-    def gram_at(_: int) -> BallGram:
-        return BallGram(kernel, np.array([[balls.ball(part) for part in point] for point in domain.exact]))
+        trace, window = float(gram.diagonal() @ weights), tuple(domain.window())
+        method, rules = f"the Gram matrix of {counted(len(points), 'point')}", [(points, weights)] * 2
+        solved = modes.spectrum(modes.rounding, functions, lambda _: rules, trace, method, window)
+        return replace(solved, is_complete=solved.is_complete or len(solved) == np.count_nonzero(weights))
 
     count = min(count, int(np.count_nonzero(weights)))
     is_whole = (points % 1 == 0).all(axis=0)
@@ -61,4 +53,6 @@ def finite_spectra(
     modes = float_modes(gram, weights, count, float(np.spacing(offset.max())))
     yield spectrum(modes)
     if modes.is_limited_by_rounding(np.zeros(len(modes.rounding)), count) and is_affordable(kernel):
-        yield spectrum(precise_modes(gram_at, weights, count, progress))
+        yield spectrum(
+            precise_modes(lambda _: BallGram(kernel, point_balls(domain.exact)), weights, count, progress)
+        )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -76,9 +76,8 @@ def interval_spectra(
         return  # The rules in high precision follow only the diagonal, so they would do no better.
     for _ in range(3):
         if problem.is_cut and len(eigenvalues):
-            problem = _cut(
-                kernel, density, axis, count, min(_share_for(problem, eigenvalues), BELOW_ROUNDING / 10)
-            )
+            share = min(_share_for(problem, eigenvalues), BELOW_ROUNDING / 10)
+            problem = _cut(kernel, density, axis, count, share)
         start = merged(problem.edges, edges) if creases.on_diagonal or creases.curves else problem.edges
         for spectrum in _precise_answers(problem, start, progress):
             yield spectrum
@@ -116,21 +115,17 @@ def _cut(kernel: Node, density: Node, axis: Axis, count: int, share: float) -> _
         with blame("kernel"):
             trace = measure_on(diagonal, part)
     except Divergent as error:
-        advice = (
-            "" if math.isfinite(axis.high - axis.low) else " Use a density that decays, such as exp(-x^2)."
-        )
-        message = f"The density, and k(x,x) times it, must have finite integrals. {error}{advice}"
+        message = f"The density, and k(x,x) times it, must have finite integrals. {error}"
+        if not math.isfinite(axis.high - axis.low):
+            message += " Use a density that decays, such as exp(-x^2)."
         raise InputError(message, error.parameter) from None
     if not measure.mass > 0:
         raise InputError("The density is 0 on the whole domain.", "density")
     is_cut = (low, high) != (axis.low, axis.high)
     problem = _Problem(kernel, measure, part, count, trace.mass, trace.doubt, ends[1][2], is_cut)
     if len(problem.edges) > _MAX_PANELS:
-        message = (
-            f"The kinks and narrow features of the density and the kernel need more than {_MAX_PANELS} "
-            "panels on this domain."
-        )
-        raise InputError(message, "density")
+        subject = "The kinks and narrow features of the density and the kernel"
+        raise InputError(f"{subject} need more than {_MAX_PANELS} panels on this domain.", "density")
     return problem
 
 
@@ -231,7 +226,8 @@ def _precise_answers(problem: _Problem, edges: Vector, progress: Progress) -> It
 
 def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> Spectrum:
     measure = problem.measure
-    nodes = panel_nodes(edges, len(modes.weights) // (len(edges) - 1)).ravel()
+    order = len(modes.weights) // (len(edges) - 1)
+    nodes = panel_nodes(edges, order).ravel()
     errors = modes.errors(gaps) + measure.doubt / measure.mass * modes.eigenvalues
     window = problem.axis.low, problem.axis.high
     if problem.is_cut:
@@ -248,31 +244,20 @@ def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> S
     def rules(function: Node) -> list[tuple[Matrix, Vector]]:
         squared = call("mul", call("pow", function, TWO), measure.density)
         both = np.union1d(edges, measure_on(squared, problem.axis).edges)
-        order = len(nodes) // (len(edges) - 1)
         orders = order, order + 8
         return [(panel_nodes(both, n).reshape(-1, 1), measure.weights(both, n).ravel()) for n in orders]
 
+    def functions(points: Matrix) -> Matrix:
+        return interpolated(edges, modes.values, points[:, 0])
+
     kind = "Gauss–Nyström" if modes.bits > 53 and not problem.creases.on_diagonal else "Legendre–Galerkin"
-    spectrum = Spectrum(
-        modes.eigenvalues,
-        errors + problem.left_out,
-        lambda points: interpolated(edges, modes.values, points[:, 0]),
-        rules,
-        problem.trace,
-        f"{kind} on {len(nodes):,} nodes",
-        (window,),
-        modes.is_complete,
-        modes.bits,
-        modes.coordinates,
-        _has_full_support(measure),
-    )
+    method = f"{kind} on {len(nodes):,} nodes"
+    spectrum = modes.spectrum(errors + problem.left_out, functions, rules, problem.trace, method, (window,))
+    spectrum = replace(spectrum, has_full_support=_has_full_support(measure))
     with blame("kernel"):
-        on_nodes = (
-            abs(finite_values(diagonal_of(problem.kernel, problem.axis), {"x1": nodes})) @ modes.weights
-        )
-    return spectrum.held_against_trace(
-        float(on_nodes), problem.trace_doubt + measure.doubt * problem.trace / measure.mass
-    )
+        diagonal = finite_values(diagonal_of(problem.kernel, problem.axis), {"x1": nodes})
+    doubt = problem.trace_doubt + measure.doubt * problem.trace / measure.mass
+    return spectrum.held_against_trace(float(abs(diagonal) @ modes.weights), doubt)
 
 
 def _has_full_support(measure: Measure) -> bool:

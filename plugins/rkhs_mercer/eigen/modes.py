@@ -21,6 +21,9 @@ _NOISE = 100
 
 #: For a function, aⱼ/√λⱼ and its error.
 Coordinates = Callable[[Node], tuple[Vector, Vector]]
+Functions = Callable[[Matrix], Matrix]
+Rules = Callable[[Node], list[tuple[Matrix, Vector]]]
+Window = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,12 @@ class Modes:
         is_converged = relative * self.eigenvalues <= GOAL * self.eigenvalues + 5 * self.rounding
         return np.asarray(np.where(is_converged, 1, 4) * relative * self.eigenvalues + self.rounding)
 
+    def spectrum(
+        self, errors: Vector, functions: Functions, rules: Rules, trace: float, method: str, window: Window
+    ) -> "Spectrum":
+        own = self.is_complete, self.bits, self.coordinates, bool(self.weights.all())
+        return Spectrum(self.eigenvalues, errors, functions, rules, trace, method, window, *own)
+
     def is_limited_by_rounding(self, gaps: Vector, count: int, accepted: float = ACCEPTED) -> bool:
         floor = np.maximum(accepted * self.eigenvalues, gaps / 4)
         is_noise = self.eigenvalues <= _NOISE * self.rounding
@@ -66,13 +75,13 @@ class Spectrum:
     eigenvalues: Vector
     errors: Vector
     #: The eigenfunctions at points that are given one to a row.
-    functions: Callable[[Matrix], Matrix]
+    functions: Functions
     #: For a function f, a coarse and a fine rule (points and weights) that integrate f·φⱼ.
-    rules: Callable[[Node], list[tuple[Matrix, Vector]]]
+    rules: Rules
     trace: float
     method: str
     #: The range of each coordinate that a plot should show.
-    window: tuple[tuple[float, float], ...]
+    window: Window
     #: Whether every further eigenvalue is 0.
     is_complete: bool = False
     bits: int = 53

@@ -8,6 +8,7 @@ a small relative error. So the weights need no more than floats either.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from flint import arb, arb_mat, ctx
@@ -101,13 +102,9 @@ def precise_modes(
     values = np.where(is_light, columns @ right / singular, left / np.where(is_light, 1, roots))
     rounding = (40 + 4 * len(factor.pivots)) * EPSILON * singular**2 + factor.remainder
     is_complete = factor.is_exhausted and kept == len(factor.pivots)
-
-    def coordinates_of(function: Node) -> tuple[Vector, Vector]:
-        return _coordinates(function, gram, factor, right, bits)
-
-    can_interpolate = not gram.blocks
+    interpolate = partial(_coordinates, gram=gram, factor=factor, rotation=right, bits=bits)
     return Modes(
-        singular**2, rounding, values, weights, is_complete, bits, coordinates_of if can_interpolate else None
+        singular**2, rounding, values, weights, is_complete, bits, None if gram.blocks else interpolate
     )
 
 

@@ -1,8 +1,6 @@
 """On a rectangle, a product of two kernels under a product of two densities has the products of their
 eigenpairs."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from rkhs_mercer.eigen.modes import Spectrum
@@ -28,14 +26,6 @@ from rkhs_studio.numerics import lattice
 from rkhs_studio.tolerances import SIX_DIGITS, ZERO_BALL
 
 
-@dataclass(frozen=True)
-class Factors:
-    """Two formulas in one dimension, one for each axis, whose product is a formula on the rectangle."""
-
-    first: Node
-    second: Node
-
-
 def along(node: Node, axis: int, through: Vector) -> Node:
     """The formula on the line through a point that is parallel to an axis, as one in x1 and y1."""
     other = 1 - axis
@@ -43,10 +33,10 @@ def along(node: Node, axis: int, through: Vector) -> Node:
     return substitute(node, moved | {f"{name}{other + 1}": number(float(through[other])) for name in "xy"})
 
 
-def factors_of(node: Node, domain: Box) -> Factors | None:
-    """The factors of a kernel or a density, if they reproduce it to a hundred digits at random points."""
+def factors_of(node: Node, domain: Box) -> tuple[Node, Node] | None:
+    """A factor in one dimension for each axis, if they reproduce it to a hundred digits at random points."""
     if not variables(node):
-        return Factors(node, number(1))
+        return node, number(1)
     x, y = domain.sample(400, seed=1), domain.sample(400, seed=2)
     sizes = np.nan_to_num(raw_values(node, pair_coordinates(x, x)), posinf=0)
     if not (sizes.max() > 0 and is_affordable(node)):
@@ -54,7 +44,7 @@ def factors_of(node: Node, domain: Box) -> Factors | None:
     center = x[sizes.argmax()]
     first, second = along(node, 0, center), along(node, 1, center)
     at_center = substitute(first, {f"{name}1": number(float(center[0])) for name in "xy"})
-    factors = Factors(first, call("div", second, at_center))
+    factors = first, call("div", second, at_center)
     # Pairs at every distance, so that a narrow kernel is seen where it is not 0.
     y = x + (y - x) * np.geomspace(SIX_DIGITS, 1, len(x))[:, None]
     steep = steep_places(node, tuple(domain.window()))
@@ -64,7 +54,7 @@ def factors_of(node: Node, domain: Box) -> Factors | None:
         whole = ball_values(node, pair_coordinates(x_balls, y_balls))
         parts = [
             ball_values(part, {"x1": x_balls[:, axis], "y1": y_balls[:, axis]})
-            for axis, part in enumerate((factors.first, factors.second))
+            for axis, part in enumerate(factors)
         ]
         misfits = whole - parts[0] * parts[1]
         return factors if all(abs(misfit) < ZERO_BALL * sizes.max() for misfit in misfits) else None
@@ -89,9 +79,7 @@ def product_spectrum(first: Spectrum, second: Spectrum, count: int) -> Spectrum:
 
     def rules(function: Node) -> list[tuple[Matrix, Vector]]:
         through = np.array([low + 0.6180339887 * (high - low) for low, high in first.window + second.window])
-        factor_rules = [
-            factor.rules(along(function, axis, through)) for axis, factor in enumerate((first, second))
-        ]
+        factor_rules = first.rules(along(function, 0, through)), second.rules(along(function, 1, through))
         return [tensor_rule(*pair) for pair in zip(*factor_rules, strict=True)]
 
     return Spectrum(

@@ -52,6 +52,7 @@ def rectangle_spectra(
     """Answers from ever more nodes, until two agree."""
     has_kink, edges, orders = _plan(kernel, density, domain)
     offset = max(min(abs(axis.low), abs(axis.high)) / (axis.high - axis.low) for axis in domain.axes)
+    noise = float(np.spacing(offset))
     earlier: Modes | None = None
     earlier_gaps: Vector = np.zeros(0)
     is_precise = False
@@ -63,18 +64,14 @@ def rectangle_spectra(
             if is_precise:
                 bits = earlier.bits if earlier else 0
                 modes = precise_modes(partial(_ball_gram, kernel, points), weights, count, progress, bits)
+            elif has_kink:
+                modes = float_modes(_galerkin_matrix(kernel, domain, order, progress), weights, count, noise)
             else:
-                gram = (
-                    _galerkin_matrix(kernel, domain, order, progress)
-                    if has_kink
-                    else Gram(kernel, points).dense()
-                )
-                modes = float_modes(gram, weights, count, float(np.spacing(offset)))
+                modes = float_modes(Gram(kernel, points).dense(), weights, count, noise)
         if earlier:
             gaps = modes.gaps(earlier)
-            yield _spectrum(
-                kernel, density, edges, order, modes, _widened(gaps, earlier_gaps, modes), has_kink
-            )
+            widened = _widened(gaps, earlier_gaps, modes)
+            yield _spectrum(kernel, density, edges, order, modes, widened, has_kink)
             earlier_gaps = gaps
             if (gaps <= GOAL * modes.eigenvalues + 5 * modes.rounding).all():
                 can_improve = not (is_precise or has_kink) and is_affordable(kernel)
@@ -140,12 +137,9 @@ def _edges(formulas: list[Node], domain: Box) -> Edges:
     edge_sets = []
     for index, axis in enumerate(domain.axes):
         lines = [s for node in formulas for s in switches(node) if variables(s) == {f"x{index + 1}"}]
-        places = [
-            breakpoints(call("abs", along(line, index, np.zeros(2))), axis.low, axis.high) for line in lines
-        ]
-        edge_sets.append(
-            np.r_[axis.low, inside(np.concatenate([[], *places]), axis.low, axis.high), axis.high]
-        )
+        low, high = axis.low, axis.high
+        places = [breakpoints(call("abs", along(line, index, np.zeros(2))), low, high) for line in lines]
+        edge_sets.append(np.r_[low, inside(np.concatenate([[], *places]), low, high), high])
     return edge_sets[0], edge_sets[1]
 
 
@@ -173,9 +167,8 @@ def _galerkin_matrix(kernel: Node, domain: Box, order: int, progress: Progress) 
         lengths = 1 - abs(offsets)[:, None]
         y = np.maximum(-offsets, 0)[:, None] + lengths * shares
         x = y + offsets[:, None]
-        products = (legendre(x, order) * (lengths * weights)[..., None])[..., None] * legendre(y, order)[
-            ..., None, :
-        ]
+        in_x = legendre(x, order) * (lengths * weights)[..., None]
+        products = in_x[..., None] * legendre(y, order)[..., None, :]
         low, high = domain.axes[axis].low, domain.axes[axis].high
         return low + (high - low) * x, low + (high - low) * y, products.reshape(len(x), len(shares), -1)
 
@@ -205,20 +198,10 @@ def _spectrum(
     def rules(function: Node) -> list[tuple[Matrix, Vector]]:
         return [_rule(density, _with_kinks(edges, function, density), n) for n in (order + 12, order + 29)]
 
-    trace, doubt = _trace(kernel, density, edges)
-    spectrum = Spectrum(
-        modes.eigenvalues,
-        modes.errors(gaps),
-        functions,
-        rules,
-        trace,
-        f"{'Legendre–Galerkin' if has_kink else 'Gauss–Nyström'} on {sizes[0]} × {sizes[1]} nodes",
-        tuple((float(part[0]), float(part[-1])) for part in edges),
-        modes.is_complete,
-        modes.bits,
-        modes.coordinates,
-        bool(modes.weights.all()),
-    )
+    trace, doubt = _trace(kernel, density, tuple(tuple(part.tolist()) for part in edges))
+    method = f"{'Legendre–Galerkin' if has_kink else 'Gauss–Nyström'} on {sizes[0]} × {sizes[1]} nodes"
+    window = tuple((float(part[0]), float(part[-1])) for part in edges)
+    spectrum = modes.spectrum(modes.errors(gaps), functions, rules, trace, method, window)
     return spectrum.held_against_trace(_trace_on(kernel, *_rule(density, edges, order)), doubt)
 
 
@@ -227,14 +210,10 @@ def _trace_on(kernel: Node, points: Matrix, weights: Vector) -> float:
 
 
 @cached(16)
-def _traces(kernel: Node, density: Node, edges: tuple[tuple[float, ...], ...]) -> list[float]:
-    panels = _with_kinks((np.array(edges[0]), np.array(edges[1])), density)
-    return [_trace_on(kernel, *_rule(density, panels, order)) for order in (64, 90)]
-
-
-def _trace(kernel: Node, density: Node, edges: Edges) -> tuple[float, float]:
+def _trace(kernel: Node, density: Node, edges: tuple[tuple[float, ...], ...]) -> tuple[float, float]:
     """The trace, to the digits on which two rules finer than the solver's agree, and its error."""
-    coarse, fine = _traces(kernel, density, tuple(tuple(part.tolist()) for part in edges))
+    panels = _with_kinks((np.array(edges[0]), np.array(edges[1])), density)
+    coarse, fine = (_trace_on(kernel, *_rule(density, panels, order)) for order in (64, 90))
     gap = abs(fine - coarse)
     trace = round(fine, -math.ceil(math.log10(gap))) if gap else fine
     return trace, gap + abs(trace - fine)

@@ -123,17 +123,16 @@ def solutions(operator: Operator, count: int, progress: Progress) -> Iterator[Sp
     elif domain.dimension == 1:
         yield from interval_spectra(kernel, density, domain.axes[0], count, progress)
     elif (kernels := factors_of(kernel, domain)) and (densities := factors_of(density, domain)):
-        first = interval_spectra(kernels.first, densities.first, domain.axes[0], count, progress)
-        second = interval_spectra(kernels.second, densities.second, domain.axes[1], count, progress)
+        first = interval_spectra(kernels[0], densities[0], domain.axes[0], count, progress)
+        second = interval_spectra(kernels[1], densities[1], domain.axes[1], count, progress)
         factors = [next(first).resolved(), next(second).resolved()]
         yield (spectrum := product_spectrum(factors[0], factors[1], count))
         for index, answers in enumerate((first, second)):
             while len(spectrum) < count or spectrum.relative_errors.max() > CONVERGED:
                 if (better := next(answers, None)) is None:
                     break
-                factors[index] = max(
-                    better.resolved(), factors[index], key=lambda f: (f.is_complete, f.digits())
-                )
+                rivals = better.resolved(), factors[index]
+                factors[index] = max(rivals, key=lambda f: (f.is_complete, f.digits()))
                 yield (spectrum := product_spectrum(factors[0], factors[1], count))
     else:
         yield from rectangle_spectra(kernel, density, domain, count, progress)

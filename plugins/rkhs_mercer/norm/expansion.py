@@ -52,9 +52,7 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     for points, weights in rules:
         values = finite_values(function, coordinates("x", points))
         parts = strips(len(points), 20_000)
-        sums.append(
-            np.sum([_moments(spectrum.functions(points[p]), values[p], weights[p]) for p in parts], 0)
-        )
+        sums.append(np.sum([_moments(spectrum, points[p], values[p], weights[p]) for p in parts], 0))
     coarse, fine, overlaps = sums[0][0], sums[1][0], sums[1][1:]
     with np.errstate(over="ignore"):
         l2_squared = float(values**2 @ weights) if whole is None else whole
@@ -74,10 +72,8 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     count = int(is_lost.argmax()) if is_lost.any() else len(scaled)
     least = np.maximum(abs(scaled) - errors, 0) ** 2 * (1 - spectrum.relative_errors)
 
-    residual = values - np.concatenate(
-        [spectrum.functions(points[part])[:, :count] @ fine[:count] for part in parts]
-    )
-    remainder = float(residual**2 @ weights)
+    fitted = np.concatenate([spectrum.functions(points[part])[:, :count] @ fine[:count] for part in parts])
+    remainder = float((values - fitted) ** 2 @ weights)
     return Expansion(
         (scaled * roots)[:count],
         scaled[:count] ** 2,
@@ -89,8 +85,9 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     )
 
 
-def _moments(functions: Matrix, values: Vector, weights: Vector) -> Matrix:
+def _moments(spectrum: Spectrum, points: Matrix, values: Vector, weights: Vector) -> Matrix:
     """A rule's integrals of f·φⱼ in the first row, and those of φᵢ·φⱼ below it."""
+    functions = spectrum.functions(points)
     return np.asarray((np.c_[values, functions].T * weights) @ functions)
 
 
@@ -142,17 +139,11 @@ def _by_trend(expansion: Expansion) -> Membership:
         step = Step("Finite rank", "The rank and the part in the null space were found numerically.")
         if expansion.remainder:
             return Membership("likely_not_member", "it has a part in the null space", steps=(step,))
-        return Membership(
-            "likely_member",
-            "it lies in the span of the eigenfunctions",
-            (step,),
-            norm=Quantity(total, NOISE * total),
-        )
+        reason = "it lies in the span of the eigenfunctions"
+        return Membership("likely_member", reason, [step], norm=Quantity(total, NOISE * total))
     if null_part(expansion):
         reason = f"the first {count} terms have died out, and still miss a part of it"
-        return Membership(
-            "likely_not_member", reason, steps=(Step("Remainder", "A member equals its series."),)
-        )
+        return Membership("likely_not_member", reason, [Step("Remainder", "A member equals its series.")])
     trend = trend_of(expansion.terms)
     text = "No exact rule applies. No finite part of the series decides, so this is a trend and no more."
     if math.isfinite(trend.ratio):
@@ -167,6 +158,4 @@ def _by_trend(expansion: Expansion) -> Membership:
         reason = f"the sum settles over its first {count} terms"
         error = 2 * tail + hidden_tail(expansion.terms) + 2 * (total - expansion.lower_bound)
         return Membership("likely_member", reason, steps, norm=Quantity(total + tail, error))
-    return Membership(
-        "undecided", f"no exact rule applies, and {count} terms show no clear trend", steps=steps
-    )
+    return Membership("undecided", f"no exact rule applies, and {count} terms show no clear trend", steps)

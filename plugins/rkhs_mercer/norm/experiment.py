@@ -14,7 +14,7 @@ from rkhs_mercer.norm.expansion import Expansion, expansion_of, null_part, weigh
 from rkhs_mercer.norm.plots import partial_series, remainder_plots, series_plot, tail_band
 from rkhs_mercer.norm.rules.decide import exact_membership
 from rkhs_mercer.resolving import MAX_COUNT, Density, broken_conditions, resolved_spectrum
-from rkhs_mercer.sum_plots import Sums, sum_plots
+from rkhs_mercer.sum_plots import Sums, sum_columns, sum_plots
 from rkhs_studio.arrays import Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import blame
@@ -40,6 +40,10 @@ class _Study:
         if self.membership.code == "member" or self.membership.is_dense:
             return 0.0
         return null_part(self.expansion)
+
+    @property
+    def columns(self) -> dict[str, Vector]:
+        return sum_columns(self.expansion.coefficients, self.expansion.terms)
 
     def figures(self) -> dict[str, Any]:
         return {
@@ -121,14 +125,12 @@ class NormExperiment(Experiment):
         verdict = membership.verdict(second.membership if second else None)
         values = first.figures() | {"norm_error": membership.norm.error if membership.norm else None}
         columns = {"j": np.arange(1, count + 1), "eigenvalue": spectrum.eigenvalues[:count]}
-        tables: dict[str, Any] = {"coefficients": columns | _columns(expansion)}
+        tables: dict[str, Any] = {"coefficients": columns | first.columns}
         if second:
             other = second.membership.verdict()
             values |= {f"compare_{name}": value for name, value in second.figures().items()}
             values |= {"compare_verdict": other.code, "compare_basis": other.basis}
-            tables["compare"] = {"j": np.arange(1, len(second.expansion.terms) + 1)} | _columns(
-                second.expansion
-            )
+            tables["compare"] = {"j": np.arange(1, len(second.expansion.terms) + 1)} | second.columns
 
         def curves() -> dict[str, Any]:
             band = tail_band(canvas, expansion, membership.norm_squared, terms)
@@ -139,9 +141,8 @@ class NormExperiment(Experiment):
             band = tail_band(canvas, expansion, membership.norm_squared, terms)
             partial = partial_series(canvas, expansion, terms)
             yield series_plot(canvas, first.values, partial, band, second.values if second else None, terms)
-            yield from sum_plots(
-                [first.sums("f"), *([second.sums("g")] if second else [])], terms, "j", "coefficients"
-            )
+            sums = [first.sums("f"), second.sums("g")] if second else [first.sums("f")]
+            yield from sum_plots(sums, terms, "j", "coefficients")
             is_null = expansion.is_complete or bool(first.null_l2_squared)
             yield from remainder_plots(canvas, first.values, expansion, is_null, band, terms)
 
@@ -158,14 +159,3 @@ class NormExperiment(Experiment):
 @cached(32)
 def _by_rule(kernel: Kernel, domain: Domain, operator: Operator, function: Node) -> Membership | None:
     return exact_membership(operator.kernel, operator.domain, function, is_psd(kernel, domain))
-
-
-def _columns(expansion: Expansion) -> dict[str, Vector]:
-    squares = expansion.coefficients**2
-    return {
-        "coefficient": expansion.coefficients,
-        "l2_term": squares,
-        "norm_term": expansion.terms,
-        "l2_sum": np.cumsum(squares),
-        "norm_sum": np.cumsum(expansion.terms),
-    }

@@ -16,16 +16,15 @@ from rkhs_studio.calculus import (
     Approach,
     Form,
     Intractable,
-    OutOfBudget,
     Scale,
     Series,
+    attempt,
     exponential,
     from_expansion,
     growth,
     is_integrable,
     metered,
     parts_of,
-    step_limit,
     to_tree,
 )
 from rkhs_studio.formula import (
@@ -74,28 +73,17 @@ def convergence_of(terms: Sequence) -> Convergence:
 
 def eventual_sign(tree: Node) -> int | None:
     """The sign for all large m, if the formula is proved to keep one."""
-    try:
-        with step_limit(SECOND):
-            return from_expansion(tree, Approach(None), lambda series: series.sign)
-    except (Intractable, OutOfBudget):
-        return None
+    return attempt(SECOND, lambda: from_expansion(tree, Approach(None), lambda series: series.sign))
 
 
 @metered(64)
 def _by_expansion(tree: Node) -> Convergence | None:
     bare = _without_swings(tree)
-    try:
-        with step_limit(SECOND):
-            convergence = from_expansion(bare, Approach(None), _test)
-    except (Intractable, OutOfBudget):
-        return None
-    if bare == tree:
+    convergence = attempt(SECOND, lambda: from_expansion(bare, Approach(None), _test))
+    if convergence is None or bare == tree:
         return convergence
-    return Convergence(
-        convergence.converges,
-        "Comparison test",
-        f"Leave out the factors that swing between two positive bounds. {convergence.why}",
-    )
+    why = f"Leave out the factors that swing between two positive bounds. {convergence.why}"
+    return Convergence(convergence.converges, "Comparison test", why)
 
 
 def _without_swings(node: Node) -> Node:
@@ -120,41 +108,25 @@ def _test(series: Series) -> Convergence:
     if not series.terms:
         if not converges:
             raise Intractable
-        return Convergence(
-            True,
-            "Comparison test",
-            f"The terms are at most a multiple of ${_written(scale)}$, whose sum is finite.",
-        )
-    like = _written(scale, series.terms[0][1])
-    ending = f"whose sum is {'finite' if converges else 'infinite'}"
+        why = f"The terms are at most a multiple of ${_written(scale)}$, whose sum is finite."
+        return Convergence(True, "Comparison test", why)
+    like = f"The terms behave like ${_written(scale, series.terms[0][1])}$"
+    size = "finite" if converges else "infinite"
     powers, rate = parts_of(scale)[0] if growth(scale) else ((0, 0, 0, 0), FORM_ZERO)
     if powers >= (1, 0, 0, 0):
-        root = (
-            _typeset(exponential(rate, ANYWHERE))
-            if powers == (1, 0, 0, 0)
-            else "0"
-            if converges
-            else r"\infty"
-        )
-        return Convergence(
-            converges,
-            "Root test",
-            f"The m-th root of the terms tends to ${root} {'<' if converges else '>'} 1$.",
-        )
+        root = "0" if converges else r"\infty"
+        if powers == (1, 0, 0, 0):
+            root = latex(to_tree(exponential(rate, ANYWHERE)))
+        why = f"The m-th root of the terms tends to ${root} {'<' if converges else '>'} 1$."
+        return Convergence(converges, "Root test", why)
     if growth(scale) >= 0:
-        return Convergence(False, "Term test", f"The terms behave like ${like}$, and do not tend to 0.")
+        return Convergence(False, "Term test", f"{like}, and do not tend to 0.")
     if powers > (0, 1, 0, 0):
-        return Convergence(
-            True, "Comparison test", f"The terms behave like ${like}$, which falls faster than $1/m^2$."
-        )
+        return Convergence(True, "Comparison test", f"{like}, which falls faster than $1/m^2$.")
     rest = parts_of(scale + LINEAR)
     if rest and rest[0][0] < (0, 1, 0, 0):
-        return Convergence(
-            converges,
-            "Integral test",
-            f"The terms behave like ${like}$, {ending.replace('sum', 'integral')}.",
-        )
-    return Convergence(converges, "Comparison with a p-series", f"The terms behave like ${like}$, {ending}.")
+        return Convergence(converges, "Integral test", f"{like}, whose integral is {size}.")
+    return Convergence(converges, "Comparison with a p-series", f"{like}, whose sum is {size}.")
 
 
 def _written(scale: Scale, coefficient: Form | None = None) -> str:
@@ -166,9 +138,8 @@ def _written(scale: Scale, coefficient: Form | None = None) -> str:
     for powers, power in parts_of(scale):
         if not powers[0] and sorted(powers) == [0, 0, 0, 1]:
             level = powers.index(1)
-            factors.append(
-                levels[level - 1] if power.rational == 1 else call("pow", levels[level - 1], to_tree(power))
-            )
+            base = levels[level - 1]
+            factors.append(base if power.rational == 1 else call("pow", base, to_tree(power)))
             scale = scale - LEVELS[level] * power
     if parts_of(scale):
         names = {level.atoms[0].name: node for level, node in zip(LEVELS, levels, strict=True)}
@@ -176,17 +147,12 @@ def _written(scale: Scale, coefficient: Form | None = None) -> str:
     return latex(call("mul", *factors))
 
 
-def _typeset(constant: Form) -> str:
-    return latex(to_tree(constant))
-
-
 def _by_trend(terms: Sequence) -> Convergence:
     for count in (FIRST, _SCANNED // 8 if terms.is_nested else _SCANNED):
         values = terms.floats(count)
         if not values.max() < 1e300:
-            return Convergence(
-                False, "Trend", "No test applies, but the terms outgrow floats.", is_proved=False
-            )
+            why = "No test applies, but the terms outgrow floats."
+            return Convergence(False, "Trend", why, is_proved=False)
         if values.any() and not values[count // 2 :].any():  # Later terms may be beyond even balls.
             break
     trend = trend_of(values)

@@ -9,7 +9,7 @@ import numpy as np
 from rkhs_mercer.series.plots import bar_plot, curve_plots
 from rkhs_mercer.series.sequences import FIRST, Sequence, tree_of
 from rkhs_mercer.series.study import Study, parse_bars, study_of
-from rkhs_mercer.sum_plots import Sums, sum_plots
+from rkhs_mercer.sum_plots import Sums, sum_columns, sum_plots
 from rkhs_studio.arrays import Vector
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import Formula, balls
@@ -57,24 +57,16 @@ class SeriesExperiment(Experiment):
         coefficients = _floats(study.coefficients, "coefficient")
         squares, terms = coefficients**2, _norm_terms(study)
         membership = study.membership
+        columns: dict[str, Any] = {"m": np.arange(1, FIRST + 1), "eigenvalue": eigenvalues}
 
         def plots() -> Iterator[Plot]:
             typed = dict(part.split(":", 1) for part in self.bars.split(",") if part.strip())
             yield bar_plot(coefficients, eigenvalues, {int(m): height.strip() for m, height in typed.items()})
             shown = slice(max(_PLOTTED, self.truncation))
-            yield from sum_plots(
-                [Sums("f", squares[shown], terms[shown], membership.norm_squared)],
-                self.truncation,
-                "m",
-                "terms",
-            )
-            yield from curve_plots(
-                self.constant,
-                eigenvalues,
-                coefficients,
-                self.truncation,
-                self._reach(study, eigenvalues, terms),
-            )
+            sums = Sums("f", squares[shown], terms[shown], membership.norm_squared)
+            yield from sum_plots([sums], self.truncation, "m", "terms")
+            reach = self._reach(study, eigenvalues, terms)
+            yield from curve_plots(self.constant, eigenvalues, coefficients, self.truncation, reach)
 
         return Result(
             membership.verdict(),
@@ -88,17 +80,7 @@ class SeriesExperiment(Experiment):
                 "norm_test": study.norm.convergence.test,
                 "l2_test": study.l2.convergence.test,
             },
-            tables={
-                "terms": {
-                    "m": np.arange(1, FIRST + 1),
-                    "eigenvalue": eigenvalues,
-                    "coefficient": coefficients,
-                    "l2_term": squares,
-                    "norm_term": terms,
-                    "l2_sum": np.cumsum(squares),
-                    "norm_sum": np.cumsum(terms),
-                }
-            },
+            tables={"terms": columns | sum_columns(coefficients, terms)},
             plots=plots,
             derivation=membership.steps,
         )
@@ -108,20 +90,16 @@ class SeriesExperiment(Experiment):
         norm, trace = study.membership.norm_squared, study.trace.value
         if norm is None or trace is None or math.isinf(norm):
             return None
-        tails = [
-            max(total - parts[: self.truncation].sum(), 0)
-            for total, parts in ((norm, terms), (trace, eigenvalues))
-        ]
-        return math.sqrt(2 * tails[0] * tails[1])
+        norm_tail = max(norm - terms[: self.truncation].sum(), 0)
+        trace_tail = max(trace - eigenvalues[: self.truncation].sum(), 0)
+        return math.sqrt(2 * norm_tail * trace_tail)
 
 
 def _floats(sequence: Sequence, parameter: str) -> Vector:
     values = sequence.floats(FIRST)
     if abs(values).max() > 1e150:
-        raise InputError(
-            f"The {parameter} at m = {np.argmax(abs(values) > 1e150) + 1} is too large: the limit is 1e150.",
-            parameter,
-        )
+        m = np.argmax(abs(values) > 1e150) + 1
+        raise InputError(f"The {parameter} at m = {m} is too large: the limit is 1e150.", parameter)
     return values
 
 

@@ -37,11 +37,9 @@ def curve_plots(
     whole = f"{len(coefficients)} terms"
     partial = np.sqrt(2) * cosine_series(coefficients[:terms])
     few = counted(terms, "term")
-    marks: list[Mark] = (
-        []
-        if reach is None
-        else [Band(_ANGLES, partial - reach, partial + reach, label="tail bound", color=0)]
-    )
+    marks: list[Mark] = []
+    if reach is not None:
+        marks.append(Band(_ANGLES, partial - reach, partial + reach, label="tail bound", color=0))
     marks.append(Curve(_ANGLES, np.sqrt(2) * cosine_series(coefficients), label=f"f, {whole}", color="ink"))
     marks.append(Curve(_ANGLES, partial, label=few, color=0))
     yield Plot("function", "The function", x="x", y="f(x)", marks=marks, x_ticks=_TICKS)

@@ -75,9 +75,8 @@ class Sequence:
 
 @metered(256)
 def _block(node: Node, index: int) -> Vector:
-    return finite_values(
-        substitute(node, {"x1": Symbol("index")}), {"index": index * FIRST + np.arange(1, FIRST + 1)}
-    )
+    indices = index * FIRST + np.arange(1, FIRST + 1)
+    return finite_values(substitute(node, {"x1": Symbol("index")}), {"index": indices})
 
 
 @metered(8192)
@@ -130,21 +129,17 @@ def _with_cosines(node: Node) -> Node:
     """A negative number to a whole power n is its size to that power, times cos πn."""
     node = rebuild(node, _with_cosines)
     match node:
-        case Call("pow", (base, exponent)) if (
-            variables(exponent) and not variables(base) and balls.ball(base) < 0
-        ):
-            line = _line(exponent)
-            if line and all(part.denominator == 1 for part in line):
-                return call(
-                    "mul", call("pow", call("neg", base), exponent), call("cos", call("mul", PI, exponent))
-                )
+        case Call("pow", (base, exponent)) if variables(exponent) and not variables(base):
+            if balls.ball(base) < 0 and _is_whole_line(exponent):
+                sign = call("cos", call("mul", PI, exponent))
+                return call("mul", call("pow", call("neg", base), exponent), sign)
     return node
 
 
-def _line(node: Node) -> tuple[Fraction, Fraction] | None:
-    """a and b, if the node is a + b·m with both rational."""
+def _is_whole_line(node: Node) -> bool:
+    """Whether the node is a + b·m with whole numbers a and b ≠ 0."""
     start, slope = balls.exact(node, {"x1": 0}), _slope(node)
-    return (start, slope) if slope and start is not None else None
+    return bool(slope and start is not None and start.denominator == slope.denominator == 1)
 
 
 def _slope(node: Node) -> Fraction | None:

@@ -12,9 +12,8 @@ from rkhs_studio.calculus import (
     SECOND,
     Answer,
     FeasibleSet,
-    Intractable,
-    OutOfBudget,
     Step,
+    attempt,
     interval,
     is_defined,
     is_positive,
@@ -46,9 +45,8 @@ class Sum:
     def step(self, what: str, *premises: Step) -> Step:
         convergence = self.convergence
         outcome = {True: "converges", False: "diverges", None: "is undecided"}[convergence.converges]
-        outcome = (
-            outcome if convergence.is_proved or convergence.converges is None else f"seems to {outcome[:-1]}"
-        )
+        if not convergence.is_proved and convergence.converges is not None:
+            outcome = f"seems to {outcome[:-1]}"
         return Step(convergence.test, f"${what}$ {outcome}. {convergence.why}", "", premises)
 
 
@@ -101,9 +99,8 @@ def _study(eigenvalue: Node, coefficient: Node, bars: tuple[tuple[int, Node], ..
     with blame("coefficient"):
         heights = coefficients.values(checked)
         zeros = frozenset(m for m, size in enumerate(sizes, 1) if size == 0)
-        l2, norm, null = (
-            _sum(terms, head) for terms in _term_sequences(eigenvalues, coefficients, zeros, checked)
-        )
+        sequences = _term_sequences(eigenvalues, coefficients, zeros, checked)
+        l2, norm, null = (_sum(terms, head) for terms in sequences)
     is_valid = _is_valid(eigenvalues, coefficients, checked) and None not in map(balls.sign, sizes)
     space = Step(
         "Fourier series",
@@ -211,11 +208,7 @@ def _far_indices(first: Sequence, second: Sequence) -> range:
 
 
 def _vanishes(node: Node, region: FeasibleSet) -> bool:
-    try:
-        with step_limit(0.5 * SECOND):
-            return not normal(node, region)
-    except (Intractable, OutOfBudget):
-        return False
+    return bool(attempt(0.5 * SECOND, lambda: not normal(node, region)))
 
 
 def _term_sequences(
@@ -241,16 +234,14 @@ def _is_valid(eigenvalues: Sequence, coefficients: Sequence, checked: int) -> bo
     """Whether beyond the terms that were checked one by one, all are proved to exist and λₘ to be positive,
     or 0 throughout a class. Nested sums are checked in floats, which count for nothing."""
     region = _beyond(0 if eigenvalues.is_nested or coefficients.is_nested else checked)
-    try:
-        with step_limit(SECOND):
-            if not all(
-                is_defined(tree, region).proved for tree in eigenvalues.classes + coefficients.classes
-            ):
-                return False
-            forms = [normal(tree, region) for tree in eigenvalues.classes]
-            return all(not form or is_positive(form, region).proved for form in forms)
-    except (Intractable, OutOfBudget):
-        return False
+
+    def is_proved() -> bool:
+        if not all(is_defined(tree, region).proved for tree in eigenvalues.classes + coefficients.classes):
+            return False
+        forms = [normal(tree, region) for tree in eigenvalues.classes]
+        return all(not form or is_positive(form, region).proved for form in forms)
+
+    return bool(attempt(SECOND, is_proved))
 
 
 def _by_sums(l2: Sum, norm: Sum, steps: list[Step]) -> Membership:

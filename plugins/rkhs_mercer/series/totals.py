@@ -109,11 +109,8 @@ def _under_envelope(tree: Node, first: int) -> arb:
         return arb.nan()
     size, degree, rate = envelope
     slope = rate + degree.max(0) / first  # From there on, the bound falls at least at this rate.
-    return (
-        arb(0, 1) * size * arb(first) ** degree * (rate * first).exp() * (1 - 1 / slope)
-        if slope < 0
-        else arb.nan()
-    )
+    at_first = arb(0, 1) * size * arb(first) ** degree * (rate * first).exp()
+    return at_first * (1 - 1 / slope) if slope < 0 else arb.nan()
 
 
 def _degree(summand: Form) -> Form | None:
@@ -173,9 +170,8 @@ def _tail(term: Node, first: int, step: int, size: arb) -> tuple[float, float]:
     if slopes is None:
         return math.nan, math.nan
     later = [height * 2**k for k, height in enumerate(dyadic_sizes(term)) if 2**k > first]
-    if slopes[0] * slopes[1] < 0 and not any(
-        part > _DIED_OUT * size for part in (abs(slopes[0]) * start, *later)
-    ):
+    is_alive = any(part > _DIED_OUT * size for part in (abs(slopes[0]) * start, *later))
+    if slopes[0] * slopes[1] < 0 and not is_alive:
         return 0.0, 0.0
     correction = slopes[1] * step / 24 - slopes[3] * step**3 * 7 / 960 + slopes[5] * step**5 * 31 / 8064
     integral, error = over_scales(lambda m: arb(balls.evaluate(term, {"x1": m})), arb(start), 1)

@@ -123,20 +123,12 @@ class SpectrumExperiment(Experiment):
     def _derivation(self, spectrum: Spectrum) -> list[Step]:
         is_finite = isinstance(self.domain, FiniteSet)
         applied = r"\sum_y k(x,y)\,\varphi(y)\,w(y)" if is_finite else r"\int k(x,y)\,\varphi(y)\,w(y)\,dy"
-        precision = (
-            "in floats"
-            if spectrum.bits == 53
-            else f"at {spectrum.bits} bits, as floats lose the small eigenvalues"
-        )
+        precision = f"at {spectrum.bits} bits, as floats lose the small eigenvalues"
+        precision = "in floats" if spectrum.bits == 53 else precision
         source = "rounding" if is_finite else "the difference from a coarser answer, plus rounding"
-        return [
-            Step(
-                "Eigenproblem",
-                f"On ${self.domain.latex}$, with $w = {self.density.latex}$, an eigenpair solves this.",
-                rf"{applied} = \lambda\,\varphi(x)",
-            ),
-            Step("Method", f"Solved by {spectrum.method}, {precision}. Each error is {source}."),
-        ]
+        problem = f"On ${self.domain.latex}$, with $w = {self.density.latex}$, an eigenpair solves this."
+        method = Step("Method", f"Solved by {spectrum.method}, {precision}. Each error is {source}.")
+        return [Step("Eigenproblem", problem, rf"{applied} = \lambda\,\varphi(x)"), method]
 
 
 def _null_space(operator: Operator, spectrum: Spectrum) -> float | None:

@@ -136,9 +136,8 @@ def _by_extra_feature(question: Question) -> Membership | None:
             continue
         others = call("add", *terms[:i], *terms[i + 1 :])
         rest, square = in_features(normal(question.function, region), [led_by_rough_term(features[0])])
-        smaller = Question(
-            others, to_tree(rest), question.domain, is_psd_kernel(Kernel(plain_text(others)), question.domain)
-        )
+        is_psd = is_psd_kernel(Kernel(plain_text(others)), question.domain)
+        smaller = Question(others, to_tree(rest), question.domain, is_psd)
         inside = _by_rules(smaller, _PLAIN_RULES)
         if not (inside and inside.code == "member" and smaller.is_psd.proved):
             continue
@@ -155,13 +154,9 @@ def _by_extra_feature(question: Question) -> Membership | None:
             conditions=[smaller.is_psd.saying("$k_1$ is PSD"), question.has_values],
         )
         own = Quantity.enclosed(square)
-        return Membership(
-            "member",
-            "it is a multiple of one feature of the kernel, plus a member for its other terms",
-            [step, *outside.steps, *inside.steps],
-            outside.checks,
-            norm=inside.norm + own if inside.norm and own else None,
-        )
+        norm = inside.norm + own if inside.norm and own else None
+        reason = "it is a multiple of one feature of the kernel, plus a member for its other terms"
+        return Membership("member", reason, [step, *outside.steps, *inside.steps], outside.checks, norm)
     return None
 
 
@@ -174,13 +169,10 @@ def _by_lines(question: Question) -> Membership | None:
     center = tuple(number(x) for x in through.tolist())
     if not is_in_domain(center, domain).proved:
         return None
-    lines = [
-        _by_rules(
-            Question(along(kernel, i, through), along(function, i, through), Box((axis,)), question.is_psd),
-            _RULES,
-        )
-        for i, axis in enumerate(domain.axes)
-    ]
+    lines = []
+    for i, axis in enumerate(domain.axes):
+        k, f = along(kernel, i, through), along(function, i, through)
+        lines.append(_by_rules(Question(k, f, Box((axis,)), question.is_psd), _RULES))
     outside = [(i, line) for i, line in enumerate(lines) if line and line.code == "not_member"]
     if outside:
         i, line = max(outside, key=lambda pair: pair[1].claims_proof)
@@ -204,9 +196,8 @@ def _as_product(
         other = at_points(node, (x1, Symbol("x2")), (x1, Symbol("y2")))
         whole = normal(call("mul", node, at_points(node, center, center)), region)
         is_product = is_identical(whole, normal(call("mul", one, other), region))
-        if not met.check(
-            is_product.saying(f"${name}$ is a constant times the product of its two restrictions")
-        ):
+        statement = f"${name}$ is a constant times the product of its two restrictions"
+        if not met.check(is_product.saying(statement)):
             return None
     if not met.check(is_nonzero_at(question.function, center).saying(r"$f(z) \ne 0$")):
         return None
@@ -217,12 +208,8 @@ def _as_product(
         r"\Vert f \Vert^2 = \Vert f_1 \Vert^2\,\Vert f_2 \Vert^2\,k(z,z) / f(z)^2",
         conditions=[*met, question.has_values],
     )
-    share = call(
-        "div",
-        at_points(question.kernel, center, center),
-        call("pow", at_points(question.function, center), TWO),
-    )
-    norm = Quantity.enclosed(normal(share))
+    k, f = at_points(question.kernel, center, center), at_points(question.function, center)
+    norm = Quantity.enclosed(normal(call("div", k, call("pow", f, TWO))))
     for factor in (first.norm, second.norm):
         norm = norm * factor if norm and factor else None
     reason = "it is a product of members, one for each coordinate"

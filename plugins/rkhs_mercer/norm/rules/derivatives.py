@@ -1,6 +1,7 @@
 """The rule for kernels whose norm is an integral of derivatives."""
 
 import math
+from contextlib import suppress
 from itertools import pairwise, product
 
 from flint import arb
@@ -72,38 +73,24 @@ def by_derivatives(question: Question) -> Membership | None:
     if not axis or not (space := sobolev_space(question.kernel, axis)):
         return None
     has_values = question.is_psd.proved or is_defined(question.kernel, region_of(question.domain)).proved
-    statement = Step(
-        space.name,
-        _conditions(space, axis),
-        rf"\Vert f \Vert^2 = {space.formula}",
-        conditions=[Answer("$k$ has a value at all pairs of points", has_values)],
-    )
+    met = [Answer("$k$ has a value at all pairs of points", has_values)]
+    statement = Step(space.name, _conditions(space, axis), rf"\Vert f \Vert^2 = {space.formula}", (), met)
     try:
         with step_limit(1.5 * SECOND):
             violation = _violation(space, function, axis)
     except (Intractable, OutOfBudget):
         return _by_numerical_conditions(space, function, axis, statement)
     if violation:
-        step = Step(
-            "A condition fails",
-            "Expand $f$ exactly beside the point.",
-            "",
-            [statement],
-            [Answer(violation.text, proved=True)],
-        )
+        how = "Expand $f$ exactly beside the point."
+        step = Step("A condition fails", how, "", [statement], [Answer(violation.text, proved=True)])
         return Membership("not_member", violation.text, [step], [violation.check], is_dense=True)
     reason = _smoothness(space)
     pins = [f"$f$ tends to 0 at ${latex(_end(axis, way))}$" for way in space.pinned]
     if space.needs_decay and math.isinf(axis.high - axis.low):
         pins.append("$f$ is square-integrable")
     met = [Answer(text, proved=True) for text in (*pins, reason)]
-    step = Step(
-        "Conditions",
-        "Between its breakpoints $f$ is analytic, so these can be read off its formula.",
-        "",
-        [statement],
-        met,
-    )
+    how = "Between its breakpoints $f$ is analytic, so these can be read off its formula."
+    step = Step("Conditions", how, "", [statement], met)
     norm, how, formula = _norm_squared(space, function, axis)
     return Membership("member", reason, [Step("Value", how, formula, [step])], norm=norm, is_dense=True)
 
@@ -136,16 +123,11 @@ def _end(axis: Axis, way: int) -> Node:
 
 
 def _conditions(space: SobolevSpace, axis: Axis) -> str:
-    lower = (
-        "absolutely continuous"
-        if space.order == 1
-        else f"absolutely continuous, as are its derivatives below order {space.order}"
-    )
+    lower = "" if space.order == 1 else f", as are its derivatives below order {space.order}"
     pins = "".join(f", is 0 at ${latex(_end(axis, way))}$" for way in space.pinned)
     state = r" At the left end, $v$ holds $f$ and those derivatives, and $\Sigma$ the mixed ones of $k$."
-    return f"A member is {lower}{pins}, and makes this finite." + state * (
-        space.order > 1 and bool(space.ends)
-    )
+    text = f"A member is absolutely continuous{lower}{pins}, and makes this finite."
+    return text + state if space.order > 1 and space.ends else text
 
 
 def _unpinned(end: Node) -> str:
@@ -169,12 +151,9 @@ def _violation(space: SobolevSpace, function: Node, axis: Axis) -> Violation | N
 
 def _near_end(node: Node, axis: Axis, way: int) -> arb:
     """The limit at an end. Without an expansion, the value just inside it."""
-    try:
-        with step_limit(0.5 * SECOND):
-            if (value := limit(node, toward(_end(axis, way), way))) is not None:
-                return ball_of(value)
-    except (Intractable, OutOfBudget):
-        pass
+    with suppress(Intractable, OutOfBudget), step_limit(0.5 * SECOND):
+        if (value := limit(node, toward(_end(axis, way), way))) is not None:
+            return ball_of(value)
     return _just_inside(node, _end(axis, way), way)
 
 
@@ -201,15 +180,11 @@ def _misses_a_rise(space: SobolevSpace, function: Node, axis: Axis) -> bool:
     try:
         variation, error = integral(call("abs", slope), axis)
     except InputError:  # Too many kinks for |g′|, so it is bounded by the Cauchy–Schwarz inequality.
-        variation, error = (
-            math.sqrt((axis.high - axis.low) * sum(integral(call("pow", slope, TWO), axis))),
-            0.0,
-        )
+        energy = sum(integral(call("pow", slope, TWO), axis))
+        variation, error = math.sqrt((axis.high - axis.low) * energy), 0.0
     kinks = breakpoints(function, *scanned(axis))
-    if any(
-        b - a < ROOT_ROUNDING * abs(b) for a, b in pairwise(kinks)
-    ):  # Floats do not hold such a piece's width.
-        return True
+    if any(b - a < ROOT_ROUNDING * abs(b) for a, b in pairwise(kinks)):
+        return True  # Floats do not hold such a piece's width.
     with working_precision(BITS):
         inner = [_just_inside(lower, number(simplest(x)), 1) for x in kinks if axis.low < x < axis.high]
         values = [_near_end(lower, axis, 1), *inner, _near_end(lower, axis, -1)]
@@ -236,11 +211,9 @@ def _norm_squared(space: SobolevSpace, function: Node, axis: Axis) -> tuple[Quan
         closed = latex(to_tree(exact))
         formula = rf"\Vert f \Vert^2 = {closed}" if len(closed) < _MAX_WRITTEN else ""
         return norm, "The integrand has an antiderivative, so the norm has a closed form.", formula
-    try:
+    with suppress(Divergent):
         if norm := _by_quadrature(space, function, axis):
             return norm, "The integral is estimated by quadrature.", ""
-    except Divergent:
-        pass
     return None, "The integral is finite, but quadrature does not resolve it.", ""
 
 
@@ -299,8 +272,5 @@ def _integrals(
             pieces = []
         if len(pieces) < 2:
             raise
-    return (
-        [integral(_integrand(space, piece.tree), piece.axis) for piece in pieces],
-        pieces[0].tree,
-        pieces[-1].tree,
-    )
+    parts = [integral(_integrand(space, piece.tree), piece.axis) for piece in pieces]
+    return parts, pieces[0].tree, pieces[-1].tree

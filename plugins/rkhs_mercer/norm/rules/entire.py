@@ -96,9 +96,8 @@ def _seems_to_have_a_pole(form: Form) -> bool:
     for bottom in filter(is_polynomial, bottoms if _is_entire(top) else ()):
         with working_precision(BITS):
             try:
-                roots = acb_poly(taylor(to_tree(bottom), "x1", 0, _degree(bottom) + 1) or []).roots(
-                    NEGLIGIBLE
-                )
+                coefficients = taylor(to_tree(bottom), "x1", 0, _degree(bottom) + 1)
+                roots = acb_poly(coefficients or []).roots(NEGLIGIBLE)
             except ValueError:  # Repeated roots cannot be isolated.
                 continue
             if any(_complex_value(top, root) != 0 for root in roots):
@@ -129,20 +128,16 @@ def by_entire_kernel(question: Question) -> Membership | None:
         reason = "it has a pole in the complex plane, while the kernel is entire"
         return Membership("not_member", reason, [Step("A pole", text, "", [statement])], [check])
     if _seems_to_have_a_pole(form):
-        step = Step(
-            "A pole", "At a complex root of its denominator, the numerator of $f$ is not 0.", "", [statement]
-        )
-        return Membership(
-            "likely_not_member", "it seems to have a complex pole, while the kernel is entire", [step]
-        )
+        text = "At a complex root of its denominator, the numerator of $f$ is not 0."
+        reason = "it seems to have a complex pole, while the kernel is entire"
+        return Membership("likely_not_member", reason, [Step("A pole", text, "", [statement])])
     if _is_entire(form):  # Saves time only.
         return None
     with working_precision(200 + 4 * TERMS):
         series = taylor(function, "x1", balls.to_value(sum(axis.window()) / 2), TERMS)
     if series is None or max(inverse_order(series)) > _GEOMETRIC:
         return None
-    step = Step(
-        "Trend", f"The first {TERMS} Taylor coefficients of $f$ fall only geometrically.", "", [statement]
-    )
+    text = f"The first {TERMS} Taylor coefficients of $f$ fall only geometrically."
+    step = Step("Trend", text, "", [statement])
     reason = "its Taylor series seems to have a finite radius of convergence, while the kernel is entire"
     return Membership("likely_not_member", reason, [step])

@@ -2,7 +2,6 @@
 
 from itertools import product
 
-import numpy as np
 from flint import arb_mat, fmpq, fmpq_mat
 
 from rkhs_mercer.membership import Membership, Quantity
@@ -16,6 +15,7 @@ from rkhs_studio.formula import (
     finite_values,
     is_affordable,
     pair_coordinates,
+    point_balls,
     working_precision,
 )
 from rkhs_studio.kernels import Gram, NullCombination, rational_gram, value_at
@@ -68,12 +68,9 @@ def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
             if sign:
                 among = [domain.exact[p] for p in relation]
                 text += f" The columns of {len(among)} of the points have a linear relation that $f$ breaks."
-                return Membership(
-                    "not_member",
-                    "its values lie outside the range of the Gram matrix",
-                    [Step("Rank", text, "", [_STATEMENT])],
-                    [NullCombination(kernel, function, domain, among, [*relation.values()])],
-                )
+                reason = "its values lie outside the range of the Gram matrix"
+                check = NullCombination(kernel, function, domain, among, [*relation.values()])
+                return Membership("not_member", reason, [Step("Rank", text, "", [_STATEMENT])], [check])
             is_inside &= sign == 0
         inverse = fmpq_mat(rank, rank, [gram[p, q] for p in pivots for q in pivots]).inv()
         state = [values[p] for p in pivots]
@@ -87,7 +84,7 @@ def _in_rationals(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answe
 def _in_balls(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
     for bits in (192, 1536):
         with working_precision(bits):
-            points = np.array([[balls.ball(part) for part in point] for point in domain.exact])
+            points = point_balls(domain.exact)
             gram = ball_values(kernel, pair_coordinates(points[:, None], points))
             values = arb_mat(len(points), 1, ball_values(function, coordinates("x", points)).tolist())
             solution = arb_mat(gram.tolist()).solve(values, nonstop=True, algorithm="precond")
@@ -112,6 +109,5 @@ def _in_floats(kernel: Node, domain: FiniteSet, function: Node) -> Membership | 
     step = Step(
         "Rank", "$K$ was factored in floats.", "", [_STATEMENT], [unknown("$K$ is positive definite")]
     )
-    return Membership(
-        "member", _INSIDE, [step], norm=Quantity(norm, STEP_ROUNDING * norm / closeness), is_dense=True
-    )
+    estimate = Quantity(norm, STEP_ROUNDING * norm / closeness)
+    return Membership("member", _INSIDE, [step], norm=estimate, is_dense=True)

@@ -47,9 +47,8 @@ def _terms(g: Form) -> Iterator[_Term]:
     for monomial, value in g.terms.items():
         weight = _taylor(term([factor for factor in monomial if not factor[0].variables], value), 0)
         exponent = exponent_of(tuple(factor for factor in monomial if factor[0].variables))
-        plain = _Term(
-            weight, int(dict(monomial).get(X.atoms[0], 0)), _taylor(exponent, 2), _taylor(exponent, 1)
-        )
+        degree = int(dict(monomial).get(X.atoms[0], 0))
+        plain = _Term(weight, degree, _taylor(exponent, 2), _taylor(exponent, 1))
         wave = next((part for part, _ in monomial if part.variables and part.name in ("sin", "cos")), None)
         if wave is None:
             yield plain
@@ -71,8 +70,6 @@ def _inner_product(first: _Term, second: _Term, s: acb) -> acb:
         row.append(by_second * row[m] + m * q * row[m - 1])
     earlier = row
     for n in range(first.degree):
-        earlier, row = (
-            row,
-            [by_first * row[m] + n * p * earlier[m] + m * r * row[m - 1] for m in range(len(row))],
-        )
+        later = [by_first * row[m] + n * p * earlier[m] + m * r * row[m - 1] for m in range(len(row))]
+        earlier, row = row, later
     return first.weight * second.weight * row[-1]

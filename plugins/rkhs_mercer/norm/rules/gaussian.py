@@ -85,10 +85,8 @@ def is_decided_modulo_polynomials(question: Question) -> bool:
 
 def _is_transcendental(monomial: Monomial) -> bool:
     """Whether a plain term is proved to be no polynomial: its exponent might be 0 in disguise."""
-    arguments = [
-        exponent_of(monomial),
-        *(part.args[0] for part, _ in monomial if part.name in ("sin", "cos")),
-    ]
+    waves = [part.args[0] for part, _ in monomial if part.name in ("sin", "cos")]
+    arguments = [exponent_of(monomial), *waves]
     slopes = [differentiated(argument, "x1") for argument in arguments]
     rates = [substituted(slope, {"x1": FORM_ZERO}) for slope in slopes] + [_curvature(arguments[0])]
     return any(is_nonzero(rate, ANYWHERE).proved for rate in rates)
@@ -118,13 +116,10 @@ def by_power_series(question: Question) -> Membership | None:
                 "A member extends to an entire function. A rational function that does is a polynomial, "
                 "and for each of those but 0 the sum diverges."
             )
-            return Membership(
-                "not_member",
-                "the space holds no rational function but 0",
-                [Step("Rational function", text, "", [statement], met)],
-                [NoPolynomial(question.function, question.domain, points)],
-                is_dense=True,
-            )
+            step = Step("Rational function", text, "", [statement], met)
+            check = NoPolynomial(question.function, question.domain, points)
+            reason = "the space holds no rational function but 0"
+            return Membership("not_member", reason, [step], [check], is_dense=True)
     if not is_analytic(question.function, region).proved:
         return None
     return _by_trend(space, question.function, sum(axis.window()) / 2, statement)
@@ -139,12 +134,8 @@ def _by_trend(space: _Space, function: Node, center: float, statement: Step) -> 
         if (series := taylor(g, "x1", balls.exact(number(center)), TERMS)) is None:
             return None
         rate, height = ball_of(space.rate), ball_of(space.height)
-        terms = np.array(
-            [
-                float(arb.fac_ui(n) * c * c / (height * rate**n)) if c != 0 else 0.0
-                for n, c in enumerate(series)
-            ]
-        )
+        exact = [arb.fac_ui(n) * c * c / (height * rate**n) if c != 0 else 0 for n, c in enumerate(series)]
+        terms = np.array([float(value) for value in exact])
     text = f"No theorem settles the sum for this $f$. Its first {TERMS} terms were added."
     steps = [Step("Trend", text, "", [statement])]
     trend = trend_of(terms) if terms.max() < 1e300 else Trend("diverges")
@@ -202,10 +193,8 @@ def _for_exponentials(
         reason = "its power series in the kernel's features has an infinite norm"
         if is_polynomial(normal(question.function)):
             reason = "the space holds no polynomial but 0"
-        step, check = (
-            Step("Growth", rule + text, "", [statement]),
-            InfiniteFockNorm(tree, to_tree(space.rate)),
-        )
+        step = Step("Growth", rule + text, "", [statement])
+        check = InfiniteFockNorm(tree, to_tree(space.rate))
         return Membership("not_member", reason, [step], [check], is_dense=True)
     text = "Each has $|b| < s$, so the sum is finite, and it has a closed form."
     step = Step("Growth", rule + text, "", [statement], [question.has_values])

@@ -83,9 +83,8 @@ def by_zeros(question: Question) -> Membership | None:
                 conditions=met,
             )
             check = NullCombination(kernel, question.function, question.domain, [point])
-            return Membership(
-                "not_member", f"k(x,x) is 0 at x = {written(point)}, and f is not", [step], [check]
-            )
+            reason = f"k(x,x) is 0 at x = {written(point)}, and f is not"
+            return Membership("not_member", reason, [step], [check])
     return None
 
 
@@ -99,9 +98,8 @@ def by_equal_sections(question: Question) -> Membership | None:
         distance = _squared_distance(kernel, (Symbol("x1"),), (start,))
         places = [exact_zero([distance], place) for place in zeros(distance, *scanned(axis))[:6].tolist()]
         moved = [(start, place) for place in places if place]
-        moved += [(one, call("add", one, minus(place, start))) for _, place in moved] + [
-            (z, call("neg", z)) for z in (one, other)
-        ]
+        moved += [(one, call("add", one, minus(place, start))) for _, place in moved]
+        moved += [(z, call("neg", z)) for z in (one, other)]
         pairs += [(simplified((a,)), simplified((b,))) for a, b in moved]
     for x, y in pairs:
         met, where = Conditions(), f"$x = {point_latex(x)}$ and $y = {point_latex(y)}$"
@@ -128,10 +126,8 @@ def _differs(function: Node, x: Point, y: Point) -> Answer:
 
 
 def _squared_distance(kernel: Node, x: Point, y: Point) -> Node:
-    return minus(
-        call("add", at_points(kernel, x, x), at_points(kernel, y, y)),
-        call("mul", TWO, at_points(kernel, x, y)),
-    )
+    diagonal = call("add", at_points(kernel, x, x), at_points(kernel, y, y))
+    return minus(diagonal, call("mul", TWO, at_points(kernel, x, y)))
 
 
 def by_smoothness(question: Question) -> Membership | None:
@@ -147,9 +143,7 @@ def by_smoothness(question: Question) -> Membership | None:
     if not (is_smooth or met.check(is_continuous(kernel, region).saying("$k$ is continuous"))):
         return None
     quality = "analytic" if is_smooth else "continuous"
-    statement = Step(
-        "Smoothness", f"If a kernel is {quality}, so is every member of its space.", conditions=met
-    )
+    statement = Step("Smoothness", f"If a kernel is {quality}, so is every member of its space.", "", (), met)
     try:
         places = [(place, function, function) for place in break_places(function, axis)]
     except Intractable:
@@ -165,14 +159,12 @@ def by_smoothness(question: Question) -> Membership | None:
         if fault:
             text = "Expand $f$ exactly beside the point."
             step = Step("A singular point", text, "", [statement], [Answer(fault.text, proved=True)])
-            return Membership(
-                "not_member", f"{fault.text}, while the kernel is {quality}", [step], [fault.check]
-            )
+            reason = f"{fault.text}, while the kernel is {quality}"
+            return Membership("not_member", reason, [step], [fault.check])
     if (jump := discontinuity(function, *scanned_inside(axis))) and jump.is_jump:
         step = Step("A jump", "The values of $f$ were scanned.", "", [statement], [unknown("the jump")])
-        return Membership(
-            "not_member", f"f jumps at x = {jump.place:.6g}, while the kernel is continuous", [step]
-        )
+        reason = f"f jumps at x = {jump.place:.6g}, while the kernel is continuous"
+        return Membership("not_member", reason, [step])
     return None
 
 

@@ -17,9 +17,9 @@ from rkhs_studio.calculus import (
     FeasibleSet,
     Form,
     Intractable,
-    OutOfBudget,
     Step,
     T,
+    attempt,
     differentiated,
     dot_profile,
     interval,
@@ -31,7 +31,6 @@ from rkhs_studio.calculus import (
     region_of,
     shown,
     sign_of,
-    step_limit,
     substituted,
     term,
     to_tree,
@@ -72,13 +71,10 @@ def by_direct_sum(question: Question) -> Membership | None:
     if second.code == "not_member":
         reason = "its polynomial part is in neither the Gaussian's space nor that of the other terms"
         return replace(second, reason=reason, steps=[step, *first.steps, *second.steps], is_dense=True)
-    return Membership(
-        "member",
-        "it is a member of the Gaussian's space plus one of the polynomial kernel's",
-        [replace(step, conditions=[question.has_values]), *first.steps, *second.steps],
-        norm=first.norm + second.norm if first.norm and second.norm else None,
-        is_dense=True,
-    )
+    reason = "it is a member of the Gaussian's space plus one of the polynomial kernel's"
+    steps = [replace(step, conditions=[question.has_values]), *first.steps, *second.steps]
+    norm = first.norm + second.norm if first.norm and second.norm else None
+    return Membership("member", reason, steps, norm=norm, is_dense=True)
 
 
 def by_monomials(question: Question) -> Membership | None:
@@ -118,9 +114,8 @@ def by_monomials(question: Question) -> Membership | None:
             n = missing[0]
             reason = f"it has a term of degree {n}, which the kernel's power series lacks"
             gap = Step("A missing power", rf"Here $a_{{{n}}} = 0$ and $c_{{{n}}} \ne 0$.", "", [step])
-            return Membership(
-                "not_member", reason, [gap], [MissingPower(question.kernel, question.function, n)]
-            )
+            check = MissingPower(question.kernel, question.function, n)
+            return Membership("not_member", reason, [gap], [check])
         if not all(weights[n] > 0 for n in used):
             return None
         norm = sum((shares[n] * shares[n] / weights[n] for n in used), fmpq(0))
@@ -142,10 +137,7 @@ def _exact_coefficients(form: Form, degree: int) -> list[Value]:
 
 def _coefficients(profile: Form, degree: int) -> list[Value]:
     """Exact ones, or balls where the derivatives grow too long, as those of a quotient do."""
-    try:
-        with step_limit(0.2 * SECOND):
-            return _exact_coefficients(profile, degree)
-    except (Intractable, OutOfBudget):
-        if (series := taylor(to_tree(profile), T, 0, degree + 1)) is None:
-            raise
-        return series
+    exact = attempt(0.2 * SECOND, lambda: _exact_coefficients(profile, degree))
+    if (series := exact or taylor(to_tree(profile), T, 0, degree + 1)) is None:
+        raise Intractable
+    return series

@@ -77,9 +77,8 @@ def sobolev_violation(function: Node, axis: Axis, order: int, needs_decay: bool)
                     continue
                 text = f"the integral of the square of {prime(k)} diverges at"
                 if approach.place is not None:
-                    return Violation(
-                        f"{text} x = {written((end,))}", Singularity(function, Box((axis,)), end, k)
-                    )
+                    check = Singularity(function, Box((axis,)), end, k)
+                    return Violation(f"{text} x = {written((end,))}", check)
                 outward = substitute(slope, {"x1": call("mul", number(-way), Symbol("x1"))})
                 return Violation(f"{text} infinity", Divergence(call("pow", outward, TWO)))
     return None

@@ -131,13 +131,9 @@ def _markov(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
 
 
 def _factor(value: Form) -> str:
-    return (
-        ""
-        if value.rational == 1
-        else rf"({typeset(value)})\,"
-        if len(value.terms) > 1
-        else rf"{typeset(value)}\,"
-    )
+    if value.rational == 1:
+        return ""
+    return rf"({typeset(value)})\," if len(value.terms) > 1 else rf"{typeset(value)}\,"
 
 
 def _matern(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
@@ -148,9 +144,8 @@ def _matern(k: Form, rate: Form, axis: Axis) -> SobolevSpace | None:
         return None
     z = rate * (X - Y)
     weights = [Fraction(math.comb(p, i) * 2**i, math.perm(2 * p, i)) for i in range(p + 1)]
-    if not is_identical(
-        k, variance * total(z**i * w for i, w in enumerate(weights)) * exponential(-z, ANYWHERE)
-    ).proved:
+    model = variance * total(z**i * w for i, w in enumerate(weights)) * exponential(-z, ANYWHERE)
+    if not is_identical(k, model).proved:
         return None
     scale = variance * (rate * 2) ** (2 * p + 1) * Fraction(1, math.comb(2 * p, p))
 

@@ -95,9 +95,8 @@ class _Fit:
 def _fit(question: Question, features: list[Feature]) -> _Fit | None:
     """None unless the features are proved independent."""
     rank, trees = len(features), [to_tree(feature.form) for feature in features]
-    points = random_points(question.domain, rank + _TRIALS) + special_points(
-        question.function, question.domain
-    )
+    points = random_points(question.domain, rank + _TRIALS)
+    points += special_points(question.function, question.domain)
     with working_precision(BITS + _BITS_OF_A_FEATURE * rank):
         rows = {x: [arb(value_at(tree, x)) for tree in trees] for x in points}
         values = {x: arb(value_at(question.function, x)) for x in points}
@@ -191,9 +190,7 @@ def by_sections(question: Question) -> Membership | None:
                 return None
         exact = {center: _exact_weight(weight, center, question) for center, weight in weights.items()}
     region = region_of(question.domain)
-    combination = total(
-        normal(at_points(kernel, y=center), region) * weight for center, weight in exact.items()
-    )
+    combination = total(normal(at_points(kernel, y=z), region) * weight for z, weight in exact.items())
     is_combination = is_identical(combination, normal(function, region)).saying("$f$ equals the combination")
     norm: Quantity | None = Quantity(rough, _ROUNDING * rough)
     if is_combination.proved:  # The reproducing property gives cᵀKc = Σ cᵢ f(zᵢ).
