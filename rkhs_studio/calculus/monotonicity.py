@@ -57,9 +57,8 @@ def trend(node: Node, name: str, region: FeasibleSet) -> Signs:
     The way from a to b may leave a sphere or a set of whole numbers, so this is asked of the whole box around
     the region. A formula that is not proved to have a value throughout that box gives `ANY`.
     """
-    box = FeasibleSet(
-        {key: replace(axis, is_whole=False) for key, axis in region.axes.items()}, region.dimension
-    )
+    axes = {key: replace(axis, is_whole=False) for key, axis in region.axes.items()}
+    box = FeasibleSet(axes, region.dimension)
     return _trend(node, name, box) if is_defined(node, box).proved else ANY
 
 

@@ -1,5 +1,7 @@
 """Questions about exact points. Two spellings may stand for one point, and a float for many."""
 
+from itertools import chain
+
 from rkhs_studio.calculus.algebra.factoring import is_identical
 from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, total
 from rkhs_studio.calculus.algebra.normal import normal
@@ -25,9 +27,8 @@ def are_equal(first: Point, second: Point) -> Answer:
         return f"${point_latex(first)} = {point_latex(second)}$"
 
     try:
-        return all_of(
-            statement, *(is_identical(normal(a), normal(b)) for a, b in zip(first, second, strict=True))
-        )
+        pairs = zip(first, second, strict=True)
+        return all_of(statement, *(is_identical(normal(a), normal(b)) for a, b in pairs))
     except Intractable as error:
         return unknown(statement, error)
 
@@ -51,14 +52,11 @@ def is_in_domain(point: Point, domain: Domain) -> Answer:
     try:
         places = [normal(part) for part in point]
         if isinstance(domain, Box):
-            return all_of(
-                statement, *(one for pair in zip(places, domain.axes, strict=True) for one in _on_axis(*pair))
-            )
+            return all_of(statement, *chain.from_iterable(map(_on_axis, places, domain.axes)))
         assert isinstance(domain, Round)
         gap = FORM_ONE - total(place**2 for place in places)
-        return (is_identical(gap, FORM_ZERO) if domain.is_sphere else is_positive(gap, ANYWHERE)).saying(
-            statement
-        )
+        answer = is_identical(gap, FORM_ZERO) if domain.is_sphere else is_positive(gap, ANYWHERE)
+        return answer.saying(statement)
     except Intractable as error:
         return unknown(statement, error)
 
@@ -67,18 +65,15 @@ def _on_axis(place: Form, axis: Axis) -> list[Answer]:
     answers = [is_whole(place, ANYWHERE)] if axis.is_whole else []
     for end, way, is_closed in ((axis.start, 1, axis.has_start), (axis.stop, -1, axis.has_stop)):
         if end not in (INFINITY, MINUS_INFINITY):
-            answers.append(
-                (is_nonnegative if is_closed else is_positive)((place - normal(end)) * way, ANYWHERE)
-            )
+            gap = (place - normal(end)) * way
+            answers.append((is_nonnegative if is_closed else is_positive)(gap, ANYWHERE))
     return answers
 
 
 def at_points(node: Node, x: Point | None = None, y: Point | None = None) -> Node:
     """The tree with points in the place of x and y."""
-    values = {
-        f"{name}{i}": part for name, point in (("x", x), ("y", y)) for i, part in enumerate(point or (), 1)
-    }
-    return substitute(node, values)
+    values = {f"x{i}": part for i, part in enumerate(x or (), 1)}
+    return substitute(node, values | {f"y{i}": part for i, part in enumerate(y or (), 1)})
 
 
 def simplified(point: Point) -> Point:

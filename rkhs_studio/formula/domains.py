@@ -39,10 +39,8 @@ def _nearest_float(node: Node) -> float:
         return value
     with working_precision(1024):
         ball = balls.ball(node)
-        is_off = ball.rad() < UNIT_ROUNDING / 10 * abs(ball.mid()) + TINY and not abs(
-            ball - value
-        ) < STEP_ROUNDING * abs(ball)
-        if is_off:
+        is_tight = ball.rad() < UNIT_ROUNDING / 10 * abs(ball.mid()) + TINY
+        if is_tight and not abs(ball - value) < STEP_ROUNDING * abs(ball):
             return 0.0 if ball.contains(0) else float(ball)
     return value
 
@@ -201,13 +199,13 @@ class FiniteSet(Domain):
 
     @property
     def latex(self) -> str:
-        def shown(points: Sequence[tuple[Node, ...]]) -> list[str]:
-            return [
-                ("({})" if len(point) > 1 else "{}").format(", ".join(map(latex, point))) for point in points
-            ]
-
         is_long = len(self.exact) > 8
-        parts = [*shown(self.exact[:3]), r"\dots", *shown(self.exact[-1:])] if is_long else shown(self.exact)
+        points = (*self.exact[:3], self.exact[-1]) if is_long else self.exact
+        parts = [
+            ("({})" if len(point) > 1 else "{}").format(", ".join(map(latex, point))) for point in points
+        ]
+        if is_long:
+            parts.insert(3, r"\dots")
         return rf"\{{{', '.join(parts)}\}}"
 
     @property
@@ -216,9 +214,7 @@ class FiniteSet(Domain):
 
     def spans(self) -> list[Span]:
         columns = [[bounds(node, {}) for node in column] for column in zip(*self.exact, strict=True)]
-        return [
-            Span(min(span.low for span in column), max(span.high for span in column)) for column in columns
-        ]
+        return [Span(min(low for low, _ in spans), max(high for _, high in spans)) for spans in columns]
 
     def contains(self, point: Sequence[Fraction]) -> bool:
         return tuple(point) in self._rational

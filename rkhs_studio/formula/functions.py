@@ -27,6 +27,8 @@ class SmoothFunction:
     _: KW_ONLY
     #: The function for balls, unless flint has a method of this name.
     balls: Callable[..., Any] | None = None
+    #: The k-th derivative in balls, from (k, a, x), where flint has no series. It is NaN where x is singular.
+    nth: Callable[..., Any] | None = None
     #: Where it is sure to have a value. It may have one elsewhere too, unless it has a `trend`.
     domain: Span | None = None
     parameters: tuple[Span, ...] = ()
@@ -64,6 +66,16 @@ def _above(low: int, is_closed: bool = False) -> Span:
     return Span(Fraction(low), math.inf, is_closed)
 
 
+def _bessel_j_derivative(k: int, a: Any, x: Any) -> Any:
+    if not (x > 0 or a.is_integer()):
+        return x * math.nan
+    return sum((-1) ** j * math.comb(k, j) * x.bessel_j(a - k + 2 * j) for j in range(k + 1)) / 2**k
+
+
+def _bessel_k_derivative(k: int, a: Any, x: Any) -> Any:
+    return sum(math.comb(k, j) * x.bessel_k(a - k + 2 * j) for j in range(k + 1)) / (-2) ** k
+
+
 _LINE, _UNIT, _FROM_ZERO = EVERYTHING, _within(1), _above(0, True)
 _QUARTER_TURN, _HALF_TURN = _within(Fraction(11, 7)), Span(Fraction(0), Fraction(22, 7))
 _Row = SmoothFunction
@@ -96,9 +108,10 @@ _ROWS = (
     _Row("sinc", "rkhs_studio.formula.special:sinc", "(cos(x)-sinc(x))/x", domain=_LINE, range=_UNIT,
          parity=1, exact=(0, 1)),
     _Row("besselj", "scipy.special:jv", "(besselj(a-1,x)-besselj(a+1,x))/2", balls=lambda a, x: x.bessel_j(a),
-         domain=_FROM_ZERO, parameters=(_FROM_ZERO,)),
-    _Row("besselk", "scipy.special:kv", "-(besselk(a-1,x)+besselk(a+1,x))/2",
-         balls=lambda a, x: x.bessel_k(a), domain=_above(0), parameters=(_LINE,), range=_above(0)),
+         nth=_bessel_j_derivative, domain=_FROM_ZERO, parameters=(_FROM_ZERO,)),
+    _Row("besselk", "rkhs_studio.formula.special:bessel_k", "-(besselk(a-1,x)+besselk(a+1,x))/2",
+         balls=lambda a, x: x.bessel_k(a), nth=_bessel_k_derivative, domain=_above(0), parameters=(_LINE,),
+         range=_above(0)),
 )
 # fmt: on
 

@@ -236,7 +236,7 @@ def _definition(point: balls.Point) -> str:
     if any(name.startswith("y") and name[1:].isdigit() for name in point):
         x, y = ([value for name, value in point.items() if name[0] == letter] for letter in "xy")
         if not any(x) or not any(y):
-            return "where(norm(x)*norm(y)==0, 0, …), with your formula for the dots"
+            return "where(norm(x)*norm(y)==0, 0, …), with your formula for the dots and its value for the 0"
         if x == y:
             return "where(x==y, 1, …), with your formula for the dots and its value for the 1"
     is_line = all(name.endswith("1") or not name[-1].isdigit() for name in point)

@@ -36,9 +36,8 @@ def float_integral(node: Bound, values: Mapping[str, Any], evaluate: Evaluate) -
         )
         # The solver passes over values that are not finite, which is right only at the ends.
         middle = integrand(_between(left, right, np.array(0.4142)), *at.values())
-        is_good = (quadrature.error <= AGREEMENT * abs(quadrature.integral) + SOLVER_ROUNDING) & np.isfinite(
-            middle
-        )
+        is_tight = quadrature.error <= AGREEMENT * abs(quadrature.integral) + SOLVER_ROUNDING
+        is_good = is_tight & np.isfinite(middle)
         pieces = np.where(left == right, 0, np.where(is_good, quadrature.integral, np.nan))
         result[rows] = np.sign(last[rows] - first[rows]) * pieces.sum(axis=1)
     return result.reshape(shape)
@@ -69,8 +68,7 @@ def smooth_pieces(
             stays = (evaluate(switch, {**at, node.variable: middle}) > 0) == starts_above
             left, right = np.where(stays, middle, left), np.where(stays, right, middle)
         zeros = np.where(starts_above, right, left)
-        is_cut = np.take_along_axis(crosses, cells, axis=1) & (
-            zeros - grid[:, :1] > STEP_ROUNDING * abs(grid[:, 1:2])
-        )
+        is_inside = zeros - grid[:, :1] > STEP_ROUNDING * abs(grid[:, 1:2])
+        is_cut = np.take_along_axis(crosses, cells, axis=1) & is_inside
         cuts.append(np.where(is_cut, zeros, high[:, None]))
     return np.sort(np.hstack(cuts), axis=1)

@@ -44,3 +44,10 @@ def matern_profile(nu: Any, z: Any) -> Any:
     for _ in range(steps):
         previous, current, order = current, current + z * z * previous / (4 * order * (order - 1)), order + 1
     return current * half
+
+
+def bessel_k(order: Any, z: Any) -> Any:
+    """scipy's own falls to 0 from z = 698, long before floats must."""
+    from scipy import special
+
+    return special.kve(order, z) * np.exp(-z)

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.functions import NONNEGATIVE_VALUED, SMOOTH
+from rkhs_studio.formula.functions import NONNEGATIVE_VALUED, SMOOTH, finite_ends
+from rkhs_studio.formula.span import EVERYTHING
 
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
@@ -176,8 +177,11 @@ def _own_switches(node: Node) -> list[Node]:
             return [call("sin", call("mul", PI, call("min", inner, ZERO))), inner]
         case Call("tan", (inner,)):
             return [call("cos", inner)]
-        case Call(name, (*_, inner)) if name in SMOOTH:
-            return [distance_from(end, side, inner) for end, side, _ in SMOOTH[name].ends]
+        case Call(name, args) if name in SMOOTH:
+            spans = zip(args, (*SMOOTH[name].parameters, SMOOTH[name].domain or EVERYTHING), strict=True)
+            return [
+                distance_from(end, side, arg) for arg, span in spans for end, side, _ in finite_ends(span)
+            ]
     return []
 
 

@@ -31,3 +31,8 @@ def test_both_classifiers_take_the_same_column():
     data = table("site,a,cylinders,y")
     for result in (rk.run("kpca.classify", data=data), rk.run("representer.fit", data=data, loss="hinge")):
         assert result.values["columns"] == ["a", "cylinders", "y"]
+
+
+def test_a_last_column_of_two_values_is_the_target_whatever_text_precedes_it():
+    data = "sex,a,disease\n" + "".join(f"{'MF'[i % 2]},{i * 0.37:.2f},{int(i > 14)}\n" for i in range(30))
+    assert rk.run("representer.fit", data=data, loss="hinge").values["columns"] == ["a"]

@@ -4,8 +4,9 @@ import mpmath
 import numpy as np
 import pytest
 
-from rkhs_studio.formula import Formula, ball, derivative, raw_values, to_value
+from rkhs_studio.formula import Formula, ball, derivative, raw_values, taylor, to_value
 from rkhs_studio.formula.functions import SMOOTH
+from rkhs_studio.numerics import discontinuity
 
 PLACES = [-7.5, -0.875, -0.25, 0.125, 0.75, 1.5, 9.25]
 
@@ -42,3 +43,27 @@ def test_a_row_states_true_facts(row):
 )
 def test_a_sum_has_no_ball_if_a_late_term_leaves_the_rows_domain(term, has_value):
     assert ball(Formula(f"sum(atan({term})/2^m,m,1,inf)").scalar()).is_finite() == has_value
+
+
+@pytest.mark.parametrize(
+    ("name", "order", "place"),
+    [("besselj", 1.5, 2), ("besselj", 1, 0), ("besselj", 2, -3), ("besselk", 0.25, 2)],
+)
+def test_a_rows_derivatives_give_its_taylor_series(name, order, place):
+    series = taylor(Formula(f"{name}({order},2*x)").scalar(), "x1", place, 6)
+    truth = mpmath.taylor(lambda x: getattr(mpmath, name)(order, 2 * x), place, 5)
+    assert list(map(float, series)) == pytest.approx(list(map(float, truth)), rel=1e-9, abs=1e-14)
+
+
+@pytest.mark.parametrize("text", ["besselj(2.5,x)", "besselk(0,x)", "besselk(1,x-1)", "besselj(x,1)"])
+def test_no_series_is_given_at_a_branch_point_or_in_the_order(text):
+    assert taylor(Formula(text).scalar(), "x1", 0, 2) is None
+
+
+def test_besselk_does_not_underflow_early():
+    value = raw_values(Formula("besselk(0,x)*exp(x)").scalar(), {"x1": np.array(700.0)})
+    assert value == pytest.approx(float(mpmath.besselk(0, 700) * mpmath.exp(700)))
+
+
+def test_a_jump_in_the_order_is_seen():
+    assert discontinuity(Formula("besselj(x,0)").scalar(), 0, 1).is_jump

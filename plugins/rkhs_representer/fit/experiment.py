@@ -10,7 +10,7 @@ from rkhs_representer.losses import FOR_CLASSES, FOR_NUMBERS, Loss
 from rkhs_representer.solvers.interpolation import require_interpolation, require_no_conflict
 from rkhs_representer.space import Space
 from rkhs_representer.targets import Targets, as_classes, as_numbers
-from rkhs_studio.data import Features, Options, Wanted, likely_label
+from rkhs_studio.data import DataTable, Features, Options, Wanted, likely_label
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.kernels import require_psd_on
 from rkhs_studio.plugin import Column, Data, DataKernel, Result, UsesColumns, param
@@ -106,12 +106,14 @@ class FitExperiment(UsesColumns):
         if self.target is not None:
             return self.target
         inputs = self.features(self.kernel).columns if self.columns else []
-        wanted: Wanted = "numbers" if self.loss in FOR_NUMBERS else "any"
-        if self.loss in FOR_CLASSES:
-            wanted = "few"
-            if self.guess == "label" and (name := likely_label(self.table(), "classes", besides=inputs)):
-                return name
-        if name := likely_label(self.table(), wanted, besides=inputs):
+        table = self.table()
+        wanted: Wanted = (
+            "few" if self.loss in FOR_CLASSES else "numbers" if self.loss in FOR_NUMBERS else "any"
+        )
+        name = likely_label(table, wanted, besides=inputs)
+        if wanted == "few" and self.guess == "label" and not _is_last_and_binary(table, name):
+            name = likely_label(table, "classes", besides=inputs) or name
+        if name:
             return name
         raise InputError(f"No column suits the {self.loss} loss as a target. Name one.", "target")
 
@@ -130,3 +132,9 @@ class FitExperiment(UsesColumns):
             raise InputError("Huber's loss needs a positive epsilon.", "epsilon")
         coded = as_classes if is_text or name in FOR_CLASSES else as_numbers
         return coded(column.name, features.values("target")), Loss(name, self.epsilon, self.quantile)
+
+
+def _is_last_and_binary(table: DataTable, name: str | None) -> bool:
+    """Such a column is the outcome by custom, whatever text stands before it."""
+    last = list(table.columns.values())[-1]
+    return last.name == name and len(set(last.values[~last.is_missing].tolist())) == 2

@@ -32,9 +32,8 @@ _UNTAMED = ("sign", "zero", "floor", "where", "sum", "integral")
 
 def converges(node: Bound, region: FeasibleSet, is_defined: IsDefined) -> bool:
     """Whether a sum or an integral is proved to converge throughout the region."""
-    if not all(
-        end in (INFINITY, MINUS_INFINITY) or is_defined(end, region).proved for end in (node.first, node.last)
-    ):
+    finite = (end for end in (node.first, node.last) if end not in (INFINITY, MINUS_INFINITY))
+    if not all(is_defined(end, region).proved for end in finite):
         return False
     first, last = normal(node.first, region), normal(node.last, region)
     # The depth is in the name, since what is known of an outer index does not hold of an inner one.

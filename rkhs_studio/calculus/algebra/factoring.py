@@ -12,7 +12,7 @@ from rkhs_studio.calculus.algebra.ranges import constant_sign
 from rkhs_studio.calculus.algebra.region import region_around
 from rkhs_studio.calculus.answer import Answer, unknown
 from rkhs_studio.calculus.budget import Intractable, metered, spend
-from rkhs_studio.formula.enclosures.balls import to_fraction
+from rkhs_studio.formula.enclosures.balls import to_fraction, to_value
 
 _MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE = 120, 24, 64
 
@@ -80,26 +80,20 @@ def _polynomial_factors(
     if len(form.terms) > _MAX_TERMS or len(form.atoms) > _MAX_ATOMS:
         return Fraction(1), []
     rows = [[Fraction(dict(monomial).get(a, 0) - least[a]) for a in form.atoms] for monomial in form.terms]
-    units = [
-        Fraction(1, math.lcm(*(power.denominator for power in column))) for column in zip(*rows, strict=True)
-    ]
+    units = [Fraction(1, math.lcm(*(p.denominator for p in column))) for column in zip(*rows, strict=True)]
     degrees = [tuple(int(power / root) for power, root in zip(row, units, strict=True)) for row in rows]
     if max(map(max, degrees)) > _MAX_DEGREE:
         return Fraction(1), []
     spend(len(form.terms) * len(form.atoms))
-    values = (fmpq(value.numerator, value.denominator) for value in form.terms.values())
-    polynomial = fmpq_mpoly_ctx.get(("a", len(units)), "lex").from_dict(
-        dict(zip(degrees, values, strict=True))
-    )
+    coefficients = dict(zip(degrees, map(to_value, form.terms.values()), strict=True))
+    polynomial = fmpq_mpoly_ctx.get(("a", len(units)), "lex").from_dict(coefficients)
     number, irreducibles = polynomial.factor() if completely else polynomial.factor_squarefree()
 
     def read(powers: tuple[int, ...], value: fmpq) -> Form:
         scaled = (root * int(power) for root, power in zip(units, powers, strict=True))
         return term(zip(form.atoms, scaled, strict=True), to_fraction(value))
 
-    sums = [
-        (total(read(*item) for item in part.to_dict().items()), int(count)) for part, count in irreducibles
-    ]
+    sums = [(total(read(*item) for item in part.to_dict().items()), int(n)) for part, n in irreducibles]
     return to_fraction(number), sums
 
 
@@ -137,9 +131,8 @@ def is_identical(first: Form, second: Form) -> Answer:
     """
 
     def statement() -> str:
-        return (
-            f"${shown(first, region_around(first, second))} = {shown(second, region_around(first, second))}$"
-        )
+        region = region_around(first, second)
+        return f"${shown(first, region)} = {shown(second, region)}$"
 
     def differ() -> bool:
         return not (first - second).variables and bool(constant_sign(first - second))

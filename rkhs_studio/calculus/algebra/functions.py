@@ -37,9 +37,7 @@ _PIECEWISE = ("min", "max", "sign", "zero", *COMPARISONS)
 def _pieces(form: Form) -> tuple[Fraction, list[tuple[Form, Rational]]]:
     """A number, and atoms or sums with their powers, whose product is the form."""
     number, monomial, sums = factors(form) if form else (Fraction(0), (), ())
-    atoms = [
-        (part.args[0] if part.name == "base" else applied(part.name, *part.args), p) for part, p in monomial
-    ]
+    atoms = [(a.args[0] if a.name == "base" else applied(a.name, *a.args), p) for a, p in monomial]
     return number, [*atoms, *sums]
 
 
@@ -69,9 +67,8 @@ def power(form: Form, exponent: Rational, region: FeasibleSet) -> Form:
     raised = constant(rational_power(number, count))
     for piece, times in pieces:
         is_turned = times.denominator == 1 and not piece.as_atom and weak_sign(piece, region) < 0
-        raised *= _raised(-piece if is_turned else piece, times * count) * (
-            -1 if is_turned and times * count % 2 else 1
-        )
+        sign = -1 if is_turned and times * count % 2 else 1
+        raised *= _raised(-piece if is_turned else piece, times * count) * sign
     return raised
 
 
@@ -208,9 +205,8 @@ def apply(name: str, args: tuple[Form, ...], region: FeasibleSet) -> Form:
         case "log" | "log1p":
             return logarithm(first + (name == "log1p"), region)
         case "sinh" | "cosh":
-            return (
-                exponential(first, region) + exponential(-first, region) * (1 if name == "cosh" else -1)
-            ) * HALF
+            rising, falling = exponential(first, region), exponential(-first, region)
+            return (rising + falling if name == "cosh" else rising - falling) * HALF
         case "sin" | "cos":
             return _wave(name, first, region)
         case "acos":

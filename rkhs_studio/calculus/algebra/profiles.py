@@ -28,10 +28,9 @@ def coordinates_of(form: Form) -> list[str]:
 def _profile(
     form: Form, place: Mapping[str, Form], quantity: Form, region: FeasibleSet, home: FeasibleSet
 ) -> Form | None:
+    origin = {name: FORM_ZERO for name in form.variables if side_of(name)}
     try:
-        guess = substituted(
-            form, {name: FORM_ZERO for name in form.variables if side_of(name)} | dict(place), home
-        )
+        guess = substituted(form, origin | dict(place), home)
         back = substituted(guess, {T: substituted(quantity, {}, region)}, region)
         return guess if is_identical(back, substituted(form, {}, region)).proved else None
     except Intractable:

@@ -3,7 +3,6 @@
 They hold wherever the form has a value.
 """
 
-import math
 from fractions import Fraction
 from functools import reduce
 
@@ -13,7 +12,7 @@ from rkhs_studio.calculus.algebra.writing import atom_tree, to_tree
 from rkhs_studio.calculus.budget import metered, spend
 from rkhs_studio.formula.domains import Axis
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.enclosures.intervals import bounds
+from rkhs_studio.formula.enclosures.intervals import bounds, product_of_ends, sum_of_ends
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.functions import INCREASING, SMOOTH
 from rkhs_studio.formula.span import EVERYTHING, End, Span
@@ -31,10 +30,7 @@ def _hull(ends: list[tuple[End, bool]]) -> Span:
 
 
 def _plus(left: Span, right: Span) -> Span:
-    def added(a: End, b: End) -> End:
-        return a if isinstance(a, float) else b if isinstance(b, float) else a + b
-
-    low, high = added(left.low, right.low), added(left.high, right.high)
+    low, high = sum_of_ends(left.low, right.low), sum_of_ends(left.high, right.high)
     return Span(low, high, left.has_low and right.has_low, left.has_high and right.has_high)
 
 
@@ -42,9 +38,7 @@ def _times(left: Span, right: Span) -> Span:
     def corner(a: End, has_a: bool, b: End, has_b: bool) -> tuple[End, bool]:
         if a == 0 or b == 0:
             return Fraction(0), 0 in left.signs or 0 in right.signs
-        if isinstance(a, float) or isinstance(b, float):
-            return math.inf if (a > 0) == (b > 0) else -math.inf, False
-        return a * b, has_a and has_b
+        return product_of_ends(a, b), has_a and has_b
 
     return _hull([corner(*a, *b) for a in left.ends for b in right.ends])
 
@@ -130,9 +124,8 @@ def constant_sign(constant: Form) -> int | None:
 
 
 def range_of_term(monomial: Monomial, value: Fraction, region: FeasibleSet) -> Span:
-    return reduce(
-        _times, (_power(_of_atom(part, region), power) for part, power in monomial), Span(value, value)
-    )
+    factors = (_power(_of_atom(part, region), power) for part, power in monomial)
+    return reduce(_times, factors, Span(value, value))
 
 
 @metered(16384)

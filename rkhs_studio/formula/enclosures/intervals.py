@@ -132,12 +132,12 @@ def _absolute(span: Span) -> Span:
     return Span(max(span.low, -span.high, _ZERO), span.magnitude)
 
 
-def _plus(left: End, right: End) -> End:
+def sum_of_ends(left: End, right: End) -> End:
     """Adding a huge Fraction to a float would overflow."""
     return left if isinstance(left, float) else right if isinstance(right, float) else left + right
 
 
-def _times(left: End, right: End) -> End:
+def product_of_ends(left: End, right: End) -> End:
     if left == 0 or right == 0:
         return _ZERO
     if isinstance(left, float) or isinstance(right, float):
@@ -146,7 +146,7 @@ def _times(left: End, right: End) -> End:
 
 
 def _product(left: Span, right: Span) -> Span:
-    return _hull([_times(a, b) for a in left for b in right])
+    return _hull([product_of_ends(a, b) for a in left for b in right])
 
 
 def _reciprocal(span: Span) -> Span:
@@ -230,7 +230,7 @@ def _call(name: str, args: list[Span]) -> Span:
     first, last = args[0], args[-1]
     match name:
         case "add":
-            return Span(*(reduce(_plus, ends) for ends in zip(*args, strict=True)))
+            return Span(*(reduce(sum_of_ends, ends) for ends in zip(*args, strict=True)))
         case "abs":
             return _absolute(first)
         case "pow" | "sqrt":
@@ -307,5 +307,5 @@ def _accumulated(node: Bound, box: Mapping[str, Span]) -> Span:
     term = bounds(node.term, {**box, node.variable: _hull([*first, *last])})
     length = _call("add", [last, _negative(first)])
     if node.kind == "sum":
-        length = Span(_ZERO, max(_plus(length.high, _ONE), _ZERO))
+        length = Span(_ZERO, max(sum_of_ends(length.high, _ONE), _ZERO))
     return _product(term, length)

@@ -136,6 +136,8 @@ class _Expansion:
                 )
             case Call("pow", (base, exponent)) if variables(exponent).isdisjoint(self.direction):
                 return self._power(self.of(base), balls.evaluate(exponent, self.point))
+            case Call(name, args) if name in SMOOTH and SMOOTH[name].nth:
+                return self._by_derivatives(SMOOTH[name].nth, args)
             case Call(name, args):
                 return self._call(name, [self.of(arg) for arg in args])
         raise _NotSmooth
@@ -221,11 +223,21 @@ class _Expansion:
         if not u[0].contains(0):
             return u.sin() / u
         # sinc(t) = ∫₀¹ cos(st) ds, so its k-th derivative is within |t|/(k+2) of its value at 0.
-        reach, total = u[0].abs_upper(), self._constant(0)
-        for k in reversed(range(self.length)):
-            at_zero = arb(0 if k % 2 else (-1) ** (k // 2)) / (k + 1)
-            coefficient = (at_zero + arb(0, 1) * reach / (k + 2)) / arb.fac_ui(k)
-            total = total * arb_series([0, *u.coeffs()[1:]], prec=u.prec) + coefficient
+        reach = arb(0, 1) * u[0].abs_upper()
+        at_zero = (arb(0 if k % 2 else (-1) ** (k // 2)) / (k + 1) for k in range(self.length))
+        return self._composed([value + reach / (k + 2) for k, value in enumerate(at_zero)], u)
+
+    def _by_derivatives(self, nth: Any, args: tuple[Node, ...]) -> arb_series:
+        if any(variables(part) & self.direction.keys() for part in args[:-1]):
+            raise _NotSmooth
+        u, parameters = self.of(args[-1]), [arb(balls.evaluate(part, self.point)) for part in args[:-1]]
+        return self._composed([nth(k, *parameters, u[0]) for k in range(self.length)], u)
+
+    def _composed(self, derivatives: list[arb], u: arb_series) -> arb_series:
+        """f(u), from the derivatives of f at u's first term."""
+        total, step = self._constant(0), arb_series([0, *u.coeffs()[1:]], prec=u.prec)
+        for k, value in reversed(list(enumerate(derivatives))):
+            total = total * step + value / arb.fac_ui(k)
         return total
 
 
