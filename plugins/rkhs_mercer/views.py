@@ -1,12 +1,7 @@
 """How the topic's plots are arranged, and what the mouse does in them."""
 
-from typing import TYPE_CHECKING
-
-from rkhs_studio.gui.view import View
+from rkhs_studio.gui.view import PlotWidget, View
 from rkhs_studio.plugin import Curve
-
-if TYPE_CHECKING:
-    from rkhs_studio.gui.view import PlotWidget
 
 
 class SpectrumView(View):
@@ -15,7 +10,7 @@ class SpectrumView(View):
     arrangement = (("spectrum", ("eigenfunctions", "features")), (("kernel", "residual"), "tail"))
     _functions: "PlotWidget | None" = None
 
-    def attach(self, name: str, plot: "PlotWidget") -> None:
+    def attach(self, name: str, plot: PlotWidget) -> None:
         if name == "eigenfunctions":
             self._functions = plot
         elif name == "spectrum":
@@ -40,6 +35,6 @@ class NormView(View):
 class SeriesView(View):
     arrangement = (("bars", ("function", "kernel")), ("terms", "sums"))
 
-    def attach(self, name: str, plot: "PlotWidget") -> None:
+    def attach(self, name: str, plot: PlotWidget) -> None:
         if name == "bars":
             plot.add_action("Reset bars", lambda: self.edit({"bars": ""}))

@@ -1,19 +1,15 @@
 """How the topic's plots are arranged, and what the mouse does in them."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from rkhs_studio.gui.view import PointPainter, View
-
-if TYPE_CHECKING:
-    from rkhs_studio.gui.view import PlotWidget
+from rkhs_studio.gui.view import PlotWidget, PointPainter, View
 
 #: Painted points bring their own columns.
 _AS_PAINTED = {"target": None, "columns": None}
 
 
 class _PaintedView(View):
-    def add_painter(self, name: str, plot: "PlotWidget", classes: tuple[str, ...] = ()) -> None:
+    def add_painter(self, name: str, plot: PlotWidget, classes: tuple[str, ...] = ()) -> None:
         self.painters[name] = PointPainter(self, plot, self.points, classes, _AS_PAINTED)
 
     @cached_property
@@ -27,7 +23,7 @@ class _PaintedView(View):
 class ProjectionView(_PaintedView):
     arrangement = (("functions", "triangle"), ("rest", "objective"))
 
-    def attach(self, name: str, plot: "PlotWidget") -> None:
+    def attach(self, name: str, plot: PlotWidget) -> None:
         if name == "functions":
             self.add_painter(name, plot)
             plot.add_action("Reset f", lambda: self.edit({"knots": None, "remainder": 1.0}))
@@ -36,7 +32,7 @@ class ProjectionView(_PaintedView):
 class ObjectiveView(View):
     arrangement = (("landscape", ("checklist", "cuts", "penalty")),)
 
-    def attach(self, name: str, plot: "PlotWidget") -> None:
+    def attach(self, name: str, plot: PlotWidget) -> None:
         if name == "landscape":
             plot.add_action("Move w to a minimizer", self.move_to_next_minimizer)
 
@@ -59,7 +55,7 @@ class FitView(_PaintedView):
         (("errors", "coefficients"), "validation"),
     )
 
-    def attach(self, name: str, plot: "PlotWidget") -> None:
+    def attach(self, name: str, plot: PlotWidget) -> None:
         if name in ("fit", "regions"):
             self.add_painter(name, plot, ("A", "B", "C") if name == "regions" else ())
         elif name == "sections":

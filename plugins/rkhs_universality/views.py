@@ -1,11 +1,6 @@
 """How the plots are arranged, and what a click does in them."""
 
-from typing import TYPE_CHECKING
-
-from rkhs_studio.gui.view import View
-
-if TYPE_CHECKING:
-    from rkhs_studio.gui.view import PlotWidget
+from rkhs_studio.gui.view import PlotWidget, View
 
 
 class CheckView(View):
@@ -17,7 +12,7 @@ class ApproximateView(View):
 
     arrangement = ((("approximation", "target"), "approximant"), ("error", "frontier"))
 
-    def attach(self, name: str, plot: "PlotWidget") -> None:
+    def attach(self, name: str, plot: PlotWidget) -> None:
         if name == "frontier":
             plot.add_tool("Set budget", self._set_budget)
             plot.add_action("No budget", lambda: self.edit({"max_norm": None}))
@@ -35,7 +30,7 @@ class FeaturesView(View):
 
     arrangement = (("features", "indices"), (("expansion", "remainder"), "convergence"))
 
-    def attach(self, name: str, plot: "PlotWidget") -> None:
+    def attach(self, name: str, plot: PlotWidget) -> None:
         if name == "indices":
             plot.clicked.connect(self._show_nearest)
 
@@ -49,6 +44,6 @@ class FeaturesView(View):
 class ContinuityView(View):
     arrangement = (("function", "extremal"), ("bound",))
 
-    def attach(self, name: str, plot: "PlotWidget") -> None:
+    def attach(self, name: str, plot: PlotWidget) -> None:
         if name == "function":
             plot.add_action("Another h", lambda: self.edit({"seed": int(self.parameters["seed"]) + 1}))

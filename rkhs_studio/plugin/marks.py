@@ -83,8 +83,8 @@ class Image(Mark):
     """`values[i, j]` lies at the i-th y and the j-th x. `x` and `y` give the outer cells' centers.
 
     `label` names the color bar. "diverging" is centered on 0, and "rising" is its upper half.
-    With "classes", a value is a place in the
-    palette, drawn pale: the i-th of the sorted `groups` of `Points` has place i. NaN is left blank.
+    With "classes", a value is a place in the palette, drawn pale: the i-th of the sorted `groups` of `Points`
+    has place i. NaN is left blank.
     """
 
     values: ArrayLike

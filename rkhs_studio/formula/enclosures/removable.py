@@ -201,6 +201,10 @@ class _Writer:
                 return -self.of(inner)
             case Bound():
                 return self._accumulated(node)
+        return self._operation(node)
+
+    def _operation(self, node: Node) -> Germ:
+        match node:
             case Call("mul" | "div" as name, args):
                 return reduce(operator.mul if name == "mul" else operator.truediv, map(self.of, args))
             case Call("pow", (base, exponent)):

@@ -90,15 +90,18 @@ class WitnessSearch:
         best = best or self._at_the_ends()
         if not best:
             before_large_sets()
-        # High precision has its turn after so many large sets.
-        precise_turn = 0 if isinstance(self.domain, FiniteSet) or self.domain.dimension == 1 else 12
         for turn, points in enumerate(large_sets(self.domain)):
             if best or is_over():
                 break
             best = self._attempt(points)
-            if not best and turn == precise_turn:
+            if not best and turn == self._precise_turn:
                 best = self._in_high_precision(self._precise_sets(), seconds * SECOND / 3)
         return best
+
+    @property
+    def _precise_turn(self) -> int:
+        """High precision has its turn after so many large sets."""
+        return 0 if isinstance(self.domain, FiniteSet) or self.domain.dimension == 1 else 12
 
     def _at_the_ends(self) -> Refutation | None:
         """A kernel that is PSD on a slightly smaller domain fails only there, perhaps far below rounding."""
