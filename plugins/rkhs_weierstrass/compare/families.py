@@ -43,6 +43,15 @@ class Translates:
         return np.column_stack([np.ones(len(x)), columns]) if self.has_constant else columns
 
 
+@dataclass(frozen=True, eq=False)
+class Combination:
+    basis: Basis
+    weights: Vector
+
+    def __call__(self, x: Vector) -> Vector:
+        return self.basis(x) @ self.weights
+
+
 def _measured(target: Target, terms: int, function: Univariate, basis: Basis) -> Approximation:
     heights = peaks(lambda x: target(x) - function(x), resolving_points(target, terms), most=20, rounds=4)[1]
     return Approximation(function, basis, float(abs(heights).max()))
@@ -85,7 +94,7 @@ def _best_fit(target: Target, terms: int, bases: list[Translates]) -> Approximat
         weights = damped_solution(matrix, values)
         fits.append((abs(matrix @ weights - values).max(), basis, weights))
     _, basis, weights = min(fits, key=lambda fit: fit[0])
-    return _measured(target, terms, lambda x: basis(x) @ weights, basis)
+    return _measured(target, terms, Combination(basis, weights), basis)
 
 
 def _neurons(target: Target, terms: int) -> Approximation:
