@@ -1,1 +1,1 @@
-"""Rules that prove a kernel universal. `sight.py` says what they establish, and `closure.py` applies them."""
+"""Rules that prove a kernel universal. Each gives a `DenseSubalgebra`, and `closure.py` applies them."""
