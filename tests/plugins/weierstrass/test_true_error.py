@@ -120,3 +120,9 @@ def test_a_comparison_reports_the_true_errors_of_neurons_and_gaussians(function,
         total = combination(lambda x, m, c, w, p=profile: p((x - c) / w, m), weights, basis.centers, widths)
         true = true_error(FUNCTIONS[function], lambda x, m, c=constant, t=total: c + t(x, m), x)
         assert 0.99 * reported[family] - 1e-15 * abs(weights).sum() <= true <= 1.000001 * reported[family]
+
+
+@pytest.mark.parametrize("function", ["x^2+1e-30/(x-1/pi)", "x^2+1e-30/(x^2-1/2)"])
+def test_a_pole_too_faint_for_floats_is_refused(function):
+    with pytest.raises(rk.InputError, match="unbounded"):
+        rk.run("weierstrass.minimax", function=function, domain="[0,1]", degree=1)

@@ -2,7 +2,8 @@
 
 from rkhs_studio.caches import cached
 from rkhs_studio.formula.enclosures import balls
-from rkhs_studio.formula.tree import Bound, Node, children, variables
+from rkhs_studio.formula.functions import SMOOTH
+from rkhs_studio.formula.tree import Bound, Call, Node, children, variables
 
 #: The terms that an endless sum or an integral is taken to need.
 _TYPICAL_TERMS = 2000
@@ -10,12 +11,15 @@ _TYPICAL_TERMS = 2000
 _FLOAT_OPERATIONS, _BALL_OPERATIONS = 8000, 10
 #: The steps for making a set of points, and what else does not grow with it.
 _OVERHEAD = 18
+#: A function such as Bessel's takes the time of so many operations.
+_WITH_AN_ORDER = 200
 
 
 @cached(256)
 def _operations(node: Node) -> float:
     if not isinstance(node, Bound):
-        return 1 + sum(map(_operations, children(node)))
+        has_order = isinstance(node, Call) and node.name in SMOOTH and SMOOTH[node.name].parameters
+        return (_WITH_AN_ORDER if has_order else 1) + sum(map(_operations, children(node)))
     terms = float(_TYPICAL_TERMS)
     if node.kind == "sum" and not (variables(node.first) or variables(node.last)):
         first, last = balls.exact(node.first), balls.exact(node.last)
