@@ -102,3 +102,12 @@ def test_a_number_at_a_step_is_refused_and_one_beside_it_is_not(number):
 def test_an_end_too_small_to_write_down_is_no_whole_number():
     with pytest.raises(InputError, match="whole numbers"):
         parse_domain("{exp(-exp(30))..3}")
+
+
+def test_a_step_in_the_index_of_a_sum_is_no_doubtful_number():
+    assert parse_domain("{sum(sign(m),m,1,3), 5}").points.ravel().tolist() == [3, 5]
+
+
+def test_the_whole_numbers_up_to_an_end_are_no_finite_factor():
+    with pytest.raises(InputError):
+        parse_domain("{0.5,1.5}x{-inf..3}")

@@ -9,7 +9,7 @@ import pytest
 from flint import arb
 from pytest import approx
 
-from rkhs_mercer.norm.rules import decide
+from rkhs_mercer.norm.rules import decide, polynomials
 from rkhs_mercer.norm.rules.derivatives import by_derivatives
 from rkhs_mercer.norm.rules.entire import by_entire_kernel
 from rkhs_mercer.norm.rules.exact import Question, is_nonzero_at, random_points, special_points
@@ -22,11 +22,13 @@ from rkhs_mercer.norm.rules.sobolev import sobolev_space
 from rkhs_mercer.norm.rules.spans import by_finite_rank, by_sections
 from rkhs_mercer.series import convergence, sequences, totals
 from rkhs_mercer.series.study import study_of
+from rkhs_studio.calculus import T, normal
 from rkhs_studio.calculus.algebra.region import interior
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.scales import ball_of
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.domain_parser import parse_domain
+from rkhs_studio.formula import Symbol, call
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.tree import ZERO, number
 from rkhs_studio.kernels.kernel import Kernel
@@ -406,3 +408,8 @@ def test_quadrature_gives_an_estimate_only_if_it_resolves_the_integrand():
         3 * math.pi / 8
     )
     assert by_derivatives(question(BROWN, UNIT, "x*exp(sin(1e6*x))")).norm is None
+
+
+def test_a_profile_without_a_taylor_series_has_no_coefficients():
+    with pytest.raises(Intractable):
+        polynomials._coefficients(normal(call("sqrt", Symbol(T))), 2)
