@@ -50,4 +50,5 @@ def bessel_k(order: Any, z: Any) -> Any:
     """scipy's own falls to 0 from z = 698, long before floats must."""
     from scipy import special
 
-    return special.kve(order, z) * np.exp(-z)
+    value = special.kv(order, z)
+    return np.where(value == 0, np.nan_to_num(special.kve(order, z)) * np.exp(-z), value)

@@ -36,6 +36,7 @@ def test_a_row_states_true_facts(row):
     ("term", "has_value"),
     [
         ("besselk(0,5000+m)", True),
+        ("besselj(-1,5000-m)", True),
         ("besselk(0,5000-m)", False),
         ("besselj(1/2,5000-m)", False),
         ("besselj(4999.5-m,0)", False),
@@ -60,9 +61,10 @@ def test_no_series_is_given_at_a_branch_point_or_in_the_order(text):
     assert taylor(Formula(text).scalar(), "x1", 0, 2) is None
 
 
-def test_besselk_does_not_underflow_early():
-    value = raw_values(Formula("besselk(0,x)*exp(x)").scalar(), {"x1": np.array(700.0)})
-    assert value == pytest.approx(float(mpmath.besselk(0, 700) * mpmath.exp(700)))
+@pytest.mark.parametrize(("order", "place"), [(0, 700), (1000, 400), (1, 1e20)])
+def test_besselk_holds_to_the_ends_of_floats(order, place):
+    value = raw_values(Formula(f"besselk({order},x)").scalar(), {"x1": np.array(float(place))})
+    assert value == pytest.approx(float(mpmath.besselk(order, place)), rel=1e-9, abs=0)
 
 
 def test_a_jump_in_the_order_is_seen():

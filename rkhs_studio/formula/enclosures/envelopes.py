@@ -80,6 +80,8 @@ class Envelopes:
                 return self._is_nonzero(args[1])
             case "tan":
                 return self._is_nonzero(call("cos", *args))
+            case "besselj" if self._is_whole(args[0], whole):
+                return True
             case "gcd" | "lcm":
                 return all(self._is_whole(arg, whole) for arg in args)
             case "pow":
