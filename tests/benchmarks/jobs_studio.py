@@ -27,18 +27,19 @@ def close(ours, theirs, _):
 
 
 def large_file(number):
-    """The file is written once, and touched for each round so that it is read again."""
+    """The file is written once."""
     path = Path(tempfile.gettempdir()) / "rkhs-benchmark-million.csv"
     if not path.exists():
         values = np.random.default_rng(0).normal(size=(1_000_000, 10))
         np.savetxt(path, values, "%.6f", ",", header=",".join("abcdefghij"), comments="")
-    path.touch()
     return path
 
 
 def read(path):
+    from rkhs_studio.caches import clear_caches
     from rkhs_studio.data.reading import read_table
 
+    clear_caches()  # Or the same bytes would not be parsed again.
     return read_table(path).columns["j"].numbers[::997]
 
 
