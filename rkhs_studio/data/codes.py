@@ -1,5 +1,6 @@
 """Points out numbers that may stand for something else: −200 or 9999 for a gap, and 45306 for a date."""
 
+import math
 import re
 from collections import defaultdict
 
@@ -29,6 +30,8 @@ def _may_count_days(heading: str, numbers: Vector) -> bool:
     """Under another heading, they must be many, of recent years, and not round as prices are."""
     is_named = bool(_DATE_HEADING.fullmatch(heading))
     first, last = _DAYS if is_named else _RECENT_DAYS
+    if numbers[0] < first or numbers[0] > last:
+        return False
     if not first <= np.fmin.reduce(numbers) <= np.fmax.reduce(numbers) <= last:
         return False
     return is_named or len(np.unique(numbers[numbers % 10 > 0])) > 5
@@ -74,14 +77,22 @@ def _is_nines(value: float) -> bool:
 
 def _is_far(value: float, numbers: Vector, columns: int) -> bool:
     """Whether it is some ranges of the rest away. A single row of nines counts, or one in several columns."""
+    start = [number for number in numbers[:20].tolist() if number != value and math.isfinite(number)]
+    if start and not _is_beyond(value, min(start), max(start), 0.5):  # More rows only widen the range.
+        return False
     count = np.count_nonzero(numbers == value)
     if count < 2 and not (_is_nines(value) and (columns > 1 or abs(value) > 900)):
         return False
-    rest = numbers[(numbers != value) & np.isfinite(numbers)]
     # Many a quantity rests at 0 or 1. These are codes only where they are rare, as for a pulse of 0.
-    is_resting = value in (0, 1) and (4 * count > len(numbers) or (abs(rest) < 10).any())
-    if is_resting or len(np.unique(rest[:1000])) < 3:
+    if value in (0, 1) and 4 * count > len(numbers):
+        return False
+    rest = numbers[(numbers != value) & np.isfinite(numbers)]
+    if (value in (0, 1) and (abs(rest) < 10).any()) or len(np.unique(rest[:1000])) < 3:
         return False
     low, high = rest.min(), rest.max()
     is_telling = _is_nines(value) or value < 0 <= low
-    return bool(max(low - value, value - high) > (0.5 if is_telling else 3) * (high - low))
+    return _is_beyond(value, low, high, 0.5 if is_telling else 3)
+
+
+def _is_beyond(value: float, low: float, high: float, ranges: float) -> bool:
+    return bool(max(low - value, value - high) > ranges * (high - low))

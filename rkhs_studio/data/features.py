@@ -271,7 +271,7 @@ def select(
         lacks |= column.is_missing
     has_gap &= ~lacks
     is_filled = how.missing == "fill" or (
-        how.missing == "auto" and has_gap.sum() > _DROPPED_SHARE * sum(~lacks)
+        how.missing == "auto" and has_gap.sum() > _DROPPED_SHARE * np.count_nonzero(~lacks)
     )
     if not is_filled:
         lacks, needed = lacks | has_gap, columns + needed

@@ -8,6 +8,7 @@ import numpy as np
 from rkhs_studio.arrays import Array, Indices, Matrix
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.preparation import as_numbers
+from rkhs_studio.data.table import are_whole
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.numerics.sampling import row_keys
 from rkhs_studio.words import counted
@@ -132,22 +133,40 @@ def _copies(raw: Matrix, target: Array, is_classes: bool, seed: int) -> Indices:
     """
     target = target.astype(float)
     is_coarse = _is_coarse(target, is_classes)
-    units = _alike(raw if is_coarse else np.c_[raw, target], seed)
-    if is_coarse and 3 * (units.max() + 1) <= len(raw) and _must_recur(raw):
+    codes = target[:, None] == np.unique(target) if is_classes and target.max() > 1 else target[:, None]
+    rows = np.empty((len(raw), raw.shape[1] + codes.shape[1]), order="F")  # numpy is slow along short rows.
+    np.concatenate([raw, codes], axis=1, out=rows)
+    alike = _alike(rows[:, : raw.shape[1]] if is_coarse else rows, seed)
+    count = _count_distinct(alike)
+    if is_coarse and 3 * count <= len(raw) and _must_recur(raw):
         return np.argsort(np.lexsort((target, row_keys(raw, seed))))
     # The order comes from keys that a change of the columns' units leaves alone.
-    codes = target[:, None] == np.unique(target) if is_classes and target.max() > 1 else target
-    keys = np.full(units.max() + 1, np.iinfo(np.uint64).max, np.uint64)
-    np.minimum.at(keys, units, row_keys(np.c_[raw, codes], seed))
-    return np.argsort(np.argsort(keys, kind="stable"))[units]
+    keys = row_keys(rows, seed)
+    if count == len(raw):
+        return _ranks(keys, alike)
+    distinct, units = np.unique(alike, return_inverse=True)
+    least = np.full(count, np.iinfo(np.uint64).max, np.uint64)
+    np.minimum.at(least, units, keys)
+    return _ranks(least, distinct)[units]
+
+
+def _ranks(keys: Array, tie_breakers: Array) -> Indices:
+    order = np.argsort(keys) if _count_distinct(keys) == len(keys) else np.lexsort((tie_breakers, keys))
+    ranks = np.empty(len(keys), np.intp)
+    ranks[order] = np.arange(len(keys))
+    return ranks
+
+
+def _count_distinct(keys: Array) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(keys))))
 
 
 def _is_coarse(target: Array, is_classes: bool) -> bool:
-    return is_classes or (not (target % 1).any() and len(np.unique(target[:5000])) <= _FEW_VALUES)
+    return is_classes or (are_whole(target) and len(np.unique(target[:5000])) <= _FEW_VALUES)
 
 
 def _must_recur(raw: Matrix) -> bool:
-    if ((raw - raw[0]) % 1).any():
+    if not are_whole(raw - raw[0]):
         return False
     return bool(np.sum([np.log(len(np.unique(column))) for column in raw.T]) <= np.log(len(raw)))
 
@@ -176,28 +195,25 @@ def seen_warning(new: Features, is_seen: Array) -> list[str]:
     return [f"{rows} among the training rows too, so a score on all of them flatters."]
 
 
-def _alike(points: Matrix, seed: int) -> Indices:
-    """A number from 0 up that equal rows share, and rows that differ only by rounding too.
+def _alike(points: Matrix, seed: int) -> Array:
+    """A key that equal rows share, and rows that differ only by rounding too.
 
     Those are told from close neighbors by a gap: many share a small cell, and larger cells join few more.
     """
-    exact = _numbered(points, seed)
-    if (count := exact.max() + 1) < 10 or not np.isfinite(points).all():
+    exact = _exact_keys(points, seed)
+    if (count := _count_distinct(exact)) < 10 or not np.isfinite(points).all():
         return exact
-    low, middle, high = np.quantile(points[:: 1 + len(points) // 1000], [0.25, 0.5, 0.75], axis=0)
+    sample = np.sort(points[:: 1 + len(points) // 1000], axis=0)  # np.quantile is slow on unsorted rows.
+    low, middle, high = np.quantile(sample, [0.25, 0.5, 0.75], axis=0)
     size = _CELL * np.where(high > low, high - low, np.ptp(points, axis=0))
     with np.errstate(over="ignore"):
         places = (points - middle) / np.where(size > 0, size, 1)
     # No round number lies on a cell's edge.
-    fine = _numbered(np.floor(places + np.e), seed)
-    if not max(3, 0.05 * count) <= count - (cells := fine.max() + 1) <= 0.95 * count:
+    fine = _exact_keys(np.floor(places + np.e), seed)
+    if not max(3, 0.05 * count) <= count - (cells := _count_distinct(fine)) <= 0.95 * count:
         return exact
-    larger = _numbered(np.floor(places / 10 + np.e), seed).max() + 1
+    larger = _count_distinct(_exact_keys(np.floor(places / 10 + np.e), seed))
     return fine if (cells / larger) ** 2 < count / cells else exact
-
-
-def _numbered(points: Matrix, seed: int) -> Indices:
-    return np.unique(_exact_keys(points, seed), return_inverse=True)[1]
 
 
 def _exact_keys(points: Matrix, seed: int) -> Array:

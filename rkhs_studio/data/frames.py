@@ -21,9 +21,11 @@ def column_of(
     name: str, values: Any, source: str, is_identifier: bool = False, options: Options = _DEFAULTS
 ) -> DataColumn:
     """A column from a vector, a list, or a series of pandas or polars."""
-    convert = Converter(lambda row: f"{source}, row {row + 1}", replace(options, decimal="auto"))
+    if options.decimal != "auto":
+        options = replace(options, decimal="auto")
+    convert = Converter(lambda row: f"{source}, row {row + 1}", options)
     dtype, given = getattr(values, "dtype", None), values
-    if str(dtype).startswith(_CATEGORICAL):
+    if not isinstance(dtype, np.dtype) and str(dtype).startswith(_CATEGORICAL):
         return as_category(
             column_of(name, np.asarray(values.to_list(), object), source, is_identifier, options)
         )

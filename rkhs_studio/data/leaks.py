@@ -1,12 +1,13 @@
 """Columns that would let a fit read its answers off the table, and so make its score a false one."""
 
+import math
 import re
 
 import numpy as np
 
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 from rkhs_studio.data.labels import MAX_CLASSES, is_headed_as_classes
-from rkhs_studio.data.table import DataColumn
+from rkhs_studio.data.table import DataColumn, are_whole
 from rkhs_studio.tolerances import SIX_DIGITS
 
 _TIME_HEADING = re.compile(
@@ -89,7 +90,8 @@ def counts_rows(column: DataColumn, others: list[DataColumn], target: DataColumn
     if numbers is None or (numbers[:20] % 1 > 0).any() or _TIME_HEADING.fullmatch(column.name):
         return False
     columns = [*filter(None, [target]), *others]
-    if _numbered_rows(numbers[:_LOOKED_AT], columns) is None:  # Most columns are cleared by their start.
+    # Most columns are cleared by their start.
+    if _first_repeat_differs(numbers[:50], columns) or _numbered_rows(numbers[:_LOOKED_AT], columns) is None:
         return False
     ranked = _numbered_rows(numbers, columns)
     if ranked is None or len(ranked) < max(_LEAST_COUNTED, len(numbers) / 10):
@@ -103,6 +105,15 @@ def counts_rows(column: DataColumn, others: list[DataColumn], target: DataColumn
     return bool(share >= _DENSE or ((is_in_order or share >= 0.25) and target and _is_sorted(target, ranked)))
 
 
+def _first_repeat_differs(numbers: Vector, columns: list[DataColumn]) -> bool:
+    """Whether the first two rows that share a number are no copies."""
+    firsts: dict[float, int] = {}
+    for row, number in enumerate(numbers.tolist()):
+        if math.isfinite(number) and (first := firsts.setdefault(number, row)) < row:
+            return any(one[row] < one[first] or one[row] > one[first] for one in map(_comparable, columns))
+    return False
+
+
 def _numbered_rows(numbers: Vector, columns: list[DataColumn]) -> Indices | None:
     """The first row of each number, in their order, if they are whole and only copies share one."""
     known = np.flatnonzero(np.isfinite(numbers))
@@ -112,7 +123,7 @@ def _numbered_rows(numbers: Vector, columns: list[DataColumn]) -> Indices | None
         np.array_equal(values[known], values[ranked[places]], equal_nan=values.dtype != object)
         for values in map(_comparable, columns)
     )
-    return ranked if are_copies and not (distinct % 1).any() else None
+    return ranked if are_copies and are_whole(distinct) else None
 
 
 def _is_monotone(rows: Indices) -> bool:

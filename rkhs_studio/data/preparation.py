@@ -84,7 +84,6 @@ class Preparation:
         for name, column in zip(self.columns, columns, strict=True):
             if name not in self.categories:
                 parts.append(as_numbers(table, column))
-                has_gap |= np.isnan(parts[-1])
                 continue
             places, unknown = places_among(column, self.categories[name])
             first = len(self.categories[name]) - len(self._indicated(name))
@@ -98,21 +97,28 @@ class Preparation:
                     f"These categories of '{name}' {rare}, and count as gaps: {first_few(unknown)}."
                 )
         encoded = np.column_stack(parts)
+        if np.isfinite(encoded).all():
+            return encoded, has_gap, warnings
         if np.isinf(encoded).any():
             row, j = np.argwhere(np.isinf(encoded))[0]
             name = self.columns[j if self.mix is not None else self.sources[j]]
             raise InputError(f"{table.place(row)}, column '{name}': the value is infinite.")
+        for name, column in zip(self.columns, columns, strict=True):
+            if name not in self.categories:
+                has_gap |= column.is_missing
         return encoded, has_gap, warnings
 
     def fitted(self, encoded: Matrix, standardize: bool) -> "Preparation":
         """With the fills and the scales of these rows."""
         gaps = np.isnan(encoded)
         # A column without gaps is filled only in new rows, for which a sample's median will do.
-        fills = np.median(encoded[:: 1 + len(encoded) // 2000], axis=0)
-        for j in np.flatnonzero(gaps.any(axis=0) | self.is_indicator):
+        sample = np.sort(encoded[:: 1 + len(encoded) // 2000], axis=0)  # Quicker than np.median.
+        fills = sample[(len(sample) - 1) // 2 : len(sample) // 2 + 1].mean(axis=0)
+        has_gaps = gaps.any(axis=0) if gaps.any() else np.zeros(len(fills), bool)
+        for j in np.flatnonzero(has_gaps | self.is_indicator):
             known = encoded[~gaps[:, j], j]
             fills[j] = 0 if not len(known) else known.mean() if self.is_indicator[j] else np.median(known)
-        filled = np.where(gaps, fills, encoded) if gaps.any() else encoded
+        filled = np.where(gaps, fills, encoded) if has_gaps.any() else encoded
         shift, spread = self.scales(filled) if standardize else (np.zeros(len(fills)), np.ones(len(fills)))
         return replace(self, fills=fills, shift=shift, spread=spread, is_scaled=standardize)
 
@@ -129,7 +135,11 @@ class Preparation:
         return filled if self.mix is None else filled @ self.mix
 
     def scaled(self, raw: Matrix) -> Matrix:
-        return (raw - self.shift) / self.spread if self.is_scaled else raw
+        if not self.is_scaled:
+            return raw
+        points = raw - self.shift
+        points /= self.spread
+        return points
 
     def unscaled(self, points: Matrix) -> Matrix:
         return points * self.spread + self.shift
@@ -167,10 +177,13 @@ class Preparation:
 
 def standardization(raw: Matrix) -> tuple[Vector, Vector]:
     """Each column's mean, and its standard deviation with divisor n. A constant column becomes 0."""
-    moved = raw - raw[0]
-    size = np.maximum(abs(moved).max(axis=0), TINY)  # So that no square overflows or vanishes.
-    spread = (moved / size).std(axis=0) * size
-    return raw[0] + moved.mean(axis=0), np.where(spread > 0, spread, 1.0)
+    moved = np.subtract(raw, raw[0], dtype=float, order="F")  # numpy is slow along short rows.
+    size = np.max([moved.max(axis=0), -moved.min(axis=0)], axis=0, initial=TINY)
+    mean = moved.mean(axis=0)
+    moved -= mean
+    moved /= size  # So that no square overflows or vanishes.
+    spread = np.sqrt(np.square(moved, out=moved).mean(axis=0)) * size
+    return raw[0] + mean, np.where(spread > 0, spread, 1.0)
 
 
 def as_numbers(table: DataTable, column: DataColumn) -> Vector:

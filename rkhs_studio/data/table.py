@@ -33,6 +33,12 @@ _LOOKED_AT = 1000
 _MOST_CODES = 50
 
 
+def are_whole(numbers: Array) -> bool:
+    """Neither a gap nor infinity is. Most columns show a fraction at their start."""
+    parts = numbers[:20], numbers
+    return all((part == np.rint(part)).all() for part in parts) and bool(np.isfinite(numbers).all())
+
+
 def names_an_identifier(heading: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(heading))
 
@@ -43,7 +49,7 @@ def may_identify(heading: str, numbers: Vector) -> bool:
         return True
     known = numbers[np.isfinite(numbers)]
     is_distinct = (np.diff(known if heading == "NO" else np.sort(known)) > 0).all()
-    return bool(is_distinct and not (known % 1).any())
+    return bool(is_distinct and are_whole(known))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +92,7 @@ class DataColumn:
             values = np.array(labels, object)[places]
             return values if numbers is None else np.where(np.isnan(numbers), "", values)
         assert numbers is not None
-        is_whole = (abs(numbers) < EXACT_INTEGERS).all() and not (numbers % 1).any()
+        is_whole = are_whole(numbers) and (abs(numbers) < EXACT_INTEGERS).all()
         return numbers.astype(np.int64) if is_whole else numbers
 
     @property
@@ -102,7 +108,7 @@ def _are_codes(cells: Sequence[str], numbers: Vector) -> bool:
         return True
     known = numbers[np.isfinite(numbers)]
     count = len(np.unique(known[:_LOOKED_AT]))
-    if not (known % 1).any() or count > _MOST_CODES:
+    if count > _MOST_CODES or are_whole(known):
         return False
     spelled = {cell for cell in set(cells) if (part := cell.partition(".")[2]).isdigit() and int(part)}
     padded = {cell for cell in spelled if cell.endswith("0")}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -112,6 +113,10 @@ class ReadsTable(Experiment):
     )
 
     def table(self) -> DataTable:
+        return self._table
+
+    @cached_property
+    def _table(self) -> DataTable:
         with blame("data"):
             return read_table(self.data, Options.among(dict(self)))
 
