@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -37,27 +37,51 @@ def strips(length: int, step: int) -> list[slice]:
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 
+class _Thread(threading.local):
+    #: While this thread has an item of parallel work: reports on that work, and raises if it is to stop.
+    checkpoint: Callable[[], None] | None = None
+
+
+_THREAD = _Thread()
+
+
 def in_parallel(
     work: Callable[[T], R], items: Sequence[T], progress: Progress = SILENT, doing: str = ""
 ) -> list[R]:
-    """`work` done on each item, with the answers in order. An error, or a cancel, stops every thread."""
+    """`work` done on each item, with the answers in order. The first item's error, or a cancel, stops all.
+
+    Called from within such work, it stays on its thread, since the cores are taken.
+    """
+    if checkpoint := _THREAD.checkpoint:
+        return [_after(checkpoint, work, item) for item in items]
     if len(items) < 2 or holds_flint():
         return [work(item) for item in items]
     answers: list[Any] = [None] * len(items)
     waiting = list(reversed(range(len(items))))
-    errors: list[BaseException] = []
+    errors: dict[int, BaseException] = {}
+
+    def check(reporter: Progress, index: int) -> None:
+        try:
+            reporter.update(index / len(items), doing)
+        except BaseException as cancel:
+            errors[-1] = cancel
+        if (first := min(errors.copy(), default=index)) < index:
+            raise errors[first]
 
     def serve(reporter: Progress) -> None:
-        try:
-            while not errors:
-                try:
-                    index = waiting.pop()
-                except IndexError:
-                    return
+        while not errors:
+            try:
+                index = waiting.pop()
+            except IndexError:
+                break
+            _THREAD.checkpoint = partial(check, reporter, index)
+            try:
                 answers[index] = work(items[index])
-                reporter.update(index / len(items), doing)
-        except BaseException as error:
-            errors.append(error)
+                check(reporter, index)
+            except BaseException as error:
+                errors[index if isinstance(error, Exception) else -1] = error
+            finally:
+                _THREAD.checkpoint = None
 
     helpers = [threading.Thread(target=serve, args=(SILENT,)) for _ in range(min(CORES, len(items)) - 1)]
     with single_blas_thread():
@@ -67,5 +91,10 @@ def in_parallel(
         for helper in helpers:
             helper.join()
     if errors:
-        raise errors[0]
+        raise errors[min(errors)]
     return answers
+
+
+def _after(checkpoint: Callable[[], None], work: Callable[[T], R], item: T) -> R:
+    checkpoint()
+    return work(item)

@@ -7,11 +7,11 @@ import numpy as np
 from rkhs_kpca.classify.neighbors import Voters, nearest, nearest_others, rounded, vote, vote_loss
 from rkhs_kpca.pca.components import Components
 from rkhs_kpca.pca.fitting import Settings, fit
-from rkhs_kpca.widths import LANDMARKS, widths_of
+from rkhs_kpca.widths import LANDMARKS, Widths, widths_of
 from rkhs_studio.arrays import Indices, Matrix
 from rkhs_studio.data import Features, Folds
 from rkhs_studio.kernels import Kernel
-from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.progress import Progress
 
 #: What is tried, in the order of preference among equals.
 WIDTH_FACTORS = (1.0, 0.5, 0.25, 0.125)
@@ -40,6 +40,15 @@ class Plan:
         """The numbers of components on the accuracy curve."""
         usual = [count for count in self.ladder if count <= max(32, 2 * dimension)]
         return sorted({*usual, self.components or 1})
+
+    def widths(self, features: Features) -> Widths:
+        spreads = features.preparation.scales(features.raw)[1] if self.in_deviations else None
+        return widths_of(self.kernel, features.points, spreads)
+
+    def settings(self, count: int) -> Settings:
+        return Settings(
+            count, TOLERANCE, seed=self.seed, landmarks=LANDMARKS if self.kernel.needs_width else None
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,15 +84,8 @@ class Classifier:
         return vote(self.classes[nearby])[0]
 
 
-def train(
-    plan: Plan,
-    features: Features,
-    classes: Indices,
-    folds: Folds,
-    with_curve: bool,
-    progress: Progress = SILENT,
-) -> Classifier:
-    """The rows must come in a random order. `with_curve` fits the components beyond the chosen ones too.
+def tune(plan: Plan, features: Features, classes: Indices, folds: Folds) -> Classifier:
+    """The best settings, with the components of the first rows alone. The rows must come in a random order.
 
     Each setting is judged by how well it classifies training rows from those that the `folds` let them see.
     """
@@ -92,14 +94,10 @@ def train(
         points[:size],
         _Judge(classes[:size], folds.among(np.arange(size)), plan.neighbors, points.shape[1]),
     )
-    spreads = features.preparation.scales(features.raw)[1] if plan.in_deviations else None
-    counts, widths = plan.counts(points.shape[1]), widths_of(plan.kernel, points, spreads)
-    settings = Settings(
-        counts[-1], TOLERANCE, seed=plan.seed, landmarks=LANDMARKS if plan.kernel.needs_width else None
-    )
+    counts, widths = plan.counts(points.shape[1]), plan.widths(features)
+    settings = plan.settings(counts[-1])
     trials: list[tuple[float, float, int, dict[int, tuple[float, int]], Components]] = []
     for factor in plan.width_factors:
-        progress.update(len(trials) / len(plan.width_factors), "Tuning")
         components = fit(widths(factor), few, settings)
         votes = judge.best_votes(components, counts)
         count = plan.components or min(counts, key=lambda count: votes[count][0])
@@ -107,12 +105,17 @@ def train(
         if loss == 0 or loss > _CLEARLY_WORSE * min(trial[0] for trial in trials):
             break
     _, factor, count, votes, components = min(trials, key=lambda trial: trial[0])
-    if len(few) < len(points):
-        wanted = settings if with_curve else replace(settings, count=max(count, 2))
-        components = fit(widths(factor), points, wanted, progress)
     _, plain = judge.best_vote(few[:, np.ptp(few, axis=0) > 0])
     neighbors = {count: size for count, (_, size) in votes.items()}
     return Classifier(points, classes, components, factor, count, neighbors, plain)
+
+
+def on_all_rows(tuned: Classifier, plan: Plan, with_curve: bool, progress: Progress) -> Classifier:
+    """`with_curve` fits the components beyond the chosen ones too."""
+    if len(tuned.components.scores) == len(tuned.points):
+        return tuned
+    settings = plan.settings(max(tuned.neighbors) if with_curve else max(tuned.count, 2))
+    return replace(tuned, components=fit(tuned.components.space.kernel, tuned.points, settings, progress))
 
 
 @dataclass(frozen=True, eq=False)

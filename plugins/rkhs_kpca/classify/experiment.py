@@ -8,11 +8,11 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from rkhs_kpca.classify.classifier import NEIGHBORS, WIDTH_FACTORS, Classifier, Plan, train
+from rkhs_kpca.classify.classifier import NEIGHBORS, WIDTH_FACTORS, Classifier, Plan, tune
 from rkhs_kpca.classify.plots import Classification, classification_plots
 from rkhs_kpca.classify.predictor import ClassifyPredictor, class_columns
 from rkhs_kpca.classify.report import classification_derivation, classification_verdict
-from rkhs_kpca.classify.validation import MAX_ROWS, Validation, cross_validate, first_look, shuffled_order
+from rkhs_kpca.classify.validation import MAX_ROWS, Validation, first_look, shuffled_order, validate_and_train
 from rkhs_kpca.labels import class_name, is_whole
 from rkhs_kpca.pictures import picture_shape
 from rkhs_kpca.row_plots import SIDE_ROWS
@@ -100,12 +100,9 @@ class ClassifyExperiment(UsesKernel, UsesFolds):
         key = plan, folds.method, fingerprint(*inputs, np.empty(0) if folds.times is None else folds.times)
         if key not in _TRAINED:
             progress.partial(lambda: _quick(plan, features, names, order, classes, folds))
-
-        def work() -> tuple[Validation, Classifier]:
-            trained = train(plan, shuffled, classes, folds, False, progress)
-            return cross_validate(plan, shuffled, classes, folds, progress), trained
-
-        validation, trained = _TRAINED.get(key, work)
+        validation, trained = _TRAINED.get(
+            key, lambda: validate_and_train(plan, shuffled, classes, folds, progress)
+        )
         shown = Classification(shuffled, names, order, trained, validation, side=120, shape=shape)
         return self._result(features, new, shown, folds, status, progress)
 
@@ -248,7 +245,7 @@ def _quick(
     neighbors = (5,) if plan.neighbors == NEIGHBORS else plan.neighbors
     plan = replace(plan, width_factors=second_width, neighbors=neighbors, ladder=(1, 2, 4, 8, 16, 32))
     try:
-        trained = train(plan, few, classes, folds, True)
+        trained = tune(plan, few, classes, folds)
     except InputError:  # What holds for these few rows need not hold for all.
         return Result(verdict)
     shown = Classification(few, names, order, trained, first_look(trained, len(names)), 40)

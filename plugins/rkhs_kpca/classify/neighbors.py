@@ -9,7 +9,7 @@ from rkhs_studio.numerics import CORES, SquaredDistances, in_parallel, single_bl
 from rkhs_studio.progress import SILENT, Progress
 
 #: A tree beats comparing all pairs if there are this many, and the points fill no more dimensions than that.
-_TREE_PAIRS, _TREE_DIMENSION = 200_000, 6
+_TREE_PAIRS, _TREE_DIMENSION = 1_500_000, 6
 #: Within the range of single precision.
 _FARTHEST = 1e30
 

@@ -1,16 +1,18 @@
 """Nested cross-validation: each fold prepares, fits and tunes without the rows that it is scored on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from rkhs_kpca.classify.classifier import Classifier, Plan, train
+from rkhs_kpca.classify.classifier import Classifier, Plan, on_all_rows, tune
 from rkhs_kpca.classify.neighbors import calibrated, least_loss_doubt, nearest_others, shares_of, vote
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.data import Features, Folds
 from rkhs_studio.errors import InputError
-from rkhs_studio.numerics import canonical_order
+from rkhs_studio.numerics import canonical_order, in_parallel
 from rkhs_studio.progress import Progress
 
 #: No more rows than this are cross-validated, and each fold gives the curve no more than that.
@@ -79,19 +81,26 @@ def shuffled_order(raw: Matrix, classes: Indices, seed: int) -> Indices:
     return np.random.default_rng(seed).permutation(canonical_order(raw, seed, classes))
 
 
-def cross_validate(
+def validate_and_train(
     plan: Plan, features: Features, classes: Indices, folds: Folds, progress: Progress
-) -> Validation:
+) -> tuple[Validation, Classifier]:
     """The rows come in a random order, and the folds may be of the first ones alone."""
+
+    def tune_without(fold: int | None) -> Classifier:
+        if fold is None:
+            return tune(plan, features, classes, folds)
+        kept, held = folds.splits[fold]
+        with _naming_fold(fold):
+            return tune(plan, features.split(kept, held)[0], classes[kept], folds.among(kept))
+
+    whole, *tuned = in_parallel(tune_without, [None, *range(len(folds.splits))], progress, "Tuning")
+    whole = on_all_rows(whole, plan, False, progress)
     counts, rank = plan.counts(len(features.columns)), 0
     parts, hits = [], []
     for fold, (kept, held) in enumerate(folds.splits):
-        within = _Stage(progress, fold, len(folds.splits))
-        known, asked = features.split(kept, held)
-        try:
-            trained = train(plan, known, classes[kept], folds.among(kept), True, within)
-        except InputError as error:
-            raise InputError(f"Without the rows of fold {fold + 1}: {error}", error.parameter) from None
+        within, asked = _Stage(progress, fold, len(folds.splits)), features.split(kept, held)[1]
+        with _naming_fold(fold):
+            trained = on_all_rows(tuned.pop(0), plan, True, within)
         scores = trained.components.project(asked.points, within)
         ballots = trained.voters().ballots(scores, within)
         shares, plain = shares_of(ballots, classes.max() + 1), trained.predict_plainly(asked.points)
@@ -111,7 +120,15 @@ def cross_validate(
         rank = max(rank, trained.components.count)
     rows, truth, predicted, shares, plain, places, units = map(np.concatenate, zip(*parts, strict=True))
     curve = _up_to(rank, counts, np.hstack(hits).mean(axis=1))
-    return Validation(rows, truth, predicted, shares, plain, places, units, *curve)
+    return Validation(rows, truth, predicted, shares, plain, places, units, *curve), whole
+
+
+@contextmanager
+def _naming_fold(fold: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Without the rows of fold {fold + 1}: {error}", error.parameter) from None
 
 
 def first_look(trained: Classifier, classes: int) -> Validation:
