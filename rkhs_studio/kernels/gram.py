@@ -78,11 +78,15 @@ class Gram:
         self._names = variables(self._tree)
         self._can_cancel = can_cancel(self._tree)
         self._is_square = columns is None
-        self._distances = {
-            name: SquaredDistances(*self._in_units(widths[name]), scale, self._outer is not None)
-            for name in widths.keys() & self._names
-        }
+        self._scale, self._widths = scale, {name: widths[name] for name in widths.keys() & self._names}
         self._has_coordinates = not self._names <= {*widths, DOT.name}
+
+    @cached_property
+    def _distances(self) -> dict[str, SquaredDistances]:
+        return {
+            name: SquaredDistances(*self._in_units(widths), self._scale, self._outer is not None)
+            for name, widths in self._widths.items()
+        }
 
     def _in_units(self, widths: Vector | None) -> tuple[Matrix, Matrix]:
         """The points are moved first, so that timestamps keep their digits."""
@@ -138,14 +142,14 @@ class Gram:
         low, high = np.min(ends, axis=(0, 1)), np.max(ends, axis=(0, 1))
         high = np.where((low == 0) & (high == 0), np.inf, high)  # A count that is 0 in every row.
         reach = {f"{name}{i + 1}": (low[i], high[i]) for name in "xy" for i in range(len(low))}
-        return reach | dict.fromkeys(self._distances, (0, np.inf)) | {DOT.name: (-np.inf, np.inf)}
+        return reach | dict.fromkeys(self._widths, (0, np.inf)) | {DOT.name: (-np.inf, np.inf)}
 
     def diagonal(self) -> Vector:
         points = self.rows
         if self._outer:
             return np.full(len(points), self._outer(0.0))
         values = self._coordinates(points, points) | dict.fromkeys(
-            [SQUARED_DISTANCE.name, *self._distances], np.zeros(len(points))
+            [SQUARED_DISTANCE.name, *self._widths], np.zeros(len(points))
         )
         if DOT.name in self._names:
             values[DOT.name] = np.einsum("ij,ij->i", points, points)

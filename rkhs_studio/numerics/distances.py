@@ -11,6 +11,8 @@ from rkhs_studio.arrays import Matrix
 _KEPT_SHARE = 1e-3
 #: Up to this many coordinate differences in all, they are simply taken.
 _SMALL = 100_000
+#: Terms below this leave an exponent right to about 1e-13.
+_MOST_EXPONENT = 200
 
 
 class SquaredDistances:
@@ -23,31 +25,38 @@ class SquaredDistances:
     def __init__(self, rows: Matrix, columns: Matrix, scale: float = 1, is_exponent: bool = False) -> None:
         self.rows, self.columns, self.scale, self.is_exponent = rows, columns, scale, is_exponent
         self._is_small = rows.shape[1] == 1 or rows.size * len(columns) <= _SMALL
-        if not self._is_small:
-            self._center = columns[:: 1 + len(columns) // 1000].mean(axis=0)
-            self._right = self._extended(columns, is_left=False)
 
     def _extended(self, points: Matrix, is_left: bool) -> Matrix:
-        """[x, ‖x‖², 1] on the left and scale·[−2y, 1, ‖y‖²] on the right, so that one product does it all."""
-        extended = np.ones((len(points), points.shape[1] + 2))
-        centered = np.subtract(points, self._center, out=extended[:, :-2])
-        extended[:, -2 if is_left else -1] = np.einsum("ij,ij->i", centered, centered)
+        """[x, ‖x‖², 1] on the left and scale·[−2y, 1, ‖y‖²] on the right, so that one product does it all.
+
+        Each is a column here, since numpy is slow along the few coordinates of a row.
+        """
+        extended = np.empty((points.shape[1] + 2, len(points)))
+        center = self.columns[:: 1 + len(self.columns) // 1000].mean(axis=0)
+        centered = np.subtract(points.T, center[:, None], out=extended[:-2])
+        extended[-2:] = 1
+        extended[-2 if is_left else -1] = np.einsum("ij,ij->j", centered, centered)
         if not is_left:
             centered *= -2
             extended *= self.scale
         return extended
 
     @cached_property
-    def _left(self) -> Matrix:
-        return self._extended(self.rows, is_left=True)
+    def _sides(self) -> tuple[Matrix, Matrix, bool]:
+        """Both factors, and whether no tile of their product needs a second look."""
+        left, right = self._extended(self.rows, is_left=True), self._extended(self.columns, is_left=False)
+        return left, right, self.is_exponent and self._terms(left, right) < _MOST_EXPONENT
+
+    def _terms(self, left: Matrix, right: Matrix) -> float:
+        return float(left[-2].max() * abs(self.scale) + abs(right[-1]).max())
 
     def tile(self, rows: Any, columns: slice, out: Matrix | None = None) -> Matrix:
         if self._is_small:
             return self._by_differences(self.rows[rows], self.columns[columns], out)
-        left, right = self._left[rows], self._right[columns]
-        squares = np.matmul(left, right.T, out=out)
-        terms = left[:, -2].max() * abs(self.scale) + abs(right[:, -1]).max()
-        if self.is_exponent and terms < 200:
+        left, right, is_safe = self._sides
+        left, right = left[:, rows], right[:, columns]
+        squares = np.matmul(left.T, right, out=out)
+        if is_safe or ((terms := self._terms(left, right)) < _MOST_EXPONENT and self.is_exponent):
             return squares
         is_doubtful = squares < _KEPT_SHARE * terms if self.scale > 0 else squares > -_KEPT_SHARE * terms
         places = np.flatnonzero(is_doubtful)

@@ -17,7 +17,7 @@ from rkhs_studio.tolerances import SUM_ROUNDING
 
 #: Spare trial axes are taken for eigenvalues above this share of the last one wanted, up to so many.
 _CLOSE, _MOST_SPARE = 0.65, 120
-_TILE_ENTRIES = 60_000
+_TILE_ENTRIES = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ def one_pass(
         unexplained[run] -= np.einsum("ij,ij->i", rows, rows)
         return np.hstack([rows.T @ rows, back.T])
 
-    runs = strips(size, min(64 * step, -(-size // CORES)))
+    runs = strips(size, min(24 * step, -(-size // CORES)))
     total = np.sum(in_parallel(sums, runs, progress, "Streaming the rows"), axis=0)
     products, shifts = total[:-1, :width], total[-1, :width] / size * basis.space.center
     images = total[:, width + 1 :] @ basis.mix - np.outer(total[:, width], basis.base)
