@@ -46,7 +46,7 @@ from .smoothness import (
     resolving_grid as resolving_grid,
     zeros as zeros,
 )
-from .symmetric import SymmetricTiles as SymmetricTiles
+from .symmetric import SinglePrecision as SinglePrecision, SymmetricTiles as SymmetricTiles
 from .threads import (
     CORES as CORES,
     in_parallel as in_parallel,

@@ -51,24 +51,35 @@ def leading_eigenpairs(
     """Block Lanczos, until each residual is below `tolerance` times its eigenvalue, or below `noise`.
 
     An eigenvalue's own error is about the square of its residual over the gap. A block costs one pass over
-    the matrix, as a single vector does, and it finds every copy of a repeated eigenvalue. A matrix that fits
-    the cache is quicker with two vectors, which are enough to show whether any eigenvalue is repeated.
+    the matrix, as a single vector does, and it finds as many copies of a repeated eigenvalue as it has
+    vectors. A narrow one needs a smaller basis, so it is tried first, and is enough if no tie fills it.
     """
-    width = max(count + 4, 8)
+    width = max(count + 3, 8)
+    if start is None:
+        width += -width % 8  # BLAS takes vectors eight at a time.
     if 6 * width >= size:
         return dense_eigenpairs(times(np.eye(size)), count)
     random = np.random.default_rng(seed)
     with single_blas_thread():
-        if start is None and size <= _CACHED_SIZE and count <= 20:
-            pair = random.standard_normal((2, size))
-            eigenpairs = _lanczos(times, pair, count, tolerance, noise, random, progress)
-            values = eigenpairs.values[eigenpairs.values > noise]
-            if (-np.diff(values) > max(100 * tolerance, SIX_DIGITS) * values[1:]).all():
+        narrow = 16 if size > _CACHED_SIZE else 8 if count > 20 else 2
+        if start is None and narrow < width:
+            block = random.standard_normal((narrow, size))
+            eigenpairs = _lanczos(times, block, count, tolerance, noise, random, progress)
+            if not _may_hide_a_copy(eigenpairs.values[eigenpairs.values > noise], narrow, tolerance):
                 return eigenpairs
         block = random.standard_normal((width, size))
         if start is not None:
             block[: start.shape[1]] = start.T[:width]
         return _lanczos(times, block, count, tolerance, noise, random, progress)
+
+
+def _may_hide_a_copy(values: Vector, width: int, tolerance: float) -> bool:
+    """Whether `width` eigenvalues are so close that one more among them need not show in a residual.
+
+    Farther apart, it hides only if the random block all but misses it, which is rarer the wider the block.
+    """
+    closest = max(2 * 50 ** (1 / (width - 1)) * tolerance, SIX_DIGITS)
+    return bool((values[: 1 - width] <= (1 + closest) * values[width - 1 :]).any())
 
 
 def _lanczos(
@@ -82,19 +93,21 @@ def _lanczos(
 ) -> Eigenpairs:
     """Vectors are rows here. Every block is made orthogonal to all before it, and a full basis restarts."""
     width, size = block.shape
-    most = min(size - width, max(_MAX_BASIS, 5 * width))
+    most = min(size - width, max(_MAX_BASIS, 5 * width, 5 * count))
     basis, projected = np.empty((most, size)), np.zeros((most, most))
-    used, lowest = 0, np.inf
-    for step in range(_MAX_STEPS):
+    used, lowest, steps = 0, np.inf, _MAX_STEPS + 5 * count // width
+    # With a narrow block the small problem costs more than a product, so it is not solved at every step.
+    next_solved = 2 * count if width < count else 0
+    for step in range(steps):
         new = slice(used, used + width)
         basis[new] = _orthonormal(block, basis[:used], random)
         used += width
         block = times(basis[new].T).T
         projected[new, :used] = block @ basis[:used].T
         block = block - projected[new, :used] @ basis[:used]
-        is_last = step == _MAX_STEPS - 1
-        if width < count and (used < 3 * count or step % 2) and used + width <= most and not is_last:
-            continue  # With a narrow block, the small problem costs as much as a product.
+        is_last = step == steps - 1
+        if used < next_solved and used + width <= most and not is_last:
+            continue
         values, mixes = np.linalg.eigh(projected[:used, :used])
         values, mixes, lowest = values[::-1], mixes.T[::-1], min(lowest, values[0])
         # Only the last block's image leaves the basis, so it holds every residual.
@@ -107,6 +120,7 @@ def _lanczos(
             kept = max(count, used // 2)
             basis[:kept] = mixes[:kept] @ basis[:used]
             projected[:kept, :kept], used = np.diag(values[:kept]), kept
+        next_solved = used + used // 8
     return Eigenpairs(values[:count], (mixes[:count] @ basis[:used]).T, residuals, float(lowest))
 
 

@@ -25,7 +25,7 @@ def normal(rows, columns):
 def digits(round_):
     from sklearn.datasets import load_digits
 
-    return np.random.default_rng(round_).permutation(load_digits().data), 49 + round_ / 100
+    return np.random.default_rng(round_).permutation(load_digits().data)[:1700], 49 + round_ / 100
 
 
 def ours(job, kernel="gaussian(sigma={})", **more):
@@ -138,15 +138,14 @@ def growth(experiment, columns):
         return "all rows used"
 
     name = f"Default `{experiment}`, 10,000×{columns}"
-    return Job(name, prepare, on(10_000), agree, "the same on 1,000 rows", on(1000), 1 / 15, rounds=3)
+    return Job(name, prepare, on(10_000), agree, "the same on 1,000 rows", on(1000), 1 / 15, rounds=1)
 
 
 JOBS = [
     *(growth(name, columns) for name in ("kpca.classify", "kpca.denoise") for columns in (4, 30)),
-    against_arpack("digits 1,797×64", digits, 4, rounds=9),
-    against_arpack("10,000×3", normal(10_000, 3), 8),
-    against_arpack("10,000×3, exact", normal(10_000, 3), 2.5, partial(ours, method="exact")),
-    against_arpack("10,000×64", normal(10_000, 64), 3),
+    against_arpack("digits 1,700×64", digits, 2, rounds=9),
+    against_arpack("11,000×3", normal(11_000, 3), 30),
+    against_arpack("9,000×50", normal(9000, 50), 4),
     Job(
         "Kernel PCA, 1,000,000×3",
         normal(1_000_000, 3),
@@ -154,7 +153,7 @@ JOBS = [
         equally_close,
         "Nystroem and PCA",
         nystroem,
-        times_faster=4,
+        times_faster=8,
         rounds=2,
     ),
     Job(

@@ -95,7 +95,7 @@ JOBS = [
         close,
         "rbf_kernel",
         peer_gram,
-        times_faster=2,
+        times_faster=3,
     ),
     Job(
         "Read a CSV file, 1,000,000×10",

@@ -1,9 +1,14 @@
+import threading
+import time
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from rkhs_studio.numerics.eigen import leading_eigenpairs, with_fixed_signs
-from rkhs_studio.numerics.threads import in_parallel
+from rkhs_studio.numerics.symmetric import SinglePrecision, SymmetricTiles
+from rkhs_studio.numerics.threads import CORES, in_parallel
+from rkhs_studio.progress import Progress
 
 SIZE = 500
 SPECTRA = {
@@ -38,3 +43,58 @@ def test_parallel_work_keeps_its_order_and_passes_on_errors():
     assert in_parallel(abs, range(0, -50, -1)) == list(range(50))
     with pytest.raises(ZeroDivisionError):
         in_parallel(lambda value: 1 / value, range(9, -9, -1))
+
+
+def test_of_several_errors_that_of_the_first_item_is_raised():
+    later_has_failed = threading.Event()
+
+    def work(item):
+        if item == 0:
+            later_has_failed.wait(0.2)
+        later_has_failed.set()
+        raise ValueError(item)
+
+    with pytest.raises(ValueError, match="0"):
+        in_parallel(work, range(4))
+
+
+def test_nested_parallel_work_stays_on_its_thread():
+    def threads(_):
+        return {threading.get_ident(), *in_parallel(lambda _: threading.get_ident(), range(20))}
+
+    assert [len(used) for used in in_parallel(threads, range(4))] == [1] * 4
+
+
+@pytest.mark.skipif(CORES < 2, reason="One core has no other threads.")
+def test_a_cancel_ends_nested_work_on_every_thread():
+    class Cancelling(Progress):
+        def update(self, share, doing=""):
+            raise KeyboardInterrupt
+
+    done = []
+    with pytest.raises(KeyboardInterrupt):
+        in_parallel(
+            lambda _: in_parallel(lambda i: done.append(time.sleep(0.01)), range(999)),
+            range(64),
+            Cancelling(),
+        )
+    assert len(done) < 999
+
+
+@pytest.mark.parametrize("copies", [2, 7, 8, 9, 17, 30])
+@pytest.mark.parametrize(("size", "tolerance"), [(900, 1e-8), (900, 1e-4), (2600, 1e-6)])
+def test_a_narrow_block_misses_no_copy_of_an_eigenvalue(size, tolerance, copies):
+    spectrum = np.r_[3, [2.0] * copies, 1.5 * 0.9 ** np.arange(size - copies - 1)]
+    pairs = leading_eigenpairs(lambda block: spectrum[:, None] * block, size, 36, tolerance)
+    assert_allclose(pairs.values, spectrum[:36], rtol=tolerance)
+
+
+@pytest.mark.parametrize(("constant", "unit"), [(0, 1), (1e4, 1), (0, 1e-120), (3, 1e120)])
+def test_single_precision_errs_by_no_more_than_its_noise(constant, unit):
+    points = np.random.default_rng(3).normal(size=(700, 5))
+    matrix = unit * (points @ points.T + constant)
+    rough = SinglePrecision(
+        SymmetricTiles(700, lambda rows, columns, out: np.copyto(out, matrix[rows, columns]))
+    )
+    error = np.linalg.norm((rough.times(np.eye(700)) - matrix) / unit, 2)
+    assert rough.noise / unit / 100 < error < rough.noise / unit < 1e-4

@@ -1,6 +1,7 @@
 """Kernel PCA with every entry of the Gram matrix."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,8 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.kernels import EPSILON
 from rkhs_studio.numerics import (
     Eigenpairs,
+    SinglePrecision,
+    SymmetricTiles,
     dense_eigenpairs,
     fits_in_memory,
     leading_eigenpairs,
@@ -22,6 +25,10 @@ from rkhs_studio.tolerances import TINY
 
 #: Up to so many rows the matrix is decomposed whole; then one triangle is held; then none of it.
 _DENSE_ROWS, HELD_ROWS, MAX_ROWS = 250, 25_000, 100_000
+#: Beyond this many rows, reading the matrix from memory is the cost, and single precision halves it.
+_SINGLE_ROWS = 3000
+#: An eigenvalue has twice the digits of its vector, so this power of the tolerance is tried as the residual.
+_LOOSER = 0.7
 
 
 class _Centered:
@@ -67,14 +74,17 @@ def exact_components(
     else:
         require_memory(16 * size * max(600, 6 * count), f"Finding {count:,} components of {size:,} rows")
         times: Callable[[Matrix], Matrix]
+        lowest = 0.0
         if size <= HELD_ROWS and fits_in_memory(4.4 * size**2):
-            times = gram.triangle(progress).times
+            times = (tiles := gram.triangle(progress)).times
+            if start is None and size > _SINGLE_ROWS and fits_in_memory(2.2 * size**2):
+                start, lowest = _in_single_precision(tiles, space.center, count, tolerance, noise, progress)
         else:
             times = partial(gram.times, progress=progress, doing="Eigenvectors")
         centered_times = _Centered(times)
         product = centered_times if space.center else times
         pairs, errors = _lanczos(product, size, count, tolerance, noise, start, progress)
-        means = centered_times.means
+        pairs, means = replace(pairs, lowest=min(pairs.lowest, lowest)), centered_times.means
     noise = max(noise, 2 * EPSILON * (abs(pairs.values[0]) + abs(means).sum()))
     kept = resolved(pairs.values[:count], noise, pairs.lowest)
     values, vectors = pairs.values[:kept], pairs.vectors[:, :kept]
@@ -91,6 +101,18 @@ def exact_components(
     return Components(*projection, "exact", values, errors, trace, scores, beyond, lengths)
 
 
+def _in_single_precision(
+    tiles: SymmetricTiles, center: bool, count: int, tolerance: float, noise: float, progress: Progress
+) -> tuple[Matrix | None, float]:
+    """Eigenvectors for double precision to confirm, and a bound above the least eigenvalue."""
+    rough = SinglePrecision(tiles, progress)
+    if not np.isfinite(noise := noise + rough.noise):
+        return None, 0
+    times = _Centered(rough.times) if center else rough.times
+    pairs = leading_eigenpairs(times, tiles.size, count + 1, tolerance**_LOOSER / 2, noise, progress=progress)
+    return pairs.vectors, pairs.lowest + noise * np.sqrt(tiles.size)
+
+
 def _lanczos(
     times: Callable[[Matrix], Matrix],
     size: int,
@@ -100,11 +122,8 @@ def _lanczos(
     start: Matrix | None,
     progress: Progress,
 ) -> tuple[Eigenpairs, Vector]:
-    """The eigenpairs, with one more to give the last its gap, and the error of each eigenvalue.
-
-    An eigenvalue has twice the digits of its vector, so on a large matrix a looser residual is tried first.
-    """
-    for residual in (tolerance,) if size <= 1000 else (tolerance**0.7, tolerance):
+    """The eigenpairs, with one more to give the last its gap, and the error of each eigenvalue."""
+    for residual in (tolerance,) if size <= 1000 else (tolerance**_LOOSER, tolerance):
         pairs = leading_eigenpairs(times, size, count + 1, residual, noise, start=start, progress=progress)
         errors = _eigenvalue_errors(pairs)
         if (errors <= tolerance * abs(pairs.values) + 100 * noise)[:count].all():

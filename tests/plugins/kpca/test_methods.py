@@ -144,3 +144,21 @@ def test_a_streamed_result_that_falls_short_is_finished_exactly(monkeypatch):
     assert (found.values["method"], found.verdict.code) == ("exact", "embedded")
     assert_within_its_errors(found, values)
     assert_allclose(abs(scores(found)), abs(expected), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "gram"),
+    [
+        ("gaussian(sigma=1)", lambda squares, dots: np.exp(-squares / 2)),
+        ("gaussian(sigma=300)", lambda squares, dots: np.expm1(-squares / 180_000)),
+        ("gaussian(sigma=0.02)", lambda squares, dots: np.exp(-squares / 0.0008)),
+        ("1e60*laplace(sigma=1)", lambda squares, dots: 1e60 * np.exp(-np.sqrt(squares))),
+        ("1e-60*(1+dot(x,y))^2", lambda squares, dots: 1e-60 * (1 + dots) ** 2),
+    ],
+)
+def test_a_start_in_single_precision_costs_no_digits(monkeypatch, kernel, gram):
+    monkeypatch.setattr(exact, "_SINGLE_ROWS", 300)
+    values, _ = leading(gram(cdist(POINTS, POINTS, "sqeuclidean"), POINTS @ POINTS.T))
+    result = embed(POINTS, kernel=kernel, method="exact")
+    assert result.verdict.code == "embedded"
+    assert_within_its_errors(result, values)
