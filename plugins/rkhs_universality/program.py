@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
-from rkhs_studio.numerics import Cone, solve_conic
+from rkhs_studio.numerics import solve_dense
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.tolerances import AGREEMENT, DISTINCT, ROOT_ROUNDING
 from rkhs_universality.mesh import Mesh
@@ -186,21 +186,18 @@ def _solved(
         units = np.minimum(units, budget / abs(problem.to_norm).max(axis=0))
     scaled, ones = basis * (units / scale), np.ones((count, 1))
     rows, limits = np.block([[-scaled, -ones], [scaled, -ones]]), np.r_[-left, left]
-    cones: list[Cone] = [("Nonnegative", 2 * count)]
     if budget is not None:
         rows = np.vstack([rows, np.pad(-problem.to_norm * (units / budget), ((1, 0), (0, 1)))])
         limits = np.r_[limits, 1, problem.to_norm @ start / budget]
-        cones.append(("SecondOrder", size + 1))
-    cost, no_squares = np.eye(1, size + 1, size)[0], (size + 1, size + 1)
-    settings = {"equilibrate_enable": False, "iterative_refinement_enable": tolerance < DISTINCT}
-    solution = solve_conic(no_squares, cost, rows, limits, cones, tolerance / 100, **settings)
-    if not np.isfinite(solution.x).all():
+    cost = np.eye(1, size + 1, size)[0]
+    x, z = solve_dense(cost, rows, limits, 2 * count, tolerance / 100)
+    if not np.isfinite(x).all():
         return start, np.zeros(count), 0.0
-    coefficients = start + units * solution.x[:-1]
+    coefficients = start + units * x[:-1]
     if budget is not None and (norm := problem.norm(coefficients)) > budget:
         spent = problem.norm(start)
         coefficients = start + (coefficients - start) * (budget - spent) / (norm - spent)
-    duals = np.array(solution.z[: 2 * count]).reshape(2, count)
+    duals = z[: 2 * count].reshape(2, count)
     # The dual solution is feasible only to the solver's tolerance, which could flatter the bound this much.
-    doubt = abs(rows.T @ solution.z + cost) @ np.abs(solution.x)
-    return coefficients, duals[0] - duals[1], max(scale * float(solution.obj_val_dual - 2 * doubt), 0.0)
+    doubt = abs(rows.T @ z + cost) @ abs(x)
+    return coefficients, duals[0] - duals[1], max(scale * float(-limits @ z - 2 * doubt), 0.0)

@@ -1,5 +1,6 @@
 from .chebyshev import ChebyshevSeries as ChebyshevSeries, chebyshev_points as chebyshev_points
 from .conic import Cone as Cone, solve_conic as solve_conic
+from .dense_conic import solve_dense as solve_dense
 from .distances import SquaredDistances as SquaredDistances
 from .eigen import (
     Eigenpairs as Eigenpairs,
