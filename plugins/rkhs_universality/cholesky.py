@@ -9,7 +9,15 @@ from flint import arb, ctx
 
 from rkhs_studio.arrays import Array
 from rkhs_studio.calculus import ANYWHERE, Intractable, at_points, is_defined, normal, to_tree
-from rkhs_studio.formula import FiniteSet, Node, ball_gram, balls, point_balls, working_precision
+from rkhs_studio.formula import (
+    FiniteSet,
+    Node,
+    ball_values,
+    balls,
+    pair_coordinates,
+    point_balls,
+    working_precision,
+)
 from rkhs_studio.kernels import diagonal_entry
 from rkhs_studio.progress import SILENT, Progress
 
@@ -22,12 +30,14 @@ class Factor:
     """The Gram matrix of the `pivots` is rowsᵀ·rows there, at a precision of so many `bits`.
 
     `is_complete` says that the other sections are combinations of these, as far as that precision shows.
+    `is_cut_short` says that a further pivot is positive, but was too small to be wanted.
     """
 
     pivots: list[int]
     rows: Array
     bits: int = 53
     is_complete: bool = False
+    is_cut_short: bool = False
 
     @property
     def rank(self) -> int:
@@ -55,8 +65,9 @@ class Factor:
         return Factor(self.pivots[:rank], self.rows[:rank], self.bits)
 
 
-def factored(gram: Array, progress: Progress = SILENT) -> Factor:
-    """It stops when no pivot is left that is certainly positive and, for a ball, accurate."""
+def factored(gram: Array, progress: Progress = SILENT, share: float = 0) -> Factor:
+    """It stops when no pivot is left that is certainly positive and, for a ball, accurate. It stops too at
+    one that is below this share of the first."""
     is_precise = gram.dtype == object
     left: Any = gram.diagonal().copy()
     rows = np.zeros_like(gram)
@@ -66,6 +77,8 @@ def factored(gram: Array, progress: Progress = SILENT) -> Factor:
         best = max(waiting, key=lambda i: _least(left[i]) if is_precise else left[i])
         if not left[best] > 0 or (is_precise and left[best].rel_accuracy_bits() < _LEAST_CORRECT_BITS):
             break
+        if pivots and left[best] < share * gram[pivots[0], pivots[0]]:
+            return Factor(pivots, rows[:step], ctx.prec if is_precise else 53, is_cut_short=True)
         root = left[best].sqrt() if is_precise else np.sqrt(left[best])
         waiting.remove(best)
         rows[step, best] = root
@@ -84,12 +97,17 @@ def _least(ball: arb) -> arb:
     return ball.lower() if ball.is_finite() else arb(0)
 
 
-def precisely_factored(kernel: Node, points: FiniteSet, most: int, progress: Progress = SILENT) -> Factor:
-    """Raises the precision until the rank is `most`, or stops growing. The rank is a proved lower bound."""
+def precisely_factored(
+    kernel: Node, points: FiniteSet, most: int, progress: Progress = SILENT, share: float = 0
+) -> Factor:
+    """Raises the precision until the rank is `most`, stops growing, or has every pivot above a share of the
+    first. The rank is a proved lower bound."""
     last_factor = None
     for bits in _PRECISIONS:
         with working_precision(bits):
-            factor = factored(mended_gram(kernel, points), progress)
+            factor = factored(mended_gram(kernel, points), progress, share)
+        if factor.is_cut_short:
+            return factor
         if last_factor is not None and factor.rank <= last_factor.rank:
             break
         last_factor = factor
@@ -104,12 +122,15 @@ def without_value(entries: Array) -> list[list[int]]:
 
 
 def mended_gram(kernel: Node, points: FiniteSet) -> Array:
-    """Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in.
+    """The Gram matrix of a symmetric kernel, in balls.
 
+    Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in.
     So they are on the diagonal where the formula has only a limit, as xy/(x + y) has at 0.
     """
     places = point_balls(points.exact)
-    gram = ball_gram(kernel, places, places)
+    gram, (rows, columns) = np.empty((len(places),) * 2, object), np.triu_indices(len(places))
+    gram[rows, columns] = ball_values(kernel, pair_coordinates(places[rows], places[columns]))
+    gram[columns, rows] = gram[rows, columns]
     for i, j in without_value(gram):
         with suppress(Intractable):
             entry = at_points(kernel, points.exact[i], points.exact[j])

@@ -5,7 +5,7 @@ orthonormal in the RKHS, and those are made orthogonal on the domain. Where that
 is done in ball arithmetic, and floats see only the finished functions.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from flint import arb, arb_mat
@@ -32,6 +32,7 @@ from rkhs_universality.tensor import interpolating_series, series_tail, series_v
 _GOOD, _USABLE, _SMALLEST = 1e-7, 1e-12, 1e-280
 #: For each dimension, the sizes of the Chebyshev grids to try, and the accuracy that is asked of them.
 _GRIDS = {1: ((65, 129, 257, 513), 1e-13), 2: ((25, 37, 55), 1e-10), 3: ((15, 21), 1e-8)}
+_KEPT_BITS = 160
 _MAX_BALLS = 1_200_000
 _MAX_UNINTERPOLATED = 48
 
@@ -64,12 +65,13 @@ def span_of(
     good = rough.leading(_GOOD if region.dimension == 1 else _GOOD / 100)
     if good.rank >= most:
         return _in_floats(kernel, centers, good)
-    whole = precisely_factored(kernel, centers, most, progress)
-    if whole.rank <= good.rank:
+    whole = precisely_factored(kernel, centers, most, progress, _SMALLEST)
+    wanted = most if whole.is_cut_short else whole.rank
+    if wanted <= good.rank:
         return _in_floats(kernel, centers, good)
-    precise = _Precise(kernel, centers, whole.leading(_SMALLEST), progress)
+    precise = _Precise(kernel, centers, whole, progress)
     usable = rough.leading(_USABLE)
-    with working_precision(whole.bits):
+    with working_precision(precise.factor.bits):
         if isinstance(region.shape, FiniteSet):
             basis = precise.tabulated(region.shape)
         else:
@@ -77,10 +79,10 @@ def span_of(
         if basis is None and region.dimension == 1 and usable.rank < whole.rank <= _MAX_UNINTERPOLATED:
             basis = precise.direct(region)
         if basis is None:
-            return _in_floats(kernel, centers, usable, max(whole.rank - usable.rank, 0))
+            return _in_floats(kernel, centers, usable, max(wanted - usable.rank, 0))
         factor = precise.factor
         to_norm = np.triu(as_floats(as_matrix(factor.upper) * precise.change))
-    return Space(centers.points[factor.pivots], basis, to_norm, factor, whole.rank - factor.rank)
+    return Space(centers.points[factor.pivots], basis, to_norm, factor, wanted - factor.rank)
 
 
 def _in_floats(kernel: Node, centers: FiniteSet, factor: Factor, left_out: int = 0) -> Space:
@@ -97,6 +99,9 @@ class _Precise:
     """The functions k(x, centers)·change, in ball arithmetic at the precision of the factor."""
 
     def __init__(self, kernel: Node, centers: FiniteSet, factor: Factor, progress: Progress) -> None:
+        # The bits that the last pivot has to spare were not needed.
+        spare = min(factor.rows[-1, factor.pivots[-1]].rel_accuracy_bits(), factor.bits) - _KEPT_BITS
+        factor = replace(factor, bits=factor.bits - max(spare, 0))
         self.kernel, self.factor, self.progress = kernel, factor, progress
         self.exact = [centers.exact[i] for i in factor.pivots]
         with working_precision(factor.bits):
@@ -117,14 +122,15 @@ class _Precise:
 
         A step in floats gains about fifteen digits of conditioning, so it is repeated until none are needed.
         """
-        sections = self.sections(points)
+        precise = self.sections(points) * self.change
         for step in range(20):
             self.progress.update(step / 20, "Building a stable basis")
-            values = as_floats(sections * self.change)
+            values = as_floats(precise)
             change = orthogonalizer(values)
             if np.linalg.cond(change) < 4:
                 break
-            self.change = (self.change * as_matrix(as_balls(change))).mid()
+            mix = as_matrix(as_balls(change))
+            self.change, precise = (self.change * mix).mid(), (precise * mix).mid()
         return values
 
     def tabulated(self, points: FiniteSet) -> Basis | None:
