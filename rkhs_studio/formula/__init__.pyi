@@ -1,4 +1,5 @@
 from .core import Formula as Formula
+from .cost import operations as operations, require_affordable as require_affordable
 from .differentiation import derivative as derivative
 from .domains import (
     Axis as Axis,

@@ -7,6 +7,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.caches import cached
+from rkhs_studio.formula.cost import require_affordable
 from rkhs_studio.formula.floats import pair_coordinates, raw_values
 from rkhs_studio.formula.limits import NoValue, Reach, can_cancel, finite_values
 from rkhs_studio.formula.shape import (
@@ -160,6 +161,7 @@ class Gram:
         """The whole matrix, or the given rows of it."""
         height, width = self.shape[0] if rows is None else len(rows), self.shape[1]
         require_memory(8 * height * width, f"A {height:,} × {width:,} Gram matrix")
+        self.require_affordable(height)
         matrix = np.empty((height, width))
         can_mirror = self._is_square and rows is None and height > TILE and self._is_evidently_symmetric()
         step = TILE if can_mirror else max(1, min(height, max(TILE // 2, TILE**2 // width)))
@@ -184,6 +186,11 @@ class Gram:
         in_parallel(fill, blocks[::-1], progress, "Gram matrix")
         return matrix
 
+    def require_affordable(self, rows: int) -> None:
+        """Refuses a kernel whose sums or integrals cost too much for so many of the rows."""
+        what = f"A {self.shape[0]:,} × {self.shape[1]:,} Gram matrix"
+        require_affordable(self._tree, rows * self.shape[1], what)
+
     def _is_evidently_symmetric(self) -> bool:
         if not self._has_coordinates:
             return True
@@ -193,10 +200,12 @@ class Gram:
 
     def triangle(self, progress: Progress = SILENT) -> SymmetricTiles:
         """One triangle, in half the time and memory. The kernel must be symmetric."""
+        self.require_affordable(self.shape[0] // 2)
         return SymmetricTiles(self.shape[0], self.tile, progress)
 
     def times(self, weights: Matrix, progress: Progress = SILENT, doing: str = "Kernel values") -> Matrix:
         """The matrix times a vector or a matrix, without holding it."""
+        self.require_affordable(self.shape[0])
         product = np.zeros((self.shape[0], *weights.shape[1:]))
         across = min(self.shape[1], 4 * TILE)
 

@@ -65,7 +65,7 @@ def exact_components(
     noise = space.noise(diagonal)
     means: Vector
     errors: Vector
-    if size <= max(_DENSE_ROWS, 16 * count):
+    if size <= max(_DENSE_ROWS, min(16 * count, 1000), 6 * count):
         require_memory(40 * size**2, f"Finding {count:,} components of {size:,} rows")
         matrix = gram.dense(progress=progress)
         means = matrix.mean(axis=1)
