@@ -3,13 +3,19 @@
 import math
 import re
 from collections.abc import Collection
+from itertools import product
 from typing import NamedTuple
 
 from rkhs_studio.caches import cached
 
 _MARKS = """na n/a n.a. n.a nan -nan null none nil missing ? ?? - -- --- – — . .. ... * ** *** **** *****
     <na> nd n.d. \\n #n/a #na #null! #div/0! #value! #num! #ref! #name? #nv k.a. unknown :"""
-MISSING = frozenset(["", *_MARKS.split()])
+#: In every mix of upper and lower case, so that a million cells are looked up without a step of Python each.
+MISSING = frozenset(
+    "".join(letters)
+    for mark in ("", *_MARKS.split())
+    for letters in product(*({sign, sign.upper()} for sign in mark))
+)
 #: Among words, these are classes like any other.
 _CLASS_NAMES = frozenset(["none", "nil", "unknown", "missing", "nd", "-", "--", "*", "**", "***"])
 #: Beside these, NA is North America.
@@ -38,7 +44,9 @@ def _spelling(decimal: str, other: str) -> re.Pattern[str]:
 
 _SPELLINGS = _spelling(".", ","), _spelling(",", ".")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_WHOLE = re.compile(r"[-+]?[0-9]+")
+#: Whole, or with a sign that can only be a decimal mark, since no group of three digits follows it.
+_SIMPLE = re.compile(r"[-+]?[0-9]+|[-+]?[0-9]{1,99}([.,])(?:[0-9]{1,2}|[0-9]{4,99})")
+_NO_DIGIT = re.compile(r"\D")
 #: A number as programs write it.
 PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
@@ -51,12 +59,12 @@ class Reading(NamedTuple):
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING
+    return cell in MISSING
 
 
 def gaps_among_words(texts: Collection[str]) -> set[str]:
     """The texts of a column that mean a gap. Sodium, a person called Nan and Namibia's code do not."""
-    gaps = {text for text in texts if is_missing(text) and text.lower() not in _CLASS_NAMES} - {"Na", "Nan"}
+    gaps = {text for text in MISSING.intersection(texts) if text.lower() not in _CLASS_NAMES} - {"Na", "Nan"}
     if gaps & {"NA", "na"}:
         others = [text for text in texts if text not in gaps]
         pairs = [text for text in others if len(text) == 2 and text.isalpha() and text.lower() != "no"]
@@ -69,15 +77,16 @@ def gaps_among_words(texts: Collection[str]) -> set[str]:
 
 
 def unflagged(cell: str) -> str:
-    return match[1] if (match := _FLAGGED.fullmatch(cell)) else cell
+    return match[1] if cell[-1:] not in "0123456789%" and (match := _FLAGGED.fullmatch(cell)) else cell
 
 
 @cached(4096)
 def read_number(cell: str) -> Reading:
     """What a cell means with a decimal point, and with a decimal comma."""
-    if _WHOLE.fullmatch(cell):
-        return Reading(float(cell), float(cell))
-    cell = cell.translate(_FULL_WIDTH)
+    if simple := _SIMPLE.fullmatch(cell):
+        number = float(cell.replace(",", "."))
+        return Reading(None if simple[1] == "," else number, None if simple[1] == "." else number)
+    cell = cell if cell.isascii() else cell.translate(_FULL_WIDTH)
     cell = cell.removeprefix("'").removeprefix('="').removesuffix('"')  # How spreadsheets guard text.
     if cell.lower().lstrip("+-−") in ("inf", "infinity", "∞"):
         return Reading(*[-math.inf if cell[0] in "-−" else math.inf] * 2)
@@ -92,7 +101,7 @@ def read_number(cell: str) -> Reading:
     def value(spelling: re.Pattern[str]) -> float | None:
         if not (parts := spelling.fullmatch(match["digits"])):
             return None
-        whole = re.sub(r"\D", "", parts["whole"])
+        whole = _NO_DIGIT.sub("", parts["whole"])
         return float(f"{'-' if is_negative else ''}0{whole}.{parts['part'] or 0}e{exponent}")
 
     point, comma = map(value, _SPELLINGS)
@@ -107,4 +116,4 @@ def is_number(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return not is_missing(unflagged(cell)) and not is_number(cell)
+    return not is_number(cell) and not is_missing(unflagged(cell))

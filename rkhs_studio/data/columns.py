@@ -2,22 +2,37 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 import numpy as np
 
 from rkhs_studio.arrays import Array, Indices, Vector
-from rkhs_studio.data.cells import gaps_among_words, is_missing, is_number, is_word, read_number, unflagged
+from rkhs_studio.data.cells import (
+    MISSING,
+    Reading,
+    gaps_among_words,
+    is_missing,
+    is_number,
+    is_word,
+    read_number,
+    unflagged,
+)
 from rkhs_studio.data.dates import AmbiguousDates, is_century_in_doubt, is_date, seconds_of
 from rkhs_studio.data.grid import Cells
 from rkhs_studio.data.options import Options
 from rkhs_studio.data.table import DataColumn, may_identify
 
 _TRUTH = {"true": 1.0, "wahr": 1.0, "vrai": 1.0, "false": 0.0, "falsch": 0.0, "faux": 0.0}
+#: A longer column is text if so many of its cells, at even steps, have words and no number.
+_LOOKED_AT = 2000
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell can only be read with."""
-    readings = map(read_number, map(unflagged, set(cells)))
+    return _marks_of(map(read_number, map(unflagged, set(cells))))
+
+
+def _marks_of(readings: Iterable[Reading]) -> set[str]:
     return {
         "point" if comma is None else "comma"
         for point, comma in readings
@@ -42,9 +57,10 @@ class Converter:
 
     def column(self, name: str, cells: Cells, is_identifier: bool = False) -> DataColumn:
         cells = self._without_codes(cells)
-        sample = set(cells[:: 1 + len(cells) // 2000]) if np.isnan(self._plain(cells)[:1]).any() else set()
-        if sum(map(is_word, sample)) > 0 and not any(map(is_number, sample)) and len(cells) > 2000:
-            return self._of_words(DataColumn(name, None, cells, is_identifier), cells)
+        if len(cells) > _LOOKED_AT and np.isnan(self._plain(cells.take(np.arange(1)))[0]):
+            sample = set(cells[:: 1 + len(cells) // _LOOKED_AT])
+            if not any(map(is_number, sample)) and any(map(is_word, sample)):
+                return self._of_words(DataColumn(name, None, cells, is_identifier), cells)
         numbers = self._plain(cells)
         gaps = np.flatnonzero(np.isnan(numbers))
         if len(gaps) and not self._are_gaps(cells.take(gaps).coded[0], len(gaps) == len(cells)):
@@ -82,22 +98,23 @@ class Converter:
     def _spelled(self, column: DataColumn, cells: Cells) -> DataColumn:
         """A column in which some cell is neither a gap nor a number as programs write it."""
         texts, places = cells.coded
-        counts = dict(zip(texts, np.bincount(places).tolist(), strict=True))
         filled = [text for text in texts if not is_missing(unflagged(text))]
-        words = [text for text in filled if not is_number(text)]
+        readings = {text: read_number(unflagged(text)) for text in filled}
+        words = [text for text in filled if readings[text] == (None, None) and not is_number(text)]
         if len(words) == len(filled) or _are_lettered_codes(filled):
             return self._of_words(column, cells)
         if words:
+            counts = dict(zip(texts, np.bincount(places).tolist(), strict=True))
             strays, total = sum(counts[word] for word in words), sum(counts[text] for text in filled)
             fault, remark = _on_words(self._at(column, cells, words[0]), len(words), strays, total)
             return replace(column, fault=fault, remark=remark)
-        return self._of_spelled_numbers(column, cells, filled)
+        return self._of_spelled_numbers(column, cells, readings)
 
-    def _of_spelled_numbers(self, column: DataColumn, cells: Cells, filled: list[str]) -> DataColumn:
+    def _of_spelled_numbers(self, column: DataColumn, cells: Cells, filled: dict[str, Reading]) -> DataColumn:
         def at(text: str) -> str:
             return self._at(column, cells, text)
 
-        marks, forced = decimal_marks(filled), self.options.decimal
+        marks, forced = _marks_of(filled.values()), self.options.decimal
         if (
             forced == "auto"
             and marks == {"comma"}
@@ -109,7 +126,7 @@ class Converter:
                 column, remark=f"{at(listed)} has a comma, where other columns have decimal points"
             )
         mark = forced if forced != "auto" else marks.pop() if len(marks) == 1 else self.usual
-        values = {text: read_number(unflagged(text))[mark == "comma"] for text in filled}
+        values = {text: reading[mark == "comma"] for text, reading in filled.items()}
         if fault := _decimal_fault(values, mark, at):
             return replace(column, fault=fault)
         if mark == "comma" != self.usual and not self.has_semicolons:
@@ -121,7 +138,7 @@ class Converter:
 
     def _of_words(self, column: DataColumn, cells: Cells) -> DataColumn:
         texts, places = cells.coded
-        if not (filled := [text for text in texts if len(text) > 9 or not is_missing(text)]):
+        if not (filled := list(filterfalse(MISSING.__contains__, texts))):
             return column
         if all(text.lower() in _TRUTH for text in filled):
             # TRUE and True are one value, in the spelling that comes first.

@@ -15,13 +15,15 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH = {name[:size]: k for k, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
 _NAME = r"(?P<month>[a-z]{3,9})\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_CLOCK = (
+_CLOCK_START = re.compile(r"(?:[Tt]|,? +)[0-9][0-9]?:")
+_CLOCK = re.compile(
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:Z|UTC|GMT|(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?"
+    r" ?(?:Z|UTC|GMT|(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?",
+    re.IGNORECASE | re.ASCII,
 )
 #: `first` and `next` are the day and the month, in either order.
 _SPELLINGS = [
-    re.compile(_WEEKDAY + spelling + _CLOCK, re.IGNORECASE | re.ASCII)
+    re.compile(_WEEKDAY + spelling, re.IGNORECASE | re.ASCII)
     for spelling in (
         r"(?P<year>\d{4})(?P<sign>[-/.])(?P<month>\d\d?)(?P=sign)(?P<day>\d\d?)",
         r"(?P<year>(?:1[6-9]|20)\d\d)(?:-|M)(?P<month>\d\d)",
@@ -34,6 +36,7 @@ _SPELLINGS = [
     )
 ]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 
 
 class AmbiguousDates(ValueError):
@@ -45,9 +48,10 @@ def seconds_of(texts: Sequence[str], order: str = "auto") -> Vector | None:
     if (iso := _iso_seconds(texts)) is not None:
         return iso
     readings = {}
+    days, clocks = zip(*map(_day_and_clock, texts), strict=True)
     for attempt in ("day_first", "month_first") if order == "auto" else (order,):
         with suppress(ValueError, OverflowError):
-            readings[attempt] = np.array([_seconds(text, attempt == "day_first") for text in texts])
+            readings[attempt] = _seconds(days, clocks, attempt == "day_first")
     if len(readings) < 2:
         return next(iter(readings.values()), None)
     day_first, month_first = readings.values()
@@ -83,7 +87,22 @@ def _iso_seconds(texts: Sequence[str]) -> Vector | None:
     return None
 
 
-def _seconds(text: str, is_day_first: bool) -> float:
+def _day_and_clock(text: str) -> tuple[str, str]:
+    cut = joint.start() if (joint := _CLOCK_START.search(text)) else len(text)
+    return text[:cut], text[cut:]
+
+
+def _seconds(days: Sequence[str], clocks: Sequence[str], is_day_first: bool) -> Vector:
+    """Days repeat, and so do times of day: each is read once."""
+    midnights = {day: _midnight(day, is_day_first) // _MICROSECOND for day in dict.fromkeys(days)}
+    times = {clock: _time_of_day(clock) // _MICROSECOND for clock in dict.fromkeys(clocks)}
+    return np.array(
+        [(midnights[day] + times[clock]) / 10**6 for day, clock in zip(days, clocks, strict=True)]
+    )
+
+
+def _midnight(text: str, is_day_first: bool) -> timedelta:
+    """The time since 1970."""
     if not (match := next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)):
         raise ValueError
     parts = match.groupdict()
@@ -93,12 +112,13 @@ def _seconds(text: str, is_day_first: bool) -> float:
     year = int(parts["year"])
     if len(parts["year"]) == 2:
         year += 1900 if year >= 50 else 2000
-    midnight = datetime(year, _MONTH.get(month.lower()) or int(month), int(day), tzinfo=UTC)
-    return (midnight + _time_of_day(parts) - _EPOCH).total_seconds()
+    return datetime(year, _MONTH.get(month.lower()) or int(month), int(day), tzinfo=UTC) - _EPOCH
 
 
-def _time_of_day(parts: dict[str, str]) -> timedelta:
+def _time_of_day(text: str) -> timedelta:
     """In universal time."""
+    if not (parts := _CLOCK.fullmatch(text)):
+        raise ValueError
     hour, minute, second = (float(parts[name] or 0) for name in ("hour", "minute", "second"))
     if hour > 24 or minute > 59 or second > 60:
         raise ValueError
@@ -113,7 +133,7 @@ def as_dates(seconds: Vector) -> Array:
     """Seconds since 1970 as numpy's dates, in the coarsest unit that holds them all. NaN is NaT."""
     is_known = abs(seconds) < 1e12
     known = np.where(is_known, seconds, 0)
-    unit = "us" if (known % 1).any() else "s" if (known % DAY).any() else "D"
+    unit = "us" if (known != np.rint(known)).any() else "s" if (known.astype(np.int64) % DAY).any() else "D"
     dates = np.rint(known * {"us": 1e6, "s": 1, "D": 1 / DAY}[unit]).astype(np.int64).astype(f"M8[{unit}]")
     dates[~is_known] = np.datetime64("NaT", "D")
     return np.asarray(dates)

@@ -26,11 +26,13 @@ def column_of(
     convert = Converter(lambda row: f"{source}, row {row + 1}", options)
     dtype, given = getattr(values, "dtype", None), values
     if not isinstance(dtype, np.dtype) and str(dtype).startswith(_CATEGORICAL):
-        return as_category(
-            column_of(name, np.asarray(values.to_list(), object), source, is_identifier, options)
-        )
-    if type(values).__module__.startswith("polars") and values.dtype.is_decimal():
-        values = values.cast(float)
+        is_polars = type(values).__module__.startswith("polars")
+        items = values.cast(str) if is_polars else np.asarray(values.to_list(), object)
+        return as_category(column_of(name, items, source, is_identifier, options))
+    if type(values).__module__.startswith("polars"):
+        if str(dtype) in ("String", "Boolean"):
+            return convert.column(name, _polars_cells(values), is_identifier)
+        values = values.cast(float) if values.dtype.is_decimal() else values
     if getattr(dtype, "kind", "") in ("i", "u", "f") and hasattr(values, "to_numpy"):
         values = values.to_numpy(dtype=float, na_value=np.nan)
     if np.ma.isMaskedArray(values):
@@ -52,7 +54,17 @@ def column_of(
     return convert.column(name, Cells(list(map(_text, values.tolist()))), is_identifier)
 
 
+def _polars_cells(series: Any) -> Cells:
+    """What `_text` would give for each item."""
+    from rkhs_studio.data.parser import SeriesCells
+
+    texts = series.cast(str).str.to_titlecase() if str(series.dtype) == "Boolean" else series
+    return SeriesCells(texts.fill_null("").str.strip_chars())
+
+
 def _text(item: object) -> str:
+    if type(item) is str:
+        return item.strip()
     text = item.decode(errors="replace") if isinstance(item, bytes) else str(item)
     is_absent = item is None or (not isinstance(item, str) and text in ("NaT", "nan", "<NA>"))
     return "" if is_absent else text.strip()
@@ -78,7 +90,8 @@ def read_array(name: str, values: Any, options: Options = _DEFAULTS) -> DataTabl
         title = str(values.index.name or "row")
         if title not in (headings or ()):
             extra = [replace(column_of(title, values.index.to_numpy(), name), is_identifier=True)]
-    if not parts or any(np.ndim(part) != 1 or len(part) != len(parts[0]) or not len(part) for part in parts):
+    shapes = {np.shape(part) for part in parts}
+    if len(shapes) != 1 or len(shape := shapes.pop()) != 1 or not shape[0]:
         raise InputError("it is empty, or its columns are not vectors of one length.")
     names = column_names(headings, len(parts))
     columns = extra + [

@@ -2,16 +2,27 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rkhs_studio.arrays import Indices, Vector
+from rkhs_studio.arrays import Array, Indices, Vector
 from rkhs_studio.data.grid import Cells, Grid
 from rkhs_studio.data.layout import HEAD_COLUMNS, Layout
 from rkhs_studio.data.records import INVISIBLE, SEPARATORS
+
+#: So many bytes stay in the processor's cache while they are searched.
+_BLOCK = 2**18
+#: A call of polars costs about as much as reading so many more rows.
+_CALL = 2000
+
+
+def _blocks(raw: bytes, overlap: int = 0) -> Iterator[Array]:
+    signs = np.frombuffer(raw, np.uint8)
+    return (signs[start : start + _BLOCK + overlap] for start in range(0, len(raw), _BLOCK))
 
 
 class _Text:
@@ -20,13 +31,21 @@ class _Text:
     def __init__(self, raw: bytes, skipped: int, layout: Layout) -> None:
         self.raw, self.skipped, self.layout = raw, skipped, layout
         self.sign, self.quote = SEPARATORS[layout.dialect.separator], layout.dialect.quote
+        breaks = sum(int(np.count_nonzero(block == ord("\n"))) for block in _blocks(raw))
+        self.count = breaks + (not raw.endswith(b"\n")) - skipped
+        #: How many rows may yet be read by themselves, before reading all is the better bargain.
+        self._allowance = self.count // 3
+        self._last: tuple[bytes, list[pl.Series]] | None = None
 
     def read(self, numeric: set[int]) -> list[pl.Series]:
         """A cell that is no number is null in a column of numbers."""
+        return self._columns(self.raw, self.skipped, numeric)
+
+    def _columns(self, raw: bytes, skipped: int, numeric: set[int]) -> list[pl.Series]:
         return pl.read_csv(
-            self.raw,
+            raw,
             has_header=False,
-            skip_lines=self.skipped,
+            skip_lines=skipped,
             separator=self.sign,
             quote_char=self.quote,
             schema={str(j): pl.Float64 if j in numeric else pl.String for j in range(self.layout.width)},
@@ -34,48 +53,56 @@ class _Text:
         ).get_columns()
 
     @cached_property
-    def strings(self) -> list[pl.Series]:
+    def _strings(self) -> list[pl.Series]:
+        self._allowance = 0
         return self.read(set())
+
+    def strings(self, place: int, rows: Indices | None) -> pl.Series:
+        """The text of a column. That of a few rows, such as gaps or a total, is read from their lines."""
+        if rows is None:
+            return self._strings[place]
+        if self._last is None or self._last[0] != rows.tobytes():
+            self._allowance -= len(rows) + _CALL
+            if self._allowance < 0:
+                return self._strings[place].gather(rows)
+            full = self.sign.join("0" * self.layout.width).encode()  # polars goes by the first and last line.
+            columns = self._columns(b"\n".join([full, *self._lines(rows), full]), 0, set())
+            self._last = rows.tobytes(), columns
+        return self._last[1][place][1:-1]
+
+    @cached_property
+    def _ends(self) -> Indices:
+        ends = [np.flatnonzero(block == ord("\n")) + k * _BLOCK for k, block in enumerate(_blocks(self.raw))]
+        return np.concatenate([[-1], *ends, [len(self.raw)]])[self.skipped :]
+
+    def _lines(self, rows: Indices) -> list[bytes]:
+        spans = zip(self._ends[rows].tolist(), self._ends[rows + 1].tolist(), strict=True)
+        return [self.raw[start + 1 : stop] for start, stop in spans]
 
     def widths(self, last: pl.Series) -> Indices:
         """polars pads a short row without a word."""
         widths = np.full(len(last), self.layout.width)
         if last.has_nulls():
             rows = last.is_null().arg_true().to_numpy()
-            ends = np.r_[-1, np.flatnonzero(np.frombuffer(self.raw, np.uint8) == ord("\n")), len(self.raw)]
-            spans = zip(
-                ends[rows + self.skipped].tolist(), ends[rows + self.skipped + 1].tolist(), strict=True
-            )
-            lines = (self.raw[start + 1 : stop].decode() for start, stop in spans)
+            lines = map(bytes.decode, self._lines(rows))
             widths[rows] = list(map(len, csv.reader(lines, delimiter=self.sign, quotechar=self.quote)))
         return widths
 
 
-class _ParsedCells(Cells):
-    """The text of a column of numbers is read only if someone asks for it."""
+class SeriesCells(Cells):
+    """Text that polars holds."""
 
-    def __init__(self, text: _Text, place: int, parsed: pl.Series, rows: Indices | None = None) -> None:
-        self._text, self._place, self._parsed_column, self._rows = text, place, parsed, rows
-        self._plain = {}
-
-    def _chosen(self, series: pl.Series) -> pl.Series:
-        return series if self._rows is None else series.gather(self._rows)
-
-    @cached_property
-    def _series(self) -> pl.Series:
-        is_text = self._parsed_column.dtype == pl.String
-        whole = self._parsed_column if is_text else self._text.strings[self._place]
-        return self._chosen(whole).fill_null("").str.strip_chars(INVISIBLE)
+    def __init__(self, series: pl.Series) -> None:
+        self._series, self._plain = series, {}
 
     def __len__(self) -> int:
-        return len(self._parsed_column if self._rows is None else self._rows)
+        return len(self._series)
 
     def __getitem__(self, place: Any) -> Any:
         return self._series[place].to_list() if isinstance(place, slice) else self._series[int(place)]
 
     def take(self, rows: Indices) -> Cells:
-        chosen = rows if self._rows is None else self._rows[rows]
-        return _ParsedCells(self._text, self._place, self._parsed_column, chosen)
+        return SeriesCells(self._series.gather(rows))
 
     @cached_property
     def coded(self) -> tuple[list[str], Indices]:
@@ -86,15 +113,57 @@ class _ParsedCells(Cells):
         return texts.to_list(), places.to_numpy()
 
     def _parsed(self, has_comma: bool) -> Vector:
-        if self._parsed_column.dtype == pl.Float64 and not has_comma:
-            numbers = self._chosen(self._parsed_column)
-            # A space after a number makes it null too. Gaps are few or alike, and such numbers are not.
-            if 2 * numbers.null_count() <= len(numbers):
-                return numbers.to_numpy()
         texts = self._series
         if has_comma:
             texts = texts.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
         return texts.cast(pl.Float64, strict=False).to_numpy()
+
+
+def _stripped(series: pl.Series) -> pl.Series:
+    return series.fill_null("").str.strip_chars(INVISIBLE)
+
+
+class _NumberCells(SeriesCells):
+    """The text of a column of numbers is read only as far as someone asks for it."""
+
+    def __init__(self, text: _Text, place: int, numbers: Vector, rows: Indices | None = None) -> None:
+        self._text, self._place, self._numbers, self._rows = text, place, numbers, rows
+        self._plain = {}
+
+    @cached_property
+    def _series(self) -> pl.Series:  # type: ignore[override]
+        return _stripped(self._text.strings(self._place, self._rows))
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, place: Any) -> Any:
+        chosen = range(len(self))[place]
+        if isinstance(chosen, int):
+            return self[chosen : chosen + 1][0]
+        return self.take(np.arange(chosen.start, chosen.stop, chosen.step))._series.to_list()
+
+    def take(self, rows: Indices) -> "_NumberCells":
+        chosen = rows if self._rows is None else self._rows[rows]
+        return _NumberCells(self._text, self._place, self._numbers[rows], chosen)
+
+    def _parsed(self, has_comma: bool) -> Vector:
+        # A space after a number makes it null too. Gaps are few or alike, and such numbers are not.
+        if has_comma or 2 * np.count_nonzero(np.isnan(self._numbers)) > len(self):
+            return super()._parsed(has_comma)
+        return self._numbers
+
+
+def _cells(text: _Text, place: int, column: pl.Series) -> Cells:
+    if column.dtype == pl.String:
+        return SeriesCells(_stripped(column))
+    # numpy's memory comes in large pages, which makes this thrice as quick as polars' own joining.
+    return _NumberCells(text, place, np.concatenate([chunk.to_numpy() for chunk in column.get_chunks()]))
+
+
+def _has_lone_return(raw: bytes) -> bool:
+    pairs = ((block[:-1] == ord("\r")) & (block[1:] != ord("\n")) for block in _blocks(raw, overlap=1))
+    return b"\r" in raw and (raw.endswith(b"\r") or any(map(np.any, pairs)))
 
 
 def parsed_grid(raw: bytes, skipped: int, layout: Layout) -> Grid | None:
@@ -107,9 +176,7 @@ def parsed_grid(raw: bytes, skipped: int, layout: Layout) -> Grid | None:
         if b'"' in raw or b"'" in raw or b"---" in raw or b"===" in raw or not raw.isascii():
             return None
         raw = b"\n".join([b" ".join(line.split()) for line in raw.splitlines()])
-    signs = np.frombuffer(raw, np.uint8)
-    breaks = np.count_nonzero(signs == ord("\n"))
-    if b"\r" in raw and (signs.take(np.flatnonzero(signs == ord("\r")) + 1, mode="clip") != ord("\n")).any():
+    if _has_lone_return(raw):
         return None
     mark, sign = quote.encode(), SEPARATORS[separator].encode()
     if mark in raw and re.search(
@@ -120,15 +187,11 @@ def parsed_grid(raw: bytes, skipped: int, layout: Layout) -> Grid | None:
     try:
         # Only a reading as text objects to a stray quote.
         as_text = mark in raw or "comma" in layout.marks
-        columns = (
-            text.strings
-            if as_text
-            else text.read(set(layout.numeric) | set(range(HEAD_COLUMNS, layout.width)))
-        )
-        if len(columns[0]) != breaks + (not raw.endswith(b"\n")) - skipped:
+        columns = text.read(set() if as_text else {*layout.numeric, *range(HEAD_COLUMNS, layout.width)})
+        if len(columns[0]) != text.count:
             return None
         widths = text.widths(columns[-1])
     except (pl.exceptions.PolarsError, csv.Error):
         return None
-    cells: list[Cells] = [_ParsedCells(text, j, column) for j, column in enumerate(columns)]
+    cells = [_cells(text, j, column) for j, column in enumerate(columns)]
     return Grid(np.arange(len(widths)), widths, cells)

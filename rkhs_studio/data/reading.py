@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rkhs_studio.caches import cached
 from rkhs_studio.data.archives import MAX_FILE_SIZE
@@ -23,6 +23,15 @@ from rkhs_studio.errors import InputError
 
 _DEFAULTS = Options()
 _PASTED = "the pasted table"
+
+
+class _Content(NamedTuple):
+    """A file's bytes as a cache's key. Comparing them takes a tenth of the time that hashing them would."""
+
+    raw: bytes
+
+    def __hash__(self) -> int:
+        return len(self.raw)
 
 
 def is_inline(source: str) -> bool:
@@ -53,7 +62,7 @@ def snapshot(source: Any) -> Any:
         content = _content_of(path)
     except (OSError, ValueError):
         return source
-    return FileSnapshot(given, path.absolute(), _checksum(content), content)
+    return FileSnapshot(given, path.absolute(), _checksum(_Content(content)), content)
 
 
 def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None = None) -> DataTable:
@@ -64,10 +73,10 @@ def read_table(source: Any, options: Options = _DEFAULTS, most_rows: int | None 
         return _read_sample(source, options.missing_codes, most_rows)
     if path := file_of(source):
         with naming(path.name, path):
-            return _read_bytes(path.name, _content(source, path), options, most_rows)
+            return _read_bytes(path.name, _Content(_content(source, path)), options, most_rows)
     if isinstance(source, HeldFile):
         with naming(source.name):
-            return _read_bytes(source.name, source.content, options, most_rows)
+            return _read_bytes(source.name, _Content(source.content), options, most_rows)
     if isinstance(source, str):
         with naming(_PASTED):
             return _read_pasted(source, options, most_rows)
@@ -105,20 +114,24 @@ def _read_pasted(text: str, options: Options, most_rows: int | None) -> DataTabl
 
 
 @cached(2)
-def _read_bytes(name: str, raw: bytes, options: Options, most_rows: int | None) -> DataTable:
-    return _examined(read_file(name, raw, options, most_rows))
+def _read_bytes(name: str, content: _Content, options: Options, most_rows: int | None) -> DataTable:
+    return _examined(read_file(name, content.raw, options, most_rows))
 
 
 def _content(source: Any, path: Path) -> bytes:
     if isinstance(source, FileSnapshot) and source.content is not None:
         return source.content
     content = _content_of(path)
-    if isinstance(source, FileSnapshot) and _checksum(content) != source.checksum:
+    if isinstance(source, FileSnapshot) and _checksum(_Content(content)) != source.checksum:
         raise InputError("it has changed since it was read.")
     return content
 
 
-_checksum = cached(2)(checksum)
+@cached(2)
+def _checksum(content: _Content) -> str:
+    return checksum(content.raw)
+
+
 _recent_contents: deque[bytes] = deque(maxlen=2)
 
 
@@ -130,7 +143,7 @@ def _content_of(path: Path) -> bytes:
         raise InputError("this is not a file.")
     content = path.read_bytes()
     for earlier in tuple(_recent_contents):
-        if earlier == content:  # That object knows its hash, and results on one file share it.
+        if earlier == content:  # Results on one file share that object.
             return earlier
     _recent_contents.append(content)
     return content

@@ -32,6 +32,7 @@ _CALLED = re.compile(
 )
 #: Among very many labels, a search for these comes first, as it is far quicker.
 _STEMS = "tota", "sum", "somme", "gesamt", "average", "mean", "mittel", "moyenne", "all"
+_STEM = re.compile("|".join(_STEMS))
 
 
 def other_rows(grid: Grid, layout: Layout, has_comma: bool) -> dict[int, str]:
@@ -130,7 +131,7 @@ def totals(grid: Grid, columns: list[DataColumn], convert: Converter) -> dict[in
     # In a singular matrix, a row may well be the sum of the others.
     is_matrix = len(numbers) == len(grid.lines) and not (is_named | is_total).any()
     is_apart = _stand_apart(grid, columns)
-    figures = Figures(numbers[:_MOST_COLUMNS], is_named, is_apart | is_hinted, may_be_named, bool(labels))
+    figures = Figures.of(numbers[:_MOST_COLUMNS], is_named, is_apart | is_hinted, may_be_named, bool(labels))
     is_searched = bool(numbers) and not is_matrix and convert.options.totals == "auto"
     found = summary_rows(figures) if is_searched else {}
     last = _last_summaries(found, is_total, may_be_named)
@@ -177,12 +178,9 @@ def _called(labels: list[Cells], count: int) -> Array:
     signs = np.zeros((4, count), bool)
     for cells in labels:
         texts, places = cells.coded
-        joined = "\n".join(texts).lower()
-        if len(texts) > 10_000 and not any(stem in joined for stem in _STEMS):
+        if len(texts) > 10_000 and not any(map("\n".join(texts).lower().__contains__, _STEMS)):
             continue
-        kinds = np.array(
-            [match.lastgroup if (match := _CALLED.fullmatch(text)) else "" for text in texts], "U7"
-        )
+        kinds = np.array(list(map(_kind_of_name, texts)), "U7")
         if len(texts) < count:
             kinds[(kinds == "average") | (kinds == "vague")] = "maybe"
         groups = ["total", "average"], ["total", "part", "vague"], ["average", "maybe"]
@@ -190,6 +188,11 @@ def _called(labels: list[Cells], count: int) -> Array:
         if by_text.any():
             signs |= by_text[:, places]
     return signs
+
+
+def _kind_of_name(text: str) -> str | None:
+    may_match = len(text) <= len("st. dev.:") or _STEM.search(text.lower())
+    return match.lastgroup if may_match and (match := _CALLED.fullmatch(text)) else ""
 
 
 def _stand_apart(grid: Grid, columns: list[DataColumn]) -> Array:

@@ -87,15 +87,19 @@ class DataColumn:
             return as_dates(numbers)
         if self.cells is not None and (self.numbers is None or _are_codes(self.cells, self.numbers)):
             texts, places = (self.cells if isinstance(self.cells, Cells) else Cells(self.cells)).coded
-            gaps = {""} if self.kind == "category" else gaps_among_words(texts)
-            labels = ["" if text in gaps else unicodedata.normalize("NFC", text) for text in texts]
-            values = np.array(labels, object)[places]
+            gaps = {""}.intersection(texts) if self.kind == "category" else gaps_among_words(texts)
+            is_normal = all(map(str.isascii, texts))
+            labels = np.array(
+                texts if is_normal else [unicodedata.normalize("NFC", t) for t in texts], object
+            )
+            labels[[texts.index(gap) for gap in gaps]] = ""
+            values = labels[places]
             return values if numbers is None else np.where(np.isnan(numbers), "", values)
         assert numbers is not None
         is_whole = are_whole(numbers) and (abs(numbers) < EXACT_INTEGERS).all()
         return numbers.astype(np.int64) if is_whole else numbers
 
-    @property
+    @cached_property
     def is_missing(self) -> Array:
         return np.asarray(self.values == "" if self.as_numbers is None else np.isnan(self.as_numbers))
 

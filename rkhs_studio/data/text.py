@@ -16,7 +16,7 @@ from rkhs_studio.data.separators import find_dialect
 from rkhs_studio.data.table import DataTable
 from rkhs_studio.errors import InputError
 
-_HEAD_SIZE = 100_000
+_HEAD_SIZE, _BLOCK = 100_000, 2**18
 #: polars repays its import from so many bytes on, and its memory from so many more for each column.
 _LONG, _LONG_COLUMN = 1_000_000, 2_000
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -26,10 +26,13 @@ def as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
     """The text in UTF-8, and a note if its encoding was assumed."""
     import chardet
 
+    # ASCII reads the same in UTF-8 and in Windows-1252, so after the start only other blocks are evidence.
+    blocks = (raw[start : start + _BLOCK] for start in range(0, len(raw), _BLOCK))
+    evidence = b"".join(block for k, block in enumerate(blocks) if k == 0 or not block.isascii())
     codec = (
         encoding
         or chardet.detect(
-            raw, max_bytes=len(raw) + 1, include_encodings=[*_UNICODE, "cp1252"], compat_names=False
+            evidence, max_bytes=len(raw) + 1, include_encodings=[*_UNICODE, "cp1252"], compat_names=False
         )["encoding"]
     )
     if codec is None:

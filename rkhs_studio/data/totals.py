@@ -24,6 +24,8 @@ _REACH = 2000
 _MOST_STATISTICS = 10
 _MOST_RESTARTS = 12
 _MOST_LEVELS = 4
+#: However it was rounded, a sum or a mean is off by no more than this share.
+_MOST_ERROR = 0.02
 
 
 class _Match(NamedTuple):
@@ -44,18 +46,26 @@ class Figures:
     is_apart: Array
     may_be_named: Array
     has_labels: bool
+    #: For each column, a size that none of its numbers exceeds.
+    bounds: list[float]
+
+    @classmethod
+    def of(
+        cls, columns: list[Vector], is_named: Array, is_apart: Array, may_be_named: Array, has_labels: bool
+    ) -> "Figures":
+        bounds = [max(np.fmax.reduce(column), -np.fmin.reduce(column)) for column in columns]
+        return cls(columns, is_named, is_apart, may_be_named, has_labels, bounds)
 
     def __len__(self) -> int:
         return len(self.is_named)
 
     def __getitem__(self, rows: slice | Indices) -> "Figures":
         columns = [column[rows] for column in self.columns]
-        return Figures(
-            columns, self.is_named[rows], self.is_apart[rows], self.may_be_named[rows], self.has_labels
-        )
+        is_named, is_apart, may_be_named = self.is_named[rows], self.is_apart[rows], self.may_be_named[rows]
+        return Figures(columns, is_named, is_apart, may_be_named, self.has_labels, self.bounds)
 
     def values(self, rows: slice | Indices) -> Matrix:
-        return np.column_stack([column[rows] for column in self.columns])
+        return np.array([column[rows] for column in self.columns]).T  # numpy is slow along short rows.
 
     @cached_property
     def is_marked(self) -> Array:
@@ -84,8 +94,9 @@ class Figures:
     def last_notable(self) -> int:
         """The last row that is marked, or far larger than the first rows are."""
         rows = np.flatnonzero(self.is_marked)[-1:].tolist()
-        for column, size in zip(self.columns, 20 * _middle(abs(self._sample), 0.99), strict=True):
-            if np.fmax.reduce(column) > size or np.fmin.reduce(column) < -size:
+        sizes = 20 * _middle(abs(self._sample), 0.99)
+        for column, bound, size in zip(self.columns, self.bounds, sizes, strict=True):
+            if bound > size:
                 rows += np.flatnonzero(abs(column) > size)[-1:].tolist()
         return int(max(rows, default=0))
 
@@ -99,7 +110,7 @@ class Figures:
         slack = np.where(
             np.equal(terms, 1), own, np.minimum(own, self._usual_rounding) * np.minimum(terms, 4)
         )
-        agrees = error <= np.minimum(slack, 0.02 * abs(values)) + 1e-11 * abs(values)
+        agrees = error <= np.minimum(slack, _MOST_ERROR * abs(values)) + 1e-11 * abs(values)
         width = 2 * error + np.minimum(self._step, np.where(np.equal(terms, 1), 2 * own, np.inf))
         chances = 1 / (1 + (abs(values - center) + self._jitter) / width)
         filled, agreeing = np.isfinite(values).sum(axis=1), agrees.sum(axis=1)
@@ -137,6 +148,9 @@ def _rounding(values: Matrix) -> Matrix:
 
 def _sums(values: Matrix) -> Array:
     """The sum of each column, and under it the number of its terms."""
+    with np.errstate(all="ignore"):
+        if np.isfinite(total := values.sum(axis=0)).all():
+            return np.array([total, np.full_like(total, len(values))])
     return np.array([np.nansum(values, axis=0), np.isfinite(values).sum(axis=0)])
 
 
@@ -163,6 +177,8 @@ def _without_centers(found: dict[int, str], figures: Figures) -> dict[int, str]:
 
 def may_sum_up(figures: Figures, row: int, found: Collection[int]) -> bool:
     """Whether a row could be a total that takes in hidden rows, or a weighted mean, of those above it."""
+    if row in found:
+        return True
     values, above = (
         figures.values(slice(row, row + 1))[0],
         figures.values(np.setdiff1d(np.arange(row), [*found])),
@@ -171,7 +187,7 @@ def may_sum_up(figures: Figures, row: int, found: Collection[int]) -> bool:
         largest, total = np.nanmax(abs(above), axis=0), abs(np.nansum(above, axis=0))
         is_large = abs(values) > np.clip(0.8 * total, largest, 3 * largest)
         is_off_center = abs(values - np.nanmean(above, axis=0)) > np.nanstd(above, axis=0) / 3
-    return bool(row in found or is_large.any() or not is_off_center.any())
+    return bool(is_large.any() or not is_off_center.any())
 
 
 def doubt_of_last(figures: Figures) -> str:
@@ -238,22 +254,33 @@ def _closing(figures: Figures, start: int, is_allowed: Array) -> tuple[int, _Mat
     end = min(len(figures), max(start + _REACH, figures.last_notable + _MOST_STATISTICS))
     first, size, before = start, 32, np.zeros((2, len(figures.columns)))
     while first < end - 1:
-        values = figures.values(slice(first, min(first + size, end - 1)))
-        sums = before[0] + np.nancumsum(values, axis=0)
-        counts = before[1] + np.isfinite(values).cumsum(axis=0)
-        rows = np.arange(first + 1, first + 1 + len(values))
-        is_named, is_marked = figures.is_named[rows], figures.is_marked[rows]
-        is_large = (abs(figures.values(rows) - sums) < 1e-3 * abs(sums)).any(axis=1)
-        is_long = (rows > start + 1) | is_named
-        tried = np.flatnonzero(is_allowed[rows] & is_long & (is_marked | is_large | (rows <= start + _REACH)))
-        chances, are_means = figures.matches(rows[tried], sums[tried], counts[tried])
-        chances[(rows[tried] == start + 1) & (chances <= 1)] = _IF_NAMED  # The total of one row is its copy.
-        # Small whole numbers are often near their mean, and seldom their sum.
-        unmarked = np.where(are_means, 1e-4, _IF_APART)
-        allowed = np.where(is_named[tried], _IF_NAMED, np.where(is_marked[tried], _IF_APART, unmarked))
-        for k in np.flatnonzero(chances <= allowed)[:1]:
-            return int(rows[tried[k]]), _Match("mean" if are_means[k] else "total", chances[k])
-        first, size, before = first + len(values), min(4 * size, 50_000), np.array([sums[-1], counts[-1]])
+        block = figures.values(slice(first, min(first + size + 1, end)))
+        rows, values = np.arange(first + 1, first + len(block)), block[1:]
+        sums = before[0] + np.nancumsum(block[:-1], axis=0)
+        counts = before[1] + np.isfinite(block[:-1]).cumsum(axis=0, dtype=np.int32)
+        first, size, before = int(rows[-1]), min(4 * size, 50_000), np.array([sums[-1], counts[-1]])
+        is_large = (abs(values - sums) < 1e-3 * abs(sums)).any(axis=1)
+        is_likely = figures.is_marked[rows] | is_large | (rows <= start + _REACH)
+        tried = np.flatnonzero(is_allowed[rows] & is_likely & ((rows > start + 1) | figures.is_named[rows]))
+        rows, values, sums, counts = rows[tried], values[tried], sums[tried], counts[tried]
+        # An unnamed row must agree in most columns, which rules out nearly all at little cost.
+        is_near = np.fmin(abs(values - sums), abs(values - sums / counts)) <= 2 * _MOST_ERROR * abs(values)
+        tried = figures.is_named[rows] | (2 * is_near.sum(axis=1) > np.isfinite(values).sum(axis=1))
+        if tried.any() and (closing := _first_match(figures, start, rows[tried], sums[tried], counts[tried])):
+            return closing
+    return None
+
+
+def _first_match(
+    figures: Figures, start: int, rows: Indices, sums: Matrix, counts: Array
+) -> tuple[int, _Match] | None:
+    chances, are_means = figures.matches(rows, sums, counts)
+    chances[(rows == start + 1) & (chances <= 1)] = _IF_NAMED  # The total of one row is its copy.
+    # Small whole numbers are often near their mean, and seldom their sum.
+    unmarked = np.where(are_means, 1e-4, _IF_APART)
+    unnamed = np.where(figures.is_marked[rows], _IF_APART, unmarked)
+    for k in np.flatnonzero(chances <= np.where(figures.is_named[rows], _IF_NAMED, unnamed))[:1]:
+        return int(rows[k]), _Match("mean" if are_means[k] else "total", chances[k])
     return None
 
 
@@ -301,7 +328,7 @@ def _of_all_others(figures: Figures) -> dict[int, str]:
     whole = np.column_stack(
         [_sums(column) if np.isnan(total := column.sum()) else (total, count) for column in figures.columns]
     )
-    largest = [int(np.nan_to_num(abs(column)).argmax()) for column in figures.columns[:2]]
+    largest = [int(np.fmax(abs(column), 0).argmax()) for column in figures.columns[:2]]
     rows = np.unique([0, count - 1, *largest, *np.flatnonzero(figures.is_marked)[:_REACH]])
     values = figures.values(rows)
     chances, are_means = figures.matches(

@@ -25,6 +25,8 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _CELLS_AT_ONCE = 200_000
 #: From so many rows on, polars repays its import.
 _LONG = 50_000
+#: It writes so many cells at a time. With fewer, its threads wait for one another.
+_LONG_BLOCK = 1_500_000
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _CELL_CHARACTERS = 32_767
 #: Less than the 7.2 at 10 points, since the columns of some classes are narrower than 3.4 inches.
@@ -101,7 +103,7 @@ def _write_long_csv(table: Table, file: BinaryIO) -> None:
         )
 
     file.write(encoded(next(delimited(table))))
-    step, gap = max(1000, _CELLS_AT_ONCE // len(table)), '""' if len(table) == 1 else ""
+    step, gap = max(1000, _LONG_BLOCK // len(table)), '""' if len(table) == 1 else ""
     frame = pl.DataFrame({str(j): series(column) for j, column in enumerate(table.values())})
     for block in frame.iter_slices(step):
         # By way of memory, so that a full disk is Python's own error.

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from rkhs_studio import InputError
-from rkhs_studio.data import chunks, text as text_reader
+from rkhs_studio.data import chunks, parser, text as text_reader
 from rkhs_studio.data.formats import read_file
 from rkhs_studio.data.held import HeldFile
 from rkhs_studio.data.options import Options
@@ -92,6 +92,17 @@ def test_the_short_and_the_long_form_of_a_table_are_equal(text):
     short = outcome(text.encode())
     with patch.multiple(text_reader, _LONG=0, _LONG_COLUMN=0):
         assert outcome(text.encode()) == short
+        with patch.object(parser, "_CALL", -100):  # The text of any rows is then read from their lines.
+            assert outcome(text.encode()) == short
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("padding", range(3))
+def test_one_sign_beyond_ascii_is_read_right_wherever_it_stands(codec, padding):
+    for size in (2**18, 2**19, 700_000):  # Across the edge of a block, and within the last one.
+        text = ("1,a\n" * size)[: size - padding] + "€"
+        for whole in (text, text + "1,a\n" * 70_000):
+            assert text_reader.as_utf8(whole.encode(codec), None)[0].decode() == whole
 
 
 @pytest.fixture(scope="module")
