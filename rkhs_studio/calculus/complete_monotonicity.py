@@ -36,7 +36,7 @@ from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.tolerances import DISTINCT
 
 _S = variable(T)
-_EFFORT, _MAX_TERMS, _STEPS_OF_A_TERM = 4, 24, 20
+_EFFORT, _MAX_TERMS, _MAX_POLE, _STEPS_OF_A_TERM = 4, 24, 2, 20
 #: Each column is a few evenly spaced points, at a scale of its own.
 _GRID = np.arange(1, 7)[:, None] * np.geomspace(0.01, 10, 5)
 _PRODUCT = (
@@ -198,7 +198,7 @@ def _by_zeros(f: Form, region: FeasibleSet, _: int) -> LaplaceTransform | None:
 def _by_mean(f: Form, region: FeasibleSet, effort: int) -> LaplaceTransform | None:
     """If g = Tᵃf has g′ = Tᵃ⁻¹h, then f = g(0)/Tᵃ + ∫₀¹ uᵃ⁻¹h(uT) du. A factor exp(−cT) may stand apart."""
     a = -least_powers(f).get(_S.atoms[0], 0)
-    if a <= 0 or a > 2:
+    if a <= 0 or a > _MAX_POLE:
         return None
     rates = [(_line(-exponent_of(monomial)) or [FORM_ZERO] * 2)[1].rational for monomial in f.terms]
     rate = max(min(rate or Fraction(0) for rate in rates), Fraction(0))

@@ -169,7 +169,7 @@ def parse_domain_or_family(text: str) -> Domain | DomainFamily:
 def stated_domain(formula: Formula) -> Domain | DomainFamily | None:
     """The set that the formula gives its points, unless it gives none, or only a name such as 𝒳."""
     try:
-        return parse_domain_or_family(formula.stated_domain) if formula.stated_domain else None
+        return parse_domain_or_family(formula.stated_domain)
     except InputError:
         return None
 

@@ -15,8 +15,8 @@ from flint import acb, acb_poly, arb, ctx
 from rkhs_studio.calculus.algebra.factoring import factors, is_identical
 from rkhs_studio.calculus.algebra.form import FORM_ONE, Atom, Form, Rational, exponent_of, term, variable
 from rkhs_studio.calculus.algebra.polynomial import coefficients_in
+from rkhs_studio.calculus.algebra.ranges import constant_sign
 from rkhs_studio.calculus.algebra.writing import atom_tree, to_tree
-from rkhs_studio.calculus.asymptotics.scales import sign_of
 from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.numerics.holomorphic import complex_value
@@ -155,7 +155,7 @@ def _irreducibles(polynomial: Form) -> dict[Form, int]:
 
 def _roots(polynomial: Form) -> list[Root]:
     coefficients = coefficients_in(polynomial, "x1")
-    if not sign_of(coefficients[-1]):
+    if not constant_sign(coefficients[-1]):
         raise Intractable
     spend(20 * len(coefficients) ** 2)
     try:

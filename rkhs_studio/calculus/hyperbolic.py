@@ -23,6 +23,7 @@ from rkhs_studio.calculus.algebra.region import FeasibleSet
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_positive
 
 _OVER_T = term([(variable(T).atoms[0], -1)])
+_MAX_TERMS = 3
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def _as_factor(form: Form, region: FeasibleSet) -> _Factor | None:
     """A multiple of exp(cT) times sinh(aT), or times cosh(aT) + γ with |γ| < 1."""
     terms = collected(form, {T})
     weights = {rate: weight for monomial, weight in terms.items() if (rate := _rate(monomial)) is not None}
-    if len(weights) != len(terms) or len(terms) > 3:
+    if len(weights) != len(terms) or len(terms) > _MAX_TERMS:
         return None
     for low, high in permutations(weights, 2):
         a, drift = (high - low) * HALF, (high + low) * HALF

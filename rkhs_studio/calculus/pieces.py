@@ -14,7 +14,7 @@ from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.analyticity import is_analytic
 from rkhs_studio.calculus.asymptotics.expand import Approach, limit
 from rkhs_studio.calculus.asymptotics.scales import sign_of
-from rkhs_studio.calculus.budget import Intractable, metered
+from rkhs_studio.calculus.budget import Intractable, Undefined, metered
 from rkhs_studio.calculus.zeros import exact_zero
 from rkhs_studio.formula.differentiation import derivative
 from rkhs_studio.formula.domains import Axis, value_of
@@ -130,6 +130,15 @@ def _value_if_any(function: Node, place: Node) -> Form | None:
     there = substitute(function, {"x1": place})
     if is_defined(there, ANYWHERE).proved:
         return normal(there)
-    if math.isfinite(value_of(there)) and not cannot_jump(function):
+    if not (cannot_jump(function) or _has_no_value(there)):
         raise Intractable
     return None
+
+
+def _has_no_value(constant: Node) -> bool:
+    """Floats alone do not show it, since they may round a root's argument below 0."""
+    try:
+        normal(constant)
+    except Undefined:  # This may come from a branch that is not taken.
+        return not math.isfinite(value_of(constant))
+    return False

@@ -18,6 +18,7 @@ _I = acb(0, 1)
 #: So many of the last Taylor coefficients are fitted by a recurrence of this order.
 _FITTED, _ORDER = 32, 8
 _MOMENTS = 4
+_MAX_POWER = 2**60
 
 
 def _log(z: acb) -> acb:
@@ -77,7 +78,7 @@ def _power(z: acb, count: int) -> acb:
 
 def _whole(node: Node) -> int | None:
     value = None if variables(node) else balls.evaluate(node, {})
-    return int(value.p) if isinstance(value, fmpq) and value.q == 1 and abs(value) < 2**60 else None
+    return int(value.p) if isinstance(value, fmpq) and value.q == 1 and abs(value) < _MAX_POWER else None
 
 
 def disc_bound(node: Node, radius: arb, most: int) -> arb:

@@ -26,7 +26,9 @@ from rkhs_studio.calculus import (
     to_tree,
     variable,
 )
+from rkhs_studio.calculus.fourier import line
 from rkhs_studio.calculus.fourier.radial import POSITIVE_RADIUS
+from rkhs_studio.calculus.holomorphy import Root
 from rkhs_studio.formula import Formula, raw_values, taylor, working_precision
 from rkhs_studio.numerics import complex_value, disc_bound, nonzero_residue
 
@@ -111,6 +113,8 @@ def test_a_radial_transform_matches_hankels(profile, dimension):
         *((text, 2) for text in ("norm(x)*exp(-norm(x)^2)", "exp(-norm(x))/norm(x)", "exp(-norm(x)^4)")),
         *((text, 1) for text in ("exp(-x^2-x^4)", "exp(-abs(x)-x^2)", "sinh(x)/x", "x^3/(1+x^2)")),
         *((text, 1) for text in ("atan(x)/(1+x^2)", f"1/(1+x^2)/(1+{NOUGHT}+x^2)")),
+        ("1/(cosh(x)+floor(1+tanh(x-1))*sinh(x-1))", 1),
+        ("1/(cosh(x)*(2+floor(1+tanh(x-1))))", 1),
         ("exp(-norm(x))/(1+norm(x)^2)", 2),
         ("(1-norm(x)^2)^(-2)", 2),
     ],
@@ -131,6 +135,13 @@ def test_a_profile_that_only_resembles_a_known_one_has_no_transform(profile):
     form = substituted(normal(tree(profile), POSITIVE), {"x1": variable(T)}, POSITIVE_RADIUS)
     with pytest.raises(Intractable):
         radial_transform(form, 2)
+
+
+def test_a_cosine_is_no_hyperbolic_one_and_a_root_is_not_rational():
+    with pytest.raises(Intractable):
+        line._of_secant(normal(tree("1/cos(x)")))
+    with pytest.raises(Intractable):
+        line._roots(normal(tree("sqrt(x)/(1+x^2)"), POSITIVE).ordered[0][0])
 
 
 def test_the_power_is_a_mean_over_directions():
@@ -197,6 +208,16 @@ def test_what_balls_cannot_place_is_not_placed(text):
         [point.root.side_of_circle(FORM_ONE) for point in singular_points(normal(tree(text), DISC), arb(0))]
 
 
+def test_a_root_whose_mirror_image_may_be_another_is_not_on_the_circle():
+    with pytest.raises(Intractable):
+        Root(normal(tree("1-3x+x^2")), acb(arb(0.7, 0.35)), (acb(arb(2.618, 0.01)),)).side_of_circle(FORM_ONE)
+
+
+@pytest.mark.parametrize(("text", "expected"), [("x^x", (1 + 1j) ** (1 + 1j)), ("x^pi", (1 + 1j) ** math.pi)])
+def test_a_power_that_is_not_whole_takes_the_principal_branch(text, expected):
+    assert complex(complex_value(tree(text), acb(1, 1))) == approx(expected)
+
+
 @pytest.mark.parametrize(
     "text", ["x^5*cos(2x+1)", "erf(x/2+1)*exp(-x^2)", "sinc(3x)^2+besselj(1,x)", "sin(x^2)"]
 )
@@ -216,6 +237,7 @@ def test_faster_growth_gets_no_bound(text):
 
 def test_a_disc_bound_ends_at_the_nearest_singularity():
     assert math.tan(1.2**2) < disc_bound(tree("tan(x^2)"), arb(1.2), 2000) < math.inf
+    assert disc_bound(tree("1/(1+(x-1)^2)"), arb(1.2), 2000).is_finite()  # Its poles are in the corners.
     for text in ("tan(x^2)", "sqrt(1.5+x^2)", "asin(x/1.25)", "atan(x/1.25)", "abs(x-5)"):
         assert not disc_bound(tree(text), arb(1.26), 2000).is_finite()
 
@@ -246,6 +268,10 @@ def test_a_residue_is_enclosed(text, pole, moment, value):
 )
 def test_a_residue_needs_a_pole_and_no_branch_cut(text):
     assert residue_of("exp(x)/(1-x)", guide="1/(1-x)") and residue_of(text, guide="1/(1-x)") is None
+
+
+def test_a_series_that_ends_points_to_no_pole():
+    assert residue_of("1+x") is None
 
 
 @pytest.mark.parametrize(

@@ -124,13 +124,13 @@ def _by_half_angle(form: Form, region: FeasibleSet, about_zero: bool, effort: in
 
 
 def _multiples(waves: list[Atom]) -> dict[Atom, int] | None:
-    """Each wave's angle as a small whole multiple of one angle."""
+    """Each wave's angle as a small whole multiple of one angle. `wave` has given all the same sign."""
     first = waves[0].args[0]
     speeds = {part: part.args[0].ordered[0][1] / first.ordered[0][1] for part in waves}
     slowest = reduce(_common_measure, speeds.values())
     counts = {part: int(speed / slowest) for part, speed in speeds.items()}
     are_multiples = all(part.args[0] == first * speeds[part] for part in waves)
-    return counts if are_multiples and all(0 < n <= _MAX_MULTIPLE for n in counts.values()) else None
+    return counts if are_multiples and max(counts.values()) <= _MAX_MULTIPLE else None
 
 
 def _common_measure(a: Fraction, b: Fraction) -> Fraction:

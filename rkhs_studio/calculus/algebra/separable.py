@@ -112,7 +112,9 @@ def squares(
             continue
         pivot = row.pop(i, FORM_ZERO)
         if not (is_positive if row else is_nonnegative)(pivot, region).proved:
-            return squares(_reversed(expansion), region, False) if may_reorder and pivot.variables else None
+            if not pivot.variables:  # Saves time only.
+                return None
+            return squares(_reversed(expansion), region, False) if may_reorder else None
         shares = {j: entry * power(pivot, -1, region) for j, entry in row.items()}
         for j, share in shares.items():
             rows[j] |= {k: rows[j].get(k, FORM_ZERO) - share * entry for k, entry in row.items() if k >= j}

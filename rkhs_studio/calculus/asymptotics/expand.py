@@ -122,7 +122,7 @@ def _bessel_near_zero(name: str, order: Form, u: Series) -> Series:
         return half.power(order) * u.constant(weight) * (one + (u * u).bound())
     if name == "besselk" and not order:
         return -u.log() + one.bound()
-    if name == "besselj" or sign_of(order) <= 0:
+    if sign_of(order) <= 0:
         raise Intractable
     weight = apply("gamma", (order,), ANYWHERE) * Fraction(1, 2)
     return half.power(-order) * u.constant(weight) * (one + u.bound() + u.power(order).bound())
@@ -171,9 +171,9 @@ def _of_special_function(name: str, u: Series) -> Series:
 
 
 def _of_bessel_k(name: str, order: Series, z: Series) -> Series:
-    """The leading term of K_ν(z), or of Matérn's profile, where z tends to 0 or to +∞."""
+    """The leading term of K_ν(z), or of Matérn's profile, where z tends to 0 or to +∞. Elsewhere, a bound."""
     nu = order.split()[1].rational
-    if nu is None or order != order.constant(constant(nu)) or z.sign <= 0 or not growth(z.terms[0][0]):
+    if nu is None or order != order.constant(constant(nu)) or z.sign <= 0:
         raise Intractable
     if growth(z.terms[0][0]) > 0:
         bessel = _of("sqrt(pi/(2*x))*exp(-x)", z) + _of("exp(-x)/x^1.5", z).bound()

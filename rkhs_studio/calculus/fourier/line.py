@@ -21,6 +21,7 @@ from rkhs_studio.calculus.algebra.form import (
 from rkhs_studio.calculus.algebra.functions import apply, power
 from rkhs_studio.calculus.algebra.normal import differentiated, normal, substituted
 from rkhs_studio.calculus.algebra.polynomial import coefficients_in
+from rkhs_studio.calculus.algebra.ranges import constant_sign
 from rkhs_studio.calculus.algebra.region import ANYWHERE, LINE, FeasibleSet
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.asymptotics.expand import Approach, limit
@@ -29,6 +30,7 @@ from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.fourier.complex import IMAGINARY_UNIT, Complex
 from rkhs_studio.calculus.fourier.radial import MAX_DEGREE, RADIUS, centered_transform, split_term
+from rkhs_studio.calculus.holomorphy import is_entire
 from rkhs_studio.calculus.pieces import pieces_of
 from rkhs_studio.formula.domains import value_of
 
@@ -126,7 +128,8 @@ def _of_gaussian(wave: _Wave) -> Complex:
 
 def _of_secant(part: Form) -> Form:
     """Of h/cosh(ax), whose inverse g has g″ = a²g and is level at 0."""
-    inverse = power(part, -1, ANYWHERE)
+    if not is_entire(inverse := power(part, -1, ANYWHERE)):  # Derivatives do not see a step or a kink.
+        raise Intractable
     slope = differentiated(inverse, "x1")
     bend = differentiated(slope, "x1")
     start, rise, curvature = (substituted(form, {"x1": FORM_ZERO}) for form in (inverse, slope, bend))
@@ -229,7 +232,7 @@ def _residue(pole: Complex, roots: Counter[Complex], z: Complex) -> Complex:
     for root, count in roots.items():
         if root == pole:
             continue
-        if not sign_of((gap := pole - root).squared_size):
+        if not constant_sign((gap := pole - root).squared_size):
             raise Intractable
         binomials = [
             Fraction(math.prod(range(count, count - k, -1)), math.factorial(k)) for k in range(order)

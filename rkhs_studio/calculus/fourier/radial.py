@@ -123,7 +123,7 @@ def _of_special(part: Atom, exponent: Rational, degree: Rational, dimension: int
         a, order = _power(_rate(b, 0) * _power(c, -1), HALF), alpha - HALF * dimension
         height = _power(FORM_PI * 2, HALF * dimension) * _power(c * 2, -alpha) * _power(_gamma(alpha), -1) * 2
         return height * _power(RADIUS * _power(a, -1), order) * _bessel_k(abs(order), a * RADIUS)
-    if part.name not in ("matern_profile", "besselk") or exponent != 1:
+    if exponent != 1:
         raise Intractable
     nu, rate = _order(part.args[0]), _rate(part.args[1], 1)
     if part.name == "matern_profile" and not degree:

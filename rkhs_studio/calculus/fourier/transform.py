@@ -7,6 +7,7 @@ from itertools import pairwise
 from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form, Monomial, term
 from rkhs_studio.calculus.algebra.normal import normal, substituted
 from rkhs_studio.calculus.algebra.polynomial import coefficients_in
+from rkhs_studio.calculus.algebra.ranges import constant_sign
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.asymptotics.scales import sign_of
 from rkhs_studio.calculus.budget import Intractable, metered
@@ -99,7 +100,7 @@ def steady_part(square: Form) -> Form:
             raise Intractable
         for part, _ in waves:
             angle = coefficients_in(part.args[0], *part.variables)
-            if len(angle) != 2 or not sign_of(angle[1]):
+            if len(angle) != 2 or not constant_sign(angle[1]):
                 raise Intractable
         return not waves
 

@@ -6,26 +6,29 @@ An outcome is a code, with "?" if a condition is unproved, or None if the rule s
 import math
 
 import pytest
-from flint import arb
+from flint import acb, arb
 from pytest import approx
 
-from rkhs_mercer.norm.rules import decide, power_series
+from rkhs_mercer.norm.rules import decide, derivatives, entire, frequency_integral, power_series
 from rkhs_mercer.norm.rules.derivatives import by_derivatives
 from rkhs_mercer.norm.rules.direct_sum import by_direct_sum
 from rkhs_mercer.norm.rules.entire import by_entire_kernel
-from rkhs_mercer.norm.rules.exact import Question, is_nonzero_at, special_points
+from rkhs_mercer.norm.rules.exact import Question, complex_figure, is_nonzero_at, special_points
 from rkhs_mercer.norm.rules.finite_set import on_finite_set
 from rkhs_mercer.norm.rules.gaussian import by_fock_space, by_gaussian_features, is_decided_modulo_polynomials
 from rkhs_mercer.norm.rules.integrals import exact_integral
 from rkhs_mercer.norm.rules.obstacles import by_dependent_sections, by_smoothness
+from rkhs_mercer.norm.rules.parity import by_parity
 from rkhs_mercer.norm.rules.power_series import by_power_series
+from rkhs_mercer.norm.rules.regularity import infinite_energy
 from rkhs_mercer.norm.rules.sobolev import sobolev_space
 from rkhs_mercer.norm.rules.spans import by_finite_rank, by_sections
+from rkhs_mercer.norm.rules.splines import Datum
 from rkhs_mercer.norm.rules.stationary import by_fourier_transform, by_sobolev_order
 from rkhs_mercer.norm.rules.translates import by_translates
 from rkhs_mercer.series import convergence, sequences, totals
 from rkhs_mercer.series.study import study_of
-from rkhs_studio.calculus import normal, random_points
+from rkhs_studio.calculus import ANYWHERE, Approach, interval, normal, random_points
 from rkhs_studio.calculus.algebra.region import interior
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.calculus.asymptotics.scales import ball_of
@@ -44,6 +47,8 @@ STEP = "(x>0.5)*(y>0.5)"
 NOUGHT = "(cos(pi/5)-(1+sqrt(5))/4)"
 #: 0 wherever it has a value, which is not on a tiny interval.
 GAP = "0*sqrt(abs(x-0.31)-1e-9)"
+#: 0, which algebra sees, though the normal form is another.
+HIDDEN_ZERO = "(1/(1+pi)+pi/(1+pi)-1)"
 UNIT, SQUARE = "[0,1]", "[0,1]^2"
 
 
@@ -56,6 +61,10 @@ def question(kernel, domain, function):
 
 def on_points(asked):
     return on_finite_set(asked.kernel, asked.domain, asked.function, asked.is_psd)
+
+
+def on_ball(asked):
+    return decide._on_ball(asked.kernel, asked.domain.size, asked.function, asked.is_psd)
 
 
 def outcome(membership):
@@ -137,6 +146,7 @@ TABLE = {
         (GAUSS, UNIT, "1e-90/(1+x^2)", "not_member"),
         (GAUSS, UNIT, f"exp(-x^2/2)+{GAP}", "member?"),
         (GAUSS, UNIT, "exp(-x^4)", None),
+        ("matern(nu=1.5,sigma=1)", "R", "1/(cosh(x)+1e-9*floor(1+tanh(x-1))*sinh(x-1))", None),  # A kink.
         (GAUSS, "[-1,1]", "exp(-x^2/2)+abs(x)", None),
         (GAUSS, "R", "exp(-x^2/2)+(x==1)", None),
         (f"{GAUSS}+(x==y)", "R", "exp(-x^2)", None),
@@ -160,6 +170,8 @@ TABLE = {
         (PLANE, SQUARE, "exp(-norm(x)^2/2)+exp(-norm(x-1)^2/2)", None),
         (PLANE, "R^2", f"exp(-norm(x)^2)-exp(-norm(x-{NOUGHT})^2)", None),
         (PLANE, "R^2", "exp(-norm(x)^2/2)+exp(-x1^2-3*(x2-1)^2)", None),
+        (PLANE, "R^2", "exp(-norm(x)^2)+exp(-x1^2-3*(x2-1)^2)", None),
+        ("sinc(x-y)+sinc(2*(x-y))", "R", "exp(-x^2)+exp(-(x-1)^2)", None),
         (PLANE, "R^2", "exp(-norm(x)^2/2)", None),
         (PLANE, "R^2", "exp(-norm(x)^2/2)+exp(-norm(x-1)^2)*(1+(x1==1))", None),
         (SHEET, "R^2", "exp(-norm(x)^2/2)+exp(-norm(x-1)^2/2)", None),
@@ -179,6 +191,8 @@ TABLE = {
         (ROUGH, "R", "sin(x^2)/(1+x^2)", None),
         (ROUGH, "[1,inf)", "x^(-9)+sin(x)/x", "member"),
         (ROUGH, SQUARE, "x1", None),
+        ("exp(-abs(x1-y1))", SQUARE, "x1", None),
+        ("3*exp(-abs(x-y))+exp(-abs(x-y-1))+exp(-abs(x-y+1))", UNIT, "x", None),  # S has no leading term.
         (GAUSS, UNIT, "x", None),
         ("sinc(x-y)", UNIT, "x", None),
         ("(1-abs(x-y))*exp(-abs(x-y))", "R", "exp(-x^2)", None),  # S is 0 at 0.
@@ -211,6 +225,7 @@ TABLE = {
         (f"{GAUSS}+1", UNIT, f"1+{NOUGHT}*x", "member?"),
         (f"?{GAUSS}+1+{GAP}", UNIT, "1", "member?"),
         (f"{GAUSS}-1", UNIT, "1", None),
+        (f"{GAUSS}*exp(x+y)+1", UNIT, "1+exp(-x^2/2)", None),
         ("exp(x*y)+1", UNIT, "x", None),  # Here the first space holds polynomials too.
         (f"{BROWN}+1", UNIT, "x", None),
         ("exp(-(x1-y1)^2)+1", SQUARE, "1", None),
@@ -273,6 +288,8 @@ TABLE = {
         ("exp(x*y)", UNIT, "exp(x^3)", "not_member"),
         ("exp(x*y)", UNIT, "exp(x^2/2)", None),
         ("exp(x*y)", UNIT, "abs(x-0.5)", None),
+        ("exp(x*y)", UNIT, "asin(x+5)", None),
+        ("exp(x*y)", UNIT, "exp(x^4*(pi/2-atan(x+1)-atan(1/(x+1))))", None),  # It is 1 for x > −1.
         ("exp(dot(x,y))", SQUARE, "1/(x1+15)", None),
     ],
     decide._by_extra_feature: [
@@ -282,6 +299,8 @@ TABLE = {
         (f"{BROWN}+{STEP}", UNIT, "1e200*(x>0.5)", "member"),
         (f"{BROWN}+2*({STEP}+x*y)", UNIT, "0", None),
         (f"-{BROWN}+{STEP}", UNIT, "x>0.5", None),
+        ("exp(-abs(x-y))+(x==0)*(y==0)", "[-1,1]", "sign(x)^2*x/x", "member?"),  # Its limit at 0 is 1.
+        ("exp(-abs(x-y))+(x==0)*(y==0)", "[-1,1]", "sin(x)/x", "member"),
         ("exp(-abs(x-y))+x*y", UNIT, "x", None),  # The feature is in the first space.
         ("exp(-abs(x-y)^1.5)+x*y", UNIT, "x", None),
         ("exp(-abs(x-y)^1.5)+x*y", UNIT, "sin(x)", None),
@@ -293,6 +312,16 @@ TABLE = {
         (SHEET, SQUARE, "min(1,1e30*x1)*x2", "member"),
         (SHEET, "[0,1]x(1,1+1e-14]", "sqrt(x1)", None),
         (BROWN, UNIT, "x", None),
+        ("exp(-abs(x1-y1)^1.5)", SQUARE, "x1", None),
+    ],
+    by_parity: [
+        ("cosh(x*y)", UNIT, "cosh(x)", "member"),
+        (HARDY, "[0,0.5]", "cosh(x)", None),
+    ],
+    on_ball: [
+        (SHEET, "ball(2)", "x1", "not_member"),
+        ("exp(-abs(x1-y1)-abs(x2-y2))", "ball(2)", "x1>0.9", None),  # It is a member on the inner cube.
+        ("exp(-norm(x-y)^1.5)", "ball(2)", "x1", None),
     ],
     on_points: [
         ("x*y", "{1,2,3}", "2*x", "member"),
@@ -347,6 +376,12 @@ def test_a_rule_stops_at_its_conditions(rule, kernel, domain, function, expected
         ("-(1+abs(x-y))*exp(-abs(x-y))", UNIT, None),
         ("(1+0.999*abs(x-y))*exp(-abs(x-y))", UNIT, None),
         ("1", UNIT, None),
+        ("exp(-abs(x-y))*(1+floor(2*x))*(1+floor(2*y))", UNIT, None),
+        ("where(x>=y,exp(y-x),2*exp(x-y))", UNIT, None),
+        (f"min(x,y)*exp({HIDDEN_ZERO}*(x+y))", "[0,inf)", None),
+        ("exp(abs(x-y))", UNIT, None),
+        ("-exp(abs(x-y))", UNIT, None),
+        ("min(x,y)+abs(x-y)*x*y/9+9*(1+x*y)^2", UNIT, None),
     ],
 )
 def test_a_kernel_that_only_resembles_a_sobolev_one(kernel, domain, name):
@@ -356,6 +391,7 @@ def test_a_kernel_that_only_resembles_a_sobolev_one(kernel, domain, name):
 
 def test_only_a_gaussian_holds_no_polynomial():
     assert is_decided_modulo_polynomials(question(GAUSS, UNIT, "exp(x)"))
+    assert not is_decided_modulo_polynomials(question(GAUSS, UNIT, f"exp({NOUGHT}*x)"))
     assert not is_decided_modulo_polynomials(question("exp(x*y)", UNIT, "exp(x)"))
     assert not is_decided_modulo_polynomials(question("exp(-(x1-y1)^2)", SQUARE, "exp(x1)"))
 
@@ -512,3 +548,70 @@ def test_quadrature_gives_an_estimate_only_if_it_resolves_the_integrand():
 def test_a_profile_without_a_taylor_series_has_no_coefficients():
     with pytest.raises(Intractable):
         power_series._coefficients(normal(call("sqrt", Symbol("x1"))), 2)
+
+
+def tree(text):
+    return Formula(text).scalar(1)
+
+
+def test_an_infinite_limit_is_no_datum():
+    with pytest.raises(Intractable):
+        derivatives._exact_data(Datum(1, 0).form, tree("1/x"), interval(0, 1, has_low=False))
+
+
+def test_a_formula_without_a_series_suggests_no_pole():
+    assert entire.singularity_by_residue(tree("1/x"), normal(tree("1/x")), ANYWHERE, arb(0), arb(1)) is None
+
+
+def test_a_part_that_may_be_zero_is_not_written():
+    assert (complex_figure(acb(0, 2)), complex_figure(acb(3, arb(0, 1e-9)))) == ("2i", "3")
+
+
+def test_waves_that_cancel_leave_a_finite_energy():
+    assert infinite_energy(tree("sin(x)^2+cos(x)^2-1+1/x"), Approach(None)) is None
+    assert infinite_energy(tree("sin(x)^2+cos(x)^2+1/x"), Approach(None)) is not None
+
+
+def test_a_band_is_not_taken_for_the_whole_axis():
+    gaussian, pole = (normal(tree(text)) for text in ("exp(-x^2)", "exp(-x)/(x-1)^2"))
+    whole = frequency_integral._exact(frequency_integral.Part(interval(0, math.inf), gaussian))
+    assert float(ball_of(whole)) == approx(math.sqrt(math.pi) / 2)
+    with pytest.raises(Intractable):
+        frequency_integral._exact(frequency_integral.Part(interval(0, 1), gaussian))
+    with pytest.raises(Intractable):
+        frequency_integral._estimated(frequency_integral.Part(interval(1, 2, has_low=False), pole))
+
+
+def test_an_extrapolated_norm_has_an_error_that_covers_a_pole_near_the_circle():
+    """Under Hardy's kernel, 1/(r − x) is the section at 1/r over r."""
+    r = 1.021
+    norm = by_power_series(question(HARDY, "[0,1)", f"sqrt(1-x)+1/({r}-x)")).norm
+    assert (
+        abs(norm.value - (4 / math.pi + 1 / (r * r - 1) + 2 * math.sqrt(1 - 1 / r) / r)) < norm.error < 0.01
+    )
+
+
+def test_a_tail_is_bounded_only_once_its_terms_fall():
+    assert by_power_series(question("exp(x*y)", UNIT, "exp(12*x)")).norm_squared == approx(math.exp(144))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("rule", "kernel", "domain", "function"),
+    [
+        (by_power_series, "exp(x*y)", UNIT, "exp(30*x)"),
+        (by_power_series, HARDY, "[0,1)", "1/(1+1e-9-x)"),
+        (by_power_series, HARDY, "[0,1)", "1e200*sqrt(1-x)"),
+        (by_power_series, HARDY, "[0,1)", "sqrt(1-x)+1/(1.0001-x)"),
+        (by_power_series, HARDY, "[0,1)", "sqrt(1-x)+1e-9/(1+1e-18-x)"),
+        (by_power_series, HARDY, "[0,1)", "sqrt(1-x)*exp(300*(x-1))"),
+        (by_power_series, HARDY, "[0,1)", "sqrt(1-x)+x^2000"),
+        (by_power_series, HARDY, "[0,1)", "1/(1.001-x)+x^20000"),
+        (by_translates, PLANE, "R^2", "exp(-norm(x)^2/2)-exp(-norm(x-1e-9)^2/2)"),
+        (by_sobolev_order, ROUGH, "R", "(1+x^4)^(-0.25)"),
+        (by_sobolev_order, ROUGH, "R", "exp(-abs(x)^0.71)"),
+    ],
+)
+def test_a_norm_that_floats_do_not_resolve_is_left_out(rule, kernel, domain, function):
+    membership = rule(question(kernel, domain, function))
+    assert (outcome(membership), membership.norm) == ("member", None)

@@ -129,7 +129,7 @@ def _by_rules(question: Question, rules: Sequence[Rule]) -> Membership | None:
     for rule in dict.fromkeys(
         [_by_being_zero, by_fourier_transform, *rules] if question.is_everywhere else rules
     ):
-        if proofs and rule not in (by_derivatives, by_fourier_transform, by_sections, _by_lines):
+        if proofs and rule not in _GIVE_NORMS:  # Saves time only.
             continue
         try:
             with step_limit(_STEPS_OF_A_RULE):
@@ -274,4 +274,5 @@ _PLAIN_RULES: tuple[Rule, ...] = (
     by_entire_kernel,
     by_growth,
 )
+_GIVE_NORMS = (by_derivatives, by_fourier_transform, by_sections, _by_lines)
 _RULES = (*_PLAIN_RULES, _by_extra_feature, _by_lines, by_translates, by_fock_space)

@@ -101,11 +101,13 @@ def singularity_by_residue(
 
 
 def _by_singularity(question: Question, form: Form, statement: Step) -> Membership | None:
+    if is_entire(form):  # Saves time only.
+        return None
     ((center,), *_) = random_points(question.domain, 3)
     function, region = question.function, region_of(question.domain)
     with working_precision(BITS):
         start = balls.ball(center)
-        if is_entire(form) or not complex_value(to_tree(form), acb(start)).is_finite():
+        if not complex_value(to_tree(form), acb(start)).is_finite():
             return None
         points_of = partial(singular_points, center=start)
         fault = attempt(SECOND / 2, lambda: singularity_among(function, form, region, center, points_of))

@@ -12,9 +12,11 @@ from flint import acb, arb
 from rkhs_mercer.measure import spike_candidates
 from rkhs_studio.calculus import (
     ANYWHERE,
+    SECOND,
     Answer,
     FeasibleSet,
     Form,
+    attempt,
     ball_of,
     exact_zero,
     is_continuous,
@@ -22,11 +24,13 @@ from rkhs_studio.calculus import (
     is_in_domain,
     is_short,
     is_truth,
+    normal,
     point_latex,
     region_of,
     scanned,
     shown,
     simplified,
+    to_tree,
     variable,
 )
 from rkhs_studio.formula import (
@@ -86,8 +90,13 @@ class Question:
 
 
 def has_values(function: Node, region: FeasibleSet) -> bool:
-    """Whether the formula is proved to have a value, or to take its limit, at each point."""
-    return is_defined(function, region).proved or is_continuous(function, region).proved
+    """Whether the formula is proved to have a value, or to take its limit, at each point, and its normal form
+    the same one. That of sign(x)²·x/x has another: it is 0 at 0."""
+    if is_defined(function, region).proved:
+        return True
+    return is_continuous(function, region).proved and bool(
+        attempt(SECOND, lambda: is_continuous(to_tree(normal(function, region)), region).proved)
+    )
 
 
 def with_breaks_shown(node: Node) -> Node:

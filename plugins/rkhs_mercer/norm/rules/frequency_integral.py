@@ -235,9 +235,7 @@ def norm_from_samples(function: Node, density: Form, smoothness: Fraction) -> Qu
     if last > NOISE * value and not last < 0.9 * before:
         return None
     error = 10 * last + 2 * abs(value - short) + NOISE * value
-    is_resolved = (
-        abs(seen - energy) <= 10 * abs(seen - seen_coarsely) + (error / value + AGREEMENT) * energy
-        if value
-        else False
-    )
-    return Quantity(float(value), float(error)) if is_resolved and error <= _USEFUL_ERROR * value else None
+    if not error < _USEFUL_ERROR * value:
+        return None
+    is_resolved = abs(seen - energy) <= 10 * abs(seen - seen_coarsely) + (error / value + AGREEMENT) * energy
+    return Quantity(float(value), float(error)) if is_resolved else None

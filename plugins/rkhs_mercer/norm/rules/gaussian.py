@@ -120,13 +120,11 @@ def _rescaled(
 
 def by_fock_space(question: Question) -> Membership | None:
     """In several dimensions, c·exp(s·x·y) is a Gaussian between the factors exp(s‖x‖²/2) and exp(s‖y‖²/2)."""
+    if question.axis:  # Saves time only.
+        return None
     region, names = region_of(question.domain), range(1, question.domain.dimension + 1)
     form = normal(question.kernel, region)
-    if (
-        question.axis
-        or len(coordinates_of(form)) < len(names)
-        or (profile := dot_profile(form, region)) is None
-    ):
+    if len(coordinates_of(form)) < len(names) or (profile := dot_profile(form, region)) is None:
         return None
     if not (space := _space(to_tree(substituted(profile, {T: X * Y})), LINE)):
         return None

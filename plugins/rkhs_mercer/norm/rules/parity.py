@@ -4,6 +4,7 @@ Such a φ is that part of a ψ with all powers. Its members are those of ψ with
 """
 
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from rkhs_mercer.membership import Membership
@@ -48,12 +49,9 @@ def _rising(profile: Form) -> Form:
 
 
 def completion_of(profile: Form) -> Completion | None:
-    for parity in (0, 1):
-        if not _has_part(profile, profile, parity).proved:  # Saves time only.
-            continue
-        for whole in (_rising(profile), in_lowest_terms(profile * (X + 1))):
-            if _has_part(whole, profile, parity).proved and (weights := weights_of(whole)):
-                return Completion(weights, parity)
+    for whole, parity in product((_rising(profile), in_lowest_terms(profile * (X + 1))), (0, 1)):
+        if _has_part(whole, profile, parity).proved and (weights := weights_of(whole)):
+            return Completion(weights, parity)
     return None
 
 

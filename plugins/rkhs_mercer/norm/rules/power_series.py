@@ -275,7 +275,7 @@ def _analytic_statement(weights: Weights, met: Conditions) -> Step:
 
 
 def _on_side(weights: Weights, side: int, form: Form) -> list[SingularPoint]:
-    """The singular points inside the circle |z| = R, for side −1, or on it, for side 0."""
+    """The singular points inside the circle |z| = R for side −1, on it for side 0, and outside for side 1."""
     square = power(weights.rate, -1, ANYWHERE)
     return [point for point in singular_points(form, arb(0)) if point.root.side_of_circle(square) == side]
 
@@ -338,5 +338,7 @@ def _by_circle(
         "sum is finite. Its value is extrapolated from smoothed partial sums."
     )
     reason = "it is analytic in the kernel's disc, and mild enough on its edge"
-    norm = extrapolated_sum(weights, beta, series, _on_side(weights, 0, series.cleared))
+    norm = extrapolated_sum(
+        weights, beta, series, *(_on_side(weights, side, series.cleared) for side in (0, 1))
+    )
     return Membership("member", reason, [Step("Singularities", text, "", [statement])], norm=norm)

@@ -175,10 +175,10 @@ def _is_too_steep(node: Node, place: Node, way: int, exponent: Rational) -> bool
 
 
 def _far_violation(tree: Node, approach: Approach, order: Rational, needs_decay: bool) -> Violation | None:
+    """The derivative above a fractional order must be seen to be in L², and is never the first that is shown
+    not to be: what has an expansion or steady waves is in L² only if its derivative is."""
     for k in sorted({math.floor(order), math.ceil(order)} | ({0} if needs_decay else set())):
         if square := infinite_energy(nth_derivative(tree, k), approach):
-            if k > order:
-                raise Intractable
             return Violation(
                 f"the integral of the square of {prime(k)} diverges at infinity", Divergence(square)
             )

@@ -69,7 +69,7 @@ def sobolev_space(kernel: Node, axis: Axis) -> SobolevSpace | None:
     region = region_of(Box((axis,)))
     below = normal(kernel, region.assuming(X - Y, is_positive=True))
     above = normal(kernel, region.assuming(Y - X, is_positive=True))
-    if not below or not _is_exponential_polynomial(below):
+    if not _is_exponential_polynomial(below):
         return None
     if not is_identical(substituted(above, {"x1": Y, "y1": X}), below).proved:
         return None

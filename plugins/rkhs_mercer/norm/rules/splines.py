@@ -70,10 +70,11 @@ def spline_of(below: Form, above: Form, axis: Axis) -> Spline | None:
     if len(jump) % 2 or not is_identical(below - above, jump[-1] * (X - Y) ** (2 * m - 1)).proved:
         return None
     scale = jump[-1] * ((-1) ** m * math.factorial(2 * m - 1))
-    if sign_of(scale) <= 0 or 2 * m - 1 > _MAX_DEGREE or math.isinf(min(abs(axis.low), abs(axis.high))):
+    sides = (1, axis.start, axis.low), (-1, axis.stop, axis.high)
+    ends = {way: normal(end) for way, end, place in sides if math.isfinite(place)}
+    if sign_of(scale) <= 0 or 2 * m - 1 > _MAX_DEGREE or not ends:
         return None
-    way = 1 if math.isfinite(axis.low) else -1
-    anchor = normal(axis.start if way > 0 else axis.stop)
+    anchor = ends[way := max(ends)]
     # The kernel of ∫f⁽ᵐ⁾² for functions that start flat at the anchor, for x > y.
     near, far = (Y, X) if way > 0 else (X, Y)
     taylor = [
@@ -84,14 +85,14 @@ def spline_of(below: Form, above: Form, axis: Axis) -> Spline | None:
         below - total((far - anchor) ** j * (near - anchor) ** (2 * m - 1 - j) * c for j, c in taylor) * scale
     )
     degree = max(len(coefficients_in(rest, "x1")) - 1, m - 1)
-    if degree > _MAX_DEGREE or (degree >= m and math.isinf(axis.high - axis.low)):
+    if degree > _MAX_DEGREE or (degree >= m and len(ends) < 2):
         return None
     projection = total(
         (X - anchor) ** j * Datum(way, j).form * Fraction(1, math.factorial(j)) for j in range(m)
     )
     boundary = FORM_ZERO
     for i in range(degree + 1 - m):
-        basis, size, product = _integrated_legendre(i, m, anchor, normal(axis.stop))
+        basis, size, product = _integrated_legendre(i, m, ends[1], ends[-1])
         inverse = power(size, -1, ANYWHERE)
         rest += basis * substituted(basis, {"x1": Y}) * scale * inverse
         projection += basis * product * inverse

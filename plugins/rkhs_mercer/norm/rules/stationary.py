@@ -279,8 +279,7 @@ def _nonzero_place(band: FrequencyBand) -> Form | None:
 def by_sobolev_order(question: Question) -> Membership | None:
     """If S is of the size of (1 + ω²)⁻ˢ, the members on any interval are the continuous functions in Hˢ."""
     axis, function = question.axis, question.function
-    density = spectral_density(question.kernel, 1) if axis else None
-    if not (axis and density and (order := density.sobolev_order)):
+    if not (axis and (density := spectral_density(question.kernel, 1)) and (order := density.sobolev_order)):
         return None
     text = (
         rf"$S$ lies between two multiples of $(1 + \omega^2)^{{-s}}$, with $s = {order}$. So the members are "

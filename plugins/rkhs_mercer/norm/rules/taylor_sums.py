@@ -37,7 +37,7 @@ _MARGINS = (2, 1.3, 1.1, 1.02)
 _MOST_SQUARES = 600
 _MAX_SHIFT = 20
 _ESTIMATED_TERMS = 16_000
-_EXTRAPOLATED_TERMS = 1500
+_EXTRAPOLATED_TERMS, _COLUMNS = 1500, 16
 #: An estimate with a larger relative error is not given.
 _USEFUL_ERROR = 0.1
 
@@ -136,28 +136,40 @@ def entire_sum(weights: Weights, series: Series) -> arb | None:
     return _with_tail(weights, series, tails)
 
 
+def _may_start_late(form: Form, count: int) -> bool:
+    """Whether a high power, as in x²⁰⁰⁰ or exp(x)³⁰⁰⁰, may have its weight beyond so many terms."""
+    forms = [form, *(arg for part in form.walk() for arg in part.args)]
+    factors = (factor for one in forms for monomial in one.terms for factor in monomial)
+    return any(part.variables and 4 * abs(p) > count for part, p in factors)
+
+
 def estimated_sum(weights: Weights, series: Series) -> Quantity | None:
     """For terms that fall geometrically, but too slowly for an enclosure."""
     count = _LENGTHS[-2] if weights.beta is None else _ESTIMATED_TERMS
+    if _may_start_late(series.form, count):
+        return None
     balls_of_terms = attempt(SECOND, lambda: _terms(weights, series, count)) or []
     terms = np.array([float(one) for one in balls_of_terms])
-    if not np.isfinite(terms).all() or (trend := trend_of(terms)).direction != "converges":
+    if not np.isfinite(terms).all():
         return None
-    value = float(terms.sum())
+    value, trend = float(terms.sum()), trend_of(terms)  # Its tail is NaN unless it converges.
     error = 2 * trend.tail + NOISE * value + float(sum(one.rad() for one in balls_of_terms))
     return Quantity(value + trend.tail, error) if error <= _USEFUL_ERROR * value else None
 
 
 def extrapolated_sum(
-    weights: Weights, beta: Fraction, series: Series, points: list[SingularPoint]
+    weights: Weights, beta: Fraction, series: Series, points: list[SingularPoint], beyond: list[SingularPoint]
 ) -> Quantity | None:
-    """An estimate, for singular points on the circle.
+    """An estimate, for singular `points` on the circle. The terms of those `beyond` it must die out in time.
 
     A smooth cutoff at N removes the oscillating products of two points' terms. What it leaves out is a
     series in powers of N and log N, with exponents that the orders give. Least squares removes that.
     """
     from scipy.special import erfc
 
+    near = _MARGINS[-1] / ball_of(weights.rate).sqrt()
+    if _may_start_late(series.form, _EXTRAPOLATED_TERMS) or any(abs(one.root.place) < near for one in beyond):
+        return None
     with working_precision(256):
         enclosures = _terms(weights, series, _EXTRAPOLATED_TERMS)
     if not sum(one.rad() for one in enclosures) < BELOW_ROUNDING * sum(enclosures):
@@ -171,14 +183,13 @@ def extrapolated_sum(
     for point in points:
         # A whole power shows in the coefficients only through its logarithms, and loses one of them.
         orders = [(p, k - (p >= 0 and p.denominator == 1)) for p, k in point.orders]
-        for (p, k), (q, m), step in product(orders, orders, range(8)):
+        for (p, k), (q, m), step in product(orders, orders, range(_COLUMNS)):
             if min(k, m) >= 0 and (exponent := p + q + beta + step) > 0:
                 logs[exponent] = max(logs.get(exponent, 0), k + m)
     scaled = cutoffs / cutoffs[0]
     columns = [scaled ** -float(p) * np.log(scaled) ** k for p in sorted(logs) for k in range(logs[p] + 1)]
-    fits = [
-        np.linalg.lstsq(np.transpose([scaled**0, *columns[:count]]), sums)[0][0] for count in range(1, 17)
-    ]
+    designs = (np.transpose([scaled**0, *columns[: n + 1]]) for n in range(_COLUMNS))
+    fits = [np.linalg.lstsq(design, sums)[0][0] for design in designs] if columns else sums
     spreads = [np.ptp(fits[i : i + 4]) for i in range(len(fits) - 3)]
     value = float(fits[int(np.argmin(spreads)) + 2])
     error = 3 * float(min(spreads)) + CONVERGED * value / min(1, 10 * float(min(logs, default=1)))

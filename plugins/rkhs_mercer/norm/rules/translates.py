@@ -35,20 +35,18 @@ Center = tuple[Form, ...]
 def by_translates(question: Question) -> Membership | None:
     """The space is linear: a sum of members is one, and a member plus what is none is none."""
     dimension = question.domain.dimension
-    if (
-        dimension == 1
-        or not question.is_everywhere
-        or not (density := spectral_density(question.kernel, dimension))
-    ):
+    if dimension == 1 or not question.is_everywhere:
         return None
     groups: dict[Center, Form] = {}
     for part in normal(question.function).summands():
         center = tuple(center_of(part, dimension))
         groups[center] = groups.get(center, FORM_ZERO) + part
-    found = (by_fourier_transform(replace(question, function=to_tree(form))) for form in groups.values())
-    parts = [part for part in found if part] if len(groups) > 1 else []
+    if len(groups) < 2 or not (density := spectral_density(question.kernel, dimension)):  # Saves time only.
+        return None
+    answers = (by_fourier_transform(replace(question, function=to_tree(form))) for form in groups.values())
+    parts = list(filter(None, answers))
     outside = [part for part in parts if part.code == "not_member"]
-    if not parts or len(parts) < len(groups) or len(outside) > 1:
+    if len(parts) < len(groups) or len(outside) > 1:
         return None
     text = f"$f$ is a sum of {len(parts)} parts about different centers. Below, $f$ stands for each in turn."
     steps = [
