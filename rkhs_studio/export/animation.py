@@ -34,7 +34,7 @@ class Animation:
     def gif(self, look: Look, progress: Progress = SILENT) -> bytes:
         from PIL import Image
 
-        from rkhs_studio.export.figures import figure_bytes
+        from rkhs_studio.export.figures import Figures
 
         pixels = len(self.frames) * look.width * look.height * look.dpi**2
         if not 2 <= len(self.frames) <= MAX_FRAMES or pixels > _MAX_PIXELS:
@@ -42,11 +42,10 @@ class Animation:
                 f"An animation has 2 to {MAX_FRAMES} frames, "
                 f"and at most {_MAX_PIXELS / 1e6:g} megapixels in all."
             )
-        plots, pictures = self.plots(progress), []
+        plots, pictures, figures = self.plots(progress), [], Figures("rgba", look)
         for done, plot in enumerate(plots):
             progress.update(0.5 + done / len(plots) / 2, "Drawing frames")
-            drawn = figure_bytes(plot, "png", look, is_frame=True)
-            pictures.append(Image.open(io.BytesIO(drawn)).convert("RGB").quantize(dither=Image.Dither.NONE))
+            pictures.append(figures.picture(plot).quantize(dither=Image.Dither.NONE))
         each, content = 10 * round(100 / self.frames_per_second), io.BytesIO()  # A GIF counts in hundredths.
         durations = [each] * (len(pictures) - 1) + [max(each, _REST_MS)]
         pictures[0].save(

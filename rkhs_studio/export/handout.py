@@ -6,12 +6,13 @@ from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from html import escape
 from importlib.resources import files
 
 from rkhs_studio.errors import InputError
 from rkhs_studio.export.contents import VERDICT, ProofStep
-from rkhs_studio.export.figures import figure_bytes
+from rkhs_studio.export.figures import Figures
 from rkhs_studio.export.lecture import parameters_text, statement_of, sweep_of
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.rehearsal import ComputedScene, Lecture
@@ -172,6 +173,7 @@ def _pictures(shown: ComputedScene, frames: list[_Frame]) -> Iterator[str]:
         name: iter(steadied([plots[name] for plots in every if name in plots], screen.zoom.get(name)))
         for name in names
     }
+    figures = cache(lambda name, look: Figures("svg", look))
     for plots in every:
         drawn = {name: next(steady[name]) for name in names if name in plots} or dict(list(plots.items())[:1])
         supporting = _SIDE_BY_SIDE if len(drawn) > 2 else _ONE_BELOW
@@ -179,7 +181,7 @@ def _pictures(shown: ComputedScene, frames: list[_Frame]) -> Iterator[str]:
         yield "".join(
             _svg(
                 plot,
-                supporting if place else _MAIN,
+                figures(name, supporting if place else _MAIN),
                 [marks[name] for marks in lit],
                 withheld,
             )
@@ -187,7 +189,7 @@ def _pictures(shown: ComputedScene, frames: list[_Frame]) -> Iterator[str]:
         )
 
 
-def _svg(plot: Plot, look: Look, lit: list[list[bool]], withheld: list[str]) -> str:
+def _svg(plot: Plot, figures: Figures, lit: list[list[bool]], withheld: list[str]) -> str:
     """Each mark lists the steps, from 0, during which it is dimmed, and says if it waits for the verdict."""
     waits = named_marks(plot, withheld)
 
@@ -196,7 +198,7 @@ def _svg(plot: Plot, look: Look, lit: list[list[bool]], withheld: list[str]) -> 
         steps = " ".join(str(step) for step, marks in enumerate(lit) if not marks[place])
         return f'<{match[1]} data-dim="{steps}"' + (" data-withheld" if waits[place] else "")
 
-    svg = figure_bytes(plot, "svg", look, is_frame=True).decode()
+    svg = figures.content(plot).decode()
     svg = re.sub(
         r"<metadata>.*?</metadata>|<style .*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL
     )

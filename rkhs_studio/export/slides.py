@@ -6,11 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from matplotlib.backends.backend_pdf import PdfPages
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
-from rkhs_studio.export.figures import TIMELESS, Drawing, styled
+from rkhs_studio.export.drawing import Drawing
+from rkhs_studio.export.figures import TIMELESS, Sheet, styled
 from rkhs_studio.export.lecture import Beat, Paragraph, beats_of, wordings
 from rkhs_studio.export.look import Look
 from rkhs_studio.export.prose import Line, broken, write
@@ -37,8 +39,13 @@ def slides(lecture: Lecture, is_dark: bool, progress: Progress) -> bytes:
             pages.savefig(_title_page(lecture, look))
         for done, shown in enumerate(lecture.scenes):
             progress.update(done / len(lecture.scenes), f"Drawing scene {done + 1}")
+            sheet = Sheet("pdf", look, partial(_arranged, _left_of_plots(shown)))
             for beat in beats_of(shown.scene, len(shown.steps)):
-                pages.savefig(_page(shown, beat, f"{done + 1} / {len(lecture.scenes)}", look), dpi=look.dpi)
+                figure = sheet.showing(shown.plots(beat))
+                _write_words(figure, shown, beat, f"{done + 1} / {len(lecture.scenes)}", look.palette)
+                pages.savefig(figure, dpi=look.dpi)
+                for words in list(figure.artists):
+                    words.remove()
     return content.getvalue()
 
 
@@ -57,18 +64,15 @@ def _title_page(lecture: Lecture, look: Look) -> Figure:
     return figure
 
 
-def _page(shown: ComputedScene, beat: Beat, number: str, look: Look) -> Figure:
-    figure, colors = Figure((look.width, look.height), layout="constrained"), look.palette
+def _left_of_plots(shown: ComputedScene) -> float:
     scene = shown.scene
-    put = partial(_set, figure, colors)
     has_text = any((scene.caption, scene.statement, scene.question, scene.answer, shown.steps))
-    left = _MARGIN + (_COLUMN + 16 if has_text else 0)
+    return _MARGIN + (_COLUMN + 16 if has_text else 0)
+
+
+def _write_words(figure: Figure, shown: ComputedScene, beat: Beat, number: str, colors: Palette) -> None:
+    scene, left, put = shown.scene, _left_of_plots(shown), partial(_set, figure, colors)
     width, height, whole = _WIDTH - left - _MARGIN, _HEIGHT - _HEAD - _FOOT, _WIDTH - 2 * _MARGIN
-    cells = figure.add_gridspec(
-        3, 3, width_ratios=[left, width, _MARGIN], height_ratios=[_HEAD + _VERDICT, height - _VERDICT, _FOOT]
-    )
-    room = replace(look, width=width / 72, height=(height - _VERDICT) / 72)
-    _draw_plots(figure.add_subfigure(cells[1, 1]), shown.plots(beat), room)
     put([Paragraph(scene.name, "")], (_MARGIN, _HEIGHT - 56, whole, 36), (24, 20, *_SIZES))
     choices = list(wordings(scene, shown.steps, beat))
     fitting = (
@@ -82,24 +86,28 @@ def _page(shown: ComputedScene, beat: Beat, number: str, look: Look) -> Figure:
         place = left + 16, _HEIGHT - _HEAD - _VERDICT, width - 16, _VERDICT - 4
         put([Paragraph(lead, verdict.typeset, bar)], place, _SIZES[1:], has_math=False)
     put([Paragraph("", shown.settings, "muted")], (_MARGIN, 2, whole - 60, 24), (9, 7, 5), has_math=False)
-    figure.text(1 - _MARGIN / _WIDTH, 17 / _HEIGHT, number, size=9, color=colors.muted, ha="right")
-    return figure
+    page = Text(1 - _MARGIN / _WIDTH, 17 / _HEIGHT, number, size=9, color=colors.muted, ha="right")
+    figure.add_artist(page)
 
 
-def _draw_plots(region: SubFigure, plots: list[Plot], look: Look) -> None:
+def _arranged(left: float, figure: Figure, plots: Sequence[Plot], look: Look) -> list[Drawing]:
+    width, height = _WIDTH - left - _MARGIN, _HEIGHT - _HEAD - _FOOT - _VERDICT
+    page = figure.add_gridspec(
+        3, 3, width_ratios=[left, width, _MARGIN], height_ratios=[_HEAD + _VERDICT, height, _FOOT]
+    )
+    region, look = figure.add_subfigure(page[1, 1]), replace(look, width=width / 72, height=height / 72)
     if len(plots) < 2:
-        for plot in plots:
-            Drawing(region, plot, look).draw()
-        return
+        return [Drawing(region, plot, look) for plot in plots]
     main, *others = plots
     if len(others) == 1:  # Side by side at full height, both would be too narrow.
         region = region.add_subfigure(region.add_gridspec(2, 1, height_ratios=[0.84, 0.16])[0])
         look = replace(look, height=0.84 * look.height)
     cells = region.add_gridspec(len(others), 2, width_ratios=[0.58, 0.42])
-    Drawing(region.add_subfigure(cells[:, 0]), main, replace(look, width=0.58 * look.width, font=11)).draw()
     small = replace(look, width=0.42 * look.width, height=look.height / len(others), font=9)
-    for row, plot in enumerate(others):
-        Drawing(region.add_subfigure(cells[row, 1]), plot, small).draw()
+    return [
+        Drawing(region.add_subfigure(cells[:, 0]), main, replace(look, width=0.58 * look.width, font=11)),
+        *(Drawing(region.add_subfigure(cells[row, 1]), plot, small) for row, plot in enumerate(others)),
+    ]
 
 
 def _blocks(paragraphs: Sequence[Paragraph], room: float, has_math: bool = True) -> list[list[Line]]:

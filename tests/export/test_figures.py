@@ -3,12 +3,13 @@ import shutil
 import subprocess
 
 import matplotlib as mpl
+import numpy as np
 import pypdf
 import pytest
 
-from rkhs_studio.export.figures import figure_bytes
+from rkhs_studio.export.figures import Figures, figure_bytes
 from rkhs_studio.export.look import Look
-from rkhs_studio.plugin.marks import Curve, Plot
+from rkhs_studio.plugin.marks import Bars, Curve, Image, Label, Plot
 from rkhs_studio.plugin.primitives import reduced
 
 
@@ -16,6 +17,35 @@ def plot(text):
     return reduced(
         Plot("a", f"{text} title", x=f"{text} x", y="y", marks=[Curve([0, 1], [0, 1], label=text)])
     )
+
+
+def frame(height, shade=1, **options):
+    marks = [
+        Image(np.array([[0, shade]]), (1, 2), (1, 2), label="shade"),
+        Curve([1, 3], [1, height], label=f"up to {height}"),
+        Bars([1, 2], [2, height]),
+        Label(2, 3, "here"),
+    ]
+    options = {"note": f"height = {height}", "x_range": (0, 4), "y_range": (0.5, 900)} | options
+    return reduced(Plot("a", "Title", x="x", y="y", marks=marks, **options))
+
+
+@pytest.mark.parametrize(
+    "change", [{}, {"note": "long " * 60}, {"shade": 5000}, {"y_range": (1, 9)}, {"log_y": True}]
+)
+def test_a_frame_looks_the_same_whatever_was_drawn_before_it(change):
+    figures, look = Figures("rgba", Look(dpi=50)), Look(dpi=50)
+    first, after = (np.array(figures.picture(one), float) for one in (frame(700), frame(5, **change)))
+    alone = np.array(Figures("rgba", look).picture(frame(5, **change)), float)
+    assert abs(after - alone).mean() < 0.01 * abs(first - alone).mean()
+
+
+def test_a_log_axis_is_labeled_in_plain_text():
+    wide, narrow = (
+        figure_bytes(frame(5, log_y=True, y_range=limits), "svg", Look()).decode()
+        for limits in ((1e-4, 10), (0.02, 0.07))
+    )
+    assert ">10⁻³</text>" in wide and ">3×10⁻²</text>" in narrow
 
 
 def has_font_for(sign):
