@@ -94,19 +94,15 @@ class Presenter(QObject):
         window.docks.show_side(SIDE not in work.screen.hidden)
 
     def _prepare(self) -> None:
-        """Has the scenes' words typeset, as their results come."""
-        runner, texts = self._window.runner, []
-        for scene in self._work.scenes:
+        """Has the scenes' words typeset from the next scene on, and their proofs as the results come."""
+        runner, scenes, first = self._window.runner, self._work.scenes, (self._work.place or 0) + 1
+        words, proofs = [], []
+        for scene in scenes[first:] + scenes[:first]:
             job = runner.precomputed.answer(scene.experiment, scene.parameters)
             steps = steps_of(scene, job.result if job else None, runner.descriptions.get(scene.experiment))
-            texts += [
-                scene.caption,
-                scene.statement,
-                scene.question,
-                scene.answer,
-                *(step.text for step in steps),
-            ]
-        self._window.caption.prepare(texts, "scenes")
+            words += [scene.caption, scene.statement, scene.question, scene.answer]
+            proofs += [step.text for step in steps]
+        self._window.caption.prepare(words + proofs)
 
     def show_scene(self, place: int) -> None:
         if not 0 <= place < len(self._work.scenes):

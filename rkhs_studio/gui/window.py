@@ -219,7 +219,6 @@ class StudioWindow(Workbench):
         return ", ".join(self.runner.readings.names(self.work.current or "", state))
 
     def screenshot(self) -> bytes:
-        self.grab()  # Axes settle their widths as they are first painted.
         QApplication.processEvents()
         self.grab().save(content := QBuffer(), "PNG")
         return bytes(content.data().data())

@@ -40,7 +40,8 @@ class Workbench(QMainWindow):
         self.settings = settings
         self.theme = Theme(self, {"dark": True, "light": False}.get(settings.text("theme"), system_is_dark()))
         self.compute_worker = Worker(self, True, process)
-        self.io_worker, self.export_worker, self.scene_worker = Worker(self), Worker(self, True), Worker(self)
+        self.io_worker, self.scene_worker = Worker(self, is_minor=True), Worker(self, is_minor=True)
+        self.export_worker = Worker(self, True, is_minor=True)
         self.work = Work(self)
         self.runner = Runner(self.work, self.compute_worker, self.scene_worker)
         self.topics, self.tables = TopicTree(), TablesPanel()
@@ -56,6 +57,7 @@ class Workbench(QMainWindow):
         )
         self.docks.by_title["Tables"].setTitleBarWidget(self.tables.heading)
         self.docks.by_title["Topics"].setTitleBarWidget(self.topics.heading)
+        self.docks.by_title["Notes"].visibilityChanged.connect(self.notes.set_in_sight)
         self.commands: dict[str, QAction] = {}
         self._in_topics: str | None = None
 

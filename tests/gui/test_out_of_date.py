@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from rkhs_studio.export.look import Look
 from rkhs_studio.gui.export_dialog import ExportDialog, Order
+from rkhs_studio.gui.worker import tasks
 from rkhs_studio.plugin.result import Result, Verdict
 
 pytestmark = pytest.mark.usefixtures("trial_plugin")
@@ -43,6 +44,28 @@ def test_an_old_result_is_marked_until_the_new_one_comes(studio, qtbot, tmp_path
     gate.touch()
     assert studio.settle().values["word"] == "second" and not marks(studio)
     assert "Because of second" in studio.notes.toPlainText()
+
+
+def test_notes_that_come_into_sight_show_no_old_derivation_as_new(studio):
+    studio.show_experiment(GATED)
+    studio.docks.bring_forward("Caption")
+    studio.work.edit({"word": "second"})
+    studio.settle()
+    assert "Because of second" not in studio.notes.toPlainText(), "Nothing is typeset out of sight."
+    studio.docks.bring_forward("Notes")
+    assert marks(studio) == {"notes"}
+    studio.settle()
+    assert "Because of second" in studio.notes.toPlainText() and not marks(studio)
+
+
+def test_work_that_can_wait_lets_later_work_go_first(studio):
+    order = []
+    for name in ("running", "waiting", "urgent"):
+        studio.io_worker.submit(
+            tasks.nothing(), can_wait=name == "waiting", done=lambda _, name=name: order.append(name)
+        )
+    studio.settle()
+    assert order == ["running", "urgent", "waiting"]
 
 
 def test_text_that_is_still_being_typed_marks_the_result(studio, qtbot):

@@ -26,9 +26,7 @@ def widget(qtbot):
 
 def draw(widget, *marks, **options):
     widget.show_plot(reduced(Plot("p", "P", x="x", y="y", marks=marks, **options)))
-    for _ in range(3):  # The axes take their widths as they are painted.
-        widget.grab()
-        QApplication.processEvents()
+    QApplication.processEvents()
 
 
 def pixel(widget, x, y):
@@ -66,6 +64,22 @@ def test_a_handle_follows_the_mouse_and_the_keys_within_its_range(widget, qtbot)
     qtbot.keyClick(widget, " ")
     qtbot.keyClick(widget, Qt.Key.Key_Left)
     assert edits[-1]["a"] == pytest.approx(0.18, abs=0.01)  # No new result has moved the handle.
+
+
+def test_a_plot_is_painted_once_though_its_ticks_grow_wider(widget, monkeypatch):
+    draw(widget, Curve([0, 1], [0, 1]))
+    before, paints = widget.y_axis.width(), []
+    monkeypatch.setattr(widget.drawn, "_paint", paints.append)
+    draw(widget, Curve([0, 1], [0, 3e-17]))
+    for _ in range(4):
+        QApplication.processEvents()
+    assert len(paints) == 1 and widget.y_axis.width() > before + 20
+
+
+def test_a_drag_on_an_axis_moves_that_axis_alone(widget, qtbot):
+    draw(widget, Curve([0, 1], [0, 1]), x_range=(0, 1), y_range=(0, 1))
+    drag(qtbot, widget, (0.5, -0.03), (0.4, 0.1), (0.3, 0.2))
+    assert widget.zoom.x == pytest.approx((0.2, 1.2), abs=0.01) and widget.zoom.y == pytest.approx((0, 1))
 
 
 def test_zoom_survives_a_new_result_and_is_exported(widget, qtbot):

@@ -29,6 +29,9 @@ class CaptionPanel(QFrame):
         self._name = ""
         #: Those in sight, and those that come next.
         self._texts: list[str] = []
+        #: Those that later scenes will need.
+        self._coming: list[str] = []
+        self._is_preparing = False
         self._wordings: list[list[Paragraph]] = [[]]
         self.text = MathBrowser(theme)
         self.text.setAccessibleName("Caption")
@@ -44,10 +47,27 @@ class CaptionPanel(QFrame):
         self.pause.timeout.connect(self._render)
         self.text.outdated.connect(self.pause.start)
 
-    def prepare(self, texts: Iterable[str], key: str) -> None:
-        """Has them typeset. A later request with the same key takes the place of one that still waits."""
-        if missing := [text for text in dict.fromkeys(texts) if text not in self._pages]:
-            self._worker.submit(tasks.passages(missing), key=key, owner=self, done=self._got_pages)
+    @property
+    def is_typeset(self) -> bool:
+        """Whether the words in hand have their formulas."""
+        return all(paragraph.text in self._pages for paragraph in self._wordings[0])
+
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Has them typeset, one at a time, whenever the worker has nothing else to do."""
+        self._coming = [text for text in dict.fromkeys(texts) if text not in self._pages]
+        self._prepare_next()
+
+    def _prepare_next(self) -> None:
+        if self._coming and not self._is_preparing:
+            self._is_preparing, task = True, tasks.passages([self._coming.pop(0)])
+            self._worker.submit(
+                task, owner=self, can_wait=True, done=self._prepared, failed=lambda _: self._prepared({})
+            )
+
+    def _prepared(self, pages: dict[str, Page]) -> None:
+        self._is_preparing = False
+        self._got_pages(pages)
+        self._prepare_next()
 
     def show_scene(self, scene: Scene, steps: Sequence[ProofStep], beat: Beat, position: str) -> None:
         self.position.setText(position)
@@ -69,7 +89,8 @@ class CaptionPanel(QFrame):
     def _render(self) -> None:
         if not self.isVisible():
             return
-        self.prepare(self._texts, "caption")
+        if missing := [text for text in self._texts if text not in self._pages]:
+            self._worker.submit(tasks.passages(missing), key="caption", owner=self, done=self._got_pages)
         for paragraphs in self._wordings:
             html = f'<h3 style="margin: 0">{escape(self._name)}</h3>'
             formulas: dict[str, Typeset] = {}

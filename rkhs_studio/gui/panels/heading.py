@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontInfo, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QMenu
 
@@ -48,9 +48,6 @@ class PlotHeading(QFrame):
         self.menu.clear()
         for name, title in self._behind().items():
             self.menu.addAction(without_shortcut(title), partial(self.chosen.emit, name))
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(60, self.sizeHint().height())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.filling_wanted.emit()

@@ -17,14 +17,19 @@ from rkhs_studio.gui.worker.messages import Notes, Page
 from rkhs_studio.plugin.parameters import Description
 from rkhs_studio.typesetting.formulas import Typeset
 
+_PAUSE_MS = 100
+
 
 class NotesPanel(MathBrowser):
+    """It typesets nothing while it is out of sight."""
+
     example_chosen = Signal(str)
 
     def __init__(self, theme: Theme, worker: Worker) -> None:
         super().__init__(theme)
         self.setAccessibleName("Notes")
         self._worker = worker
+        self._is_in_sight = False
         self._description: Description | None = None
         self._notes: dict[str, Notes] = {}
         self._steps: list[Step] = []
@@ -32,18 +37,26 @@ class NotesPanel(MathBrowser):
         #: The steps that `_derivation` is of. It is behind from a change of them until the next pause.
         self._typeset_steps = self._steps
         self._is_out_of_date, self._is_behind = False, False
+        self._asked_notes: Description | None = None
+        self._has_asked_steps = False
         self._blink = QTimer(self, singleShot=True, interval=BLINK_MS)
-        self._blink.timeout.connect(self._render)
+        self._blink.timeout.connect(lambda: self._render() if self._is_in_sight else None)
         self._revealed: set[str] = set()
         self._formulas: dict[str, Typeset] = {}
         #: An experiment, and the word of its notes to keep in sight until the reader moves on.
         self._sought = "", ""
         self.verticalScrollBar().actionTriggered.connect(self._stop_seeking)
-        # Laying a page out again waits for a pause, so that it never slows a drag.
-        self.pause = QTimer(self, singleShot=True, interval=150)
+        # Typesetting and laying a page out wait for a pause, so that they never slow a drag.
+        self.pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self.pause.timeout.connect(self._catch_up)
         self.anchorClicked.connect(self._follow)
         self.outdated.connect(lambda: self.pause.start(100))
+
+    def set_in_sight(self, is_in_sight: bool) -> None:
+        """Qt counts a panel behind another's tab as visible, so its dock has to say."""
+        self._is_in_sight = is_in_sight
+        self._blink.stop()
+        self._catch_up()
 
     def show_experiment(self, description: Description | None) -> None:
         if description is self._description:
@@ -52,9 +65,7 @@ class NotesPanel(MathBrowser):
             self._stop_seeking()
         self._description, self._revealed, self._steps, self._derivation = description, set(), [], Page()
         self._typeset_steps = self._steps
-        if description and description.name not in self._notes:
-            done = partial(self._got_notes, description)
-            self._worker.submit(tasks.notes(description.notes), key=self, owner=self, done=done)
+        self._blink.stop()
         self.verticalScrollBar().setValue(0)
         self.pause.start(0)
 
@@ -67,9 +78,9 @@ class NotesPanel(MathBrowser):
         if steps != self._steps:
             if self._derivation.html and not self._is_behind:
                 self._blink.start()
-            self._steps, self._is_behind = steps, True
-            done = partial(self._got_steps, steps)
-            self._worker.submit(tasks.derivation(steps), key="derivation", owner=self, done=done)
+            self._steps, self._is_behind, self._has_asked_steps = steps, True, False
+            if self.pause.interval() or not self.pause.isActive():
+                self.pause.start(_PAUSE_MS)
 
     def seek(self, experiment: str, word: str) -> None:
         """Scrolls to the word once that experiment's notes are here, and opens an answer that hides it."""
@@ -86,12 +97,27 @@ class NotesPanel(MathBrowser):
     def _got_steps(self, steps: list[Step], page: Page) -> None:
         if steps is self._steps:
             self._derivation, self._typeset_steps = page, steps
-            self.pause.start(150)
+            self.pause.start(0)
 
     def _catch_up(self) -> None:
-        self._blink.stop()
+        if not self._is_in_sight:
+            return
         self._is_behind = self._typeset_steps is not self._steps
-        self._render()
+        self._ask_for_pages()
+        if self._is_out_of_date or not (self._is_behind and self._blink.isActive()):
+            self._blink.stop()
+            self._render()
+
+    def _ask_for_pages(self) -> None:
+        description, submit = self._description, partial(self._worker.submit, owner=self)
+        if description and description.name not in self._notes and self._asked_notes is not description:
+            self._asked_notes = description
+            submit(tasks.notes(description.notes), key=self, done=partial(self._got_notes, description))
+        if self._is_behind and not self._has_asked_steps:
+            self._has_asked_steps = True
+            submit(
+                tasks.derivation(self._steps), key="derivation", done=partial(self._got_steps, self._steps)
+            )
 
     def _follow(self, link: QUrl) -> None:
         self._stop_seeking()

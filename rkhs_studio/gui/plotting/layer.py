@@ -12,7 +12,7 @@ from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPolygonF, QTransform
 
-from rkhs_studio.arrays import Array, Floats
+from rkhs_studio.arrays import Floats
 from rkhs_studio.gui.mathtext import formula_image
 from rkhs_studio.gui.plotting.axes import PlotAxis
 from rkhs_studio.gui.plotting.cloud import Cloud, as_image
@@ -99,8 +99,9 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
     def _curve(self, painter: QPainter, mark: Curve) -> None:
         x, y = _thinned(self._across(mark.x), self._down(mark.y))
         painter.setPen(pen_of(mark, self._theme))
-        is_known = np.isfinite(x + y)
-        ends = np.flatnonzero(np.diff(is_known, prepend=False, append=False)).reshape(-1, 2).tolist()
+        is_known, ends = np.isfinite(x + y), [[0, len(x)]]
+        if not is_known.all():
+            ends = np.flatnonzero(np.diff(is_known, prepend=False, append=False)).reshape(-1, 2).tolist()
         piece = _PIECE if mark.style == "solid" else 20 * _PIECE
         for start, stop in ends:
             for first in range(start, stop - 1, piece):
@@ -229,16 +230,18 @@ def _formula(formula: Typeset, font: QFont, color: str, pixel_ratio: float) -> Q
 
 
 def _pixels(values: Floats, start: float, stop: float, length: float) -> Floats:
-    return np.clip((values - start) / (stop - start) * length, -_FAR, _FAR)
+    return np.minimum(np.maximum((values - start) / (stop - start) * length, -_FAR), _FAR)
 
 
 def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Drops the points that the eye would not miss: within a few pixels, the line turns by a few degrees."""
     if len(x) < 60:
         return x, y
-    steps = np.diff(x) + 1j * np.diff(y)
-    turns = np.nan_to_num(abs(np.angle(steps[1:] * steps[:-1].conj())), nan=1)
-    lengths = np.nan_to_num(abs(steps), nan=_FAR)
-    change = np.cumsum(turns / 0.1 + (lengths[1:] + lengths[:-1]) / 24 + (lengths[1:] * lengths[:-1] == 0))
-    is_kept: Array = np.r_[True, np.diff(np.floor(change), prepend=0) > 0, True]
+    points = x + 1j * y
+    steps = points[1:] - points[:-1]
+    lengths, bends = np.fmin(abs(steps), _FAR), steps[1:] * steps[:-1].conj()  # Beside a gap, all are kept.
+    turns = np.fmin(abs(np.arctan2(bends.imag, bends.real)), math.pi)
+    change = np.floor((turns / 0.1 + (lengths[1:] + lengths[:-1]) / 24 + (bends == 0)).cumsum())
+    is_kept = np.ones(len(x), bool)
+    is_kept[1], is_kept[2:-1] = change[0] > 0, change[1:] > change[:-1]
     return x[is_kept], y[is_kept]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
 
@@ -63,7 +63,8 @@ class PlotWidget(QWidget):
         self._spare = 0.0, 0.0
         self._tools: dict[QToolButton, Stroke] = {}
         self._lasso: QToolButton | None = None
-        self.box, self.x_axis, self.y_axis = PlotBox(), PlotAxis("bottom", theme), PlotAxis("left", theme)
+        self.box = PlotBox()
+        self.x_axis, self.y_axis = (PlotAxis(side, self.box, theme) for side in ("bottom", "left"))
         self.drawn, self.overlay, self.rings = (
             Layer(self.box, self.x_axis, self.y_axis, theme) for _ in range(3)
         )
@@ -72,9 +73,6 @@ class PlotWidget(QWidget):
         self.canvas.ci.setSpacing(0)
         for part, place in ((self.y_axis, (0, 0)), (self.box, (0, 1)), (self.x_axis, (1, 1))):
             self.canvas.addItem(part, *place)
-        for axis in (self.x_axis, self.y_axis):
-            axis.linkToView(self.box)
-            axis.setFlag(axis.GraphicsItemFlag.ItemNegativeZStacksBehindParent)
         self.box.childGroup.setZValue(1)  # Handles lie above the marks.
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.canvas.setMinimumSize(120, 60)
@@ -93,7 +91,8 @@ class PlotWidget(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleDescription(_KEYS)
         self.box.sigRangeChangedManually.connect(self._zoomed)
-        self.box.sigResized.connect(lambda *_: QTimer.singleShot(0, self, self._keep_shape))
+        self.canvas.sigDeviceRangeChanged.connect(lambda *_: self._lay_out())
+        self.canvas.scene().sigPrepareForPaint.connect(self._settle_axes)
         self.box.double_clicked.connect(self.reset_zoom)
         self.box.clicked.connect(self._clicked)
         self.box.stroked.connect(self._stroked)
@@ -136,10 +135,6 @@ class PlotWidget(QWidget):
         self.setAccessibleName(plot.title)
         self.x_axis.describe(plot, "x")
         self.y_axis.describe(plot, "y")
-        for axis in (self.x_axis, self.y_axis):
-            axis.setVisible(plot.has_axes)
-            if axis.grid != (grid := False if any(isinstance(mark, Image) for mark in plot.marks) else 255):
-                axis.setGrid(grid)
         if not before or (before.flip_y, before.equal_aspect) != (plot.flip_y, plot.equal_aspect):
             self.box.invertY(plot.flip_y)
             self.box.setAspectLocked(plot.equal_aspect)
@@ -151,7 +146,26 @@ class PlotWidget(QWidget):
         if self._lasso is None and picking.has_rows(plot):
             self._lasso = self.add_tool("Select", self._select)
         self._fit_unless_zoomed()
-        self._keep_shape()
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        """Ticks and margins depend on each other. They are settled before the plot is painted."""
+        if self.plot:
+            self._settle_axes()
+            self._keep_shape()
+            if self._settle_axes():
+                self._keep_shape()
+            self.box.prepareForPaint()
+
+    def _settle_axes(self) -> bool:
+        has_moved = False
+        for axis in (self.x_axis, self.y_axis):
+            if axis.settle():
+                self.canvas.ci.layout.activate()
+                has_moved = True
+        if has_moved:
+            self.x_axis.settle()
+        return has_moved
 
     def _keep_shape(self) -> None:
         """Margins keep a plot from being a tall sliver, and end an image's axes where it does."""
@@ -163,7 +177,7 @@ class PlotWidget(QWidget):
             spare = 0.0, max(0, height - width / min(shape, 1))
             if 0.2 < shape < 5 and any(isinstance(mark, Image) for mark in plot.marks):
                 spare = max(0, width - height * shape), max(0, height - width / shape)
-        if not np.allclose(spare, self._spare, rtol=0, atol=2):
+        if max(abs(spare[0] - self._spare[0]), abs(spare[1] - self._spare[1])) > 2:
             self._spare = spare
             left, top, right, bottom = _MARGINS
             self.canvas.ci.setContentsMargins(
@@ -241,9 +255,6 @@ class PlotWidget(QWidget):
     def _restyle(self) -> None:
         self.canvas.setBackground(self._theme.colors.paper)
         self.box.trace.setPen(self._theme.colors.ink, width=1.5)
-        for axis in (self.x_axis, self.y_axis):
-            axis.restyle()
-            axis.setZValue(-1000)
         if self.plot:
             rows = self._selected
             self.show_plot(self.plot)
@@ -283,7 +294,6 @@ class PlotWidget(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.is_zoomed:
             self._show_reset()
-        QTimer.singleShot(0, self, self._keep_shape)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.left.emit()

@@ -27,6 +27,7 @@ class _Request:
     task: Task[Any]
     key: object
     owner: QObject | None
+    can_wait: bool
     listeners: dict[str, Callable[..., object]] = field(default_factory=dict)
 
     def tell(self, kind: str, *content: object) -> None:
@@ -35,14 +36,24 @@ class _Request:
 
 
 class Worker(QObject):
-    """With `is_impatient`, a running task is cut short when a newer one with its key is waiting."""
+    """With `is_impatient`, a running task is cut short when a newer one with its key is waiting.
+
+    With `is_minor`, the process leaves the cores to the window and to the computation that it waits for.
+    """
 
     busy_changed = Signal(bool)
     progressed = Signal(float, str)
     _arrived = Signal(object, object)
 
-    def __init__(self, parent: QObject, is_impatient: bool = False, process: Process | None = None) -> None:
+    def __init__(
+        self,
+        parent: QObject,
+        is_impatient: bool = False,
+        process: Process | None = None,
+        is_minor: bool = False,
+    ) -> None:
         super().__init__(parent)
+        self._is_minor = is_minor
         self.process: Process | None = None
         self._is_impatient, self._has_started, self._is_stale = is_impatient, False, False
         self._speaking = threading.Lock()
@@ -65,14 +76,16 @@ class Worker(QObject):
         done: Callable[[T], object] = _ignore,
         key: object = None,
         owner: QObject | None = None,
+        can_wait: bool = False,
         **listeners: Callable[..., object],
     ) -> None:
         """Runs one of `tasks`. The other listeners are `failed`, and whatever else the task tells.
 
-        None is called once `owner` is gone.
+        None is called once `owner` is gone. A task that `can_wait` lets all others go first.
         """
         self._waiting = [request for request in self._waiting if key is None or request.key != key]
-        self._waiting.append(_Request(task, key, owner, listeners | {"done": done}))
+        self._waiting.append(_Request(task, key, owner, can_wait, listeners | {"done": done}))
+        self._waiting.sort(key=lambda request: request.can_wait)
         if self._running is None:
             self._next()
             self.busy_changed.emit(True)
@@ -93,7 +106,7 @@ class Worker(QObject):
 
     def warm_up(self, experiment: str | None = None) -> None:
         if self.process is None:
-            self._adopt(Process(experiment))
+            self._adopt(Process(experiment, self._is_minor))
 
     def _adopt(self, process: Process) -> None:
         self.process = process

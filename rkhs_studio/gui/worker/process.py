@@ -2,8 +2,10 @@
 
 import atexit
 import multiprocessing
+import os
 import pickle
 import signal
+import sys
 import time
 import traceback
 from collections.abc import Callable
@@ -25,6 +27,9 @@ T = TypeVar("T")
 _GRACE_SECONDS = 1.0
 _REPORT_SECONDS = 0.05
 _PAUSE_MS = 30
+_NICENESS = 5
+#: After so long without a task, no drag is under way.
+_IDLE_SECONDS = 0.4
 
 
 def send(connection: Any, message: object) -> None:
@@ -48,9 +53,9 @@ def receive(connection: Any) -> Any:
 
 
 class Process:
-    """`prepare` names an experiment to import while nothing else is asked."""
+    """`prepare` names an experiment to import at once. The other built-in ones follow in idle moments."""
 
-    def __init__(self, prepare: str | None = None) -> None:
+    def __init__(self, prepare: str | None = None, is_minor: bool = False) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, other_end = context.Pipe()
         self.is_superseded = context.RawValue("b", 0)
@@ -58,6 +63,9 @@ class Process:
         self.handle = context.Process(target=_serve, args=arguments, daemon=True)
         self.handle.start()
         other_end.close()
+        if is_minor and self.handle.pid and sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self.handle.pid, os.nice(0) + _NICENESS)
         atexit.register(self.kill)
 
     def kill(self) -> None:
@@ -136,8 +144,14 @@ def _serve_tasks(
     if prepare:
         with suppress(InputError):
             describe(prepare)
+    unloaded = list(filter(registry().is_built_in, registry().entries)) if prepare else []
     with suppress(EOFError, OSError):
         while True:
+            if unloaded:
+                connection.poll(_IDLE_SECONDS)
+            while unloaded and not connection.poll():
+                with suppress(InputError):
+                    describe(unloaded.pop())
             asked: Task[object] = receive(connection)
             reporter = Reporter(connection, is_superseded)
             reporter.tell("started")
