@@ -1,6 +1,8 @@
 """The commands: open, list, run and apply."""
 
 import argparse
+import atexit
+import gc
 import io
 import json
 import sys
@@ -99,6 +101,9 @@ def _parser(is_known: bool) -> argparse.ArgumentParser:
 
 def main(words: Sequence[str] | None = None) -> int:
     """The exit status is 0 for any answer, and 2 for bad input or an answer that cannot be written."""
+    if words is None:  # The process is the studio's own. What it imports is no garbage, now or at the end.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
