@@ -1,15 +1,17 @@
 """Every experiment through Python, the command line and the window, at a usual size and at ten times that.
 
-The inputs are neither defaults nor examples.
+The inputs are neither defaults nor examples. `outputs.py` does the same for the files that are written.
 """
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import outputs
 from run import duration, in_fresh_process, peak_memory
-from window import Driver, command_time, prepare_environment
+from window import Driver, command_time, prepare_environment, print_heading, print_row
 
 
 def table(rows):
@@ -34,9 +36,25 @@ def sheet(rows):
 
 
 COLUMNS = "a,b,c,d"
-#: For each experiment, what grows, its usual value, and the parameters for a value.
+#: For each experiment, with a remark if it has several rows: what grows, its usual value, and the parameters for a value.
 INPUTS = {
     "psd.gram": ("points", 15, lambda n: {"data": table(n), "columns": "a,b", "kernel": "laplace(2)"}),
+    "psd.reproducing": (
+        "sections",
+        3,
+        lambda n: {
+            "kernel": "laplace(0.7)",
+            "sections": ", ".join(f"{5 * k / n - 2.5:.3f}: {np.cos(k):.2f}" for k in range(n)),
+        },
+    ),
+    "psd.kernel, general": (
+        "terms",
+        1,
+        lambda n: {
+            "kernel": "+".join(f"f(x)*f(y)*k1(x,y)^{k + 1}*exp(-r^a/{k + 2})" for k in range(n)) + "; 0<a<=2",
+            "domain": "R^d",
+        },
+    ),
     "psd.kernel": ("dimension", 2, lambda n: {"kernel": "exp(dot(x,y))/(2+r^2)", "domain": f"R^{n}"}),
     "psd.matrix": ("rows", 50, lambda n: {"data": matrix(n)}),
     "psd.closure": ("count", 40, lambda n: {"first": "laplace(1)", "second": "cos(3(x-y))", "count": n}),
@@ -80,57 +98,74 @@ INPUTS = {
     "kpca.embed": ("rows", 1000, lambda n: {"data": table(n), "columns": COLUMNS}),
     "kpca.classify": ("rows", 500, lambda n: {"data": table(n), "columns": COLUMNS, "label": "kind"}),
     "kpca.denoise": ("rows", 500, lambda n: {"data": table(n), "columns": COLUMNS}),
+    "kpca.lift": (
+        "rows",
+        400,
+        lambda n: {"data": table(n), "columns": "b,c", "label": "kind", "height": "x1*x2"},
+    ),
 }
 
 
-def in_python(name, parameters):
-    """After the default has paid for the imports."""
+def in_python(name, inputs):
+    """The time and the memory for each input, after the default has paid for the imports."""
     import rkhs_studio as rk
 
     rk.run(name)
-    start = time.perf_counter()
-    _, memory = peak_memory(lambda: rk.run(name, **parameters))
-    return time.perf_counter() - start, memory
+    measures = []
+    for parameters in inputs:
+        start = time.perf_counter()
+        _, memory = peak_memory(partial(rk.run, name, **parameters))
+        measures.append((time.perf_counter() - start, memory))
+    return measures
 
 
-def in_window(name, parameters):
-    """From the edit to the first picture, with the experiment open."""
+def in_window(name, inputs):
+    """From each edit to its first picture and to its final verdict, with the experiment open."""
     driver = Driver()
     driver.until(lambda: driver.window.work.open(name))
-    seconds = driver.step(parameters)
-    assert not driver.window.runner.error, driver.window.runner.error
+    times = [driver.step(parameters) for parameters in inputs]
     driver.window.shut_down()
-    return seconds
+    return times
+
+
+def with_file(parameters, path):
+    if "data" not in parameters:
+        return parameters
+    path.write_text(parameters["data"])
+    return parameters | {"data": str(path)}
+
+
+def report_experiment(title, folder):
+    name, (unit, usual, make) = title.partition(",")[0], INPUTS[title]
+    sizes = usual, 10 * usual
+    inputs = [with_file(make(size), folder / f"{size}.csv") for size in sizes]
+    seconds, memory = zip(*in_fresh_process(in_python, name, inputs), strict=True)
+    flags = ([f"--{key.replace('_', '-')}={value}" for key, value in given.items()] for given in inputs)
+    commands = [command_time("-m", "rkhs_studio", "run", name, *own, rounds=1) for own in flags]
+    first, final = zip(*in_fresh_process(in_window, name, inputs), strict=True)
+    print_row(
+        title.replace(name, f"`{name}`"),
+        f"{unit} {sizes[0]:,} → {sizes[1]:,}",
+        " → ".join(f"{size / 1e6:.0f}" for size in memory),
+        *(" → ".join(map(duration, times)) for times in (seconds, commands, first, final)),
+    )
 
 
 def report(only):
-    print(
-        "| Experiment | Sizes | Python | Peak MB | Command | Window's first picture |\n"
-        "|---|---|---:|---:|---:|---:|"
-    )
+    """`only` may also be "outputs"."""
     with tempfile.TemporaryDirectory() as folder:
         prepare_environment(folder)
-        for name, (unit, usual, make) in INPUTS.items():
-            if only not in name:
-                continue
-            rows = []
-            for size in (usual, 10 * usual):
-                parameters = make(size)
-                if "data" in parameters:
-                    (path := Path(folder) / "table.csv").write_text(parameters["data"])
-                    parameters["data"] = str(path)
-                flags = [f"--{key.replace('_', '-')}={value}" for key, value in parameters.items()]
-                seconds, memory = in_fresh_process(in_python, name, parameters)
-                command = command_time("-m", "rkhs_studio", "run", name, *flags, rounds=1)
-                shown = in_fresh_process(in_window, name, parameters)
-                rows.append(
-                    [
-                        f"{size:,}",
-                        duration(seconds),
-                        f"{memory / 1e6:.0f}",
-                        duration(command),
-                        duration(shown),
-                    ]
-                )
-            sizes, *cells = (" → ".join(pair) for pair in zip(*rows, strict=True))
-            print(f"| `{name}` | {unit} {sizes} | {' | '.join(cells)} |", flush=True)
+        if titles := [title for title in INPUTS if only in title]:
+            print_heading(
+                "Experiment",
+                "Sizes",
+                "Peak MB",
+                "Python",
+                "Command",
+                "Window's first picture",
+                "Final verdict",
+            )
+        for title in titles:
+            report_experiment(title, Path(folder))
+        if only in "outputs":
+            outputs.report(Path(folder), table)

@@ -1,18 +1,23 @@
 """How long the window makes people wait. Without a display it runs offscreen, and still paints."""
 
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from importlib.resources import files
+from itertools import groupby
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 from run import duration, in_fresh_process
 
-_STEPS = 7
+_STEPS, _EXAMPLES = 7, 4
+#: How long a hasty user looks at a scene, or at a list, before the next press.
+_GLANCE_SECONDS = 0.7
 _LAUNCH = """
 import sys, time
 from rkhs_studio.cli import main
@@ -65,11 +70,13 @@ class Driver:
         from PySide6.QtWidgets import QApplication
 
         from rkhs_studio.gui.settings import Settings
+        from rkhs_studio.gui.start import WELCOME
         from rkhs_studio.gui.window import StudioWindow
+        from rkhs_studio.gui.worker.process import Process
 
         qInstallMessageHandler(lambda *_: None)
         self.application = QApplication([])
-        self.window, self.longest = StudioWindow(Settings(is_kept=False)), 0
+        self.window, self.longest = StudioWindow(Settings(is_kept=False), Process(WELCOME)), 0
         self.window.show()
         gc.freeze()
         self.application.processEvents()
@@ -84,19 +91,33 @@ class Driver:
         start = time.perf_counter()
         self.turn(act)
         while not (is_done() if is_done else self.window.is_settled):
-            self.turn(self.application.processEvents)
             time.sleep(0.0005)
-        self.turn(self.application.processEvents)
+            self.turn(self.application.processEvents)
+        for _ in range(2):  # Painting can change a layout, which is then painted again.
+            self.turn(self.application.processEvents)
         return time.perf_counter() - start
 
-    def step(self, edits):
-        runner, before = self.window.runner, self.window.runner.result
-        taken = self.until(
-            lambda: self.window.work.edit(edits),
-            lambda: runner.result is not before or not self.window.compute_worker.is_busy,
+    def rest(self, seconds=_GLANCE_SECONDS):
+        end = time.perf_counter() + seconds
+        self.until(lambda: None, lambda: time.perf_counter() > end)
+
+    def answer(self, act):
+        """The times until a new result is painted in every plot in sight, and until its verdict is final."""
+        window, runner = self.window, self.window.runner
+        before = runner.result
+
+        def is_final():
+            return runner.outcome.is_answered and not window.board.is_drawing
+
+        first = self.until(
+            act, lambda: is_final() or (runner.result not in (None, before) and not window.board.is_drawing)
         )
-        self.until(lambda: None)
-        return taken
+        rest = 0 if is_final() else self.until(lambda: None, is_final)
+        assert not runner.error, runner.error
+        return first, first + rest
+
+    def step(self, edits):
+        return self.answer(lambda: self.window.work.edit(edits))
 
 
 def _controls(window):
@@ -137,18 +158,61 @@ def _controls(window):
         )
 
 
-def live_times(name):
-    """The slowest control with its median step, and the longest stall from the opening on."""
-    driver = Driver()
+def live_times(names):
+    """For each experiment: its opening, its slowest control with that one's median step, the slowest median
+    until a final verdict, its examples' times, and the longest stall in all that."""
+    driver, rows = Driver(), []
     window = driver.window
-    driver.until(lambda: window.work.open(name))
-    steps = {}
-    for control, edits in list(_controls(window)):
-        if edits:
-            steps[control] = median(driver.step(edit) for edit in edits)
-        driver.until(window.reset_parameters)
+    driver.until(window.open_usual)
+    for name in names:
+        driver.rest()
+        driver.longest = 0
+        window.work.close(window.work.current)
+        opening, _ = driver.answer(partial(window.work.open, name))
+        driver.until(lambda: None)
+        steps, finals = {}, [0]
+        for control, edits in list(_controls(window)):
+            if edits:
+                steps[control], final = np.median([driver.step(edit) for edit in edits], axis=0)
+                finals.append(final)
+            driver.answer(window.reset_parameters)
+        examples = [
+            driver.answer(partial(window.sending.load_example, name, title))[0]
+            for title in list(window.runner.description.examples)[1:_EXAMPLES]
+        ]
+        control, step = max(steps.items(), key=lambda pair: pair[1], default=("", 0))
+        rows.append((control, step, max(finals), driver.longest, opening, median(examples or [0])))
     window.shut_down()
-    return max(steps.items(), key=lambda pair: pair[1], default=("", 0)), driver.longest
+    return rows
+
+
+def scene_times(topic):
+    """The time to open a lesson; then for each change of scene: at once, later, and in a presentation."""
+    from rkhs_studio.export.lessons import workspace_named
+
+    driver = Driver()
+    window, caption = driver.window, driver.window.caption
+
+    def is_shown():
+        is_drawn = window.runner.result is not None and not window.board.is_drawing
+        return is_drawn and caption.is_typeset and not caption.pause.isActive()
+
+    def course(step, rest):
+        times = []
+        for _ in window.work.scenes[1:]:
+            driver.rest(rest)
+            times.append(driver.until(partial(window.presenter.turn, step), is_shown))
+        return times
+
+    opening = driver.until(partial(window.files.open, workspace_named(f"lesson:{topic}")), is_shown)
+    window.presenter.show_scene(0)
+    at_once = course(1, _GLANCE_SECONDS)
+    driver.until(lambda: None)
+    later = course(-1, 0.1)
+    driver.until(partial(window.presenter.present, True))
+    presented = course(1, 0.1)
+    window.shut_down()
+    return opening, at_once, later, presented
 
 
 def million_rows():
@@ -200,57 +264,102 @@ def million_rows():
 
 
 def prepare_environment(folder):
+    """An installed studio has its bytecode, which a checkout may lack."""
+    for source in ("rkhs_studio", "plugins"):
+        compileall.compile_dir(Path(__file__).parents[2] / source, quiet=1)
     os.environ["RKHS_STUDIO_HOME"] = folder
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 
-def _row(title, seconds, goal):
-    print(
-        f"| {title} | {duration(seconds)} | {duration(goal)}: {'met' if seconds <= goal else '**missed**'} |",
-        flush=True,
+def _judged(seconds, goal):
+    return duration(seconds) if seconds <= goal else f"**{duration(seconds)}**"
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_heading(*titles):
+    print()
+    print_row(*titles)
+    print("|---|" + "---:|" * (len(titles) - 1))
+
+
+def _report_start():
+    visible, plotted = launch_times()
+    imports = command_time("-c", "import sklearn.decomposition, matplotlib.pyplot", rounds=3)
+    rows = [
+        ("The window is visible", visible, 1),
+        (
+            "First plots of a file (goal: 1.5 × importing scikit-learn's PCA and pyplot)",
+            plotted,
+            1.5 * imports,
+        ),
+    ]
+    for words, goal in (("--help", 0.3), ("list", 0.3), ("run psd.kernel", 0.5)):
+        rows.append((f"`rkhs-studio {words}`", command_time("-m", "rkhs_studio", *words.split()), goal))
+    print_heading("Start", "Time", "Goal")
+    for title, seconds, goal in rows:
+        print_row(title, _judged(seconds, goal), duration(goal))
+
+
+def _report_steps(names):
+    print_heading(
+        "Experiment",
+        "Slowest control",
+        "Its median step (goal 50 ms)",
+        "Until the verdict is final",
+        "Longest stall (goal 100 ms)",
+        "Opening it",
+        "An example",
     )
+    for _, group in groupby(names, lambda name: name.partition(".")[0]):
+        group = list(group)
+        for name, row in zip(group, in_fresh_process(live_times, group), strict=True):
+            control, step, final, stall, *others = row
+            cells = _judged(step, 0.05), duration(final), _judged(stall, 0.1), *map(duration, others)
+            print_row(f"`{name}`", control, *cells)
+
+
+def _report_scenes(topics):
+    print_heading(
+        "Lesson",
+        "Opening it",
+        "A change of scene at once: median, longest (goal 100 ms)",
+        "Later",
+        "In a presentation",
+    )
+    for topic in topics:
+        opening, *courses = in_fresh_process(scene_times, topic)
+        cells = (f"{_judged(median(times), 0.1)}, {_judged(max(times), 0.1)}" for times in courses)
+        print_row(f"`lesson:{topic}`", duration(opening), *cells)
+
+
+def _report_million(folder):
+    import polars as pl
+
+    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(1_000_000, 3)).round(6), list("abc"))
+    frame = frame.with_columns(side=pl.when(pl.col("a") > 0).then(pl.lit("right")).otherwise(pl.lit("left")))
+    frame.write_csv(Path(folder) / "million.csv")
+    times, memory = in_fresh_process(million_rows)
+    print_heading(f"A million rows ({memory / 1e9:.2f} GB in all processes)", "Time", "Longest stall")
+    for title, (seconds, stall) in times.items():
+        print_row(title, duration(seconds), _judged(stall, 0.1))
 
 
 def report(only):
-    import pandas as pd
-
+    """`only` may also be "start", "lesson" or "million"."""
     from rkhs_studio.plugin.registry import registry
 
+    print("A time in bold misses its goal.")
     with tempfile.TemporaryDirectory() as folder:
         prepare_environment(folder)
         if only in "start":
-            visible, plotted = launch_times()
-            imports = command_time("-c", "import sklearn.decomposition, matplotlib.pyplot")
-            print("| Start | Time | Goal |\n|---|---:|---|")
-            _row("The window is visible", visible, 1)
-            _row(
-                "First plots of a file (goal: 1.5 × importing scikit-learn's PCA and pyplot)",
-                plotted,
-                1.5 * imports,
-            )
-            for word in ("--help", "list"):
-                _row(f"`rkhs-studio {word}`", command_time("-m", "rkhs_studio", word), 0.3)
-        print(
-            "\n| Experiment | Slowest control | Its median step (goal 50 ms) | Longest stall (goal 100 ms) |"
-        )
-        print("|---|---|---:|---:|")
-        for name in [name for name in registry().entries if only in name]:
-            (control, step), stall = in_fresh_process(live_times, name)
-            print(
-                f"| `{name}` | {control} | {duration(step) if control else ''} | {duration(stall)} |",
-                flush=True,
-            )
+            _report_start()
+        if names := [name for name in registry().entries if only in name]:
+            _report_steps(names)
+        if topics := [topic for topic in registry().topics if only in ("", "lesson", f"lesson:{topic}")]:
+            _report_scenes(topics)
         if only in "million":
-            values = np.random.default_rng(0).normal(size=(1_000_000, 3)).round(6)
-            frame = pd.DataFrame(values, columns=list("abc")).assign(
-                side=np.where(values[:, 0] > 0, "right", "left")
-            )
-            frame.to_csv(Path(folder) / "million.csv", index=False)
-            found, memory = in_fresh_process(million_rows)
-            print(
-                f"\n| A million rows ({memory / 1e9:.2f} GB in all processes) "
-                "| Time | Longest stall |\n|---|---:|---:|"
-            )
-            for title, (seconds, stall) in found.items():
-                print(f"| {title} | {duration(seconds)} | {duration(stall)} |")
+            _report_million(folder)
