@@ -103,12 +103,9 @@ def decide(
     return _refuted(refutation, tree, domain) or _undecided(search)
 
 
-def refute(kernel: Kernel, domain: Domain, seconds: float, progress: Progress = SILENT) -> Decision | None:
-    """The search of `decide` alone."""
-    tree = kernel.scalar(domain.dimension)
-    search = WitnessSearch(tree, domain, progress)
-    _fails_at_a_glance(search)
-    return _refuted(search.run(seconds), tree, domain)
+def refute(search: WitnessSearch, seconds: float) -> Decision | None:
+    """The search of `decide` alone, going on from the glance that it has had."""
+    return _refuted(search.run(seconds), search.tree, search.domain)
 
 
 def _refuted(refutation: Refutation | None, tree: Node, domain: Domain) -> Decision | None:

@@ -67,27 +67,38 @@ def solve(
     return solution or trial.undecided()
 
 
+def _refutation(instance: Instance, search: WitnessSearch, seconds: float) -> Solution | None:
+    if (decision := refute(search, seconds)) is None:
+        return None
+    step = instance.step()
+    if not all(condition.proved for condition in step.conditions):
+        return None
+    decision = replace(decision, steps=(step, *decision.steps))
+    return Solution(decision, instance.kernel, instance.domain, str(instance), str(instance))
+
+
 class _Trial:
     """The instances of one question, with the errors of those that have no value."""
 
     def __init__(self, question: Question, tried: list[Instance]) -> None:
         self.question, self.instances = question, tried
         self.faults: dict[Instance, InputError] = {}
-        self.passed: list[Instance] = []
+        #: Those that a glance did not refute, each with its search so far.
+        self.passed: dict[Instance, WitnessSearch] = {}
         self.searched = 0
 
     def refuted_at_a_glance(self, count: int, progress: Progress) -> Solution | None:
         for place, instance in enumerate(self.instances[:count]):
             progress.update(place / count / 2, "Trying instances")
-            if instance in self.faults or instance in self.passed:
+            if instance in self.faults or instance in self.passed:  # Saves time only.
                 continue
             try:
-                if has_bound(instance.tree) and place >= _FIRST:  # Too costly for a glance at each.
+                if has_bound(instance.tree) and place >= _FIRST:  # A glance is costly. Saves time only.
                     return None
-                is_refuted = WitnessSearch(instance.tree, instance.domain).at_a_glance() is not None
-                if is_refuted and (solution := self._refutation(instance, _BRIEFLY, SILENT)):
+                search = WitnessSearch(instance.tree, instance.domain)
+                if search.at_a_glance() is not None and (solution := _refutation(instance, search, _BRIEFLY)):
                     return solution
-                self.passed.append(instance)
+                self.passed[instance] = search
             except InputError as error:
                 self._note(instance, error)
         return None
@@ -96,24 +107,17 @@ class _Trial:
         """Searches those of the first instances that the rules do not soon prove."""
         for instance in islice(self._unproved(), _SEARCHED):
             self.searched += 1
+            search = self.passed[instance]
+            search.progress = progress
             with suppress(InputError):
-                if solution := self._refutation(instance, seconds / 2, progress):
+                if solution := _refutation(instance, search, seconds / 2):
                     return solution
         return None
 
     def _unproved(self) -> Iterator[Instance]:
-        for instance in self.passed[: _GLANCED // 4]:
+        for instance in islice(self.passed, _GLANCED // 4):
             if not derive(instance.tree, instance.domain, _BRIEFLY, about_strictness=False):
                 yield instance
-
-    def _refutation(self, instance: Instance, seconds: float, progress: Progress) -> Solution | None:
-        if (decision := refute(instance.kernel, instance.domain, seconds, progress)) is None:
-            return None
-        step = instance.step()
-        if not all(condition.proved for condition in step.conditions):
-            return None
-        decision = replace(decision, steps=(step, *decision.steps))
-        return Solution(decision, instance.kernel, instance.domain, str(instance), str(instance))
 
     def _note(self, instance: Instance, error: InputError) -> None:
         said = str(instance)
@@ -151,5 +155,5 @@ class _Trial:
             self.refuted_at_a_glance(len(self.instances), SILENT)
         if not self.passed:
             raise next(iter(self.faults.values()))
-        instance = self.passed[0]
+        instance = next(iter(self.passed))
         return Solution(decision, instance.kernel, instance.domain, scope, str(instance))
