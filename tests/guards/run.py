@@ -4,7 +4,8 @@
 
 A SOURCE is a file or a folder; the default is all the proof code. switches.py says what a guard is. The tests
 run once, to see which of them each guard stops. Then they run with that guard off, the quickest first, until
-one fails. That test is remembered in .pytest_cache, and is tried first the next time. It needs `fork`.
+one fails. That test is remembered in .pytest_cache. The next time, the others run only if the remembered ones
+leave a guard unnoticed. It needs `fork`.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import resource
 import signal
 import sys
 import time
+from collections import Counter
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -38,13 +40,16 @@ PROOF_CODE = {
     "rkhs_studio/kernels/referee/*.py": [*PSD, *UNIVERSALITY, *MERCER, *REPRESENTER, *WEIERSTRASS],
     "rkhs_studio/kernels/psd/rules/*.py": PSD,
     "rkhs_studio/kernels/psd/status.py": PSD,
-    "rkhs_studio/kernels/psd/general/[dpu]*.py": ["tests/kernels/test_general_questions.py"],
+    "rkhs_studio/kernels/psd/general/*.py": ["tests/kernels/test_general_questions.py"],
     "rkhs_studio/kernels/psd/witness/certificate.py": PSD,
     "rkhs_studio/kernels/psd/witness/elimination.py": PSD,
     "rkhs_studio/kernels/psd/witness/precise.py": PSD,
     "plugins/rkhs_psd/definiteness.py": PSD,
     "plugins/rkhs_psd/given.py": PSD,
     "plugins/rkhs_psd/gram/pointwise.py": PSD,
+    "plugins/rkhs_psd/rank/experiment.py": PSD,
+    "plugins/rkhs_universality/cholesky.py": UNIVERSALITY,
+    "plugins/rkhs_universality/continuity/experiment.py": UNIVERSALITY,
     "plugins/rkhs_universality/check/**/*.py": UNIVERSALITY,
     "plugins/rkhs_universality/finite_rank.py": UNIVERSALITY,
     "plugins/rkhs_universality/subalgebra.py": UNIVERSALITY,
@@ -63,6 +68,8 @@ PROOF_CODE = {
     "plugins/rkhs_mercer/series/totals.py": MERCER,
     "plugins/rkhs_representer/hypotheses/*.py": REPRESENTER,
     "plugins/rkhs_representer/objective/theorems.py": REPRESENTER,
+    "plugins/rkhs_representer/projection/experiment.py": REPRESENTER,
+    "plugins/rkhs_weierstrass/minimax/experiment.py": WEIERSTRASS,
     "plugins/rkhs_weierstrass/best_polynomial.py": WEIERSTRASS,
     "plugins/rkhs_weierstrass/network/floor.py": WEIERSTRASS,
 }
@@ -136,30 +143,36 @@ class Plugin:
         settings.load_profile("unshrunk")
         self.items = {item.nodeid: item for item in session.items if "qtbot" not in item.fixturenames}
         cache = session.config.cache
-        known, noticed = cache.get("guards/noticed_by", {}), {}
-        self.survey = self._survey()
-        survivors = []
-        for guard in self.guards:
-            tests = [name for name, (_, fired) in self.survey.items() if guard.key in fired]
-            tests.sort(key=lambda name: (name != known.get(guard.key), self.survey[name][0]))
-            if test := self._first_failure(guard, tests):
-                noticed[guard.key] = test
-            else:
-                survivors.append(guard)
-                why = f"{len(tests)} tests pass without it" if tests else "it stops no test"
-                print(f"{guard}  [{why}]", flush=True)
-        cache.set("guards/noticed_by", known | noticed)
-        self.survivors = survivors
+        self.known = cache.get("guards/noticed_by", {})
+        remembered = {self.known.get(guard.key) for guard in self.guards} & self.items.keys()
+        left, tried = self.guards, Counter()
+        for names in (remembered, self.items.keys() - remembered):
+            if left:
+                self.survey = self._survey(names)
+                left = [guard for guard in left if not self._is_noticed(guard, tried)]
+                cache.set("guards/noticed_by", self.known)
+        for guard in left:
+            why = f"{tried[guard]} tests pass without it" if tried[guard] else "it stops no test"
+            print(f"{guard}  [{why}]")
+        self.survivors = left
         return True
 
-    def _survey(self):
-        """For each test that passes, its seconds and the guards that stop something in it."""
+    def _is_noticed(self, guard, tried):
+        tests = [name for name, (_, fired) in self.survey.items() if guard.key in fired]
+        tests.sort(key=lambda name: (name != self.known.get(guard.key), self.survey[name][0]))
+        tried[guard] += len(tests)
+        if test := self._first_failure(guard, tests):
+            self.known[guard.key] = test
+        return bool(test)
+
+    def _survey(self, names):
+        """For each of these tests that passes, its seconds and the guards that stop something in it."""
 
         def work():
             survey = {}
-            for name, item in self.items.items():
+            for name in filter(names.__contains__, self.items):
                 start = time.process_time()
-                if passes(item):
+                if passes(self.items[name]):
                     survey[name] = time.process_time() - start, State.fired
                 else:
                     print(f"Fails with every guard on, and is left out: {name}", flush=True)

@@ -78,8 +78,11 @@ class Switches(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Call(self, node):
-        if isinstance(node.func, ast.Attribute) and node.func.attr == "check":
-            return self._wrapped(node, passing=True)
+        match node.func:
+            case ast.Attribute(attr="check"):
+                return self._wrapped(node, passing=True)
+            case ast.Attribute(attr="proved" | "refuted"):  # A method of that name is no answer.
+                return node
         return self.generic_visit(node)
 
     def _gives_up(self, statement):
