@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from itertools import product
 
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
@@ -10,7 +11,8 @@ from rkhs_studio.calculus.algebra.factoring import is_identical
 from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_PI, FORM_ZERO, Form, total
 from rkhs_studio.calculus.algebra.functions import power
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal
-from rkhs_studio.calculus.algebra.region import ANYWHERE, LINE
+from rkhs_studio.calculus.algebra.profiles import T
+from rkhs_studio.calculus.algebra.region import ANYWHERE, LINE, interior, interval
 from rkhs_studio.calculus.algebra.separable import Expansion, squares
 from rkhs_studio.calculus.algebra.signs import is_positive, is_whole
 from rkhs_studio.calculus.algebra.writing import to_tree
@@ -20,11 +22,13 @@ from rkhs_studio.calculus.points import at_points
 from rkhs_studio.formula.domains import Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import ONE, Bound, Call, Node, number, rebuild, variables
+from rkhs_studio.formula.tree import ONE, Bound, Call, Node, Symbol, call, number, rebuild, variables
 from rkhs_studio.kernels.referee.evaluation import value_at
 
 #: The most points whose Gram matrix is factored in exact algebra.
 _MAX_SYMBOLIC = 30
+_NEAR = Fraction(1, 2**20)
+_BESIDE = interior(interval(0, _NEAR)), interior(interval(-_NEAR, 0))
 
 
 def exact_entry(kernel: Node, x: Point, y: Point) -> Form:
@@ -60,7 +64,13 @@ def diagonal_entry(kernel: Node, point: Point) -> Form:
         return exact_entry(kernel, point, point)
     if not cannot_jump(kernel):
         raise Undefined
-    return exact_entry(to_tree(on_diagonal(normal(kernel), ANYWHERE)), point, point)
+    form = normal(kernel)
+    # The algebra takes 0·tan(π/2) for 0, so the diagonal must have values on the way to the point.
+    near = tuple(call("add", place, Symbol(T)) for place in point)
+    beside = at_points(to_tree(form), near, near)
+    if not any(is_defined(beside, ANYWHERE.with_axis(T, side)).proved for side in _BESIDE):
+        raise Undefined
+    return exact_entry(to_tree(on_diagonal(form, ANYWHERE)), point, point)
 
 
 def vanishes(kernel: Node, point: Point) -> Answer:

@@ -19,6 +19,7 @@ from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.domain_parser import DomainFamily
 from rkhs_studio.calculus.steps import Step
+from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Axis, Box, Round
 from rkhs_studio.formula.names import DERIVED, UNKNOWN_FUNCTIONS, UNKNOWN_KERNELS
 from rkhs_studio.formula.reading.parser import by_definition
@@ -71,8 +72,8 @@ class AnyDimension:
         if isinstance(domain, Round):
             axis = interval(-1, 1)
             lengths = interval(1, 1) if domain.is_sphere else interval(0, 1, has_high=False)
-        elif isinstance(domain, Box) and len(set(domain.axes)) == 1:
-            axis = domain.axes[0]
+        elif shared := _shared_axis(family):
+            axis = shared
             lengths = _POSITIVE if 0 not in signs(variable("x1"), FeasibleSet({"x1": axis})) else lengths
         axes = {f"{side}{i + 1}": axis for side in _POINTS for i in range(named)}
         return cls(FeasibleSet(others | axes | {INNER_PRODUCT: lengths, _SIZE: _COUNTING}, named + 1), axis)
@@ -245,15 +246,23 @@ class AnyDimension:
         return atom
 
 
+def _shared_axis(family: DomainFamily) -> Axis | None:
+    """That of all coordinates in all dimensions. An end that names the dimension has another tree in each."""
+    try:
+        boxes = [box for box in map(family.at, (2, 3)) if isinstance(box, Box)]
+    except InputError:
+        return None
+    axes = {axis for box in boxes for axis in box.axes}
+    return axes.pop() if len(boxes) == 2 and len(axes) == 1 else None
+
+
 def _is_point(node: Node) -> bool:
     return is_vector(node, _POINTS)
 
 
 def _is_linear(point: Node) -> bool:
     """Whether a point is ax + by for rational a and b. Then its label is the same sum of theirs."""
-    if not variables(point) <= set(_POINTS) or any(
-        isinstance(part, Call) and part.name not in ("add", "neg", "mul", "div") for part in walk(point)
-    ):
+    if any(isinstance(part, Call) and part.name not in ("add", "neg", "mul", "div") for part in walk(point)):
         return False
     return set(normal(point).terms) <= {variable(side).ordered[0][0] for side in _POINTS}
 

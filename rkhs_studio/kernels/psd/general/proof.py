@@ -62,7 +62,7 @@ def _proofs(question: Question) -> Iterator[GeneralProof]:
     if fact := psd_fact(tree, region):
         is_strict = is_concrete and fact.is_strict and len(fact.coordinates) == region.dimension
         yield GeneralProof(_joined(question, first, steps_of(fact, is_strict, letters=letters)), is_strict)
-    if not question.formula.unknowns or is_defined(tree, region).proved:
+    if not question.formula.unknowns or is_defined(tree, region).proved:  # Saves time only.
         return
     narrower = with_positive_diagonals(tree, region)
     named, parts = with_parts_named(tree, narrower)

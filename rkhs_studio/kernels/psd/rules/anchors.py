@@ -14,6 +14,7 @@ from rkhs_studio.calculus.algebra.normal import differentiated, normal, substitu
 from rkhs_studio.calculus.algebra.ranges import range_of_axis
 from rkhs_studio.calculus.algebra.region import LINE, FeasibleSet, interval, side_of
 from rkhs_studio.calculus.algebra.separable import by_side, on_side, separated, sides
+from rkhs_studio.calculus.algebra.signs import is_nonzero
 from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.formula.domains import Box
 from rkhs_studio.formula.structure import tree_terms
@@ -84,7 +85,9 @@ def by_observation(
     """κ(x,y) − κ(x,p)κ(p,y)/κ(p,p) is PSD if κ is: it is the covariance once the value at p is known."""
     region, terms = claim.region, tree_terms(node)
     kept = [part for part in terms if negated(part) is None]
-    if not 0 < len(kept) < len(terms) or region.shape or not is_defined(node, region).proved:
+    if not 0 < len(kept) < len(terms):  # Saves time only.
+        return None
+    if region.shape or not is_defined(node, region).proved:
         return None
     prior, taken = (
         normal(call("add", *kept), region),
@@ -180,14 +183,19 @@ def by_images(claim: PsdClaim) -> Fact | None:
 def by_second_difference(claim: PsdClaim) -> Fact | None:
     """ψ(x + h, y) + ψ(x, y + h) − 2ψ(x, y) is PSD for a stationary ψ, as fractional Gaussian noise is."""
     form, line = claim.form, claim.region.with_line(LINE)
-    if claim.region.dimension > 1 or claim.detours or len(form.terms) > _MAX_TERMS:
+    if claim.detours or len(form.terms) > _MAX_TERMS:  # Saves time only.
+        return None
+    if claim.region.dimension > 1:
         return None
     psi = total(part for part in form.summands() if swapped(part, line) == part) * -HALF
     gaps = [part.args[0] for part in form.walk() if part.name == "abs" and sides(part) == "xy"]
     for gap in dict.fromkeys(gaps) if psi and claim.given.defined(psi, line) else ():
-        step = on_side(gap, "") * power(differentiated(gap, "x1", line), -1, line)
-        if sides(step) or not step:
+        offset, slope = (on_side(part, "") for part in (gap, differentiated(gap, "x1", line)))
+        if not offset:  # Saves time only.
             continue
+        if not is_nonzero(slope, line).proved:
+            continue
+        step = offset * power(slope, -1, line)
         ahead = [{name: variable(name) + step for name in names} for names in (["x1"], ["y1"], ["x1", "y1"])]
         first, second, both = (substituted(psi, values, line) for values in ahead)
         difference = substituted(first + second - both - psi, {}, claim.region)
@@ -204,7 +212,7 @@ def by_second_difference(claim: PsdClaim) -> Fact | None:
 def by_difference_of_powers(claim: PsdClaim) -> Fact | None:
     """ψᵃ − ρᵃ is PSD for 0 < a < 1, if ψ is conditionally negative, ψ − ρ is PSD, and both are ≥ 0."""
     region, terms = claim.region, sorted(claim.form.ordered, key=lambda item: -item[1])
-    if len(terms) != 2 or terms[0][1] < 0 or claim.detours:
+    if len(terms) != 2 or terms[0][1] < 0 or claim.detours:  # Saves time only.
         return None
     match by_side(terms[0][0])["xy"]:
         case [(part, a)] if part.name == "base" and 0 < a < 1:

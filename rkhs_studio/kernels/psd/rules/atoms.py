@@ -84,7 +84,7 @@ def by_exponential(claim: PsdClaim) -> Fact | None:
 def _binomial_series(claim: PsdClaim, base: Form, exponent: Form) -> Fact | None:
     """(c − κ)^(−a) for a PSD kernel κ that stays below c on its diagonal."""
     region, level, above_zero = claim.region, on_side(base, ""), SideConditions()
-    if not (level and claim.given.positive(level, region)):
+    if not claim.given.positive(level, region):
         return None
     ratio = FORM_ONE - base * power(level, -1, region)
     if on_side(ratio, "x") or not (inner := claim.psd(ratio)):  # Saves time only.

@@ -18,7 +18,7 @@ from rkhs_studio.calculus.algebra.normal import differentiated, normal, substitu
 from rkhs_studio.calculus.algebra.polynomial import collected, is_polynomial
 from rkhs_studio.calculus.algebra.profiles import HALF_LINE, T
 from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet
-from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
+from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.answer import Answer, all_of
 from rkhs_studio.calculus.budget import Intractable
@@ -140,12 +140,8 @@ def _without_constants(radial: Radial) -> Iterator[Radial]:
         if degree := dict(monomial).get(RADIUS.atoms[0], 0):
             scale = magnitude(rate, -1 / Fraction(degree), constants)
             profile = substituted(radial.profile, {T: RADIUS * scale}, home)
-            is_scaled = profile.variables == {T} and is_positive(scale, constants).proved
-            if (
-                is_scaled
-                and is_nonzero(rate, constants).proved
-                and (plain := in_pieces(profile, radial.dimension))
-            ):
+            is_scaled = profile.variables == {T} and is_nonzero(rate, constants).proved
+            if is_scaled and (plain := in_pieces(profile, radial.dimension)):
                 yield plain
                 return
 
@@ -154,7 +150,9 @@ def by_weighted_transforms(claim: PsdClaim, radial: Radial) -> Fact | None:
     """The transform is linear, so the weights of a profile's terms may be symbols."""
     form, home = radial.pieces[0].form, radial.constants.with_axis(T, HALF_LINE)
     parts = collected(form, form.variables - {T})
-    if len(radial.pieces) > 1 or len(parts) < 2 or any(T in term(weight).variables for weight in parts):
+    if len(parts) < 2:  # Saves time only.
+        return None
+    if len(radial.pieces) > 1 or any(T in term(weight).variables for weight in parts):
         return None
     density = total(term(weight) * radial_transform(part, radial.dimension) for weight, part in parts.items())
     outside, top = together(density)

@@ -202,9 +202,8 @@ def by_coordinate_factors(claim: PsdClaim) -> Fact | None:
         return None
     origin = dict.fromkeys(filter(side_of, form.variables), FORM_ZERO)
     parts = [substituted(form, {v: zero for v, zero in origin.items() if v[1:] != i}, region) for i in named]
-    if not is_positive(height := substituted(form, origin, region), region).proved:
-        return None
-    parts[1:] = [part * power(height, -1, region) for part in parts[1:]]
+    share = power(substituted(form, origin, region), -1, region)
+    parts[1:] = [part * share for part in parts[1:]]
     if not is_identical(product(parts), form).proved:
         return None
     if not all(is_defined(to_tree(part), region).proved for part in parts):

@@ -117,7 +117,9 @@ def _scalings(form: Form) -> list[Fraction]:
 def as_gneiting(claim: PsdClaim, node: Node) -> Fact | None:
     for parts in () if has_bound(node) else _readings(claim, node):
         home = claim.region.with_axis(_W, interior(HALF_LINE)).with_axis(T, HALF_LINE)
-        if not {_W, T} <= variables(parts.outer) or not is_defined(parts.outer, home).proved:
+        if not {_W, T} <= variables(parts.outer):  # Saves time only.
+            continue
+        if not is_defined(parts.outer, home).proved:
             continue
         if not (form := normal(parts.outer, home)):
             continue

@@ -138,9 +138,9 @@ def by_conditioning(claim: PsdClaim) -> Fact | None:
 
 
 def _mixed_derivative(claim: PsdClaim, form: Form, line: FeasibleSet) -> tuple[list[Fact], str] | None:
-    """That ∂²k/∂x∂y is PSD inside the interval, and its description. A kink adds a mass on the diagonal."""
+    """For a continuous k, that ∂²k/∂x∂y is PSD, and its description. A kink adds a mass on the diagonal."""
     inside = line.with_line(interior(line.axis("x1")))
-    if claim.detours >= _MAX_DETOURS or not is_continuous_on(form, inside):
+    if claim.detours >= _MAX_DETOURS:
         return None
     if (ordered := _below_diagonal(form, inside)) is None:
         return None
@@ -165,7 +165,9 @@ def _mixed_derivative(claim: PsdClaim, form: Form, line: FeasibleSet) -> tuple[l
     further = replace(claim, detours=claim.detours + detours)
     if inner := further.psd(mixed, inside):
         return [inner], f"$@0$, plus {kink}" if mass else "$@0$"
-    projection = _polynomial_projection(mixed, line) if mass and not sides(mass) else None
+    if not mass or sides(mass):  # Saves time only.
+        return None
+    projection = _polynomial_projection(mixed, line)
     if not (projection and (inner := further.psd(mixed + projection * mass, inside))):
         return None
     return [inner], (

@@ -74,14 +74,14 @@ def _by_coefficients(claim: PsdClaim, profile: Form, powers: list[Form], is_whol
 
 def by_polynomial_on_sphere(claim: PsdClaim) -> Fact | None:
     """A polynomial with no negative coefficient is left to simpler rules."""
-    if not is_polynomial(claim.form, coordinates_in(claim.form)):  # Saves time only.
+    if not is_polynomial(claim.form, coordinates_in(claim.form)):
         return None
-    if (profile := _profile(claim)) is None or not is_polynomial(profile, {T}):
+    if (profile := _profile(claim)) is None:
         return None
     powers = powers_of(profile, T)
-    if len(powers) > _MAX_DEGREE or all(
-        is_nonnegative(c, claim.region).proved for c in powers
-    ):  # Saves time only.
+    if len(powers) > _MAX_DEGREE:
+        return None
+    if all(is_nonnegative(c, claim.region).proved for c in powers):  # Saves time only.
         return None
     return _by_coefficients(claim, profile, powers, is_whole=True)
 

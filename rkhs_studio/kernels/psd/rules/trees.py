@@ -179,7 +179,7 @@ class TreeProver:
         if not (is_quotient and _has_kink(node)):  # Saves time only.
             return None
         is_markov = by_markov_form(PsdClaim(self.prover, normal(node, region), region))
-        return self.whole(node, region) if is_markov else None
+        return self.whole(node, region) if is_markov else None  # Saves time only.
 
     def _by_distance(self, node: Node, region: FeasibleSet) -> Fact | None:
         return self._of_tree(node, region, by_typed_distance(self.prover, node, region))

@@ -25,7 +25,9 @@ def _given_kernels(claim: PsdClaim) -> Iterator[Atom]:
 
 
 def by_assumption(claim: PsdClaim) -> Fact | None:
-    if (part := claim.form.as_atom) is None or part not in _given_kernels(claim) or not sides(part):
+    if (part := claim.form.as_atom) is None or not sides(part):  # Saves time only.
+        return None
+    if part not in _given_kernels(claim):
         return None
     if name_of(part) == INNER_PRODUCT or name_of(part).startswith(FEATURE_MAP):
         square = r"\Vert \sum_i c_i u(x_i) \Vert^2"
@@ -83,7 +85,7 @@ def _at_rank_one(form: Form, name: str, feature: Form) -> Form | None:
         own = [(part, p) for part, p in monomial if name in part.variables]
         if len(own) != 1 or own[0][0].name != ANY_KERNEL or own[0][1] != 1:
             return None
-        if any(name in arg.variables for arg in own[0][0].args[1:]):
+        if any(name in arg.variables for arg in own[0][0].args[1:]):  # Saves time only.
             return None
         first, second = (applied(ANY_FUNCTION, feature, *place) for place in places_of(own[0][0]))
         terms.append(term([factor for factor in monomial if factor not in own], value) * first * second)
