@@ -36,7 +36,7 @@ def sheet(rows):
 
 
 COLUMNS = "a,b,c,d"
-#: For each experiment, with a remark if it has several rows: what grows, its usual value, and the parameters for a value.
+#: For each experiment: what grows, its usual value, and the parameters for a value. A remark may follow it.
 INPUTS = {
     "psd.gram": ("points", 15, lambda n: {"data": table(n), "columns": "a,b", "kernel": "laplace(2)"}),
     "psd.reproducing": (

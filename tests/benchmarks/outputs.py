@@ -11,7 +11,7 @@ from functools import partial
 from run import duration, in_fresh_process
 from window import Driver, command_time, print_heading, print_row
 
-EXPERIMENT, PLOT, LESSON = "kpca.embed", "embedding", "lesson:mercer"
+EXPERIMENT, PLOT, LESSON = "kpca.embed", "scores", "lesson:mercer"
 ROWS, FRAMES, SCENES = (1500, 150_000), (6, 30), (2, 7)
 FIGURE, EVERYTHING = "A figure as PNG", "All plots and tables"
 SAVE, OPEN = "Saving a workspace", "Opening it, with its result"

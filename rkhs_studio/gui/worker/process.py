@@ -28,6 +28,8 @@ _GRACE_SECONDS = 1.0
 _REPORT_SECONDS = 0.05
 _PAUSE_MS = 30
 _NICENESS = 5
+#: In bytes. A pipe gathers each piece in memory of its own, which is slow once that outgrows the cache.
+_PIECE = 1 << 18
 #: After so long without a task, no drag is under way.
 _IDLE_SECONDS = 0.4
 
@@ -42,14 +44,21 @@ def send(connection: Any, message: object) -> None:
         return not is_large
 
     head = pickle.dumps(message, protocol=5, buffer_callback=set_aside)
-    connection.send((head, len(buffers)))
-    for buffer in buffers:
-        connection.send_bytes(buffer.raw())
+    connection.send((head, [buffer.raw().nbytes for buffer in buffers]))
+    for content in map(pickle.PickleBuffer.raw, buffers):
+        for start in range(0, content.nbytes, _PIECE):
+            connection.send_bytes(content[start : start + _PIECE])
 
 
 def receive(connection: Any) -> Any:
-    head, count = connection.recv()
-    return pickle.loads(head, buffers=[connection.recv_bytes() for _ in range(count)])
+    import numpy as np
+
+    head, sizes = connection.recv()
+    buffers = [np.empty(size, np.uint8).data for size in sizes]
+    for buffer in buffers:
+        for start in range(0, buffer.nbytes, _PIECE):
+            connection.recv_bytes_into(buffer, start)
+    return pickle.loads(head, buffers=buffers)
 
 
 class Process:
