@@ -1,7 +1,7 @@
 """Gram matrices, computed in tiles that fit the cache, on all cores."""
 
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -21,11 +21,11 @@ from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, minus, rebuild, su
 from rkhs_studio.numerics.distances import SquaredDistances
 from rkhs_studio.numerics.memory import require_memory
 from rkhs_studio.numerics.symmetric import TILE, SymmetricTiles
-from rkhs_studio.numerics.threads import in_parallel, strips
+from rkhs_studio.numerics.threads import CORES, in_parallel, strips
 from rkhs_studio.progress import SILENT, Progress
 
-T = TypeVar("T")
 _ALL = slice(None)
+_USUAL_RANK = 200
 
 
 @cached(64)
@@ -146,7 +146,9 @@ class Gram:
         return reach | dict.fromkeys(self._widths, (0, np.inf)) | {DOT.name: (-np.inf, np.inf)}
 
     def diagonal(self) -> Vector:
+        """All work starts here, so a kernel that is too costly even for a low-rank factor is refused."""
         points = self.rows
+        self._require_affordable(min(len(points) // 2, _USUAL_RANK))
         if self._outer:
             return np.full(len(points), self._outer(0.0))
         values = self._coordinates(points, points) | dict.fromkeys(
@@ -161,7 +163,7 @@ class Gram:
         """The whole matrix, or the given rows of it."""
         height, width = self.shape[0] if rows is None else len(rows), self.shape[1]
         require_memory(8 * height * width, f"A {height:,} × {width:,} Gram matrix")
-        self.require_affordable(height)
+        self._require_affordable(height)
         matrix = np.empty((height, width))
         can_mirror = self._is_square and rows is None and height > TILE and self._is_evidently_symmetric()
         step = TILE if can_mirror else max(1, min(height, max(TILE // 2, TILE**2 // width)))
@@ -186,7 +188,7 @@ class Gram:
         in_parallel(fill, blocks[::-1], progress, "Gram matrix")
         return matrix
 
-    def require_affordable(self, rows: int) -> None:
+    def _require_affordable(self, rows: int) -> None:
         """Refuses a kernel whose sums or integrals cost too much for so many of the rows."""
         what = f"A {self.shape[0]:,} × {self.shape[1]:,} Gram matrix"
         require_affordable(self._tree, rows * self.shape[1], what)
@@ -200,12 +202,34 @@ class Gram:
 
     def triangle(self, progress: Progress = SILENT) -> SymmetricTiles:
         """One triangle, in half the time and memory. The kernel must be symmetric."""
-        self.require_affordable(self.shape[0] // 2)
+        self._require_affordable(self.shape[0] // 2)
         return SymmetricTiles(self.shape[0], self.tile, progress)
+
+    def symmetric_times(self, weights: Matrix, progress: Progress = SILENT) -> Matrix:
+        """As `times`, for a symmetric kernel on one set of points, from half of the entries."""
+        self._require_affordable(self.shape[0] // 2)
+        parts = strips(self.shape[0], TILE)
+
+        def share(own: list[slice]) -> Matrix:
+            product = np.zeros(weights.shape)
+
+            def add(rows: slice) -> None:
+                product[rows] += self.tile(rows, rows) @ weights[rows]
+                for columns in strips(rows.start, 2 * TILE):
+                    product[rows] += (tile := self.tile(rows, columns)) @ weights[columns]
+                    product[columns] += tile.T @ weights[rows]
+
+            in_parallel(add, own)  # It stays on this thread, and heeds a cancel.
+            return product
+
+        count = max(2, CORES)
+        shares = [parts[first::count] for first in range(count)]
+        first, *rest = in_parallel(share, shares, progress, "Kernel values")
+        return sum(rest, first)
 
     def times(self, weights: Matrix, progress: Progress = SILENT, doing: str = "Kernel values") -> Matrix:
         """The matrix times a vector or a matrix, without holding it."""
-        self.require_affordable(self.shape[0])
+        self._require_affordable(self.shape[0])
         product = np.zeros((self.shape[0], *weights.shape[1:]))
         across = min(self.shape[1], 4 * TILE)
 

@@ -75,6 +75,7 @@ def test_products_need_neither_both_triangles_nor_the_matrix():
     gram, vectors = rk.Kernel("laplace(1)").gram(X), RANDOM.normal(size=(600, 4))
     matrix = np.exp(-cdist(X, X))
     assert_allclose(gram.triangle().times(vectors), matrix @ vectors, atol=1e-11)
+    assert_allclose(gram.symmetric_times(vectors), matrix @ vectors, atol=1e-11)
     assert_allclose(gram.times(vectors), matrix @ vectors, atol=1e-11)
     assert_allclose(np.tril(gram.triangle().lower()), np.tril(matrix), atol=1e-12)
 

@@ -25,8 +25,8 @@ from rkhs_studio.tolerances import TINY
 
 #: Up to so many rows the matrix is decomposed whole; then one triangle is held; then none of it.
 _DENSE_ROWS, HELD_ROWS, MAX_ROWS = 250, 25_000, 100_000
-#: Beyond this many rows, reading the matrix from memory is the cost, and single precision halves it.
-_SINGLE_ROWS = 3000
+#: From so many rows, and up to so many components, products are the cost, and single precision halves it.
+_SINGLE_ROWS, _SINGLE_COUNT = 6000, 40
 #: An eigenvalue has twice the digits of its vector, so this power of the tolerance is tried as the residual.
 _LOOSER = 0.7
 
@@ -73,14 +73,13 @@ def exact_components(
         errors = np.zeros(len(pairs.values))
     else:
         require_memory(16 * size * max(600, 6 * count), f"Finding {count:,} components of {size:,} rows")
-        times: Callable[[Matrix], Matrix]
+        times: Callable[[Matrix], Matrix] = partial(gram.symmetric_times, progress=progress)
         lowest = 0.0
         if size <= HELD_ROWS and fits_in_memory(4.4 * size**2):
             times = (tiles := gram.triangle(progress)).times
-            if start is None and size > _SINGLE_ROWS and fits_in_memory(2.2 * size**2):
+            is_worth_a_copy = start is None and size >= _SINGLE_ROWS and count <= _SINGLE_COUNT
+            if is_worth_a_copy and fits_in_memory(2.2 * size**2):
                 start, lowest = _in_single_precision(tiles, space.center, count, tolerance, noise, progress)
-        else:
-            times = partial(gram.times, progress=progress, doing="Eigenvectors")
         centered_times = _Centered(times)
         product = centered_times if space.center else times
         pairs, errors = _lanczos(product, size, count, tolerance, noise, start, progress)

@@ -32,7 +32,6 @@ _PROVED = "positive semidefinite (proved)"
 #: Seconds of work after which the rules give up: for a verdict, and for the status of a kernel on data.
 _PATIENCE, _PATIENCE_ON_DATA = 1.5, 0.25
 _MOMENT = 0.015
-_USUAL_RANK = 300
 #: What holds in every dimension is cross-examined in at most this one.
 _EXAMINED_DIMENSION = 4
 _RULES_TRIED = Step(
@@ -146,11 +145,7 @@ def require_psd(kernel: Kernel, domain: Domain) -> str:
 
 
 def require_psd_on(kernel: Kernel, points: Matrix) -> str:
-    """The same for the rows of a table. Without a proof, a large table is tested on samples of its rows.
-
-    A kernel that costs too much even for a low-rank factor of these rows is refused first.
-    """
-    kernel.gram(points).require_affordable(min(len(points) // 2, _USUAL_RANK))
+    """The same for the rows of a table. Without a proof, a large table is tested on samples of its rows."""
     kernel, dimension = kernel.fitted(points), points.shape[1]
     if status := _proved_status_on(kernel, points):
         return status
