@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from rkhs_studio.caches import cached
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.factoring import is_identical, unit
 from rkhs_studio.calculus.algebra.form import HALF, Form, term, total, variable
@@ -18,7 +19,7 @@ from rkhs_studio.calculus.algebra.signs import is_nonzero, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
 from rkhs_studio.calculus.budget import Intractable, metered, spend
 from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import Node, Symbol, call, rebuild, substitute, variables, walk
+from rkhs_studio.formula.tree import Node, Symbol, call, children, rebuild, substitute, variables, walk
 
 _MAX_TRIED, _MAX_FOUND = 12, 3
 
@@ -34,7 +35,12 @@ class Composition:
 
 def coordinates_in(subject: Node | Form) -> frozenset[str]:
     """The coordinates of x and of y that it names."""
-    return frozenset(filter(side_of, subject.variables if isinstance(subject, Form) else variables(subject)))
+    return _coordinates(subject.variables if isinstance(subject, Form) else variables(subject))
+
+
+@cached(1024)
+def _coordinates(names: frozenset[str]) -> frozenset[str]:
+    return frozenset(filter(side_of, names))
 
 
 def is_mixed(node: Node) -> bool:
@@ -42,8 +48,9 @@ def is_mixed(node: Node) -> bool:
     return {side_of(name) for name in variables(node)} >= {"x", "y"}
 
 
+@cached(1 << 12)
 def _size(node: Node) -> int:
-    return sum(1 for _ in walk(node))
+    return 1 + sum(map(_size, children(node)))
 
 
 def mixed_parts(node: Node) -> list[Node]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
-from itertools import islice
+from itertools import islice, pairwise
 
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import said_of
@@ -27,12 +27,15 @@ from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.differentiation import derivative
 from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.functions import INCREASING
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import COMPARISONS, Call, Node, Symbol, call, minus, variables, walk
 
 _MAX_PARTS = 600
 #: Shares of an axis at which a derivative is tried, to show that it is not 0 throughout.
 _TRIALS = (Fraction(3, 7), Fraction(11, 13))
+_SAMPLES = tuple(Fraction(share, 101) for share in (2, 11, 31, 47, 59, 83, 99))
 
 
 def is_nondecreasing(node: Node, name: str, region: FeasibleSet) -> Answer:
@@ -67,9 +70,21 @@ def _trend(node: Node, name: str, box: FeasibleSet) -> Signs:
     if name not in variables(node):
         return ZERO_SIGN
     changes = _with_cancellation(_trend_of_shape(node, name, box))
+    if changes == ANY and _rises_and_falls(node, name, box):  # Saves time only.
+        return ANY
     if len(changes) > 1 and is_continuous(node, box).proved and (rate := slope(node, name)):
         changes &= integrated(node, rate, name, box)
     return changes
+
+
+def _rises_and_falls(node: Node, name: str, box: FeasibleSet) -> bool:
+    """Whether its values at a few points show both, which no argument could then rule out."""
+    if variables(node) != {name} or has_bound(node):
+        return False
+    low, high = map(Fraction, box.axis(name).window())
+    with working_precision(64):
+        values = [balls.evaluate(node, {name: balls.to_value(low + (high - low) * at)}) for at in _SAMPLES]
+        return {balls.sign(after - before) for before, after in pairwise(values)} >= {-1, 1}
 
 
 def _with_cancellation(changes: Signs) -> Signs:

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Collection
 
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.functions import SMOOTH
 from rkhs_studio.formula.tree import ONE, Bound, Call, Node, Number, Symbol, call, children, variables, walk
 
 
+@cached(1 << 12)
 def has_bound(node: Node) -> bool:
     """Whether the tree holds a sum or an integral, each of whose values takes milliseconds in balls."""
     return any(isinstance(part, Bound) for part in walk(node))

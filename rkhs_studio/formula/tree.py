@@ -23,6 +23,10 @@ ANY_KERNEL, ANY_FUNCTION = UNKNOWNS = ("any_kernel", "any_function")
 class Number:
     value: Fraction
 
+    def __hash__(self) -> int:
+        """A Fraction's own hash takes a modular inverse."""
+        return hash(self.value.as_integer_ratio())
+
 
 @dataclass(frozen=True, slots=True)
 class Symbol:

@@ -122,10 +122,10 @@ class Form:
         return total([self, _as_form(other)])
 
     def __neg__(self) -> Form:
-        return self * -1
+        return Form({monomial: -value for monomial, value in self.terms.items()})
 
     def __sub__(self, other: Form | Rational) -> Form:
-        return self + other * -1
+        return self + -other
 
     def __mul__(self, other: Form | Rational) -> Form:
         if not isinstance(other, Form):
@@ -135,11 +135,12 @@ class Form:
         forms = []
         for left, a in self.terms.items():
             spend(len(other.terms))
+            room = _MAX_BITS - _bits(a)
             for right, b in other.terms.items():
-                if _bits(a) + _bits(b) > _MAX_BITS:
+                if _bits(b) > room:
                     raise TooLarge
                 forms.append(term([*left, *right], a * b) if left and right else Form({left or right: a * b}))
-        return total(forms)
+        return forms[0] if len(forms) == 1 else total(forms)
 
     def __pow__(self, count: int) -> Form:
         """A power ≥ 0. One with too many terms is kept as a `base` atom."""
@@ -173,7 +174,8 @@ def _as_form(value: Form | Rational) -> Form:
 
 
 def _bits(value: Fraction) -> int:
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
+    top, bottom = value.as_integer_ratio()
+    return (abs(top) | bottom).bit_length()
 
 
 def rational_power(value: Fraction, count: int) -> Fraction:
@@ -211,7 +213,7 @@ def term(factors: Iterable[tuple[Atom, Rational]], value: Rational = 1) -> Form:
     """The product of powers of atoms, times a number."""
     powers: dict[Atom, Rational] = {}
     for part, power in factors:
-        powers[part] = powers.get(part, 0) + power
+        powers[part] = powers[part] + power if part in powers else power
     kept, opened, waves = [], [], []
     for part, power in powers.items():
         if power and part.name in ("sin", "cos") and power.denominator == 1 and 0 < power <= 40:
@@ -225,7 +227,8 @@ def term(factors: Iterable[tuple[Atom, Rational]], value: Rational = 1) -> Form:
     elif waves:
         kept.append((waves[0], 1))
     kept.sort(key=lambda factor: factor[0].key)
-    return product([Form({tuple(kept): Fraction(value)}), *opened]) if value else FORM_ZERO
+    plain = Form({tuple(kept): value if isinstance(value, Fraction) else Fraction(value)})
+    return product([plain, *opened]) if value else FORM_ZERO
 
 
 def _opened(part: Atom, power: Rational) -> Form | None:
