@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from pkgutil import resolve_name
 from typing import Any
@@ -15,6 +15,7 @@ from rkhs_studio.formula import special
 from rkhs_studio.formula.functions import SMOOTH
 from rkhs_studio.formula.names import UNKNOWN_FUNCTIONS, UNKNOWN_KERNELS
 from rkhs_studio.formula.quadrature import float_integral
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.summation import float_sum
 from rkhs_studio.formula.tree import (
     COMPARISONS,
@@ -25,6 +26,8 @@ from rkhs_studio.formula.tree import (
     Number,
     Symbol,
     call,
+    children,
+    minus,
     negated,
     unclipped,
     variables,
@@ -57,6 +60,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "matern_profile": special.matern_profile,
     **dict.fromkeys((*UNKNOWNS, *UNKNOWN_KERNELS, *UNKNOWN_FUNCTIONS), lambda *_: np.nan),
 }
+_FEW_POINTS, _FEW_TERMS = 16, 100
 _CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
 
 
@@ -94,8 +98,8 @@ def _compile(node: Node) -> Evaluator:
             return lambda _: to_float(value)
         case Symbol(name):
             return (lambda _: _CONSTANTS[name]) if name in _CONSTANTS else (lambda values: values[name])
-        case Bound(kind):
-            return lambda values: (float_sum if kind == "sum" else float_integral)(node, values, raw_values)
+        case Bound():
+            return _accumulated(node)
         case Call("add" | "mul" | "min" | "max" as name, (first, *rest)):
             steps = [("sub", u) if name == "add" and (u := negated(arg)) else (name, arg) for arg in rest]
             return _chain(first, steps)
@@ -114,6 +118,46 @@ def _compile(node: Node) -> Evaluator:
             parts, owned = [compiled(arg) for arg in args], [isinstance(arg, Call) for arg in args]
             return lambda values: _apply(operation, [part(values) for part in parts], owned)
     raise TypeError(f"{node} is not a scalar tree")
+
+
+def _accumulated(node: Bound) -> Evaluator:
+    """Points that agree in all that a sum or an integral sees of them, such as x − y, share one value."""
+    accumulate = float_sum if node.kind == "sum" else float_integral
+    parts = list(dict.fromkeys(_outer_parts(node, variables(node))))
+
+    def evaluate(values: Values) -> Floats:
+        used = {name: values[name] for name in variables(node)}
+        shape = np.broadcast_shapes(*map(np.shape, used.values()))
+        if math.prod(shape) < _FEW_POINTS or _is_short(node):
+            return accumulate(node, used, raw_values)
+        keys = np.array([raw_values(part, used).ravel() for part in parts])
+        order = np.lexsort(keys)
+        with np.errstate(invalid="ignore"):  # Parts that overflow count as different.
+            is_new = np.r_[True, (np.diff(keys[:, order]) != 0).any(axis=0)]
+        firsts = np.unravel_index(order[is_new], shape)
+        distinct = {name: np.broadcast_to(value, shape)[firsts] for name, value in used.items()}
+        result = np.empty(len(order))
+        result[order] = accumulate(node, distinct, raw_values)[np.cumsum(is_new) - 1]
+        return result.reshape(shape)
+
+    return evaluate
+
+
+def _outer_parts(node: Node, names: frozenset[str]) -> Iterator[Node]:
+    """The largest parts that vary with these names alone, and hold no sum or integral."""
+    if isinstance(node, Bound):
+        yield from _outer_parts(node.term, names - {node.variable})
+        yield from (part for end in (node.first, node.last) for part in _outer_parts(end, names))
+    elif variables(node) <= names and not has_bound(node):
+        yield from [node] if variables(node) else []
+    else:
+        yield from (part for child in children(node) for part in _outer_parts(child, names))
+
+
+def _is_short(node: Bound) -> bool:
+    """Whether it is a sum of so few terms that sorting its points would take longer."""
+    length = minus(node.last, node.first)
+    return node.kind == "sum" and not variables(length) and bool(compiled(length)({}) < _FEW_TERMS)
 
 
 def _chain(first: Node, steps: list[tuple[str, Node]]) -> Evaluator:

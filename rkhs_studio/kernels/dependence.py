@@ -24,6 +24,7 @@ from rkhs_studio.formula.text import plain_text
 from rkhs_studio.formula.tree import ONE, ZERO, Call, Node, number
 from rkhs_studio.kernels.candidates import candidate_points
 from rkhs_studio.kernels.entries import add_up_to_zero, exact_entry, is_multiple, vanishes
+from rkhs_studio.kernels.referee.definiteness import shortened
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.words import tuple_text
 
@@ -82,6 +83,7 @@ def dependences_among(kernel: Node, points: FiniteSet, function: Node = ZERO) ->
 
 def _rough_gram(kernel: Node, points: FiniteSet) -> Matrix:
     """With limits where the formula takes them, and NaN where floats overflow."""
+    kernel = shortened(kernel)
     try:
         return float_gram(kernel, points.points)
     except InputError:

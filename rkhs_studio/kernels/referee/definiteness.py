@@ -114,7 +114,7 @@ class Semidefinite(Check):
         if not points:
             return None
         try:
-            gram = float_gram(_shortened(self.kernel), in_floats(points))
+            gram = float_gram(shortened(self.kernel), in_floats(points))
         except InputError:  # As for a sum that has too many terms there.
             return None
         with np.errstate(all="ignore"):
@@ -164,9 +164,9 @@ class Semidefinite(Check):
 
 
 @cached(256)
-def _shortened(node: Node) -> Node:
+def shortened(node: Node) -> Node:
     """Each sum cut to its first terms, which are enough for floats to suggest where to look."""
-    node = rebuild(node, _shortened)
+    node = rebuild(node, shortened)
     if not (isinstance(node, Bound) and node.kind == "sum"):
         return node
     cut = call("add", node.first, number(_FIRST_TERMS))
