@@ -14,11 +14,10 @@ from rkhs_studio.formula import (
     plain_text,
     rebuild,
     slider_settings,
-    substitute,
     variables,
     walk,
 )
-from rkhs_studio.kernels import Kernel
+from rkhs_studio.kernels import Kernel, written_out
 from rkhs_studio.plugin import Shown, from_text
 
 #: A kernel's text, in which the constant that is to vary may lack a value.
@@ -47,16 +46,8 @@ def with_value(text: str, name: str, value: float) -> Kernel:
     return kernel
 
 
-def _written_out(kernel: Kernel, kept: dict[str, Node]) -> Node:
-    """The tree with the values of its constants put in, or for some of them what is given here."""
-    values: dict[str, Node] = {}
-    for name, node in kernel.formula.constants.items():
-        values[name] = kept.get(name) or substitute(node, values)
-    return substitute(kernel.formula.tree, values)
-
-
 def combined(first: Kernel, second: Kernel, operation: str) -> Kernel:
-    left, right = _written_out(first, {}), _written_out(second, {})
+    left, right = written_out(first), written_out(second)
     name = "add" if operation == "sum" else "mul"
     tree = minus(left, right) if operation == "difference" else call(name, left, right)
     return Kernel(plain_text(tree), width=1)
@@ -74,5 +65,5 @@ def integrated(kernel: Kernel, name: str, start: float, stop: float) -> Kernel:
             )
         return rebuild(node, varied)
 
-    term = varied(_written_out(kernel, {name: index}))
+    term = varied(written_out(kernel, {name: index}))
     return Kernel(plain_text(Bound("integral", term, index.name, number(start), number(stop))), width=1)

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from rkhs_studio.calculus import metered, parse_domain
+from rkhs_psd.preview import Previewing
+from rkhs_studio.caches import Recent
+from rkhs_studio.calculus import parse_domain
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import Box, Domain, Round, Simplex
 from rkhs_studio.kernels import Decision, Kernel, decide
@@ -31,15 +33,15 @@ class Case:
 Family = Callable[[float], tuple[Kernel, Domain]]
 
 
-@metered(512)
-def _decided(kernel: Kernel, domain: Domain, seconds: float) -> Decision:
-    return decide(kernel, domain, seconds)
+_decisions = Recent[Decision](512)
 
 
-def case_at(family: Family, value: float, seconds: float) -> Case:
+def case_at(family: Family, value: float, seconds: float, progress: Progress) -> Case:
     try:
         kernel, domain = family(value)
-        decision = _decided(kernel, domain, seconds)
+        decision = _decisions.get(
+            (kernel, domain, seconds), lambda: decide(kernel, domain, seconds, progress)
+        )
     except InputError as error:
         if error.parameter:
             raise
@@ -76,13 +78,15 @@ def simplest_between(low: float, high: float, finest: float) -> float | None:
     return None
 
 
-def refined(cases: list[Case], at: Callable[[float], Case], finest: float, progress: Progress) -> list[Case]:
+def refined(
+    cases: list[Case], at: Callable[[float], Case], finest: float, progress: Previewing
+) -> list[Case]:
     """More cases around each change. Short decimals come first, so a change at 2 is met exactly."""
     tried = list(cases)
     changes = [pair for pair in pairwise(cases) if pair[0].verdict != pair[1].verdict][:_MAX_CHANGES]
     for done, (left, right) in enumerate(changes):
         for turn in range(_MAX_REFINEMENTS):
-            progress.update((done + turn / _MAX_REFINEMENTS) / len(changes), "Locating the change")
+            progress.begin((done + turn / _MAX_REFINEMENTS) / len(changes), "Locating the change")
             if (value := simplest_between(left.value, right.value, finest)) is None:
                 break
             tried.append(middle := at(value))

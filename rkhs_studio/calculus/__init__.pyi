@@ -105,6 +105,7 @@ from .budget import (
     metered as metered,
     spend as spend,
     step_limit as step_limit,
+    watched as watched,
 )
 from .composition import euclidean_features as euclidean_features, positive_squares as positive_squares
 from .continuity import (

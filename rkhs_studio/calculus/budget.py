@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
@@ -44,13 +44,14 @@ class _Account:
     limit: float
     deadline: float
     spent: float = 0
-    next_glance: float = 0
+    last_glance: float = 0
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
 
 _account: ContextVar[_Account | None] = ContextVar("account", default=None)
 _ABSENT = object()
 _depth = ContextVar("depth", default=0)
+_watcher: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
@@ -84,10 +85,25 @@ def spend(steps: float = 1) -> None:
     account.spent += steps
     if account.spent > account.limit:
         raise OutOfBudget
-    if account.spent >= account.next_glance:
-        account.next_glance = account.spent + _STEPS_BETWEEN_GLANCES
+    if (unseen := account.spent - account.last_glance) >= _STEPS_BETWEEN_GLANCES:
+        account.last_glance = account.spent
         if time.thread_time() > account.deadline:
             raise OutOfTime
+        if watcher := _watcher.get():
+            Context().run(watcher, unseen)
+
+
+@contextmanager
+def watched(watcher: Callable[[float], None]) -> Iterator[None]:
+    """Tells the watcher of the steps that are spent inside, every few of them. It may raise, to end the work.
+
+    What the watcher itself does is outside every budget.
+    """
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 def spent() -> float:

@@ -39,6 +39,7 @@ from .psd.witness.certificate import (
     certified as certified,
     certified_asymmetry as certified_asymmetry,
 )
+from .psd.witness.cost import affordable_values as affordable_values, require_affordable as require_affordable
 from .psd.witness.elimination import Inertia as Inertia, eliminate as eliminate
 from .psd.witness.precise import exact_inertia as exact_inertia
 from .psd.witness.search import WitnessSearch as WitnessSearch
@@ -107,5 +108,9 @@ from .referee.universality import (
     SignChange as SignChange,
 )
 from .tuning import Tuned as Tuned, tune as tune
-from .units import has_open_width as has_open_width, listed_widths as listed_widths
+from .units import (
+    has_open_width as has_open_width,
+    listed_widths as listed_widths,
+    written_out as written_out,
+)
 from .width import median_distance as median_distance

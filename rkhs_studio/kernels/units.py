@@ -1,5 +1,7 @@
 """Kernels between the data's own units and those of standardized columns."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,11 +16,11 @@ from rkhs_studio.formula.tree import Call, Named, Node, Symbol, entries, substit
 from rkhs_studio.kernels.kernel import Kernel
 
 
-def written_out(kernel: Kernel) -> Node:
-    """The kernel's tree with its constants put in. Named kernels stay."""
+def written_out(kernel: Kernel, replaced: Mapping[str, Node] | None = None) -> Node:
+    """The kernel's tree with its constants put in, some perhaps `replaced` by others. Named kernels stay."""
     values: dict[str, Node] = {}
     for name, node in kernel.formula.constants.items():
-        values[name] = substitute(node, values)
+        values[name] = (replaced or {}).get(name) or substitute(node, values)
     return substitute(kernel.formula.tree, values)
 
 

@@ -1,7 +1,7 @@
 """New kernels from old: sums, products, differences and integrals."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -11,11 +11,11 @@ from rkhs_psd.kernel_plots import path_through
 from rkhs_psd.kernel_report import verdict_on, witness_columns
 from rkhs_psd.matrix_plots import matrix_plot
 from rkhs_psd.matrix_report import matrix_table
+from rkhs_psd.preview import PENDING, Previewing
 from rkhs_studio.arrays import Vector
-from rkhs_studio.calculus import Step
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import slider_settings
-from rkhs_studio.kernels import EPSILON, Kernel, decide
+from rkhs_studio.kernels import EPSILON, Decision, Kernel, decide, require_affordable
 from rkhs_studio.plugin import (
     AnyDomain,
     Color,
@@ -26,11 +26,14 @@ from rkhs_studio.plugin import (
     Plot,
     Points,
     Result,
+    TableSource,
     param,
 )
 from rkhs_studio.progress import Progress
 from rkhs_studio.tolerances import TINY
 
+#: A proof's k₁ and k₂ would pass for the two operands here.
+_LETTERS = (r"\kappa", r"\psi")
 _INTEGRAL = {"operation": ("integral",)}
 _SIGNS = {"sum": "K₁ + K₂", "product": "K₁ ∘ K₂", "difference": "K₁ − K₂"}
 
@@ -70,38 +73,45 @@ class ClosureExperiment(Experiment):
     def compute(self, progress: Progress) -> Result:
         kernels, titles = self._kernels()
         points = path_through(self.domain, self.count).points
-        matrices, decisions = {}, {}
+        previewing, matrices, decisions = Previewing(progress), {}, dict[str, Decision]()
         for name, kernel in kernels.items():
-            with blame("second" if name == "second" and self.operation != "integral" else "first"):
-                decisions[name] = decide(kernel, self.domain, 0.25, progress)
+            with blame(self._field_of(name)):
+                require_affordable(kernel, self.domain.dimension, len(points) ** 2)
                 matrices[name] = kernel.gram(points).dense(progress=progress)
         spectra = {
             name: np.linalg.eigvalsh(matrix / 2 + matrix.T / 2)[::-1] for name, matrix in matrices.items()
         }
-        decision = decisions["result"]
-        least = spectra["result"][-1]
 
         def plots() -> Iterator[Plot]:
             for name in ("result", "first", "second"):
-                yield matrix_plot(name, titles[name], matrices[name], note=_STATUS[decisions[name].code])
+                note = _STATUS[decisions[name].code] if name in decisions else "…"
+                yield matrix_plot(name, titles[name], matrices[name], note=note)
             yield _spectra_plot(spectra, titles)
 
-        names = [str(i + 1) for i in range(len(points))]
+        tables: dict[str, TableSource] = {
+            "spectra": {"j": np.arange(1, len(points) + 1), **spectra},
+            "gram": lambda: matrix_table(matrices["result"], [str(i + 1) for i in range(len(points))]),
+        }
+        chosen = {"constant": self._constant()} if self.operation == "integral" else {}
+        previewing.make = lambda: Result(PENDING, tables=tables, plots=plots, chosen=chosen)
+        for name, kernel in kernels.items():
+            with blame(self._field_of(name)):
+                decisions[name] = decide(kernel, self.domain, 0.25, previewing, letters=_LETTERS)
+        decision, least = decisions["result"], spectra["result"][-1]
         codes, kernel_text = {name: each.code for name, each in decisions.items()}, str(kernels["result"])
         least = max(least, 0.0) if decision.code == "psd" else least
         return Result(
             verdict_on(decision, self.domain, f"The {self.operation}"),
             values=codes | {"strict": decision.strict, "min_eigenvalue": least, "kernel": kernel_text},
-            tables={
-                "spectra": {"j": np.arange(1, len(points) + 1), **spectra},
-                "gram": lambda: matrix_table(matrices["result"], names),
-                "witness": witness_columns(decision, self.domain.dimension),
-            },
+            tables=tables | {"witness": witness_columns(decision, self.domain.dimension)},
             plots=plots,
-            derivation=_with_kappas(decision.steps),
+            derivation=decision.steps,
             offers={"kernel": kernel_text},
-            chosen={"constant": self._constant()} if self.operation == "integral" else {},
+            chosen=chosen,
         )
+
+    def _field_of(self, name: str) -> str:
+        return "second" if name == "second" and self.operation != "integral" else "first"
 
     def _constant(self) -> str:
         has_free_t = not slider_settings(self.first) and bool(re.search(r"\bt\b", self.first))
@@ -146,17 +156,3 @@ def _spectra_plot(spectra: dict[str, Vector], titles: dict[str, str]) -> Plot:
             marks.append(Points(places[negative], sizes, "cross", rows=negative, label=label, color=1))
     title, note = "Eigenvalues", "level where rounding sets in"
     return Plot("spectra", title, x="j", y="|λⱼ|", marks=marks, log_y=True, table="spectra", note=note)
-
-
-def _with_kappas(steps: Sequence[Step]) -> list[Step]:
-    """A proof's k₁ and k₂ would pass for the two operands here."""
-
-    def renamed(text: str) -> str:
-        return re.sub(r"(?<![A-Za-z])k_\{", r"\\kappa_{", text)
-
-    copies: dict[Step, Step] = {}
-    for step in steps:
-        premises = [copies[premise] for premise in step.premises]
-        conditions = [answer.saying(renamed(answer.statement)) for answer in step.conditions]
-        copies[step] = Step(step.rule, renamed(step.text), renamed(step.formula), premises, conditions)
-    return list(copies.values())

@@ -1,18 +1,22 @@
 """The Gram matrix of points that can be dragged."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
-from rkhs_psd.definiteness import LARGEST_ENTRY, MAX_ROWS
+from rkhs_psd.definiteness import LARGEST_ENTRY, MAX_ROWS, Definiteness, Symmetrized, in_floats
 from rkhs_psd.given import GivenNumbers, cells_of
 from rkhs_psd.gram.plots import as_text, pairs_plot, points_plot
 from rkhs_psd.gram.pointwise import gram_definiteness, pair_ratios
 from rkhs_psd.matrix_plots import direction_plot, flagged_entries, matrix_plot, rounding_plot, spectrum_plot
 from rkhs_psd.matrix_report import matrix_table, matrix_values, matrix_verdict, spectrum_table, witness_table
+from rkhs_psd.preview import PENDING, Previewing
+from rkhs_studio.calculus import watched
 from rkhs_studio.data import select
 from rkhs_studio.errors import InputError, blame
+from rkhs_studio.kernels import require_affordable
 from rkhs_studio.plugin import Columns, Data, DataKernel, Plot, ReadsTable, Result, TableSource, param
 from rkhs_studio.progress import Progress
 
@@ -43,28 +47,36 @@ class GramExperiment(ReadsTable):
         table, points = features.table, features.points
         if len(points) > MAX_ROWS:
             raise InputError(f"There are {len(points):,} points, and the limit is {MAX_ROWS:,}.", "data")
+        previewing = Previewing(progress)
         with blame("kernel"):
+            require_affordable(self.kernel, points.shape[1], len(points) ** 2)
             kernel = self.kernel.fitted(points)
             matrix = kernel.gram(points).dense(progress=progress)
-            if abs(matrix).max() > LARGEST_ENTRY:
+            if max(matrix.max(), -matrix.min()) > LARGEST_ENTRY:
                 raise InputError("The kernel's values on these points are too large to work with.")
-            cells = cells_of([table.column(name) for name in features.columns])
-            given = GivenNumbers(points, None if cells is None else cells[features.rows])
-            definiteness = gram_definiteness(kernel, given, matrix, progress)
         names = [str(i + 1) for i in range(len(points))]
-        verdict, definiteness = matrix_verdict(definiteness, names, "point")
         first, second, ratios = pairs = pair_ratios(matrix)
         distances = np.hypot.reduce(points[first] - points[second], axis=1, initial=0)
+        coordinates = dict(zip(features.columns, points.T, strict=True))
+        is_paintable = points.shape[1] == 2 and len(points) <= _MAX_PAINTED
+        offers = {"painted": as_text(points, features.columns)} if is_paintable else {}
 
-        def plots() -> Iterator[Plot]:
+        def plots(shown: Definiteness) -> Iterator[Plot]:
             yield points_plot(kernel, points, features.columns, pairs)
-            yield matrix_plot(
-                "gram", "Gram matrix Kᵢⱼ = k(xᵢ, xⱼ)", matrix, extra=flagged_entries(definiteness)
-            )
-            yield from (spectrum_plot(definiteness), rounding_plot(definiteness))
+            yield matrix_plot("gram", "Gram matrix Kᵢⱼ = k(xᵢ, xⱼ)", matrix, extra=flagged_entries(shown))
+            yield from (spectrum_plot(shown), rounding_plot(shown))
             yield from [pairs_plot(distances, ratios)] if len(ratios) else []
-            yield from direction_plot(definiteness, names)
+            yield from direction_plot(shown, names)
 
+        seen = in_floats(Symmetrized(GivenNumbers(matrix)), progress)
+        previewing.make = lambda: Result(
+            PENDING, tables={"points": coordinates}, plots=partial(plots, seen), offers=offers
+        )
+        cells = cells_of([table.column(name) for name in features.columns])
+        given = GivenNumbers(points, None if cells is None else cells[features.rows])
+        with blame("kernel"), watched(lambda _: previewing.update(0.9, "Looking for a proof")):
+            definiteness = gram_definiteness(kernel, given, matrix, seen)
+        verdict, definiteness = matrix_verdict(definiteness, names, "point")
         tables: dict[str, TableSource] = {
             "gram": lambda: matrix_table(matrix, names),
             "spectrum": spectrum_table(definiteness),
@@ -75,18 +87,17 @@ class GramExperiment(ReadsTable):
                 "entry": matrix[first, second],
                 "ratio": ratios,
             },
-            "points": dict(zip(features.columns, points.T, strict=True)),
+            "points": coordinates,
             "witness": witness_table(definiteness, names),
         }
-        is_paintable = points.shape[1] == 2 and len(points) <= _MAX_PAINTED
         return Result(
             verdict,
             values=matrix_values(definiteness)
             | {"rows": len(points)}
             | ({"sigma": kernel.width} if kernel.width else {}),
             tables=tables,
-            plots=plots,
+            plots=partial(plots, definiteness),
             warnings=features.warnings,
             chosen={"columns": features.columns},
-            offers={"painted": as_text(points, features.columns)} if is_paintable else {},
+            offers=offers,
         )

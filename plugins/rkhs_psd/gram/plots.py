@@ -1,15 +1,18 @@
 """The points behind a Gram matrix, and Cauchy–Schwarz on their pairs."""
 
+import math
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
+from rkhs_psd.kernel_plots import PICTURE_SECONDS
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.data import csv_of
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import float_gram
-from rkhs_studio.kernels import Kernel
+from rkhs_studio.kernels import Kernel, affordable_values
 from rkhs_studio.plugin import (
     Band,
     Curve,
@@ -29,17 +32,21 @@ from rkhs_studio.tolerances import NOISE
 from rkhs_studio.words import counted
 
 MAX_DRAGGED = 40
-_GRID, _MAX_LINKS = 72, 40
+_GRID, _LEAST_GRID, _MAX_LINKS = 72, 16, 40
 #: Dragged points are a plain table of their own, which the settings for a file would not fit.
 _AFRESH = dict.fromkeys(("separator", "decimal", "header"), "auto") | {"sheet": "", "skip_rows": ""}
 
 
-def as_text(points: Matrix, names: list[str], moved: int | None = None) -> str:
-    """The points as a table. The first coordinates of the one that is `moved` are left to a handle."""
-    rows = [[repr(value) for value in row] for row in points.tolist()]
-    if moved is not None:
-        rows[moved][:2] = [X, Y][: points.shape[1]]
-    return csv_of(names, zip(*rows, strict=True))
+def as_text(points: Matrix, names: list[str]) -> str:
+    return csv_of(names, ([repr(value) for value in column] for column in points.T.tolist()))
+
+
+def _with_each_moved(points: Matrix, names: list[str]) -> Iterator[str]:
+    """For each point, the table in which its first coordinates are left to a handle."""
+    header, *rows, end = as_text(points, names).rsplit("\n", len(points) + 1)
+    for i, row in enumerate(rows):
+        moved = ",".join([*[X, Y][: points.shape[1]], *row.split(",")[2:]])
+        yield "\n".join([header, *rows[:i], moved, *rows[i + 1 :], end])
 
 
 def _window(values: Vector) -> Range:
@@ -65,7 +72,7 @@ def points_plot(
     across, upward = _square(points) if dimension > 1 else (_window(points[:, 0]),) * 2
     marks: list[Mark] = []
     if dimension == 1:
-        grid = np.linspace(*across, 241)
+        grid = np.linspace(*across, np.clip(affordable_values(kernel, 1, PICTURE_SECONDS) // 14, 25, 241))
         heights: Vector = np.zeros(count)
         marks += [
             Curve(grid, section, width=1.5, opacity=0.6, color=0)
@@ -81,8 +88,10 @@ def points_plot(
     else:
         step = drag_step((across[1] - across[0]) / 2)
         lift = 0.03 * float(np.ptp(upward)) * (dimension > 1)
-        for i, (x, y) in enumerate(zip(points[:, 0], heights, strict=True)):
-            marks.append(Handle(x, y, _AFRESH | {"data": as_text(points, names, i)}, step=step, color="ink"))
+        for i, (x, y, text) in enumerate(
+            zip(points[:, 0], heights, _with_each_moved(points, names), strict=True)
+        ):
+            marks.append(Handle(x, y, _AFRESH | {"data": text}, step=step, color="ink"))
             marks.append(Label(x, y + lift, str(i + 1), color="ink"))
     hint = "drag them" if count <= MAX_DRAGGED else ""
     plot = partial(Plot, "points", "The points", x=names[0], marks=marks, x_range=across, hint=hint)
@@ -93,7 +102,10 @@ def points_plot(
 
 
 def _glow(kernel: Kernel, points: Matrix, across: Range, upward: Range) -> list[Mark]:
-    grid = Grid(across, upward, _GRID)
+    side = math.isqrt(affordable_values(kernel, 2, PICTURE_SECONDS) // len(points))
+    if side < _LEAST_GRID:
+        return []
+    grid = Grid(across, upward, min(side, _GRID))
     with suppress(InputError):
         total = float_gram(kernel.scalar(2), grid.points, points).sum(axis=1)
         if top := float(np.nan_to_num(abs(total)).max()):

@@ -22,7 +22,6 @@ from rkhs_studio.kernels import (
     is_symmetric,
     prove,
 )
-from rkhs_studio.progress import Progress
 
 _MAX_EXACT, _MAX_CERTIFIED, _MAX_DIMENSION = 40, 200, 12
 _MAX_PAIRS = 2000
@@ -36,17 +35,16 @@ def _readings(points: GivenNumbers, rows: Indices) -> list[list[Point]]:
 
 
 def gram_definiteness(
-    kernel: Kernel, points: GivenNumbers, matrix: Matrix, progress: Progress
+    kernel: Kernel, points: GivenNumbers, matrix: Matrix, seen: Definiteness
 ) -> Definiteness:
-    """What floats show, proved or corrected by the rules and by ball arithmetic where those reach."""
-    seen = in_floats(Symmetrized(GivenNumbers(matrix)), progress)
+    """What was `seen` in floats, proved or corrected by the rules and by balls where those reach."""
     dimension = points.floats.shape[1]
     tree, space = kernel.scalar(dimension), Box((LINE,) * dimension)
     if seen.pair:
+        if asymmetric := _asymmetric(tree, points, seen, seen.pair):
+            return asymmetric
         # Without a certificate, rounding made it so.
-        return _asymmetric(tree, points, seen, seen.pair) or gram_definiteness(
-            kernel, points, matrix / 2 + matrix.T / 2, progress
-        )
+        seen = in_floats(Symmetrized(GivenNumbers(matrix / 2 + matrix.T / 2)))
     direction = seen.direction
     if direction and (refuted := _refuted(tree, points, seen, direction.rows, direction.coefficients)):
         return refuted

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from rkhs_psd.kernel_plots import solution_plots
 from rkhs_psd.kernel_report import proof_columns, verdict_of, witness_columns
+from rkhs_psd.preview import PENDING, Previewing
 from rkhs_studio.errors import blame
 from rkhs_studio.kernels import Question, Solution, Witness, solve
 from rkhs_studio.plugin import Experiment, GeneralDomain, GeneralKernel, Result, param
@@ -59,11 +60,13 @@ class KernelExperiment(Experiment):
     }
 
     def compute(self, progress: Progress) -> Result:
+        previewing = Previewing(progress)
+
         def meanwhile(so_far: Solution) -> None:
-            progress.partial(lambda: self._result(so_far))
+            previewing.make = lambda: Result(PENDING, plots=lambda: solution_plots(so_far))
 
         with blame("kernel"):
-            return self._result(solve(Question(self.kernel, self.domain), self.budget, progress, meanwhile))
+            return self._result(solve(Question(self.kernel, self.domain), self.budget, previewing, meanwhile))
 
     def _result(self, solution: Solution) -> Result:
         decision, domain = solution.decision, solution.domain

@@ -1,17 +1,29 @@
 """The reproducing property, on a function that is built from sections."""
 
 import math
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
+from rkhs_psd.preview import PENDING, Previewing
 from rkhs_psd.reproducing.combination import Combination, Terms, terms_in
 from rkhs_psd.reproducing.plots import plots
 from rkhs_studio.calculus import Step
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import tex
-from rkhs_studio.kernels import decide
-from rkhs_studio.plugin import DomainKernel, Experiment, Interval, Result, Shown, Verdict, from_text, param
+from rkhs_studio.kernels import decide, require_affordable
+from rkhs_studio.plugin import (
+    DomainKernel,
+    Experiment,
+    Interval,
+    Result,
+    Shown,
+    TableSource,
+    Verdict,
+    from_text,
+    param,
+)
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import number_text
 
@@ -64,13 +76,26 @@ class ReproducingExperiment(Experiment):
             raise InputError(f"The center {outside[0]:g} lies outside the domain {self.domain}.", "sections")
         f = Combination(self.kernel, centers, coefficients, min(max(self.x, low), high))
         places = np.union1d(np.linspace(low, high, 301), np.append(centers, f.x))
+        previewing = Previewing(progress)
         with blame("kernel"):
-            decision = decide(self.kernel, self.domain, seconds=0.05)
+            require_affordable(self.kernel, 1, len(places) * (len(centers) + 2))
+            sections, diagonal = f.sections(places), self.kernel.diagonal(places[:, None])
+            shown = partial(plots, f, window, places, sections, diagonal)
+            tables: dict[str, TableSource] = {
+                "sections": {
+                    "center": centers,
+                    "coefficient": coefficients,
+                    "section_at_x": f.gram[-1, :-1],
+                    "term": f.terms,
+                },
+                "curve": {"t": places, "f": sections[:, :-1] @ coefficients},
+            }
+            previewing.make = lambda: Result(PENDING, tables=tables, plots=shown)
+            decision = decide(self.kernel, self.domain, 0.05, previewing)
             if decision.code == "not_symmetric":
                 raise InputError(
                     f"The kernel is not symmetric, so it gives no inner product: {decision.witness}."
                 )
-            sections, diagonal = f.sections(places), self.kernel.diagonal(places[:, None])
         f.require_digits(sections, diagonal)
         warnings = (
             [] if f.x == self.x else [f"x = {self.x:g} lies outside the domain, so f is read at {f.x:g}."]
@@ -89,16 +114,8 @@ class ReproducingExperiment(Experiment):
         return Result(
             _verdict(f, decision.code == "not_psd"),
             values=values,
-            tables={
-                "sections": {
-                    "center": centers,
-                    "coefficient": coefficients,
-                    "section_at_x": f.gram[-1, :-1],
-                    "term": f.terms,
-                },
-                "curve": {"t": places, "f": sections[:, :-1] @ coefficients},
-            },
-            plots=lambda: plots(f, window, places, sections, diagonal),
+            tables=tables,
+            plots=shown,
             warnings=warnings,
             derivation=_derivation(f),
         )

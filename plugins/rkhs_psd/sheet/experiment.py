@@ -7,9 +7,11 @@ from typing import Any, ClassVar
 
 from rkhs_psd.kernel_plots import solution_plots
 from rkhs_psd.kernel_report import verdict_on_all
+from rkhs_psd.preview import Previewing
 from rkhs_psd.sheet.documents import Problem, as_html, as_latex
 from rkhs_psd.sheet.plots import sheet_plot
-from rkhs_studio.calculus import Step, check_stated_domain, metered, parse_domain_or_family
+from rkhs_studio.caches import Recent
+from rkhs_studio.calculus import Step, check_stated_domain, parse_domain_or_family
 from rkhs_studio.data import DataColumn
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import Formula
@@ -64,13 +66,15 @@ _CLOSURE = _table(
 )
 
 
-@metered(1024)
-def _problem(kernel_text: str, domain_text: str) -> Problem:
+_problems = Recent[Problem](1024)
+
+
+def _problem(kernel_text: str, domain_text: str, progress: Progress) -> Problem:
     formula = Formula(kernel_text, ("x", "y"), general=True)
     domain = parse_domain_or_family(domain_text or formula.stated_domain or "R")
     check_stated_domain(formula, domain)
     question = Question(formula, domain)
-    return Problem(question, solve(question))
+    return Problem(question, solve(question, progress=progress))
 
 
 def _texts(column: DataColumn) -> list[str]:
@@ -105,11 +109,11 @@ class SheetExperiment(ReadsTable):
             raise InputError(
                 f"The table has {len(kernels):,} problems, and the limit is {MAX_PROBLEMS}.", "data"
             )
-        problems = []
+        problems, rows = [], Previewing(progress)
         for row, (kernel, domain) in enumerate(zip(kernels, domains, strict=True)):
-            progress.update(row / len(kernels), f"Problem {row + 1}")
+            rows.begin(row / len(kernels), f"Problem {row + 1}")
             try:
-                problems.append(_problem(kernel, domain))
+                problems.append(_problems.get((kernel, domain), partial(_problem, kernel, domain, rows)))
             except InputError as error:
                 raise InputError(f"{table.place(row)}:\n{error}", "data") from None
         warnings = list(table.notes)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rkhs_psd.formulas import KernelText, varied_name, with_value
 from rkhs_psd.kernel_report import verdict_on_all
+from rkhs_psd.preview import Previewing
 from rkhs_psd.sweeping import Case, Family, as_written, case_at, in_dimension, refined
 from rkhs_psd.verdict_plots import family_plot, verdict_plot
 from rkhs_studio.calculus import MAX_DIMENSION
@@ -69,20 +70,22 @@ class SweepExperiment(Experiment):
         family, values = self._family(name, is_dimension), self._values(is_dimension, is_whole)
         name = "d" if is_dimension else name
 
-        def at(value: float) -> Case:
-            return case_at(family, value, self.budget)
+        previewing, done = Previewing(progress), list[Case]()
 
-        if len(values) > 4:
-            progress.partial(lambda: _result([at(values[k]) for k in (0, len(values) // 2, -1)], name))
-        cases: list[Case] = []
-        for done, value in enumerate(values):
-            progress.update(done / len(values), f"{name} = {value:g}")
-            cases.append(at(value))
+        def at(value: float) -> Case:
+            return case_at(family, value, self.budget, previewing)
+
+        # The ends and the middle come first, as they say the most in a first picture.
+        for value in dict.fromkeys([values[0], values[-1], values[len(values) // 2], *values]):
+            previewing.begin(len(done) / len(values), f"{name} = {value:g}")
+            done.append(at(value))
+            previewing.make = lambda: _result(sorted(done, key=lambda case: case.value), name)
+        cases = sorted(done, key=lambda case: case.value)
         if all(case.verdict == "undefined" for case in cases):
             raise InputError(cases[0].detail, "kernel")
-        progress.partial(lambda: _result(cases, name))
+        previewing.again()
         finest = 1 if is_whole else (values[-1] - values[0]) / 500
-        return _result(refined(cases, at, finest, progress) if len(cases) > 1 else cases, name)
+        return _result(refined(cases, at, finest, previewing) if len(cases) > 1 else cases, name)
 
     def _family(self, name: str, is_dimension: bool) -> Family:
         if not is_dimension:

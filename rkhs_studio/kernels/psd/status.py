@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.calculus.algebra.region import LINE, interval
 from rkhs_studio.calculus.answer import Answer
-from rkhs_studio.calculus.budget import metered
+from rkhs_studio.calculus.budget import SECOND, metered, watched
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet
@@ -16,7 +17,7 @@ from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.rules.named import by_named_kernels, has_network
-from rkhs_studio.kernels.psd.rules.proof import Proof
+from rkhs_studio.kernels.psd.rules.proof import LETTERS, Letters, Proof
 from rkhs_studio.kernels.psd.rules.prover import derive
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness
 from rkhs_studio.kernels.psd.witness.rows import TESTED_WHOLE, refutation_among
@@ -32,6 +33,9 @@ _PROVED = "positive semidefinite (proved)"
 #: Seconds of work after which the rules give up: for a verdict, and for the status of a kernel on data.
 _PATIENCE, _PATIENCE_ON_DATA = 1.5, 0.25
 _MOMENT = 0.015
+#: Most proofs take fewer steps than this.
+_HEAD_START = SECOND / 100
+_SHORT_SEARCH = SECOND / 50
 #: What holds in every dimension is cross-examined in at most this one.
 _EXAMINED_DIMENSION = 4
 _RULES_TRIED = Step(
@@ -56,13 +60,19 @@ class Decision:
     checks: tuple[Check, ...] = ()
 
 
+def prove(kernel: Kernel, domain: Domain, letters: Letters = LETTERS) -> Proof | None:
+    """A proof that the kernel has a value at all pairs of points and is PSD, which the referee has passed.
+
+    Its lemmas are named by the `letters`, as in `steps_of`.
+    """
+    return _proof(kernel, domain, letters)
+
+
 @metered(256)
-def prove(kernel: Kernel, domain: Domain) -> Proof | None:
-    """A proof that the kernel has a value at all pairs of points and is PSD, which the referee has passed."""
+def _proof(kernel: Kernel, domain: Domain, letters: Letters) -> Proof | None:
     proof = _named(kernel, domain) if has_network(kernel) else None
-    return _refereed(
-        proof or derive(kernel.scalar(domain.dimension), domain, _PATIENCE) or _named(kernel, domain)
-    )
+    proof = proof or derive(kernel.scalar(domain.dimension), domain, _PATIENCE, letters=letters)
+    return _refereed(proof or _named(kernel, domain))
 
 
 def _named(kernel: Kernel, domain: Domain) -> Proof | None:
@@ -88,18 +98,40 @@ def decide(
     seconds: float = 0.25,
     progress: Progress = SILENT,
     meanwhile: Callable[[Decision], None] | None = None,
+    letters: Letters = LETTERS,
 ) -> Decision:
-    """Tries a few points, then the rules, and then searches for a witness for the steps of so many seconds.
+    """Tries a few points, and then the rules beside a search for a witness with the steps of so many seconds.
 
     Before a long search, `meanwhile` is told what has been tried. Raises `InputError` if the kernel is
     found to have no value at a pair of points of the domain.
     """
     tree = kernel.scalar(domain.dimension)
     search = WitnessSearch(tree, domain, progress)
-    if not _fails_at_a_glance(search) and (proof := prove(kernel, domain)):
-        return Decision("psd", proof.strict, proof.steps, checks=proof.checks)
-    refutation = search.run(seconds, lambda: meanwhile(_undecided(search)) if meanwhile else None)
-    return _refuted(refutation, tree, domain) or _undecided(search)
+    glance, rest, steps = _at_a_glance(search), search.paused(seconds), 0.0
+
+    def beside_the_rules(more: float) -> None:
+        nonlocal steps
+        steps += more
+        progress.update(min(steps / (_PATIENCE * SECOND), 1), "Looking for a proof")
+        if glance == "passes" and rest.advance(_share_of_search(steps)):
+            raise _Refuted
+
+    with suppress(_Refuted), watched(beside_the_rules):
+        if glance != "fails" and (proof := prove(kernel, domain, letters)):
+            return Decision("psd", proof.strict, proof.steps, checks=proof.checks)
+    rest.advance(_SHORT_SEARCH)
+    if meanwhile and not rest.is_finished:
+        meanwhile(_undecided(search))
+    return _refuted(rest.advance(math.inf), tree, domain) or _undecided(search)
+
+
+def _share_of_search(steps: float) -> float:
+    """The search's steps once the rules have had these: half as many at first, and later a quarter."""
+    return min((steps - _HEAD_START) / 2, _SHORT_SEARCH + steps / 4)
+
+
+class _Refuted(Exception):
+    """Ends the rules' work on a kernel that has a witness."""
 
 
 def refute(search: WitnessSearch, seconds: float) -> Decision | None:
@@ -115,14 +147,14 @@ def _refuted(refutation: Refutation | None, tree: Node, domain: Domain) -> Decis
     return None if objection_to(steps, checks) else Decision(code, False, steps, refutation, checks)
 
 
-def _fails_at_a_glance(search: WitnessSearch) -> bool:
+def _at_a_glance(search: WitnessSearch) -> Literal["fails", "passes", "unseen"]:
     """Sums and integrals are too costly to glance at. A value beyond all floats may still be finite."""
     if has_bound(search.tree):  # Saves time only.
-        return False
+        return "unseen"
     try:
-        return search.at_a_glance() is not None
+        return "fails" if search.at_a_glance() else "passes"
     except InputError:
-        return False
+        return "unseen"
 
 
 def _undecided(search: WitnessSearch) -> Decision:

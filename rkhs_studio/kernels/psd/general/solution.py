@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from rkhs_studio.calculus.budget import watched
 from rkhs_studio.calculus.domain_parser import DomainFamily
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.errors import InputError
@@ -51,15 +52,24 @@ def solve(
     progress: Progress = SILENT,
     meanwhile: Callable[[Solution], None] = lambda _: None,
 ) -> Solution:
-    """As `decide`, which it calls for a question about one kernel."""
+    """As `decide`, which it calls for a question about one kernel.
+
+    `meanwhile` is also given an instance to look at before the rules are tried.
+    """
     if not question.is_general:
         kernel, domain = Kernel(question.formula.text, width=1), question.domain
         assert not isinstance(domain, DomainFamily)
+        meanwhile(Solution(Decision("undecided"), kernel, domain))
         decision = decide(kernel, domain, seconds, progress, lambda d: meanwhile(Solution(d, kernel, domain)))
         return Solution(decision, kernel, domain)
     trial = _Trial(question, list(islice(instances(question), max(round(_GLANCED * seconds), _EXAMINED))))
-    if solution := trial.refuted_at_a_glance(_FIRST, SILENT) or trial.proved():
+    if solution := trial.refuted_at_a_glance(_FIRST, SILENT):
         return solution
+    if trial.passed:
+        meanwhile(trial.shown(Decision("undecided"), question.scope()))
+    with watched(lambda _: progress.update(0, "Looking for a proof")):
+        if solution := trial.proved():
+            return solution
     meanwhile(trial.undecided())
     solution = trial.refuted_at_a_glance(len(trial.instances), progress) or trial.refuted(seconds, progress)
     if not solution and trial.faults and not question.formula.unknowns:
@@ -130,7 +140,7 @@ class _Trial:
         if not checks or objection_to(proof.steps, checks):
             return None
         scope = self.question.scope() + (", wherever the formula has a value" if proof.needs_values else "")
-        return self._shown(Decision("psd", proof.is_strict or None, proof.steps, checks=checks), scope)
+        return self.shown(Decision("psd", proof.is_strict or None, proof.steps, checks=checks), scope)
 
     def _examined(self) -> Iterator[Instance]:
         """The first few instances, and others at even steps."""
@@ -147,9 +157,9 @@ class _Trial:
             Step("Rules", f"No chain of rules gave a proof {self.question.scope(is_typeset=True)}."),
             Step("Search", f"{tried}{searched}. That proves nothing: another instance may fail."),
         )
-        return self._shown(Decision("undecided", steps=steps), self.question.scope())
+        return self.shown(Decision("undecided", steps=steps), self.question.scope())
 
-    def _shown(self, decision: Decision, scope: str) -> Solution:
+    def shown(self, decision: Decision, scope: str) -> Solution:
         """With the first instance that has values, for the plots."""
         if not self.passed:
             self.refuted_at_a_glance(len(self.instances), SILENT)

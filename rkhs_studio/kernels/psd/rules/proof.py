@@ -14,6 +14,9 @@ from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.formula.tree import Node, variables
 from rkhs_studio.kernels.referee.gate import Check
 
+Letters = tuple[str, str]
+LETTERS = ("k", r"\psi")
+
 
 @dataclass(frozen=True)
 class Proof:
@@ -116,7 +119,7 @@ def steps_of(
     conclusion: Fact,
     with_strictness: bool = False,
     name: str = "k",
-    letters: tuple[str, str] = ("k", r"\psi"),
+    letters: Letters = LETTERS,
 ) -> tuple[Step, ...]:
     """Each fact once, after its premises; and then, if asked for, the steps that show strictness.
 
@@ -132,7 +135,7 @@ def steps_of(
 @dataclass
 class _Writer:
     names: dict[Fact, str]
-    letters: tuple[str, str]
+    letters: Letters
     steps: dict[Fact, Step] = field(default_factory=dict)
     further_steps: dict[Fact, Step] = field(default_factory=dict)
 

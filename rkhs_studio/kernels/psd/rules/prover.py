@@ -37,7 +37,7 @@ from rkhs_studio.kernels.psd.rules.degenerate import (
     on_points,
 )
 from rkhs_studio.kernels.psd.rules.finite import by_gram_matrix
-from rkhs_studio.kernels.psd.rules.proof import Fact, Proof, steps_of
+from rkhs_studio.kernels.psd.rules.proof import LETTERS, Fact, Letters, Proof, steps_of
 from rkhs_studio.kernels.psd.rules.screening import is_plainly_indefinite
 from rkhs_studio.kernels.psd.rules.trees import TreeProver
 from rkhs_studio.kernels.referee.definiteness import Semidefinite, SingularGram
@@ -101,7 +101,12 @@ def negative_fact(tree: Node, region: FeasibleSet) -> Fact | None:
 
 
 def derive(
-    tree: Node, domain: Domain, seconds: float, is_screened: bool = True, about_strictness: bool = True
+    tree: Node,
+    domain: Domain,
+    seconds: float,
+    is_screened: bool = True,
+    about_strictness: bool = True,
+    letters: Letters = LETTERS,
 ) -> Proof | None:
     """A proof that a scalar tree has a value at all pairs of points of the domain, and is PSD there.
 
@@ -115,15 +120,15 @@ def derive(
         with suppress(OutOfBudget, RecursionError), step_limit(steps):
             fact = prover.psd(tree, region)
         if fact and not about_strictness:
-            return _proof(tree, domain, steps_of(fact), None)
+            return _proof(tree, domain, steps_of(fact, letters=letters), None)
         if fact and fact.rule == "Sum" and domain.dimension == 1 and not fact.is_strict:
             # As 1 + min(x, y) is, taken whole.
             with suppress(OutOfBudget, Intractable), step_limit(steps / 20):
                 whole = prover.whole(tree, region)
                 fact = whole if whole and whole.is_strict else fact
         if fact and fact.is_strict and len(fact.coordinates) == domain.dimension:
-            return _proof(tree, domain, steps_of(fact, with_strictness=True), True)
-        written = steps_of(fact) if fact else ()
+            return _proof(tree, domain, steps_of(fact, with_strictness=True, letters=letters), True)
+        written = steps_of(fact, letters=letters) if fact else ()
         with suppress(OutOfBudget), step_limit(steps):
             if isinstance(domain, FiniteSet):
                 return _on_finite_set(tree, domain, written)

@@ -1,6 +1,7 @@
 """Tries sets of points until one refutes the kernel or its steps are spent. Finding none proves nothing."""
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,6 +39,8 @@ from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.tolerances import SOLVER_ROUNDING
 
 Refutation = Witness | Asymmetry
+#: A search that pauses before each stage, with the steps that it expects to have spent after it.
+Stages = Generator[float, None, Refutation | None]
 _MAX_PRECISE = 48
 #: Waves on a lattice have their turn after so many large sets, whose witnesses are smaller.
 _FREQUENCY_TURN = 30
@@ -74,8 +77,15 @@ class WitnessSearch:
         self._glimpsed = refuted
         return refuted
 
-    def run(self, seconds: float, before_large_sets: Callable[[], None] = lambda: None) -> Refutation | None:
+    def run(self, seconds: float) -> Refutation | None:
         """The smallest witness among the small sets, or else the first among the large ones."""
+        return self.paused(seconds).advance(math.inf)
+
+    def paused(self, seconds: float) -> "PausedSearch":
+        """`run`, to be done in instalments."""
+        return PausedSearch(self._stages(seconds))
+
+    def _stages(self, seconds: float) -> Stages:
         start, self._most = self.steps, max(self._most, seconds * SECOND)
 
         def is_over() -> bool:
@@ -88,28 +98,29 @@ class WitnessSearch:
             patience -= best is not None
             if isinstance(best, Asymmetry) or (best and _cost(best) <= (3, 3)) or not patience or is_over():
                 break
+            if not best:
+                yield self.steps
             refuted = self._attempt(points)
             if isinstance(refuted, Asymmetry) or (refuted and (not best or _cost(refuted) < _cost(best))):
                 best = refuted
-        best = best or self._at_the_ends()
-        if not best:
-            before_large_sets()
-        return best or self._among_large_sets(is_over, seconds)
+        return best or self._at_the_ends() or (yield from self._among_large_sets(is_over, seconds))
 
-    def _among_large_sets(self, is_over: Callable[[], bool], seconds: float) -> Refutation | None:
+    def _among_large_sets(self, is_over: Callable[[], bool], seconds: float) -> Stages:
         for turn, points in enumerate(large_sets(self.domain)):
             if is_over():
                 break
+            yield self.steps + attempt_steps(self.tree, len(points))
             refuted = self._attempt(points)
             if not refuted and turn == self._precise_turn:
+                yield self.steps + seconds * SECOND / 3
                 refuted = self._in_high_precision(self._precise_sets(), seconds * SECOND / 3)
             if not refuted and turn == _FREQUENCY_TURN:
-                refuted = self._from_a_frequency(is_over)
+                refuted = yield from self._from_a_frequency(is_over)
             if refuted:
                 return refuted
         return None
 
-    def _from_a_frequency(self, is_over: Callable[[], bool]) -> Refutation | None:
+    def _from_a_frequency(self, is_over: Callable[[], bool]) -> Stages:
         if not (isinstance(self.domain, Box) and is_stationary(self.tree)):
             return None
         for guess in waves_against(self.tree, self.domain, self._charge):
@@ -117,6 +128,7 @@ class WitnessSearch:
                 return witness
             if is_over():
                 break
+            yield self.steps
         return None
 
     @property
@@ -169,6 +181,25 @@ class WitnessSearch:
         return all(is_in_domain(point, self.domain).proved for point in refuted.points)
 
 
+@dataclass
+class PausedSearch:
+    """What it finds does not depend on where it pauses."""
+
+    stages: Stages
+    refutation: Refutation | None = None
+    is_finished: bool = False
+    _due: float = 0
+
+    def advance(self, steps: float) -> Refutation | None:
+        """Takes the stages that fit within so many steps, counted from the search's beginning."""
+        while not self.is_finished and self._due <= steps:
+            try:
+                self._due = next(self.stages)
+            except StopIteration as end:
+                self.refutation, self.is_finished = end.value, True
+        return self.refutation
+
+
 def _cost(witness: Witness) -> tuple[int, int]:
     """Large coefficients are as unwelcome on a blackboard as more points."""
     largest = max(map(abs, witness.coefficients))
@@ -179,11 +210,14 @@ def finite_gram(
     tree: Node, points: PointSet, must_be_defined: bool = False, charge: Callable[[float], None] = spend
 ) -> tuple[PointSet, Matrix]:
     """The Gram matrix, without the points at which floats overflow or the kernel has no value."""
-    values = pair_coordinates(points.floats[:, None], points.floats[None])
+    x, y = points.floats[:, None], points.floats[None]
+    values = pair_coordinates(x, y)
     matrix = raw_values(tree, values)
     is_bad = ~np.isfinite(matrix)
     if is_bad.any() and (must_be_defined or is_bad.sum() <= 4 * len(points)):
         charge(mending_steps(tree) * np.count_nonzero(is_bad))
+        if is_stationary(tree) and not must_be_defined:  # One limit then serves the whole diagonal.
+            values = pair_coordinates(x - y, np.zeros(x.shape[-1]))
         try:
             matrix = finite_values(tree, values)
         except InputError as error:
