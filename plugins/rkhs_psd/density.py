@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rkhs_psd.formulas import affordable_values
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import pair_coordinates, raw_values
-from rkhs_studio.kernels import Kernel, affordable_values
+from rkhs_studio.kernels import Kernel
 from rkhs_studio.tolerances import AGREEMENT, ROUGH, SIX_DIGITS
 
 _SAMPLES, _MAX_RADIAL = 1024, 10
@@ -47,7 +48,7 @@ def _agree(first: Floats, second: Floats) -> bool:
 @cached(8)
 def spectral_density(kernel: Kernel, dimension: int) -> Density | None:
     """None unless the formula is affordable, and looks even, bounded and translation-invariant on Rᵈ."""
-    if affordable_values(kernel, dimension, 1) < _SAMPLES:
+    if affordable_values(kernel, dimension, seconds=1) < _SAMPLES:
         return None
     try:
         return _density(kernel, dimension)

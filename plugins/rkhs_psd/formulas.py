@@ -1,5 +1,6 @@
 """Kernels that are made from the user's: with another value for a constant, or joined to another kernel."""
 
+import sys
 from typing import Annotated
 
 from rkhs_studio.errors import InputError, did_you_mean
@@ -9,8 +10,10 @@ from rkhs_studio.formula import (
     Node,
     Symbol,
     call,
+    has_bound,
     minus,
     number,
+    operations,
     plain_text,
     rebuild,
     slider_settings,
@@ -44,6 +47,12 @@ def with_value(text: str, name: str, value: float) -> Kernel:
         hint = did_you_mean(name, [setting.name for setting in known])
         raise InputError(f"The formula has no constant called '{name}'.{hint}", "constant")
     return kernel
+
+
+def affordable_values(kernel: Kernel, dimension: int, seconds: float = 0.25) -> int:
+    """How many values a picture may take. Sums and integrals are drawn as finely as that time allows."""
+    tree = kernel.scalar(dimension)
+    return int(seconds * 1e9 / max(operations(tree), 1)) if has_bound(tree) else sys.maxsize
 
 
 def combined(first: Kernel, second: Kernel, operation: str) -> Kernel:

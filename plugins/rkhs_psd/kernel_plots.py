@@ -7,18 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rkhs_psd.density import spectral_density
+from rkhs_psd.formulas import affordable_values
 from rkhs_psd.matrix_plots import matrix_plot
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import Box, Domain, FiniteSet, Round, Simplex, float_gram, has_bound, value_of
-from rkhs_studio.kernels import Asymmetry, Decision, Kernel, Solution, Witness, affordable_values
+from rkhs_studio.kernels import Asymmetry, Decision, Kernel, Solution, Witness
 from rkhs_studio.plugin import Band, Color, Curve, Image, Label, Mark, Plot, Points, Rule, Style, padded
 from rkhs_studio.tolerances import DISTINCT
 from rkhs_studio.words import typeset_text
 
-#: A costly kernel is drawn more coarsely, so that a picture takes about this long.
-PICTURE_SECONDS = 0.25
 _MAX_LISTED = 60
 #: For each kind of path, the name of y's axis and where the path runs.
 _SECOND_AXES = {
@@ -87,7 +86,7 @@ def _image_plot(path: Path, values: Matrix) -> Plot:
 
 @cached(8)
 def _sampled(kernel: Kernel, domain: Domain) -> tuple[Path, Matrix]:
-    side = math.isqrt(affordable_values(kernel, domain.dimension, 4 * PICTURE_SECONDS))
+    side = math.isqrt(affordable_values(kernel, domain.dimension, seconds=1))
     path = path_through(domain, min(max(side, 7), 33) if has_bound(kernel.scalar(domain.dimension)) else 97)
     return path, values_between(kernel, path.points, path.points)
 

@@ -15,7 +15,7 @@ from rkhs_psd.preview import PENDING, Previewing
 from rkhs_studio.arrays import Vector
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import slider_settings
-from rkhs_studio.kernels import EPSILON, Decision, Kernel, decide, require_affordable
+from rkhs_studio.kernels import EPSILON, Decision, Kernel, decide
 from rkhs_studio.plugin import (
     AnyDomain,
     Color,
@@ -76,7 +76,6 @@ class ClosureExperiment(Experiment):
         previewing, matrices, decisions = Previewing(progress), {}, dict[str, Decision]()
         for name, kernel in kernels.items():
             with blame(self._field_of(name)):
-                require_affordable(kernel, self.domain.dimension, len(points) ** 2)
                 matrices[name] = kernel.gram(points).dense(progress=progress)
         spectra = {
             name: np.linalg.eigvalsh(matrix / 2 + matrix.T / 2)[::-1] for name, matrix in matrices.items()

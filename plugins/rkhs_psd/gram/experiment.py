@@ -16,7 +16,6 @@ from rkhs_psd.preview import PENDING, Previewing
 from rkhs_studio.calculus import watched
 from rkhs_studio.data import select
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.kernels import require_affordable
 from rkhs_studio.plugin import Columns, Data, DataKernel, Plot, ReadsTable, Result, TableSource, param
 from rkhs_studio.progress import Progress
 
@@ -49,7 +48,6 @@ class GramExperiment(ReadsTable):
             raise InputError(f"There are {len(points):,} points, and the limit is {MAX_ROWS:,}.", "data")
         previewing = Previewing(progress)
         with blame("kernel"):
-            require_affordable(self.kernel, points.shape[1], len(points) ** 2)
             kernel = self.kernel.fitted(points)
             matrix = kernel.gram(points).dense(progress=progress)
             if max(matrix.max(), -matrix.min()) > LARGEST_ENTRY:

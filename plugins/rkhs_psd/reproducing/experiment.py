@@ -6,13 +6,14 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
+from rkhs_psd.formulas import affordable_values
 from rkhs_psd.preview import PENDING, Previewing
 from rkhs_psd.reproducing.combination import Combination, Terms, terms_in
 from rkhs_psd.reproducing.plots import plots
 from rkhs_studio.calculus import Step
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import tex
-from rkhs_studio.kernels import decide, require_affordable
+from rkhs_studio.kernels import decide
 from rkhs_studio.plugin import (
     DomainKernel,
     Experiment,
@@ -75,10 +76,10 @@ class ReproducingExperiment(Experiment):
         if len(outside := centers[(centers < low) | (centers > high)]):
             raise InputError(f"The center {outside[0]:g} lies outside the domain {self.domain}.", "sections")
         f = Combination(self.kernel, centers, coefficients, min(max(self.x, low), high))
-        places = np.union1d(np.linspace(low, high, 301), np.append(centers, f.x))
+        count = np.clip(affordable_values(self.kernel, 1, seconds=2) // (len(centers) + 2), 31, 301)
+        places = np.union1d(np.linspace(low, high, count), np.append(centers, f.x))
         previewing = Previewing(progress)
         with blame("kernel"):
-            require_affordable(self.kernel, 1, len(places) * (len(centers) + 2))
             sections, diagonal = f.sections(places), self.kernel.diagonal(places[:, None])
             shown = partial(plots, f, window, places, sections, diagonal)
             tables: dict[str, TableSource] = {
