@@ -155,12 +155,12 @@ def _irreducibles(polynomial: Form) -> dict[Form, int]:
 
 def _roots(polynomial: Form) -> list[Root]:
     coefficients = coefficients_in(polynomial, "x1")
-    if not constant_sign(coefficients[-1]):
+    if not constant_sign(coefficients[-1]):  # Saves time only.
         raise Intractable
     spend(20 * len(coefficients) ** 2)
     try:
         places = acb_poly([_ball(one) for one in coefficients]).roots(arb(2) ** -(ctx.prec // 2))
-    except ValueError:  # Repeated roots cannot be isolated.
+    except ValueError:  # The roots are repeated, or the leading coefficient may be 0.
         raise Intractable from None
     return [Root(polynomial, z, tuple(w for w in places if w is not z)) for z in places]
 

@@ -41,7 +41,7 @@ def ranges_of(text: str, reading: Reading, values: Mapping[str, Node]) -> dict[s
 
 
 def _axis(name: str, tests: list[Node]) -> Axis | None:
-    if not tests or not (ends := limits(name, call("mul", *tests))):
+    if not (ends := limits(name, call("mul", *tests))):
         return None
     if any(math.isnan(value_of(end)) for end, _ in ends.lower + ends.upper):
         return None

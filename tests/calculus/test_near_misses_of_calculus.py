@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from rkhs_studio.calculus import complete_monotonicity as monotone
+from rkhs_studio.calculus import complete_monotonicity as monotone, pieces
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.form import FORM_ZERO, atom
 from rkhs_studio.calculus.algebra.normal import normal
@@ -14,10 +14,10 @@ from rkhs_studio.calculus.algebra.signs import is_nonnegative
 from rkhs_studio.calculus.asymptotics.expand import Approach, is_square_integrable, limit
 from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.composition import compositions, in_terms_of, positive_squares
-from rkhs_studio.calculus.continuity import is_continuous
 from rkhs_studio.calculus.hyperbolic import has_interlaced_zeros
 from rkhs_studio.calculus.limits import limit_at
-from rkhs_studio.formula import Formula, Symbol, substitute
+from rkhs_studio.calculus.points import random_points
+from rkhs_studio.formula import ZERO, Axis, Box, Formula, Symbol, substitute
 
 CLOSED = ANYWHERE.with_axis("a", interval(0, 1))
 OPEN = ANYWHERE.with_axis("a", replace(interval(0, 1), has_start=False))
@@ -67,6 +67,8 @@ def test_a_bessel_function_has_a_limit_only_where_its_leading_term_is_known(text
 
 def test_a_bessel_function_is_bounded_near_a_positive_number():
     assert is_square_integrable(tree("besselk(1,1+1/x)/x"), Approach(None))
+    with pytest.raises(Intractable):
+        is_square_integrable(tree("besselk(-0.7,x)"), Approach(FORM_ZERO))
 
 
 @pytest.mark.parametrize("text", ["a*1/(1+x)", "1/(1+a*x)", "gamma(x+1)/gamma(x+1+a*1)", "(1-exp(-a*x))/x"])
@@ -117,5 +119,11 @@ def test_a_factor_with_a_constant_gives_its_value_only_where_it_is_continuous():
 
 
 def test_a_formula_takes_its_limit_only_where_it_is_proved_to_have_no_value():
-    assert is_continuous(tree("sign(x)*abs(x)/x"), ANYWHERE).proved
-    assert not is_continuous(tree(f"where(x==0,5+sqrt(-{MACHIN}^2),x)"), ANYWHERE).proved
+    assert pieces._value_if_any(tree("sign(x)/x"), ZERO) is None
+    for value in (f"sqrt(-{MACHIN}^2)", f"where({MACHIN}*1e9>1,1/(x-x),0)+sqrt({MACHIN}^3)"):
+        with pytest.raises(Intractable):
+            pieces._value_if_any(tree(f"(x==0)+{value}"), ZERO)
+
+
+def test_an_interval_that_may_be_empty_gives_no_points():
+    assert not random_points(Box((Axis(ZERO, tree(MACHIN), False, False),)), 3)

@@ -3,7 +3,7 @@
 import pytest
 
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import Formula, summands, value_of
+from rkhs_studio.formula import Formula, ranges, summands, value_of
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,8 @@ def test_only_a_short_sum_between_exact_ends_is_written_out(text, expected):
 def test_a_range_that_is_not_shown_to_hold_a_value_is_refused(clauses):
     with pytest.raises(InputError):
         Formula(f"exp(-r^a); {clauses}", ("x", "y"), general=True)
+
+
+def test_only_bounds_make_a_range():
+    assert ranges._axis("x1", [Formula("x>1").scalar(1)]).low == 1
+    assert ranges._axis("x1", [Formula("x^2>1").scalar(1)]) is None

@@ -172,8 +172,8 @@ def _of_special_function(name: str, u: Series) -> Series:
 
 def _of_bessel_k(name: str, order: Series, z: Series) -> Series:
     """The leading term of K_ν(z), or of Matérn's profile, where z tends to 0 or to +∞. Elsewhere, a bound."""
-    nu = order.split()[1].rational
-    if nu is None or order != order.constant(constant(nu)) or z.sign <= 0:
+    nu = order.split()[1].rational or Fraction(0)
+    if order != order.constant(constant(nu)) or z.sign <= 0:
         raise Intractable
     if growth(z.terms[0][0]) > 0:
         bessel = _of("sqrt(pi/(2*x))*exp(-x)", z) + _of("exp(-x)/x^1.5", z).bound()

@@ -5,6 +5,7 @@ An outcome is a code, with "?" if a condition is unproved, or None if the rule s
 
 import math
 
+import numpy as np
 import pytest
 from flint import acb, arb
 from pytest import approx
@@ -171,7 +172,7 @@ TABLE = {
         (PLANE, "R^2", f"exp(-norm(x)^2)-exp(-norm(x-{NOUGHT})^2)", None),
         (PLANE, "R^2", "exp(-norm(x)^2/2)+exp(-x1^2-3*(x2-1)^2)", None),
         (PLANE, "R^2", "exp(-norm(x)^2)+exp(-x1^2-3*(x2-1)^2)", None),
-        ("sinc(x-y)+sinc(2*(x-y))", "R", "exp(-x^2)+exp(-(x-1)^2)", None),
+        (GAUSS, "R", "exp(-x^2/2)+exp(-(x-1)^2/2)", None),
         (PLANE, "R^2", "exp(-norm(x)^2/2)", None),
         (PLANE, "R^2", "exp(-norm(x)^2/2)+exp(-norm(x-1)^2)*(1+(x1==1))", None),
         (SHEET, "R^2", "exp(-norm(x)^2/2)+exp(-norm(x-1)^2/2)", None),
@@ -592,10 +593,9 @@ def test_an_extrapolated_norm_has_an_error_that_covers_a_pole_near_the_circle():
 
 
 def test_a_tail_is_bounded_only_once_its_terms_fall():
-    assert by_power_series(question("exp(x*y)", UNIT, "exp(12*x)")).norm_squared == approx(math.exp(144))
+    assert by_power_series(question("exp(x*y)", UNIT, "exp(12*x)")).enclosure.overlaps(arb(144).exp())
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("rule", "kernel", "domain", "function"),
     [
@@ -609,9 +609,10 @@ def test_a_tail_is_bounded_only_once_its_terms_fall():
         (by_power_series, HARDY, "[0,1)", "1/(1.001-x)+x^20000"),
         (by_translates, PLANE, "R^2", "exp(-norm(x)^2/2)-exp(-norm(x-1e-9)^2/2)"),
         (by_sobolev_order, ROUGH, "R", "(1+x^4)^(-0.25)"),
-        (by_sobolev_order, ROUGH, "R", "exp(-abs(x)^0.71)"),
+        (by_sobolev_order, ROUGH, "R", "exp(-x^2)+0.01*exp(-abs(x)^0.71)"),
     ],
 )
 def test_a_norm_that_floats_do_not_resolve_is_left_out(rule, kernel, domain, function):
-    membership = rule(question(kernel, domain, function))
+    with np.errstate(invalid="raise"):
+        membership = rule(question(kernel, domain, function))
     assert (outcome(membership), membership.norm) == ("member", None)

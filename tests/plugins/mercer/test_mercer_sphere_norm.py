@@ -6,8 +6,10 @@ from pytest import approx
 from scipy import special
 
 import rkhs_studio as rk
-from rkhs_mercer.eigen.rotations import zonal_profile
+from rkhs_mercer.eigen.rotations import polar_form, zonal_profile
 from rkhs_mercer.norm.rules.decide import exact_membership
+from rkhs_mercer.norm.sphere.decide import degree_series
+from rkhs_mercer.norm.sphere.parts import quadrature_lengths, ridges_of
 from rkhs_mercer.norm.sphere.rules import Question, by_harmonics, by_missing_harmonics, by_sections
 from rkhs_studio.calculus import Answer, parse_domain
 from rkhs_studio.formula import Formula
@@ -89,6 +91,22 @@ def test_a_harmonic_out_of_reach_is_proved_so(kernel, d, function):
 )
 def test_a_relation_between_sections_needs_a_kernel_with_values(kernel, is_psd, is_proved):
     assert by_missing_harmonics(question_of(kernel, "x1", is_psd)).claims_proof == is_proved
+
+
+def test_a_kernel_that_a_rotation_changes_gets_no_harmonics():
+    kernel = Kernel("x1*y1+2*x2*y2").scalar(3)
+    assert membership("x1*y1+2*x2*y2", 3, "x1") is None and polar_form(kernel, 3) is None
+    assert zonal_profile(kernel, 3) is None
+    assert degree_series(kernel, parse_domain("sphere(3)"), Formula("x1").scalar(3)) is None
+
+
+def test_a_function_without_a_direction_is_no_ridge():
+    assert ridges_of(Formula("exp(x1-x1)").scalar(3), 3) is None
+
+
+@pytest.mark.parametrize("function", ["exp(x1*x2*x3*x4*x5)", "integral(exp(t*x1*x2*x3),t,0,1)"])
+def test_quadrature_is_for_few_coordinates(function):
+    assert quadrature_lengths(Formula(function).scalar(6), 6) is None
 
 
 def test_depth_brings_the_odd_harmonics_within_reach():

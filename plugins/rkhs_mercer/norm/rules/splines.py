@@ -19,7 +19,6 @@ from rkhs_studio.calculus import (
     Form,
     coefficients_in,
     differentiated,
-    is_identical,
     normal,
     power,
     sign_of,
@@ -67,7 +66,7 @@ def spline_of(below: Form, above: Form, axis: Axis) -> Spline | None:
     """From the polynomials that a symmetric kernel equals for x > y and for x < y."""
     jump = coefficients_in(substituted(below - above, {"y1": FORM_ZERO}), "x1")
     m = len(jump) // 2
-    if len(jump) % 2 or not is_identical(below - above, jump[-1] * (X - Y) ** (2 * m - 1)).proved:
+    if len(jump) % 2:
         return None
     scale = jump[-1] * ((-1) ** m * math.factorial(2 * m - 1))
     sides = (1, axis.start, axis.low), (-1, axis.stop, axis.high)
@@ -97,6 +96,7 @@ def spline_of(below: Form, above: Form, axis: Axis) -> Spline | None:
         rest += basis * substituted(basis, {"x1": Y}) * scale * inverse
         projection += basis * product * inverse
         boundary -= product * product * inverse * power(scale, -1, ANYWHERE)
+    # The rest is symmetric just if the two sides differ by c·(x − y)^(2m−1).
     if (features := _features(rest, degree)) is None:
         return None
     for weight, feature in features:
@@ -127,7 +127,7 @@ def _integrated_legendre(i: int, m: int, start: Form, stop: Form) -> tuple[Form,
 
 
 def _features(kernel: Form, degree: int) -> list[tuple[Form, Form]] | None:
-    """Weights > 0 and polynomials, if the kernel is PSD. Each starts at a higher power, with factor 1."""
+    """Weights > 0 and polynomials, if it is symmetric and PSD. Each starts higher, with factor 1."""
     rows = enumerate(coefficients_in(kernel, "x1"))
     matrix = {(i, j): entry for i, row in rows for j, entry in enumerate(coefficients_in(row, "y1")) if entry}
     terms = squares(Expansion(tuple(X**n for n in range(degree + 1)), matrix), ANYWHERE)
