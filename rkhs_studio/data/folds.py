@@ -1,11 +1,12 @@
 """Which rows are held out together, so that a score is one on rows that the fit knows nothing of."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from rkhs_studio.arrays import Array, Indices, Matrix
+from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 from rkhs_studio.data.features import Features
 from rkhs_studio.data.preparation import as_numbers
 from rkhs_studio.data.table import are_whole
@@ -200,26 +201,30 @@ def _alike(points: Matrix, seed: int) -> Array:
 
     Those are told from close neighbors by a gap: many share a small cell, and larger cells join few more.
     """
-    exact = _exact_keys(points, seed)
+    exact = _exact_keys(points.T, seed)
     if (count := _count_distinct(exact)) < 10 or not np.isfinite(points).all():
         return exact
     sample = np.sort(points[:: 1 + len(points) // 1000], axis=0)  # np.quantile is slow on unsorted rows.
     low, middle, high = np.quantile(sample, [0.25, 0.5, 0.75], axis=0)
     size = _CELL * np.where(high > low, high - low, np.ptp(points, axis=0))
-    with np.errstate(over="ignore"):
-        places = (points - middle) / np.where(size > 0, size, 1)
-    # No round number lies on a cell's edge.
-    fine = _exact_keys(np.floor(places + np.e), seed)
+
+    def cell_keys(factor: int) -> Array:
+        """No round number lies on a cell's edge."""
+        scales = zip(points.T, middle, np.where(size > 0, size, 1), strict=True)
+        with np.errstate(over="ignore"):
+            return _exact_keys((np.floor((x - mid) / step / factor + np.e) for x, mid, step in scales), seed)
+
+    fine = cell_keys(1)
     if not max(3, 0.05 * count) <= count - (cells := _count_distinct(fine)) <= 0.95 * count:
         return exact
-    larger = _count_distinct(_exact_keys(np.floor(places / 10 + np.e), seed))
+    larger = _count_distinct(cell_keys(10))
     return fine if (cells / larger) ** 2 < count / cells else exact
 
 
-def _exact_keys(points: Matrix, seed: int) -> Array:
-    keys = np.full(len(points), seed % 2**64, np.uint64)
-    for column in points.T:
-        keys += (column + 0.0).view(np.uint64)
+def _exact_keys(columns: Iterable[Vector], seed: int) -> Array:
+    keys = np.array(seed % 2**64, np.uint64)
+    for column in columns:
+        keys = keys + (column + 0.0).view(np.uint64)
         keys ^= keys >> np.uint64(32)
         keys *= np.uint64(0x9E3779B97F4A7C15)
         keys ^= keys >> np.uint64(29)

@@ -177,7 +177,8 @@ class Preparation:
 
 def standardization(raw: Matrix) -> tuple[Vector, Vector]:
     """Each column's mean, and its standard deviation with divisor n. A constant column becomes 0."""
-    moved = np.subtract(raw, raw[0], dtype=float, order="F")  # numpy is slow along short rows.
+    # numpy is slow along short rows.
+    moved = np.subtract(raw, raw[0], dtype=float, order="F" if raw.shape[1] < 20 else "K")
     size = np.max([moved.max(axis=0), -moved.min(axis=0)], axis=0, initial=TINY)
     mean = moved.mean(axis=0)
     moved -= mean

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime
 from functools import partial
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from rkhs_studio.arrays import Array
 from rkhs_studio.caches import cached
@@ -21,12 +21,16 @@ from rkhs_studio.plugin.result import plain
 from rkhs_studio.plugin.table import Table
 from rkhs_studio.typesetting.escaping import encoded, for_markdown, for_spreadsheet, visible
 
+if TYPE_CHECKING:
+    import polars as pl
+
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _CELLS_AT_ONCE = 200_000
-#: From so many rows on, polars repays its import.
-_LONG = 50_000
+#: From so many cells on, polars repays its import.
+_LONG = 200_000
 #: It writes so many cells at a time. With fewer, its threads wait for one another.
 _LONG_BLOCK = 1_500_000
+_DATE_SPELLINGS = {"datetime64[D]": "%Y-%m-%d", "datetime64[s]": "%Y-%m-%d %H:%M:%S"}
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _CELL_CHARACTERS = 32_767
 #: Less than the 7.2 at 10 points, since the columns of some classes are narrower than 3.4 inches.
@@ -46,14 +50,14 @@ def write_table(table: Table, kind: str, look: Look, file: BinaryIO) -> None:
         }
         if kind == "csv" and not _is_ascii(table):
             file.write(codecs.BOM_UTF8)  # Without it, Excel takes the file to be in the system's code page.
-        if kind == "csv" and table.row_count >= _LONG:
+        if kind == "csv" and table.row_count * len(table) >= _LONG:
             _write_long_csv(table, file)
         else:
             file.writelines(map(encoded, writers[kind](table)))
 
 
 def _is_ascii(table: Table) -> bool:
-    texts = [list(table), *(column.tolist() for column in table.values() if column.dtype.kind not in "biuf")]
+    texts = [list(table), *(column.tolist() for column in table.values() if column.dtype.kind not in "biufM")]
     return all("".join(map(str, cells)).isascii() for cells in texts)
 
 
@@ -89,22 +93,34 @@ def delimited(table: Table, separator: str = ",") -> Iterator[str]:
         yield "".join([(separator.join(row) or '""') + "\r\n" for row in rows])
 
 
-def _write_long_csv(table: Table, file: BinaryIO) -> None:
-    """polars spells the numbers. All else comes to it as text, guarded and quoted already."""
+def _series(column: Array) -> "pl.Series":
+    """polars spells numbers and dates. All else comes to it as text, guarded and quoted already."""
     import polars as pl
 
-    def series(column: Array) -> pl.Series:
-        if column.dtype.kind == "f":
-            return pl.Series(column.astype(float, copy=False), nan_to_null=True)
-        if column.dtype.kind in "biu":
-            return pl.Series(column)
-        return pl.Series(
-            [encoded(_exact(cell)).decode() or None for cell in column.tolist()], dtype=pl.String
-        )
+    if column.dtype.kind == "f":
+        return pl.Series(column.astype(float, copy=False), nan_to_null=True)
+    if column.dtype.kind in "biu":
+        return pl.Series(column)
+    if column.dtype.kind == "M" and (spelling := _DATE_SPELLINGS.get(column.dtype.name)):
+        return pl.Series(column.astype("M8[ms]")).dt.to_string(spelling)
+    cells = column.tolist()
+    if set(map(type, cells)) == {str} and not _has_surrogates("".join(cells)):
+        texts = pl.Series(cells, dtype=pl.String)
+        odd = texts.filter(texts.str.contains(rf"^\W|^$|{_NEEDS_QUOTES.pattern}")).unique()
+        return texts.replace(odd, pl.Series([_quoted(text) or None for text in odd], dtype=pl.String))
+    return pl.Series([encoded(_exact(cell)).decode() or None for cell in cells], dtype=pl.String)
+
+
+def _has_surrogates(text: str) -> bool:
+    return not text.isascii() and encoded(text).decode() != text
+
+
+def _write_long_csv(table: Table, file: BinaryIO) -> None:
+    import polars as pl
 
     file.write(encoded(next(delimited(table))))
     step, gap = max(1000, _LONG_BLOCK // len(table)), '""' if len(table) == 1 else ""
-    frame = pl.DataFrame({str(j): series(column) for j, column in enumerate(table.values())})
+    frame = pl.DataFrame({str(j): _series(column) for j, column in enumerate(table.values())})
     for block in frame.iter_slices(step):
         # By way of memory, so that a full disk is Python's own error.
         content = io.BytesIO()

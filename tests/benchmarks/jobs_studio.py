@@ -46,7 +46,23 @@ def read(path):
 def peer_read(path):
     import polars as pl
 
-    return pl.read_csv(path)["j"].to_numpy()[::997]
+    return pl.read_csv(path, try_parse_dates=True)["j"].to_numpy()[::997]
+
+
+def export_of_sales(number):
+    """Names, dates and quotes as a database writes them, with letters beyond ASCII."""
+    import polars as pl
+
+    path, random = Path(tempfile.gettempdir()) / "rkhs-benchmark-sales.csv", np.random.default_rng(0)
+    if not path.exists():
+        count = 1_000_000
+        columns = {
+            "day": np.datetime64("2015-01-01") + random.integers(0, 3000, count),
+            "city": random.choice(["Paris", "München", "Oslo", "Washington, D.C."], count),
+            **dict(zip("efghij", (100 * random.normal(size=(6, count))).round(2), strict=True)),
+        }
+        pl.DataFrame(columns).write_csv(path)
+    return path
 
 
 def scores(number):
@@ -100,6 +116,16 @@ JOBS = [
     Job(
         "Read a CSV file, 1,000,000×10",
         large_file,
+        read,
+        close,
+        "polars' read_csv",
+        peer_read,
+        times_faster=0.7,
+        rounds=3,
+    ),
+    Job(
+        "Read a CSV file with dates and quoted text, 1,000,000×8",
+        export_of_sales,
         read,
         close,
         "polars' read_csv",

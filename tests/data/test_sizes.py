@@ -155,6 +155,9 @@ def test_a_long_table_is_written_with_the_values_of_a_short_one(monkeypatch):
             "flag": np.arange(6) > 2,
             "text": ["=1+1", 'a "b", c', "", "two\nlines", None, "é"],
             "day": np.array(["2024-01-05", "NaT"] * 3, "M8[D]"),
+            "time": np.array(["0987-01-05T10:30:07", "NaT"] * 3, "M8[s]"),
+            "words": ["=1+1", 'a "b", c', "", "\x1c@x", "-3", "é;"],
+            "file": ["a\udcff", "b"] * 3,
         }
     )
 
