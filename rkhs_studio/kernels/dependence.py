@@ -143,7 +143,7 @@ def _corner(box: Box, share: Fraction) -> Point:
 def _at_corners(kernel: Node, box: Box) -> Iterator[Dependence]:
     """A sum of functions that each lack one of some coordinates has no mixed difference in them all."""
     low, high = (_corner(box, Fraction(share)) for share in (0, 1))
-    if not (is_in_domain(low, box).proved and is_in_domain(high, box).proved):
+    if not all(is_in_domain(corner, box).proved for corner in (low, high)):
         return
     wide = [i for i in range(box.dimension) if are_distinct((low[i],), (high[i],)).proved]
     for moved in islice((some for size in (2, 3, 4) for some in combinations(wide[:6], size)), 50):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -7,9 +8,12 @@ import pytest
 import rkhs_studio as rk
 from rkhs_studio.calculus import parse_domain_or_family
 from rkhs_studio.calculus.algebra.unknowns import CONSTANT
-from rkhs_studio.formula import Formula
-from rkhs_studio.kernels import Question
+from rkhs_studio.formula import Formula, value_of
+from rkhs_studio.kernels import Question, WitnessSearch
+from rkhs_studio.kernels.psd.general.instances import instances
 from rkhs_studio.kernels.psd.general.proof import general_proof
+from rkhs_studio.kernels.psd.general.solution import _refutation, _Trial, solve
+from rkhs_studio.kernels.referee.gate import Objection
 
 LINES = Path(__file__).with_name("general_questions.txt").read_text("utf-8").splitlines()[1:]
 HOLDING, FAILING = ([line[2:].rsplit(" | ", 1) for line in LINES if line[0] == sign] for sign in "+-")
@@ -19,8 +23,12 @@ def ask(kernel, domain="R"):
     return rk.run("psd.kernel", kernel=kernel, domain=domain)
 
 
+def question(kernel, domain="R"):
+    return Question(Formula(kernel, ("x", "y"), general=True), parse_domain_or_family(domain))
+
+
 def proof_of(kernel, domain):
-    return general_proof(Question(Formula(kernel, ("x", "y"), general=True), parse_domain_or_family(domain)))
+    return general_proof(question(kernel, domain))
 
 
 @pytest.mark.parametrize(("kernel", "domain"), HOLDING)
@@ -94,7 +102,7 @@ def test_a_refutation_names_an_instance_that_fails_by_itself(kernel, domain):
         ("norm(x,inf)^inf*norm(y,inf)^inf", "(0,1]^d"),
         ("f(x*x)*f(y*y)", "R^d"),
         ("f(x+0*log(x))*f(y+0*log(y))", "R^d"),
-        ("wendland()-max(0,1-r)^3*(1+3*r)", "R^d"),
+        ("wendland(sigma=1)-max(0,1-r)^3*(1+3*r)", "R^d"),
     ],
 )
 def test_the_rules_alone_stop_just_beyond_their_conditions(kernel, domain):
@@ -139,3 +147,34 @@ def test_a_sheet_states_each_general_problem_and_its_instance():
     assert list(result.tables["answers"]["verdict"]) == ["psd", "not_psd"]
     assert result.tables["answers"]["instance"][1].startswith("for a = -")
     assert "for all PSD kernels" in result.documents["problems.tex"]
+
+
+def test_the_values_that_are_tried_lie_in_their_range():
+    values = [value_of(one.choices[0].node) for one in instances(question("a*x*y+7; a in {1..3}"))]
+    assert sorted(values) == [1, 2, 3]
+
+
+def test_an_instance_that_the_question_does_not_allow_refutes_nothing():
+    failing = next(instances(question("a*x*y; a<0")))
+    search = WitnessSearch(failing.tree, failing.domain)
+    assert _refutation(failing, search, 0.1) is not None
+    assert _refutation(replace(failing, question=question("a*x*y; a>0")), search, 0.1) is None
+
+
+def test_a_search_that_finds_no_witness_refutes_nothing():
+    holding = next(instances(question("a*x*y; a>0")))
+    assert _refutation(holding, WitnessSearch(holding.tree, holding.domain), 0.001) is None
+
+
+def test_a_proof_stands_only_if_instances_bear_it_out():
+    asked = question("a*x*y; a>0")
+    assert _Trial(asked, []).proved() is None
+    with pytest.warns(Objection):
+        assert _Trial(asked, list(instances(question("a*x*y; a<0")))).proved() is None
+
+
+def test_an_instance_gets_one_glance(monkeypatch):
+    glanced, glance = [], WitnessSearch.at_a_glance
+    monkeypatch.setattr(WitnessSearch, "at_a_glance", lambda one: glanced.append(one.tree) or glance(one))
+    assert solve(question("a*x*y; a>-1")).decision.code == "not_psd"
+    assert len(glanced) == len(set(glanced)) > 1

@@ -68,9 +68,10 @@ def test_one_point_in_two_spellings_gives_no_relation():
 
 
 @pytest.mark.parametrize(
-    ("domain", "count"), [("[0,1]^2", 1), ("{1..1} x [0,1]", 0), ("[0,1] x {1..1} x [0,1]", 1)]
+    ("domain", "count"),
+    [("[0,1]^2", 1), ("{1..1} x [0,1]", 0), ("[0,1] x {1..1} x [0,1]", 1), ("[0,1]^2 x (1e20,inf)", 0)],
 )
-def test_corners_are_distinct_points(domain, count):
+def test_corners_are_distinct_points_of_the_domain(domain, count):
     box = parse_domain(domain)
     assert isinstance(box, Box)
     assert len(list(_at_corners(tree("1+x1*y1+x2*y2", box.dimension), box))) == count

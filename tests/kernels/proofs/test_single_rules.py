@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import replace
+from fractions import Fraction
 from importlib import import_module
 from pathlib import Path
 
@@ -17,15 +18,17 @@ from rkhs_studio.calculus import (
     normal,
     parse_domain_or_family,
     power,
+    region_of,
     step_limit,
     to_tree,
     variable,
 )
 from rkhs_studio.calculus.algebra.profiles import HALF_LINE, T
-from rkhs_studio.formula import Formula
+from rkhs_studio.calculus.algebra.region import interior
+from rkhs_studio.formula import Formula, Round
 from rkhs_studio.kernels import Question
 from rkhs_studio.kernels.psd.general.proof import _as_scalar
-from rkhs_studio.kernels.psd.rules import bochner, composed, line, unknowns
+from rkhs_studio.kernels.psd.rules import atoms, bochner, composed, gneiting, line, sphere, unknowns
 from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim
 from rkhs_studio.kernels.psd.rules.distance import profile_tree
 from rkhs_studio.kernels.psd.rules.prover import _NEGATIVE, _POSITIVE, negative_fact
@@ -151,3 +154,24 @@ def test_the_feature_of_a_kernel_takes_no_name_that_has_a_range():
 @pytest.mark.parametrize(("domain", "has_values"), [("[1,2]", True), ("R", False)])
 def test_a_conditionally_negative_kernel_has_values(domain, has_values):
     assert bool(negative_fact(*scalar("log(x)+log(y)", domain))) == has_values
+
+
+@pytest.mark.parametrize(("base", "is_series"), [("2-x*y", True), ("x*y-2", False)])
+def test_a_binomial_series_starts_from_a_positive_level(base, is_series):
+    asked = claim(base, "[0,1]")
+    assert bool(atoms._binomial_series(asked, asked.form, FORM_ONE)) == is_series
+
+
+@pytest.mark.parametrize(("start", "is_bounded"), [(1, True), (0, False)])
+def test_the_profile_of_a_varying_width_is_bounded(start, is_bounded):
+    asked = claim("1+abs(x-y)", "R")
+    home = asked.region.with_axis(gneiting._W, interior(HALF_LINE)).with_axis(T, HALF_LINE)
+    parts = gneiting._Parts(None, asked.form, claim("(x-y)^2", "R").form, [variable("x1")])
+    inverse = power(gneiting._WIDTH, -1, home)
+    form = power(variable(T) * inverse + start, -1, home) * inverse
+    assert bool(gneiting._of_profile(asked, parts, form, FORM_ONE, Fraction(1), home)) == is_bounded
+
+
+def test_two_points_are_no_sphere_with_harmonics():
+    asked = replace(claim("x*y", "R"), region=region_of(Round(1, is_sphere=True)))
+    assert sphere._profile(asked) is None

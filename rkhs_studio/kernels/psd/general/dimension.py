@@ -132,7 +132,9 @@ class AnyDimension:
         return Symbol(f"{side}{self.region.dimension}")
 
     def _power_of_norm(self, point: Node, power: Node) -> Node:
-        if power == INFINITY or signs(normal(self.scalar(power), self.region), self.region) != {1}:
+        if power == INFINITY:  # No term has a value with that power. Saves time only.
+            raise Intractable
+        if signs(normal(self.scalar(power), self.region), self.region) != {1}:
             raise Intractable
         size = _coordinate(point) if power == TWO else call("fabs", _coordinate(point))
         return self._over_coordinates("sum", size if power == ONE else call("pow", size, power))
@@ -249,11 +251,11 @@ class AnyDimension:
 def _shared_axis(family: DomainFamily) -> Axis | None:
     """That of all coordinates in all dimensions. An end that names the dimension has another tree in each."""
     try:
-        boxes = [box for box in map(family.at, (2, 3)) if isinstance(box, Box)]
+        members = family.at(2), family.at(3)
     except InputError:
         return None
-    axes = {axis for box in boxes for axis in box.axes}
-    return axes.pop() if len(boxes) == 2 and len(axes) == 1 else None
+    axes = {axis for one in members for axis in (one.axes if isinstance(one, Box) else [LINE])}
+    return axes.pop() if len(axes) == 1 else None
 
 
 def _is_point(node: Node) -> bool:

@@ -37,13 +37,12 @@ from rkhs_studio.calculus.composition import (
     is_mixed,
     mixed_parts,
 )
-from rkhs_studio.calculus.limits import limit_at
 from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import ONE, Call, Node, Symbol, call, substitute, variables, walk
 from rkhs_studio.kernels.psd.rules.claim import MAX_DETOURS, PsdClaim
 from rkhs_studio.kernels.psd.rules.closure import has_positive_diagonal
 from rkhs_studio.kernels.psd.rules.composed import have_values
-from rkhs_studio.kernels.psd.rules.conditions import SideConditions
+from rkhs_studio.kernels.psd.rules.conditions import SideConditions, is_continuous_on
 from rkhs_studio.kernels.psd.rules.proof import Argument, Fact, named_coordinates
 from rkhs_studio.kernels.psd.rules.substitution import separation_of_features
 
@@ -148,8 +147,7 @@ def _of_profile(
         return None
     if not (transform := as_laplace_transform(profile, region.constants)):
         return None
-    limit = limit_at(profile, T, FORM_ZERO, 1, home)
-    if limit is None or not is_identical(limit, substituted(profile, {T: FORM_ZERO}, home)).proved:
+    if not is_continuous_on(profile, home):
         return None
     if not claim.given.positive(parts.width, region) and not claim.afresh().positive_negative(parts.width):
         return None

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined, is_smooth
+from rkhs_studio.calculus.algebra.defined import is_defined, is_smooth
 from rkhs_studio.calculus.algebra.form import FORM_ZERO, Form
 from rkhs_studio.calculus.algebra.functions import shortened
 from rkhs_studio.calculus.algebra.normal import differentiated, substituted
@@ -32,7 +32,7 @@ def _profile(claim: PsdClaim) -> Form | None:
 
 def _taylor_part(profile: Form, home: FeasibleSet) -> list[Form] | None:
     """The first coefficients of a power series on [−1, 1] whose others are ≥ 0."""
-    if not (cannot_jump(to_tree(profile)) and is_defined(to_tree(profile), home).proved):
+    if not is_defined(to_tree(profile), home).proved:
         return None
     inside, derivative, powers, is_rest_known = home.with_axis(T, interior(_COSINES)), profile, [], False
     for n in range(_TAYLOR_DEGREE + 1):
