@@ -100,8 +100,8 @@ def test_a_refutation_names_an_instance_that_fails_by_itself(kernel, domain):
         ("||x||_p*||y||_p; p>=0", "(0,1]^d"),
         ("||x||_p^p*||y||_p^p; p>=0", "(0,1]^d"),
         ("norm(x,inf)^inf*norm(y,inf)^inf", "(0,1]^d"),
-        ("f(x*x)*f(y*y)", "R^d"),
-        ("f(x+0*log(x))*f(y+0*log(y))", "R^d"),
+        ("f(x*x1)*f(y*y1)", "R^d"),
+        ("f(x+0*log(2))*f(y+0*log(2))", "R^d"),
         ("wendland(sigma=1)-max(0,1-r)^3*(1+3*r)", "R^d"),
     ],
 )
@@ -130,6 +130,9 @@ def test_strictness_is_claimed_only_if_every_value_has_it():
     [
         ("exp(-r/s); s>=0", "R", "For s = 0"),
         ("exp(-(x-y)^2)", "R^d", "x is a point"),
+        ("exp(-norm(x*x-y*y)^2)", "R^d", "x is a point"),
+        ("k1(x,y)*dot(x*x,y*y)", "R^d", "x is a point"),
+        ("gaussian(sigma=[2,20])", "R^d", "2 widths"),
         ("k1(x,y)+k1(x1,y1)", "R^2", "both points and numbers"),
         ("k1([x,x,y],[y])", "R", "equally many entries"),
         ("(e-1)*x*y; e>0", "R", "has a meaning already"),

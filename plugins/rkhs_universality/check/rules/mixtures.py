@@ -80,9 +80,10 @@ def mixture_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra |
 
 def measure_rule(node: Node, region: FeasibleSet, _: Ask) -> DenseSubalgebra | None:
     """Many proofs that a kernel is strictly PSD hold for measures as they do for points."""
-    fact, conditions = psd_proof(node, region), Conditions()
-    holds = Answer("that argument holds for measures", fact is not None and fact.is_strict_for_measures)
-    if fact is None or not conditions.check(holds):
+    if (fact := psd_proof(node, region)) is None:
+        return None
+    holds = Answer("that argument holds for measures", fact.is_strict_for_measures)
+    if not (conditions := Conditions()).check(holds):
         return None
     generators = tuple(variable(f"x{i}") for i in sorted(fact.coordinates))
     text = (

@@ -44,6 +44,9 @@ class GeneralProof:
 
 def general_proof(question: Question) -> GeneralProof | None:
     """It is yet to pass the referee."""
+    if isinstance(question.domain, DomainFamily):  # This refuses what has a meaning in one dimension alone.
+        higher = question.formula.least_dimension + 1
+        in_coordinates(with_origins(question.formula.inlined(higher)), higher, ("x", "y"))
     proof = None
     if not (question.formula.ranges or question.formula.unknowns):
         with suppress(InputError):
