@@ -1,4 +1,7 @@
-"""Ridge, the choice of its regularization, and a support vector machine, beside scikit-learn."""
+"""`representer.fit`, with all given and with nothing given, beside the fastest peers."""
+
+import warnings
+from functools import partial
 
 import numpy as np
 from job import Job
@@ -107,11 +110,20 @@ def grid_search(given):
     return search.fit(points, target).best_params_["alpha"]
 
 
+def himalaya_search(given):
+    from himalaya.kernel_ridge import KernelRidgeCV
+
+    points, target, _, sigma = given
+    search = KernelRidgeCV(np.logspace(-6, 2, 25), kernel="rbf", kernel_params={"gamma": 0.5 / sigma**2})
+    with warnings.catch_warnings(action="ignore"):
+        return float(search.fit(points, target).best_alphas_[0])
+
+
 def validate_alike(ours, peer, given):
     """Five folds and leave-one-out need not pick the same value, so the two picks' scores are compared."""
     curve = fit(given, regularization="auto").tables["validation"]
     scores = np.interp(np.log([ours, peer]), np.log(curve["regularization"]), curve["score"])
-    assert abs(scores[0] - scores[1]) < 0.01, scores
+    assert scores[0] > scores[1] - 0.001, scores
     return f"held-out R² of the two choices within {abs(scores[0] - scores[1]):.0e}"
 
 
@@ -121,16 +133,66 @@ def hinge(given):
 
 
 def support_vector_machine(given):
-    from sklearn.svm import SVC
+    """At its default tolerance, which is coarser than ours."""
+    from sklearnex.svm import SVC
 
     points, target, new, sigma = given
-    machine = SVC(C=0.5 / PENALTY, gamma=0.5 / sigma**2, tol=1e-6)
+    machine = SVC(C=0.5 / PENALTY, gamma=0.5 / sigma**2)
     return machine.fit(points, np.sign(target)).decision_function(new)
 
 
+def uneven_table(rows, columns):
+    """A target that every column bears on, each at its own scale, and 2,000 rows to score a fit on."""
+
+    def prepare(round):
+        random = np.random.default_rng(round)
+        points = random.normal(size=(rows + 2000, columns))
+        target = np.sin(2 * points[:, 0]) + points[:, 1] * points[:, 2] / 2 + abs(points[:, 4])
+        target += np.sin(points[:, 3:7].sum(axis=1) / 1.5) + 0.1 * random.normal(size=len(points))
+        return points[:rows], target[:rows], points[rows:], target[rows:]
+
+    return prepare
+
+
+def r_squared(predictions, truth):
+    return 1 - np.mean((predictions - truth) ** 2) / truth.var()
+
+
+def default_fit(given, rows=None):
+    points, target, new, truth = given
+    result = rk.run("representer.fit", data=points[:rows], target=target[:rows], new_data=new)
+    return r_squared(result.tables["predictions"]["prediction"], truth)
+
+
+def tuned_peer(name, given):
+    from accuracy import peers
+
+    points, target, new, truth = given
+    with warnings.catch_warnings(action="ignore"):
+        return r_squared(peers(True, points.shape[1])[name].fit(points, target).predict(new), truth)
+
+
+def scores_no_worse(ours, peer, given):
+    assert ours > peer - 0.002, (ours, peer)
+    return f"R² on new rows {ours:.4f}, against {peer:.4f}"
+
+
+def on_many_rows(loss):
+    def work(given):
+        target = np.sign(given[1]) if loss in ("hinge", "logistic") else given[1]
+        return fit(given, loss=loss, target=target, intercept=True).values
+
+    def agree(values, _, given):
+        assert values["rows"] == len(given[0])
+        assert values["cv_score"] > 0.9
+        return f"a held-out {values['score_name']} of {values['cv_score']:.3f}"
+
+    return Job(f"The {loss} loss, 100,000×8", table(100_000, 8), work, agree, seconds=10, rounds=1)
+
+
 JOBS = [
-    Job("Ridge, 6,000×3", table(6000, 3), ridge, within(1e-7), "KernelRidge", kernel_ridge, 8),
-    Job("Ridge, 6,000×32", table(6000, 32), ridge, within(1e-7), "KernelRidge", kernel_ridge, 2.5),
+    Job("Ridge, 6,500×3", table(6500, 3), ridge, within(1e-7), "KernelRidge", kernel_ridge, 15, rounds=3),
+    Job("Ridge, 6,500×30", table(6500, 30), ridge, within(1e-7), "KernelRidge", kernel_ridge, 3, rounds=3),
     Job(
         "Ridge, Matérn, 6,000×3",
         table(6000, 3),
@@ -139,6 +201,7 @@ JOBS = [
         "KernelRidge",
         matern_kernel_ridge,
         2,
+        rounds=2,
     ),
     Job(
         "Ridge, 1,000,000×3",
@@ -148,20 +211,55 @@ JOBS = [
         "Nystroem",
         nystroem_ridge,
         2,
-        rounds=2,
+        rounds=1,
+    ),
+    *(
+        Job(f"Choosing the regularization, {size}", prepare, chosen_penalty, validate_alike, *peer, rounds=1)
+        for size, prepare, *peer in [
+            ("3,500×7", table(3500, 7), "himalaya's KernelRidgeCV, 25 values", himalaya_search, 20),
+            ("2,000×30", table(2000, 30), "GridSearchCV, 25 values", grid_search, 40),
+        ]
     ),
     *(
         Job(
-            f"Choosing the regularization, 2,000×{columns}",
-            table(2000, columns),
-            chosen_penalty,
-            validate_alike,
-            "GridSearchCV, 25 values",
-            grid_search,
-            20,
-            rounds=2,
+            f"Hinge loss, {rows:,}×{columns}",
+            table(rows, columns),
+            hinge,
+            within(0.02),
+            "scikit-learn-intelex's SVC",
+            support_vector_machine,
+            2,
         )
-        for columns in (3, 32)
+        for rows, columns in [(5000, 25), (16_000, 9)]
     ),
-    Job("Hinge loss, 6,000×32", table(6000, 32), hinge, within(1e-3), "SVC", support_vector_machine, 2),
+    *(
+        Job(
+            f"Default fit, {rows:,}×7",
+            uneven_table(rows, 7),
+            default_fit,
+            scores_no_worse,
+            peer_name,
+            partial(tuned_peer, peer),
+            goal,
+            rounds=1,
+        )
+        for rows, peer_name, peer, goal in [
+            (1600, "GaussianProcessRegressor, a width for each column", "process", 10),
+            (1000, "GridSearchCV, 8 widths and 6 values of λ", "grid", 5),
+        ]
+    ),
+    *(
+        Job(
+            f"Default fit, 10,000×{columns}",
+            uneven_table(10_000, columns),
+            default_fit,
+            scores_no_worse,
+            "the same on 1,000 rows",
+            partial(default_fit, rows=1000),
+            1 / 15,
+            rounds=1,
+        )
+        for columns in (7, 30)
+    ),
+    *(on_many_rows(loss) for loss in ("hinge", "logistic", "epsilon", "huber", "quantile")),
 ]

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rkhs_representer.fit.newton import by_newton
-from rkhs_representer.fit.polish import polished
+from rkhs_representer.fit.newton import Stage, last, stages
 from rkhs_representer.fit.programs import Problem, by_clarabel, by_libsvm, libsvm_may_stop_early, suits_libsvm
+from rkhs_representer.fit.sections import Sections
 from rkhs_representer.losses import FOR_CLASSES, Loss
 from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.progress import Progress
-from rkhs_studio.tolerances import CONVERGED, DISTINCT, NOISE, ROOT_ROUNDING, SOLVER_ROUNDING, UNIT_ROUNDING
+from rkhs_studio.tolerances import CONVERGED, DISTINCT, ROOT_ROUNDING, SOLVER_ROUNDING, UNIT_ROUNDING
 
 LIBSVM_ROWS, NEWTON_ROWS, CLARABEL_ROWS = 20_000, 6000, 3000
 #: Gaps, as shares of the objective: the aim, what earns a warning, and what is refused.
@@ -90,33 +90,39 @@ def best_offset(loss: Loss, y: Vector, values: Vector) -> float:
     return float(brentq(slope, low, high, xtol=UNIT_ROUNDING * (high - low), maxiter=300, disp=False))
 
 
-def is_trivial(problem: Problem) -> bool:
-    """Whether a constant is the answer, since the targets are all the same."""
-    return not np.ptp(problem.y) if problem.has_intercept else not problem.y.any()
+def start_at(problem: Problem, duals: Vector, offset: float, curved: int = 0) -> Stage:
+    return Stage(problem.point(duals, offset), duals, curved)
 
 
 def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
     """From the quickest solver to the surest."""
     size, loss = len(problem.y), problem.loss
-    yield (constant := assessed(problem, np.zeros(size), "a constant"))
+    bounded = replace(problem, most_curved=CLARABEL_ROWS)
+
+    def finished(duals: Vector, method: str) -> Iterator[Candidate]:
+        """Newton's steps make a solver's zeros and its margin exact."""
+        rough = assessed(problem, duals, method)
+        start = start_at(problem, rough.duals, rough.offset)
+        if loss.is_piecewise_linear and (end := last(stages(bounded, progress, start, is_close=True))):
+            yield assessed(problem, end.point.weights, method)
+        yield rough
+
+    yield assessed(problem, np.zeros(size), "a constant")
+    if end := last(stages(problem.beside_libsvm(), progress)):
+        yield assessed(problem, end.point.weights, "Newton's method")
     if suits_libsvm(loss, problem.has_intercept):
         for tolerance in (DISTINCT, ROOT_ROUNDING):
             progress.update(0.5, "libsvm")
             with libsvm_may_stop_early():
                 duals, is_done = by_libsvm(problem, tolerance, 300 * size + 20_000)
-            yield assessed(problem, polished(problem, duals), "libsvm")
-            yield assessed(problem, duals, "libsvm")
+            yield from finished(duals, "libsvm")
             if not is_done:
                 break
-    if not loss.is_piecewise_linear:
-        duals = by_newton(problem, np.zeros(size), constant.offset, SOLVER_ROUNDING, progress)
-        yield assessed(problem, duals, "Newton's method")
+        if end := last(stages(bounded, progress)):
+            yield assessed(problem, end.point.weights, "Newton's method")
     if loss.name != "logistic" and size <= CLARABEL_ROWS:
         progress.update(0.5, "Clarabel")
-        duals = by_clarabel(problem, CONVERGED)
-        if loss.is_piecewise_linear:
-            yield assessed(problem, polished(problem, duals), "Clarabel")
-        yield assessed(problem, duals, "Clarabel")
+        yield from finished(by_clarabel(problem, CONVERGED), "Clarabel")
 
 
 def _best(problem: Problem, progress: Progress) -> Candidate:
@@ -131,20 +137,18 @@ def _best(problem: Problem, progress: Progress) -> Candidate:
 class ConvexFit:
     """The Gram matrix of the inputs, made once for all penalties, classes and folds."""
 
-    def __init__(self, space: Space, truth: Matrix, loss: Loss, progress: Progress) -> None:
-        self.space, self.loss = space, loss
-        self.gram = space.centered_gram(progress)
+    def __init__(self, space: Space, truth: Matrix, loss: Loss) -> None:
+        self.space, self.loss, self.gram = space, loss, Sections(space)
         #: The matrix is divided by this, and so is every penalty.
-        self.scale = max(float(np.trace(self.gram.matrix)), NOISE * self.gram.size) / len(space)
-        np.divide(self.gram.matrix, self.scale, out=self.gram.matrix)
+        self.scale = self.gram.scale
         is_shifted = space.has_intercept and loss.name not in FOR_CLASSES
         self.levels = np.median(truth, axis=0) if is_shifted else np.zeros(truth.shape[1])
         self.truth = truth - self.levels
 
     def problems(self, penalty: float) -> list[Problem]:
         """One for each column of the targets."""
-        matrix, has_intercept = self.gram.matrix, self.space.has_intercept
-        return [Problem(matrix, y, self.loss, penalty / self.scale, has_intercept) for y in self.truth.T]
+        has_intercept = self.space.has_intercept
+        return [Problem(y, self.loss, penalty / self.scale, has_intercept, self.gram) for y in self.truth.T]
 
     def typical_penalties(self) -> Vector:
         """Two to a decade, falling from one at which the fit is nearly constant."""
@@ -157,7 +161,8 @@ class ConvexFit:
         problems = self.problems(penalty)
         if not _LEAST_PENALTY < problems[0].penalty * problems[0].unit < 1e100:
             raise InputError("This regularization is out of all proportion to the data.", "regularization")
-        with threads_for(len(self.space)):
+        # Steps with few curved rows are small, whatever the size of the table.
+        with threads_for(0 if self.loss.is_piecewise_linear else len(self.space)):
             candidates = [_best(problem, progress) for problem in problems]
         objective, gap = sum(part.objective for part in candidates), sum(part.gap for part in candidates)
 
@@ -166,7 +171,7 @@ class ConvexFit:
 
         coefficients = np.column_stack([part.duals for part in candidates]) / (2 * penalty)
         # The gap cannot see the rounding of the Gram matrix itself.
-        blur = UNIT_ROUNDING * self.gram.size / len(self.space) * np.linalg.norm(coefficients, axis=0).max()
+        blur = UNIT_ROUNDING * self.gram.largest * np.linalg.norm(coefficients, axis=0).max()
         if not is_within(_USELESS) or blur > DISTINCT * problems[0].unit:
             raise InputError(
                 "The problem is too ill-conditioned for the solver's precision. "
@@ -175,9 +180,8 @@ class ConvexFit:
             )
         offsets = self.levels + [part.offset for part in candidates]
         values = np.column_stack([part.values for part in candidates])
-        intercepts = offsets - self.gram.means @ coefficients
         method = " and ".join(dict.fromkeys(part.method for part in candidates))
-        solution = self.space.solution(coefficients, intercepts, values, offsets, gap, method)
+        solution = self.space.solution(coefficients, offsets, values, offsets, gap, method)
         if is_within(_ROUGH):
             return solution
         rough = f"The solver stopped short: the objective may be {gap / objective:.2%} above its minimum."

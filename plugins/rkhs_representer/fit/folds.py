@@ -6,10 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from rkhs_representer.fit.convex import Candidate, ConvexFit, assessed, is_trivial, row_limit
-from rkhs_representer.fit.newton import by_newton
+from rkhs_representer.fit.convex import Candidate, ConvexFit, assessed, row_limit, start_at
+from rkhs_representer.fit.newton import stages
 from rkhs_representer.fit.plan import Sample, Trial
-from rkhs_representer.fit.polish import polished
 from rkhs_representer.fit.programs import Problem, by_clarabel, by_libsvm, libsvm_may_stop_early, suits_libsvm
 from rkhs_representer.fit.spectra import RidgePath
 from rkhs_representer.fit.validation import Validation, judged
@@ -17,16 +16,13 @@ from rkhs_representer.losses import Loss
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.numerics import in_parallel, single_blas_thread
 from rkhs_studio.progress import SILENT, Progress
-from rkhs_studio.tolerances import AGREEMENT, ROUGH, SOLVER_ROUNDING
+from rkhs_studio.tolerances import AGREEMENT, ROUGH
 
 _RIDGE_ROWS = 2000
 #: Up to so many rows, Clarabel is quick enough for a fold.
 _SMALL = 400
-#: The gap, as a share of the objective, that a fold's fit may have.
-_ENOUGH = 0.02
-_POLISH_WORK = 1e9
-#: The gap at which a start from the last penalty's solution is first tried.
-_WARM_START = 1e-5
+#: The gaps, as shares of the objective, that a fold's fit aims at, and that it may have.
+_AIM, _ENOUGH = 2e-3, 0.02
 
 
 def most_searched(loss: Loss, has_intercept: bool) -> int:
@@ -53,7 +49,7 @@ def _descent(
     trials: list[Trial], truth: Matrix, loss: Loss, progress: Progress
 ) -> tuple[Vector, list[Matrix]]:
     """Lowers the penalty until the held-out loss has clearly turned up, or the fits no longer change."""
-    folds = [_Fold(trial, progress) for trial in trials]
+    folds = [_Fold(trial) for trial in trials]
     penalties = folds[-1].fit.typical_penalties()
     training = trials[-1].training
     if loss.name == "hinge" and training.folds.is_plain and (tuned := training.tuned):
@@ -78,10 +74,10 @@ def _descent(
 class _Fold:
     """The fits without some rows. Each starts from the one before it."""
 
-    def __init__(self, trial: Trial, progress: Progress) -> None:
+    def __init__(self, trial: Trial) -> None:
         space, self.is_reliable = trial.training.space, True
-        self.fit = ConvexFit(space, trial.training.targets.columns, trial.training.loss, progress)
-        self.across = (space.gram(trial.held.raw).dense() - self.fit.gram.means) / self.fit.scale
+        self.fit = ConvexFit(space, trial.training.targets.columns, trial.training.loss)
+        self.across = space.gram(trial.held.raw).dense() / self.fit.scale
         self.problems = self.fit.problems(1)
         self.fits = [assessed(problem, np.zeros(len(space)), "") for problem in self.problems]
 
@@ -89,11 +85,11 @@ class _Fold:
         penalty /= self.fit.scale
         for k, earlier in enumerate(self.problems):
             self.problems[k] = problem = replace(earlier, penalty=penalty)
-            if is_trivial(problem):
+            if problem.is_trivial:
                 continue
-            for duals in _attempts(problem, self.fits[k], penalty / earlier.penalty):
-                self.fits[k] = assessed(problem, duals, "")
-                if self.fits[k].is_within(_ENOUGH, problem):
+            for fit in _attempts(problem, self.fits[k], penalty / earlier.penalty):
+                self.fits[k] = fit
+                if fit.is_within(_ENOUGH, problem):
                     break
             else:
                 self.is_reliable = False
@@ -101,17 +97,20 @@ class _Fold:
         return np.column_stack(values) + self.fit.levels
 
 
-def _attempts(problem: Problem, before: Candidate, shrinkage: float) -> Iterator[Vector]:
-    """Duals from the quickest route to the surest. `before` is the fit at the last penalty."""
-    size = len(problem.y)
-    if not problem.loss.is_piecewise_linear:
-        yield (duals := by_newton(problem, shrinkage * before.duals, before.offset, _WARM_START, SILENT))
-        yield by_newton(problem, duals, assessed(problem, duals, "").offset, SOLVER_ROUNDING, SILENT)
-        return
-    if suits_libsvm(problem.loss, problem.has_intercept):
-        yield (duals := by_libsvm(problem, 1e-2, 10 * size + 1000)[0])
-        yield polished(problem, duals, _POLISH_WORK)
+def _attempts(problem: Problem, before: Candidate, shrinkage: float) -> Iterator[Candidate]:
+    """From the quickest route to the surest. `before` is the fit at the last penalty."""
+    size, start = len(problem.y), None
     if before.duals.any():
-        yield polished(problem, before.duals, _POLISH_WORK)
-    if size <= _SMALL:
-        yield polished(problem, by_clarabel(problem, AGREEMENT))
+        low, high = problem.loss.box(problem.y)
+        free = np.count_nonzero((low < before.duals) & (before.duals < high) & (before.duals != 0))
+        start = start_at(problem, shrinkage * before.duals, before.offset, int(free))
+    fit = None
+    for stage in stages(problem.beside_libsvm(), SILENT, start):
+        if (fit := assessed(problem, stage.point.weights, "")).is_within(_AIM, problem):
+            break
+    if fit:
+        yield fit
+    if suits_libsvm(problem.loss, problem.has_intercept):
+        yield assessed(problem, by_libsvm(problem, 1e-2, 10 * size + 1000)[0], "")
+    if problem.loss.is_piecewise_linear and size <= _SMALL:
+        yield assessed(problem, by_clarabel(problem, AGREEMENT), "")

@@ -1,116 +1,107 @@
 """Any loss on very many rows: Newton's method among the functions that a few landmarks' sections span."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from rkhs_representer.fit.convex import balanced, best_offset
 from rkhs_representer.fit.landmarks import landmark_solution, landmarks_of
+from rkhs_representer.fit.newton import Objective, Point, stages
 from rkhs_representer.losses import Loss
 from rkhs_representer.space import Solution, Space
-from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.numerics import require_memory, strips
+from rkhs_studio.arrays import Indices, Matrix, Vector
+from rkhs_studio.numerics import in_parallel, require_memory, single_blas_thread, strips
 from rkhs_studio.progress import Progress
-from rkhs_studio.tolerances import AGREEMENT, DISTINCT, NOISE, ROUGH, TINY
+from rkhs_studio.tolerances import DISTINCT, NOISE, SIX_DIGITS
 
-_MOST_STEPS, _STRIP = 40, 4096
-#: The kinks are rounded off over these shares of the targets' size, one after the other.
-_SOFTNESSES = 5.0 ** -np.arange(9)
+_STRIP = 4096
 
 
 @dataclass(frozen=True)
-class _Primal:
-    """Minimize Σ loss(y, Zw + b) + penalty·‖w‖². The last feature is 1 for an intercept, and else 0."""
+class _Primal(Objective):
+    """Minimize Σ loss(y, Zw + b) + penalty·‖w‖², where Z has the `features`."""
 
     features: Matrix
-    y: Vector
-    loss: Loss
-    penalty: float
 
-    def derivatives(self, values: Vector, softness: float) -> tuple[Vector, Vector]:
-        """Those of the loss or, if it has kinks, of its Moreau envelope, whose slopes are feasible duals."""
-        if not self.loss.is_piecewise_linear:
-            return self.loss.derivatives(self.y, values)
-        residuals = self.y - values
-        beyond = np.sign(residuals) * np.maximum(abs(residuals) - self.loss.tube, 0) / softness
-        duals = np.clip(beyond, *self.loss.box(self.y))
-        return -duals, ((duals == beyond) & (beyond != 0)) / softness
+    def _point(self, weights: Vector, offset: float) -> Point:
+        parts = in_parallel(lambda strip: self.features[strip] @ weights, strips(len(self.y), 2 * _STRIP))
+        return Point(weights, 2 * self.penalty * weights, np.concatenate(parts) + offset, offset)
 
-    def newton(self, weights: Vector, softness: float, progress: Progress) -> Vector:
-        from scipy.optimize import brentq
+    def _sums(self, duals: Vector) -> Vector:
+        parts = in_parallel(lambda strip: duals[strip] @ self.features[strip], strips(len(duals), 2 * _STRIP))
+        return np.asarray(sum(parts))
 
-        ridge = np.r_[np.full(len(weights) - 1, 2 * self.penalty), 0]
-        values = self.features @ weights
-        for _ in range(_MOST_STEPS):
-            progress.update(0.5, "Newton's method")
-            slopes, curvatures = self.derivatives(values, softness)
-            gradient = slopes @ self.features + ridge * weights
-            way = -np.linalg.solve(self._hessian(curvatures, ridge), gradient)
-            objective = self.loss.values(self.y, values).sum() + ridge @ weights**2 / 2
-            if (
-                -(gradient @ way)
-                <= (DISTINCT**1.5 if self.loss.is_piecewise_linear else AGREEMENT) * objective
-            ):
+    @cached_property
+    def strength(self) -> float:
+        return self.penalty / (float(np.square(self.features[:100]).sum(axis=1).mean()) or 1.0)
+
+    @property
+    def points(self) -> Matrix:
+        return self.features[:, :3]
+
+    def among(self, rows: Indices) -> Self:
+        penalty = self.penalty * len(rows) / len(self.y)
+        return replace(self, y=self.y[rows], penalty=penalty, features=self.features[rows])
+
+    def lifted(self, point: Point | None, rows: Indices) -> Point:
+        if point:
+            return self._point(point.weights, point.offset)
+        offset = best_offset(self.loss, self.y, np.zeros(len(self.y))) if self.has_intercept else 0.0
+        return self._point(np.zeros(self.features.shape[1]), offset)
+
+    def aim(self, point: Point, duals: Vector, curvatures: Vector) -> Point:
+        rows, rank = np.flatnonzero(curvatures), len(point.weights)
+
+        def share(strip: slice) -> Matrix:
+            roots = np.sqrt(curvatures[rows[strip], None])
+            block = np.empty((len(roots), rank + 1))
+            np.multiply(self.features[rows[strip]], roots, out=block[:, :rank])
+            block[:, rank:] = roots
+            return block.T @ block
+
+        size = rank + self.has_intercept
+        hessian = np.asarray(sum(in_parallel(share, strips(len(rows), max(_STRIP // 2, len(rows) // 64)))))
+        hessian[np.diag_indices(rank)] += 2 * self.penalty
+        hessian[np.diag_indices(size)] *= 1 + NOISE
+        descent, way = np.r_[self._sums(duals) - point.pull, duals.sum()], np.zeros(rank + 1)
+        way[:size] = np.linalg.solve(hessian[:size, :size], descent[:size])
+        return self._point(point.weights + way[:rank], point.offset + way[rank])
+
+    def solve(self, progress: Progress) -> tuple[Point, Vector, float]:
+        """The function, feasible duals, and the duality gap within the span."""
+        enough = DISTINCT if self.loss.is_piecewise_linear else SIX_DIGITS
+        best = self._judged(self.lifted(None, np.arange(0)), np.zeros(len(self.y)))
+        for stage in stages(self, progress) if best[2] else ():
+            best = min(best, self._judged(stage.point, stage.duals), key=lambda answer: answer[2])
+            if best[2] <= enough * self.loss.values(self.y, best[0].fitted).sum():
                 break
-            moved = self.features @ way
-            line = values, moved, softness, (ridge * way) @ weights, (ridge * way) @ way
-            share = 1.0
-            if self._slope(1, *line) > 0:
-                share = brentq(self._slope, 0, 1, line, xtol=TINY, rtol=ROUGH, disp=False)
-            weights = weights + share * way
-            values += share * moved
-        return weights
+        return best
 
-    def _slope(
-        self, share: float, values: Vector, moved: Vector, softness: float, slope: float, curvature: float
-    ) -> float:
-        """The objective's along a step. `slope` and `curvature` are the penalty's."""
-        return float(
-            self.derivatives(values + share * moved, softness)[0] @ moved + slope + share * curvature
+    def _judged(self, point: Point, duals: Vector) -> tuple[Point, Vector, float]:
+        duals = balanced(self.loss, self.y, duals, self.has_intercept)
+        defect = self._sums(duals) / (2 * self.penalty) - point.weights
+        return (
+            point,
+            duals,
+            self.loss.gap(self.y, point.fitted, duals) + self.penalty * float(defect @ defect),
         )
-
-    def _hessian(self, curvatures: Vector, ridge: Vector) -> Matrix:
-        """Only rows with curvature count, and near a kink those are few."""
-        rows, hessian = np.flatnonzero(curvatures > NOISE), np.diag(ridge)
-        for strip in strips(len(rows), _STRIP):
-            block = self.features[rows[strip]]
-            block *= np.sqrt(curvatures[rows[strip], None])
-            hessian += block.T @ block
-        hessian[-1, -1] = hessian[-1, -1] or 2 * self.penalty
-        hessian.flat[:: len(hessian) + 1] *= 1 + NOISE
-        return hessian
-
-    def solve(self, has_intercept: bool, progress: Progress) -> tuple[Vector, Vector, float]:
-        """The weights, feasible duals, and the duality gap within the span."""
-        weights: Vector = np.zeros(self.features.shape[1])
-        weights[-1] = best_offset(self.loss, self.y, np.zeros(len(self.y))) if has_intercept else 0
-        unit = float(np.std(self.y)) or 1.0
-        for softness in unit * _SOFTNESSES if self.loss.is_piecewise_linear else [1.0]:
-            weights = self.newton(weights, softness, progress)
-            values = self.features @ weights
-            duals = balanced(self.loss, self.y, -self.derivatives(values, softness)[0], has_intercept)
-            defect = (duals @ self.features / (2 * self.penalty) - weights)[:-1]
-            gap = self.loss.gap(self.y, values, duals) + self.penalty * float(defect @ defect)
-            if gap <= DISTINCT * self.loss.values(self.y, values).sum():
-                break
-        return weights, duals, gap
 
 
 def solve_primal(
     space: Space, truth: Matrix, loss: Loss, penalty: float, most: int, seed: int, progress: Progress
 ) -> Solution:
     rows, landmarks = landmarks_of(space, penalty, most, seed, progress)
-    require_memory(8 * len(space) * (len(rows) + 1), f"Fitting {len(space):,} rows on {len(rows)} landmarks")
-    features = np.full((len(space), len(rows) + 1), float(space.has_intercept))
-    for strip in strips(len(space), 4 * _STRIP):
-        progress.update(strip.start / len(space), "Features of the rows")
-        features[strip, :-1] = landmarks.coordinates(space.points[strip])
+    require_memory(11 * len(space) * len(rows), f"Fitting {len(space):,} rows on {len(rows)} landmarks")
+    features = space.kernel.gram(space.points, landmarks.anchors).times(landmarks.mix, progress)
     trace = float(space.kernel.diagonal(space.points).sum())
-    left_out = max(trace - float(np.einsum("ij,ij->", features[:, :-1], features[:, :-1])), 0)
-    answers = [_Primal(features, y, loss, penalty).solve(space.has_intercept, progress) for y in truth.T]
-    weights = np.column_stack([weights for weights, _, _ in answers])
-    fitted = features @ weights
-    objective = float(loss.values(truth, fitted).sum()) + penalty * float(np.vdot(weights[:-1], weights[:-1]))
+    with single_blas_thread():
+        left_out = max(trace - float(np.vdot(features, features)), 0)
+        answers = [_Primal(y, loss, penalty, space.has_intercept, features).solve(progress) for y in truth.T]
+    weights = np.column_stack([point.weights for point, _, _ in answers])
+    fitted = np.column_stack([point.fitted for point, _, _ in answers])
+    objective = float(loss.values(truth, fitted).sum()) + penalty * float(np.vdot(weights, weights))
     # Among all functions, the duals lose aᵀ(K − ZZᵀ)a/4λ more, and that matrix's norm is at most its trace.
     gap = sum(gap + left_out * float(duals @ duals) / (4 * penalty) for _, duals, gap in answers)
     is_rough = left_out > penalty / 2
@@ -118,8 +109,8 @@ def solve_primal(
         space,
         rows,
         landmarks,
-        weights[:-1],
-        weights[-1],
+        weights,
+        np.array([point.offset for point, _, _ in answers]),
         fitted,
         min(gap, objective),
         left_out / trace if is_rough else 0,

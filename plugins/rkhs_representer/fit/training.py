@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rkhs_representer.fit import working_set
 from rkhs_representer.fit.convex import ConvexFit, row_limit
 from rkhs_representer.fit.landmarks import solve_on_landmarks
 from rkhs_representer.fit.linear import LinearRidge
@@ -122,12 +121,7 @@ class Training:
                 penalty,
                 None,
             )
-        is_sparse = (self.loss.name == "hinge" or self.loss.tube > 0) and len(space) > working_set.LEAST_ROWS
-        if is_sparse and penalty:
-            solution = working_set.solve_on_working_set(space, truth, self.loss, penalty, progress)
-            if solution:
-                return solution, penalty, None
-        fit = ConvexFit(space, truth, self.loss, progress)
+        fit = ConvexFit(space, truth, self.loss)
         penalty = penalty or float(fit.typical_penalties()[6])
         return fit.solve(penalty, progress), penalty, None
 

@@ -11,9 +11,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, SVR
 
 import rkhs_studio as rk
-from rkhs_representer.fit.convex import assessed
-from rkhs_representer.fit.programs import Problem, by_clarabel
+from rkhs_representer.fit.convex import ConvexFit, assessed
+from rkhs_representer.fit.programs import by_clarabel
 from rkhs_representer.losses import Loss
+from rkhs_representer.space import Space
 
 RANDOM = np.random.default_rng(1)
 POINTS, NEW = RANDOM.normal(size=(70, 2)), RANDOM.normal(size=(9, 2))
@@ -26,6 +27,11 @@ PENALTY = 0.05
 def fit(loss, target, **parameters):
     defaults = {"data": POINTS, "new_data": NEW, "kernel": "gaussian(sigma=1)", "regularization": PENALTY}
     return rk.run("representer.fit", loss=loss, target=target, **defaults | parameters)
+
+
+def problem_of(loss, target):
+    space = Space(rk.Kernel("gaussian(sigma=1)"), POINTS, np.zeros(2), np.ones(2), True)
+    return ConvexFit(space, target[:, None], Loss(loss)).problems(PENALTY)[0]
 
 
 def features():
@@ -51,10 +57,31 @@ def test_the_epsilon_loss_is_support_vector_regression():
 @pytest.mark.parametrize(("loss", "target"), [("hinge", SIGNS), ("epsilon", NUMBERS), ("huber", NUMBERS)])
 def test_an_interior_point_solver_reaches_the_same_objective(loss, target):
     found = fit(loss, target)
-    problem = Problem(GRAM, target, Loss(loss), PENALTY, has_intercept=True)
-    assert "Clarabel" not in found.values["solver"]
+    problem = problem_of(loss, target)
+    assert found.values["solver"] == "Newton's method"
     other = assessed(problem, by_clarabel(problem, 1e-11), "")
     assert found.values["objective"] == pytest.approx(other.objective, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("loss", "sigma", "solver"),
+    [("hinge", 2, "Newton's method"), ("epsilon", 2, "Newton's method"), ("hinge", 0.2, "libsvm")],
+)
+def test_a_machine_on_many_rows_is_that_of_scikit_learn(loss, sigma, solver):
+    random = np.random.default_rng(2)
+    points = random.normal(size=(1500, 4))
+    target = np.sin(points[:, 0]) + points[:, 1] * points[:, 2] / 2 + 0.2 * random.normal(size=1500)
+    given = {"C": 0.5 / PENALTY, "gamma": 0.5 / sigma**2, "tol": 1e-7}
+    if loss == "hinge":
+        target, heading = np.sign(target), "decision"
+        expected = (peer := SVC(**given).fit(points, target)).decision_function(points)
+    else:
+        heading, expected = "fitted", (peer := SVR(**given, epsilon=0.3).fit(points, target)).predict(points)
+    found = fit(loss, target, data=points, new_data=None, kernel=f"gaussian(sigma={sigma})", epsilon=0.3)
+    assert found.values["solver"] == solver
+    assert found.values["gap"] < 1e-9 * found.values["objective"]
+    assert found.values["sections"] == pytest.approx(len(peer.support_), abs=2)
+    assert_allclose(found.tables["fitted"][heading], expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("intercept", [True, False])
@@ -106,7 +133,7 @@ def test_the_gap_bounds_the_excess_of_any_feasible_answer(name):
     best = fit(name, target)
     duals = 2 * PENALTY * best.tables["coefficients"]["coefficient"]
     disturbed = duals + 0.003 * np.random.default_rng(0).normal(size=70)
-    rough = assessed(Problem(GRAM, target, Loss(name), PENALTY, has_intercept=True), disturbed, "")
+    rough = assessed(problem_of(name, target), disturbed, "")
     assert 0 < rough.objective - best.values["objective"] <= rough.gap < 0.3 * rough.objective
 
 

@@ -8,10 +8,9 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.svm import SVC, SVR
 
 import rkhs_studio as rk
-from rkhs_representer.fit import convex, power, working_set
+from rkhs_representer.fit import convex, power
 from rkhs_representer.fit.experiment import FitExperiment
 
 
@@ -202,25 +201,6 @@ def test_every_loss_reaches_its_minimum_through_landmarks(monkeypatch, loss, int
     assert "landmarks" in values["solver"]
     assert values["objective"] == pytest.approx(exact["objective"], rel=2e-4)
     assert values["objective"] - exact["objective"] <= values["gap"] + 1e-9
-
-
-@pytest.mark.parametrize("loss", ["hinge", "epsilon"])
-def test_a_working_set_gives_the_machine_of_all_rows(monkeypatch, loss):
-    solved, solve = [], working_set.solve_on_working_set
-    monkeypatch.setattr(working_set, "LEAST_ROWS", 390)
-    monkeypatch.setattr(
-        working_set, "solve_on_working_set", lambda *given: solved.append(solve(*given)) or solved[-1]
-    )
-    frame = table(400)
-    points, target = np.c_[frame.a, frame.b / 100], np.sign(frame.y) if loss == "hinge" else frame.y
-    given = {"kernel": "gaussian(sigma=1)", "regularization": 0.1, "loss": loss, "epsilon": 0.4}
-    fitted = fit(data=points, target=target, **given).tables["fitted"]
-    assert solved[0]
-    if loss == "hinge":
-        peer = SVC(C=5, gamma=0.5, tol=1e-8).fit(points, target).decision_function(points)
-    else:
-        peer = SVR(C=5, gamma=0.5, epsilon=0.4, tol=1e-8).fit(points, target).predict(points)
-    assert_allclose(fitted["decision" if loss == "hinge" else "fitted"], peer, atol=1e-3)
 
 
 SORTED = table(100).drop(columns="y").assign(y=np.repeat(["p", "q"], 50))
