@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rkhs_representer.fit.newton import Stage, last, stages
+from rkhs_representer.fit.newton import Stage, stages
 from rkhs_representer.fit.programs import Problem, by_clarabel, by_libsvm, libsvm_may_stop_early, suits_libsvm
 from rkhs_representer.fit.sections import Sections
 from rkhs_representer.losses import FOR_CLASSES, Loss
@@ -22,6 +22,8 @@ _AIM, _ROUGH, _USELESS = 1e-7, 1e-5, 1e-2
 #: The solvers take products of three such factors, which must fit a float.
 _LEAST_PENALTY = 1e-100
 _DECADES = 10
+#: Newton's method mostly ends by itself within so many stages. After those, the gap may end it.
+_USUAL_STAGES = 10
 
 
 def row_limit(loss: Loss, has_intercept: bool) -> int:
@@ -94,6 +96,17 @@ def start_at(problem: Problem, duals: Vector, offset: float, curved: int = 0) ->
     return Stage(problem.point(duals, offset), duals, curved)
 
 
+def _last_of(answers: Iterator[Stage], problem: Problem, method: str = "Newton's method") -> list[Candidate]:
+    """Empty if there are none."""
+    duals = None
+    for count, stage in enumerate(answers):
+        duals = stage.point.weights
+        is_late = count >= _USUAL_STAGES and problem.loss.is_piecewise_linear
+        if is_late and assessed(problem, duals, method).is_within(_AIM, problem):
+            break
+    return [] if duals is None else [assessed(problem, duals, method)]
+
+
 def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
     """From the quickest solver to the surest."""
     size, loss = len(problem.y), problem.loss
@@ -102,14 +115,13 @@ def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
     def finished(duals: Vector, method: str) -> Iterator[Candidate]:
         """Newton's steps make a solver's zeros and its margin exact."""
         rough = assessed(problem, duals, method)
-        start = start_at(problem, rough.duals, rough.offset)
-        if loss.is_piecewise_linear and (end := last(stages(bounded, progress, start, is_close=True))):
-            yield assessed(problem, end.point.weights, method)
+        if loss.is_piecewise_linear:
+            start = start_at(problem, rough.duals, rough.offset)
+            yield from _last_of(stages(bounded, progress, start, is_close=True), problem, method)
         yield rough
 
     yield assessed(problem, np.zeros(size), "a constant")
-    if end := last(stages(problem.beside_libsvm(), progress)):
-        yield assessed(problem, end.point.weights, "Newton's method")
+    yield from _last_of(stages(problem.beside_libsvm(), progress), problem)
     if suits_libsvm(loss, problem.has_intercept):
         for tolerance in (DISTINCT, ROOT_ROUNDING):
             progress.update(0.5, "libsvm")
@@ -118,8 +130,7 @@ def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
             yield from finished(duals, "libsvm")
             if not is_done:
                 break
-        if end := last(stages(bounded, progress)):
-            yield assessed(problem, end.point.weights, "Newton's method")
+        yield from _last_of(stages(bounded, progress), problem)
     if loss.name != "logistic" and size <= CLARABEL_ROWS:
         progress.update(0.5, "Clarabel")
         yield from finished(by_clarabel(problem, CONVERGED), "Clarabel")

@@ -6,7 +6,6 @@ rows in the rounded part have curvature, so a step solves for those alone.
 """
 
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -37,8 +36,10 @@ _SHRINKAGE = 4
 _COLD_ROWS = 500
 #: The first stage rounds off at least this share of the rows' mean distance from their kinks.
 _LEAST_BAND = 0.05
-#: A stage that takes so many steps is too stiff, and goes on with more softness.
-_PATIENCE = 12
+#: From a close start, it rounds off this share of the targets' size.
+_CLOSE = 3e-3
+#: A stage with so many steps that are cut to this share is too stiff, and goes on with more softness.
+_PATIENCE, _SHORT = 6, 0.1
 #: A stage ends with a step that gains less than this share of what the stage's own term is worth.
 _STAGE_GAIN = 0.2
 #: From a step that gains this share of the objective on, a smooth loss is near its minimum.
@@ -123,7 +124,9 @@ def stages(
         return _smooth_stages(objective, start.point, progress)
     least = max(DISTINCT * objective.unit, CONVERGED / objective.strength)
     if is_close:
-        return _rounded_stages(objective, start.point, start.duals, least, _FEW_STEPS, progress)
+        return _rounded_stages(
+            objective, start.point, start.duals, max(least, _CLOSE * objective.unit), _FEW_STEPS, progress
+        )
     # The first stage rounds the loss off at a few more rows than the start had on its kinks.
     distances = abs(abs(objective.y - start.point.fitted) - objective.loss.tube)
     count = min(int(1.3 * start.curved) + 30, len(distances) - 1)
@@ -131,10 +134,6 @@ def stages(
     softness, (low, high) = max(band, least), objective.loss.box(objective.y)
     anchor = (low + high) / 2 * (band / softness)
     return _rounded_stages(objective, start.point, anchor, softness, _MOST_STEPS, progress)
-
-
-def last(answers: Iterator[Stage]) -> Stage | None:
-    return next(iter(deque(answers, 1)), None)
 
 
 def _start(objective: Objective, progress: Progress) -> Stage:
@@ -202,7 +201,7 @@ def _rounded_stages(
             is_settled = _are_alike(before, duals, curvatures)
             worth = rounded.softness * np.square(duals - rounded.anchor).sum()
             if not is_settled and (share < 0.5 or gain > _STAGE_GAIN * worth):
-                if (tries := tries + 1) % _PATIENCE == 0:
+                if share < _SHORT and (tries := tries + 1) % _PATIENCE == 0:
                     rounded = replace(rounded, softness=_SHRINKAGE**2 * rounded.softness)
                     duals, curvatures = rounded(point.fitted)
                 continue
