@@ -1,5 +1,6 @@
 """Cholesky's method with the largest pivot first, in floats or in ball arithmetic."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -19,10 +20,14 @@ from rkhs_studio.formula import (
     working_precision,
 )
 from rkhs_studio.kernels import diagonal_entry
+from rkhs_studio.numerics import affordable_balls
 from rkhs_studio.progress import SILENT, Progress
 
 _PRECISIONS = (256, 768, 2304, 6912)
 _LEAST_CORRECT_BITS = 90
+
+#: A matrix's entries at pairs of a row and a column. A factor of low rank needs few of them.
+Entries = Callable[[Sequence[int], Sequence[int]], Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,27 +70,30 @@ class Factor:
         return Factor(self.pivots[:rank], self.rows[:rank], self.bits)
 
 
-def factored(gram: Array, progress: Progress = SILENT, share: float = 0) -> Factor:
+def factored(entries: Entries, size: int, progress: Progress = SILENT, share: float = 0) -> Factor:
     """It stops when no pivot is left that is certainly positive and, for a ball, accurate. It stops too at
     one that is below this share of the first."""
-    is_precise = gram.dtype == object
-    left: Any = gram.diagonal().copy()
-    rows = np.zeros_like(gram)
+    diagonal = entries(range(size), range(size))
+    is_precise = diagonal.dtype == object
+    left: Any = diagonal.copy()
+    rows = np.zeros((size, size), diagonal.dtype)
     pivots: list[int] = []
-    waiting = list(range(len(gram)))
-    for step in range(len(gram)):
+    waiting = list(range(size))
+    for step in range(size):
         best = max(waiting, key=lambda i: _least(left[i]) if is_precise else left[i])
         if not left[best] > 0 or (is_precise and left[best].rel_accuracy_bits() < _LEAST_CORRECT_BITS):
             break
-        if pivots and left[best] < share * gram[pivots[0], pivots[0]]:
+        if pivots and left[best] < share * diagonal[pivots[0]]:
             return Factor(pivots, rows[:step], ctx.prec if is_precise else 53, is_cut_short=True)
         root = left[best].sqrt() if is_precise else np.sqrt(left[best])
         waiting.remove(best)
         rows[step, best] = root
-        rows[step, waiting] = (gram[best, waiting] - rows[:step, best] @ rows[:step, waiting]) / root
+        rows[step, waiting] = (
+            entries([best] * len(waiting), waiting) - rows[:step, best] @ rows[:step, waiting]
+        ) / root
         left[waiting] -= rows[step, waiting] * rows[step, waiting]
         pivots.append(best)
-        progress.update(step / len(gram), "Factoring the Gram matrix")
+        progress.update(step / size, "Factoring the Gram matrix")
     if not is_precise:
         return Factor(pivots, rows[: len(pivots)])
     is_complete = all(left[i].is_finite() and left[i].contains(0) for i in waiting)
@@ -97,6 +105,11 @@ def _least(ball: arb) -> arb:
     return ball.lower() if ball.is_finite() else arb(0)
 
 
+def is_factorable(kernel: Node, count: int) -> bool:
+    """Whether a Gram matrix of so many points is affordable: half of it, at two precisions."""
+    return count**2 <= affordable_balls(kernel)
+
+
 def precisely_factored(
     kernel: Node, points: FiniteSet, most: int, progress: Progress = SILENT, share: float = 0
 ) -> Factor:
@@ -105,7 +118,7 @@ def precisely_factored(
     last_factor = None
     for bits in _PRECISIONS:
         with working_precision(bits):
-            factor = factored(mended_gram(kernel, points), progress, share)
+            factor = factored(ball_entries(kernel, points), len(points.exact), progress, share)
         if factor.is_cut_short:
             return factor
         if last_factor is not None and factor.rank <= last_factor.rank:
@@ -121,21 +134,22 @@ def without_value(entries: Array) -> list[list[int]]:
     return list(np.argwhere(~np.frompyfunc(arb.is_finite, 1, 1)(entries).astype(bool)).tolist())
 
 
-def mended_gram(kernel: Node, points: FiniteSet) -> Array:
-    """The Gram matrix of a symmetric kernel, in balls.
+def ball_entries(kernel: Node, points: FiniteSet) -> Entries:
+    """Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in.
 
-    Where a ball strays outside a function's domain, as in acos(x·x), the exact points are put in.
     So they are on the diagonal where the formula has only a limit, as xy/(x + y) has at 0.
     """
     places = point_balls(points.exact)
-    gram, (rows, columns) = np.empty((len(places),) * 2, object), np.triu_indices(len(places))
-    gram[rows, columns] = ball_values(kernel, pair_coordinates(places[rows], places[columns]))
-    gram[columns, rows] = gram[rows, columns]
-    for i, j in without_value(gram):
-        with suppress(Intractable):
-            entry = at_points(kernel, points.exact[i], points.exact[j])
-            if is_defined(entry, ANYWHERE).proved:
-                gram[i, j] = balls.ball(to_tree(normal(entry)))
-            elif points.exact[i] == points.exact[j]:
-                gram[i, j] = balls.ball(to_tree(diagonal_entry(kernel, points.exact[i])))
-    return gram
+
+    def entries(rows: Sequence[int], columns: Sequence[int]) -> Array:
+        values = ball_values(kernel, pair_coordinates(places[list(rows)], places[list(columns)]))
+        for (k,) in without_value(values):
+            x, y = points.exact[rows[k]], points.exact[columns[k]]
+            with suppress(Intractable):
+                if is_defined(entry := at_points(kernel, x, y), ANYWHERE).proved:
+                    values[k] = balls.ball(to_tree(normal(entry)))
+                elif x == y:
+                    values[k] = balls.ball(to_tree(diagonal_entry(kernel, x)))
+        return values
+
+    return entries

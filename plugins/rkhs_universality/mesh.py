@@ -10,7 +10,14 @@ from rkhs_studio.caches import cached
 from rkhs_studio.calculus import require_continuous
 from rkhs_studio.errors import blame
 from rkhs_studio.formula import FiniteSet, Node, Number, simplest, substitute
-from rkhs_studio.numerics import box_peaks, chebyshev_points, lattice, peaks, resolving_grid
+from rkhs_studio.numerics import (
+    box_peaks,
+    chebyshev_points,
+    lattice,
+    peaks,
+    require_affordable,
+    resolving_grid,
+)
 from rkhs_studio.tolerances import UNIT_ROUNDING
 from rkhs_universality.parametrization import Field, Parametrization, field
 
@@ -82,6 +89,7 @@ def lines(node: Node, region: Parametrization) -> list[tuple[int, Node]]:
 def target_mesh(target: Node, region: Parametrization) -> tuple[Mesh, Vector]:
     """A mesh that holds the kinks and spikes of a continuous target, and the target's values on it."""
     with blame("function"):
+        require_affordable(target, region.window, _values_needed(region))
         wanted: list[list[Vector]] = [[] for _ in region.window]
         for axis, line in lines(target, region):
             low, high = region.window[axis]
@@ -92,7 +100,15 @@ def target_mesh(target: Node, region: Parametrization) -> tuple[Mesh, Vector]:
             mesh = Mesh(region, wanted[0])
         else:
             mesh = Mesh(region, [_side(grids, region.dimension) for grids in wanted])
+        require_affordable(target, region.window, _values_needed(region, len(mesh.points)))
         return mesh, field(target)(mesh.points)
+
+
+def _values_needed(region: Parametrization, points: int = 0) -> int:
+    """About how many values of a target the searches on a mesh take, by default on the coarsest."""
+    if isinstance(region.shape, FiniteSet):
+        return 3 * len(region.shape.exact)
+    return 25 * (points or _SIDE.get(region.dimension, 513) ** region.dimension)
 
 
 def _side(grids: list[Vector], dimension: int) -> Vector:

@@ -6,7 +6,7 @@ from rkhs_studio.calculus import metered
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import Domain, Node, Number, Symbol, simplest, substitute
 from rkhs_studio.kernels import Kernel, require_psd
-from rkhs_studio.numerics import discontinuity
+from rkhs_studio.numerics import discontinuity, require_affordable
 from rkhs_universality.mesh import lines
 from rkhs_universality.parametrization import Parametrization, parametrization_of
 from rkhs_universality.spelling import expand_sums
@@ -30,11 +30,15 @@ def kernel_break(kernel: Node, region: Parametrization) -> str | None:
     return None
 
 
-def usable_kernel(kernel: Kernel, domain: Domain, parameter: str = "kernel") -> tuple[Node, str]:
-    """The kernel in the region's coordinates, and words on its PSD status. It must be continuous and PSD."""
+def usable_kernel(kernel: Kernel, domain: Domain, values: int, parameter: str = "kernel") -> tuple[Node, str]:
+    """The kernel in the region's coordinates, and words on its PSD status.
+
+    It must be continuous and PSD, and cheap enough for so many values.
+    """
     region = parametrization_of(domain)
     try:
         tree = region.pulled_back(expand_sums(kernel.scalar(domain.dimension)))
+        require_affordable(tree, region.window, values, "kernel")
         if fault := kernel_break(tree, region):
             raise InputError(f"The kernel is not continuous: {fault}. Its RKHS does not lie in C(X).")
         return tree, require_psd(kernel, domain)

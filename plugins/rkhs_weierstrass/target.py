@@ -11,12 +11,13 @@ from rkhs_studio.caches import cached
 from rkhs_studio.calculus import require_continuous, require_finite
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import Box, Formula, Node, Span, bounds, finite_values, raw_values, working_precision
-from rkhs_studio.numerics import breakpoints, peaks, resolving_grid
+from rkhs_studio.numerics import breakpoints, peaks, require_affordable, resolving_grid
 
 EPS = float(np.finfo(float).eps)
 _LARGEST = 1e100
 _SMALLEST = 1e-250
 _SHORTEST_SHARE = 1e-10
+_LEAST_POINTS = 513
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,21 +83,41 @@ class Target:
         return np.where(share >= 1, self.high, np.clip(self.low + self.length * share, self.low, self.high))
 
 
-def bounded_target(function: Formula, domain: Box) -> Target:
-    """The function on the interval. It may jump, but a pole is refused."""
+@dataclass(frozen=True)
+class Demand:
+    """About how many values of f an experiment takes: so many for each point of the grid, and `more`.
+
+    `size` names the setting on which those depend.
+    """
+
+    per_point: float = 1
+    more: float = 0
+    size: str = ""
+
+    def require(self, node: Node, ends: tuple[float, float], points: int = _LEAST_POINTS) -> None:
+        require_affordable(node, [ends], self.per_point * points + self.more, size=self.size)
+
+
+def bounded_target(function: Formula, domain: Box, demand: Demand | None = None) -> Target:
+    """The function on the interval. It may jump, but a pole is refused, and so is too costly a demand."""
+    demand = demand or Demand()
     with blame("function"):
-        return _target(function.scalar(1), domain)
+        demand.require(node := function.scalar(1), _checked_ends(domain))
+        target = _target(node, domain)
+        demand.require(node, domain.ends, len(target.grid))
+    return target
 
 
-def continuous_target(function: Formula, domain: Box, approximants: str) -> Target:
+def continuous_target(function: Formula, domain: Box, approximants: str, demand: Demand) -> Target:
     """The function on the interval. A jump is refused, with the reason why the approximants must miss it."""
     reason = (
         f"{approximants} are continuous, and so is every uniform limit of them: each one misses by at least "
         "half the jump. Choose an interval without the jump, or bridge it with a steep ramp."
     )
     with blame("function"):
-        require_continuous(function.scalar(1), *_checked_ends(domain), reason)
-    return bounded_target(function, domain)
+        demand.require(node := function.scalar(1), ends := _checked_ends(domain))
+        require_continuous(node, *ends, reason)
+    return bounded_target(function, domain, demand)
 
 
 def _checked_ends(domain: Box) -> tuple[float, float]:

@@ -1,5 +1,10 @@
 from .chebyshev import ChebyshevSeries as ChebyshevSeries, chebyshev_points as chebyshev_points
 from .conic import Cone as Cone, solve_conic as solve_conic
+from .cost import (
+    affordable_balls as affordable_balls,
+    affordable_values as affordable_values,
+    require_affordable as require_affordable,
+)
 from .dense_conic import solve_dense as solve_dense
 from .distances import SquaredDistances as SquaredDistances
 from .eigen import (

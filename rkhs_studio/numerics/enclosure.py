@@ -26,6 +26,7 @@ _ORDER = 20
 MAX_STEPS = 2_000_000
 #: The steps to bound a model on one piece, and for each part of a quadrature.
 _PIECE_STEPS, _QUADRATURE_STEPS = 8, 300
+_STEPS_AT_POINT = {"sum": 100, "integral": _QUADRATURE_STEPS}
 _HALVES = arb_poly([-0.5, 0.5]), arb_poly([0.5, 0.5])
 
 
@@ -46,15 +47,20 @@ class LowerBound:
     places: tuple[Fraction, ...] = ()
 
 
-def evaluation_steps(node: Node) -> int:
-    """The work of enclosing a formula on one piece: a step for each part, in each term of a sum."""
-    steps = 1 + sum(map(evaluation_steps, children(node)))
+def evaluation_steps(node: Node, is_at_point: bool = False) -> int:
+    """The work of enclosing a formula on one piece: a step for each part, in each term of a sum.
+
+    At a point, every integral and endless sum is worked out.
+    """
+    steps = 1 + sum(evaluation_steps(child, is_at_point) for child in children(node))
     if not isinstance(node, Bound):
         return steps
     first, last = (None if variables(end) else exact(end) for end in (node.first, node.last))
     if node.kind == "sum" and first is not None and last is not None:
         return steps * (max(int(last - first), 0) + 1)
-    return steps * _QUADRATURE_STEPS if variables(node.term) <= {node.variable} else steps
+    if variables(node.term) <= {node.variable}:
+        return steps * _QUADRATURE_STEPS
+    return steps * (_STEPS_AT_POINT[node.kind] if is_at_point else 1)
 
 
 def _standard(polynomial: ChebyshevSeries, x: Fraction) -> arb:

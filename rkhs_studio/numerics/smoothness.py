@@ -17,6 +17,7 @@ from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values, simplest
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Bound, Call, Node, children, switches, variables
+from rkhs_studio.numerics.cost import require_affordable
 from rkhs_studio.tolerances import (
     DISTINCT,
     ROUGH,
@@ -31,6 +32,8 @@ _SCAN = 2049
 #: Distances as shares of an interval, from the rounding of a breakpoint to a few cells of its scan.
 _LADDER = np.geomspace(1.1e-13, 2.1e-3, 60)
 _MAX_GRID = 40_000
+#: Whoever asks for a grid takes at least so many values for each of its points.
+_LEAST_USES = 10
 _MAX_CHECKED = 400
 #: How far a zero that was found in floats may lie from the true one, as a share of the scale.
 _DOUBT = 1e-13
@@ -221,6 +224,7 @@ def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") ->
         cells = cells[is_split]
         if not len(cells) or len(grid) + len(cells) > _MAX_GRID:
             break
+        require_affordable(node, [(low, high)] * int(variable[1:]), _LEAST_USES * (len(grid) + len(cells)))
         grid = np.insert(grid, cells + 1, middles[is_split])
         values = np.insert(values, cells + 1, heights[is_split])
         cells = ((cells + np.arange(len(cells)))[:, None] + np.arange(2)).ravel()

@@ -19,6 +19,9 @@ from rkhs_universality.parametrization import parametrization_of
 from rkhs_universality.program import Fit
 from rkhs_universality.regularity import usable_kernel
 
+#: Even the fewest centers take so many values of a kernel, unless the domain is finite.
+_LEAST_VALUES = 10_000
+
 
 class ApproximateExperiment(Experiment):
     """Finds the function of an RKHS with the least largest error from a target, and what it costs in norm."""
@@ -70,7 +73,9 @@ class ApproximateExperiment(Experiment):
         statuses = []
         for name in ("kernel", "second_kernel", "third_kernel"):
             if (kernel := getattr(self, name)) is not None:
-                tree, status = usable_kernel(kernel, self.domain, name)
+                tree, status = usable_kernel(
+                    kernel, self.domain, 0 if region.is_finite else _LEAST_VALUES, name
+                )
                 study = study_of(tree, target, region, self.centers, dimension_bound(kernel, self.domain))
                 studies[name] = kernel, study
                 statuses.append(status)

@@ -21,9 +21,16 @@ from rkhs_studio.formula import (
     point_balls,
     working_precision,
 )
-from rkhs_studio.numerics import chebyshev_points, lattice
+from rkhs_studio.numerics import affordable_balls, chebyshev_points, lattice
 from rkhs_studio.progress import Progress
-from rkhs_universality.cholesky import Factor, factored, mended_gram, precisely_factored, without_value
+from rkhs_universality.cholesky import (
+    Factor,
+    ball_entries,
+    factored,
+    is_factorable,
+    precisely_factored,
+    without_value,
+)
 from rkhs_universality.parametrization import Parametrization, kernel_matrix
 from rkhs_universality.program import Basis, orthogonalizer
 from rkhs_universality.tensor import interpolating_series, series_tail, series_values
@@ -61,22 +68,26 @@ def span_of(
     kernel: Node, region: Parametrization, centers: FiniteSet, most: int, progress: Progress
 ) -> Space:
     """The span of the sections at the centers, which is known to have a dimension of at most `most`."""
-    rough = factored(kernel_matrix(kernel, centers.points, centers.points))
+    gram = kernel_matrix(kernel, centers.points, centers.points)
+    rough = factored(lambda rows, columns: gram[rows, columns], len(gram))
     good = rough.leading(_GOOD if region.dimension == 1 else _GOOD / 100)
     if good.rank >= most:
         return _in_floats(kernel, centers, good)
+    usable = rough.leading(_USABLE)
+    if not is_factorable(kernel, len(centers.exact)):
+        return _in_floats(kernel, centers, usable, max(most - usable.rank, 0))
     whole = precisely_factored(kernel, centers, most, progress, _SMALLEST)
     wanted = most if whole.is_cut_short else whole.rank
     if wanted <= good.rank:
         return _in_floats(kernel, centers, good)
     precise = _Precise(kernel, centers, whole, progress)
-    usable = rough.leading(_USABLE)
     with working_precision(precise.factor.bits):
         if isinstance(region.shape, FiniteSet):
             basis = precise.tabulated(region.shape)
         else:
             basis = precise.interpolated(region)
-        if basis is None and region.dimension == 1 and usable.rank < whole.rank <= _MAX_UNINTERPOLATED:
+        is_few = region.dimension == 1 and usable.rank < whole.rank <= _MAX_UNINTERPOLATED
+        if basis is None and is_few and 10_000 * whole.rank <= affordable_balls(kernel):
             basis = precise.direct(region)
         if basis is None:
             return _in_floats(kernel, centers, usable, max(wanted - usable.rank, 0))
@@ -109,12 +120,15 @@ class _Precise:
             scales = as_matrix(np.diag(1 / factor.upper.diagonal()))
             self.change = as_matrix(factor.upper).solve(scales, algorithm="approx").mid()
 
+    def can_afford(self, points: int) -> bool:
+        return points * self.factor.rank <= min(_MAX_BALLS, affordable_balls(self.kernel))
+
     def sections(self, points: Array) -> arb_mat:
         """At its own center, a section may have only a limit."""
         values = ball_gram(self.kernel, points, self.centers)
         for i, j in without_value(values):
             if all(map(arb.overlaps, points[i], self.centers[j])):
-                values[i, j] = mended_gram(self.kernel, FiniteSet((self.exact[j],)))[0, 0]
+                values[i, j] = ball_entries(self.kernel, FiniteSet((self.exact[j],)))([0], [0])[0]
         return as_matrix(values)
 
     def orthogonalized(self, points: Array) -> Matrix:
@@ -134,7 +148,7 @@ class _Precise:
         return values
 
     def tabulated(self, points: FiniteSet) -> Basis | None:
-        if len(points.exact) * self.factor.rank > _MAX_BALLS:
+        if not self.can_afford(len(points.exact)):
             return None
         values = self.orthogonalized(point_balls(points.exact))
         rows = {point.tobytes(): row for row, point in enumerate(points.points)}
@@ -147,7 +161,7 @@ class _Precise:
         for side in sides:
             if side**dimension < 1.5 * rank:
                 continue
-            if side**dimension * rank > _MAX_BALLS:
+            if not self.can_afford(side**dimension):
                 break
             # The nodes are exact, since the functions can be steep enough to magnify their rounding.
             cosines = np.array([-(arb(j) / (side - 1)).cos_pi() for j in range(side)], dtype=object)

@@ -5,7 +5,7 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.formula import FiniteSet, Node, Number, simplest, substitute
-from rkhs_studio.numerics import chebyshev_points, resolving_grid
+from rkhs_studio.numerics import chebyshev_points, require_affordable, resolving_grid
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.tolerances import AGREEMENT, DISTINCT, ROUGH, SIX_DIGITS
 from rkhs_universality.approximation.centers import spanning_centers, spread_centers
@@ -38,6 +38,7 @@ class Study:
     def prepared(self, progress: Progress = SILENT) -> tuple[Space, Problem]:
         if self._prepared is None:
             mesh = target_mesh(self.target, self.region)[0]
+            self._require_affordable(mesh)
             centers = self._centers(mesh)
             most = len(centers.exact) if self.whole is None else self.whole
             space = span_of(self.kernel, self.region, centers, most, progress)
@@ -80,6 +81,15 @@ class Study:
                 fit for fit, least in zip(fits, errors, strict=True) if fit.error <= least or fit is free
             ]
         return self._frontier
+
+    def _require_affordable(self, mesh: Mesh) -> None:
+        """The exchanges of a fit and of the frontier zoom in on a few peaks for each center."""
+        size = self.count if self.whole is None else self.whole
+        points = len(mesh.points) + (20 if self.region.is_finite else 300) * size
+        if not self.region.is_finite:
+            points += 15_000 if self.region.dimension == 1 else 100_000
+            require_affordable(self.target, self.region.window, points, size="the centers")
+        require_affordable(self.kernel, self.region.window, points * size, "kernel", "the centers")
 
     def _centers(self, mesh: Mesh) -> FiniteSet:
         shape = self.region.shape

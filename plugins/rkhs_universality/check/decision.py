@@ -83,12 +83,12 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
     if status.witness is not None:
         fault = "symmetric" if isinstance(status.witness, Asymmetry) else "positive semidefinite"
         return _explained("No RKHS", f"The kernel is not {fault}, so it has no RKHS: {status.witness}.")
+    psd = Answer("$k$ is PSD, by the PSD rules", status.code == "psd" or algebra is not None)
     if points is not None:
         strict = Step("Strictly PSD", "So the PSD rules show.", premises=status.steps)
         finding = on_finite_set(tree, points, strict if status.strict else None, progress)
     else:
-        finding = _on_an_infinite_set(tree, domain, algebra, progress)
-    psd = Answer("$k$ is PSD, by the PSD rules", status.code == "psd" or algebra is not None)
+        finding = _on_an_infinite_set(tree, domain, algebra, psd.proved, progress)
     if not (conditions := Conditions()).check(psd):
         return _without_rkhs(finding)
     has_rkhs = Step("RKHS", "The kernel $k$ has an RKHS on this domain.", conditions=conditions)
@@ -167,14 +167,14 @@ def _by_the_rules(tree: Node, domain: Domain, steps: float) -> tuple[DenseSubalg
 
 
 def _on_an_infinite_set(
-    tree: Node, domain: Domain, algebra: DenseSubalgebra | None, progress: Progress
+    tree: Node, domain: Domain, algebra: DenseSubalgebra | None, is_psd: bool, progress: Progress
 ) -> UniversalityFinding:
     if rank := finite_rank(tree, domain):
         return _of_finite_rank(tree, domain, rank, progress)
     obstruction, infinite = _obstruction(tree, domain, progress), None
     progress.update(0.5, "The dimension")
     with suppress(Intractable, OutOfBudget), step_limit(_PART):
-        infinite = infinite_dimension(tree, domain, algebra)
+        infinite = infinite_dimension(tree, domain, algebra) if is_psd else None  # Saves time only.
     steps, dimension = ((_TERMS, infinite), math.inf) if infinite else ((), None)
     if obstruction:
         text = f"Not universal: {obstruction.summary}."

@@ -28,7 +28,7 @@ from rkhs_studio.formula import (
 from rkhs_studio.numerics import chebyshev_points
 from rkhs_studio.progress import Progress
 from rkhs_universality.check.rules.closure import dense_subalgebra
-from rkhs_universality.cholesky import Factor, precisely_factored
+from rkhs_universality.cholesky import Factor, is_factorable, precisely_factored
 from rkhs_universality.finding import Obstruction
 from rkhs_universality.finite_rank import FiniteRank
 from rkhs_universality.parametrization import path_through
@@ -52,7 +52,7 @@ class Relation:
 
 def least_dimension(kernel: Node, domain: Domain, bound: int, progress: Progress) -> int:
     """A proved lower bound: the rank of the Gram matrix of some points."""
-    if bound > _MAX_COUNTED:
+    if bound > _MAX_COUNTED or not is_factorable(kernel, bound + 8):
         return 0
     ends = (
         [tuple(a.start for a in domain.axes), tuple(a.stop for a in domain.axes)]
@@ -144,6 +144,8 @@ def dependent_places(
         points = FiniteSet(tuple((place,) for place in places))
         return places, precisely_factored(kernel, points, min(count, bound), progress)
 
+    if not is_factorable(kernel, min(bound, _MAX_COUNTED) + 1):
+        return None
     places, factor = factored_at(min(bound + 1, 16))
     while factor.rank == len(places):
         if len(places) > min(bound, _MAX_COUNTED):

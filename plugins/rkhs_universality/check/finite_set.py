@@ -47,7 +47,7 @@ from rkhs_studio.kernels import (
     vanishes,
 )
 from rkhs_studio.progress import Progress
-from rkhs_universality.cholesky import Factor, precisely_factored
+from rkhs_universality.cholesky import Factor, is_factorable, precisely_factored
 from rkhs_universality.finding import FeatureMatrix, Obstruction, UniversalityFinding, first_obstruction
 from rkhs_universality.finite_rank import FiniteRank, finite_rank
 
@@ -70,7 +70,8 @@ def on_finite_set(
     bound = size if rank is None else min(size, rank.bound)
     if rank and bound < size:
         steps.append(Step("Features", rank.reason))
-    factor = precisely_factored(kernel, points, bound, progress) if size <= MAX_FACTORED else None
+    is_small = size <= MAX_FACTORED and is_factorable(kernel, size)
+    factor = precisely_factored(kernel, points, bound, progress) if is_small else None
     if strict and (factor is None or factor.rank < size):
         text = (
             "Universal: the kernel is strictly positive definite, "
@@ -147,13 +148,13 @@ def _on_a_large_set(kernel: Node, points: FiniteSet, bound: int, progress: Progr
         dependences_among(kernel, FiniteSet(tuple(points.exact[i] for i in nearest)))
     )
     dimension = None
-    if bound < MAX_FACTORED:
+    if bound < MAX_FACTORED and is_factorable(kernel, bound + 8):
         drawn = np.random.default_rng(0).permutation(size)[: bound + 8]
         some = FiniteSet(tuple(points.exact[i] for i in drawn))
         factor = precisely_factored(kernel, some, bound, progress)
         dimension = bound if factor.rank == bound else None
         obstruction = obstruction or _relation(some, factor, dimension is not None)
-    if dimension is None and size <= _MAX_RATIONAL:
+    if dimension is None and size <= _MAX_RATIONAL and is_factorable(kernel, size // 2):
         dimension = _rational_rank(kernel, points)
     if dimension is not None:
         step = Step("Rank", f"The Gram matrix has rank {dimension}, in exact or ball arithmetic.")
@@ -166,9 +167,8 @@ def _on_a_large_set(kernel: Node, points: FiniteSet, bound: int, progress: Progr
     if obstruction:
         text = f"Not universal: {obstruction.summary}."
         return UniversalityFinding("not_universal", text, (), None, obstruction)
-    text = (
-        f"Undecided: no theorem applies, and the Gram matrix is factored for at most {MAX_FACTORED} points."
-    )
+    limit = f"factored for at most {MAX_FACTORED} points" if size > MAX_FACTORED else "too costly to factor"
+    text = f"Undecided: no theorem applies, and the Gram matrix is {limit}."
     return UniversalityFinding("undecided", text, ())
 
 

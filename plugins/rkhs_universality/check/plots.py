@@ -8,7 +8,7 @@ import numpy as np
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import Domain, FiniteSet, Node, Symbol, call, float_gram, has_bound, minus, number
-from rkhs_studio.numerics import chebyshev_points
+from rkhs_studio.numerics import affordable_values, chebyshev_points
 from rkhs_studio.plugin import Curve, Image, Label, Mark, Plot, Points, Style
 from rkhs_studio.words import number_text, typeset_text
 from rkhs_universality.approximation.study import study_of
@@ -139,12 +139,13 @@ def _point_ticks(points: Matrix) -> dict[float, str] | None:
 
 def _kernel_plot(kernel: Node, domain: Domain, points: FiniteSet | None) -> Plot:
     """It is drawn for any kernel, so a place without a value is left blank."""
+    side = 2 + int((affordable_values(kernel, domain.window()) / 10) ** 0.5)
     if points is None:
         path = path_through(domain)
         ends, labels, ticks = path.window[0], ("x", "y") if not path.chart else path.labels * 2, None
-        places = path.placed(np.linspace(*ends, 21 if has_bound(kernel) else 101)[:, None])
+        places = path.placed(np.linspace(*ends, min(side, 21 if has_bound(kernel) else 101))[:, None])
     else:
-        places = points.points[:_MOST_SHOWN]
+        places = points.points[: min(side, _MOST_SHOWN)]
         ends, labels, ticks = (1, len(places)), ("point", "point"), _point_ticks(places)
     values = float_gram(kernel, places).T
     if np.isnan(values).all():

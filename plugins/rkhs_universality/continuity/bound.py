@@ -24,7 +24,7 @@ from rkhs_studio.formula import (
 )
 from rkhs_studio.kernels import exact_entry
 from rkhs_studio.tolerances import SIX_DIGITS, TEN_DIGITS
-from rkhs_universality.cholesky import mended_gram
+from rkhs_universality.cholesky import ball_entries
 from rkhs_universality.parametrization import Parametrization, kernel_matrix
 
 _SECTIONS = 8
@@ -96,8 +96,8 @@ class Pair:
         kernel = self.member.kernel
         for bits in (_BITS,) if has_bound(kernel) else (_BITS, _MOST_BITS):
             with working_precision(bits):
-                gram = mended_gram(kernel, FiniteSet((self.first, self.second)))
-                squared = arb(gram[0, 0] + gram[1, 1] - 2 * gram[0, 1])
+                xx, yy, xy = ball_entries(kernel, FiniteSet((self.first, self.second)))([0, 1, 0], [0, 1, 1])
+                squared = arb(xx + yy - 2 * xy)
             if squared.rel_accuracy_bits() >= _FLOAT_BITS:
                 break
         return squared

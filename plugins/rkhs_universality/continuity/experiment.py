@@ -31,12 +31,16 @@ from rkhs_studio.formula import (
     working_precision,
 )
 from rkhs_studio.kernels import Claim, SectionDistance, figure, is_psd, judge, upper_figure
+from rkhs_studio.numerics import affordable_balls
 from rkhs_studio.plugin import AnyDomain, DomainKernel, Experiment, Result, Verdict, from_text, param
 from rkhs_studio.progress import Progress
 from rkhs_universality.continuity.bound import Pair, random_member
 from rkhs_universality.continuity.plots import continuity_plots
 from rkhs_universality.parametrization import Parametrization, parametrization_of
 from rkhs_universality.regularity import usable_kernel
+
+#: The values that the distance, the difference and the referee take.
+_BALL_VALUES = 25
 
 
 def _point(text: str) -> FiniteSet:
@@ -82,7 +86,11 @@ class ContinuityExperiment(Experiment):
 
     def compute(self, progress: Progress) -> Result:
         region = parametrization_of(self.domain)
-        kernel, status = usable_kernel(self.kernel, self.domain)
+        kernel, status = usable_kernel(self.kernel, self.domain, 6000 if region.dimension == 1 else 50_000)
+        if affordable_balls(kernel) < _BALL_VALUES:
+            raise InputError(
+                "The kernel is too costly for ball arithmetic. Use shorter sums or fewer integrals.", "kernel"
+            )
         warnings: list[str] = []
         first = _within(region, self.x, "x", 0.35, warnings)
         second = _within(region, self.y, "y", 0.6, warnings)

@@ -27,9 +27,9 @@ from rkhs_studio.formula import (
     variables,
     working_precision,
 )
-from rkhs_studio.numerics import chebyshev_points
+from rkhs_studio.numerics import chebyshev_points, require_affordable
 from rkhs_studio.progress import Progress
-from rkhs_universality.gaussian.polynomials import FLOATS_FAIL, minimax_powers, taylor_powers
+from rkhs_universality.gaussian.polynomials import FLOATS_FAIL, minimax_powers, require_balls, taylor_powers
 from rkhs_universality.indices import Index, factorial, multi_indices
 from rkhs_universality.mesh import Mesh, target_mesh
 from rkhs_universality.parametrization import Parametrization, field
@@ -124,16 +124,18 @@ class Construction:
         return self.powers.astype(float)
 
     def _precise_gap(self, points: Matrix) -> Vector:
+        require_balls(self.lifted, self.degree, len(self.origin))
         with working_precision(_bits(self.degree)):
             places = as_balls(points)
             offsets = places - [balls.ball(number(start)) for start in self.origin]
             if len(self.origin) == 1:
                 values = np.frompyfunc(arb_poly(self.powers.tolist()), 1, 1)(offsets[:, 0])
             else:
-                values = arb(0)
-                for row in self.powers[::-1]:
-                    in_second = np.frompyfunc(arb_poly(row.tolist()), 1, 1)
-                    values = values * offsets[:, 0] + in_second(offsets[:, 1])
+                # The points of a mesh share their second coordinates, and so their polynomials in the first.
+                rows = [arb_poly(row.tolist()) for row in self.powers]
+                _, firsts, which = np.unique(points[:, 1], return_index=True, return_inverse=True)
+                lines = [arb_poly([row(second) for row in rows]) for second in offsets[firsts, 1]]
+                values = np.array([lines[i](at) for i, at in zip(which, offsets[:, 0], strict=True)])
             gaps = ball_values(self.lifted, coordinates("x", places)) - values
             return np.array([0.0 if gap.contains(0) else float(gap) for gap in gaps])
 
@@ -172,6 +174,7 @@ def construct(
 ) -> Construction:
     """Without an `origin` it is 0, or the middle of a domain that lies away from 0 where 0 will not do."""
     mesh, values = target_mesh(target, region)
+    require_affordable(target, region.window, 600 * degree, size="the degree")
     mesh = mesh.refined([chebyshev_points(2 * degree + 3, *side) for side in region.window])
     origins = [(origin or 0.0,) * region.dimension]
     if origin is None and not all(low < 0 < high for low, high in region.window):

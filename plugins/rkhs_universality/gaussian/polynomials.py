@@ -7,6 +7,7 @@ import numpy as np
 from flint import arb, arb_mat, arb_poly
 
 from rkhs_studio.arrays import Array, Floats, Matrix
+from rkhs_studio.errors import InputError
 from rkhs_studio.formula import (
     Node,
     Symbol,
@@ -18,7 +19,7 @@ from rkhs_studio.formula import (
     substitute,
     taylor,
 )
-from rkhs_studio.numerics import chebyshev_points, lattice, minimax
+from rkhs_studio.numerics import affordable_balls, chebyshev_points, lattice, minimax
 from rkhs_studio.progress import Progress
 from rkhs_studio.tolerances import ROUGH, SIX_DIGITS
 from rkhs_universality.indices import multi_indices
@@ -29,6 +30,16 @@ from rkhs_universality.tensor import Window, interpolating_series, series_values
 
 #: Below this share of the function's size, an error has too few correct digits in floats.
 FLOATS_FAIL = 1e-6
+
+
+def require_balls(node: Node, degree: int, dimension: int) -> None:
+    """Where floats fail, the search for the error takes the tree's values in balls."""
+    if affordable_balls(node) < (8 * degree + 700 if dimension == 1 else 10_000):
+        raise InputError(
+            "The function is too costly for the high precision that this degree needs. "
+            "Use shorter sums or fewer integrals, or lower the degree.",
+            "function",
+        )
 
 
 def taylor_powers(node: Node, origin: Sequence[float], degree: int) -> Array | None:
@@ -71,6 +82,7 @@ def minimax_powers(node: Node, mesh: Mesh, origin: Sequence[float], degree: int,
     else:
         # Rounding in the high coefficients would swamp the norm. So split the function's Chebyshev series
         # at the degree in high precision, and leave only its small tail to floats.
+        require_balls(node, degree, len(window))
         whole = _chebyshev_coefficients(node, window, degree + 24)
         is_head = np.indices(whole.shape).sum(axis=0) <= degree
         tail = np.where(is_head, 0, whole).astype(float)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from rkhs_studio.numerics import affordable_values
 from rkhs_studio.tolerances import NOISE, ROUGH
 from rkhs_weierstrass.bernstein_polynomial import MAX_DEGREE, bernstein_error, sampled_error
 from rkhs_weierstrass.target import EPS, Target
@@ -22,6 +23,12 @@ def ladder(top: int) -> list[int]:
 def rounding(target: Target) -> float:
     """An error that floats cannot tell from 0."""
     return 16 * EPS * target.size
+
+
+def highest_tried(target: Target) -> int:
+    """The search for a degree takes some ten polynomials, which a costly f limits."""
+    affordable = affordable_values(target.node, [(target.low, target.high)]) / 10
+    return min(MAX_DEGREE, int(float(f"{affordable:.1g}")))
 
 
 def enough_degree(target: Target, epsilon: float, before_step: Callable[[], None]) -> int | None:
@@ -48,13 +55,13 @@ def enough_degree(target: Target, epsilon: float, before_step: Callable[[], None
             return math.inf
         return first * math.exp(min(math.log(error(first) / allowed) / fall * math.log(second / first), 50))
 
-    low, high = _FIRST_TRIED, 4 * _FIRST_TRIED
+    low, high, top = _FIRST_TRIED, 4 * _FIRST_TRIED, highest_tried(target)
     if is_enough(low):
         return next(degree for degree in range(1, low + 1) if is_enough(degree))
     while not is_enough(high):
-        if high == MAX_DEGREE:
+        if high >= top:
             return None
-        guess = min(max(1.1 * crossing(low, high), 1.5 * high), 64 * high, MAX_DEGREE)
+        guess = min(max(1.1 * crossing(low, high), 1.5 * high), 64 * high, top)
         low, high = high, math.ceil(guess)
     step = 0
     while high - low > 1:

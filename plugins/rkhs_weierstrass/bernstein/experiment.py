@@ -8,7 +8,7 @@ from rkhs_studio.calculus import Step
 from rkhs_studio.formula import tex
 from rkhs_studio.plugin import Experiment, Function, Interval, Result, TableSource, Verdict, param
 from rkhs_studio.progress import Progress
-from rkhs_weierstrass.bernstein.convergence import enough_degree, rounding
+from rkhs_weierstrass.bernstein.convergence import enough_degree, highest_tried, rounding
 from rkhs_weierstrass.bernstein.modulus import best_bound, modulus_of, proof_degree
 from rkhs_weierstrass.bernstein.plots import growth, plots
 from rkhs_weierstrass.bernstein.probe import probe_at, running_means
@@ -16,7 +16,7 @@ from rkhs_weierstrass.bernstein.study import Study
 from rkhs_weierstrass.bernstein_polynomial import MAX_DEGREE, bernstein
 from rkhs_weierstrass.display import count_text, curve_table
 from rkhs_weierstrass.pacing import Previews
-from rkhs_weierstrass.target import Target, bounded_target
+from rkhs_weierstrass.target import Demand, Target, bounded_target
 
 _USUAL_SHARE = 0.4
 _NARROWEST_SHARE = 1e-9
@@ -60,7 +60,7 @@ class BernsteinExperiment(Experiment):
 
     def compute(self, progress: Progress) -> Result:
         previews = Previews(progress)
-        target = bounded_target(self.function, self.domain)
+        target = bounded_target(self.function, self.domain, Demand(100, self.degree, "the degree"))
         polynomial = bernstein(target, self.degree)
         bound, best_share = best_bound(target, self.degree)
         x, delta, warnings = self._window(target, best_share)
@@ -134,7 +134,7 @@ def _verdict(study: Study) -> Verdict:
     if study.enough_degree:
         text += f", where {study.enough_degree:,} is enough"
     elif study.is_complete:
-        text += f", and {MAX_DEGREE:,} is not enough"
+        text += f", and {highest_tried(study.target):,} is not enough"
     return Verdict("converges", "numerical", f"{text}.")
 
 

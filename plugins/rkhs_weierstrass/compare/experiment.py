@@ -11,7 +11,7 @@ from rkhs_studio.tolerances import AGREEMENT
 from rkhs_weierstrass.compare.families import FAMILIES, approximations
 from rkhs_weierstrass.compare.plots import plots
 from rkhs_weierstrass.pacing import Previews
-from rkhs_weierstrass.target import EPS, Target, continuous_target
+from rkhs_weierstrass.target import EPS, Demand, Target, continuous_target
 
 MAX_TERMS = 200
 _LADDER = (2, 4, 6, 8, 12, 16, 20, 24, 32, 40, 48, 64, 80, 100, 128, 160)
@@ -37,9 +37,10 @@ class CompareExperiment(Experiment):
 
     def compute(self, progress: Progress) -> Result:
         previews = Previews(progress)
-        target = continuous_target(self.function, self.domain, "All these sums")
         ladder = [count for count in _LADDER if count < self.most_terms]
         counts = list(dict.fromkeys([self.terms, *ladder, self.most_terms]))
+        demand = Demand(10 * len(counts), 500 * sum(counts), "the most terms")
+        target = continuous_target(self.function, self.domain, "All these sums", demand)
         for done, count in enumerate(counts, start=1):
             approximations(target, count)
             progress.update(done / len(counts), "Adding terms")

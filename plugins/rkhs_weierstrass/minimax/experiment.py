@@ -26,7 +26,7 @@ from rkhs_weierstrass.best_polynomial import (
 from rkhs_weierstrass.display import curve_table
 from rkhs_weierstrass.minimax.plots import plots
 from rkhs_weierstrass.minimax.powers import power_coefficients, without_noise
-from rkhs_weierstrass.target import Target, continuous_target
+from rkhs_weierstrass.target import Demand, Target, continuous_target
 
 #: Bounds that agree to this share make the verdict `best`.
 _SIX_DIGITS = 1e-6
@@ -66,7 +66,8 @@ class MinimaxExperiment(Experiment):
 
     def compute(self, progress: Progress) -> Result:
         _require_affordable(self.function, self.degree)
-        target = continuous_target(self.function, self.domain, "Polynomials")
+        demand = Demand(20, 600 * self.degree, "the degree")
+        target = continuous_target(self.function, self.domain, "Polynomials", demand)
         if self.relative:
             _require_no_zero(target)
         sampled = numerical_bracket(

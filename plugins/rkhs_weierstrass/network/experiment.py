@@ -26,7 +26,7 @@ from rkhs_weierstrass.network.proof import proof_networks
 from rkhs_weierstrass.network.stable import stable_networks
 from rkhs_weierstrass.neurons.activations import Activation, parse_activation
 from rkhs_weierstrass.pacing import Previews
-from rkhs_weierstrass.target import Target, continuous_target
+from rkhs_weierstrass.target import Demand, Target, continuous_target
 
 ActivationText = Annotated[Activation, from_text(parse_activation), Shown("text")]
 
@@ -79,7 +79,7 @@ class NetworkExperiment(Experiment):
                 f"For {self.activation.text[:40]}, choose 'fit' or 'auto'.",
                 "method",
             )
-        target = continuous_target(self.function, self.domain, "Networks")
+        target = continuous_target(self.function, self.domain, "Networks", Demand(150))
 
         def report(closest: Construction) -> None:
             text = f"The closest network so far is within {closest.error:.3g} of f; the search goes on."

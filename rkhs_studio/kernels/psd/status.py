@@ -89,7 +89,8 @@ def _refereed(proof: Proof | None) -> Proof | None:
 
 def is_psd(kernel: Kernel, domain: Domain) -> Answer:
     """The side condition that other topics' theorems need. Only `decide` looks for a counterexample."""
-    return Answer("$k$ is PSD", prove(kernel, domain) is not None)
+    is_proved = _is_quickly_proved(kernel, domain, _MOMENT) or prove(kernel, domain) is not None
+    return Answer("$k$ is PSD", is_proved)
 
 
 def decide(

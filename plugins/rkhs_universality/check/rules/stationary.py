@@ -26,6 +26,7 @@ from rkhs_studio.calculus import (
     normal,
     power,
     radial_profile,
+    spend,
     substituted,
     swapped,
     to_tree,
@@ -49,6 +50,7 @@ from rkhs_studio.formula import (
     substitute,
     working_precision,
 )
+from rkhs_studio.numerics import evaluation_steps
 from rkhs_universality.parts import is_psd, outer_functions
 from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, listed, named, reaches
 
@@ -138,6 +140,7 @@ def _is_integrable(profile: Node, dimension: int) -> Answer:
 
 def _dies_down(profile: Node, integrable: Answer) -> Answer:
     """A PSD function is uniformly continuous, so one that is integrable tends to 0."""
+    spend(min(evaluation_steps(profile) / 15, SECOND))  # Balls give up on a sum that would take longer.
     with working_precision(400):
         far_out = 0 if integrable.proved else bounds(profile, {T: Span(_FAR, math.inf)}).high
         is_below = abs(far_out) < math.inf and balls.to_ball(far_out) < balls.ball(profile, {T: 0})
