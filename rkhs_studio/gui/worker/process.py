@@ -28,8 +28,6 @@ _GRACE_SECONDS = 1.0
 _REPORT_SECONDS = 0.05
 _PAUSE_MS = 30
 _NICENESS = 5
-#: In bytes. A pipe gathers each piece in memory of its own, which is slow once that outgrows the cache.
-_PIECE = 1 << 18
 #: After so long without a task, no drag is under way.
 _IDLE_SECONDS = 0.4
 
@@ -46,19 +44,30 @@ def send(connection: Any, message: object) -> None:
     head = pickle.dumps(message, protocol=5, buffer_callback=set_aside)
     connection.send((head, [buffer.raw().nbytes for buffer in buffers]))
     for content in map(pickle.PickleBuffer.raw, buffers):
-        for start in range(0, content.nbytes, _PIECE):
-            connection.send_bytes(content[start : start + _PIECE])
+        if sys.platform == "win32":
+            connection.send_bytes(content)
+            continue
+        while content:
+            content = content[os.write(connection.fileno(), content) :]
 
 
 def receive(connection: Any) -> Any:
+    head, sizes = connection.recv()
+    return pickle.loads(head, buffers=[_receive_array(connection, size) for size in sizes])
+
+
+def _receive_array(connection: Any, size: int) -> Any:
+    """Straight into its place, where the system allows: the pipe's own way takes five times as long."""
     import numpy as np
 
-    head, sizes = connection.recv()
-    buffers = [np.empty(size, np.uint8).data for size in sizes]
-    for buffer in buffers:
-        for start in range(0, buffer.nbytes, _PIECE):
-            connection.recv_bytes_into(buffer, start)
-    return pickle.loads(head, buffers=buffers)
+    if sys.platform == "win32":
+        return connection.recv_bytes()
+    rest = content = np.empty(size, np.uint8).data
+    while rest:
+        if not (count := os.readv(connection.fileno(), [rest])):
+            raise EOFError
+        rest = rest[count:]
+    return content
 
 
 class Process:
