@@ -6,7 +6,8 @@ import gc
 import io
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from rkhs_studio import __version__
@@ -101,8 +102,7 @@ def _parser(is_known: bool) -> argparse.ArgumentParser:
 
 def main(words: Sequence[str] | None = None) -> int:
     """The exit status is 0 for any answer, and 2 for bad input or an answer that cannot be written."""
-    if words is None:  # The process is the studio's own. What it imports is no garbage, now or at the end.
-        gc.set_threshold(100_000)
+    if words is None:  # The process ends with the command, and need not collect its garbage first.
         atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -122,16 +122,29 @@ def main(words: Sequence[str] | None = None) -> int:
         return 130
 
 
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """For imports, which make many objects and no garbage."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 def _dispatch(words: list[str]) -> int:
     is_known = len(words) > 1 and words[0] in ("run", "open") and not words[1].startswith("-")
     arguments, flags = _parser(is_known).parse_known_args(words)
     choose_plugins("built_in_only" in arguments)
     if arguments.command == "run":
-        from rkhs_studio.cli.running import run_command
+        with _without_collector():
+            from rkhs_studio.cli.running import run_command
 
         run_command(arguments, flags)
     elif arguments.command == "apply":
-        from rkhs_studio.cli.applying import apply_command
+        with _without_collector():
+            from rkhs_studio.cli.applying import apply_command
 
         apply_command(arguments, flags)
     elif flags and arguments.command != "open":

@@ -123,17 +123,11 @@ class Files(QObject):
         if chosen := QFileDialog.getOpenFileName(self._window, "Open", "", kinds)[0]:
             self.open(Path(chosen))
 
-    def open(
-        self, path: Path, changes: Mapping[str, Any] | None = None, then: Callable[[], object] = lambda: None
-    ) -> None:
-        """Opens a table where it suits, or a workspace with changes to its front experiment.
-
-        A lesson opens as work that has no file yet, so Save never replaces it.
-        """
+    def open(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+        """Opens a table where it suits, or a workspace."""
 
         def opened(workspace: Workspace, saved: SavedFile) -> None:
-            self._take(workspace, None if is_lesson(path) else saved)
-            self._window.work.edit(changes or {})
+            self.take_opened(workspace, saved, {})
             then()
 
         if path.suffix.lower() != SUFFIX:
@@ -141,6 +135,11 @@ class Files(QObject):
             self._sending.open_table(str(path.resolve()))
         elif self.may_discard():
             self._load(path, opened, self._fail)
+
+    def take_opened(self, workspace: Workspace, saved: SavedFile, changes: Mapping[str, Any]) -> None:
+        """With changes to its front experiment. A lesson has no file yet, so Save never replaces it."""
+        self._take(workspace, None if is_lesson(saved.path) else saved)
+        self._window.work.edit(changes)
 
     def _load(
         self, path: Path, take: Callable[[Workspace, SavedFile], None], failed: Callable[[InputError], None]

@@ -14,6 +14,7 @@ from rkhs_studio.plugin.registry import choose_plugins, registry
 
 
 def launch(start: Start) -> int:
+    gc.disable()  # Until the window's own collector takes over.
     prepare_display(can_do_without=start.screenshot is not None)
     from rkhs_studio.gui.settings import Settings
 

@@ -41,7 +41,13 @@ class Sending:
     def forget_catalog(self) -> None:
         self._has_catalog = False
 
-    def with_catalog(self, then: Callable[[], object] = lambda: None) -> None:
+    def prepare_catalog(self) -> None:
+        """One experiment at a time, so that its imports hold up nothing else for long."""
+        for name in registry().entries:
+            self._window.io_worker.submit(tasks.description(name), can_wait=True)
+        self.with_catalog(can_wait=True)
+
+    def with_catalog(self, then: Callable[[], object] = lambda: None, can_wait: bool = False) -> None:
         """Calls `then` once every experiment is described."""
 
         def done(descriptions: dict[str, Description]) -> None:
@@ -52,7 +58,7 @@ class Sending:
         if self._has_catalog:
             then()
         else:
-            self._window.io_worker.submit(tasks.catalog(), done=done)
+            self._window.io_worker.submit(tasks.catalog(), can_wait=can_wait, done=done)
 
     def _described(self) -> list[Description]:
         known = self._window.runner.descriptions

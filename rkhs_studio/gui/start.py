@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
+
+from rkhs_studio.export.contents import SavedFile, Workspace
 
 #: The experiment to begin with, the one that a data file opens in, and the one that checks a kernel.
 WELCOME, FOR_DATA, FOR_KERNELS = "psd.gram", "kpca.embed", "psd.kernel"
@@ -13,6 +14,7 @@ WELCOME, FOR_DATA, FOR_KERNELS = "psd.gram", "kpca.embed", "psd.kernel"
 class Start:
     experiment: str | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
-    workspace: Path | None = None
+    #: A workspace that has been read, with its file.
+    workspace: tuple[Workspace, SavedFile] | None = None
     #: Given the PNG of the window once its plots are drawn. The window then closes.
     screenshot: Callable[[bytes], object] | None = None

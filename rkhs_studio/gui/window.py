@@ -118,7 +118,7 @@ class StudioWindow(Workbench):
 
     def begin(self, start: Start) -> None:
         if start.workspace:
-            self.files.open(start.workspace, start.parameters)
+            self.files.take_opened(*start.workspace, start.parameters)
         elif start.experiment:
             registry().entry(start.experiment)
             self.work.open(start.experiment, start.parameters)
@@ -128,7 +128,7 @@ class StudioWindow(Workbench):
             else:
                 self.welcome.show()
         if self.settings.is_kept:
-            QTimer.singleShot(2500, self, self.sending.with_catalog)
+            QTimer.singleShot(2500, self, self.sending.prepare_catalog)
 
     def open_lesson(self, path: Path) -> None:
         self.files.open(path, then=lambda: self.presenter.present(True))

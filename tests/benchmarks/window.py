@@ -206,6 +206,7 @@ def scene_times(topic):
 
     opening = driver.until(partial(window.files.open, workspace_named(f"lesson:{topic}")), is_shown)
     window.presenter.show_scene(0)
+    window.sending.prepare_catalog()  # As soon after a launch.
     at_once = course(1, _GLANCE_SECONDS)
     driver.until(lambda: None)
     later = course(-1, 0.1)

@@ -3,6 +3,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from rkhs_studio.export.workspace import open_workspace
 from rkhs_studio.gui.settings import Settings
 from rkhs_studio.gui.start import Start
 from rkhs_studio.gui.window import StudioWindow
@@ -93,10 +94,10 @@ def trial_plugin(tmp_path_factory, monkeypatch):
 def next_launch(qtbot):
     windows = []
 
-    def launch(**start):
+    def launch(workspace=None, **start):
         windows.append(window := StudioWindow(Settings()))
         window.show()
-        window.begin(Start(**start))
+        window.begin(Start(workspace=workspace and open_workspace(workspace), **start))
         qtbot.waitUntil(lambda: window.is_settled, timeout=60_000)
         return window
 

@@ -4,6 +4,7 @@ import json
 
 from PySide6.QtCore import Qt
 
+from rkhs_studio.export.workspace import open_workspace
 from rkhs_studio.gui.start import Start
 
 PSD = "psd.kernel"
@@ -50,7 +51,7 @@ def test_a_workspace_with_an_ambiguous_formula_opens_whole(studio, qtbot, tmp_pa
     experiments = {PSD: {"kernel": "2^xy", "domain": "{0..5}"}, "weierstrass.bernstein": {"degree": 7}}
     content = {"format": "rkhs-studio workspace", "version": 1, "current": PSD, "experiments": experiments}
     (path := tmp_path / "old.rkhs").write_text(json.dumps(content))
-    studio.begin(Start(workspace=path))
+    studio.begin(Start(workspace=open_workspace(path)))
     qtbot.waitUntil(lambda: "kernel" in studio.form.fields, timeout=60_000)
     field = studio.form.fields["kernel"]
     qtbot.waitUntil(lambda: "ambiguous" in field.message.text(), timeout=60_000)

@@ -50,7 +50,7 @@ def test_a_saved_workspace_reopens_to_the_same_results_and_layout(studio, next_l
     path = tmp_path / "lecture.rkhs"
     assert studio.isWindowModified() and studio.files.save(path)
     assert not studio.isWindowModified() and studio.files.recent() == [path]
-    again = next_launch(workspace=path)
+    again = next_launch(path)
     assert again.runner.result.to_json() == before.to_json()
     assert again.work.opened == ["kpca.embed", BERNSTEIN] and again.docks.by_title["Notes"].isHidden()
 
@@ -125,7 +125,7 @@ def test_save_keeps_pins_zoom_selections_and_tabs(studio, next_launch, qtbot, tm
     path = tmp_path / "a.rkhs"
     assert len(chosen - usual) == 2 and studio.files.save(path)
 
-    again = next_launch(workspace=path)
+    again = next_launch(path)
     assert in_front(again) == chosen and again.tables.current == "scores" and not again.files.is_unsaved
     assert again.board.plot("scores").rings.marks[0].x.tolist() == [scores["PC1"][7]]
     assert again.tables.grid.chosen()["PC1"].tolist() == [scores["PC1"][7]]
@@ -155,7 +155,7 @@ def test_a_pin_keeps_the_data_of_a_file_that_has_changed_since(studio, next_laun
     studio.settle()
     path = tmp_path / "a.rkhs"
     assert studio.files.save(path)
-    outcome = next_launch(workspace=path).runner.outcome
+    outcome = next_launch(path).runner.outcome
     assert (outcome.result.values["rows"], outcome.pinned.values["rows"]) == (12, 30)
 
 
@@ -181,7 +181,7 @@ def test_another_windows_save_is_replaced_only_with_consent(
     questions = press_in_message("Cancel")
     path = tmp_path / "a.rkhs"
     assert studio.files.save(path)
-    other = next_launch(workspace=path)
+    other = next_launch(path)
     other.work.edit({"degree": 2})
     studio.work.edit({"degree": 3})
     assert other.files.save() and other.files.save() and not questions

@@ -76,7 +76,7 @@ def test_scenes_are_made_ordered_saved_reopened_and_presented(studio, qtbot, tmp
     path = tmp_path / "lecture.rkhs"
     assert studio.files.save(path)
 
-    again = next_launch(workspace=path)
+    again = next_launch(path)
     assert names(again) == names(studio) and again.scene_list.list.currentRow() == 0
     present(qtbot, again)
     verdict, caption = again.stage.verdict.sentence, again.caption.text

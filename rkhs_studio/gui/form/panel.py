@@ -107,6 +107,7 @@ class ParameterForm(QScrollArea):
         self._description: Description | None = None
         self._values: Mapping[str, Any] = {}
         self._previewed: object = None
+        self._has_failed_listing = False
         self._error: InputError | None = None
         self._is_large = context.theme.is_large
         self._scene: Scene | None = None
@@ -260,13 +261,20 @@ class ParameterForm(QScrollArea):
         pickers = [field for field in self.fields.values() if isinstance(field, ColumnField | ColumnsField)]
         source, options = self._values.get("data"), self._reading()
         wanted = source, getattr(source, "checksum", None), options
-        if not pickers or wanted == self._previewed:
+        # A file gets its checksum as it is first read, and has not changed for that.
+        is_first_read = self._previewed == (source, None, options) and not self._has_failed_listing
+        if not pickers or wanted == self._previewed or is_first_read:
+            self._previewed = wanted
             return
 
         def show(kinds: dict[str, str]) -> None:
             for picker in pickers:
                 picker.show_columns(kinds)
 
-        self._previewed = wanted
+        def fail(_: InputError) -> None:
+            show({})
+            self._has_failed_listing = True
+
+        self._previewed, self._has_failed_listing = wanted, False
         task, worker = tasks.column_kinds(source, options), self._context.io_worker
-        worker.submit(task, key="columns", owner=pickers[0], done=show, failed=lambda _: show({}))
+        worker.submit(task, key="columns", owner=pickers[0], done=show, failed=fail)

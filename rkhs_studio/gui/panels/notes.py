@@ -112,7 +112,8 @@ class NotesPanel(MathBrowser):
         description, submit = self._description, partial(self._worker.submit, owner=self)
         if description and description.name not in self._notes and self._asked_notes is not description:
             self._asked_notes = description
-            submit(tasks.notes(description.notes), key=self, done=partial(self._got_notes, description))
+            done = partial(self._got_notes, description)
+            submit(tasks.notes(description.notes), key=self, done=done)
         if self._is_behind and not self._has_asked_steps:
             self._has_asked_steps = True
             submit(

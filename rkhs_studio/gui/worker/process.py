@@ -1,6 +1,7 @@
 """A worker process and the pipe to it. There is no Qt here, so one can start before the window does."""
 
 import atexit
+import gc
 import multiprocessing
 import os
 import pickle
@@ -156,12 +157,16 @@ def _serve(
 def _serve_tasks(
     connection: Any, is_superseded: Any, plugins: tuple[bool, tuple[str, ...]], prepare: str | None
 ) -> None:
-    from rkhs_studio.plugin.running import describe
+    gc.disable()  # What is imported is no garbage, and each full collection would go over it again.
+    from rkhs_studio.plugin.running import describe, validated
 
     choose_plugins(*plugins)
     if prepare:
         with suppress(InputError):
             describe(prepare)
+            validated(prepare, {})  # This builds the parsers.
+    gc.freeze()
+    gc.enable()
     unloaded = list(filter(registry().is_built_in, registry().entries)) if prepare else []
     with suppress(EOFError, OSError):
         while True:
