@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rkhs_psd.formulas import affordable_values
+from rkhs_psd.formulas import drawable_values
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
@@ -48,7 +48,7 @@ def _agree(first: Floats, second: Floats) -> bool:
 @cached(8)
 def spectral_density(kernel: Kernel, dimension: int) -> Density | None:
     """None unless the formula is affordable, and looks even, bounded and translation-invariant on Rᵈ."""
-    if affordable_values(kernel, dimension, seconds=1) < _SAMPLES:
+    if drawable_values(kernel, dimension, seconds=1) < _SAMPLES:
         return None
     try:
         return _density(kernel, dimension)

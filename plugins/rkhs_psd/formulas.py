@@ -9,11 +9,11 @@ from rkhs_studio.formula import (
     Named,
     Node,
     Symbol,
+    affordable_values,
     call,
     has_bound,
     minus,
     number,
-    operations,
     plain_text,
     rebuild,
     slider_settings,
@@ -49,10 +49,10 @@ def with_value(text: str, name: str, value: float) -> Kernel:
     return kernel
 
 
-def affordable_values(kernel: Kernel, dimension: int, seconds: float = 0.25) -> int:
+def drawable_values(kernel: Kernel, dimension: int, seconds: float = 0.25) -> int:
     """How many values a picture may take. Sums and integrals are drawn as finely as that time allows."""
     tree = kernel.scalar(dimension)
-    return int(seconds * 1e9 / max(operations(tree), 1)) if has_bound(tree) else sys.maxsize
+    return int(affordable_values(tree, seconds=seconds)) if has_bound(tree) else sys.maxsize
 
 
 def combined(first: Kernel, second: Kernel, operation: str) -> Kernel:

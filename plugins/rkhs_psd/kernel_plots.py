@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rkhs_psd.density import spectral_density
-from rkhs_psd.formulas import affordable_values
+from rkhs_psd.formulas import drawable_values
 from rkhs_psd.matrix_plots import matrix_plot
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
@@ -86,7 +86,7 @@ def _image_plot(path: Path, values: Matrix) -> Plot:
 
 @cached(8)
 def _sampled(kernel: Kernel, domain: Domain) -> tuple[Path, Matrix]:
-    side = math.isqrt(affordable_values(kernel, domain.dimension, seconds=1))
+    side = math.isqrt(drawable_values(kernel, domain.dimension, seconds=1))
     path = path_through(domain, min(max(side, 7), 33) if has_bound(kernel.scalar(domain.dimension)) else 97)
     return path, values_between(kernel, path.points, path.points)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rkhs_psd.formulas import affordable_values
+from rkhs_psd.formulas import drawable_values
 from rkhs_psd.kernel_plots import path_through, values_between
 from rkhs_psd.sweeping import Case
 from rkhs_studio.plugin import Color, Curve, Mark, Marker, Plot, Points, Rule, Style
@@ -57,7 +57,7 @@ def family_plot(cases: Sequence[Case], name: str) -> list[Plot]:
     chosen = [cases[i] for i in dict.fromkeys(np.linspace(0, len(cases) - 1, 4).round().astype(int))]
     for case in chosen:
         if case.kernel and case.domain:
-            affordable = affordable_values(case.kernel, case.domain.dimension)
+            affordable = drawable_values(case.kernel, case.domain.dimension)
             path = path_through(case.domain, min(max(affordable, 15), 153))
             # Not the middle: many kernels vanish on the whole section at 0.
             column = 2 * len(path.points) // 3

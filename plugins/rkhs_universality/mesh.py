@@ -9,15 +9,8 @@ from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.calculus import require_continuous
 from rkhs_studio.errors import blame
-from rkhs_studio.formula import FiniteSet, Node, Number, simplest, substitute
-from rkhs_studio.numerics import (
-    box_peaks,
-    chebyshev_points,
-    lattice,
-    peaks,
-    require_affordable,
-    resolving_grid,
-)
+from rkhs_studio.formula import FiniteSet, Node, Number, require_affordable, simplest, substitute
+from rkhs_studio.numerics import box_peaks, chebyshev_points, lattice, peaks, resolving_grid
 from rkhs_studio.tolerances import UNIT_ROUNDING
 from rkhs_universality.parametrization import Field, Parametrization, field
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from rkhs_studio.calculus import metered
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import Domain, Node, Number, Symbol, simplest, substitute
+from rkhs_studio.formula import Domain, Node, Number, Symbol, require_affordable, simplest, substitute
 from rkhs_studio.kernels import Kernel, require_psd
-from rkhs_studio.numerics import discontinuity, require_affordable
+from rkhs_studio.numerics import discontinuity
 from rkhs_universality.mesh import lines
 from rkhs_universality.parametrization import Parametrization, parametrization_of
 from rkhs_universality.spelling import expand_sums

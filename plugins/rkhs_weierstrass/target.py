@@ -10,8 +10,18 @@ from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.calculus import require_continuous, require_finite
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import Box, Formula, Node, Span, bounds, finite_values, raw_values, working_precision
-from rkhs_studio.numerics import breakpoints, peaks, require_affordable, resolving_grid
+from rkhs_studio.formula import (
+    Box,
+    Formula,
+    Node,
+    Span,
+    bounds,
+    finite_values,
+    raw_values,
+    require_affordable,
+    working_precision,
+)
+from rkhs_studio.numerics import breakpoints, peaks, resolving_grid
 
 EPS = float(np.finfo(float).eps)
 _LARGEST = 1e100

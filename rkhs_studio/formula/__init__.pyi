@@ -1,5 +1,5 @@
 from .core import Formula as Formula
-from .cost import operations as operations, require_affordable as require_affordable
+from .cost import affordable_values as affordable_values, require_affordable as require_affordable
 from .differentiation import derivative as derivative
 from .domains import (
     Axis as Axis,

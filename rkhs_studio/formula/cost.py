@@ -1,52 +1,113 @@
-"""What a formula costs in floats, so that hopeless work is refused before it starts.
+"""What a formula's values cost in floats, so that work which would take minutes is refused before it starts.
 
-Costs are counts of operations, so a refusal is the same on any machine. One takes about a nanosecond.
+The unit is an addition in an array, which takes about a nanosecond. Nothing is timed, so every machine
+refuses the same input.
 """
 
 import math
+from collections.abc import Sequence
 
+import numpy as np
+
+from rkhs_studio.arrays import Floats
 from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula.floats import raw_values
+from rkhs_studio.formula.floats import Values, raw_values
 from rkhs_studio.formula.functions import SMOOTH
-from rkhs_studio.formula.structure import has_bound
-from rkhs_studio.formula.tree import Bound, Call, Node, minus, variables
+from rkhs_studio.formula.quadrature import float_integral
+from rkhs_studio.formula.summation import float_sum
+from rkhs_studio.formula.tree import Bound, Call, Node, Number, variables
 
-#: A minute or two on one core.
-MAX_OPERATIONS = 1e11
-#: What an integral or an endless sum typically takes, and a sum whose ends vary from point to point.
-_NODES, _VARYING_TERMS = 1000, 100
-_ELEMENTARY, _SPECIAL = 3, 100
+#: The range of each coordinate.
+Window = Sequence[tuple[float, float]]
 
-
-@cached(256)
-def operations(node: Node, indices: frozenset[str] = frozenset()) -> float:
-    """For one value among many. A part that has no variable but the `indices` of sums is shared by all."""
-    if variables(node) <= indices:
-        return 0
-    if isinstance(node, Bound):
-        return _terms(node) * (2 + operations(node.term, indices | {node.variable}))
-    if not isinstance(node, Call):
-        return 0
-    own = max(1, len(node.args) - 1)
-    if node.name in SMOOTH:
-        own = _ELEMENTARY if SMOOTH[node.name].floats.startswith("numpy") else _SPECIAL
-    return own + sum(operations(arg, indices) for arg in node.args)
+_PER_SECOND, _SECONDS = 1e9, 15
+_PROBES = 4
+#: The trial is given up where one value takes more than this.
+_MAX_PER_VALUE = 1e8
+#: What a function of numpy's costs, one from elsewhere, and the handling of a sum's term or an integral's.
+_ELEMENTARY, _SPECIAL, _HANDLING = 12, 60, {"sum": 2, "integral": 4}
 
 
-def _terms(node: Bound) -> float:
-    if node.kind != "sum":
-        return _NODES
-    if variables(length := minus(node.last, node.first)):
-        return _VARYING_TERMS
-    count = float(raw_values(length, {})) + 1
-    return max(count, 0) if math.isfinite(count) else _NODES
+class _Hopeless(Exception):
+    pass
 
 
-def require_affordable(node: Node, count: float, what: str, most: float = MAX_OPERATIONS) -> None:
-    """Refuses `what`, by that name, if so many values of a formula with sums or integrals cost too much."""
-    if has_bound(node) and (total := count * operations(node)) > most:
-        raise InputError(
-            f"{what} would take too long: its sums or integrals need about {total:.0e} operations, and the "
-            f"limit is {most:.0e}. Use fewer terms or points, or a closed form."
+def affordable_values(node: Node, window: Window = (), seconds: float = _SECONDS) -> float:
+    """How many values of a function or a kernel on a box can be had in about that time."""
+    return seconds * _PER_SECOND / _value_cost(node, tuple(window))
+
+
+def require_affordable(
+    node: Node,
+    window: Window,
+    count: float,
+    parameter: str = "function",
+    size: str = "",
+    seconds: float = _SECONDS,
+) -> None:
+    """Refuses work that takes `count` values. `size` names a setting with which that count grows."""
+    if count <= (affordable := affordable_values(node, window, seconds)):
+        return
+    cause = (
+        f"each value takes more than {_MAX_PER_VALUE:,.0f} operations. Use shorter sums or fewer integrals"
+    )
+    if affordable:
+        cause = (
+            f"each value takes about {_value_cost(node, tuple(window)):,.0f} operations, and about "
+            f"{float(f'{count:.2g}'):,.0f} values are needed, which is "
+            f"{math.ceil(10 * count / affordable) / 10:,} times the limit. Use shorter sums or fewer integrals"
+            f"{size and f', or lower {size}'}"
         )
+    raise InputError(f"The {parameter} is too costly: {cause}.", parameter)
+
+
+@cached(64)
+def _value_cost(node: Node, window: tuple[tuple[float, float], ...]) -> float:
+    """How many terms an integral or an endless sum takes shows only when it is tried, at a few points.
+
+    A variable that the window does not cover, such as a distance, is tried between 0 and 1.
+    """
+    ranges = {f"{name}{i + 1}": ends for name in "xy" for i, ends in enumerate(window)}
+    values = {}
+    for place, name in enumerate(sorted(variables(node))):
+        low, high = ranges.get(name, (0, 1))
+        shares = (place * _PROBES + np.arange(1, _PROBES + 1)) * (math.sqrt(5) - 1) / 2 % 1
+        values[name] = low + (high - low) * shares
+    try:
+        with np.errstate(all="ignore"):
+            return 1 + _operations(node, values) / _PROBES
+    except _Hopeless:
+        return math.inf
+
+
+def _operations(node: Node, values: Values) -> float:
+    if isinstance(node, Call):
+        inside = sum(_operations(arg, values) for arg in node.args)
+        return inside + _weight(node) * _count(node, values)
+    if not isinstance(node, Bound) or not variables(node):  # A constant is worked out once.
+        return 0
+    total = 0.0
+
+    def counting(part: Node, at: Values) -> Floats:
+        nonlocal total
+        total += _operations(part, at) + _HANDLING[node.kind] * _count(part, at)
+        if total > _PROBES * _MAX_PER_VALUE:
+            raise _Hopeless
+        return raw_values(part, at)
+
+    (float_sum if node.kind == "sum" else float_integral)(node, values, counting)
+    return total
+
+
+def _count(node: Node, values: Values) -> int:
+    return math.prod(np.broadcast_shapes(*(np.shape(values[name]) for name in variables(node))))
+
+
+def _weight(node: Call) -> int:
+    match node:
+        case Call("pow", (_, Number(2 | 3 | 4))) | Call("sqrt"):
+            return 2
+        case Call(name) if name in SMOOTH:
+            return _ELEMENTARY if SMOOTH[name].floats.startswith("numpy") else _SPECIAL
+    return {"pow": _ELEMENTARY, "matern_profile": _SPECIAL}.get(node.name, max(len(node.args) - 1, 1))

@@ -17,6 +17,7 @@ from rkhs_studio.formula.shape import (
     linear_coefficient,
     with_products,
 )
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import TWO, Call, Node, Symbol, minus, rebuild, substitute, variables
 from rkhs_studio.numerics.distances import SquaredDistances
 from rkhs_studio.numerics.memory import require_memory
@@ -55,6 +56,10 @@ def _widths_in(node: Node, dimension: int) -> tuple[float, ...]:
                 if top == minus(Symbol(f"x{i}"), Symbol(f"y{i}")):
                     widths.append(float(raw_values(width, {})))
     return tuple(widths) if len(widths) == dimension and all(widths) else ()
+
+
+#: Large tables are worth a longer wait than a picture of a function.
+_MAX_SECONDS = 100
 
 
 class Gram:
@@ -190,8 +195,10 @@ class Gram:
 
     def _require_affordable(self, rows: int) -> None:
         """Refuses a kernel whose sums or integrals cost too much for so many of the rows."""
-        what = f"A {self.shape[0]:,} × {self.shape[1]:,} Gram matrix"
-        require_affordable(self._tree, rows * self.shape[1], what)
+        if has_bound(self._tree) and rows:
+            window = list(zip(self.rows.min(axis=0).tolist(), self.rows.max(axis=0).tolist(), strict=True))
+            count = rows * self.shape[1]
+            require_affordable(self._tree, window, count, "kernel", "the number of points", _MAX_SECONDS)
 
     def _is_evidently_symmetric(self) -> bool:
         if not self._has_coordinates:

@@ -1,10 +1,5 @@
 from .chebyshev import ChebyshevSeries as ChebyshevSeries, chebyshev_points as chebyshev_points
 from .conic import Cone as Cone, solve_conic as solve_conic
-from .cost import (
-    affordable_balls as affordable_balls,
-    affordable_values as affordable_values,
-    require_affordable as require_affordable,
-)
 from .dense_conic import solve_dense as solve_dense
 from .distances import SquaredDistances as SquaredDistances
 from .eigen import (
@@ -14,6 +9,7 @@ from .eigen import (
     with_fixed_signs as with_fixed_signs,
 )
 from .enclosure import (
+    affordable_balls as affordable_balls,
     evaluation_steps as evaluation_steps,
     proved_lower as proved_lower,
     proved_upper as proved_upper,

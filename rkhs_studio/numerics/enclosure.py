@@ -10,12 +10,14 @@ from typing import Any
 from flint import arb, arb_poly
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.formula.enclosures.balls import ball, exact, to_ball
 from rkhs_studio.formula.enclosures.intervals import bounds
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.span import Span
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import ONE, Bound, Node, call, children, variables
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.progress import SILENT, Progress
@@ -24,6 +26,8 @@ from rkhs_studio.tolerances import TEN_DIGITS
 _ORDER = 20
 #: Work is counted in steps, so that a bound is the same on any machine. These take five to ten seconds.
 MAX_STEPS = 2_000_000
+#: The steps for values at points, which take some fifteen seconds.
+_MAX_POINT_STEPS = 1e7
 #: The steps to bound a model on one piece, and for each part of a quadrature.
 _PIECE_STEPS, _QUADRATURE_STEPS = 8, 300
 _STEPS_AT_POINT = {"sum": 100, "integral": _QUADRATURE_STEPS}
@@ -61,6 +65,12 @@ def evaluation_steps(node: Node, is_at_point: bool = False) -> int:
     if variables(node.term) <= {node.variable}:
         return steps * _QUADRATURE_STEPS
     return steps * (_STEPS_AT_POINT[node.kind] if is_at_point else 1)
+
+
+@cached(64)
+def affordable_balls(node: Node) -> float:
+    """How many values in ball arithmetic one computation may take. Sums and integrals miss numpy's loops."""
+    return _MAX_POINT_STEPS / evaluation_steps(node, is_at_point=True) * (1 if has_bound(node) else 4)
 
 
 def _standard(polynomial: ChebyshevSeries, x: Fraction) -> arb:

@@ -8,6 +8,7 @@ from flint import arb, fmpq
 
 from rkhs_studio.arrays import Floats, Vector
 from rkhs_studio.caches import cached
+from rkhs_studio.formula.cost import require_affordable
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.intervals import bounds
 from rkhs_studio.formula.enclosures.precision import working_precision
@@ -17,7 +18,6 @@ from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values, simplest
 from rkhs_studio.formula.span import Span
 from rkhs_studio.formula.tree import Bound, Call, Node, children, switches, variables
-from rkhs_studio.numerics.cost import require_affordable
 from rkhs_studio.tolerances import (
     DISTINCT,
     ROUGH,

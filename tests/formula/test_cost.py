@@ -2,33 +2,85 @@ import numpy as np
 import pytest
 
 import rkhs_studio as rk
-from rkhs_studio.formula import Formula, operations
+from rkhs_studio.formula import Formula, affordable_values, cost
 
+WAVES = "sum(cos(m*x)/m^2,m,1,{})"
+WAVE_KERNEL = "sum(cos(m*(x-y))/m^2,m,1,{})"
+NESTED = "integral(integral(exp(-t*u*x),u,0,1),t,0,1)"
 LONG = "sum(exp(-r^2/j)/j^2, j, 1, 100000)"
 POINTS = np.random.default_rng(0).normal(size=(3000, 2))
+OF_A_FUNCTION = [f"weierstrass.{name}" for name in ("bernstein", "minimax", "network", "compare")]
+OF_A_FUNCTION += ["universality.approximate", "universality.gaussian"]
 
 
-def cost(text):
-    return operations(Formula(text, ("x",)).scalar(1))
+def affordable(text, high=1.0):
+    return affordable_values(Formula(text).scalar(1), [(0.0, high)])
 
 
-def test_the_cost_of_a_sum_goes_with_its_terms():
-    assert cost("sum(x^j, j, 1, 5000)") == 50 * cost("sum(x^j, j, 1, 100)")
-    assert cost("sum(sum(x^(i+j), i, 1, 70), j, 1, 100)") > 70 * cost("sum(x^j, j, 1, 100)")
+def test_the_cost_follows_the_terms_that_are_taken():
+    assert affordable(WAVES.format(100)) / affordable(WAVES.format(10_000)) == pytest.approx(100, rel=0.02)
+    growing = WAVES.format("floor(x)")
+    assert affordable(growing, 100.0) > 50 * affordable(growing, 10_000.0)
+    assert affordable("integral(exp(-t*x),t,0,1)") > 100 * affordable(NESTED)
+    assert affordable("x+sum(1/m^2,m,1,100000)") == affordable("x+1")
 
 
-def test_a_part_without_the_variable_costs_nothing():
-    assert cost("x*sum(1/j^2, j, 1, 100000)") == cost("2*x")
-    assert cost("sum(x/gamma(j), j, 1, 9)") == cost("sum(x/j, j, 1, 9)")
+@pytest.mark.parametrize("name", OF_A_FUNCTION)
+def test_a_long_sum_is_refused(name):
+    with pytest.raises(rk.InputError, match="function is too costly") as refusal:
+        rk.run(name, function=WAVES.format(100_000))
+    assert refusal.value.parameter == "function"
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "words"),
+    [
+        ("weierstrass.bernstein", {"function": WAVES.format(2000), "degree": 10**6}, "lower the degree"),
+        ("weierstrass.compare", {"function": NESTED}, "fewer integrals"),
+        ("universality.approximate", {"kernel": WAVE_KERNEL.format(500), "centers": 200}, "the centers"),
+        ("universality.continuity", {"kernel": WAVE_KERNEL.format(100_000)}, "ball arithmetic"),
+        ("universality.gaussian", {"function": "sum(x^m/3^m,m,1,3000)", "degree": 30}, "high precision"),
+    ],
+)
+def test_a_refusal_names_its_cause(name, parameters, words):
+    with pytest.raises(rk.InputError, match=f"too costly.*{words}"):
+        rk.run(name, **parameters)
 
 
 @pytest.mark.parametrize("method", ["auto", "exact", "low_rank", "streamed"])
 def test_a_long_sum_on_many_rows_is_refused_by_its_cost(method):
-    with pytest.raises(rk.InputError, match="too long.*fewer terms"):
+    with pytest.raises(rk.InputError, match="kernel is too costly.*shorter sums"):
         rk.run("kpca.embed", data=POINTS, kernel=LONG, method=method)
 
 
 def test_the_same_sum_on_a_few_points_is_worked_out():
-    with pytest.raises(rk.InputError, match="A 3,000 × 3,000 Gram matrix would take too long"):
+    with pytest.raises(rk.InputError, match="too costly.*number of points"):
         rk.Kernel(LONG)(POINTS)
     assert rk.Kernel(LONG)(POINTS[:3])[0, 0] == pytest.approx(np.pi**2 / 6 - 1e-5, abs=1e-10)
+
+
+def test_the_trial_of_a_hopeless_formula_is_given_up():
+    with pytest.raises(rk.InputError, match="each value takes more than"):
+        rk.run("weierstrass.bernstein", function="sum(sum(cos(i*m*x),m,1,1000000),i,1,1000)")
+
+
+@pytest.fixture
+def low_limit(monkeypatch):
+    monkeypatch.setattr(cost, "_PER_SECOND", 1e7 / 15)
+
+
+def test_a_function_that_needs_a_fine_grid_is_refused_sooner(low_limit):
+    assert rk.run("weierstrass.bernstein", function="sum(cos(m*x)/m,m,1,5)").values["error"] > 0
+    with pytest.raises(rk.InputError, match="too costly"):
+        rk.run("weierstrass.bernstein", function="sum(cos(700*m*x)/m,m,1,5)")
+
+
+def test_the_search_for_a_degree_says_where_a_costly_function_stopped_it(low_limit):
+    result = rk.run("weierstrass.bernstein", function="sum(cos(m*x)/m,m,1,6)", epsilon=1e-9)
+    assert result.values["enough_degree"] is None
+    assert result.verdict.text.endswith("and 10,000 is not enough.")
+
+
+def test_a_witness_that_is_too_costly_leaves_the_verdict():
+    result = rk.run("universality.check", kernel=WAVE_KERNEL.format(400))
+    assert (result.verdict.code, result.verdict.basis) == ("not_universal", "proof")

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from rkhs_psd.formulas import affordable_values
+from rkhs_psd.formulas import drawable_values
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.data import csv_of
 from rkhs_studio.errors import InputError
@@ -72,7 +72,7 @@ def points_plot(
     across, upward = _square(points) if dimension > 1 else (_window(points[:, 0]),) * 2
     marks: list[Mark] = []
     if dimension == 1:
-        grid = np.linspace(*across, np.clip(affordable_values(kernel, 1) // 14, 25, 241))
+        grid = np.linspace(*across, np.clip(drawable_values(kernel, 1) // 14, 25, 241))
         heights: Vector = np.zeros(count)
         marks += [
             Curve(grid, section, width=1.5, opacity=0.6, color=0)
@@ -102,7 +102,7 @@ def points_plot(
 
 
 def _glow(kernel: Kernel, points: Matrix, across: Range, upward: Range) -> list[Mark]:
-    side = math.isqrt(affordable_values(kernel, 2) // len(points))
+    side = math.isqrt(drawable_values(kernel, 2) // len(points))
     if side < _LEAST_GRID:
         return []
     grid = Grid(across, upward, min(side, _GRID))

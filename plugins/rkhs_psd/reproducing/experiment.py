@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from rkhs_psd.formulas import affordable_values
+from rkhs_psd.formulas import drawable_values
 from rkhs_psd.preview import PENDING, Previewing
 from rkhs_psd.reproducing.combination import Combination, Terms, terms_in
 from rkhs_psd.reproducing.plots import plots
@@ -76,7 +76,7 @@ class ReproducingExperiment(Experiment):
         if len(outside := centers[(centers < low) | (centers > high)]):
             raise InputError(f"The center {outside[0]:g} lies outside the domain {self.domain}.", "sections")
         f = Combination(self.kernel, centers, coefficients, min(max(self.x, low), high))
-        count = np.clip(affordable_values(self.kernel, 1, seconds=2) // (len(centers) + 2), 31, 301)
+        count = np.clip(drawable_values(self.kernel, 1, seconds=2) // (len(centers) + 2), 31, 301)
         places = np.union1d(np.linspace(low, high, count), np.append(centers, f.x))
         previewing = Previewing(progress)
         with blame("kernel"):

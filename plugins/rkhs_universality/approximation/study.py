@@ -4,8 +4,8 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula import FiniteSet, Node, Number, simplest, substitute
-from rkhs_studio.numerics import chebyshev_points, require_affordable, resolving_grid
+from rkhs_studio.formula import FiniteSet, Node, Number, require_affordable, simplest, substitute
+from rkhs_studio.numerics import chebyshev_points, resolving_grid
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.tolerances import AGREEMENT, DISTINCT, ROUGH, SIX_DIGITS
 from rkhs_universality.approximation.centers import spanning_centers, spread_centers

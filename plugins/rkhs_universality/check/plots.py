@@ -7,8 +7,19 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.formula import Domain, FiniteSet, Node, Symbol, call, float_gram, has_bound, minus, number
-from rkhs_studio.numerics import affordable_values, chebyshev_points
+from rkhs_studio.formula import (
+    Domain,
+    FiniteSet,
+    Node,
+    Symbol,
+    affordable_values,
+    call,
+    float_gram,
+    has_bound,
+    minus,
+    number,
+)
+from rkhs_studio.numerics import chebyshev_points
 from rkhs_studio.plugin import Curve, Image, Label, Mark, Plot, Points, Style
 from rkhs_studio.words import number_text, typeset_text
 from rkhs_universality.approximation.study import study_of

@@ -23,11 +23,12 @@ from rkhs_studio.formula import (
     coordinates,
     minus,
     number,
+    require_affordable,
     taylor,
     variables,
     working_precision,
 )
-from rkhs_studio.numerics import chebyshev_points, require_affordable
+from rkhs_studio.numerics import chebyshev_points
 from rkhs_studio.progress import Progress
 from rkhs_universality.gaussian.polynomials import FLOATS_FAIL, minimax_powers, require_balls, taylor_powers
 from rkhs_universality.indices import Index, factorial, multi_indices

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from rkhs_studio.numerics import affordable_values
+from rkhs_studio.formula import affordable_values
 from rkhs_studio.tolerances import NOISE, ROUGH
 from rkhs_weierstrass.bernstein_polynomial import MAX_DEGREE, bernstein_error, sampled_error
 from rkhs_weierstrass.target import EPS, Target
