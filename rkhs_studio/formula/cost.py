@@ -49,17 +49,16 @@ def require_affordable(
     """Refuses work that takes `count` values. `size` names a setting with which that count grows."""
     if count <= (affordable := affordable_values(node, window, seconds)):
         return
-    cause = (
-        f"each value takes more than {_MAX_PER_VALUE:,.0f} operations. Use shorter sums or fewer integrals"
-    )
     if affordable:
         cause = (
             f"each value takes about {_value_cost(node, tuple(window)):,.0f} operations, and about "
             f"{float(f'{count:.2g}'):,.0f} values are needed, which is "
-            f"{math.ceil(10 * count / affordable) / 10:,} times the limit. Use shorter sums or fewer integrals"
-            f"{size and f', or lower {size}'}"
+            f"{math.ceil(10 * count / affordable) / 10:,} times the limit"
         )
-    raise InputError(f"The {parameter} is too costly: {cause}.", parameter)
+    else:
+        cause, size = f"each value takes more than {_MAX_PER_VALUE:,.0f} operations", ""
+    advice = f"Use shorter sums or fewer integrals{size and f', or lower {size}'}"
+    raise InputError(f"The {parameter} is too costly: {cause}. {advice}.", parameter)
 
 
 @cached(64)

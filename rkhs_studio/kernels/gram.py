@@ -27,6 +27,8 @@ from rkhs_studio.progress import SILENT, Progress
 
 _ALL = slice(None)
 _USUAL_RANK = 200
+#: Large tables are worth a longer wait than a picture of a function.
+_MAX_SECONDS = 100
 
 
 @cached(64)
@@ -56,10 +58,6 @@ def _widths_in(node: Node, dimension: int) -> tuple[float, ...]:
                 if top == minus(Symbol(f"x{i}"), Symbol(f"y{i}")):
                     widths.append(float(raw_values(width, {})))
     return tuple(widths) if len(widths) == dimension and all(widths) else ()
-
-
-#: Large tables are worth a longer wait than a picture of a function.
-_MAX_SECONDS = 100
 
 
 class Gram:
