@@ -48,9 +48,14 @@ def basis_function(degree: int, count: int) -> tuple[Vector, Vector]:
     angle = math.asin(math.sqrt(count / degree))
     reach = 2.5 / math.sqrt(degree)
     shares = np.sin(np.linspace(max(angle - reach, 0), min(angle + reach, math.pi / 2), 41)) ** 2
+    return shares, basis_values(degree, count, shares)
+
+
+def basis_values(degree: int, count: int, shares: Vector) -> Vector:
+    """C(n,k) xᵏ(1−x)ⁿ⁻ᵏ, closely enough to draw."""
     log_choices = math.lgamma(degree + 1) - math.lgamma(count + 1) - math.lgamma(degree - count + 1)
     log_share, log_rest = np.log(np.maximum([shares, 1 - shares], TINY))
-    return shares, np.exp(log_choices + count * log_share + (degree - count) * log_rest)
+    return np.asarray(np.exp(log_choices + count * log_share + (degree - count) * log_rest))
 
 
 def _expectations(samples: Vector, shares: Vector) -> Vector:

@@ -1,6 +1,7 @@
 """The experiment `weierstrass.compare`."""
 
 from functools import partial
+from itertools import product
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from rkhs_studio.plugin import Experiment, Function, Interval, Result, Verdict, param
 from rkhs_studio.progress import Progress
 from rkhs_studio.tolerances import AGREEMENT
-from rkhs_weierstrass.compare.families import FAMILIES, approximations
+from rkhs_weierstrass.compare.families import FAMILIES, approximation, approximations
 from rkhs_weierstrass.compare.plots import plots
 from rkhs_weierstrass.pacing import Previews
 from rkhs_weierstrass.target import EPS, Demand, Target, continuous_target
@@ -41,10 +42,11 @@ class CompareExperiment(Experiment):
         counts = list(dict.fromkeys([self.terms, *ladder, self.most_terms]))
         demand = Demand(10 * len(counts), 500 * sum(counts), "the most terms")
         target = continuous_target(self.function, self.domain, "All these sums", demand)
-        for done, count in enumerate(counts, start=1):
-            approximations(target, count)
+        for (done, count), family in product(enumerate(counts), FAMILIES):
+            if done:
+                previews.offer(partial(self._result, target, counts[:done]))
             progress.update(done / len(counts), "Adding terms")
-            previews.offer(partial(self._result, target, counts[:done]))
+            approximation(target, count, family)
         return self._result(target, counts)
 
     def _result(self, target: Target, counts: list[int]) -> Result:

@@ -7,8 +7,8 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.numerics import ChebyshevSeries, Univariate, chebyshev_points, peaks
-from rkhs_weierstrass.bernstein_polynomial import bernstein, binomial_weights
+from rkhs_studio.numerics import ChebyshevSeries, Univariate, chebyshev_points, peaks, single_blas_thread
+from rkhs_weierstrass.bernstein_polynomial import basis_values, bernstein
 from rkhs_weierstrass.best_polynomial import best_polynomial
 from rkhs_weierstrass.neurons.activations import parse_activation
 from rkhs_weierstrass.neurons.squares import damped_solution
@@ -64,7 +64,7 @@ def resolving_points(target: Target, terms: int) -> Vector:
 def _bernstein(target: Target, terms: int) -> Approximation:
     def basis(x: Vector) -> Matrix:
         shares = np.clip((x - target.low) / target.length, 0, 1)
-        return np.array([binomial_weights(terms - 1, share, np.arange(terms)) for share in shares.tolist()])
+        return np.column_stack([basis_values(terms - 1, count, shares) for count in range(terms)])
 
     polynomial = bernstein(target, terms - 1)
     return Approximation(polynomial.series, basis, polynomial.error)
@@ -125,6 +125,12 @@ _BUILDERS = {
 FAMILIES = dict(zip(_BUILDERS, ("Bernstein", "Chebyshev", "minimax", "neurons", "Gaussians"), strict=True))
 
 
-@cached(256)
+@cached(1024)
+def approximation(target: Target, terms: int, family: str) -> Approximation:
+    # The systems are small, and idle BLAS threads would spin on the core that the window needs.
+    with single_blas_thread():
+        return _BUILDERS[family](target, terms)
+
+
 def approximations(target: Target, terms: int) -> dict[str, Approximation]:
-    return {name: build(target, terms) for name, build in _BUILDERS.items()}
+    return {family: approximation(target, terms, family) for family in FAMILIES}
