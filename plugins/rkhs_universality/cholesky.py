@@ -3,16 +3,20 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from operator import add, mul
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb, arb_mat, ctx
 
 from rkhs_studio.arrays import Array
 from rkhs_studio.calculus import ANYWHERE, Intractable, at_points, is_defined, normal, to_tree
 from rkhs_studio.formula import (
     FiniteSet,
     Node,
+    as_array,
+    as_matrix,
     ball_values,
     balls,
     pair_coordinates,
@@ -25,6 +29,7 @@ from rkhs_studio.progress import SILENT, Progress
 
 _PRECISIONS = (256, 768, 2304, 6912)
 _LEAST_CORRECT_BITS = 90
+_BLOCK = 16
 
 #: A matrix's entries at pairs of a row and a column. A factor of low rank needs few of them.
 Entries = Callable[[Sequence[int], Sequence[int]], Array]
@@ -78,6 +83,7 @@ def factored(entries: Entries, size: int, progress: Progress = SILENT, share: fl
     left: Any = diagonal.copy()
     rows = np.zeros((size, size), diagonal.dtype)
     pivots: list[int] = []
+    blocks: list[arb_mat] = []
     waiting = list(range(size))
     for step in range(size):
         best = max(waiting, key=lambda i: _least(left[i]) if is_precise else left[i])
@@ -88,9 +94,10 @@ def factored(entries: Entries, size: int, progress: Progress = SILENT, share: fl
         root = left[best].sqrt() if is_precise else np.sqrt(left[best])
         waiting.remove(best)
         rows[step, best] = root
-        rows[step, waiting] = (
-            entries([best] * len(waiting), waiting) - rows[:step, best] @ rows[:step, waiting]
-        ) / root
+        if is_precise and step >= _BLOCK * (len(blocks) + 1):
+            blocks.append(as_matrix(rows[step - _BLOCK : step]))
+        explained = _products(rows[:step], blocks, best, waiting)
+        rows[step, waiting] = (entries([best] * len(waiting), waiting) - explained) / root
         left[waiting] -= rows[step, waiting] * rows[step, waiting]
         pivots.append(best)
         progress.update(step / size, "Factoring the Gram matrix")
@@ -98,6 +105,17 @@ def factored(entries: Entries, size: int, progress: Progress = SILENT, share: fl
         return Factor(pivots, rows[: len(pivots)])
     is_complete = all(left[i].is_finite() and left[i].contains(0) for i in waiting)
     return Factor(pivots, rows[: len(pivots)], ctx.prec, is_complete)
+
+
+def _products(rows: Array, blocks: list[arb_mat], column: int, others: list[int]) -> Any:
+    """The inner products of a column with others. The first rows are held in `blocks` too, since flint's
+    matrices multiply balls several times as fast as numpy's."""
+    held = _BLOCK * len(blocks)
+    products = rows[held:, column] @ rows[held:, others]
+    if not blocks:
+        return products
+    parts = map(mul, map(as_matrix, rows[:held, column].reshape(-1, 1, _BLOCK)), blocks)
+    return products + as_array(reduce(add, parts))[0, others]
 
 
 def _least(ball: arb) -> arb:

@@ -33,10 +33,21 @@ def series_tail(series: Floats, dimension: int) -> float:
     return max(float(abs(np.moveaxis(series, axis, 0)[-4:]).max()) for axis in range(dimension))
 
 
+def _chebyshev_values(t: Floats, count: int) -> Floats:
+    """T₀(t), T₁(t), … along a last axis: the real parts of the powers of exp(i·arccos t), by doubling."""
+    t = t.clip(-1, 1)
+    powers = np.empty((count, *t.shape), complex)
+    powers[0], factor, known = 1, t + 1j * np.sqrt((1 - t) * (1 + t)), 1
+    while known < count:
+        np.multiply(powers[: min(known, count - known)], factor, out=powers[known : 2 * known])
+        factor, known = factor * factor, 2 * known
+    return np.moveaxis(powers.real.copy(), 0, -1)
+
+
 def series_values(series: Floats, window: Window, points: Matrix) -> Floats:
     side, evaluated = len(series), []
     for part in strips(len(points), max(1, _MOST_AT_ONCE * side // series.size)):
-        along = np.polynomial.chebyshev.chebvander(standard(points[part], window), side - 1)
+        along = _chebyshev_values(standard(points[part], window), side)
         values = along[:, 0] @ series.reshape(side, -1)
         for axis in range(1, len(window)):
             values = (along[:, axis, None] @ values.reshape(len(values), side, -1))[:, 0]

@@ -126,12 +126,15 @@ def alternation(problem: Problem, fit: Fit) -> tuple[Matrix, Vector, Vector]:
     reach = np.ptp(problem.mesh.region.window, axis=1) * (0.3 / (len(fit.combination) + 8) ** 2)
     reach *= not problem.mesh.region.is_finite
     residuals = problem.residual(fit.combination)(fit.points) if len(fit.points) else fit.weights
-    signs = np.sign(residuals)
+    is_near = np.sign(residuals)[:, None] == np.sign(residuals)
+    for places, distance in zip(fit.points.T, reach, strict=True):
+        is_near &= abs(places[:, None] - places) <= distance
+    is_left = np.ones(len(residuals), bool)
     weights: dict[int, float] = {}
     for i in np.argsort(-abs(residuals)).tolist():
-        near = (j for j in weights if (abs(fit.points[i] - fit.points[j]) <= reach).all())
-        top = next((j for j in near if signs[i] == signs[j]), i)
-        weights[top] = weights.get(top, 0) + fit.weights[i]
+        if is_left[i]:
+            weights[i] = fit.weights[is_left & is_near[i]].sum()
+            is_left &= ~is_near[i]
     kept = [i for i in weights if abs(residuals[i]) >= fit.lower * (1 - ROUGH) - problem.rounding]
     kept.sort(key=lambda i: fit.points[i].tolist())
     return fit.points[kept], residuals[kept], np.array([weights[i] for i in kept])
