@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, fmpq
 
-from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.arrays import Floats, Indices, Matrix, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.formula.cost import require_affordable
 from rkhs_studio.formula.enclosures import balls
@@ -29,6 +29,7 @@ from rkhs_studio.tolerances import (
 )
 
 _SCAN = 2049
+_AROUND, _ZOOM = np.array([-1, 0, 1]), np.linspace(0, 1, 65)
 #: Distances as shares of an interval, from the rounding of a breakpoint to a few cells of its scan.
 _LADDER = np.geomspace(1.1e-13, 2.1e-3, 60)
 _MAX_GRID = 40_000
@@ -57,23 +58,30 @@ def zeros(node: Node, low: float, high: float, variable: str = "x1") -> Vector:
     is_dip[:-1] |= (np.sign(values[:-1]) * np.sign(values[1:]) < 0) & ~is_dip[1:]
     dips = np.flatnonzero(is_dip)
     exact, dips = grid[dips[size[dips] == 0]], dips[size[dips] > 0]
-    left, right = grid[np.maximum(dips - 1, 0)], grid[np.minimum(dips + 1, _SCAN - 1)]
-    around = np.maximum(abs(at(left)), abs(at(right)))
-    each, shares = np.arange(len(dips)), np.linspace(0, 1, 65)
-    places = left
-    for _ in range(11 if len(dips) else 0):
-        trials = left[:, None] + (right - left)[:, None] * shares
-        heights = at(trials)
-        sizes = np.nan_to_num(abs(heights), nan=np.inf)
-        # A steep crossing beside a level stretch is not where the values are least.
-        crosses = np.sign(heights[:, :-1]) * np.sign(heights[:, 1:]) < 0
-        is_beside = np.pad(crosses, ((0, 0), (0, 1))) | np.pad(crosses, ((0, 0), (1, 0)))
-        is_level = (sizes == sizes.min(axis=1, keepdims=True)).sum(axis=1) > 1
-        is_passed = (is_level & crosses.any(axis=1))[:, None] & ~is_beside
-        best = np.where(is_passed, np.inf, sizes).argmin(axis=1)
-        places, left, right = (trials[each, np.clip(best + side, 0, 64)] for side in (0, -1, 1))
-    places = np.array([_snapped(place, high - low) for place in places])
+    if not len(dips):
+        return np.unique(exact)
+    brackets = grid.take(dips[:, None] + _AROUND, mode="clip")
+    around = abs(values.take(dips[:, None] + (-1, 1), mode="clip")).max(axis=1)
+    each = np.arange(len(dips))[:, None]
+    for _ in range(11):
+        trials = brackets[:, :1] + (brackets[:, 2:] - brackets[:, :1]) * _ZOOM
+        brackets = trials[each, (_least_or_crossing(at(trials))[:, None] + _AROUND).clip(0, len(_ZOOM) - 1)]
+        if (trials[:, 1] == trials[:, 0]).all():  # The steps are finer than floats.
+            break
+    places = np.array([_snapped(place, high - low) for place in brackets[:, 1]])
     return np.unique(np.clip(np.r_[exact, places[abs(at(places)) <= DISTINCT * around]], low, high))
+
+
+def _least_or_crossing(heights: Matrix) -> Indices:
+    """The column of each row that is nearest to a zero."""
+    sizes, signs = np.fmin(abs(heights), np.inf), np.sign(heights)
+    is_level = (sizes == sizes.min(axis=1, keepdims=True)).sum(axis=1) > 1
+    if is_level.any():  # A steep crossing beside a level stretch is not where the values are least.
+        crosses = np.zeros((len(heights), heights.shape[1] + 1), bool)
+        crosses[:, 1:-1] = signs[:, :-1] * signs[:, 1:] < 0
+        is_beside = crosses[:, :-1] | crosses[:, 1:]
+        sizes[(is_level & crosses.any(axis=1))[:, None] & ~is_beside] = np.inf
+    return np.asarray(sizes.argmin(axis=1))
 
 
 def _snapped(place: float, length: float) -> float:
@@ -113,7 +121,7 @@ class Break:
 @cached(64)
 def discontinuity(node: Node, low: float, high: float, variable: str = "x1") -> Break | None:
     """The first jump or pole that is found in the closed interval. Finding none is evidence, not proof."""
-    places = breakpoints(node, low, high, variable)
+    places = breakpoints(node, low, high, variable) if can_break(node) else ()
     for place in places[:_MAX_CHECKED]:
         center = balls.to_value(simplest(place))
         ways = [way for way, has_room in ((-1, place > low), (1, place < high)) if has_room]
@@ -166,6 +174,11 @@ def _is_continuous_near(node: Node, variable: str, place: float, low: float, hig
         return not balls.sign(center[0] + step * (center[1] + step * wide[2]))
 
     return not any(map(may_vanish, _breaking_switches(node)))
+
+
+def can_break(node: Node) -> bool:
+    """Whether the tree has a part that can make a jump or a pole."""
+    return bool(_breaking_switches(node))
 
 
 def _breaking_switches(node: Node) -> list[Node]:
