@@ -20,6 +20,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
+from multiprocessing import RawValue
 from pathlib import Path
 
 from switches import SWITCH, Switches
@@ -142,15 +143,14 @@ class Plugin:
         settings.register_profile("unshrunk", settings.default, phases=[Phase.explicit, Phase.generate])
         settings.load_profile("unshrunk")
         self.items = {item.nodeid: item for item in session.items if "qtbot" not in item.fixturenames}
-        cache = session.config.cache
-        self.known = cache.get("guards/noticed_by", {})
+        self.cache = session.config.cache
+        self.known = self.cache.get("guards/noticed_by", {})
         remembered = {self.known.get(guard.key) for guard in self.guards} & self.items.keys()
         left, tried = self.guards, Counter()
         for names in (remembered, self.items.keys() - remembered):
             if left:
                 self.survey = self._survey(names)
                 left = [guard for guard in left if not self._is_noticed(guard, tried)]
-                cache.set("guards/noticed_by", self.known)
         for guard in left:
             why = f"{tried[guard]} tests pass without it" if tried[guard] else "it stops no test"
             print(f"{guard}  [{why}]")
@@ -161,8 +161,10 @@ class Plugin:
         tests = [name for name, (_, fired) in self.survey.items() if guard.key in fired]
         tests.sort(key=lambda name: (name != self.known.get(guard.key), self.survey[name][0]))
         tried[guard] += len(tests)
-        if test := self._first_failure(guard, tests):
+        test = self._first_failure(guard, tests)
+        if test and self.known.get(guard.key) != test:
             self.known[guard.key] = test
+            self.cache.set("guards/noticed_by", self.known)
         return bool(test)
 
     def _survey(self, names):
@@ -186,13 +188,19 @@ class Plugin:
         return survey
 
     def _first_failure(self, guard, tests):
+        """A test that crashes or does not end counts too, so the count is shared with the child."""
+        passed = RawValue("i")
+
         def work():
             State.off = guard.key
-            failing = (t for t in tests if not passes(self.items[t], GRACE + SLOWNESS * self.survey[t][0]))
-            return next(failing, "")
+            for test in tests:
+                if not passes(self.items[test], GRACE + SLOWNESS * self.survey[test][0]):
+                    return
+                passed.value += 1
 
-        failure = in_child(work) if tests else ""
-        return "a crash, or a test that does not end" if failure is None else failure
+        if tests:
+            in_child(work)
+        return tests[passed.value] if passed.value < len(tests) else None
 
 
 def main():
