@@ -109,6 +109,19 @@ def test_the_rules_alone_stop_just_beyond_their_conditions(kernel, domain):
     assert proof_of(kernel, domain) is None
 
 
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        r"(\sum_i sin(x_i-y_i)/(x_i-y_i))*g(x1)*g(y1)",
+        r"(\sum_i g(x_i)*g(y_i))*sin(x1-y1)/(x1-y1)",
+        r"(\sum_i g(x_i)*g(y_i))*(\sum_i sin(x_i-y_i)/(x_i-y_i))",
+    ],
+)
+def test_a_sum_over_the_coordinates_hides_no_jump_beside_a_limit(kernel):
+    assert proof_of(kernel.replace("g(", "atan("), "R^d")
+    assert proof_of(kernel.replace("g(", "sign("), "R^d") is None
+
+
 @pytest.mark.parametrize("name", ["x0", "base", "zero", "sign", "gamma"])
 def test_a_constant_may_have_any_name_and_is_shown_by_it(name):
     proof = proof_of(f"{name}*min(x,y)+exp(-(x-{name})^2-(y-{name})^2); {name}>0", "[0,1]")

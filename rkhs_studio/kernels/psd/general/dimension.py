@@ -64,6 +64,8 @@ class AnyDimension:
     axis: Axis
     steps: list[Step] = field(default_factory=list)
     atoms: dict[tuple[str, Node], Node] = field(default_factory=dict)
+    #: Whether a term that an atom hides may have only a limit at some pair of points.
+    takes_limit: bool = False
 
     @classmethod
     def of(cls, family: DomainFamily, named: int, others: dict[str, Axis]) -> "AnyDimension":
@@ -215,6 +217,7 @@ class AnyDimension:
 
     def _mixed(self, kind: str, summand: Node, line: FeasibleSet) -> Node:
         if fact := psd_fact(summand, line):
+            self.takes_limit |= fact.takes_limit
             name = f"{FEATURE_MAP}{len(self.steps) + 1}{ON_POINTS}"
             closure = "sum" if kind == "sum" else "product"
             text = f"A {closure} of PSD kernels is PSD, and so an inner product in some Hilbert space."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rkhs_studio.calculus.algebra.defined import is_defined
 from rkhs_studio.calculus.algebra.display import shown
-from rkhs_studio.calculus.algebra.region import FeasibleSet, region_of
+from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, region_of
 from rkhs_studio.calculus.algebra.unknowns import CONSTANT
 from rkhs_studio.calculus.budget import SECOND, attempt
 from rkhs_studio.calculus.domain_parser import DomainFamily
@@ -25,8 +25,9 @@ from rkhs_studio.kernels.psd.general.unknowns import (
     with_parts_named,
     with_positive_diagonals,
 )
+from rkhs_studio.kernels.psd.rules.definedness import may_jump
 from rkhs_studio.kernels.psd.rules.named import by_named_kernels
-from rkhs_studio.kernels.psd.rules.proof import steps_of
+from rkhs_studio.kernels.psd.rules.proof import Fact, steps_of
 from rkhs_studio.kernels.psd.rules.prover import psd_fact
 
 #: Seconds of work after which the rules give up, and that if the kernels' names are a proof already.
@@ -45,8 +46,7 @@ class GeneralProof:
 def general_proof(question: Question) -> GeneralProof | None:
     """It is yet to pass the referee."""
     if isinstance(question.domain, DomainFamily):  # This refuses what has a meaning in one dimension alone.
-        higher = question.formula.least_dimension + 1
-        in_coordinates(with_origins(question.formula.inlined(higher)), higher, ("x", "y"))
+        _in_a_higher_dimension(question)
     proof = None
     if not (question.formula.ranges or question.formula.unknowns):
         with suppress(InputError):
@@ -56,20 +56,30 @@ def general_proof(question: Question) -> GeneralProof | None:
     return attempt(patience * SECOND, lambda: next(_proofs(question), None)) or proof
 
 
+def _in_a_higher_dimension(question: Question) -> Node:
+    higher = question.formula.least_dimension + 1
+    return in_coordinates(with_origins(question.formula.inlined(higher)), higher, ("x", "y"))
+
+
 def _proofs(question: Question) -> Iterator[GeneralProof]:
     if isinstance(question.domain, DomainFamily) and _changes_with_dimension(question):
         return
-    tree, region, first = _as_scalar(question)
+    tree, region, first, hides_limit = _as_scalar(question)
     is_concrete = not (question.formula.unknowns or isinstance(question.domain, DomainFamily))
     letters = r"\kappa" if question.formula.unknowns else "k", r"\psi"
-    if fact := psd_fact(tree, region):
+
+    def fact_of(tree: Node, region: FeasibleSet) -> Fact | None:
+        fact = psd_fact(tree, region)
+        return None if fact and (hides_limit or fact.takes_limit) and _hides_jump(question) else fact
+
+    if fact := fact_of(tree, region):
         is_strict = is_concrete and fact.is_strict and len(fact.coordinates) == region.dimension
         yield GeneralProof(_joined(question, first, steps_of(fact, is_strict, letters=letters)), is_strict)
     if not question.formula.unknowns or is_defined(tree, region).proved:  # Saves time only.
         return
     narrower = with_positive_diagonals(tree, region)
     named, parts = with_parts_named(tree, narrower)
-    if (named, narrower) != (tree, region) and (fact := psd_fact(named, narrower)):
+    if (named, narrower) != (tree, region) and (fact := fact_of(named, narrower)):
         text = "Let the formula have a value at all pairs of points."
         if narrower != region:
             text += " Then each diagonal that it divides by is positive."
@@ -78,6 +88,12 @@ def _proofs(question: Question) -> Iterator[GeneralProof]:
             _joined(question, [*first, Step("Values", text)], steps_of(fact, letters=letters)),
             needs_values=True,
         )
+
+
+def _hides_jump(question: Question) -> bool:
+    """The rules see no jump in a sum over the coordinates, and it may leave another part without a limit."""
+    is_family = isinstance(question.domain, DomainFamily)
+    return is_family and may_jump(as_atoms(_in_a_higher_dimension(question)), ANYWHERE)
 
 
 def _changes_with_dimension(question: Question) -> bool:
@@ -90,8 +106,8 @@ def _changes_with_dimension(question: Question) -> bool:
     return formula.inlined(formula.least_dimension) != formula.inlined(formula.least_dimension + 2)
 
 
-def _as_scalar(question: Question) -> tuple[Node, FeasibleSet, list[Step]]:
-    """The tree to prove PSD, its region, and the steps that introduce its notation."""
+def _as_scalar(question: Question) -> tuple[Node, FeasibleSet, list[Step], bool]:
+    """The tree to prove PSD, its region, the steps that introduce its notation, and if that hides a limit."""
     formula, domain = question.formula, question.domain
     dimension = formula.least_dimension if isinstance(domain, DomainFamily) else domain.dimension
     marked = {name: Symbol(name + CONSTANT) for name in formula.ranges}
@@ -100,11 +116,11 @@ def _as_scalar(question: Question) -> tuple[Node, FeasibleSet, list[Step]]:
     if isinstance(domain, DomainFamily):
         named = dimension if any(map(COORDINATE.fullmatch, variables(tree))) else 0
         writer = AnyDimension.of(domain, named, axes)
-        return writer.scalar(tree), writer.region, writer.steps
+        return writer.scalar(tree), writer.region, writer.steps, writer.takes_limit
     region = region_of(domain)
     for name, axis in axes.items():
         region = region.with_axis(name, axis)
-    return as_atoms(in_coordinates(tree, dimension, ("x", "y"))), region, []
+    return as_atoms(in_coordinates(tree, dimension, ("x", "y"))), region, [], False
 
 
 def _joined(question: Question, first: list[Step], proof: tuple[Step, ...]) -> tuple[Step, ...]:

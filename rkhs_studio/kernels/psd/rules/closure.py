@@ -18,7 +18,7 @@ from rkhs_studio.calculus.algebra.form import (
     total,
 )
 from rkhs_studio.calculus.algebra.functions import power
-from rkhs_studio.calculus.algebra.normal import normal, substituted
+from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
 from rkhs_studio.calculus.algebra.region import FeasibleSet, side_of
 from rkhs_studio.calculus.algebra.separable import by_side, is_separable_wave, separated, sides, squares
 from rkhs_studio.calculus.algebra.signs import is_positive
@@ -96,11 +96,15 @@ def _separation_of_multiple(parts: Sequence[Fact]) -> Argument | None:
 
 
 def has_positive_diagonal(fact: Fact, place: int, given: SideConditions) -> bool:
+    """A sign is shown only where there is a value, and exp(−1/x) has the limit 0 at a place without one."""
+    region = fact.region
     try:
-        form = fact.subject if isinstance(fact.subject, Form) else normal(fact.subject, fact.region)
+        form = fact.subject if isinstance(fact.subject, Form) else normal(fact.subject, region)
+        if fact.takes_limit and not is_defined(to_tree(on_diagonal(form, region)), region).proved:
+            return False
     except Intractable:
         return False
-    return given.positive_diagonal(form, fact.region, f"@{place}")
+    return given.positive_diagonal(form, region, f"@{place}")
 
 
 def power_of(subject: Form | Node, base: Fact, exponent: Form, region: FeasibleSet) -> Fact | None:

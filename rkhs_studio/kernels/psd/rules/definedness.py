@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from rkhs_studio.calculus.algebra.defined import is_defined
+from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
 from rkhs_studio.calculus.algebra.factoring import least_powers
 from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, variable
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
@@ -19,10 +19,23 @@ from rkhs_studio.calculus.algebra.ranges import range_of
 from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval, side_of
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.composition import coordinates_in
+from rkhs_studio.calculus.continuity import is_jump_free
 from rkhs_studio.calculus.limits import limit_at
 from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.span import EVERYTHING, Span
-from rkhs_studio.formula.tree import ZERO, Call, Number, call, substitute, variables
+from rkhs_studio.formula.tree import (
+    UNKNOWNS,
+    ZERO,
+    Bound,
+    Call,
+    Node,
+    Number,
+    Symbol,
+    call,
+    substitute,
+    variables,
+)
 from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim
 from rkhs_studio.kernels.psd.rules.conditions import has_length, is_continuous_on
 
@@ -83,6 +96,24 @@ def _has_thin_zeros(form: Form) -> bool:
     if not is_polynomial(form):
         return False
     return any(is_nonzero(weight, ANYWHERE).proved for weight in collected(form, form.variables).values())
+
+
+def may_jump(node: Node, region: FeasibleSet) -> bool:
+    """Whether a part may jump as the points move, or have values only at some of them, as (−1)ˣ has.
+
+    The kernels and functions of a general question are taken to have the limits that the formula needs.
+    """
+    if isinstance(node, Bound):
+        return bool(coordinates_in(node)) and not is_jump_free(node)
+    if not isinstance(node, Call):
+        return False
+    outermost = Call(node.name, tuple(Symbol(T) if coordinates_in(arg) else ZERO for arg in node.args))
+    is_continuous = (
+        node.name in UNKNOWNS
+        or cannot_jump(outermost)
+        or (node.name == "pow" and is_positive(normal(node.args[0], region), region).proved)
+    )
+    return not is_continuous or any(may_jump(arg, region) for arg in node.args)
 
 
 def is_solid(region: FeasibleSet) -> bool:

@@ -67,6 +67,8 @@ class Fact:
     separation: Argument | None = None
     #: So many features suffice.
     rank_bound: int | None = None
+    #: Its tree may have only a limit at some pair of points. What signs and ranges show need not hold there.
+    takes_limit: bool = False
 
     @property
     def coordinates(self) -> frozenset[str]:

@@ -39,14 +39,18 @@ _FOR_A_SERIES = SECOND / 4
 _SHOWN_DEGREE, _SHOWN_TERMS, _MAX_SHOWN = 5, 3, 4
 
 
-def reaches(kernel: Form, region: FeasibleSet) -> Iterator[Axis]:
-    """Intervals about 0 that hold a PSD kernel's values. By Cauchy–Schwarz, its diagonal tells."""
+def reaches(kernel: Form, region: FeasibleSet, takes_limit: bool = False) -> Iterator[Axis]:
+    """Intervals about 0 that hold a PSD kernel's values. By Cauchy–Schwarz, its diagonal tells.
+
+    A limit may reach a bound that no value does.
+    """
     diagonal = on_diagonal(kernel, region)
     high, has_high = range_of(diagonal, region).ends[1]
     if high > 0:
-        yield interval(-high, high, has_high, has_high)
+        is_closed = has_high or (takes_limit and high < math.inf)
+        yield interval(-high, high, is_closed, is_closed)
     if high >= 1 and is_nonnegative(FORM_ONE - diagonal, region).proved:
-        is_closed = not is_positive(FORM_ONE - diagonal, region).proved
+        is_closed = takes_limit or not is_positive(FORM_ONE - diagonal, region).proved
         yield interval(-1, 1, is_closed, is_closed)
 
 

@@ -20,7 +20,6 @@ from rkhs_studio.calculus.algebra.region import FeasibleSet, whole_space
 from rkhs_studio.calculus.budget import Intractable, spend
 from rkhs_studio.calculus.composition import compositions, is_mixed
 from rkhs_studio.calculus.limits import limit_at
-from rkhs_studio.formula import tree
 from rkhs_studio.formula.structure import tree_factors
 from rkhs_studio.formula.tree import (
     Bound,
@@ -41,7 +40,7 @@ from rkhs_studio.kernels.psd.rules.classical import with_bessel_functions
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of, sum_of
 from rkhs_studio.kernels.psd.rules.composed import MIXTURE_RULE, as_mixture
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length, is_total
-from rkhs_studio.kernels.psd.rules.definedness import DefinednessRules
+from rkhs_studio.kernels.psd.rules.definedness import DefinednessRules, may_jump
 from rkhs_studio.kernels.psd.rules.differences import by_loewner, by_mean_slope
 from rkhs_studio.kernels.psd.rules.distance import by_typed_distance, profile_tree
 from rkhs_studio.kernels.psd.rules.embeddings import by_euclidean_map, by_great_circles, by_homogeneity
@@ -50,12 +49,6 @@ from rkhs_studio.kernels.psd.rules.line import by_markov_form
 from rkhs_studio.kernels.psd.rules.proof import Fact, inherited, named_coordinates
 from rkhs_studio.kernels.psd.rules.series import reaches, series_fact
 from rkhs_studio.kernels.psd.rules.substitution import pulled_back
-
-_STEPS = (*tree.COMPARISONS, "sign", "floor", "where")
-
-
-def _has_step(node: Node) -> bool:
-    return any(isinstance(part, Call) and part.name in _STEPS and variables(part) for part in walk(node))
 
 
 def _has_kink(node: Node) -> bool:
@@ -124,6 +117,13 @@ def _is_plain(node: Node) -> bool:
     return isinstance(node, Number | Symbol)
 
 
+def _with_limits_kept(node: Node, region: FeasibleSet, fact: Fact | None) -> Fact | None:
+    """A limit is taken of the whole formula, and a jump beside a part that is 0/0 may leave it none."""
+    if not (fact and any(one.takes_limit for one in (fact, *fact.premises))):
+        return fact
+    return None if may_jump(node, region) else replace(fact, takes_limit=True)
+
+
 _Way = Callable[[Node, FeasibleSet], Fact | None]
 _JOINED = {"add": sum_of, "mul": product_of}
 
@@ -132,8 +132,6 @@ _JOINED = {"add": sum_of, "mul": product_of}
 class TreeProver:
     prover: Prover
     settled: dict[tuple[Node, FeasibleSet], Fact | None] = field(default_factory=dict)
-    #: The facts whose trees may have only a limit at some pair of points.
-    by_limits: set[Fact] = field(default_factory=set)
 
     def psd(self, node: Node, region: FeasibleSet) -> Fact | None:
         if (node, region) not in self.settled:
@@ -141,7 +139,7 @@ class TreeProver:
             for way in self._ways(node):
                 spend()
                 with suppress(Intractable):
-                    if (fact := way(node, region)) and self._keeps_its_limits(node, fact):
+                    if fact := _with_limits_kept(node, region, way(node, region)):
                         self.settled[node, region] = fact
                         break
         return self.settled[node, region]
@@ -213,15 +211,9 @@ class TreeProver:
                     return self._of_tree(node, region, fact)
         return None
 
-    def _keeps_its_limits(self, node: Node, fact: Fact) -> bool:
-        """A limit is taken of the whole formula, and a step beside a part that is 0/0 may leave it none."""
-        if not self.by_limits.isdisjoint(fact.premises):
-            self.by_limits.add(fact)
-        return fact not in self.by_limits or not _has_step(node)
-
     def _noting_limit(self, node: Node, region: FeasibleSet, fact: Fact | None) -> Fact | None:
         if fact and not is_defined(node, region).proved and not self._has_values(node, region):
-            self.by_limits.add(fact)
+            return replace(fact, takes_limit=True)
         return fact
 
     def _has_values(self, node: Node, region: FeasibleSet) -> bool:
@@ -293,10 +285,8 @@ class TreeProver:
         if is_total(node):
             return fact
         said = f"$@$ has a value{' or a limit' if definedness.took_limit else ''} at every pair of points"
-        fact = replace(fact, conditions=[*fact.conditions, has_values.saying(said)])
-        if definedness.took_limit:
-            self.by_limits.add(fact)
-        return fact
+        conditions = [*fact.conditions, has_values.saying(said)]
+        return replace(fact, conditions=conditions, takes_limit=definedness.took_limit)
 
     def _by_series(self, node: Node, region: FeasibleSet) -> Fact | None:
         """The tree as a function of one of its parts, the smallest first."""
@@ -309,7 +299,7 @@ class TreeProver:
             outer = _replaced(node, part)
             if variables(outer) != {T} or not (inner := self.psd(part, region)):
                 continue
-            for axis in reaches(normal(part, region), region):
+            for axis in reaches(normal(part, region), region, inner.takes_limit):
                 line = region.with_axis(T, axis)
                 if is_defined(outer, line).proved and (
                     fact := series_fact(node, normal(outer, line), inner, axis)
@@ -376,6 +366,6 @@ class TreeProver:
             if along is None or not given.check(is_identical(along, corner).saying(said)):
                 return None
             reason += "Its feature vectors converge at the left end, and a limit of PSD matrices is PSD."
-        fact = Fact(node, region, "Limit", reason, (inner,), given, rank_bound=inner.rank_bound)
-        self.by_limits.add(fact)
-        return fact
+        return Fact(
+            node, region, "Limit", reason, (inner,), given, rank_bound=inner.rank_bound, takes_limit=True
+        )
