@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractSlider, QApplication, QWidget
 
 from rkhs_studio.export.contents import SIDE, VERDICT, ProofStep, Scene
-from rkhs_studio.export.lecture import Beat, beats_of, steps_of, sweep_of
+from rkhs_studio.export.lecture import Beat, beats_of, statement_of, steps_of, sweep_of
 from rkhs_studio.gui.plotting.widget import PlotWidget
 from rkhs_studio.gui.runner import State
 from rkhs_studio.gui.workbench import Workbench
@@ -100,8 +100,10 @@ class Presenter(QObject):
         for scene in scenes[first:] + scenes[:first]:
             job = runner.precomputed.answer(scene.experiment, scene.parameters)
             steps = steps_of(scene, job.result if job else None, runner.descriptions.get(scene.experiment))
-            words += [scene.caption, scene.statement, scene.question, scene.answer]
+            words += [scene.caption, statement_of(scene).text, scene.question, scene.answer]
             proofs += [step.text for step in steps]
+            if description := runner.descriptions.get(scene.experiment):
+                self._window.form.prepare(description, scene.parameters)
         self._window.caption.prepare(words + proofs)
 
     def show_scene(self, place: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from html import escape
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -18,6 +18,8 @@ from PySide6.QtWidgets import (
     QToolButton,
     QWidget,
 )
+
+_DEEPEST_NESTING = 6
 
 
 def label(text: str = "", role: str = "", wraps: bool = False) -> QLabel:
@@ -77,6 +79,12 @@ def row(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = 4) -> QBox
 
 def column(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = 2) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, parts, margin, gap)
+
+
+def settle_layouts() -> None:
+    """Qt passes a change of size up by one parent in each turn of the event loop, and paints in between."""
+    for _ in range(_DEEPEST_NESTING):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 class Choice(QComboBox):

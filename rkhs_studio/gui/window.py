@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QByteArray, QSize, Qt, QTimer
+from PySide6.QtCore import QBuffer, QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
@@ -23,6 +23,7 @@ from rkhs_studio.gui.sending import Sending
 from rkhs_studio.gui.settings import Settings
 from rkhs_studio.gui.start import FOR_KERNELS, Start
 from rkhs_studio.gui.theme import application_icon
+from rkhs_studio.gui.widgets import settle_layouts
 from rkhs_studio.gui.workbench import Workbench
 from rkhs_studio.gui.worker.client import Worker
 from rkhs_studio.gui.worker.process import Process
@@ -222,6 +223,14 @@ class StudioWindow(Workbench):
         QApplication.processEvents()
         self.grab().save(content := QBuffer(), "PNG")
         return bytes(content.data().data())
+
+    def event(self, event: QEvent) -> bool:
+        """The plots and the layout are finished before the window is painted, so nothing blinks or jumps."""
+        if event.type() == QEvent.Type.UpdateRequest:
+            if self.board and self.board.is_drawing:
+                self.board.catch_up()
+            settle_layouts()
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.setAccepted(self.presenter.take_key(event))

@@ -111,6 +111,16 @@ class ParameterForm(QScrollArea):
         self._error: InputError | None = None
         self._is_large = context.theme.is_large
         self._scene: Scene | None = None
+        self._prepared: set[tuple[str, str]] = set()
+
+    def prepare(self, description: Description, values: Mapping[str, Any]) -> None:
+        """Has the formulas of a form that is to come typeset in idle moments. The worker remembers them."""
+        for parameter in description.parameters:
+            text = values.get(parameter.name, parameter.default)
+            is_typeset = parameter.kind in ("function", "formula", "kernel") and isinstance(text, str)
+            if is_typeset and (parameter.kind, text) not in self._prepared:
+                self._prepared.add((parameter.kind, text))
+                self._context.io_worker.submit(tasks.typeset_parameter(parameter, text), can_wait=True)
 
     def show_state(
         self,

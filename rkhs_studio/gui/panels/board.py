@@ -21,11 +21,12 @@ from rkhs_studio.gui.plotting.widget import PlotWidget
 from rkhs_studio.gui.readings import are_same_inputs
 from rkhs_studio.gui.theme import Theme
 from rkhs_studio.gui.view import View
-from rkhs_studio.gui.widgets import tip, without_shortcut
+from rkhs_studio.gui.widgets import settle_layouts, tip, without_shortcut
 from rkhs_studio.plugin.marks import Plot
 from rkhs_studio.plugin.result import Result
 from rkhs_studio.typesetting.escaping import visible
 
+_UPDATING = "Updating…"
 _AREA = Qt.DockWidgetArea.LeftDockWidgetArea
 _FEATURES = (
     QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetFloatable
@@ -75,10 +76,9 @@ class Board(QMainWindow):
         #: The plots that have a place, and those of them that the screen has chosen to show.
         self._arranged: tuple[list[str], list[str]] = [], []
         self._before_filling: list[str] = []
-        self._drawing = QTimer(self, singleShot=True, interval=1)
-        self._drawing.timeout.connect(self._draw_one)
-        self._sharing = QTimer(self, singleShot=True, interval=0)
-        self._sharing.timeout.connect(self._share_out)
+        self._drawing = QTimer(self, singleShot=True, interval=0)
+        self._drawing.timeout.connect(self.catch_up)
+        self._needs_sharing = False
         self._is_users = False
         self._cells: Cells | None = None
 
@@ -91,7 +91,7 @@ class Board(QMainWindow):
             return
         self._shown, self._lights, has_new_lights = wanted, lights, lights != self._lights
         kept = {
-            name: replace(plot, note="Updating…")
+            name: plot if plot.note == _UPDATING else replace(plot, note=_UPDATING)
             for name, plot in self.plots.items()
             if is_partial and name not in result.plots
         }
@@ -256,7 +256,7 @@ class Board(QMainWindow):
 
     def _came_into_sight(self, name: str, is_visible: bool) -> None:
         self._visible = self._visible | {name} if is_visible else self._visible - {name}
-        if is_visible:  # Each in its own turn of the event loop, and only if it is still in sight then.
+        if is_visible:  # It is drawn only if it is still in sight when the docks have settled.
             self._drawing.start()
             QTimer.singleShot(0, self, self._count_behind)
 
@@ -267,13 +267,20 @@ class Board(QMainWindow):
 
     @property
     def is_drawing(self) -> bool:
-        return bool(self.undrawn) or self._sharing.isActive() or self._drawing.isActive()
+        return bool(self.undrawn) or self._drawing.isActive()
 
-    def _draw_one(self) -> None:
+    def catch_up(self) -> None:
+        """Gives the docks their sizes, and draws the plots that have come into sight."""
+        self._drawing.stop()
+        settle_layouts()
+        if self._needs_sharing:
+            self._needs_sharing = False
+            self._share_out()
+            settle_layouts()
         if waiting := self.undrawn:
-            self.plot(waiting[0])
+            for name in waiting:
+                self.plot(name)
             self.view.refresh()
-            self._drawing.start()
 
     def _rearranged(self) -> None:
         """Only a layout that the user made is remembered."""
@@ -313,7 +320,7 @@ class Board(QMainWindow):
         self._raise_lit()
         self._cells, self._is_users = cells, bool(state)
         self._share_out()
-        self._sharing.start()
+        self._share_soon()
         for name in set(focused) & set(self._chosen() or self.plots):
             self._widgets[name].setFocus()
         for tabs in self.findChildren(QTabBar):  # The headings list them, and the style sheet hides them.
@@ -359,8 +366,12 @@ class Board(QMainWindow):
         self.resizeDocks([main, *others], [large] + [along - large] * len(others), outer)
         self.resizeDocks(others, [across // len(others)] * len(others), inner)
 
+    def _share_soon(self) -> None:
+        self._needs_sharing = True
+        self._drawing.start()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._sharing.start()
+        self._share_soon()
 
     def createPopupMenu(self) -> QMenu:
         return None  # type: ignore[return-value]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
 
@@ -104,6 +104,7 @@ class PlotWidget(QWidget):
         """Adds a button above the plot."""
         button = flat_button(title, callback)
         self._buttons.insertWidget(self._buttons.count() - 1, button)
+        button.show()  # At once, so that the legend knows its room.
         if self._buttons.count() > 3:  # Too many to share a line with the legend.
             self._top.setDirection(QBoxLayout.Direction.BottomToTop)
         return button
@@ -156,6 +157,8 @@ class PlotWidget(QWidget):
             if self._settle_axes():
                 self._keep_shape()
             self.box.prepareForPaint()
+            # The scene would report its changes in a later turn, and so be painted again.
+            QCoreApplication.sendPostedEvents(self.canvas.scene(), QEvent.Type.MetaCall)
 
     def _settle_axes(self) -> bool:
         has_moved = False
