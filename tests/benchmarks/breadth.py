@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import outputs
-from run import duration, in_fresh_process, peak_memory
-from window import Driver, command_time, prepare_environment, print_heading, print_row
+from measuring import duration, in_fresh_process, peak_memory, print_heading, print_row, row_or_failure
+from window import Driver, command_time, prepare_environment
 
 
 def table(rows):
@@ -91,6 +91,16 @@ INPUTS = {
         },
     ),
     "representer.fit": ("rows", 1000, lambda n: {"data": table(n), "target": "height"}),
+    "representer.fit, hinge loss": (
+        "rows",
+        2300,
+        lambda n: {"data": table(n), "columns": COLUMNS, "target": "kind", "loss": "hinge"},
+    ),
+    "representer.fit, quantile loss": (
+        "rows",
+        2300,
+        lambda n: {"data": table(n), "columns": COLUMNS, "target": "height", "loss": "quantile"},
+    ),
     "weierstrass.bernstein": ("degree", 200, lambda n: {"function": "sqrt(x)*cos(7x)", "degree": n}),
     "weierstrass.minimax": ("degree", 9, lambda n: {"function": "abs(sin(3x))", "degree": n}),
     "weierstrass.network": ("waves", 2, lambda n: {"function": f"cos({n}*pi*x)", "epsilon": 1e-6}),
@@ -166,6 +176,8 @@ def report(only):
                 "Final verdict",
             )
         for title in titles:
-            report_experiment(title, Path(folder))
+            with row_or_failure(title):
+                report_experiment(title, Path(folder))
         if only in "outputs":
-            outputs.report(Path(folder), table)
+            with row_or_failure("Outputs"):
+                outputs.report(Path(folder), table)

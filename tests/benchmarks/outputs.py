@@ -8,8 +8,8 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from run import duration, in_fresh_process
-from window import Driver, command_time, print_heading, print_row
+from measuring import duration, in_fresh_process, print_heading, print_row
+from window import Driver, command_time
 
 EXPERIMENT, PLOT, LESSON = "kpca.embed", "scores", "lesson:mercer"
 ROWS, FRAMES, SCENES = (1500, 150_000), (6, 30), (2, 7)

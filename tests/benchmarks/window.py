@@ -1,6 +1,5 @@
 """How long the window makes people wait. Without a display it runs offscreen, and still paints."""
 
-import compileall
 import os
 import subprocess
 import sys
@@ -13,11 +12,13 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from run import duration, in_fresh_process
+from measuring import FAILED, duration, in_fresh_process, judged, print_heading, print_row, row_or_failure
 
 _STEPS, _EXAMPLES = 7, 4
 #: How long a hasty user looks at a scene, or at a list, before the next press.
 _GLANCE_SECONDS = 0.7
+#: After so many seconds, what is waited for counts as failed.
+_PATIENCE = 90
 _LAUNCH = """
 import sys, time
 from rkhs_studio.cli import main
@@ -27,7 +28,7 @@ def watch(application):
     window = next(widget for widget in application.topLevelWidgets() if hasattr(widget, "runner"))
     application.processEvents()
     print(time.time())
-    while not (window.board and window.board.plots and not window.board.undrawn):
+    while not (window.board and window.board.plots and not window.board.is_drawing):
         application.processEvents()
         time.sleep(0.002)
     application.processEvents()
@@ -43,10 +44,9 @@ def command_time(*words, rounds=5):
     times = []
     for _ in range(rounds):
         start = time.perf_counter()
-        subprocess.run(
-            [sys.executable, *words], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
+        done = subprocess.run([sys.executable, *words], capture_output=True, timeout=_PATIENCE)
         times.append(time.perf_counter() - start)
+        assert done.returncode == 0, done.stderr[-300:]
     return min(times)
 
 
@@ -55,8 +55,10 @@ def launch_times():
     table, rounds = files("rkhs_studio_assets") / "samples" / "wine.csv", []
     for _ in range(5):
         start = time.time()
-        done = subprocess.run([sys.executable, "-c", _LAUNCH, str(table)], check=True, capture_output=True)
-        rounds.append([float(moment) - start for moment in done.stdout.split()])
+        moments = subprocess.check_output(
+            [sys.executable, "-c", _LAUNCH, str(table)], stderr=subprocess.DEVNULL, timeout=_PATIENCE
+        )
+        rounds.append([float(moment) - start for moment in moments.split()])
     return np.min(rounds, axis=0)
 
 
@@ -66,6 +68,7 @@ class Driver:
     def __init__(self):
         import gc
 
+        from pyqtgraph.util.garbage_collector import GarbageCollector
         from PySide6.QtCore import qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
 
@@ -79,11 +82,15 @@ class Driver:
         self.window, self.longest = StudioWindow(Settings(is_kept=False), Process(WELCOME)), 0
         self.window.show()
         gc.freeze()
+        self.collector = GarbageCollector()  # As in a launch.
         self.application.processEvents()
 
     def turn(self, act):
+        from PySide6.QtCore import QEvent
+
         start = time.perf_counter()
         act()
+        self.application.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # A real loop would.
         self.longest = max(self.longest, time.perf_counter() - start)
 
     def until(self, act, is_done=None):
@@ -91,6 +98,7 @@ class Driver:
         start = time.perf_counter()
         self.turn(act)
         while not (is_done() if is_done else self.window.is_settled):
+            assert time.perf_counter() - start < _PATIENCE, "The window gave no answer."
             time.sleep(0.0005)
             self.turn(self.application.processEvents)
         for _ in range(2):  # Painting can change a layout, which is then painted again.
@@ -158,32 +166,40 @@ def _controls(window):
         )
 
 
-def live_times(names):
-    """For each experiment: its opening, its slowest control with that one's median step, the slowest median
-    until a final verdict, its examples' times, and the longest stall in all that."""
-    driver, rows = Driver(), []
+def _report_live(driver, name):
+    """Its slowest control with that one's median step, the slowest median until a final verdict, the longest
+    stall, and the times of its opening and its examples."""
     window = driver.window
-    driver.until(window.open_usual)
+    driver.rest()
+    driver.longest = 0
+    window.work.close(window.work.current)
+    opening, _ = driver.answer(partial(window.work.open, name))
+    driver.until(lambda: None)
+    steps, finals = {}, [0]
+    for control, edits in list(_controls(window)):
+        if edits:
+            step, final = np.median([driver.step(edit) for edit in edits], axis=0)
+            steps[control] = max(step, steps.get(control, 0))  # Two formulas may have a constant of one name.
+            finals.append(final)
+        driver.answer(window.reset_parameters)
+    examples = [
+        driver.answer(partial(window.sending.load_example, name, title))[0]
+        for title in list(window.runner.description.examples)[1:_EXAMPLES]
+    ]
+    control, step = max(steps.items(), key=lambda pair: pair[1], default=("", 0))
+    cells = judged(step, 0.05), duration(max(finals)), judged(driver.longest, 0.1), duration(opening)
+    print_row(f"`{name}`", control, *cells, duration(median(examples or [0])))
+
+
+def report_live(names):
+    """The experiments share one window. Returns those that failed."""
+    driver = Driver()
+    driver.until(driver.window.open_usual)
     for name in names:
-        driver.rest()
-        driver.longest = 0
-        window.work.close(window.work.current)
-        opening, _ = driver.answer(partial(window.work.open, name))
-        driver.until(lambda: None)
-        steps, finals = {}, [0]
-        for control, edits in list(_controls(window)):
-            if edits:
-                steps[control], final = np.median([driver.step(edit) for edit in edits], axis=0)
-                finals.append(final)
-            driver.answer(window.reset_parameters)
-        examples = [
-            driver.answer(partial(window.sending.load_example, name, title))[0]
-            for title in list(window.runner.description.examples)[1:_EXAMPLES]
-        ]
-        control, step = max(steps.items(), key=lambda pair: pair[1], default=("", 0))
-        rows.append((control, step, max(finals), driver.longest, opening, median(examples or [0])))
-    window.shut_down()
-    return rows
+        with row_or_failure(f"`{name}`"):
+            _report_live(driver, name)
+    driver.window.shut_down()
+    return FAILED
 
 
 def scene_times(topic):
@@ -234,7 +250,6 @@ def million_rows():
         act(window.tables.grid)
 
     acts = {
-        "open the file and embed it": (lambda: window.files.open(folder / "million.csv"), None),
         "zoom in": (lambda: window.board.plot(window.board.foremost()).box.scaleBy((0.7, 0.7)), None),
         "sort the scores": (
             lambda: table(lambda grid: grid.sortByColumn(3, Qt.SortOrder.AscendingOrder)),
@@ -252,39 +267,25 @@ def million_rows():
             None,
         ),
     }
-    found, memory = {}, 0
+    driver.longest = 0
+    first, final = driver.answer(partial(window.files.open, folder / "million.csv"))
+    found = {
+        "open the file: a first picture, of a sample": (first, driver.longest),
+        "open the file: all rows embedded": (final, driver.longest),
+    }
+    memory = sum(process.memory_info().rss for process in [psutil.Process(), *psutil.Process().children()])
     for title, (act, is_done) in acts.items():
         driver.longest = 0
         found[title] = driver.until(act, is_done), driver.longest
-        memory = memory or sum(
-            process.memory_info().rss for process in [psutil.Process(), *psutil.Process().children()]
-        )
     assert window.runner.result.values["rows"] == 1_000_000
     window.shut_down()
     return found, memory
 
 
 def prepare_environment(folder):
-    """An installed studio has its bytecode, which a checkout may lack."""
-    for source in ("rkhs_studio", "plugins"):
-        compileall.compile_dir(Path(__file__).parents[2] / source, quiet=1)
     os.environ["RKHS_STUDIO_HOME"] = folder
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-
-
-def _judged(seconds, goal):
-    return duration(seconds) if seconds <= goal else f"**{duration(seconds)}**"
-
-
-def print_row(*cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def print_heading(*titles):
-    print()
-    print_row(*titles)
-    print("|---|" + "---:|" * (len(titles) - 1))
 
 
 def _report_start():
@@ -302,7 +303,7 @@ def _report_start():
         rows.append((f"`rkhs-studio {words}`", command_time("-m", "rkhs_studio", *words.split()), goal))
     print_heading("Start", "Time", "Goal")
     for title, seconds, goal in rows:
-        print_row(title, _judged(seconds, goal), duration(goal))
+        print_row(title, judged(seconds, goal), duration(goal))
 
 
 def _report_steps(names):
@@ -315,12 +316,9 @@ def _report_steps(names):
         "Opening it",
         "An example",
     )
-    for _, group in groupby(names, lambda name: name.partition(".")[0]):
-        group = list(group)
-        for name, row in zip(group, in_fresh_process(live_times, group), strict=True):
-            control, step, final, stall, *others = row
-            cells = _judged(step, 0.05), duration(final), _judged(stall, 0.1), *map(duration, others)
-            print_row(f"`{name}`", control, *cells)
+    for topic, group in groupby(names, lambda name: name.partition(".")[0]):
+        with row_or_failure(topic):
+            FAILED.extend(in_fresh_process(report_live, list(group)))
 
 
 def _report_scenes(topics):
@@ -332,9 +330,10 @@ def _report_scenes(topics):
         "In a presentation",
     )
     for topic in topics:
-        opening, *courses = in_fresh_process(scene_times, topic)
-        cells = (f"{_judged(median(times), 0.1)}, {_judged(max(times), 0.1)}" for times in courses)
-        print_row(f"`lesson:{topic}`", duration(opening), *cells)
+        with row_or_failure(title := f"`lesson:{topic}`"):
+            opening, *courses = in_fresh_process(scene_times, topic)
+            cells = (f"{judged(median(times), 0.1)}, {judged(max(times), 0.1)}" for times in courses)
+            print_row(title, duration(opening), *cells)
 
 
 def _report_million(folder):
@@ -346,21 +345,23 @@ def _report_million(folder):
     times, memory = in_fresh_process(million_rows)
     print_heading(f"A million rows ({memory / 1e9:.2f} GB in all processes)", "Time", "Longest stall")
     for title, (seconds, stall) in times.items():
-        print_row(title, duration(seconds), _judged(stall, 0.1))
+        print_row(title, duration(seconds), judged(stall, 0.1))
 
 
 def report(only):
     """`only` may also be "start", "lesson" or "million"."""
     from rkhs_studio.plugin.registry import registry
 
-    print("A time in bold misses its goal.")
+    print("\nA time in bold misses its goal.")
     with tempfile.TemporaryDirectory() as folder:
         prepare_environment(folder)
         if only in "start":
-            _report_start()
+            with row_or_failure("Start"):
+                _report_start()
         if names := [name for name in registry().entries if only in name]:
             _report_steps(names)
         if topics := [topic for topic in registry().topics if only in ("", "lesson", f"lesson:{topic}")]:
             _report_scenes(topics)
         if only in "million":
-            _report_million(folder)
+            with row_or_failure("A million rows"):
+                _report_million(folder)
