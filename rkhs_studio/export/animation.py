@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -42,10 +43,15 @@ class Animation:
                 f"An animation has 2 to {MAX_FRAMES} frames, "
                 f"and at most {_MAX_PIXELS / 1e6:g} megapixels in all."
             )
-        plots, pictures, figures = self.plots(progress), [], Figures("rgba", look)
-        for done, plot in enumerate(plots):
-            progress.update(0.5 + done / len(plots) / 2, "Drawing frames")
-            pictures.append(figures.picture(plot).quantize(dither=Image.Dither.NONE))
+        plots, figures = self.plots(progress), Figures("rgba", look)
+        reduced: list[Future[Image.Image]] = []
+        with ThreadPoolExecutor(1) as helper:  # It chooses one frame's colors while the next is drawn.
+            for done, plot in enumerate(plots):
+                progress.update(0.5 + done / len(plots) / 2, "Drawing frames")
+                drawn = figures.picture(plot)
+                wait(reduced[-1:])
+                reduced.append(helper.submit(drawn.quantize, dither=Image.Dither.NONE))
+        pictures = [frame.result() for frame in reduced]
         each, content = 10 * round(100 / self.frames_per_second), io.BytesIO()  # A GIF counts in hundredths.
         durations = [each] * (len(pictures) - 1) + [max(each, _REST_MS)]
         pictures[0].save(
