@@ -122,6 +122,14 @@ def test_a_sum_over_the_coordinates_hides_no_jump_beside_a_limit(kernel):
     assert proof_of(kernel.replace("g(", "sign("), "R^d") is None
 
 
+@pytest.mark.parametrize(
+    "kernel", ["a*x*y/a", "a*x^2*y^2/(a*x*y)", "sin(3*a*(x-y))/sin(a*(x-y))", "a/a*(x/x)/(1+x^2+y^2+exp(a))"]
+)
+def test_no_limit_is_taken_in_a_constant(kernel):
+    assert proof_of(f"{kernel}; a>0", "R")
+    assert proof_of(f"{kernel}; a>=0", "R") is None
+
+
 @pytest.mark.parametrize("name", ["x0", "base", "zero", "sign", "gamma"])
 def test_a_constant_may_have_any_name_and_is_shown_by_it(name):
     proof = proof_of(f"{name}*min(x,y)+exp(-(x-{name})^2-(y-{name})^2); {name}>0", "[0,1]")

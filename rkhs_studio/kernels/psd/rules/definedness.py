@@ -1,9 +1,11 @@
 """Reasons why a part of a kernel has a value, where the signs of its arguments do not show it."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
+from rkhs_studio.calculus.algebra.division import cancelled
 from rkhs_studio.calculus.algebra.factoring import least_powers
 from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, Form, variable
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal, substituted
@@ -17,8 +19,10 @@ from rkhs_studio.calculus.algebra.profiles import (
 )
 from rkhs_studio.calculus.algebra.ranges import range_of
 from rkhs_studio.calculus.algebra.region import ANYWHERE, FeasibleSet, interval, side_of
+from rkhs_studio.calculus.algebra.separable import on_side
 from rkhs_studio.calculus.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from rkhs_studio.calculus.algebra.writing import to_tree
+from rkhs_studio.calculus.budget import Intractable
 from rkhs_studio.calculus.composition import coordinates_in
 from rkhs_studio.calculus.continuity import is_jump_free
 from rkhs_studio.calculus.limits import limit_at
@@ -35,6 +39,7 @@ from rkhs_studio.formula.tree import (
     call,
     substitute,
     variables,
+    walk,
 )
 from rkhs_studio.kernels.psd.rules.claim import Prover, PsdClaim
 from rkhs_studio.kernels.psd.rules.conditions import has_length, is_continuous_on
@@ -91,11 +96,31 @@ class DefinednessRules:
         return False
 
 
-def _has_thin_zeros(form: Form) -> bool:
+def _has_thin_zeros(form: Form, constants: FeasibleSet = ANYWHERE) -> bool:
     """Whether it is a polynomial with a coefficient that is not 0. A constant may be 0 in disguise."""
     if not is_polynomial(form):
         return False
-    return any(is_nonzero(weight, ANYWHERE).proved for weight in collected(form, form.variables).values())
+    weights = collected(form, coordinates_in(form)).values()
+    return any(is_nonzero(weight, constants).proved for weight in weights)
+
+
+def cancelled_in(node: Node, region: FeasibleSet) -> Node:
+    """`cancelled`, unless a parameter may make a divisor 0 at all points: no limit is taken in those."""
+    if (other := cancelled(node)) == node:
+        return node
+    divisors = (part.args[1] for part in walk(node) if isinstance(part, Call) and part.name == "div")
+    with suppress(Intractable):
+        forms = (normal(one, region) for one in divisors if variables(one) - coordinates_in(one))
+        if all(_is_nonzero_somewhere(form, region) for form in forms):
+            return other
+    return node
+
+
+def _is_nonzero_somewhere(divisor: Form, region: FeasibleSet) -> bool:
+    """For each value of the parameters. Only polynomials and sums of waves in one angle divide out."""
+    angles = [part.args[0] for part in divisor.atoms if part.name in ("sin", "cos")]
+    moving = angles[0] - on_side(angles[0], "") if angles else divisor
+    return _has_thin_zeros(moving, region) or is_nonzero(divisor, region).proved
 
 
 def may_jump(node: Node, region: FeasibleSet) -> bool:

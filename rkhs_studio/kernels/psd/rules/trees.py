@@ -11,7 +11,6 @@ from functools import partial
 from itertools import takewhile
 
 from rkhs_studio.calculus.algebra.defined import cannot_jump, is_defined
-from rkhs_studio.calculus.algebra.division import cancelled
 from rkhs_studio.calculus.algebra.factoring import is_identical
 from rkhs_studio.calculus.algebra.form import FORM_ONE, FORM_ZERO, applied, variable
 from rkhs_studio.calculus.algebra.normal import normal, on_diagonal
@@ -40,7 +39,7 @@ from rkhs_studio.kernels.psd.rules.classical import with_bessel_functions
 from rkhs_studio.kernels.psd.rules.closure import power_of, product_of, sum_of
 from rkhs_studio.kernels.psd.rules.composed import MIXTURE_RULE, as_mixture
 from rkhs_studio.kernels.psd.rules.conditions import SideConditions, has_length, is_total
-from rkhs_studio.kernels.psd.rules.definedness import DefinednessRules, may_jump
+from rkhs_studio.kernels.psd.rules.definedness import DefinednessRules, cancelled_in, may_jump
 from rkhs_studio.kernels.psd.rules.differences import by_loewner, by_mean_slope
 from rkhs_studio.kernels.psd.rules.distance import by_typed_distance, profile_tree
 from rkhs_studio.kernels.psd.rules.embeddings import by_euclidean_map, by_great_circles, by_homogeneity
@@ -308,8 +307,8 @@ class TreeProver:
         return None
 
     def _by_respelling(self, node: Node, region: FeasibleSet) -> Fact | None:
-        ways = (
-            (cancelled, "the division leaves no remainder"),
+        ways: tuple[tuple[Callable[[Node], Node], str], ...] = (
+            (partial(cancelled_in, region=region), "the division leaves no remainder"),
             (_without_tanh, r"$\tanh = \sinh / \cosh$"),
             (with_bessel_functions, r"$J_0(z)$ is the mean of $\cos(z \sin t)$ over a quarter turn"),
             (_exponential_of_terms, "the exponential of a sum is a product"),
