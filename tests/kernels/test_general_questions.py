@@ -9,6 +9,7 @@ import rkhs_studio as rk
 from rkhs_studio.calculus import parse_domain_or_family
 from rkhs_studio.calculus.algebra.unknowns import CONSTANT
 from rkhs_studio.formula import Formula, value_of
+from rkhs_studio.formula.names import KERNELS, NamedKernel
 from rkhs_studio.kernels import Question, WitnessSearch
 from rkhs_studio.kernels.psd.general.instances import instances
 from rkhs_studio.kernels.psd.general.proof import general_proof
@@ -100,6 +101,7 @@ def test_a_refutation_names_an_instance_that_fails_by_itself(kernel, domain):
         ("||x||_p*||y||_p; p>=0", "(0,1]^d"),
         ("||x||_p^p*||y||_p^p; p>=0", "(0,1]^d"),
         ("norm(x,inf)^inf*norm(y,inf)^inf", "(0,1]^d"),
+        (r"\max_i (x_i y_i)", "R^d"),
         ("f(x*x1)*f(y*y1)", "R^d"),
         ("f(x+0*log(2))*f(y+0*log(2))", "R^d"),
         ("wendland(sigma=1)-max(0,1-r)^3*(1+3*r)", "R^d"),
@@ -128,6 +130,17 @@ def test_a_sum_over_the_coordinates_hides_no_jump_beside_a_limit(kernel):
 def test_no_limit_is_taken_in_a_constant(kernel):
     assert proof_of(f"{kernel}; a>0", "R")
     assert proof_of(f"{kernel}; a>=0", "R") is None
+
+
+@pytest.mark.parametrize(
+    ("definition", "is_proved"), [("9*dot(x,y)", True), (lambda d, _: f"{9 - d}*dot(x,y)", False)]
+)
+def test_a_kernel_that_is_written_anew_for_each_dimension_is_not_proved_for_all(
+    definition, is_proved, monkeypatch
+):
+    name = "steady" if is_proved else "waning"
+    monkeypatch.setitem(KERNELS, name, NamedKernel(name, definition))
+    assert bool(proof_of(f"{name}()", "R^d")) == is_proved
 
 
 @pytest.mark.parametrize("name", ["x0", "base", "zero", "sign", "gamma"])
