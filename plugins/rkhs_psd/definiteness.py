@@ -35,6 +35,7 @@ MAX_ROWS = 5000
 LARGEST_ENTRY = 1e300
 _MAX_EXACT = 120
 _MAX_SHRUNK = 200
+_ELIMINATED_AT_ONCE = 128
 #: Entries with more digits than this may well be rounded.
 _SHORT_DIGITS = 12
 _SINGLE_EPSILON = float(np.finfo(np.float32).eps)
@@ -138,8 +139,8 @@ class Symmetrized:
     def is_single(self) -> bool:
         """Whether the entries are single-precision numbers that were widened."""
         with np.errstate(over="ignore"):
-            return self.digits > _SHORT_DIGITS and bool(
-                np.array_equal(self.given, self.given.astype(np.float32))
+            return self.digits > _SHORT_DIGITS and all(
+                np.array_equal(row, row.astype(np.float32)) for row in self.given
             )
 
     def band(self, eigenvalues: Vector) -> float:
@@ -270,14 +271,24 @@ def _refuted(
 ) -> Definiteness | None:
     """Exactly for few rows, and otherwise in floats with a bound on their error."""
     blocks: Sequence[Block | Matrix] = square.blocks(rows) if len(rows) <= _MAX_EXACT else []
+    weights = coefficients
     if not blocks:
-        blocks = [square.given[np.ix_(rows, rows)]]
-    forms = [form_of(block, coefficients) for block in blocks]
+        leading, weights = _with_block(square.given, rows, coefficients)
+        blocks = [leading]
+    forms = [form_of(block, weights) for block in blocks]
     if not all(form < 0 for form in forms):
         return None
     value = figure(forms[0] if len(forms) == 1 else arb(forms[0]).union(forms[1]), 6)
     direction = Direction(rows, coefficients, value or "a negative number")
-    return seen.indefinite(direction, [NegativeDirection(block, coefficients) for block in blocks])
+    return seen.indefinite(direction, [NegativeDirection(block, weights) for block in blocks])
+
+
+def _with_block(matrix: Matrix, rows: Indices, coefficients: list[int]) -> tuple[Matrix, list[int]]:
+    """A principal block and its coefficients. Many rows are not gathered: those between them get 0."""
+    if len(rows) <= _MAX_SHRUNK or 2 * len(rows) <= rows.max():
+        return matrix[np.ix_(rows, rows)], coefficients
+    given, end = dict(zip(rows.tolist(), coefficients, strict=True)), rows.max() + 1
+    return matrix[:end, :end], [given.get(row, 0) for row in range(end)]
 
 
 def _direction(square: Symmetrized, least: float) -> Direction | None:
@@ -285,7 +296,7 @@ def _direction(square: Symmetrized, least: float) -> Direction | None:
     matrix, rows, steep = square.matrix, np.arange(square.size), None
     if square.size > _MAX_SHRUNK:
         rows, steep = _failing_rows(square, least)
-    block = matrix[np.ix_(rows, rows)] if len(rows) < square.size else matrix
+    block = matrix[: len(rows), : len(rows)] if rows[-1] < len(rows) else matrix[np.ix_(rows, rows)]
     if steep is None or len(rows) <= _MAX_SHRUNK:
         trials = ((rows[some], coefficients) for some, coefficients in small_witnesses(block))
     else:
@@ -294,7 +305,7 @@ def _direction(square: Symmetrized, least: float) -> Direction | None:
     for some, coefficients in trials:
         kept = [i for i, c in enumerate(coefficients) if c]
         chosen, weights = some[kept], [coefficients[i] for i in kept]
-        form = form_of(matrix[np.ix_(chosen, chosen)], weights)
+        form = form_of(*_with_block(matrix, chosen, weights))
         if float(form) < 0:
             direction = Direction(chosen, weights, f"{float(form):.3g}")
         if form < 0:
@@ -304,21 +315,43 @@ def _direction(square: Symmetrized, least: float) -> Direction | None:
 
 def _failing_rows(square: Symmetrized, least: float) -> tuple[Indices, Vector | None]:
     """A negative diagonal entry or 2×2 minor, or else the rows up to where Cholesky's elimination fails."""
-    from scipy.linalg import cho_solve, lapack
-
     scaled = square.scaled()
     diagonal = np.diagonal(scaled).copy()
     if diagonal.min() < 0:
         return np.array([diagonal.argmin()]), None
+    np.fill_diagonal(scaled, 0)
     for strip in strips(square.size, 500):
+        if max(scaled[strip].max(), -scaled[strip].min()) <= diagonal.min():  # Saves time only.
+            continue
         excess = abs(scaled[strip]) - np.sqrt(diagonal[strip, None] * diagonal)
         i, j = np.unravel_index(np.argmax(excess), excess.shape)
         if excess[i, j] > SIX_DIGITS:
             return np.sort([i + strip.start, j]), None
-    scaled[np.diag_indices(square.size)] -= least / 2
-    factor, failed = lapack.dpotrf(scaled, lower=True)
-    if failed < 2:
+    np.fill_diagonal(scaled, diagonal - least / 2)
+    steep = _failing_direction(scaled)
+    if steep is None:
         return np.arange(square.size), None
-    before = failed - 1
-    steep = np.append(-cho_solve((factor[:before, :before], True), scaled[:before, before]), 1)
-    return np.arange(failed), steep * square.scales[:failed]
+    return np.arange(len(steep)), steep * square.scales[: len(steep)]
+
+
+def _failing_direction(matrix: Matrix) -> Vector | None:
+    """Coefficients of the leading rows with cᵀKc ≤ 0, from Cholesky's elimination by blocks, in place.
+
+    numpy's own does not say where it fails, and scipy's threads would compete with numpy's for the cores.
+    """
+    blocks = strips(len(matrix), _ELIMINATED_AT_ONCE)
+    for done, block in enumerate(blocks):
+        before, after = slice(block.start), slice(block.stop, None)
+        rest = matrix[block, block.start :]
+        rest -= matrix[before, block].T @ matrix[before, block.start :]
+        try:
+            lower = np.linalg.cholesky(matrix[block, block])
+        except np.linalg.LinAlgError:
+            steep = np.zeros(block.stop)
+            steep[block] = np.linalg.eigh(matrix[block, block])[1][:, 0]
+            for rows in reversed(blocks[:done]):
+                steep[rows] = -np.linalg.solve(matrix[rows, rows], matrix[rows, : block.stop] @ steep)
+            return steep
+        matrix[block, after] = np.linalg.solve(lower, matrix[block, after])
+        matrix[block, block] = lower.T
+    return None

@@ -101,17 +101,19 @@ def square_matrix(table: DataTable) -> NamedMatrix:
         warnings.append("The rows were not in the order of the columns, and were put in that order.")
         order = np.argsort(row_names)[np.argsort(np.argsort(names))]
         values, cells = values[order], None if cells is None else cells[order]
-    return NamedMatrix(GivenNumbers(np.ascontiguousarray(values), cells), names, warnings)
+    return NamedMatrix(GivenNumbers(values, cells), names, warnings)
 
 
 def _absent_half(values: Matrix) -> Array | None:
     """The entries above the diagonal, or those below it, if they are all missing."""
+    if not np.isnan(values[[0, -1], [-1, 0]]).any():
+        return None
     is_gap, below = np.isnan(values), np.tri(len(values), k=-1, dtype=bool)
     return next((half for half in (below.T, below) if half.any() and is_gap[half].all()), None)
 
 
 def _require_entries(table: DataTable, values: Matrix, names: list[str], lines: Indices) -> None:
-    if not (abs(values) < LARGEST_ENTRY).all():
+    if not -LARGEST_ENTRY < values.min() <= values.max() < LARGEST_ENTRY:
         i, j = np.argwhere(~(abs(values) < LARGEST_ENTRY))[0]
         fault = "is missing" if np.isnan(values[i, j]) else "is infinite, or too large to work with"
         raise InputError(

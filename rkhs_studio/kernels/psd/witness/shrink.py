@@ -110,4 +110,5 @@ def whole_multiples(matrix: Matrix, direction: Vector) -> Iterator[list[int]]:
     for needed in (ROUGH, 0.5):
         for best in np.flatnonzero(forms < min(0.0, needed * forms[-1]))[:1]:
             coefficients = [int(c) for c in rounded[best]]
-            yield [c // math.gcd(*coefficients) for c in coefficients]
+            divisor = math.gcd(*coefficients)
+            yield [c // divisor for c in coefficients]
