@@ -6,6 +6,7 @@ from typing import Annotated
 from rkhs_studio.errors import InputError, did_you_mean
 from rkhs_studio.formula import (
     Bound,
+    Domain,
     Named,
     Node,
     Symbol,
@@ -16,6 +17,7 @@ from rkhs_studio.formula import (
     number,
     plain_text,
     rebuild,
+    require_affordable,
     slider_settings,
     variables,
     walk,
@@ -53,6 +55,15 @@ def drawable_values(kernel: Kernel, dimension: int, seconds: float = 0.25) -> in
     """How many values a picture may take. Sums and integrals are drawn as finely as that time allows."""
     tree = kernel.scalar(dimension)
     return int(affordable_values(tree, seconds=seconds)) if has_bound(tree) else sys.maxsize
+
+
+def require_drawable(kernel: Kernel, domain: Domain, count: int, parameter: str, size: str) -> None:
+    """Refuses a picture of so many values if its sums or integrals cost too much. It grows with `size`."""
+    if has_bound(tree := kernel.scalar(domain.dimension)):
+        try:
+            require_affordable(tree, domain.window(), count, "kernel", size)
+        except InputError as error:
+            raise InputError(str(error), parameter) from None
 
 
 def combined(first: Kernel, second: Kernel, operation: str) -> Kernel:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from rkhs_psd.formulas import KernelText, combined, integrated, varied_name, with_value
+from rkhs_psd.formulas import KernelText, combined, integrated, require_drawable, varied_name, with_value
 from rkhs_psd.kernel_plots import path_through
 from rkhs_psd.kernel_report import verdict_on, witness_columns
 from rkhs_psd.matrix_plots import matrix_plot
@@ -75,7 +75,8 @@ class ClosureExperiment(Experiment):
         points = path_through(self.domain, self.count).points
         previewing, matrices, decisions = Previewing(progress), {}, dict[str, Decision]()
         for name, kernel in kernels.items():
-            with blame(self._field_of(name)):
+            with blame(field := self._field_of(name)):
+                require_drawable(kernel, self.domain, len(points) ** 2, field, "count")
                 matrices[name] = kernel.gram(points).dense(progress=progress)
         spectra = {
             name: np.linalg.eigvalsh(matrix / 2 + matrix.T / 2)[::-1] for name, matrix in matrices.items()

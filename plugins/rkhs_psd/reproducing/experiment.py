@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from rkhs_psd.formulas import drawable_values
+from rkhs_psd.formulas import drawable_values, require_drawable
 from rkhs_psd.preview import PENDING, Previewing
 from rkhs_psd.reproducing.combination import Combination, Terms, terms_in
 from rkhs_psd.reproducing.plots import plots
@@ -80,6 +80,8 @@ class ReproducingExperiment(Experiment):
         places = np.union1d(np.linspace(low, high, count), np.append(centers, f.x))
         previewing = Previewing(progress)
         with blame("kernel"):
+            needed = (len(places) + len(centers)) * (len(centers) + 1)
+            require_drawable(self.kernel, self.domain, needed, "kernel", "the number of sections")
             sections, diagonal = f.sections(places), self.kernel.diagonal(places[:, None])
             shown = partial(plots, f, window, places, sections, diagonal)
             tables: dict[str, TableSource] = {

@@ -172,3 +172,11 @@ def test_a_sheet_keeps_its_answers_from_the_students_and_its_title_as_text():
 def test_a_bad_row_of_a_sheet_is_named():
     with pytest.raises(rk.InputError, match="line 3"):
         rk.run("psd.sheet", data="kernel,domain\nx*y,R\nx*,R\n")
+
+
+@pytest.mark.parametrize(("experiment", "field"), [("closure", "second"), ("reproducing", "kernel")])
+def test_a_picture_that_would_take_minutes_is_refused_at_its_field(experiment, field):
+    more = {"sections": ", ".join(f"{i / 10}: 1" for i in range(30))} if experiment == "reproducing" else {}
+    with pytest.raises(rk.InputError, match="The kernel is too costly") as caught:
+        rk.run(f"psd.{experiment}", **{field: "sum(cos(m*(x-y))/m^2,m,1,1000000)"}, **more)
+    assert caught.value.parameter == field
