@@ -34,7 +34,7 @@ MAX_ROWS = 5000
 #: Sums of larger entries would overflow.
 LARGEST_ENTRY = 1e300
 _MAX_EXACT = 120
-_MAX_SHRUNK = 200
+_MAX_SHRUNK = 256
 _ELIMINATED_AT_ONCE = 128
 #: Entries with more digits than this may well be rounded.
 _SHORT_DIGITS = 12

@@ -59,10 +59,10 @@ class RankExperiment(Experiment):
         if (verdict := judge(claim)).basis != "proof":
             return Result(verdict)
         sizes = np.unique(np.linspace(1, self.count, min(self.count, _MAX_SIZES)).round().astype(int))
-        seen = []
+        # A leading block's eigenvalues lie between the matrix's, so it has full rank if that has.
+        seen, is_clear = [], numerical_rank(values) == self.count
         for size in sizes.tolist():
             progress.update(size / self.count, "Ranks")
-            is_clear = row_sum < 0.99  # The discs then keep every eigenvalue far above rounding.
             seen.append(size if is_clear else numerical_rank(eigenvalues(self.sigma, self.spacing, size)))
         # Vandermonde's determinant makes the features 1, x, …, xᵐ independent on m + 1 distinct points.
         ranks = {

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from flint import arb
 from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 
@@ -7,6 +8,7 @@ import rkhs_studio as rk
 from rkhs_psd import definiteness
 from rkhs_psd.given import GivenNumbers
 from rkhs_psd.gram import pointwise
+from rkhs_psd.rank import experiment as rank_experiment
 from rkhs_studio.kernels.kernel import Kernel
 
 
@@ -74,6 +76,15 @@ def test_a_witness_gives_a_negative_form(size, least):
     assert_allclose(
         as_matrix(result.tables["repaired"]), with_spectrum([0, *np.linspace(1, 2, size - 1)]), atol=1e-13
     )
+
+
+@pytest.mark.parametrize("rows", [[3, 70, 90], [130, 200, 250], [5, 260, 399]])
+def test_three_faulty_rows_are_found_in_a_large_matrix(rows):
+    matrix = np.eye(400)
+    matrix[np.ix_(rows, rows)] = 1.6 * np.eye(3) - 0.6
+    result = rk.run("psd.matrix", data=matrix)
+    c = result.tables["witness"]["c"]
+    assert result.verdict.basis == "proof" and np.flatnonzero(c).tolist() == rows and c @ matrix @ c < 0
 
 
 def test_an_npy_file_is_proved_positive_definite(tmp_path):
@@ -162,6 +173,13 @@ def test_spaced_points_match_the_plain_matrix(count):
     assert result.values["row_sum"] == pytest.approx(matrix.sum(axis=1).max() - 1)
     assert_allclose(values[::-1], np.linalg.eigvalsh(matrix), atol=1e-13)
     assert values.prod() == pytest.approx(np.prod((1 - ratio ** (2 * steps[1:])) ** (count - steps[1:])))
+
+
+@pytest.mark.parametrize(("row_sum", "is_said"), [(arb(1.5), True), (arb(1, 0.1), False)])
+def test_the_discs_are_said_to_reach_zero_only_if_balls_show_it(monkeypatch, row_sum, is_said):
+    monkeypatch.setattr(rank_experiment, "enclosed_row_sum", lambda *_: row_sum)
+    text = rk.run("psd.rank", spacing=1 + is_said / 10).verdict.text
+    assert "determinant" in text and ("discs reach 0" in text) == is_said
 
 
 def test_floats_lose_the_rank_of_close_points_and_the_proof_does_not():
