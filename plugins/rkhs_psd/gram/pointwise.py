@@ -1,5 +1,6 @@
 """The Gram matrix of a kernel on given points. Its true entries are known, not only their floats."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 
@@ -45,8 +46,10 @@ def gram_definiteness(
             return asymmetric
         # Without a certificate, rounding made it so.
         seen = in_floats(Symmetrized(GivenNumbers(matrix / 2 + matrix.T / 2)))
-    direction = seen.direction
-    if direction and (refuted := _refuted(tree, points, seen, direction.rows, direction.coefficients)):
+    guess = seen.direction
+    if guess and (
+        refuted := _refuted(tree, points, seen, guess.rows, guess.coefficients, float(guess.value))
+    ):
         return refuted
     distinct = _distinct_rows(points)
     proof = prove(kernel, space) if dimension <= _MAX_DIMENSION else None
@@ -89,11 +92,16 @@ def _asymmetric(
 
 
 def _refuted(
-    tree: Node, points: GivenNumbers, seen: Definiteness, rows: Indices, coefficients: list[int]
+    tree: Node,
+    points: GivenNumbers,
+    seen: Definiteness,
+    rows: Indices,
+    coefficients: list[int],
+    estimate: float = math.inf,
 ) -> Definiteness | None:
     if len(rows) > _MAX_CERTIFIED:
         return None
-    witnesses = [certified(tree, exact, coefficients, 1024) for exact in _readings(points, rows)]
+    witnesses = [certified(tree, exact, coefficients, 1024, estimate) for exact in _readings(points, rows)]
     certain = [witness for witness in witnesses if witness]
     if not certain or len(certain) < len(witnesses):
         return None

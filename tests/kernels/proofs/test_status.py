@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from flint import fmpq
 
 from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.errors import InputError
+from rkhs_studio.formula import number
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.status import require_psd, require_psd_on
+from rkhs_studio.kernels.psd.witness import certificate
 
 ROWS = np.random.default_rng(0).normal(size=(3000, 2))
 
@@ -33,3 +36,21 @@ def test_a_domain_decides_the_status():
     assert "(proved)" in require_psd(Kernel("bridge()"), parse_domain("[0,1]"))
     with pytest.raises(InputError, match=r"not positive semidefinite on \[0,2\]"):
         require_psd(Kernel("bridge()"), parse_domain("[0,2]"))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "count", "estimate", "is_tried"),
+    [
+        ("sum(cos(m*(x-y))/m^2,m,1,inf)", 2, -1, True),
+        ("sum(cos(m*(x-y))/m^2,m,1,inf)", 2, -1e-9, False),
+        ("sum(cos(m*(x-y))/m^2,m,1,100)", 20, -1, True),
+        ("sum(cos(m*(x-y))/m^2,m,1,10000)", 20, -1, False),
+    ],
+)
+def test_a_certificate_that_is_too_costly_or_too_vague_is_not_begun(
+    monkeypatch, kernel, count, estimate, is_tried
+):
+    monkeypatch.setattr(certificate, "form_by_differences", lambda *_: fmpq(-1))
+    points = [(number(i),) for i in range(count)]
+    witness = certificate.certified(Kernel(kernel).scalar(1), points, [1] * count, estimate=estimate)
+    assert (witness is not None) == is_tried

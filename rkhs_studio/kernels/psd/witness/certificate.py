@@ -1,17 +1,23 @@
 """Counterexamples, and their check in exact or ball arithmetic."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from flint import arb
+
+from rkhs_studio.calculus.budget import SECOND
 from rkhs_studio.calculus.points import point_latex
 from rkhs_studio.calculus.steps import Step
 from rkhs_studio.formula.domains import Domain, Point
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.enclosures.balls import Value
 from rkhs_studio.formula.enclosures.precision import working_precision
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.text import point_text
 from rkhs_studio.formula.tree import Node
+from rkhs_studio.kernels.psd.witness.cost import certificate_steps
 from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues
 from rkhs_studio.kernels.referee.evaluation import exact_gram, value_at
 from rkhs_studio.kernels.referee.figures import figure
@@ -19,6 +25,8 @@ from rkhs_studio.kernels.referee.stationary import form_by_differences
 
 DIGITS = 6
 _MAX_SHOWN_MATRIX, _MAX_LISTED = 4, 60
+#: A guess on so few points is tried whatever it costs, and a larger one within these steps.
+_FEW_POINTS, _MAX_STEPS = 4, 15 * SECOND
 
 
 @dataclass(frozen=True)
@@ -108,10 +116,26 @@ def _precisions(most: int) -> Iterator[int]:
     return (bits for bits in (64, 256, 1024, 4096) if bits <= most)
 
 
+def _is_hopeless(tree: Node, points: Sequence[Point], coefficients: Sequence[int], estimate: float) -> bool:
+    """Sums and integrals may cost too much, or have balls so wide that one term swamps the form."""
+    if len(points) > _FEW_POINTS and certificate_steps(tree, len(points)) > _MAX_STEPS:
+        return True
+    with working_precision(256):
+        term = arb(value_at(tree, points[0], points[-1])) * coefficients[0] * coefficients[-1]
+        return bool(term.rad() > 2 * abs(estimate))
+
+
 def certified(
-    tree: Node, points: Sequence[Point], coefficients: Sequence[int], bits: int = 256
+    tree: Node,
+    points: Sequence[Point],
+    coefficients: Sequence[int],
+    bits: int = 256,
+    estimate: float = math.inf,
 ) -> Witness | None:
-    """The witness, if cᵀKc is certainly negative. All of K is evaluated: it need not be symmetric."""
+    """The witness, if cᵀKc is certainly negative. All of K is evaluated: it need not be symmetric.
+
+    An `estimate` of cᵀKc lets it give up early.
+    """
     merged: dict[Point, int] = {}
     for point, c in zip(points, coefficients, strict=True):
         merged[point] = merged.get(point, 0) + c
@@ -119,6 +143,8 @@ def certified(
         return None
     way = 1 if kept[0][1] > 0 else -1
     points, coefficients = tuple(x for x, _ in kept), tuple(way * c for _, c in kept)
+    if has_bound(tree) and _is_hopeless(tree, points, coefficients, estimate):  # Saves time only.
+        return None
     for precision in _precisions(bits):
         with working_precision(precision):
             total = form_by_differences(tree, points, coefficients)

@@ -3,6 +3,7 @@
 from rkhs_studio.caches import cached
 from rkhs_studio.formula.enclosures import balls
 from rkhs_studio.formula.functions import SMOOTH
+from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import Bound, Call, Node, children, variables
 
 #: The terms that an endless sum or an integral is taken to need.
@@ -31,6 +32,15 @@ def _operations(node: Node) -> float:
 def ball_steps(kernel: Node) -> float:
     """For one value in ball arithmetic."""
     return _operations(kernel) / _BALL_OPERATIONS
+
+
+def certificate_steps(kernel: Node, size: int) -> float:
+    """For cᵀKc on so many points in balls. It counts only with sums or integrals."""
+    if not has_bound(kernel):
+        return 0
+    from rkhs_studio.numerics.enclosure import evaluation_steps
+
+    return size**2 * evaluation_steps(kernel, is_at_point=True) / _BALL_OPERATIONS
 
 
 def mending_steps(kernel: Node) -> float:

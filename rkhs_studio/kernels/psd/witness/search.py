@@ -29,11 +29,12 @@ from rkhs_studio.kernels.psd.witness.candidates import (
     small_lattices,
 )
 from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness, certified, certified_asymmetry
-from rkhs_studio.kernels.psd.witness.cost import attempt_steps, mending_steps
+from rkhs_studio.kernels.psd.witness.cost import attempt_steps, certificate_steps, mending_steps
 from rkhs_studio.kernels.psd.witness.frequency import waves_against
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
 from rkhs_studio.kernels.psd.witness.shrink import small_witnesses
 from rkhs_studio.kernels.referee.evaluation import probes
+from rkhs_studio.kernels.referee.matrices import form_of
 from rkhs_studio.kernels.referee.stationary import is_stationary
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.tolerances import SOLVER_ROUNDING
@@ -171,7 +172,7 @@ class WitnessSearch:
                 raise
             return None
         self.sets, self.largest = self.sets + 1, max(self.largest, len(points))
-        refuted = refutation(self.tree, points, matrix)
+        refuted = refutation(self.tree, points, matrix, self._charge)
         return refuted if refuted and self._is_inside(refuted) else None
 
     def _charge(self, steps: float) -> None:
@@ -232,7 +233,9 @@ def finite_gram(
     return (points, matrix) if len(kept) == len(points) else (points.taken(kept), matrix[np.ix_(kept, kept)])
 
 
-def refutation(tree: Node, points: PointSet, matrix: Matrix) -> Refutation | None:
+def refutation(
+    tree: Node, points: PointSet, matrix: Matrix, charge: Callable[[float], None] = spend
+) -> Refutation | None:
     """A certified asymmetry or witness among the points, whose Gram matrix in floats is given."""
     if not len(points):
         return None
@@ -244,7 +247,9 @@ def refutation(tree: Node, points: PointSet, matrix: Matrix) -> Refutation | Non
                 return asymmetry
     for rows, coefficients in small_witnesses(matrix / 2 + matrix.T / 2):
         order = np.lexsort(points.floats[rows].T[::-1])
-        chosen = [points.exact(row) for row in rows[order]]
-        if witness := certified(tree, chosen, [coefficients[i] for i in order]):
+        rows, weights = rows[order], [coefficients[i] for i in order]
+        chosen, form = [points.exact(row) for row in rows], form_of(matrix[np.ix_(rows, rows)], weights)
+        charge(certificate_steps(tree, len(rows)))
+        if witness := certified(tree, chosen, weights, estimate=float(form)):
             return witness
     return None
