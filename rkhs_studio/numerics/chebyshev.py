@@ -1,5 +1,6 @@
 """Polynomials on an interval, in the Chebyshev basis."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
 
-_TAYLOR_TERMS = 10
-_OVERSAMPLING = 16
+#: The first term that is left out is at most (π/16)¹²/12!, or 7e-18, of the coefficients.
+_TAYLOR_TERMS, _OVERSAMPLING = 12, 8
 
 
 def chebyshev_points(count: int, low: float = -1, high: float = 1) -> Vector:
@@ -19,7 +20,7 @@ def chebyshev_points(count: int, low: float = -1, high: float = 1) -> Vector:
     if count == 1:
         return np.array([(low + high) / 2])
     points = (low + high) / 2 + (high - low) / 2 * np.sin(np.pi * np.linspace(-0.5, 0.5, count))
-    points[[0, -1]] = low, high
+    points[0], points[-1] = low, high
     return np.asarray(points)
 
 
@@ -73,7 +74,7 @@ class ChebyshevSeries:
         values = function(chebyshev_points(degree + 1, low, high))[::-1]
         if degree == 0:
             return cls(values, low, high)
-        coefficients = np.fft.rfft(np.r_[values, values[-2:0:-1]]).real / degree
+        coefficients = np.fft.rfft(np.concatenate([values, values[-2:0:-1]])).real / degree
         coefficients[[0, -1]] /= 2
         return cls(coefficients, low, high)
 
@@ -98,10 +99,10 @@ class ChebyshevSeries:
     @cached_property
     def _taylor_table(self) -> Matrix:
         """In θ = arccos t this is a cosine series. Row j holds its j-th Taylor coefficient on a fine grid."""
-        steps = 1 << int(np.ceil(np.log2(_OVERSAMPLING * len(self.coefficients))))
-        turn = 1j * np.arange(len(self.coefficients)) * np.pi / steps
-        terms = [self.coefficients.astype(complex)]
-        for j in range(1, _TAYLOR_TERMS):
-            terms.append(terms[-1] * turn / j)
-        terms[0][0] *= 2
-        return np.asarray(np.fft.irfft(terms, 2 * steps)[:, : steps + 1] * steps)
+        count = len(self.coefficients)
+        unit = 1 << max(count.bit_length() - 3, 0)  # The transform is quick where the factors are small.
+        steps = _OVERSAMPLING * unit * math.ceil(count / unit)
+        turns = np.outer(1j * np.pi / steps / np.arange(1, _TAYLOR_TERMS), np.arange(count))
+        terms = np.vstack([self.coefficients / 2, turns]).cumprod(axis=0)
+        terms[0, 0] *= 2
+        return np.fft.irfft(terms, 2 * steps, norm="forward")[:, : steps + 1].copy()

@@ -9,6 +9,13 @@ from rkhs_studio.arrays import Floats, Matrix, Vector
 
 Univariate = Callable[[Floats], Floats]
 
+#: A bracket is a left end, the best place so far, and a right end. Its trials are eight steps on each side of
+#: that place, which comes first, so that it wins a tie. These are their numbers from left to right.
+_TRIALS = np.r_[8, :8, 9:17]
+_STARTS, _STOPS, _SHARES = _TRIALS // 8, np.minimum(_TRIALS // 8 + 1, 2), _TRIALS % 8 / 8
+#: The columns of the next bracket, for each trial that may win.
+_NEIGHBORS = np.argsort(_TRIALS)[np.clip(_TRIALS[:, None] + (-1, 0, 1), 0, 16)]
+
 
 def peaks(
     function: Univariate, grid: Vector, values: Vector | None = None, most: int | None = None, rounds: int = 7
@@ -19,26 +26,22 @@ def peaks(
     be on the grid to be found to full accuracy.
     """
     values = function(grid) if values is None else values
-    signs = np.where(values < 0, -1.0, 1.0)
-    before, after = np.r_[-np.inf, signs[1:] * values[:-1]], np.r_[signs[:-1] * values[1:], -np.inf]
-    tops = np.flatnonzero((abs(values) > before) & (abs(values) >= after))
-    if most is not None:
-        tops = np.sort(tops[np.argsort(-abs(values[tops]))[:most]])
-    signs, places, heights = signs[tops], grid[tops], abs(values[tops])
-    left, right = grid[np.maximum(tops - 1, 0)], grid[np.minimum(tops + 1, len(grid) - 1)]
-    shares, each = np.linspace(0, 1, 9)[:-1], np.arange(len(tops))
+    signs, sizes = np.where(values < 0, -1.0, 1.0), abs(values)
+    is_top = sizes > -np.inf
+    is_top[1:] &= sizes[1:] > signs[1:] * values[:-1]
+    is_top[:-1] &= sizes[:-1] >= signs[:-1] * values[1:]
+    (tops,) = is_top.nonzero()
+    if most is not None and len(tops) > most:
+        tops = np.sort(tops[np.argsort(-sizes[tops])[:most]])
+    signs, heights, each = signs[tops, None], sizes[tops, None], np.arange(len(tops))[:, None]
+    brackets = grid.take(tops[:, None] + (-1, 0, 1), mode="clip")
     for _ in range(rounds):
-        # Eight steps on each side of the best place so far, which so stays among the trials.
-        below = left[:, None] + (places - left)[:, None] * shares
-        above = places[:, None] + (right - places)[:, None] * shares
-        trials = np.hstack([below, above, right[:, None]])
-        tried = function(trials.ravel()).reshape(trials.shape) * signs[:, None]
-        best = np.where(tried.max(axis=1) > tried[:, 8], tried.argmax(axis=1), 8)
-        places, heights = trials[each, best], tried[each, best]
-        left = np.where(trials < places[:, None], trials, trials[:, :1]).max(axis=1)
-        right = np.where(trials > places[:, None], trials, trials[:, -1:]).min(axis=1)
-    order = np.argsort(places, kind="stable")
-    return places[order], (signs * heights)[order]
+        starts = brackets.take(_STARTS, axis=1)
+        trials = starts + (brackets.take(_STOPS, axis=1) - starts) * _SHARES
+        heights = np.fmax(function(trials.ravel()).reshape(trials.shape) * signs, -np.inf)  # NaN never wins.
+        brackets = trials[each, _NEIGHBORS[heights.argmax(axis=1)]]
+    order = brackets[:, 1].argsort(kind="stable")
+    return brackets[order, 1], (signs[:, 0] * heights.max(axis=1))[order]
 
 
 def sup_norm(
