@@ -17,7 +17,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Axis, value_of
 from rkhs_studio.formula.limits import simplest
 from rkhs_studio.formula.tree import Bound, Call, Node, Number, Symbol, rebuild, substitute, variables
-from rkhs_studio.numerics.smoothness import breakpoints, discontinuity
+from rkhs_studio.numerics.smoothness import breakpoints, can_break, discontinuity
 
 _MAX_NESTED_STEPS = 4
 
@@ -54,7 +54,8 @@ def require_finite(node: Node, low: float, high: float, variable: str = "x1") ->
     """Refuses a function with a pole, and gives the place of its first jump, if it has one."""
     fault = discontinuity(node, low, high, variable)
     pole = fault.place if fault and not fault.is_jump else None
-    if pole is None and breakpoints(node, low, high, variable):  # A faint pole escapes floats.
+    # A faint pole escapes floats.
+    if pole is None and can_break(node) and breakpoints(node, low, high, variable):
         pole = _exact_pole(substitute(node, {variable: Symbol("x1")}), low, high)
     if pole is not None:
         where = f"{variable.removesuffix('1')} = {pole:.10g}"
