@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from rkhs_studio.data import described, variables, verbatim
+from rkhs_studio.data import described, variables
 from rkhs_studio.data.archives import unpacked, zipped_names
+from rkhs_studio.data.held import VERBATIM_FORMAT
 from rkhs_studio.data.options import Options
 from rkhs_studio.data.table import DataTable
 from rkhs_studio.data.text import as_utf8, read_text
@@ -103,8 +104,10 @@ def read_file(name: str, raw: bytes, options: Options, most_rows: int | None, de
 
 
 def read_utf8(name: str, raw: bytes, options: Options, most_rows: int | None) -> DataTable:
-    if raw.startswith(verbatim.START.encode()):
-        return verbatim.read_verbatim(name, raw, options, most_rows)
+    if raw.startswith(f'{{"format": "{VERBATIM_FORMAT}"'.encode()):
+        from rkhs_studio.data.verbatim import read_verbatim
+
+        return read_verbatim(name, raw, options, most_rows)
     for start, what, read in _TEXTUAL:
         if re.match(start, raw):
             return _by_library(what, read, name, raw, options)

@@ -10,6 +10,8 @@ from typing import Any, SupportsIndex
 SMALL = 256_000
 #: And up to this many, if the file on the disk has changed or gone since it was read.
 LARGEST_KEPT = 100_000_000
+#: The format that a stored array or data frame states first.
+VERBATIM_FORMAT = "rkhs-studio table"
 
 
 @dataclass(frozen=True)

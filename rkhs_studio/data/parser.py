@@ -25,6 +25,12 @@ def _blocks(raw: bytes, overlap: int = 0) -> Iterator[Array]:
     return (signs[start : start + _BLOCK + overlap] for start in range(0, len(raw), _BLOCK))
 
 
+def _places(raw: bytes, sign: int) -> Indices:
+    return np.concatenate(
+        [np.flatnonzero(block == sign) + k * _BLOCK for k, block in enumerate(_blocks(raw))]
+    )
+
+
 class _Text:
     """Lines from which polars reads a row each."""
 
@@ -42,7 +48,7 @@ class _Text:
         return self._columns(self.raw, self.skipped, numeric)
 
     def _columns(self, raw: bytes, skipped: int, numeric: set[int]) -> list[pl.Series]:
-        return pl.read_csv(
+        frame = pl.read_csv(
             raw,
             has_header=False,
             skip_lines=skipped,
@@ -50,7 +56,8 @@ class _Text:
             quote_char=self.quote,
             schema={str(j): pl.Float64 if j in numeric else pl.String for j in range(self.layout.width)},
             ignore_errors=bool(numeric),
-        ).get_columns()
+        )
+        return frame.with_columns(pl.col(pl.String).str.strip_chars(INVISIBLE)).get_columns()
 
     @cached_property
     def _strings(self) -> list[pl.Series]:
@@ -72,8 +79,7 @@ class _Text:
 
     @cached_property
     def _ends(self) -> Indices:
-        ends = [np.flatnonzero(block == ord("\n")) + k * _BLOCK for k, block in enumerate(_blocks(self.raw))]
-        return np.concatenate([[-1], *ends, [len(self.raw)]])[self.skipped :]
+        return np.concatenate([[-1], _places(self.raw, ord("\n")), [len(self.raw)]])[self.skipped :]
 
     def _lines(self, rows: Indices) -> list[bytes]:
         spans = zip(self._ends[rows].tolist(), self._ends[rows + 1].tolist(), strict=True)
@@ -119,10 +125,6 @@ class SeriesCells(Cells):
         return texts.cast(pl.Float64, strict=False).to_numpy()
 
 
-def _stripped(series: pl.Series) -> pl.Series:
-    return series.fill_null("").str.strip_chars(INVISIBLE)
-
-
 class _NumberCells(SeriesCells):
     """The text of a column of numbers is read only as far as someone asks for it."""
 
@@ -132,7 +134,7 @@ class _NumberCells(SeriesCells):
 
     @cached_property
     def _series(self) -> pl.Series:  # type: ignore[override]
-        return _stripped(self._text.strings(self._place, self._rows))
+        return self._text.strings(self._place, self._rows).fill_null("")
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -156,7 +158,7 @@ class _NumberCells(SeriesCells):
 
 def _cells(text: _Text, place: int, column: pl.Series) -> Cells:
     if column.dtype == pl.String:
-        return SeriesCells(_stripped(column))
+        return SeriesCells(column.fill_null(""))
     # numpy's memory comes in large pages, which makes this thrice as quick as polars' own joining.
     return _NumberCells(text, place, np.concatenate([chunk.to_numpy() for chunk in column.get_chunks()]))
 
@@ -164,6 +166,13 @@ def _cells(text: _Text, place: int, column: pl.Series) -> Cells:
 def _has_lone_return(raw: bytes) -> bool:
     pairs = ((block[:-1] == ord("\r")) & (block[1:] != ord("\n")) for block in _blocks(raw, overlap=1))
     return b"\r" in raw and (raw.endswith(b"\r") or any(map(np.any, pairs)))
+
+
+def _quotes_whole_cells(raw: bytes, mark: bytes, sign: bytes) -> bool:
+    """Whether the quotes come in pairs, each of which opens a cell and closes it, or is doubled in one."""
+    signs, places = np.frombuffer(raw, np.uint8), _places(raw, ord(mark))
+    outside = signs.take(np.r_[places[::2] - 1, places[1::2] + 1], mode="clip")
+    return len(places) % 2 == 0 and bool(np.isin(outside, list(b"\r\n" + mark + sign)).all())
 
 
 def parsed_grid(raw: bytes, skipped: int, layout: Layout) -> Grid | None:
@@ -186,7 +195,7 @@ def parsed_grid(raw: bytes, skipped: int, layout: Layout) -> Grid | None:
     text = _Text(raw, skipped, layout)
     try:
         # Only a reading as text objects to a stray quote.
-        as_text = mark in raw or "comma" in layout.marks
+        as_text = "comma" in layout.marks or (mark in raw and not _quotes_whole_cells(raw, mark, sign))
         columns = text.read(set() if as_text else {*layout.numeric, *range(HEAD_COLUMNS, layout.width)})
         if len(columns[0]) != text.count:
             return None

@@ -40,7 +40,8 @@ def as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
             "this is no text table, nor any other format that the studio reads. If it is text, set encoding."
         )
     try:
-        text = raw if codec == "ascii" and not encoding else raw.decode(codec).encode()
+        decoded = "" if codec == "ascii" and not encoding else raw.decode(codec)
+        text = raw if codec in ("ascii", "utf-8") else decoded.encode()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(

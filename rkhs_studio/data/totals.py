@@ -328,7 +328,7 @@ def _of_all_others(figures: Figures) -> dict[int, str]:
     whole = np.column_stack(
         [_sums(column) if np.isnan(total := column.sum()) else (total, count) for column in figures.columns]
     )
-    largest = [int(np.fmax(abs(column), 0).argmax()) for column in figures.columns[:2]]
+    largest = [int(np.fmax(sizes, 0, out=sizes).argmax()) for sizes in map(abs, figures.columns[:2])]
     rows = np.unique([0, count - 1, *largest, *np.flatnonzero(figures.is_marked)[:_REACH]])
     values = figures.values(rows)
     chances, are_means = figures.matches(

@@ -7,13 +7,10 @@ import numpy as np
 from pydantic import StrictFloat, StrictStr, TypeAdapter
 
 from rkhs_studio.data.frames import as_category, column_of
+from rkhs_studio.data.held import VERBATIM_FORMAT
 from rkhs_studio.data.options import Options
 from rkhs_studio.data.table import DataColumn, DataTable
 from rkhs_studio.errors import InputError
-
-_FORMAT = "rkhs-studio table"
-#: How such a text starts.
-START = f'{{"format": "{_FORMAT}"'
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,9 @@ def as_verbatim(table: DataTable) -> str:
         _Column(name, column.is_identifier, _stored(column), column.kind == "category")
         for name, column in table.columns.items()
     ]
-    return json.dumps({"format": _FORMAT} | vars(_Table(table.has_header, columns)), default=vars) + "\n"
+    return (
+        json.dumps({"format": VERBATIM_FORMAT} | vars(_Table(table.has_header, columns)), default=vars) + "\n"
+    )
 
 
 def read_verbatim(name: str, text: str | bytes, options: Options, most_rows: int | None) -> DataTable:

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 from rkhs_studio import InputError
 from rkhs_studio.data import chunks, parser, text as text_reader
@@ -88,6 +88,9 @@ def texts(draw):
 
 @settings(max_examples=120)
 @given(texts())
+@example('5" x\n\na,b,c\n"47","q",90\n"7","a,b",17\n"65",x,9\n"12","q","75')
+@example('a,b,c\n1,"q",90\n7,"a,b",17\n6" x,p,9\n2,q,"')
+@example('a,b,c\n"1","q",90\n"NA","a,b",""\n"6""x",p,"1,5"\n2,q,"3 "')
 def test_the_short_and_the_long_form_of_a_table_are_equal(text):
     short = outcome(text.encode())
     with patch.multiple(text_reader, _LONG=0, _LONG_COLUMN=0):
