@@ -26,11 +26,23 @@ _MOST_RESTARTS = 12
 _MOST_LEVELS = 4
 #: However it was rounded, a sum or a mean is off by no more than this share.
 _MOST_ERROR = 0.02
+#: Beyond the reach, an unmarked row must be so close to a sum in some column.
+_FAR_ERROR = 0.001
+#: So many rows stay in the processor's cache.
+_BLOCK = 8192
 
 
 class _Match(NamedTuple):
     statistic: str
     chance: float
+
+
+class _Closing(NamedTuple):
+    """A row that sums up those from `start` up to it."""
+
+    start: int
+    row: int
+    match: _Match
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +163,7 @@ def _sums(values: Matrix) -> Array:
     with np.errstate(all="ignore"):
         if np.isfinite(total := values.sum(axis=0)).all():
             return np.array([total, np.full_like(total, len(values))])
-    return np.array([np.nansum(values, axis=0), np.isfinite(values).sum(axis=0)])
+        return np.array([np.nansum(values, axis=0), np.isfinite(values).sum(axis=0)])
 
 
 def summary_rows(figures: Figures) -> dict[int, str]:
@@ -228,16 +240,17 @@ def _headings(figures: Figures) -> dict[int, str]:
 
 def _chain(figures: Figures, is_allowed: Array) -> Iterator[tuple[int, _Match]]:
     """Each row that closes a section, and those right after it that sum up the same or several sections."""
-    breaks = np.r_[1, np.flatnonzero(figures.is_named) + 1, np.flatnonzero(figures.is_apart)]
+    breaks = np.unique(np.r_[1, np.flatnonzero(figures.is_named) + 1, np.flatnonzero(figures.is_apart)])
     start, failures = 0, 0
     chapter = whole = np.zeros((2, len(figures.columns)))
-    while start < len(figures) - 1 and failures < _MOST_RESTARTS and is_allowed.any():
-        if not (closing := _closing(figures, start, is_allowed)):
-            start, failures = int(breaks[breaks > start].min(initial=len(figures))), failures + 1
-            continue
-        yield closing
-        section = _sums(figures.values(slice(start, closing[0])))
-        chapter, whole, start = chapter + section, whole + section, closing[0] + 1
+    while start < len(figures) - 1 and is_allowed.any():
+        starts = np.r_[start, breaks[breaks > start]][: _MOST_RESTARTS - failures]
+        if not (closing := _closing(figures, starts, is_allowed)):
+            return
+        yield closing.row, closing.match
+        section = _sums(figures.values(slice(closing.start, closing.row)))
+        failures += int(starts.searchsorted(closing.start))
+        chapter, whole, start = chapter + section, whole + section, closing.row + 1
         blocks = np.array([section, chapter, whole])
         while start < len(figures) and is_allowed[start]:
             chances, are_means = figures.matches(np.full(3, start), blocks[:, 0], blocks[:, 1])
@@ -249,38 +262,59 @@ def _chain(figures: Figures, is_allowed: Array) -> Iterator[tuple[int, _Match]]:
             chapter, start = chapter * (best == 0), start + 1
 
 
-def _closing(figures: Figures, start: int, is_allowed: Array) -> tuple[int, _Match] | None:
-    """The first row that is the total or the mean of those from `start` up to it."""
-    end = min(len(figures), max(start + _REACH, figures.last_notable + _MOST_STATISTICS))
-    first, size, before = start, 32, np.zeros((2, len(figures.columns)))
-    while first < end - 1:
-        block = figures.values(slice(first, min(first + size + 1, end)))
-        rows, values = np.arange(first + 1, first + len(block)), block[1:]
-        sums = before[0] + np.nancumsum(block[:-1], axis=0)
-        counts = before[1] + np.isfinite(block[:-1]).cumsum(axis=0, dtype=np.int32)
-        first, size, before = int(rows[-1]), min(4 * size, 50_000), np.array([sums[-1], counts[-1]])
-        is_large = (abs(values - sums) < 1e-3 * abs(sums)).any(axis=1)
-        is_likely = figures.is_marked[rows] | is_large | (rows <= start + _REACH)
-        tried = np.flatnonzero(is_allowed[rows] & is_likely & ((rows > start + 1) | figures.is_named[rows]))
-        rows, values, sums, counts = rows[tried], values[tried], sums[tried], counts[tried]
-        # An unnamed row must agree in most columns, which rules out nearly all at little cost.
-        is_near = np.fmin(abs(values - sums), abs(values - sums / counts)) <= 2 * _MOST_ERROR * abs(values)
-        tried = figures.is_named[rows] | (2 * is_near.sum(axis=1) > np.isfinite(values).sum(axis=1))
-        if tried.any() and (closing := _first_match(figures, start, rows[tried], sums[tried], counts[tried])):
-            return closing
-    return None
+def _closing(figures: Figures, starts: Indices, is_allowed: Array) -> _Closing | None:
+    """The first row that is the total or the mean of those from a start up to it, for the first start that
+    has one. All starts share one pass over the rows."""
+    far, closing = figures.last_notable + _MOST_STATISTICS, None
+    first, size, before = int(starts[0]), 32, np.zeros((2, len(starts), len(figures.columns)))
+    while len(starts) and first < (last := min(len(figures), max(starts[-1] + _REACH, far)) - 1):
+        begun = starts[starts <= first]
+        stop = int(min(first + size, last, *starts[len(begun) :]))
+        block, rows = figures.values(slice(first, stop + 1)), np.arange(first + 1, stop + 1)
+        sums, counts = (
+            np.nancumsum(block[:-1], axis=0),
+            np.isfinite(block[:-1]).cumsum(axis=0, dtype=np.int32),
+        )
+        above = before[:, : len(begun)]
+        is_likely = figures.is_marked[rows] | (rows <= begun[-1] + _REACH)
+        tried = np.flatnonzero(is_allowed[rows] & (is_likely | _may_be_sum(block[1:], sums, above[0])))
+        running = above[0, :, None] + sums[tried], above[1, :, None] + counts[tried]
+        if earlier := _first_match(figures, begun, rows[tried], *running):
+            closing, starts = earlier, starts[starts < earlier.start]
+        above += np.array([sums[-1], counts[-1]])[:, None]
+        first, size = stop, min(4 * size, _BLOCK)
+    return closing
+
+
+def _may_be_sum(values: Matrix, sums: Matrix, above: Matrix) -> Array:
+    """The rows that may be, in some column, their `sums` together with one of the rows of `above`."""
+    low, high = np.fmin.reduce(above), np.fmax.reduce(above)
+    rest, slack = values - sums, 2 * _FAR_ERROR * abs(values)
+    return np.asarray(((rest + slack >= low) & (rest - slack <= high)).any(axis=1))
 
 
 def _first_match(
-    figures: Figures, start: int, rows: Indices, sums: Matrix, counts: Array
-) -> tuple[int, _Match] | None:
-    chances, are_means = figures.matches(rows, sums, counts)
-    chances[(rows == start + 1) & (chances <= 1)] = _IF_NAMED  # The total of one row is its copy.
+    figures: Figures, starts: Indices, rows: Indices, sums: Array, counts: Array
+) -> _Closing | None:
+    """`sums` and `counts` have a matrix for each start, of the rows from it up to each of `rows`."""
+    values, lengths, is_named = figures.values(rows), rows - starts[:, None], figures.is_named[rows]
+    errors = abs(values - sums)
+    is_likely = figures.is_marked[rows] | (lengths <= _REACH) | (errors < _FAR_ERROR * abs(sums)).any(axis=2)
+    is_reached = (lengths < _REACH) | (rows < figures.last_notable + _MOST_STATISTICS)
+    # An unnamed row must agree in most columns, which rules out nearly all at little cost.
+    is_near = np.fmin(errors, abs(values - sums / counts)) <= 2 * _MOST_ERROR * abs(values)
+    agrees = (lengths > 1) & (2 * is_near.sum(axis=2) > np.isfinite(values).sum(axis=1))
+    if not (is_tried := is_likely & is_reached & (is_named | agrees)).any():
+        return None
+    rows, lengths = rows[is_tried.nonzero()[1]], lengths[is_tried]
+    chances, are_means = figures.matches(rows, sums[is_tried], counts[is_tried])
+    chances[(lengths == 1) & (chances <= 1)] = _IF_NAMED  # The total of one row is its copy.
     # Small whole numbers are often near their mean, and seldom their sum.
     unmarked = np.where(are_means, 1e-4, _IF_APART)
     unnamed = np.where(figures.is_marked[rows], _IF_APART, unmarked)
     for k in np.flatnonzero(chances <= np.where(figures.is_named[rows], _IF_NAMED, unnamed))[:1]:
-        return int(rows[k]), _Match("mean" if are_means[k] else "total", chances[k])
+        match = _Match("mean" if are_means[k] else "total", chances[k])
+        return _Closing(int(rows[k] - lengths[k]), int(rows[k]), match)
     return None
 
 
