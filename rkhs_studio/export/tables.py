@@ -30,7 +30,6 @@ _CELLS_AT_ONCE = 200_000
 _LONG = 200_000
 #: It writes so many cells at a time. With fewer, its threads wait for one another.
 _LONG_BLOCK = 1_500_000
-_DATE_SPELLINGS = {"datetime64[D]": "%Y-%m-%d", "datetime64[s]": "%Y-%m-%d %H:%M:%S"}
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _CELL_CHARACTERS = 32_767
 #: Less than the 7.2 at 10 points, since the columns of some classes are narrower than 3.4 inches.
@@ -41,6 +40,8 @@ def write_table(table: Table, kind: str, look: Look, file: BinaryIO) -> None:
     """Of the look, only the width counts, and only for LaTeX."""
     if kind == "xlsx":
         _write_workbook(table, file)
+    elif kind == "csv" and table.row_count * len(table) >= _LONG:
+        _write_long_csv(table, file)
     else:
         writers: dict[str, Callable[[Table], Iterator[str]]] = {
             "csv": delimited,
@@ -50,10 +51,7 @@ def write_table(table: Table, kind: str, look: Look, file: BinaryIO) -> None:
         }
         if kind == "csv" and not _is_ascii(table):
             file.write(codecs.BOM_UTF8)  # Without it, Excel takes the file to be in the system's code page.
-        if kind == "csv" and table.row_count * len(table) >= _LONG:
-            _write_long_csv(table, file)
-        else:
-            file.writelines(map(encoded, writers[kind](table)))
+        file.writelines(map(encoded, writers[kind](table)))
 
 
 def _is_ascii(table: Table) -> bool:
@@ -101,31 +99,45 @@ def _series(column: Array) -> "pl.Series":
         return pl.Series(column.astype(float, copy=False), nan_to_null=True)
     if column.dtype.kind in "biu":
         return pl.Series(column)
-    if column.dtype.kind == "M" and (spelling := _DATE_SPELLINGS.get(column.dtype.name)):
-        return pl.Series(column.astype("M8[ms]")).dt.to_string(spelling)
+    if column.dtype.name == "datetime64[D]":
+        return pl.Series(column)
+    if column.dtype.name == "datetime64[s]":
+        return pl.Series(column.astype("M8[ms]"))
     cells = column.tolist()
-    if set(map(type, cells)) == {str} and not _has_surrogates("".join(cells)):
-        texts = pl.Series(cells, dtype=pl.String)
-        odd = texts.filter(texts.str.contains(rf"^\W|^$|{_NEEDS_QUOTES.pattern}")).unique()
-        return texts.replace(odd, pl.Series([_quoted(text) or None for text in odd], dtype=pl.String))
+    if isinstance(cells[0], str):
+        with suppress(
+            TypeError, UnicodeError
+        ):  # A later cell is no text, or has a byte that is no character.
+            return _guarded(pl.Series(cells, dtype=pl.String))
     return pl.Series([encoded(_exact(cell)).decode() or None for cell in cells], dtype=pl.String)
 
 
-def _has_surrogates(text: str) -> bool:
-    return not text.isascii() and encoded(text).decode() != text
+def _guarded(texts: "pl.Series") -> "pl.Series":
+    kinds = texts.unique()
+    odd = kinds.filter(kinds.str.contains(rf"^\W|^$|{_NEEDS_QUOTES.pattern}"))
+    return texts.replace(odd, [_quoted(text) or None for text in odd]) if len(odd) else texts
 
 
 def _write_long_csv(table: Table, file: BinaryIO) -> None:
     import polars as pl
 
-    file.write(encoded(next(delimited(table))))
+    header, texts = next(delimited(table)), pl.col(pl.String)
     step, gap = max(1000, _LONG_BLOCK // len(table)), '""' if len(table) == 1 else ""
     frame = pl.DataFrame({str(j): _series(column) for j, column in enumerate(table.values())})
+    are_wide = frame.select((texts.str.len_bytes() > texts.str.len_chars()).any())
+    if not header.isascii() or any(column.item() for column in are_wide):
+        file.write(codecs.BOM_UTF8)
+    file.write(encoded(header))
     for block in frame.iter_slices(step):
         # By way of memory, so that a full disk is Python's own error.
         content = io.BytesIO()
         block.write_csv(
-            content, include_header=False, line_terminator="\r\n", quote_style="never", null_value=gap
+            content,
+            include_header=False,
+            line_terminator="\r\n",
+            quote_style="never",
+            null_value=gap,
+            datetime_format="%Y-%m-%d %H:%M:%S",
         )
         file.write(content.getbuffer())
 
