@@ -1,6 +1,6 @@
 """What a column of cells holds: numbers, truth values, dates, or text and the reason why it is no more."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
@@ -57,12 +57,11 @@ class Converter:
 
     def column(self, name: str, cells: Cells, is_identifier: bool = False) -> DataColumn:
         cells = self._without_codes(cells)
-        if len(cells) > _LOOKED_AT and np.isnan(self._plain(cells.take(np.arange(1)))[0]):
-            sample = set(cells[:: 1 + len(cells) // _LOOKED_AT])
-            if not any(map(is_number, sample)) and any(map(is_word, sample)):
-                return self._of_words(DataColumn(name, None, cells, is_identifier), cells)
-        numbers = self._plain(cells)
-        gaps = np.flatnonzero(np.isnan(numbers))
+        is_doubted = len(cells) > _LOOKED_AT and np.isnan(self._plain(cells.take(np.arange(1)))[0])
+        # Numbers that are rare among the cells still show among the different texts.
+        if is_doubted and _are_words(cells) and _are_words(cells.coded[0]):
+            return self._of_words(DataColumn(name, None, cells, is_identifier), cells)
+        numbers, gaps = self._plain(cells), cells.unread(self.usual == "comma")
         if len(gaps) and not self._are_gaps(cells.take(gaps).coded[0], len(gaps) == len(cells)):
             return self._spelled(DataColumn(name, None, cells, is_identifier), cells)
         return self.of_numbers(name, numbers, cells, is_identifier)
@@ -172,6 +171,11 @@ class Converter:
             return replace(column, other_kind="date", encoded=seconds[places])
         by_text = dict(zip(filled, seconds.tolist(), strict=True))
         return replace(column, other_kind="date", encoded=_spread(by_text, texts, places))
+
+
+def _are_words(texts: Sequence[str]) -> bool:
+    sample = set(texts[:: 1 + len(texts) // _LOOKED_AT])
+    return not any(map(is_number, sample)) and any(map(is_word, sample))
 
 
 def _spread(values: dict[str, float] | dict[str, float | None], texts: list[str], places: Indices) -> Array:

@@ -53,6 +53,10 @@ class Cells(Sequence[str]):
             self._plain[has_comma] = self._parsed(has_comma)
         return self._plain[has_comma]
 
+    def unread(self, has_comma: bool) -> Indices:
+        """The rows without a plain number. Those that are known to be gaps may be left out."""
+        return np.flatnonzero(np.isnan(self.plain(has_comma)))
+
     def _parsed(self, has_comma: bool) -> Vector:
         cells = self[:]
         if has_comma:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from rkhs_studio.data.cells import is_number, is_word
+from rkhs_studio.data.cells import MISSING, is_number, is_word
 from rkhs_studio.data.columns import decimal_marks
 from rkhs_studio.data.dates import is_date
 from rkhs_studio.data.header import (
@@ -50,6 +50,8 @@ class Layout:
     left_out: list[LeftOut] = field(default_factory=list)
     #: What a user should know of choices that could have gone another way.
     doubts: list[str] = field(default_factory=list)
+    #: What stands for a gap among the numbers of the first rows, such as NA.
+    gap: str = ""
 
     def decimal(self, options: Options) -> str | None:
         """The decimal mark that the user gave or the first rows show, if there is one."""
@@ -205,9 +207,12 @@ def find_layout(head: list[Record], dialect: Dialect, header: str) -> Layout:
         for row in head
         if row.line < first.line and not (naming and row.line == naming.line)
     ]
-    marks = decimal_marks(row.cells[j] for row in rows.full_from(start) for j in rows.numeric)
+    cells = {row.cells[j] for row in rows.full_from(start) for j in rows.numeric}
+    marks, gap = decimal_marks(cells), max(MISSING.intersection(cells) - {"Na", "Nan"}, default="")
     doubts = _doubts(rows, start, headings, dialect.unit) if header == "auto" else []
-    return Layout(dialect, rows.width, first.line, names, headings, rows.numeric, marks, left_out, doubts)
+    return Layout(
+        dialect, rows.width, first.line, names, headings, rows.numeric, marks, left_out, doubts, gap
+    )
 
 
 def _with_marked_rows(head: list[Record], first: Record, rows: _Rows) -> Record:

@@ -1,68 +1,72 @@
 """Cuts a long text into the cells that `records` would give, with polars."""
 
-import csv
-import re
-from collections.abc import Iterator
+import io
+from collections import deque
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rkhs_studio.arrays import Array, Indices, Vector
+from rkhs_studio.arrays import Indices, Vector
 from rkhs_studio.data.grid import Cells, Grid
 from rkhs_studio.data.layout import HEAD_COLUMNS, Layout
-from rkhs_studio.data.records import INVISIBLE, SEPARATORS
+from rkhs_studio.data.outline import Outline
+from rkhs_studio.data.records import INVISIBLE, SEPARATORS, records
+from rkhs_studio.errors import InputError
 
-#: So many bytes stay in the processor's cache while they are searched.
-_BLOCK = 2**18
 #: A call of polars costs about as much as reading so many more rows.
 _CALL = 2000
 
 
-def _blocks(raw: bytes, overlap: int = 0) -> Iterator[Array]:
-    signs = np.frombuffer(raw, np.uint8)
-    return (signs[start : start + _BLOCK + overlap] for start in range(0, len(raw), _BLOCK))
-
-
-def _places(raw: bytes, sign: int) -> Indices:
-    return np.concatenate(
-        [np.flatnonzero(block == sign) + k * _BLOCK for k, block in enumerate(_blocks(raw))]
-    )
-
-
 class _Text:
-    """Lines from which polars reads a row each."""
+    """Rows that polars reads."""
 
-    def __init__(self, raw: bytes, skipped: int, layout: Layout) -> None:
-        self.raw, self.skipped, self.layout = raw, skipped, layout
-        self.sign, self.quote = SEPARATORS[layout.dialect.separator], layout.dialect.quote
-        breaks = sum(int(np.count_nonzero(block == ord("\n"))) for block in _blocks(raw))
-        self.count = breaks + (not raw.endswith(b"\n")) - skipped
+    def __init__(self, outline: Outline, layout: Layout) -> None:
+        self.outline, self.layout = outline, layout
+        #: The decimal mark with which numbers are read.
+        self.has_comma = "comma" in layout.marks
         #: How many rows may yet be read by themselves, before reading all is the better bargain.
-        self._allowance = self.count // 3
+        self._allowance = outline.count // 3
         self._last: tuple[bytes, list[pl.Series]] | None = None
 
-    def read(self, numeric: set[int]) -> list[pl.Series]:
-        """A cell that is no number is null in a column of numbers."""
-        return self._columns(self.raw, self.skipped, numeric)
+    def read(self) -> tuple[pl.DataFrame, bool]:
+        """The columns, and whether each null among numbers is a gap. If not, it is any cell but a number."""
+        layout, raw, skipped = self.layout, self.outline.raw, self.outline.skipped
+        numeric = dict.fromkeys(map(str, [*layout.numeric, *range(HEAD_COLUMNS, layout.width)]), pl.Float64)
+        if not numeric or (self.has_comma and ("point" in layout.marks or self.outline.sign == ",")):
+            return self._frame(raw, skipped), False
+        gaps = dict.fromkeys(numeric, layout.gap) if layout.gap else None
+        how = {"numeric": numeric, "decimal_comma": self.has_comma}
+        try:
+            frame, is_strict = self._frame(raw, skipped, null_values=gaps, **how), True
+        except pl.exceptions.ComputeError:
+            frame, is_strict = self._frame(raw, skipped, ignore_errors=True, **how), False
+        if self.has_comma:  # polars takes a point for a decimal mark even so, and 1.200 is over a thousand.
+            points = frame.select(pl.col(pl.String).str.count_matches(".", literal=True).sum())
+            if sum(column.item() for column in points) != self.outline.count_of("."):
+                return self._frame(raw, skipped), False
+        return frame, is_strict
 
-    def _columns(self, raw: bytes, skipped: int, numeric: set[int]) -> list[pl.Series]:
+    def _frame(self, raw: bytes, skipped: int, numeric: Any = (), **how: Any) -> pl.DataFrame:
         frame = pl.read_csv(
             raw,
             has_header=False,
             skip_lines=skipped,
-            separator=self.sign,
-            quote_char=self.quote,
-            schema={str(j): pl.Float64 if j in numeric else pl.String for j in range(self.layout.width)},
-            ignore_errors=bool(numeric),
+            separator=self.outline.sign,
+            quote_char=self.outline.quote,
+            schema=dict.fromkeys(map(str, range(self.layout.width)), pl.String) | dict(numeric),
+            **how,
         )
-        return frame.with_columns(pl.col(pl.String).str.strip_chars(INVISIBLE)).get_columns()
+        texts = pl.col(pl.String).str.strip_chars(INVISIBLE)
+        if len(self.outline.continued):
+            texts = texts.str.replace_all("\r\n", "\n", literal=True)
+        return frame.with_columns(texts)
 
     @cached_property
     def _strings(self) -> list[pl.Series]:
         self._allowance = 0
-        return self.read(set())
+        return self._frame(self.outline.raw, self.outline.skipped).get_columns()
 
     def strings(self, place: int, rows: Indices | None) -> pl.Series:
         """The text of a column. That of a few rows, such as gaps or a total, is read from their lines."""
@@ -72,26 +76,18 @@ class _Text:
             self._allowance -= len(rows) + _CALL
             if self._allowance < 0:
                 return self._strings[place].gather(rows)
-            full = self.sign.join("0" * self.layout.width).encode()  # polars goes by the first and last line.
-            columns = self._columns(b"\n".join([full, *self._lines(rows), full]), 0, set())
-            self._last = rows.tobytes(), columns
+            # polars goes by the first and last line.
+            full = self.outline.sign.join("0" * self.layout.width).encode()
+            raw = b"\n".join([full, *self.outline.texts(rows), full])
+            self._last = rows.tobytes(), self._frame(raw, 0, truncate_ragged_lines=True).get_columns()
         return self._last[1][place][1:-1]
 
-    @cached_property
-    def _ends(self) -> Indices:
-        return np.concatenate([[-1], _places(self.raw, ord("\n")), [len(self.raw)]])[self.skipped :]
-
-    def _lines(self, rows: Indices) -> list[bytes]:
-        spans = zip(self._ends[rows].tolist(), self._ends[rows + 1].tolist(), strict=True)
-        return [self.raw[start + 1 : stop] for start, stop in spans]
-
     def widths(self, last: pl.Series) -> Indices:
-        """polars pads a short row without a word."""
+        """polars pads a short row without a word. A long one passes only if a separator ends the text."""
         widths = np.full(len(last), self.layout.width)
         if last.has_nulls():
-            rows = last.is_null().arg_true().to_numpy()
-            lines = map(bytes.decode, self._lines(rows))
-            widths[rows] = list(map(len, csv.reader(lines, delimiter=self.sign, quotechar=self.quote)))
+            rows = last.is_null().arg_true().to_numpy().astype(np.intp)
+            widths[rows] = np.minimum(self.outline.widths(rows), self.layout.width)
         return widths
 
 
@@ -126,11 +122,16 @@ class SeriesCells(Cells):
 
 
 class _NumberCells(SeriesCells):
-    """The text of a column of numbers is read only as far as someone asks for it."""
+    """The text of a column of numbers is read only as far as someone asks for it.
 
-    def __init__(self, text: _Text, place: int, numbers: Vector, rows: Indices | None = None) -> None:
+    `is_clean`: each cell is known to be a number or a gap.
+    """
+
+    def __init__(
+        self, text: _Text, place: int, numbers: Vector, is_clean: bool, rows: Indices | None = None
+    ) -> None:
         self._text, self._place, self._numbers, self._rows = text, place, numbers, rows
-        self._plain = {}
+        self._is_clean, self._plain = is_clean, {}
 
     @cached_property
     def _series(self) -> pl.Series:  # type: ignore[override]
@@ -147,37 +148,41 @@ class _NumberCells(SeriesCells):
 
     def take(self, rows: Indices) -> "_NumberCells":
         chosen = rows if self._rows is None else self._rows[rows]
-        return _NumberCells(self._text, self._place, self._numbers[rows], chosen)
+        return _NumberCells(self._text, self._place, self._numbers[rows], self._is_clean, chosen)
 
     def _parsed(self, has_comma: bool) -> Vector:
         # A space after a number makes it null too. Gaps are few or alike, and such numbers are not.
-        if has_comma or 2 * np.count_nonzero(np.isnan(self._numbers)) > len(self):
-            return super()._parsed(has_comma)
-        return self._numbers
+        is_padded = not self._is_clean and 2 * np.count_nonzero(np.isnan(self._numbers)) > len(self)
+        return super()._parsed(has_comma) if is_padded or has_comma != self._text.has_comma else self._numbers
+
+    def unread(self, has_comma: bool) -> Indices:
+        if self._is_clean and has_comma == self._text.has_comma:
+            return np.empty(0, np.intp)
+        return super().unread(has_comma)
 
 
-def _cells(text: _Text, place: int, column: pl.Series) -> Cells:
-    if column.dtype == pl.String:
-        return SeriesCells(column.fill_null(""))
-    # numpy's memory comes in large pages, which makes this thrice as quick as polars' own joining.
-    return _NumberCells(text, place, np.concatenate([chunk.to_numpy() for chunk in column.get_chunks()]))
+def _cells(text: _Text, frame: pl.DataFrame, is_strict: bool) -> list[Cells]:
+    numeric = frame.select(pl.col(pl.Float64))
+    vectors = dict(zip(numeric.columns, numeric.to_numpy(order="fortran").T, strict=True))
+    cells: list[Cells] = []
+    for place, column in enumerate(frame):
+        if (numbers := vectors.get(column.name)) is None:
+            cells.append(SeriesCells(column.fill_null("")))
+        else:
+            is_clean = is_strict and np.count_nonzero(np.isnan(numbers)) == column.null_count()
+            cells.append(_NumberCells(text, place, numbers, bool(is_clean)))
+    return cells
 
 
-def _has_lone_return(raw: bytes) -> bool:
-    pairs = ((block[:-1] == ord("\r")) & (block[1:] != ord("\n")) for block in _blocks(raw, overlap=1))
-    return b"\r" in raw and (raw.endswith(b"\r") or any(map(np.any, pairs)))
-
-
-def _quotes_whole_cells(raw: bytes, mark: bytes, sign: bytes) -> bool:
-    """Whether the quotes come in pairs, each of which opens a cell and closes it, or is doubled in one."""
-    signs, places = np.frombuffer(raw, np.uint8), _places(raw, ord(mark))
-    outside = signs.take(np.r_[places[::2] - 1, places[1::2] + 1], mode="clip")
-    return len(places) % 2 == 0 and bool(np.isin(outside, list(b"\r\n" + mark + sign)).all())
+def _check_cells_of_several_lines(outline: Outline, layout: Layout) -> None:
+    """A quote that is left open looks like the start of one, and `records` knows them apart."""
+    raw = b"\n".join(outline.texts(np.unique(outline.continued)))
+    deque(records(io.TextIOWrapper(io.BytesIO(raw), "utf-8"), layout.dialect), maxlen=0)
 
 
 def parsed_grid(raw: bytes, skipped: int, layout: Layout) -> Grid | None:
-    """The lines after the first `skipped`. None if polars cannot take each of them for one row: a cell has
-    several lines or a stray quote, or a row is too long."""
+    """The rows after the first `skipped` lines. None if polars might cut them otherwise than `records`, as
+    at a stray quote, or if a row is too long."""
     separator, quote = layout.dialect
     if separator not in ("tab", "semicolon", "comma", "space") or quote is None:
         return None
@@ -185,22 +190,17 @@ def parsed_grid(raw: bytes, skipped: int, layout: Layout) -> Grid | None:
         if b'"' in raw or b"'" in raw or b"---" in raw or b"===" in raw or not raw.isascii():
             return None
         raw = b"\n".join([b" ".join(line.split()) for line in raw.splitlines()])
-    if _has_lone_return(raw):
+    if raw.startswith((b"x^", b"x\x01", b"x\xda")):  # polars would take the heading x^2 for zlib's signature.
+        raw, skipped = b"\n" + raw, skipped + 1
+    if not (outline := Outline.of(raw, skipped, SEPARATORS[separator], quote)):
         return None
-    mark, sign = quote.encode(), SEPARATORS[separator].encode()
-    if mark in raw and re.search(
-        b" %s(?<![^ \n%s] %s)" % (mark, sign, mark), raw
-    ):  # A space before a cell's quote.
-        return None
-    text = _Text(raw, skipped, layout)
+    text = _Text(outline, layout)
     try:
-        # Only a reading as text objects to a stray quote.
-        as_text = "comma" in layout.marks or (mark in raw and not _quotes_whole_cells(raw, mark, sign))
-        columns = text.read(set() if as_text else {*layout.numeric, *range(HEAD_COLUMNS, layout.width)})
-        if len(columns[0]) != text.count:
-            return None
-        widths = text.widths(columns[-1])
-    except (pl.exceptions.PolarsError, csv.Error):
+        if len(outline.continued):
+            _check_cells_of_several_lines(outline, layout)
+        frame, is_strict = text.read()
+    except (pl.exceptions.PolarsError, InputError):
         return None
-    cells = [_cells(text, j, column) for j, column in enumerate(columns)]
-    return Grid(np.arange(len(widths)), widths, cells)
+    if len(frame) != outline.count:
+        return None
+    return Grid(outline.lines(), text.widths(frame.to_series(-1)), _cells(text, frame, is_strict))

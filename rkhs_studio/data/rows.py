@@ -62,7 +62,7 @@ def other_rows(grid: Grid, layout: Layout, has_comma: bool) -> dict[int, str]:
 
 def _commented_out(grid: Grid, layout: Layout, has_comma: bool) -> list[int]:
     """Rows such as "#3,900", where the first column holds numbers."""
-    if 0 not in layout.numeric or not len(rows := np.flatnonzero(np.isnan(grid.columns[0].plain(has_comma)))):
+    if 0 not in layout.numeric or not len(rows := grid.columns[0].unread(has_comma)):
         return []
     texts, places = grid.columns[0].take(rows).coded
     is_marked = np.array([text[:1] in ("#", "%") and is_number(text[1:].strip()) for text in texts])

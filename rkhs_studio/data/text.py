@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
 
+import numpy as np
+
 from rkhs_studio.data.assembly import table_of_grid, table_of_records
 from rkhs_studio.data.cells import is_number
 from rkhs_studio.data.grid import Grid
@@ -16,32 +18,44 @@ from rkhs_studio.data.separators import find_dialect
 from rkhs_studio.data.table import DataTable
 from rkhs_studio.errors import InputError
 
-_HEAD_SIZE, _BLOCK = 100_000, 2**18
+_HEAD_SIZE, _START = 100_000, 2**18
 #: polars repays its import from so many bytes on, and its memory from so many more for each column.
 _LONG, _LONG_COLUMN = 1_000_000, 2_000
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+
+
+def _evidence(raw: bytes) -> bytes:
+    """ASCII reads the same in UTF-8 and in Windows-1252, so after the start only other bytes tell them apart.
+    They are taken eight at a time, which keeps UTF-16 in step, and with the eight that follow."""
+    words = np.frombuffer(raw, np.uint64, len(raw) // 8)
+    is_kept = np.bitwise_and(words, 0x8080808080808080, out=np.empty(len(words), bool), casting="unsafe")
+    is_kept[: _START // 8] = True
+    is_kept[1:] |= is_kept[:-1].copy()
+    return words[is_kept].tobytes() + raw[words.nbytes :]
 
 
 def as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
     """The text in UTF-8, and a note if its encoding was assumed."""
     import chardet
 
-    # ASCII reads the same in UTF-8 and in Windows-1252, so after the start only other blocks are evidence.
-    blocks = (raw[start : start + _BLOCK] for start in range(0, len(raw), _BLOCK))
-    evidence = b"".join(block for k, block in enumerate(blocks) if k == 0 or not block.isascii())
+    evidence = b"" if encoding else _evidence(raw)
     codec = (
         encoding
         or chardet.detect(
-            evidence, max_bytes=len(raw) + 1, include_encodings=[*_UNICODE, "cp1252"], compat_names=False
+            evidence,
+            max_bytes=len(raw) + 1,
+            include_encodings=[*_UNICODE, "cp1252"],
+            compat_names=False,
         )["encoding"]
     )
     if codec is None:
         raise InputError(
             "this is no text table, nor any other format that the studio reads. If it is text, set encoding."
         )
+    is_utf8 = not encoding and codec in ("ascii", "utf-8")
     try:
-        decoded = "" if codec == "ascii" and not encoding else raw.decode(codec)
-        text = raw if codec in ("ascii", "utf-8") else decoded.encode()
+        is_whole = is_utf8 and evidence.decode(codec, "ignore").encode() == evidence
+        text = raw if is_whole else raw.decode(codec).encode()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(

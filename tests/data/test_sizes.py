@@ -91,6 +91,12 @@ def texts(draw):
 @example('5" x\n\na,b,c\n"47","q",90\n"7","a,b",17\n"65",x,9\n"12","q","75')
 @example('a,b,c\n1,"q",90\n7,"a,b",17\n6" x,p,9\n2,q,"')
 @example('a,b,c\n"1","q",90\n"NA","a,b",""\n"6""x",p,"1,5"\n2,q,"3 "')
+@example("1,1,a\n1,1,a\n1,1,a\n1,2,3,")
+@example("1,1,a\n1,1,a\n1,1,a\n1,2,,")
+@example("x^2,b\n1,2\n3,5\n4,7\n")
+@example('a,b\r\n1,"x\r\n\r\ny"\r\nNA,z\r\n+nan,"p\nq"\r\n7,z\r\n8')
+@example('a,b,c\n1,x,2\n3,"y,4\n5,z",6\n7,x,8\n')
+@example("a;b\n1,5;St. Ives\n2,25;x\n" + "3,5;y\n" * 200 + "1.200;z\n")
 def test_the_short_and_the_long_form_of_a_table_are_equal(text):
     short = outcome(text.encode())
     with patch.multiple(text_reader, _LONG=0, _LONG_COLUMN=0):
@@ -102,10 +108,35 @@ def test_the_short_and_the_long_form_of_a_table_are_equal(text):
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize("padding", range(3))
 def test_one_sign_beyond_ascii_is_read_right_wherever_it_stands(codec, padding):
-    for size in (2**18, 2**19, 700_000):  # Across the edge of a block, and within the last one.
+    for size in (2**18, 2**19, 700_000):  # At the end of the start, and after it.
         text = ("1,a\n" * size)[: size - padding] + "€"
         for whole in (text, text + "1,a\n" * 70_000):
             assert text_reader.as_utf8(whole.encode(codec), None)[0].decode() == whole
+
+
+@pytest.mark.parametrize("sign", ",;")
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_polars_reads_a_long_export_with_gaps_quotes_and_cells_of_several_lines(sign, gap):
+    random = np.random.default_rng(0)
+    notes = random.choice(["fine", 'a "b"; c, d', "two\nlines", "é" * 70], 3000)
+    values = np.where(random.random(3000) < 0.1, np.nan, random.normal(size=3000).round(4))
+    frame = pd.DataFrame({"note": notes, "value": values})
+    raw = frame.to_csv(sep=sign, decimal="," if sign == ";" else ".", na_rep=gap, index=False).encode()
+    with (
+        patch.object(text_reader, "_LONG", 0),
+        patch.object(text_reader.Grid, "of", side_effect=AssertionError("polars should take this file")),
+    ):
+        table = read_file("a.csv", raw, Options(), None)
+    assert table.columns["note"].values.tolist() == notes.tolist()
+    assert np.array_equal(table.columns["value"].numbers, values, equal_nan=True)
+    assert np.array_equal(np.diff(table.lines), 1 + (notes[:-1] == "two\nlines"))
+
+
+@pytest.mark.parametrize("count", [20, 3000])
+def test_a_word_among_rare_numbers_is_a_fault_at_every_size(count):
+    cells = ["oops", "1", "", "2", "", "3"] + [""] * count
+    text = "a,b\n" + "".join(f"{row % 7}.5,{cell}\n" for row, cell in enumerate(cells))
+    assert "'oops' is not a number" in read_table(text).columns["b"].fault
 
 
 @pytest.fixture(scope="module")
