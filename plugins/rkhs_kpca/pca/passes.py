@@ -48,7 +48,8 @@ class Guide:
 class Pass:
     """The best `axes` that a pass found. `gains` estimates by how much each of the `values` is too low.
 
-    `unexplained` is each row's squared distance from the span of the axes, up to a constant.
+    `lengths` are the rows' squared distances from the guide's mean, and `unexplained` those from the span of
+    the axes through it.
     """
 
     values: Vector
@@ -56,6 +57,7 @@ class Pass:
     mean: Vector
     gains: Vector
     next_trial: Matrix
+    lengths: Vector
     unexplained: Vector
     #: What takes the rows' coordinates along the trial axes, and a last one of 1, to their scores.
     to_scores: Matrix
@@ -78,7 +80,8 @@ def one_pass(
     # The last column first takes the product with the mean, and then holds the ones that sum over the rows.
     directions = np.column_stack([trial, guide.mean])
     weights, offsets = basis.mix @ directions, (basis.base + guide.mean) @ directions
-    unexplained, step = lengths.copy(), max(64, _TILE_ENTRIES // len(basis.anchors))
+    lengths, unexplained = lengths - guide.mean @ guide.mean, np.empty(size)
+    step = max(64, _TILE_ENTRIES // len(basis.anchors))
 
     def sums(run: slice) -> Matrix:
         gram = basis.space.gram(points[run], basis.anchors)
@@ -88,10 +91,10 @@ def one_pass(
             tile = gram.tile(strip, out=room[: strip.stop - strip.start])
             part = np.matmul(tile, weights, out=rows[strip])
             part -= offsets
-            unexplained[run][strip] -= 2 * part[:, -1]
+            lengths[run][strip] -= 2 * part[:, -1]
             part[:, -1] = 1
             back += tile.T @ part
-        unexplained[run] -= np.einsum("ij,ij->i", rows, rows)
+        unexplained[run] = lengths[run] - np.einsum("ij,ij->i", rows[:, :-1], rows[:, :-1])
         return np.hstack([rows.T @ rows, back.T])
 
     runs = strips(size, min(24 * step, -(-size // CORES)))
@@ -106,4 +109,5 @@ def one_pass(
     corrections = guide.corrections(values, residuals)
     gains = np.einsum("ij,ij->j", residuals, corrections)
     to_scores = np.vstack([rotation, -shifts @ rotation])
-    return Pass(values, axes, mean, gains, np.linalg.qr(axes + corrections)[0], unexplained, to_scores)
+    next_trial = np.linalg.qr(axes + corrections)[0]
+    return Pass(values, axes, mean, gains, next_trial, lengths, unexplained, to_scores)

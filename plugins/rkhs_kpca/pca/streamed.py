@@ -65,16 +65,19 @@ def streamed_components(
         sample = np.vstack([sample, strays])
     # Another pass is worth its cost while it can meet the tolerance, or much lower the error.
     room = np.maximum((tolerance - shares) * values - stray_errors, allowed / 8)
+    guide, centered_lengths = replace(guide, mean=last.mean), None
     for _ in range(_MAX_PASSES - 1):
         if (_CAUTION * last.gains[:count] <= room[: len(last.gains)]).all():
             break
         last = one_pass(basis, guide, last.next_trial, points, lengths, kept, progress)
+        centered_lengths = last.lengths
     rank = resolved(last.values[:count], noise)
     components = basis.components(
         "streamed", last.values, last.axes[:, :rank], last.mean, size, lengths.sum()
     )
     errors = shares[:rank] * components.values + stray_errors[:rank] + _CAUTION * last.gains[:rank] + noise
-    return _with_scores(replace(components, errors=errors), points, sample, last, kept, progress)
+    components = replace(components, errors=errors, lengths=centered_lengths)
+    return _with_scores(components, points, sample, last, kept, progress)
 
 
 def _samples(order: Indices, checked: int) -> tuple[Indices, Indices]:

@@ -162,3 +162,15 @@ def test_a_start_in_single_precision_costs_no_digits(monkeypatch, kernel, gram):
     result = embed(POINTS, kernel=kernel, method="exact")
     assert result.verdict.code == "embedded"
     assert_within_its_errors(result, values)
+
+
+@pytest.mark.parametrize("center", [True, False])
+def test_the_streamed_rows_have_the_novelty_of_the_exact_method(monkeypatch, center):
+    monkeypatch.setattr(streamed, "_SAMPLE_ROWS", 300)
+    monkeypatch.setattr(streamed, "_CHECK_ROWS", 200)
+    settings = {"kernel": "gaussian(sigma=1.5)", "center": center, "tolerance": 1e-9}
+    novelty, expected = (
+        embed(POINTS + 3, method=method, **settings).tables["novelty"]["novelty"]
+        for method in ("streamed", "exact")
+    )
+    assert_allclose(novelty, expected, atol=1e-4)
