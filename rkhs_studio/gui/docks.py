@@ -56,6 +56,8 @@ class Docks:
         """Unless a presentation has put the panels away."""
         if not self._before_presenting:
             self.by_title[title].show()
+            if layout := self._window.layout():  # Until then the panel has no tab to raise.
+                layout.activate()
             self.by_title[title].raise_()
 
     def layout(self) -> dict[str, str]:

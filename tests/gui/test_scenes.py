@@ -6,12 +6,15 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 import rkhs_studio as rk
-from rkhs_studio.export.contents import ProofStep, Scene, Screen, Workspace
+from rkhs_studio.export.contents import ProofStep, SavedFile, Scene, Screen, Workspace
 from rkhs_studio.export.lessons import lessons
 from rkhs_studio.gui import exporting
 from rkhs_studio.gui.panels.grid import TableGrid
+from rkhs_studio.gui.plotting.widget import PlotWidget
 from rkhs_studio.gui.runner import State
+from rkhs_studio.gui.settings import Settings
 from rkhs_studio.gui.start import Start
+from rkhs_studio.gui.window import StudioWindow
 from rkhs_studio.plugin.table import Table
 
 BERNSTEIN = "weierstrass.bernstein"
@@ -130,6 +133,31 @@ def test_a_lesson_from_the_first_screen_takes_a_students_kernel(studio, qtbot):
     assert not studio.form.isVisible()
     studio.commands["Cancel"].trigger()
     assert not studio.presenter.is_presenting and studio.form.isVisible() and studio.caption.isVisible()
+    tiles = studio.tables.values
+    assert tiles.item(0).sizeHint().height() < 3 * tiles.fontMetrics().height(), "The large size has gone."
+
+
+def test_a_lesson_opened_at_launch_shows_its_caption_and_no_scene_is_painted_half_made(qtbot, request):
+    window, painted = StudioWindow(Settings()), []
+    request.addfinalizer(window.deleteLater)
+    request.addfinalizer(window.shut_down)
+    scenes = [Scene(name, BERNSTEIN, {"degree": n}, caption="Coins.") for n, name in enumerate("AB", 2)]
+    workspace = Workspace({BERNSTEIN: {"degree": 2}}, BERNSTEIN, scenes=scenes, scene=0)
+    window.begin(Start(workspace=(workspace, SavedFile(window.settings.home / "a.rkhs", ""))))
+    window.show()
+    qtbot.waitUntil(lambda: window.is_settled, timeout=60_000)
+    assert not window.caption.visibleRegion().isEmpty() and window.notes.visibleRegion().isEmpty()
+
+    def sizes():
+        return [type(dock.widget()) is PlotWidget and dock.widget().canvas.size() for dock in in_sight()]
+
+    def in_sight():
+        return [window.board.docks[name] for name in window.board.in_sight()]
+
+    window.presenter.turn(1)
+    window.board.paintEvent = lambda _: painted.append(sizes())
+    qtbot.waitUntil(lambda: window.is_settled and bool(painted), timeout=60_000)
+    assert len(sizes()) > 1 and painted[0] == sizes()
 
 
 def test_the_first_screen_checks_a_kernel_whose_picture_is_large_and_square(studio, qtbot):

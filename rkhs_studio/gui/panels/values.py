@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPalette
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -66,6 +66,13 @@ class ValueTiles(QListWidget):
             item.setSizeHint(QSize(max(width, item.sizeHint().width()), small.height() + large.height() + 8))
             item.setText(f"{tile.label}: {tile.text} {tile.pinned}".strip())
             item.setToolTip(tile.tip)
+
+    def changeEvent(self, event: QEvent) -> None:
+        """The tiles are measured anew as a presentation begins or ends."""
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            tiles, self.tiles = self.tiles, []
+            self.show_tiles(tiles)
 
     def chosen(self) -> Indices:
         """The places of the selected values."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
 
@@ -157,8 +157,6 @@ class PlotWidget(QWidget):
             if self._settle_axes():
                 self._keep_shape()
             self.box.prepareForPaint()
-            # The scene would report its changes in a later turn, and so be painted again.
-            QCoreApplication.sendPostedEvents(self.canvas.scene(), QEvent.Type.MetaCall)
 
     def _settle_axes(self) -> bool:
         has_moved = False
