@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from rkhs_studio.arrays import Floats, Matrix, Vector
-from rkhs_studio.numerics import solve_dense
+from rkhs_studio.numerics import solve_uniform
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.tolerances import AGREEMENT, DISTINCT, ROOT_ROUNDING
 from rkhs_universality.mesh import Mesh
@@ -178,26 +178,15 @@ def _solved(
 
     The unknown is the change from `start`, in units in which every number of the program is near 1.
     """
-    count, size = len(points), len(start)
-    basis = problem.basis(points, np.eye(size))
+    basis = problem.basis(points, np.eye(len(start)))
     left = (problem.target(points) - basis @ start) / scale
-    units = np.full(size, scale)
+    units, ball = np.full(len(start), scale), None
     if budget is not None:
         units = np.minimum(units, budget / abs(problem.to_norm).max(axis=0))
-    scaled, ones = basis * (units / scale), np.ones((count, 1))
-    rows, limits = np.block([[-scaled, -ones], [scaled, -ones]]), np.r_[-left, left]
-    if budget is not None:
-        rows = np.vstack([rows, np.pad(-problem.to_norm * (units / budget), ((1, 0), (0, 1)))])
-        limits = np.r_[limits, 1, problem.to_norm @ start / budget]
-    cost = np.eye(1, size + 1, size)[0]
-    x, z = solve_dense(cost, rows, limits, 2 * count, tolerance / 100)
-    if not np.isfinite(x).all():
-        return start, np.zeros(count), 0.0
-    coefficients = start + units * x[:-1]
+        ball = problem.to_norm * (units / budget), problem.to_norm @ start / budget
+    change = solve_uniform(basis * (units / scale), left, tolerance / 100, ball)
+    coefficients = start + units * change.combination
     if budget is not None and (norm := problem.norm(coefficients)) > budget:
         spent = problem.norm(start)
         coefficients = start + (coefficients - start) * (budget - spent) / (norm - spent)
-    duals = z[: 2 * count].reshape(2, count)
-    # The dual solution is feasible only to the solver's tolerance, which could flatter the bound this much.
-    doubt = abs(rows.T @ z + cost) @ abs(x)
-    return coefficients, duals[0] - duals[1], max(scale * float(-limits @ z - 2 * doubt), 0.0)
+    return coefficients, change.weights, scale * change.lower

@@ -1,6 +1,5 @@
 from .chebyshev import ChebyshevSeries as ChebyshevSeries, chebyshev_points as chebyshev_points
 from .conic import Cone as Cone, solve_conic as solve_conic
-from .dense_conic import solve_dense as solve_dense
 from .distances import SquaredDistances as SquaredDistances
 from .eigen import (
     Eigenpairs as Eigenpairs,
@@ -55,3 +54,4 @@ from .threads import (
     single_blas_thread as single_blas_thread,
     strips as strips,
 )
+from .uniform import solve_uniform as solve_uniform

@@ -6,12 +6,12 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from rkhs_studio.arrays import Vector
+from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries, chebyshev_points
 from rkhs_studio.numerics.maxima import Univariate, peaks
-from rkhs_studio.numerics.uniform import closest_combination
+from rkhs_studio.numerics.uniform import solve_uniform
 from rkhs_studio.progress import SILENT, Progress
-from rkhs_studio.tolerances import AGREEMENT, NOISE, SIX_DIGITS, SOLVER_ROUNDING
+from rkhs_studio.tolerances import AGREEMENT, CONVERGED, NOISE, SIX_DIGITS, SOLVER_ROUNDING
 
 P = TypeVar("P")
 
@@ -206,15 +206,22 @@ def _programs(search: _FloatSearch, progress: Progress) -> list[Vector]:
         known = search.best.polynomial
         basis = np.polynomial.chebyshev.chebvander(known.standard(places), search.size - 2)
         basis /= search.scale(search.function(places))[:, None]
-        size = abs(basis).max()
-        correction, level = closest_combination(basis / size, search.best.residual(places))
-        best = search.offer(known.coefficients + correction / size)
+        correction, level = _closest_combination(basis, search.best.residual(places))
+        best = search.offer(known.coefficients + correction)
         references.append(best.alternation)
         if search.best.error <= level * (1 + AGREEMENT) + search.rounding:
             break
         more, errors = search.error_peaks(best.polynomial, best.residual, search.start, 7)
         places = np.union1d(places, more[abs(errors) > level])
     return references
+
+
+def _closest_combination(basis: Matrix, values: Vector) -> tuple[Vector, float]:
+    """c that minimizes max|values − basis·c|, and that minimum."""
+    size, scale = abs(basis).max(), float(abs(values).max())
+    combination = solve_uniform(basis / size, values / (scale or 1), CONVERGED).combination * (scale / size)
+    error = float(abs(values - basis @ combination).max())
+    return (combination, error) if error < scale else (np.zeros(len(combination)), scale)
 
 
 def _extremes(function: Univariate, grid: Vector, values: Vector) -> tuple[float, float]:
