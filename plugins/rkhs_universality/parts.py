@@ -60,17 +60,20 @@ def _replaced(node: Node, change: Callable[[Node], Node | None]) -> Node:
 
 
 def _parts(node: Node) -> Iterator[Node]:
-    """The parts that hold a coordinate and no index of a sum, the largest first."""
-    waiting = [node]
-    for part in waiting:
-        waiting += children(part)
-        if variables(part) and all(map(side_of, variables(part))):
-            yield part
+    """The parts around the first coordinate of x that hold no index of a sum, the largest first.
+
+    A part through which alone the tree depends on x is among them.
+    """
+    if "x" in points_in(node):
+        if all(map(side_of, variables(node))):
+            yield node
+        for child in [child for child in children(node) if "x" in points_in(child)][:1]:
+            yield from _parts(child)
 
 
 def outer_functions(node: Node) -> Iterator[tuple[Node, Node]]:
     """Each way to write the kernel as f(s(x, y)): the tree f in the variable `T`, and s."""
-    for inner in dict.fromkeys(_parts(node)):
+    for inner in _parts(node):
         if inner != node and points_in(inner) == "xy":
             outer = _replaced(node, {inner: Symbol(T)}.get)
             if variables(outer) == {T}:
@@ -79,7 +82,7 @@ def outer_functions(node: Node) -> Iterator[tuple[Node, Node]]:
 
 def changes_of_variable(node: Node) -> Iterator[tuple[Node, Node]]:
     """Each way to write the kernel as k(u(x), u(y)) for a real u: the tree k in x1 and y1, and u."""
-    for inner in dict.fromkeys(_parts(node)):
+    for inner in _parts(node):
         if points_in(inner) == "x":
             other = substitute(inner, {name: Symbol(f"y{name[1:]}") for name in variables(inner)})
             outer = _replaced(node, {inner: Symbol("u'"), other: Symbol("v'")}.get)

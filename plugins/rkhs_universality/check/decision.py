@@ -40,8 +40,9 @@ from rkhs_universality.subalgebra import DenseSubalgebra
 
 #: The steps for each part of a decision, and for the whole.
 _PART, _WHOLE = 4 * SECOND, 60 * SECOND
-#: Most kernels that the rules show to be universal take fewer steps than this.
-_AT_FIRST = SECOND / 4
+#: Most kernels that the rules show to be universal take fewer steps than the first, and few take twice that.
+#: It is failing that takes long.
+_AT_FIRST, _FOR_RULES, _FOR_DIMENSION = SECOND / 4, 3 * SECOND, SECOND
 _TERMS = Step(
     "Terms",
     "A continuous PSD kernel reaches the functions of $u$ if the closure of its RKHS holds $g F(u)$ for "
@@ -70,7 +71,7 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
         algebra, density = _by_the_rules(tree, domain, _AT_FIRST)
         # The rules take long to fail on a kernel that is not universal.
         if not density and (points is not None or not _obstruction(tree, domain, progress)):
-            algebra, density = _by_the_rules(tree, domain, 2 * _PART)
+            algebra, density = _by_the_rules(tree, domain, _FOR_RULES)
     if density and points is None:
         text = (
             "Universal: every continuous function on this domain is a uniform limit of functions of the RKHS."
@@ -88,7 +89,7 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
         strict = Step("Strictly PSD", "So the PSD rules show.", premises=status.steps)
         finding = on_finite_set(tree, points, strict if status.strict else None, progress)
     else:
-        finding = _on_an_infinite_set(tree, domain, algebra, psd.proved, progress)
+        finding = _on_an_infinite_set(tree, domain, algebra, psd.proved, progress)  # Saves time only.
     if not (conditions := Conditions()).check(psd):
         return _without_rkhs(finding)
     has_rkhs = Step("RKHS", "The kernel $k$ has an RKHS on this domain.", conditions=conditions)
@@ -173,7 +174,7 @@ def _on_an_infinite_set(
         return _of_finite_rank(tree, domain, rank, progress)
     obstruction, infinite = _obstruction(tree, domain, progress), None
     progress.update(0.5, "The dimension")
-    with suppress(Intractable, OutOfBudget), step_limit(_PART):
+    with suppress(Intractable, OutOfBudget), step_limit(_FOR_DIMENSION):
         infinite = infinite_dimension(tree, domain, algebra) if is_psd else None  # Saves time only.
     steps, dimension = ((_TERMS, infinite), math.inf) if infinite else ((), None)
     if obstruction:

@@ -144,7 +144,7 @@ def dependent_places(
         points = FiniteSet(tuple((place,) for place in places))
         return places, precisely_factored(kernel, points, min(count, bound), progress)
 
-    if not is_factorable(kernel, min(bound, _MAX_COUNTED) + 1):
+    if not is_factorable(kernel, min(bound, _MAX_COUNTED) + 1):  # Saves time only.
         return None
     places, factor = factored_at(min(bound + 1, 16))
     while factor.rank == len(places):
