@@ -40,21 +40,23 @@ class SymmetricTiles:
         """The product with a vector or a block of them. Each tile is read once, and used twice."""
 
         def share(run: slice) -> Matrix:
-            product = np.zeros(stacked.shape)
+            products = np.zeros(stacked.shape)
+            pairs = list(zip(stacked, products, strict=True))
             for rows, columns, tile in self.tiles[run]:
-                if rows is not columns:  # First, as it reads the tile from memory in order.
-                    product[..., columns, :] += tile.T @ stacked[..., rows, :]
-                product[..., rows, :] += tile @ stacked[..., columns, :]
-            return product
+                for block, product in pairs:  # For so short an answer, `@` would keep the interpreter's lock.
+                    product[rows] += np.dot(tile, block[columns])
+                    if rows is not columns:
+                        product[columns] += np.dot(tile.T, block[rows])
+            return products
 
         # A matrix product first repacks the tile. For a few vectors, one product each is quicker.
         is_narrow = vectors.size <= 3 * self.size
-        shaped = vectors.T.reshape(-1, self.size, 1) if is_narrow else vectors
+        shaped = vectors.T.reshape(-1, self.size) if is_narrow else vectors[None]
         stacked: Matrix = np.ascontiguousarray(shaped, self._dtype)
         least = 60 if is_narrow else 6  # Fewer tiles are not worth a thread.
         first, *rest = in_parallel(share, strips(len(self.tiles), max(least, -(-len(self.tiles) // CORES))))
         total = sum(rest, first)
-        return total[..., 0].T.reshape(vectors.shape) if is_narrow else total
+        return total.T.reshape(vectors.shape) if is_narrow else total[0]
 
     def lower(self, dtype: type = np.float64) -> Matrix:
         """A square array with the lower triangle filled, for LAPACK. Above the diagonal tiles it is zero."""
