@@ -26,6 +26,8 @@ _MOST_WRITTEN = 250
 _MOST_NOISE, _WIDTH_RANGE, _WEIGHT_RANGE = 1e3, np.log(1e4), np.log(1e5)
 #: The search ends when two steps gain less than this for each row, which is 0.1% of the residuals' size.
 _LEVEL = 1e-3
+#: Changes in the logs of the noise and of a common width that count about as much as 1 in a column's own.
+_NOISE_STRIDE, _COMMON_STRIDE = 2, 0.5
 #: With so many rows for each column, the widths need little shrinking.
 _PLENTY = 120
 
@@ -173,25 +175,34 @@ def _minimum(
     precisions[: likelihood.weights.stop], precisions[likelihood.widths] = 0, _COMMON_FREEDOM**-2
     costs: list[float] = []
 
-    def objective(logs: Vector) -> tuple[float, Vector]:
+    def posterior(logs: Vector) -> tuple[float, Vector]:
         progress.update(0.5, "Tuning the kernel")
         cost, gradient = likelihood(np.r_[logs, start[free:]])
         return cost + float(precisions @ logs**2) / 2, gradient[:free] + precisions * logs
 
+    first, strides = np.clip(start[:free], *bounds.T), np.ones(free)
+    strides[0], strides[likelihood.widths] = _NOISE_STRIDE, _COMMON_STRIDE
+    at_first = posterior(first)
+    # Within bounds, L-BFGS-B first steps by the whole gradient, far past the minimum. This makes it a stride.
+    is_loose = (first > bounds[:, 0]) | (at_first[1] < 0)
+    unit = max(1.0, float(np.linalg.norm((strides * at_first[1])[is_loose])))
+
+    def objective(way: Vector) -> tuple[float, Vector]:
+        cost, gradient = posterior(first + strides * way) if way.any() else at_first
+        return cost / unit, strides * gradient / unit
+
     def stop_once_level(intermediate_result: Any) -> None:
-        costs.append(intermediate_result.fun)
+        costs.append(unit * intermediate_result.fun)
         if len(costs) > 2 and costs[-3] - costs[-1] < _LEVEL * likelihood.rows:
             raise StopIteration
 
-    options = {"maxiter": 80, "gtol": 0.05, "ftol": 0}
-    first = np.clip(start[:free], *bounds.T)
     end = minimize(
         objective,
-        first,
+        np.zeros(free),
         jac=True,
         method="L-BFGS-B",
-        bounds=bounds,
+        bounds=(bounds - first[:, None]) / strides[:, None],
         callback=stop_once_level,
-        options=options,
+        options={"maxiter": 80, "gtol": 0.05 / unit, "ftol": 0},
     )
-    return _Optimum(float(end.fun), np.r_[end.x, start[free:]], freedom)
+    return _Optimum(unit * float(end.fun), np.r_[first + strides * end.x, start[free:]], freedom)
