@@ -168,7 +168,8 @@ class Solution:
     """Functions Σ coefficients[i]·k(·, xᵢ) + intercept, one to a column.
 
     `rows` are the inputs that the coefficients belong to, if they are not all. `gap` bounds how far the
-    objective is above its minimum. `bits` is the precision that it took.
+    objective is above its minimum. `bits` is the precision that it took. Where ridge has them at little cost,
+    `leverages` gives the weight of each of some rows' targets in its own fitted value.
     """
 
     coefficients: Matrix
@@ -181,3 +182,4 @@ class Solution:
     rows: Indices | None = None
     bits: int = 53
     warnings: tuple[str, ...] = ()
+    leverages: Callable[[Indices], Vector] | None = None

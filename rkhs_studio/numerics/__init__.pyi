@@ -26,7 +26,7 @@ from .holomorphic import (
     disc_bound as disc_bound,
     nonzero_residue as nonzero_residue,
 )
-from .lowrank import LowRank as LowRank, pivoted_cholesky as pivoted_cholesky
+from .lowrank import LowRank as LowRank, pivoted_cholesky as pivoted_cholesky, upper_inverse as upper_inverse
 from .maxima import Univariate as Univariate, box_peaks as box_peaks, peaks as peaks, sup_norm as sup_norm
 from .memory import fits_in_memory as fits_in_memory, require_memory as require_memory
 from .narrow import Cells as Cells, steep_parts as steep_parts

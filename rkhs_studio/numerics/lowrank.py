@@ -37,14 +37,14 @@ class LowRank:
 
     def feature_map(self) -> Matrix:
         """W such that k(x, pivots)·W gives the factor's column for any point x."""
-        return _upper_inverse(np.triu(self.factor[:, self.pivots]))
+        return upper_inverse(np.triu(self.factor[:, self.pivots]))
 
 
-def _upper_inverse(upper: Matrix) -> Matrix:
-    """By halves, in an eighth of the work of a general inverse. numpy has none for triangles."""
+def upper_inverse(upper: Matrix) -> Matrix:
+    """The inverse of an upper triangle, by halves, in an eighth of the work of numpy's general one."""
     if (half := len(upper) // 2) < 32:
         return np.linalg.inv(upper)
-    first, second = _upper_inverse(upper[:half, :half]), _upper_inverse(upper[half:, half:])
+    first, second = upper_inverse(upper[:half, :half]), upper_inverse(upper[half:, half:])
     return np.block([[first, -first @ upper[:half, half:] @ second], [np.zeros((len(second), half)), second]])
 
 

@@ -15,6 +15,7 @@ from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.numerics import sample_rows
 from rkhs_studio.progress import SILENT, Progress
+from rkhs_studio.tolerances import SIX_DIGITS
 
 #: Folds are fitted until enough rows are scored. Each scores, and is fitted to, at most so many.
 _ENOUGH, _MOST_SCORED, _MOST_FITTED = 600, 10_000, 100_000
@@ -75,18 +76,39 @@ def fit_and_hold_out(plan: Plan, sample: Sample, progress: Progress) -> tuple[Mo
     if model.solution.bits > 53:  # Each fold would take as long again.
         return model, None
     is_set = plan.penalty is not None and not plan.tunes
-    splits = _some_splits(sample, max(_LEAST_FITTED, len(sample) // 6) if is_set else _MOST_FITTED)
-    if model.validation and not plan.tunes:
-        validation, fixed = model.validation, replace(plan, penalty=model.penalty)
-        guesses = np.tile(sample.targets.guess(), (len(validation.rows), 1))
 
-        def refit() -> Iterable[Fit]:
-            return _fits(fixed, sample, _some_splits(sample, _LEAST_FITTED), SILENT)
-
-        return model, HeldOut(
-            validation.rows, validation.held_out, guesses, validation.method, refit, validation.variances
+    def refit() -> Iterable[Fit]:
+        return _fits(
+            replace(plan, penalty=model.penalty), sample, _some_splits(sample, _LEAST_FITTED), SILENT
         )
+
+    def left_out(rows: Indices, values: Matrix, method: str, variances: Vector | None) -> HeldOut:
+        return HeldOut(
+            rows, values, np.tile(sample.targets.guess(), (len(rows), 1)), method, refit, variances
+        )
+
+    if (validation := model.validation) and not plan.tunes:
+        return model, left_out(validation.rows, validation.held_out, validation.method, validation.variances)
+    if is_set and plan.settled and (exact := _by_leverages(model, sample)):
+        return model, left_out(*exact)
+    splits = _some_splits(sample, max(_LEAST_FITTED, len(sample) // 6) if is_set else _MOST_FITTED)
     return model, _by_refitting(plan, sample, splits, progress)
+
+
+def _by_leverages(model: Model, sample: Sample) -> tuple[Indices, Matrix, str, Vector] | None:
+    """Leaving out a row divides its residual by 1 − its leverage. Rows with copies need more than that."""
+    if not (model.solution.leverages and sample.folds.is_plain):
+        return None
+    count = min(max(_LEAST_FITTED, len(sample) // 12), _MOST_SCORED)
+    rows, copies = sample_rows(sample.features.raw, count), sample.folds.copies
+    if np.isin(copies, copies[rows]).sum() > len(rows):
+        return None
+    truth, rest = sample.targets.columns[rows], 1 - model.solution.leverages(rows)
+    if rest.min() < SIX_DIGITS:
+        return None
+    values = truth - (truth - model.solution.fitted[rows]) / rest[:, None]
+    where = f" at {len(rows):,} of the rows" if len(rows) < len(sample) else ""
+    return rows, values, f"leave-one-out{where}", model.penalty / rest
 
 
 def _with_search(

@@ -1,10 +1,13 @@
 """Ridge on a million rows: the span of a few landmarks' sections, with the rows streamed past them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rkhs_representer.fit.spectra import LEAST_PENALTY
 from rkhs_representer.fit.validation import Spectrum, Validation
 from rkhs_representer.solvers import precise
+from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Expansion, Solution, Space
 from rkhs_representer.targets import Targets
 from rkhs_studio.arrays import Indices, Matrix, Vector
@@ -16,7 +19,7 @@ from rkhs_studio.progress import Progress
 from rkhs_studio.tolerances import STEP_ROUNDING, SUM_ROUNDING
 
 _SAMPLE, _OUTLYING = 16_000, 200
-_STRIP, _BAND = 512, 128
+_STRIP, _BAND = 512, 88
 #: The share of the Gram matrix's trace that the landmarks may leave out.
 _AIM = 1e-12
 #: A trace that is left out does no harm below this share of the penalty.
@@ -45,7 +48,8 @@ def solve_on_landmarks(
     covered = np.trace(normal) + 2 * guess @ sums + size * guess @ guess
     left_out = max(trace - covered, STEP_ROUNDING * trace)
     drift = space.has_intercept * sums / size
-    values, mixes = np.linalg.eigh(normal - size * np.outer(drift, drift))
+    with threads_for(3 * rank):
+        values, mixes = np.linalg.eigh(normal - size * np.outer(drift, drift))
     values = np.maximum(values, 0)
     validation = None
     if penalty is None:
@@ -68,7 +72,14 @@ def solve_on_landmarks(
         objective * left_out / (penalty + left_out),
         left_out / trace if left_out > penalty / 2 else 0,
     )
-    return landmark_solution(space, rows, landmarks, weights, intercepts, fitted, gap, share), validation
+    shrunk = mixes / np.sqrt(values + penalty)
+
+    def leverages(some: Indices) -> Vector:
+        features = landmarks.coordinates(space.points[some]) - guess - drift
+        return np.asarray(np.square(features @ shrunk).sum(axis=1) + space.has_intercept / size)
+
+    solution = landmark_solution(space, rows, landmarks, weights, intercepts, fitted, gap, share)
+    return replace(solution, leverages=leverages), validation
 
 
 def landmark_solution(

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from rkhs_representer.solvers.sketch import leading_landmarks
 from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Space
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.kernels import Landmarks, low_rank
 from rkhs_studio.numerics import sample_rows, strips
-from rkhs_studio.tolerances import SIX_DIGITS, SUM_ROUNDING, TINY
+from rkhs_studio.tolerances import SUM_ROUNDING, TINY
 
 COVERAGE = 0.95
 #: Up to so many rows the formula is exact. Beyond, it goes through landmarks among a sample of the rows.
-EXACT_ROWS, _SAMPLE, _LANDMARKS = 3000, 8000, 400
+EXACT_ROWS, _SAMPLE = 3000, 8000
 _STRIP = 1000
 #: With fewer errors than this, their 95% quantile is too uncertain, and they are taken to be normal.
 _LEAST_RANKED = 40
@@ -38,7 +38,10 @@ class PowerFunction:
         return cls(few, penalty, len(space) / len(few))
 
     def __call__(self, raw: Matrix) -> Vector:
-        with threads_for(len(self.space)):
+        import scipy.linalg  # noqa: F401  Its threads can be limited only once it is loaded.
+
+        size = len(self.space) if len(self.space) <= EXACT_ROWS else 0
+        with threads_for(size + len(raw) if size > _STRIP else 0):
             squares = np.concatenate([self._squares(raw[strip]) for strip in strips(len(raw), _STRIP)])
         squares += self.space.has_intercept * self._shift / len(self.space)
         return np.asarray(np.sqrt(np.maximum(squares, 0)))
@@ -75,17 +78,14 @@ class PowerFunction:
     def _by_landmarks(self) -> Callable[[Matrix], Vector]:
         """Ridge on the landmarks' features, plus all of k(x, ·) that lies outside their span."""
         space, shift = self.space, self._shift
-        points = space.points - space.origin
-        factor = low_rank(space.kernel, points, SIX_DIGITS * shift, _LANDMARKS)
-        landmarks, mean = Landmarks.of(space.kernel, points, factor), space.offsets(factor.factor.T)
-        centered = factor.factor - mean[:, None]
-        whitened = _whitener(centered @ centered.T, shift)
+        landmarks, moments = leading_landmarks(space, shift)
+        mean, whitening = moments.whitening(shift, space.has_intercept)
 
         def squares(raw: Matrix) -> Vector:
             new = space.scaled(raw) - space.origin
             features = landmarks.coordinates(new)
             beyond = np.maximum(landmarks.squared_lengths(new) - np.square(features).sum(axis=1), 0)
-            return np.asarray(beyond + shift * whitened(features - mean))
+            return np.asarray(beyond + shift * np.square((features - mean) @ whitening).sum(axis=1))
 
         return squares
 

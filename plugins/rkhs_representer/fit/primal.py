@@ -10,6 +10,7 @@ from rkhs_representer.fit.convex import balanced, best_offset
 from rkhs_representer.fit.landmarks import landmark_solution, landmarks_of
 from rkhs_representer.fit.newton import Objective, Point, stages
 from rkhs_representer.losses import Loss
+from rkhs_representer.solvers.threads import product, transposed_product
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.numerics import in_parallel, require_memory, single_blas_thread, strips
@@ -26,12 +27,10 @@ class _Primal(Objective):
     features: Matrix
 
     def _point(self, weights: Vector, offset: float) -> Point:
-        parts = in_parallel(lambda strip: self.features[strip] @ weights, strips(len(self.y), 2 * _STRIP))
-        return Point(weights, 2 * self.penalty * weights, np.concatenate(parts) + offset, offset)
+        return Point(weights, 2 * self.penalty * weights, product(self.features, weights) + offset, offset)
 
     def _sums(self, duals: Vector) -> Vector:
-        parts = in_parallel(lambda strip: duals[strip] @ self.features[strip], strips(len(duals), 2 * _STRIP))
-        return np.asarray(sum(parts))
+        return transposed_product(self.features, duals)
 
     @cached_property
     def strength(self) -> float:

@@ -4,14 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
+from rkhs_representer.solvers.threads import transposed_product
 from rkhs_representer.space import Space
 from rkhs_studio.arrays import Indices, Matrix, Vector
-from rkhs_studio.numerics import require_memory, sample_rows, strips
+from rkhs_studio.numerics import in_parallel, require_memory, sample_rows, strips
 from rkhs_studio.tolerances import NOISE
 
 #: Up to so many rows, the matrix is computed whole.
 _WHOLE_ROWS = 1300
-_SAMPLE, _STRIP = 200, 256
+_SAMPLE, _STRIP, _ACROSS = 200, 256, 1024
 
 
 class Sections:
@@ -27,6 +28,7 @@ class Sections:
         self._store = self._gram.dense() if is_whole else np.empty((0, size))
         self._count = len(self._store)
         self._slots = np.arange(size) if is_whole else np.full(size, -1)
+        self._was_asked = np.zeros(size, bool)
         self._known = np.zeros(size), np.zeros(size)
 
     def _sizes(self) -> tuple[float, float]:
@@ -46,8 +48,14 @@ class Sections:
         return np.divide(matrix, self.scale, out=matrix)
 
     def block(self, rows: Indices) -> Matrix:
-        """The matrix among these rows, which are kept for later products."""
-        self._keep(rows[self._slots[rows] < 0])
+        """The matrix among these rows, which are kept for later products once they recur."""
+        new = rows[self._slots[rows] < 0]
+        # Many rows pass through the margin in one step, and fresh memory costs more than their values do.
+        self._keep(new[self._was_asked[new]])
+        self._was_asked[new] = True
+        if (self._slots[rows] < 0).any():
+            block = self.space.kernel.gram(self._gram.rows[rows], None, self.space.has_intercept).dense()
+            return np.multiply(block, 1 / self.scale, out=block)
         block, starts = np.empty((len(rows), len(rows))), self._slots[rows, None] * len(self._slots)
         for strip in strips(len(rows), _STRIP):
             self._store.take(starts[strip] + rows, out=block[strip], mode="clip")
@@ -62,7 +70,9 @@ class Sections:
             require_memory(8 * room * size, f"{room:,} rows of a Gram matrix")
             kept, self._store = self._store[:start], np.empty((room, size))
             self._store[:start] = kept
-        self._store[start : self._count] = self._gram.dense(rows)
+        new = self._store[start : self._count]
+        parts = [(some, part) for some in strips(len(rows), _STRIP // 2) for part in strips(size, _ACROSS)]
+        in_parallel(lambda at: self._gram.tile(rows[at[0]], at[1], new[at]), parts)
         self._slots[rows] = np.arange(start, self._count)
 
     def times(self, weights: Vector, remembers: bool = False) -> Vector:
@@ -84,7 +94,7 @@ class Sections:
     def _kept_times(self, slots: Indices, weights: Vector) -> Vector:
         """A few rows are gathered, so many at a time as stay in the cache."""
         if 3 * len(slots) > self._count:
-            return np.bincount(slots, weights, self._count) @ self._store[: self._count]
+            return transposed_product(self._store[: self._count], np.bincount(slots, weights, self._count))
         size = len(self._slots)
         parts = strips(len(slots), max(4, 60_000 // size))
         return sum((weights[part] @ self._store[slots[part]] for part in parts), np.zeros(size))

@@ -97,13 +97,14 @@ class Training:
         elif penalty == 0:
             solution = solve_on_distinct_inputs(space, targets.columns, progress)
         else:
+            inverse = None
             if penalty is None and self.tuned and len(space) > _LEFT_OUT_ROWS:
                 penalty = self._likeliest_penalty(self.tuned)
             elif penalty is None:
                 noise = self.tuned.noise if self.tuned else 0
-                validation = leave_one_out(space, targets, self.folds, progress, noise=noise)
+                validation, inverse = leave_one_out(space, targets, self.folds, progress, noise=noise)
                 penalty = validation.penalty
-            solution = ridge.solve_ridge(space, targets.columns, penalty, progress)
+            solution = ridge.solve_ridge(space, targets.columns, penalty, progress, inverse)
         return solution, validation.penalty if validation else penalty or 0.0, validation
 
     def _likeliest_penalty(self, tuned: Tuned) -> float:
@@ -151,4 +152,4 @@ def ridge_curve(model: Model, folds: Folds) -> Validation:
     )
     if is_linear and (validation := linear.solve(None)[1]):
         return validation
-    return leave_one_out(model.space, model.targets, folds, SILENT, _CURVE_ROWS)
+    return leave_one_out(model.space, model.targets, folds, SILENT, _CURVE_ROWS)[0]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rkhs_representer.losses import Loss
+from rkhs_representer.solvers.threads import product, transposed_product
 from rkhs_representer.targets import Targets, places_of
 from rkhs_studio.arrays import Floats, Indices, Matrix, Vector
 from rkhs_studio.data import Folds
@@ -102,6 +103,12 @@ class Spectrum:
     size: int
     has_intercept: bool
     floor: float
+
+    def solved(self, penalty: float, block: Matrix) -> Matrix:
+        """(K + λI)⁻¹ times the block, if `vectors` has all rows."""
+        shrinkage = self.values / (self.values + penalty)
+        fitted = product(self.vectors, shrinkage[:, None] * transposed_product(self.vectors, block))
+        return (block - fitted) / penalty
 
     def _residuals(self, truth: Matrix, penalties: Vector) -> tuple[Floats, Matrix]:
         """For each penalty, Ry and the diagonal of R, the matrix that takes targets to residuals."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rkhs_representer.solvers import precise
-from rkhs_representer.solvers.iterative import solve_iteratively
+from rkhs_representer.solvers.iterative import Operator, solve_iteratively
 from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix
@@ -16,9 +16,15 @@ _DIRECT_ROWS = 1000
 _RIDGE_CONDITION, _INTERPOLATION_CONDITION = 2e12, 1e10
 
 
-def solve_ridge(space: Space, truth: Matrix, penalty: float, progress: Progress) -> Solution:
-    """A penalty of 0 gives the function of least norm among those that fit best."""
-    solution = solve_iteratively(space, truth, penalty, progress) if len(space) > _DIRECT_ROWS else None
+def solve_ridge(
+    space: Space, truth: Matrix, penalty: float, progress: Progress, inverse: Operator | None = None
+) -> Solution:
+    """A penalty of 0 gives the function of least norm among those that fit best.
+
+    `inverse` is close to (K + λI)⁻¹, if such a one is at hand.
+    """
+    is_large = len(space) > _DIRECT_ROWS
+    solution = solve_iteratively(space, truth, penalty, progress, inverse) if is_large else None
     with threads_for(len(space)):
         solution = solution or solve_in_floats(space, truth, penalty, progress)
     if solution:

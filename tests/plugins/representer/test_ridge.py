@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.metrics.pairwise import rbf_kernel
 
 import rkhs_studio as rk
+from rkhs_representer.fit import spectra
 from rkhs_representer.solvers import ridge
 
 
@@ -191,3 +192,50 @@ def test_brownian_interpolation_merges_duplicates_and_draws_a_broken_line():
 def test_impossible_interpolation_is_refused_with_its_cause(data, kernel, words):
     with pytest.raises(rk.InputError, match=words):
         rk.run("representer.fit", data=data, kernel=kernel, loss="interpolate")
+
+
+def left_out_residuals(gram, target, penalty, intercept):
+    """The coefficients over the diagonal of the system's inverse."""
+    size = len(target)
+    system = gram + penalty * np.eye(size)
+    if intercept:
+        system = np.block([[system, np.ones((size, 1))], [np.ones(size), 0]])
+    inverse = np.linalg.inv(system)[:size, :size]
+    return inverse @ target / inverse.diagonal()
+
+
+@pytest.mark.parametrize(
+    ("sigma", "most_rows", "route"),
+    [(3, 2000, "a factor of rank"), (1, 2000, "conjugate gradients"), (3, 1000, "landmarks")],
+)
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_close_factor_leaves_rows_out_as_the_full_system_does(
+    monkeypatch, sigma, most_rows, route, intercept
+):
+    monkeypatch.setattr(ridge, "MAX_ROWS", most_rows)
+    points, target, _ = sample(1100, 2)
+    found = fit(points, target, kernel=f"gaussian(sigma={sigma})", regularization=0.1, intercept=intercept)
+    gram = rbf_kernel(points, gamma=0.5 / sigma**2)
+    assert route in found.values["solver"]
+    assert "leave-one-out" in found.verdict.text
+    expected = left_out_residuals(gram, target, 0.1, intercept)
+    assert_allclose(found.tables["held_out"]["residual"], expected, atol=2e-4)
+    if route != "landmarks":
+        weights = found.tables["coefficients"]["coefficient"]
+        fitted = gram @ weights + found.values["intercept"]
+        assert_allclose(found.tables["fitted"]["fitted"], fitted, atol=1e-8)
+        assert_allclose(fitted + 0.1 * weights, target, atol=1e-8)
+
+
+@pytest.mark.parametrize(("is_noisy", "method"), [(True, "by a factor of"), (False, "exact leave-one-out")])
+def test_a_factor_chooses_the_regularization_only_far_above_what_it_leaves_out(monkeypatch, is_noisy, method):
+    points, target, new = sample(1050, 4)
+    target = target if is_noisy else np.sin(2 * points[:, 0])
+    monkeypatch.setattr(spectra, "_LARGE", 1000)
+    found = fit(points, target, new, kernel="gaussian(sigma=2)")
+    gram, penalty = rbf_kernel(points, gamma=1 / 8), found.values["regularization"]
+    weights, offset = bordered_solution(gram, target, penalty)
+    assert method in found.verdict.text
+    assert_allclose(predictions(found), rbf_kernel(new, points, 1 / 8) @ weights + offset, atol=1e-6)
+    error = np.mean(left_out_residuals(gram, target, penalty, True) ** 2)
+    assert_allclose(found.tables["validation"]["loss"].min(), error, rtol=2e-3)
