@@ -6,13 +6,13 @@ import gc
 import io
 import json
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from rkhs_studio import __version__
 from rkhs_studio.cli.streams import complain, say
 from rkhs_studio.errors import InputError, needing_memory
+from rkhs_studio.export.garbage import collecting_after
 from rkhs_studio.plugin.registry import choose_plugins, registry
 
 
@@ -122,28 +122,17 @@ def main(words: Sequence[str] | None = None) -> int:
         return 130
 
 
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """For imports, which make many objects and no garbage."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(0)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
 def _dispatch(words: list[str]) -> int:
     is_known = len(words) > 1 and words[0] in ("run", "open") and not words[1].startswith("-")
     arguments, flags = _parser(is_known).parse_known_args(words)
     choose_plugins("built_in_only" in arguments)
     if arguments.command == "run":
-        with _without_collector():
+        with collecting_after(0):
             from rkhs_studio.cli.running import run_command
 
         run_command(arguments, flags)
     elif arguments.command == "apply":
-        with _without_collector():
+        with collecting_after(0):
             from rkhs_studio.cli.applying import apply_command
 
         apply_command(arguments, flags)

@@ -16,6 +16,7 @@ from rkhs_studio.export.animation import Animation
 from rkhs_studio.export.atomic import replacing
 from rkhs_studio.export.contents import SUFFIX, Workspace
 from rkhs_studio.export.folder import Folder, Writer, refuse_source
+from rkhs_studio.export.garbage import collecting_after
 from rkhs_studio.export.lecture import parameters_text
 from rkhs_studio.export.look import FIGURE_FORMATS, FORMATS, LECTURE_FILES, TABLE_FORMATS, Look
 from rkhs_studio.export.tables import write_table
@@ -155,6 +156,7 @@ def _of_lecture(workspace: Workspace, kinds: list[str], look: Look, progress: Pr
     }
 
 
+@collecting_after(100_000)  # The usual 700 would cost a tenth of the time.
 def _write_lecture(workspace: Workspace, kind: str, look: Look, progress: Progress, file: BinaryIO) -> None:
     """`kind` is "slides" or "handout"."""
     from rkhs_studio.export.handout import handout
