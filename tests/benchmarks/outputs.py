@@ -1,7 +1,8 @@
 """What the studio writes and opens again, through Python, the command line and the window, at two sizes.
 
 A command's time includes its start and its computation. The others begin with the result at hand, and the
-first of them pays for the imports.
+first of them pays for the imports. The window fits again to save a model, and opens a workspace whose fit
+its worker still remembers.
 """
 
 import time
@@ -77,7 +78,11 @@ def in_window(data, lecture, frames, out):
         EVERYTHING, out / "all", partial(window.exporting.write, Order("everything", "", "png,csv", Look()))
     )
     measure(SAVE, saved, window.files.save)
-    times[OPEN], _ = driver.answer(partial(window.files.open, saved))
+    runner, before = window.runner, window.runner.outcome
+    times[OPEN] = driver.until(
+        partial(window.files.open, saved),
+        lambda: runner.outcome is not before and runner.outcome.is_answered and not window.board.is_drawing,
+    )
     driver.until(lambda: None)
     measure(MODEL, model, submitting(tasks.save_model, Fit(EXPERIMENT, window.runner.inputs)))
     measure(APPLY, out / "scored.csv", submitting(tasks.score_file, model, data))
