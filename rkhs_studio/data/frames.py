@@ -15,6 +15,10 @@ from rkhs_studio.errors import InputError
 
 _DEFAULTS = Options()
 _CATEGORICAL = "category", "Categorical", "Enum"
+#: What Python's `strip` takes, which is more than polars' does.
+_SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
 
 
 def column_of(
@@ -59,7 +63,7 @@ def _polars_cells(series: Any) -> Cells:
     from rkhs_studio.data.parser import SeriesCells
 
     texts = series.cast(str).str.to_titlecase() if str(series.dtype) == "Boolean" else series
-    return SeriesCells(texts.fill_null("").str.strip_chars())
+    return SeriesCells(texts.fill_null("").str.strip_chars(_SPACES))
 
 
 def _text(item: object) -> str:

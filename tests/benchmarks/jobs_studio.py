@@ -1,5 +1,6 @@
 """The Gram matrix, and tables in and out."""
 
+import codecs
 import io
 import tempfile
 from pathlib import Path
@@ -49,19 +50,22 @@ def peer_read(path):
     return pl.read_csv(path, try_parse_dates=True)["j"].to_numpy()[::997]
 
 
-def export_of_sales(number):
-    """Names, dates and quotes as a database writes them, with letters beyond ASCII."""
-    import polars as pl
+def sales(number):
+    """Names, dates and quotes as a database has them, with letters beyond ASCII and gaps in two columns."""
+    random, count = np.random.default_rng(number), 1_000_000
+    amounts = (100 * random.normal(size=(6, count))).round(2)
+    amounts[:2][random.random((2, count)) < 0.05] = np.nan
+    return {
+        "day": np.datetime64("2015-01-01") + random.integers(0, 3000, count),
+        "city": random.choice(np.array(["Paris", "München", "Oslo", "Washington, D.C."], object), count),
+        **dict(zip("efghij", amounts, strict=True)),
+    }
 
-    path, random = Path(tempfile.gettempdir()) / "rkhs-benchmark-sales.csv", np.random.default_rng(0)
+
+def export_of_sales(number):
+    path = Path(tempfile.gettempdir()) / "rkhs-benchmark-sales-with-gaps.csv"
     if not path.exists():
-        count = 1_000_000
-        columns = {
-            "day": np.datetime64("2015-01-01") + random.integers(0, 3000, count),
-            "city": random.choice(["Paris", "München", "Oslo", "Washington, D.C."], count),
-            **dict(zip("efghij", (100 * random.normal(size=(6, count))).round(2), strict=True)),
-        }
-        pl.DataFrame(columns).write_csv(path)
+        path.write_bytes(peer_write(sales(0)))
     return path
 
 
@@ -84,12 +88,12 @@ def write(columns):
 def peer_write(columns):
     import polars as pl
 
-    pl.DataFrame(columns).write_csv(file := io.BytesIO(), line_terminator="\r\n")
+    pl.DataFrame(columns, nan_to_null=True).write_csv(file := io.BytesIO(), line_terminator="\r\n")
     return file.getvalue()
 
 
 def same(ours, theirs, _):
-    assert ours == theirs
+    assert ours.removeprefix(codecs.BOM_UTF8) == theirs
     return "the same bytes"
 
 
@@ -97,6 +101,16 @@ JOBS = [
     Job(
         "Write a CSV file, 1,000,000×8",
         scores,
+        write,
+        same,
+        "polars' write_csv",
+        peer_write,
+        times_faster=0.7,
+        rounds=3,
+    ),
+    Job(
+        "Write a CSV file with dates, quoted text and gaps, 1,000,000×8",
+        sales,
         write,
         same,
         "polars' write_csv",
@@ -124,7 +138,7 @@ JOBS = [
         rounds=3,
     ),
     Job(
-        "Read a CSV file with dates and quoted text, 1,000,000×8",
+        "Read a CSV file with dates, quoted text and gaps, 1,000,000×8",
         export_of_sales,
         read,
         close,

@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import example, given, settings, strategies as st
 
@@ -169,6 +170,12 @@ def test_pieces_of_a_file_make_up_the_whole(joined, tmp_path, monkeypatch):
     assert len(pieces) == 3 and shares[-1] == 1
     assert np.array_equal(np.concatenate([piece.columns["400"].numbers for piece in pieces]), values[:, 0])
     assert np.array_equal(np.concatenate([piece.lines for piece in pieces]), read_table(path).lines)
+
+
+def test_text_in_a_polars_frame_is_stripped_as_in_a_list():
+    columns = {"a": ["\x1fx", "\u3000y\n", "z"]}
+    for source in (columns, pl.DataFrame(columns)):
+        assert read_table(source).columns["a"].values.tolist() == ["x", "y", "z"]
 
 
 def test_a_table_of_25000_columns_opens():
