@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from rkhs_studio.arrays import Array
 from rkhs_studio.caches import cached
@@ -28,8 +28,6 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _CELLS_AT_ONCE = 200_000
 #: From so many cells on, polars repays its import.
 _LONG = 200_000
-#: It writes so many cells at a time. With fewer, its threads wait for one another.
-_LONG_BLOCK = 1_500_000
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _CELL_CHARACTERS = 32_767
 #: Less than the 7.2 at 10 points, since the columns of some classes are narrower than 3.4 inches.
@@ -118,28 +116,46 @@ def _guarded(texts: "pl.Series") -> "pl.Series":
     return texts.replace(odd, [_quoted(text) or None for text in odd]) if len(odd) else texts
 
 
+class _Outlet:
+    """A file that keeps its error, such as a full disk's, of which polars passes on only the words."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.error: BaseException | None = None
+
+    def write(self, content: bytes) -> int:
+        try:
+            return self._file.write(content)
+        except BaseException as error:
+            self.error = error
+            raise
+
+    def flush(self) -> None:
+        """That is left to the file's owner."""
+
+
 def _write_long_csv(table: Table, file: BinaryIO) -> None:
     import polars as pl
 
     header, texts = next(delimited(table)), pl.col(pl.String)
-    step, gap = max(1000, _LONG_BLOCK // len(table)), '""' if len(table) == 1 else ""
     frame = pl.DataFrame({str(j): _series(column) for j, column in enumerate(table.values())})
     are_wide = frame.select((texts.str.len_bytes() > texts.str.len_chars()).any())
     if not header.isascii() or any(column.item() for column in are_wide):
         file.write(codecs.BOM_UTF8)
     file.write(encoded(header))
-    for block in frame.iter_slices(step):
-        # By way of memory, so that a full disk is Python's own error.
-        content = io.BytesIO()
-        block.write_csv(
-            content,
+    outlet = _Outlet(file)
+    try:
+        frame.write_csv(
+            cast(BinaryIO, outlet),
             include_header=False,
             line_terminator="\r\n",
             quote_style="never",
-            null_value=gap,
+            null_value='""' if len(table) == 1 else "",
             datetime_format="%Y-%m-%d %H:%M:%S",
         )
-        file.write(content.getbuffer())
+    finally:
+        if outlet.error:
+            raise outlet.error from None
 
 
 def _markdown(table: Table) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A table is read alike at every size, though a long one is cut into cells by polars."""
 
+import errno
 import io
 from unittest.mock import patch
 
@@ -211,3 +212,16 @@ def test_a_long_table_is_written_with_the_values_of_a_short_one(monkeypatch):
     for part, expected in zip((table, Table({"x": table["x"]})), short, strict=True):
         pd.testing.assert_frame_equal(written(part), expected, check_exact=True)
     assert short[0]["text"][0] == "'=1+1" and len(short[1]) == 6
+
+
+def test_a_full_disk_is_known_as_such_while_a_long_table_is_written(monkeypatch):
+    class SmallDisk(io.BytesIO):
+        def write(self, content):
+            if self.tell() + len(content) > 100:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(content)
+
+    monkeypatch.setattr(tables, "_LONG", 0)
+    with pytest.raises(OSError, match="No space") as failure:
+        tables.write_table(Table({"x": np.arange(1000)}), "csv", Look(), SmallDisk())
+    assert failure.value.errno == errno.ENOSPC
