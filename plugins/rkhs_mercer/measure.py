@@ -1,6 +1,7 @@
 """Panels on which Gauss rules integrate a density w ≥ 0, whatever its kinks, spikes and singularities."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -16,7 +17,9 @@ from rkhs_studio.calculus import exact_zero
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import (
     Axis,
+    Call,
     Node,
+    Number,
     as_balls,
     ball_values,
     balls,
@@ -46,7 +49,7 @@ COARSE, FINE = 18, 24
 #: The ratio of neighboring panels that shrink towards a singularity.
 GRADING = 6.0
 _BITS = 320
-_MAX_ANCHORS = 200
+_MAX_ANCHORS, _MAX_SPIKES = 200, 8
 _MAX_PANELS = 4000
 
 
@@ -79,14 +82,19 @@ class Measure:
     def balls_at(self, edges: Vector) -> Array:
         return np.array([balls.ball(self.exact[x]) if x in self.exact else arb(x) for x in edges.tolist()])
 
-    def panel_weights(self, starts: Vector, stops: Vector, order: int) -> Matrix:
+    def panel_weights(self, starts: Vector, stops: Vector, order: int, is_summed: bool = False) -> Matrix:
+        """Each to its own last digits or, if it `is_summed` with the others, to those of the heaviest."""
         shares, weights = gauss(order)
         widths = stops - starts
         nodes = starts[:, None] + widths[:, None] * shares
         values = raw_values(self.density, {"x1": nodes})
         # On a narrow panel the rounding of a node moves a steep density, and sums in a quotient cancel.
         with np.errstate(invalid="ignore"):
-            is_steep = np.ptp(values, axis=1) * abs(starts) > 100 * abs(values).max(axis=1) * widths
+            masses = abs(values).max(axis=1) * widths
+            beside = (
+                np.fmax(masses, np.nanmax(abs(values) @ weights * widths, initial=0)) if is_summed else masses
+            )
+            is_steep = np.ptp(values, axis=1) * abs(starts) > 100 * beside
         is_narrow = widths < ROUGH * (self.edges[-1] - self.edges[0])
         redo = is_steep | (is_narrow & can_cancel(self.density)) | ~np.isfinite(values).all(axis=1)
         if redo.any() and is_affordable(self.density):
@@ -134,14 +142,25 @@ def _misplaced_mass(measure: Measure, breaks: Vector) -> float:
         return float(np.nan_to_num(abs(after - before) * shifts, posinf=0).sum())
 
 
-@cached(64)
 def integral(integrand: Node, axis: Axis) -> tuple[float, float]:
     """The integral of a nonnegative formula over an interval, bounded or not, and its error."""
+    measure, left_out = _bulk(integrand, axis)
+    return (measure.mass, measure.doubt + left_out + SUM_ROUNDING * measure.mass) if measure else (0.0, 0.0)
+
+
+def resolving_edges(integrand: Node, part: Axis, whole: Axis) -> Vector:
+    """Of panels on a bounded part of an interval: those on which `integral` works, if it is finite."""
+    measure = None
+    with suppress(Divergent):
+        measure = _bulk(integrand, whole)[0]
+    return np.clip((measure or measure_on(integrand, part)).edges, part.low, part.high)
+
+
+@cached(64)
+def _bulk(integrand: Node, axis: Axis) -> tuple[Measure | None, float]:
+    """The measure without its far ends, unless it is 0, and the mass of those."""
     low, high, left_out = bounded(integrand, axis, BELOW_ROUNDING)
-    if not low < high:
-        return 0.0, 0.0
-    measure = measure_on(integrand, cut_to(axis, low, high))
-    return measure.mass, measure.doubt + left_out + SUM_ROUNDING * measure.mass
+    return measure_on(integrand, cut_to(axis, low, high)) if low < high else None, left_out
 
 
 def cut_to(axis: Axis, low: float, high: float) -> Axis:
@@ -164,8 +183,24 @@ def merged(edges: Vector, more: Vector) -> Vector:
 
 def spike_candidates(density: Node, low: float, high: float) -> Vector:
     """Where a spike could sit between the nodes of any rule."""
-    zero_sets = [zeros(part, low, high) for part in dict.fromkeys(inner_parts(density)) if variables(part)]
-    return np.concatenate([[], *(places for places in zero_sets if len(places) <= 8)])
+    parts = filter(variables, dict.fromkeys(map(_without_power, inner_parts(density))))
+    return np.concatenate([[], *(_few_zeros(part, low, high) for part in parts)])
+
+
+def _without_power(node: Node) -> Node:
+    """A part with the same zeros, which is more likely to change sign at them."""
+    match node:
+        case Call("pow", (base, Number(exponent))) if exponent > 0:
+            return _without_power(base)
+    return node
+
+
+@cached(256)
+def _few_zeros(part: Node, low: float, high: float) -> Vector:
+    """None of a part that has many. A short scan spares most waves the search."""
+    signs = np.sign(raw_values(part, {"x1": np.linspace(low, high, 257)}))
+    is_wave = np.count_nonzero(signs[:-1] * signs[1:] < 0) > 4 * _MAX_SPIKES
+    return np.array([]) if is_wave or len(places := zeros(part, low, high)) > _MAX_SPIKES else places
 
 
 def _grade(measure: Measure, anchors: Vector) -> None:
@@ -200,7 +235,7 @@ def _ladder(measure: Measure, anchor: float, other: float) -> tuple[Vector, Vect
 
     def between(first: Vector, second: Vector, order: int) -> Vector:
         starts, stops = np.minimum(first, second), np.maximum(first, second)
-        return np.asarray(measure.panel_weights(starts, stops, order).sum(axis=1))
+        return np.asarray(measure.panel_weights(starts, stops, order, is_summed=True).sum(axis=1))
 
     single = between(rungs, np.full(len(rungs), anchor), COARSE)
     steps = between(rungs[1:], rungs[:-1], COARSE)

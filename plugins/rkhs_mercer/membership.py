@@ -114,9 +114,11 @@ class Membership:
 
     def refereed(self) -> Membership:
         """Itself or, if the referee objects to its proof, an undecided one that keeps none of its figures."""
-        if self.claims_proof and (objection := objection_to(self.steps, self.checks)):
-            return Membership("undecided", f"a proof was withdrawn, because {objection}")
-        return self
+        if not self.claims_proof or self.verdict(None).basis == "proof":  # That verdict is remembered.
+            return self
+        return Membership(
+            "undecided", f"a proof was withdrawn, because {objection_to(self.steps, self.checks)}"
+        )
 
     @cached(32)
     def verdict(self, second: Membership | None = None) -> Verdict:

@@ -103,6 +103,7 @@ from .budget import (
     Undefined as Undefined,
     attempt as attempt,
     metered as metered,
+    self_contained as self_contained,
     spend as spend,
     step_limit as step_limit,
     watched as watched,

@@ -137,6 +137,40 @@ def metered(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
     return decorate
 
 
+def self_contained(size: int, steps: float) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """`metered`, for costly work that later questions share, such as what is known of a kernel alone.
+
+    The work has a budget of its own, so it takes the same steps whatever came before. Each outermost budget
+    pays for those, though only the first waits for them.
+    """
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @cached(size)
+        def alone(*args: P.args, **kwargs: P.kwargs) -> tuple[Any, type[Exception] | None, float]:
+            token = _account.set(None)
+            try:
+                with step_limit(steps):
+                    try:
+                        return function(*args, **kwargs), None, spent()
+                    except (Intractable, OutOfBudget) as error:
+                        return None, type(error), spent()
+            finally:
+                _account.reset(token)
+
+        @metered(0)
+        @wraps(function)
+        def paying(*args: P.args, **kwargs: P.kwargs) -> T:
+            value, failure, cost = alone(*args, **kwargs)
+            spend(cost)
+            if failure:
+                raise failure
+            return cast(T, value)
+
+        return paying
+
+    return decorate
+
+
 @contextmanager
 def depth_limit(most: int) -> Iterator[None]:
     """For an argument that can lead back to itself: raises `TooLarge` inside so many others like it."""

@@ -19,15 +19,20 @@ from rkhs_mercer.measure import inside, spike_candidates
 from rkhs_studio.arrays import Array, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.calculus import (
+    FORM_ONE,
     FORM_ZERO,
     SECOND,
+    Approach,
     Form,
     Intractable,
     attempt,
+    cannot_jump,
     is_identical,
     is_polynomial,
+    limit,
     substituted,
     term,
+    to_tree,
     variable,
 )
 from rkhs_studio.errors import InputError
@@ -154,7 +159,7 @@ def _degrees(profile: Node, dimension: int, highest: int, bits: int, progress: P
         # The later degrees share what these leave of the trace, and of the sum of the squared eigenvalues.
         counts = np.array([harmonic_count(dimension, degree) for degree in range(highest + 2)], object)
         least = np.array([(value - error).max(0) for value, error in zip(eigenvalues, errors, strict=True)])
-        area, top = sphere_area(dimension), _values(profile, as_balls([1]))[0]
+        area, top = sphere_area(dimension), _near_diagonal(profile)
         by_trace = (area * top - counts[:-1] @ least).abs_upper() / counts[-1]
         by_squares = (area * (square + square_error) - counts[:-1] @ (least * least)).abs_upper() / counts[-1]
         later = float(by_trace.min(by_squares.sqrt()).upper())
@@ -168,6 +173,13 @@ def _degrees(profile: Node, dimension: int, highest: int, bits: int, progress: P
         raise InputError("The formula is too large on the sphere: its integrals overflow.")
     doubts += np.where(is_zero, 0, np.spacing(abs(values)))
     return Degrees(dimension, values, doubts, is_zero, later, is_exhausted, rest, bits, can_improve)
+
+
+def _near_diagonal(profile: Node) -> arb:
+    """κ(1) or, where that is known, the limit from below: no eigenvalue has a share in a jump like (x==y)."""
+    is_stepped = not cannot_jump(profile)
+    below = attempt(SECOND, lambda: limit(profile, Approach(FORM_ONE, -1))) if is_stepped else None
+    return _values(profile, as_balls([1]))[0] if below is None else balls.ball(to_tree(below))
 
 
 def _integrals(profile: Node, dimension: int, highest: int, progress: Progress) -> tuple[Array, Array, bool]:

@@ -11,7 +11,7 @@ from rkhs_mercer.eigen.blocks import Creases, creases_of, galerkin_matrix, is_sh
 from rkhs_mercer.eigen.modes import EPSILON, GOAL, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import MAX_ENTRIES, BallGram, precise_modes, triangle_blocks
 from rkhs_mercer.eigen.weight import Weight, weight_on
-from rkhs_mercer.measure import COARSE, FINE, GRADING, measure_on, merged
+from rkhs_mercer.measure import COARSE, FINE, GRADING, merged, resolving_edges
 from rkhs_mercer.narrow import seeing_edges
 from rkhs_mercer.quadrature import ball_gauss, gauss, interpolated, panel_nodes, to_legendre
 from rkhs_studio.arrays import Matrix, Vector
@@ -43,6 +43,8 @@ class _Problem:
     kernel: Node
     weight: Weight
     count: int
+    #: The interval before its infinite ends are cut off.
+    whole: Axis
 
     @property
     def axis(self) -> Axis:
@@ -101,7 +103,7 @@ def _share_for(problem: _Problem, eigenvalues: Vector) -> float:
 
 
 def _cut(kernel: Node, density: Node, axis: Axis, count: int, share: float) -> _Problem:
-    problem = _Problem(kernel, weight_on(density, diagonal_of(kernel, axis), axis, share), count)
+    problem = _Problem(kernel, weight_on(density, diagonal_of(kernel, axis), axis, share), count, axis)
     if len(problem.edges) > _MAX_PANELS:
         subject = "The kinks and narrow features of the density and the kernel"
         raise InputError(f"{subject} need more than {_MAX_PANELS} panels on this domain.", "density")
@@ -212,7 +214,7 @@ def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> S
 
     def rules(function: Node) -> list[tuple[Matrix, Vector]]:
         squared = call("mul", call("pow", function, TWO), weight.density)
-        both = np.union1d(edges, measure_on(squared, problem.axis).edges)
+        both = np.union1d(edges, resolving_edges(squared, problem.axis, problem.whole))
         orders = order, order + 8
         return [(panel_nodes(both, n).reshape(-1, 1), weight.weights(both, n).ravel()) for n in orders]
 

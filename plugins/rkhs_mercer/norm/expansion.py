@@ -11,7 +11,7 @@ from rkhs_mercer.eigen.solve import Operator
 from rkhs_mercer.measure import Divergent, integral
 from rkhs_mercer.membership import Membership, Quantity
 from rkhs_studio.arrays import Matrix, Vector
-from rkhs_studio.caches import cached
+from rkhs_studio.caches import Recent, cached, fingerprint
 from rkhs_studio.calculus import Step
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import TWO, Node, call, coordinates, finite_values
@@ -20,6 +20,8 @@ from rkhs_studio.tolerances import AGREEMENT, NOISE, SOLVER_ROUNDING, SUM_ROUNDI
 
 #: A lower bound contradicts an estimate only if it is above it by this factor.
 _SLACK = 1.001
+#: The eigenfunctions at the nodes of the last rules. On a sphere or a ball, those are the same for every f.
+_at_nodes = Recent[Matrix](4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,7 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     count = int(is_lost.argmax()) if is_lost.any() else len(scaled)
     least = np.maximum(abs(scaled) - errors, 0) ** 2 * (1 - spectrum.relative_errors)
 
-    fitted = np.concatenate([spectrum.functions(points[part])[:, :count] @ fine[:count] for part in parts])
+    fitted = np.concatenate([_functions(spectrum, points[part])[:, :count] @ fine[:count] for part in parts])
     remainder = float((values - fitted) ** 2 @ weights)
     return Expansion(
         (scaled * roots)[:count],
@@ -88,9 +90,13 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     )
 
 
+def _functions(spectrum: Spectrum, points: Matrix) -> Matrix:
+    return _at_nodes.get((spectrum, fingerprint(points)), lambda: spectrum.functions(points))
+
+
 def _moments(spectrum: Spectrum, points: Matrix, values: Vector, weights: Vector) -> Matrix:
     """A rule's integrals of f·φⱼ in the first row, and those of φᵢ·φⱼ below it."""
-    functions = spectrum.functions(points)
+    functions = _functions(spectrum, points)
     return np.asarray((np.c_[values, functions].T * weights) @ functions)
 
 

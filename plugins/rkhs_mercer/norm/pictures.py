@@ -9,7 +9,7 @@ from rkhs_mercer.norm.rules.exact import BITS, Question
 from rkhs_mercer.norm.rules.frequency_integral import reach_of, sampled_power
 from rkhs_mercer.norm.rules.parity import completion_of
 from rkhs_mercer.norm.rules.power_series import profile_of, weights_of
-from rkhs_mercer.norm.rules.stationary import spectral_density
+from rkhs_mercer.norm.rules.stationary import spectral_density, transform_of
 from rkhs_mercer.norm.rules.taylor_sums import Series
 from rkhs_studio.arrays import Vector
 from rkhs_studio.calculus import (
@@ -19,7 +19,6 @@ from rkhs_studio.calculus import (
     Intractable,
     T,
     attempt,
-    fourier_transform,
     in_lowest_terms,
     normal,
     region_of,
@@ -72,7 +71,7 @@ def _of_frequencies(question: Question) -> Picture | None:
     dimension = question.domain.dimension
     if not question.is_everywhere or not (density := spectral_density(question.kernel, dimension)):
         return None
-    bands = attempt(SECOND, lambda: fourier_transform(normal(question.function), dimension))
+    bands = attempt(SECOND, lambda: transform_of(normal(question.function), dimension))
     if bands is None and dimension == 1 and (reach := reach_of(question.function)) < _SCAN[-1]:
         sampled = sampled_power(question.function, reach, _SAMPLES)
 

@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from rkhs_studio.arrays import Vector
+from rkhs_studio.caches import cached
 from rkhs_studio.calculus import Intractable, OutOfBudget, metered, normal, to_tree, variable
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import (
@@ -166,12 +167,17 @@ def settled_after(*sequences: Sequence) -> int:
     trees = {tree for sequence in sequences for tree in sequence.classes if not has_bound(tree)}
     places = [0.0]
     for part in {part for tree in trees for part in (*switches(tree), *inner_parts(tree)) if variables(part)}:
-        for reach in (1e3, 1e6, 1e15):
-            if len(roots := zeros(part, 1, reach)) <= 8:
-                places += [place for place in roots.tolist() if _is_root(part, place)]
+        places += _roots(part)
     sums = [part for tree in trees for part in walk(tree) if isinstance(part, Call) and part.name == "add"]
     places += [_last_peak(part) for part in {arg for total in sums for arg in total.args} if variables(part)]
     return max(FIRST, 2 * math.ceil(max(places)))
+
+
+@cached(64)
+def _roots(node: Node) -> list[float]:
+    """Those that scans of several lengths find, unless they are many."""
+    scans = (zeros(node, 1, reach).tolist() for reach in (1e3, 1e6, 1e15))
+    return [place for places in scans if len(places) <= 8 for place in places if _is_root(node, place)]
 
 
 def dyadic_sizes(node: Node) -> list[arb]:

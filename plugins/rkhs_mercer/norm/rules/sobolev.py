@@ -16,6 +16,7 @@ from rkhs_mercer.norm.rules.splines import Datum, data_in, spline_of
 from rkhs_studio.calculus import (
     ANYWHERE,
     FORM_ZERO,
+    SECOND,
     FeasibleSet,
     Form,
     coefficients_in,
@@ -26,11 +27,11 @@ from rkhs_studio.calculus import (
     is_identical,
     is_polynomial,
     is_positive,
-    metered,
     normal,
     on_diagonal,
     power,
     region_of,
+    self_contained,
     sign_of,
     substituted,
     to_tree,
@@ -64,7 +65,7 @@ class SobolevSpace:
         return [way for way in (1, -1) if Datum(way, 0).form in self.constraints]
 
 
-@metered(16)
+@self_contained(16, 3 * SECOND)
 def sobolev_space(kernel: Node, axis: Axis) -> SobolevSpace | None:
     region = region_of(Box((axis,)))
     below = normal(kernel, region.assuming(X - Y, is_positive=True))

@@ -19,6 +19,7 @@ from rkhs_studio.calculus import (
     ANYWHERE,
     FORM_ZERO,
     LINEAR,
+    SECOND,
     Answer,
     Approach,
     Conditions,
@@ -39,12 +40,12 @@ from rkhs_studio.calculus import (
     is_continuous,
     is_identical,
     is_positive,
-    metered,
     normal,
     power,
     radial_profile,
     radial_transform,
     region_of,
+    self_contained,
     shell_weight,
     shown,
     sign_of,
@@ -60,6 +61,8 @@ from rkhs_studio.kernels import Check, Divergence, FourierPair
 
 _OMEGA = r"\omega "
 _X = Symbol("x1")
+#: A rule and its picture ask for the same one.
+transform_of = self_contained(16, 3 * SECOND)(fourier_transform)
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,7 @@ def _is_positive(band: FrequencyBand) -> bool:
     return all(is_positive(part, region).proved for part in plain) or is_positive(band.real, region).proved
 
 
-@metered(16)
+@self_contained(16, 3 * SECOND)
 def spectral_density(kernel: Node, dimension: int) -> SpectralDensity | None:
     """It may raise `Intractable`."""
     space = whole_space(dimension)
@@ -154,7 +157,7 @@ def by_fourier_transform(question: Question) -> Membership | None:
     space, form = whole_space(dimension), normal(question.function, region_of(question.domain))
     met = Conditions([question.has_values])
     try:
-        bands = fourier_transform(form, dimension)
+        bands = transform_of(form, dimension)
     except Intractable:
         bands = []
     if not met.check(_is_continuous(form, space).saying("the formula of $f$ is continuous everywhere")):

@@ -8,11 +8,12 @@ from fractions import Fraction
 from itertools import product
 
 import numpy as np
-from flint import arb
+from flint import arb, ctx
 
 from rkhs_mercer.decay import trend_of
 from rkhs_mercer.membership import Quantity
 from rkhs_mercer.norm.rules.exact import X
+from rkhs_studio.caches import cached
 from rkhs_studio.calculus import (
     SECOND,
     Form,
@@ -62,10 +63,15 @@ class Series:
         """The first ones at 0. Raises `Intractable` unless it is seen to be analytic there."""
         is_composed = any(part.name in ("sinc", "besselj", "besselk") for part in self.cleared.walk())
         spend((count + self.shift) * (count if is_composed else 1))
-        series = taylor(to_tree(self.cleared), "x1", 0, count + self.shift)
+        series = _taylor(self.cleared, count + self.shift, ctx.prec)
         if series is None or not all(c == 0 for c in series[: self.shift]):
             raise Intractable
         return series[self.shift :]
+
+
+@cached(16)
+def _taylor(form: Form, count: int, _bits: int) -> list[arb] | None:
+    return taylor(to_tree(form), "x1", 0, count)
 
 
 @dataclass(frozen=True)
