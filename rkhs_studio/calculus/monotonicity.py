@@ -79,7 +79,9 @@ def _trend(node: Node, name: str, box: FeasibleSet) -> Signs:
 
 def _rises_and_falls(node: Node, name: str, box: FeasibleSet) -> bool:
     """Whether its values at a few points show both, which no argument could then rule out."""
-    if variables(node) != {name} or has_bound(node):
+    if variables(node) != {name}:
+        return False
+    if has_bound(node):  # Saves time only.
         return False
     low, high = map(Fraction, box.axis(name).window())
     with working_precision(64):

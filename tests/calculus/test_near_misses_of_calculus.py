@@ -5,11 +5,13 @@ from dataclasses import replace
 import pytest
 
 from rkhs_studio.calculus import complete_monotonicity as monotone, pieces
+from rkhs_studio.calculus.algebra import inequalities
 from rkhs_studio.calculus.algebra.defined import is_defined
-from rkhs_studio.calculus.algebra.form import FORM_ZERO, atom
+from rkhs_studio.calculus.algebra.form import FORM_ZERO, atom, variable
 from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.profiles import HALF_LINE, T
 from rkhs_studio.calculus.algebra.region import ANYWHERE, interior, interval
+from rkhs_studio.calculus.algebra.separable import separated, squares
 from rkhs_studio.calculus.algebra.signs import is_nonnegative
 from rkhs_studio.calculus.asymptotics.expand import Approach, is_square_integrable, limit
 from rkhs_studio.calculus.budget import Intractable
@@ -47,6 +49,17 @@ def test_a_formula_has_no_value_where_a_factor_or_an_argument_is_negative(within
 
 def test_waves_with_no_common_period_are_not_taken_for_multiples():
     assert not is_nonnegative(normal(tree("0.5+cos(x)-cos(pi*x)")), ANYWHERE).proved
+
+
+def test_the_tangent_of_a_half_angle_does_not_stand_for_a_second_angle():
+    wave, tangent = normal(tree("sin(x)")), variable(inequalities._TANGENT)
+    assert -1 not in inequalities._by_half_angle(wave + 1, ANYWHERE, False, 2)
+    assert -1 in inequalities._by_half_angle(wave * tangent, ANYWHERE, False, 2)
+
+
+def test_no_order_of_elimination_helps_a_weight_that_may_be_negative():
+    for text, is_psd in (("a*x*y+1", True), ("a*x*y-0.5*x*y+1", False)):
+        assert bool(squares(separated(normal(tree(text)), CLOSED), CLOSED)) == is_psd
 
 
 @pytest.mark.parametrize(
@@ -89,7 +102,10 @@ def test_the_parts_of_a_completely_monotone_product_stop_at_their_conditions():
     assert monotone._without_gammas(monomial("gamma(1-x)/gamma(2-x)"), HOME)
 
 
-@pytest.mark.parametrize(("text", "expected"), [("1/cosh(x)", True), ("1/(cosh(x)+x)", False), ("0", False)])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("1/cosh(x)", True), ("1/(cosh(x)+x)", False), ("atan(x)/cosh(x)", False), ("0", False)],
+)
 def test_only_hyperbolic_factors_have_known_zeros(text, expected):
     assert has_interlaced_zeros(profile(text), HOME) == expected
 
@@ -101,9 +117,9 @@ def test_a_weight_that_may_be_zero_is_neither_a_divisor_nor_positive():
     assert positive_squares(weighted, CLOSED) is None
 
 
-def test_a_function_without_values_on_one_side_is_not_even():
+def test_an_even_function_has_the_same_values_on_both_sides():
     square = normal(tree("(x-y)^2"))
-    for text, is_even in (("exp(-sqrt(abs(x-y)))", True), ("exp(-sqrt(x-y))", False)):
+    for text, is_even in (("exp(-sqrt(abs(x-y)))", True), ("exp(-sqrt(x-y))", False), ("atan(x-y)", False)):
         assert (square in [one.inner for one in compositions(tree(text), ANYWHERE)]) == is_even
 
 

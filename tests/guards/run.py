@@ -36,6 +36,7 @@ PROOF_CODE = {
     "rkhs_studio/formula/finite_sums.py": ["tests/formula"],
     "rkhs_studio/formula/ranges.py": ["tests/formula"],
     "rkhs_studio/calculus/**/*.py": ["tests/calculus", "tests/kernels/proofs"],
+    "rkhs_studio/calculus/domain_parser.py": ["tests/formula/test_domains.py"],
     "rkhs_studio/numerics/holomorphic.py": ["tests/calculus"],
     "rkhs_studio/numerics/enclosure.py": WEIERSTRASS,
     "rkhs_studio/kernels/referee/*.py": [*PSD, *UNIVERSALITY, *MERCER, *REPRESENTER, *WEIERSTRASS],
