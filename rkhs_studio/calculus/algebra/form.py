@@ -119,7 +119,10 @@ class Form:
         return hash(self.key)
 
     def __add__(self, other: Form | Rational) -> Form:
-        return total([self, _as_form(other)])
+        other = _as_form(other)
+        if self.terms and other.terms:
+            return total([self, other])
+        return self if self.terms else other  # Which keeps what is known of it, such as its key.
 
     def __neg__(self) -> Form:
         return Form({monomial: -value for monomial, value in self.terms.items()})

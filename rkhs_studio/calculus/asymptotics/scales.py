@@ -56,6 +56,7 @@ def growth(scale: Scale) -> int:
     return sign_of(parts[0][1]) if parts else 0
 
 
+@metered(4096)
 def compare(first: Scale, second: Scale) -> int:
     return growth(first - second)
 
