@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from flint import arb
 
+from rkhs_mercer.cost import allows_balls
 from rkhs_mercer.narrow import seeing_edges
 from rkhs_mercer.quadrature import ball_gauss, gauss, panel_nodes
 from rkhs_mercer.slow_integrals import over_scales
@@ -24,7 +25,6 @@ from rkhs_studio.formula import (
     ball_values,
     balls,
     can_cancel,
-    is_affordable,
     midpoints,
     number,
     raw_values,
@@ -97,7 +97,7 @@ class Measure:
             is_steep = np.ptp(values, axis=1) * abs(starts) > 100 * beside
         is_narrow = widths < ROUGH * (self.edges[-1] - self.edges[0])
         redo = is_steep | (is_narrow & can_cancel(self.density)) | ~np.isfinite(values).all(axis=1)
-        if redo.any() and is_affordable(self.density):
+        if redo.any() and allows_balls(self.density):
             with working_precision(_BITS):
                 first = self.balls_at(starts[redo])
                 lengths = self.balls_at(stops[redo]) - first
@@ -183,16 +183,20 @@ def merged(edges: Vector, more: Vector) -> Vector:
 
 def spike_candidates(density: Node, low: float, high: float) -> Vector:
     """Where a spike could sit between the nodes of any rule."""
-    parts = filter(variables, dict.fromkeys(map(_without_power, inner_parts(density))))
-    return np.concatenate([[], *(_few_zeros(part, low, high) for part in parts)])
+    parts = dict.fromkeys(factor for part in inner_parts(density) for factor in _vanishing_factors(part))
+    return np.concatenate([[], *(_few_zeros(part, low, high) for part in filter(variables, parts))])
 
 
-def _without_power(node: Node) -> Node:
-    """A part with the same zeros, which is more likely to change sign at them."""
+def _vanishing_factors(node: Node) -> list[Node]:
+    """Parts that have its zeros among them. They are likelier to change sign there, and not to underflow."""
     match node:
         case Call("pow", (base, Number(exponent))) if exponent > 0:
-            return _without_power(base)
-    return node
+            return _vanishing_factors(base)
+        case Call("mul" | "neg", factors):
+            return [part for factor in factors for part in _vanishing_factors(factor)]
+        case Call("exp"):
+            return []
+    return [node]
 
 
 @cached(256)
@@ -248,7 +252,7 @@ def _ladder(measure: Measure, anchor: float, other: float) -> tuple[Vector, Vect
 
 def _power_law_mass(measure: Measure, anchor: float, edge: float, guess: float) -> tuple[float, float]:
     """The mass between the anchor and a very near edge, where w is close to c·dᵖ, and its error."""
-    if not is_affordable(measure.density):
+    if not allows_balls(measure.density):
         return guess, guess
     with working_precision(_BITS):
         start, stop = measure.balls_at(np.array([anchor, edge]))
@@ -314,7 +318,7 @@ def bounded(integrand: Node, axis: Axis, share: float) -> tuple[float, float, fl
 def _tail(integrand: Node, anchor: float, offsets: Vector) -> Vector:
     """Roughly, and rather too much: the integral beyond each of these geometrically spaced offsets."""
     values = raw_values(integrand, {"x1": anchor + offsets})
-    if (overflows := ~np.isfinite(values)).any() and is_affordable(integrand):
+    if (overflows := ~np.isfinite(values)).any() and allows_balls(integrand):
         with working_precision(_BITS):
             places = as_balls(offsets[overflows]) + anchor
             values[overflows] = midpoints(ball_values(integrand, {"x1": places}))

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rkhs_mercer.cost import affordable_orders, allows_balls
 from rkhs_mercer.eigen.interval import BESIDE
-from rkhs_mercer.eigen.modes import GOAL, Modes, Spectrum
+from rkhs_mercer.eigen.modes import GOAL, Cubature, Factor, Modes, Spectrum
 from rkhs_mercer.eigen.radial import ORDERS, RadialModes, RadialProblem, in_balls, in_floats
 from rkhs_mercer.eigen.rotations import ANGLE, on_ray
 from rkhs_mercer.eigen.sphere import harmonics_at
@@ -18,7 +19,7 @@ from rkhs_mercer.quadrature import gauss, interpolated, panel_nodes
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus import SECOND, attempt, is_polynomial, normal
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import ZERO, Axis, Node, Symbol, call, is_affordable, number, raw_values, substitute
+from rkhs_studio.formula import ZERO, Axis, Node, Symbol, call, number, raw_values, substitute
 from rkhs_studio.numerics import harmonic_count, sphere_area, sphere_rule
 from rkhs_studio.progress import Progress
 from rkhs_studio.tolerances import BELOW_ROUNDING, ROUGH
@@ -46,7 +47,7 @@ def ball_spectra(
         raise InputError("The density has too many kinks or singularities along the radius.", "density")
     orders = [order for order in ORDERS if order * panels <= _MAX_NODES]
     orders = [order for order in orders if order <= _MAX_ROUGH_ORDER or not problem.is_rough]
-    orders = orders if is_affordable(polar) else orders[:2]
+    orders = affordable_orders(polar, [(0, float(problem.edges[-1]))], orders, problem.values_needed)
     earlier: RadialModes | None = None
     highest, is_precise, errors = 8, False, [np.inf, np.inf]
     while orders:
@@ -60,7 +61,8 @@ def ball_spectra(
             yield spectrum
             errors.append(float(spectrum.relative_errors.max(initial=0)))
             if (gaps <= GOAL * modes.eigenvalues + 5 * modes.rounding).all():
-                can_improve = not (is_precise or problem.is_rough) and is_affordable(polar)
+                is_cheap = allows_balls(polar, problem.values_needed(order))
+                can_improve = is_cheap and not (is_precise or problem.is_rough)
                 if not (can_improve and modes.is_limited_by_rounding(gaps, count, _ACCEPTED)):
                     return
                 orders = [n for n in ORDERS if n >= order * 2 // 3 and n * panels <= _MAX_PRECISE_NODES]
@@ -139,11 +141,22 @@ def _spectrum(
         radii = np.linalg.norm(points, axis=1)
         directions = np.where(radii[:, None] > 0, points, np.eye(1, dimension))
         directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-        harmonics = np.hstack([harmonics_at(directions, run.tolist()) for run in runs])
-        return np.asarray(interpolated(edges, modes.values, radii) * harmonics)
+        return np.asarray(interpolated(edges, modes.values, radii) * harmonics(directions))
 
-    def rules(_: Node) -> list[tuple[Matrix, Vector]]:
-        return [_rule(problem, order + spare, int(degrees.max(initial=0)) + spare) for spare in (8, 16)]
+    def harmonics(directions: Matrix) -> Matrix:
+        return np.hstack([harmonics_at(directions, run.tolist()) for run in runs])
+
+    def rule(spare: int) -> Cubature:
+        radii, angular = panel_nodes(edges, order + spare).ravel(), int(degrees.max(initial=0)) + spare
+        if 2 * len(radii) * angular ** (dimension - 1) > _MAX_RULE:
+            raise InputError(f"A function's series is too costly in {dimension} dimensions.", "domain")
+        directions, weights = sphere_rule(dimension, angular)
+        along = Factor(weight.weights(edges, order + spare).ravel(), interpolated(edges, modes.values, radii))
+        around = Factor(weights, harmonics(directions))
+        return Cubature(np.kron(radii[:, None], directions), np.kron(along.weights, weights), (along, around))
+
+    def rules(_: Node) -> list[Cubature]:
+        return [rule(8), rule(16)]
 
     area = float(sphere_area(dimension))
     errors = modes.errors(gaps) + weight.relative_doubt * modes.eigenvalues + area * weight.left_out
@@ -159,13 +172,3 @@ def _spectrum(
         spectrum, degrees=degrees, unseen=solution.later, has_full_support=weight.has_full_support
     )
     return spectrum.held_against_trace(solution.trace, area * weight.trace_doubt), modes, gaps
-
-
-def _rule(problem: RadialProblem, order: int, angular: int) -> tuple[Matrix, Vector]:
-    radii = panel_nodes(problem.edges, order).ravel()
-    if 2 * len(radii) * angular ** (problem.dimension - 1) > _MAX_RULE:
-        raise InputError(f"A function's series is too costly in {problem.dimension} dimensions.", "domain")
-    directions, weights = sphere_rule(problem.dimension, angular)
-    return np.kron(radii[:, None], directions), np.kron(
-        problem.weight.weights(problem.edges, order).ravel(), weights
-    )

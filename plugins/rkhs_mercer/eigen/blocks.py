@@ -137,9 +137,13 @@ def is_sharp(kernel: Node, edges: Vector) -> bool:
 
 def galerkin_matrix(kernel: Node, creases: Creases, edges: Vector, order: int, sharp: bool) -> Matrix:
     count = len(edges) - 1
-    nodes = panel_nodes(edges, order).ravel()
-    matrix = values_at(kernel, nodes[:, None], nodes)
+    nodes = panel_nodes(edges, order)
+    matrix = np.empty((nodes.size, nodes.size))
     blocks = matrix.reshape(count, order, count, order)
+    if count > 1:
+        rows, columns = np.tril_indices(count, -1)
+        below = values_at(kernel, nodes[rows, :, None], nodes[columns, None, :])
+        blocks[rows, :, columns], blocks[columns, :, rows] = below, below.transpose(0, 2, 1)
     basis = legendre_at_nodes(order)
 
     def put(row: int, column: int, moments: Matrix) -> None:

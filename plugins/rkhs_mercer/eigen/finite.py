@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from rkhs_mercer.eigen.modes import Modes, Spectrum, float_modes
+from rkhs_mercer.cost import allows_balls
+from rkhs_mercer.eigen.modes import Cubature, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import BallGram, precise_modes
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import FiniteSet, Node, coordinates, finite_values, is_affordable, point_balls
+from rkhs_studio.formula import FiniteSet, Node, coordinates, finite_values, point_balls
 from rkhs_studio.kernels import Gram
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
@@ -42,7 +43,7 @@ def finite_spectra(
             return modes.values[[rows[tuple(point)] for point in at.tolist()]]
 
         trace, window = float(gram.diagonal() @ weights), tuple(domain.window())
-        method, rules = f"the Gram matrix of {counted(len(points), 'point')}", [(points, weights)] * 2
+        method, rules = f"the Gram matrix of {counted(len(points), 'point')}", [Cubature(points, weights)] * 2
         solved = modes.spectrum(modes.rounding, functions, lambda _: rules, trace, method, window)
         return replace(solved, is_complete=solved.is_complete or len(solved) == np.count_nonzero(weights))
 
@@ -52,7 +53,9 @@ def finite_spectra(
     offset = np.where(is_whole | (spread == 0), 0, abs(points).min(axis=0) / np.where(spread > 0, spread, 1))
     modes = float_modes(gram, weights, count, float(np.spacing(offset.max())))
     yield spectrum(modes)
-    if modes.is_limited_by_rounding(np.zeros(len(modes.rounding)), count) and is_affordable(kernel):
+    if modes.is_limited_by_rounding(np.zeros(len(modes.rounding)), count) and allows_balls(
+        kernel, len(points) * count
+    ):
         yield spectrum(
             precise_modes(lambda _: BallGram(kernel, point_balls(domain.exact)), weights, count, progress)
         )

@@ -14,6 +14,7 @@ from itertools import islice, pairwise
 import numpy as np
 from flint import arb, ctx
 
+from rkhs_mercer.cost import allows_balls
 from rkhs_mercer.eigen.rotations import HEIGHT, HEIGHTS, profile_form
 from rkhs_mercer.measure import inside, spike_candidates
 from rkhs_studio.arrays import Array, Vector
@@ -45,7 +46,6 @@ from rkhs_studio.formula import (
     balls,
     call,
     finite_values,
-    is_affordable,
     midpoints,
     switches,
     variables,
@@ -63,6 +63,7 @@ _MAX_KINKS = 40
 #: The limit on nodes times degrees, in one halving of the step.
 _MAX_WORK = 1_500_000
 _MAX_EXACT_DEGREE = 200
+_FROM_BELOW = Approach(FORM_ONE, -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,9 +178,9 @@ def _degrees(profile: Node, dimension: int, highest: int, bits: int, progress: P
 
 def _near_diagonal(profile: Node) -> arb:
     """κ(1) or, where that is known, the limit from below: no eigenvalue has a share in a jump like (x==y)."""
-    is_stepped = not cannot_jump(profile)
-    below = attempt(SECOND, lambda: limit(profile, Approach(FORM_ONE, -1))) if is_stepped else None
-    return _values(profile, as_balls([1]))[0] if below is None else balls.ball(to_tree(below))
+    if cannot_jump(profile) or (below := attempt(SECOND, lambda: limit(profile, _FROM_BELOW))) is None:
+        return arb(_values(profile, as_balls([1]))[0])
+    return balls.ball(to_tree(below))
 
 
 def _integrals(profile: Node, dimension: int, highest: int, progress: Progress) -> tuple[Array, Array, bool]:
@@ -207,7 +208,7 @@ def _integrals(profile: Node, dimension: int, highest: int, progress: Progress) 
     # Unless they have settled, two steps can agree on one degree by chance.
     errors = gaps + rounding + noise + (0 if is_settled else 4 * gap)
     errors[-1] = gaps[-1] + totals[-3] * (rounding + noise) / (size if size > 0 else 1)
-    return totals[:-2], errors, bool(is_settled) and is_affordable(profile)
+    return totals[:-2], errors, bool(is_settled) and allows_balls(profile)
 
 
 def _nodes(cuts: list[arb], places: Array) -> tuple[Array, Array]:
@@ -243,7 +244,7 @@ def _sums(profile: Node, dimension: int, highest: int, angles: Array, weights: A
 
 
 def _values(profile: Node, heights: Array) -> Array:
-    if not is_affordable(profile):
+    if not allows_balls(profile):
         floats = finite_values(profile, {HEIGHT.name: midpoints(heights)})
         return np.array([arb(value, SOLVER_ROUNDING * abs(value)) for value in floats.tolist()])
     values = np.broadcast_to(_shared_values(profile, {HEIGHT: heights}), heights.shape).copy()

@@ -7,8 +7,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from rkhs_mercer.cost import allows_balls
 from rkhs_mercer.eigen.blocks import Creases, creases_of, galerkin_matrix, is_sharp
-from rkhs_mercer.eigen.modes import EPSILON, GOAL, Modes, Spectrum, float_modes
+from rkhs_mercer.eigen.modes import EPSILON, GOAL, Cubature, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import MAX_ENTRIES, BallGram, precise_modes, triangle_blocks
 from rkhs_mercer.eigen.weight import Weight, weight_on
 from rkhs_mercer.measure import COARSE, FINE, GRADING, merged, resolving_edges
@@ -21,8 +22,10 @@ from rkhs_studio.formula import (
     Axis,
     Node,
     Symbol,
+    affordable_values,
     call,
     finite_values,
+    has_bound,
     is_affordable,
     number,
     raw_values,
@@ -68,7 +71,7 @@ def interval_spectra(
     for edges, modes, gaps in _float_answers(problem, progress):
         yield _spectrum(problem, edges, modes, gaps)
     eigenvalues = modes.eigenvalues
-    if not modes.is_limited_by_rounding(gaps, count) or not is_affordable(kernel):
+    if not modes.is_limited_by_rounding(gaps, count) or not allows_balls(kernel):
         return
     creases = problem.creases
     is_rough = creases.curves or (creases.has_cusps and creases.on_diagonal)
@@ -112,7 +115,7 @@ def _cut(kernel: Node, density: Node, axis: Axis, count: int, share: float) -> _
 
 def _float_answers(problem: _Problem, progress: Progress) -> Iterator[tuple[Vector, Modes, Vector]]:
     low, high = problem.axis.low, problem.axis.high
-    most = _MAX_PANELS if is_affordable(problem.kernel) else _MAX_SLOW_PANELS
+    most = _most_panels(problem)
     edges = _first_edges(problem, most)
     # Far from 0, the rounding of the nodes themselves shakes the kernel.
     noise = EPSILON * max(min(abs(low), abs(high)) / (high - low) - 1, 0) * (low * high > 0)
@@ -140,6 +143,15 @@ def _float_answers(problem: _Problem, progress: Progress) -> Iterator[tuple[Vect
         if excess <= 1 or stalls > 2 or len(finer) - 1 > most:
             return
         edges = finer
+
+
+def _most_panels(problem: _Problem) -> int:
+    if not has_bound(problem.kernel):
+        return _MAX_PANELS
+    # Two orders take half of each block, and all the earlier steps together no more than the last.
+    values = affordable_values(problem.kernel, [(problem.axis.low, problem.axis.high)])
+    panels = int(math.sqrt(values / (COARSE**2 + FINE**2)))
+    return min(panels, _MAX_PANELS if is_affordable(problem.kernel) else _MAX_SLOW_PANELS)
 
 
 def _first_edges(problem: _Problem, most: int) -> Vector:
@@ -193,7 +205,10 @@ def _precise_answers(problem: _Problem, edges: Vector, progress: Progress) -> It
     order = COARSE if has_kink else 14 + math.ceil(problem.count / math.sqrt(panels))
     columns = math.inf if has_kink else 2 * problem.count + 20
     earlier: Modes | None = None
-    while panels * order * min(panels * order, columns) <= MAX_ENTRIES and order <= (32 if has_kink else 400):
+    while order <= (32 if has_kink else 400):
+        entries = panels * order * int(min(panels * order, columns))
+        if entries > MAX_ENTRIES or not allows_balls(problem.kernel, entries):
+            return
         weights = problem.weight.weights(edges, order).ravel()
         bits = earlier.bits if earlier else 0
         modes = precise_modes(partial(gram_at, order), weights, problem.count, progress, bits)
@@ -212,11 +227,13 @@ def _spectrum(problem: _Problem, edges: Vector, modes: Modes, gaps: Vector) -> S
     errors = modes.errors(gaps) + weight.relative_doubt * modes.eigenvalues + weight.left_out
     errors += weight.tip_errors(problem.kernel, nodes, modes)
 
-    def rules(function: Node) -> list[tuple[Matrix, Vector]]:
+    def rules(function: Node) -> list[Cubature]:
         squared = call("mul", call("pow", function, TWO), weight.density)
         both = np.union1d(edges, resolving_edges(squared, problem.axis, problem.whole))
         orders = order, order + 8
-        return [(panel_nodes(both, n).reshape(-1, 1), weight.weights(both, n).ravel()) for n in orders]
+        return [
+            Cubature(panel_nodes(both, n).reshape(-1, 1), weight.weights(both, n).ravel()) for n in orders
+        ]
 
     def functions(points: Matrix) -> Matrix:
         return interpolated(edges, modes.values, points[:, 0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +20,25 @@ _TRACE_TOLERANCE = 1e-10
 #: The rounding of the kernel's own values can leave this many times that of the eigenvalue solver.
 _NOISE = 100
 
+
+class Factor(NamedTuple):
+    """The weights of a rule in some of the variables, and each eigenfunction's factor at its nodes."""
+
+    weights: Vector
+    functions: Matrix
+
+
+class Cubature(NamedTuple):
+    points: Matrix
+    weights: Vector
+    #: If the rule and the eigenfunctions are products of two. The nodes of the second vary faster.
+    factors: tuple[Factor, Factor] | None = None
+
+
 #: For a function, aⱼ/√λⱼ and its error.
 Coordinates = Callable[[Node], tuple[Vector, Vector]]
 Functions = Callable[[Matrix], Matrix]
-Rules = Callable[[Node], list[tuple[Matrix, Vector]]]
+Rules = Callable[[Node], list[Cubature]]
 Window = tuple[tuple[float, float], ...]
 
 
@@ -76,7 +92,7 @@ class Spectrum:
     errors: Vector
     #: The eigenfunctions at points that are given one to a row.
     functions: Functions
-    #: For a function f, a coarse and a fine rule (points and weights) that integrate f·φⱼ.
+    #: For a function f, a coarse and a fine rule that integrate f·φⱼ.
     rules: Rules
     trace: float
     method: str

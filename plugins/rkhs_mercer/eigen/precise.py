@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 from flint import arb, arb_mat, ctx
 
+from rkhs_mercer.cost import allows_balls
 from rkhs_mercer.eigen.modes import EPSILON, Modes, first_signs
 from rkhs_mercer.quadrature import ball_gauss
 from rkhs_studio.arrays import Array, Matrix, Vector
@@ -20,9 +21,9 @@ from rkhs_studio.caches import cached
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import (
     Node,
+    as_matrix,
     ball_values,
     coordinates,
-    is_affordable,
     midpoints,
     pair_coordinates,
     working_precision,
@@ -124,7 +125,7 @@ def _cholesky(gram: BallGram, weights: Vector, count: int, progress: Progress) -
     is_open = np.ones(size, bool)
     columns: list[Array] = []
     pivots: list[int] = []
-    chunks: list[arb_mat] = []
+    zeros = np.full(size, arb(0), object)
     enough = 2.0**500 * SMALLEST * UNIT_ROUNDING / 10
     while True:
         sizes = np.where(is_open, midpoints(diagonal * lifted), 0)
@@ -137,16 +138,20 @@ def _cholesky(gram: BallGram, weights: Vector, count: int, progress: Progress) -
             return _Factor(columns, pivots, float(arb(left_over) / lift), bool(is_short))
         if len(pivots) == count - 1:
             enough = max(enough, STEP_ROUNDING * sizes[pivot])
-        known = arb_mat(size, 1, gram.column(pivot, is_open).tolist())
-        for chunk in chunks:
-            known -= chunk * arb_mat(_CHUNK, 1, [chunk[pivot, k] for k in range(_CHUNK)])
-        column = np.array((known * (1 / diagonal[pivot].mid().sqrt())).mid().entries(), object)
-        column[~is_open] = arb(0)
         if len(pivots) % _CHUNK == 0:
-            chunks.append(arb_mat(size, _CHUNK))
             progress.update(min(len(pivots) / (count + 20), 1), f"Eigenvalues at {ctx.prec} bits")
-        for row in np.flatnonzero(is_open).tolist():
-            chunks[-1][row, len(pivots) % _CHUNK] = column[row]
+            # The factor's rows that are still open, with room for the next columns.
+            rows = np.flatnonzero(is_open)
+            lower = as_matrix(np.stack([*columns, *[zeros] * _CHUNK], axis=1)[rows])
+        place, width = int(rows.searchsorted(pivot)), lower.ncols()
+        known = as_matrix(gram.column(pivot, is_open)[rows, None])
+        known -= lower * arb_mat(width, 1, [lower[place, k] for k in range(width)])
+        entries = (known * (1 / diagonal[pivot].mid().sqrt())).mid().entries()
+        for place, entry in enumerate(entries):
+            lower[place, len(pivots)] = entry
+        column = zeros.copy()
+        column[rows] = np.fromiter(entries, object)
+        column[~is_open] = arb(0)
         is_open[pivot] = False
         diagonal[is_open] -= column[is_open] * column[is_open]
         columns.append(column)
@@ -159,7 +164,7 @@ def _coordinates(
     """aⱼ/√λⱼ with no division by λⱼ. The factor's columns are orthonormal in H: interpolate f by them at the
     pivots, and rotate. The share of the last few columns stands for that of all which were left out."""
     count = rotation.shape[1]
-    if not is_affordable(function):
+    if not allows_balls(function):
         return np.zeros(count), np.full(count, np.inf)
     with working_precision(bits):
         residual = ball_values(function, coordinates("x", gram.points[factor.pivots]))

@@ -6,8 +6,9 @@ from functools import reduce
 
 import numpy as np
 
+from rkhs_mercer.cost import allows_balls
 from rkhs_mercer.eigen.interval import interval_spectra
-from rkhs_mercer.eigen.modes import Spectrum
+from rkhs_mercer.eigen.modes import Cubature, Factor, Spectrum
 from rkhs_mercer.eigen.precise import LEAST_EIGENVALUE
 from rkhs_mercer.narrow import steep_places
 from rkhs_studio.arrays import Array, Matrix, Vector
@@ -22,7 +23,6 @@ from rkhs_studio.formula import (
     as_balls,
     ball_values,
     call,
-    is_affordable,
     number,
     pair_coordinates,
     raw_values,
@@ -94,7 +94,7 @@ def _by_values(node: Node, domain: Box) -> tuple[Node, ...] | None:
     """Its restrictions to the axes through a point, if they reproduce it to 100 digits at random points."""
     x, y = domain.sample(400, seed=1), domain.sample(400, seed=2)
     sizes = np.nan_to_num(raw_values(node, pair_coordinates(x, x)), posinf=0)
-    if not (sizes.max() > 0 and is_affordable(node)):
+    if not (sizes.max() > 0 and allows_balls(node)):
         return None
     center = x[sizes.argmax()]
     first, *others = (along(node, axis, center) for axis in range(domain.dimension))
@@ -162,16 +162,24 @@ def _product(factors: Sequence[Spectrum], count: int) -> Spectrum:
             np.multiply, (_factor_at(*pair, x) for pair, x in zip(columns_of, points.T, strict=True))
         )
 
-    def rules(function: Node) -> list[tuple[Matrix, Vector]]:
+    def rules(function: Node) -> list[Cubature]:
         through = inner_point(window)
         on_axes = [factor.rules(along(function, axis, through)) for axis, factor in enumerate(factors)]
         if len(factors) == 2:
-            return [tensor_rule(*pair) for pair in zip(*on_axes, strict=True)]
+            return [joined([rule[:2] for rule in pair]) for pair in zip(*on_axes, strict=True)]
         if (side := int(_MAX_RULE ** (1 / len(factors)))) < _LEAST_SIDE:
             raise InputError(f"A function's series is too costly in {len(factors)} dimensions.", "domain")
         return [
-            tensor_rule(*(_gauss_rule(*fine, size) for _, fine in on_axes)) for size in (side * 3 // 4, side)
+            joined([_gauss_rule(*fine[:2], size) for _, fine in on_axes]) for size in (side * 3 // 4, side)
         ]
+
+    def joined(on_axes: list[tuple[Matrix, Vector]]) -> Cubature:
+        parts = [
+            Factor(weights, _factor_at(*pair, points[:, 0]))
+            for pair, (points, weights) in zip(columns_of, on_axes, strict=True)
+        ]
+        half = len(parts) // 2
+        return Cubature(*tensor_rule(*on_axes), (reduce(_times, parts[:half]), reduce(_times, parts[half:])))
 
     return Spectrum(
         eigenvalues,
@@ -187,6 +195,11 @@ def _product(factors: Sequence[Spectrum], count: int) -> Spectrum:
     )
 
 
+def _times(first: Factor, second: Factor) -> Factor:
+    weights = np.kron(first.weights, second.weights)
+    return Factor(weights, (first.functions[:, None] * second.functions).reshape(len(weights), -1))
+
+
 def inner_point(window: Sequence[tuple[float, float]]) -> Vector:
     """A point of the box at which few functions vanish."""
     return np.array([float(f"{low + 0.6173 * (high - low):.8g}") for low, high in window])
@@ -200,13 +213,15 @@ def tensor_rule(*rules: tuple[Matrix, Vector]) -> tuple[Matrix, Vector]:
 
 def _gauss_rule(points: Matrix, weights: Vector, size: int) -> tuple[Matrix, Vector]:
     """The rule with so many points that agrees with a longer one on polynomials: Golub and Welsch's."""
-    from scipy.linalg import hessenberg
-
-    if len(weights) <= size:
-        return points, weights
-    bordered = np.diag(np.r_[0, points[:, 0]])
-    bordered[0, 1:] = bordered[1:, 0] = np.sqrt(weights)
-    nodes, vectors = np.linalg.eigh(hessenberg(bordered)[1 : size + 1, 1 : size + 1])
+    if np.count_nonzero(weights) <= size:
+        return points[weights > 0], weights[weights > 0]
+    places, basis = points[:, 0], np.sqrt(weights / weights.sum())[None]
+    for _ in range(size - 1):  # Lanczos's method. It takes two passes to keep the rows orthogonal.
+        row = places * basis[-1]
+        for _ in range(2):
+            row -= basis @ row @ basis
+        basis = np.r_[basis, row[None] / np.linalg.norm(row)]
+    nodes, vectors = np.linalg.eigh(basis * places @ basis.T)
     return nodes[:, None], weights.sum() * vectors[0] ** 2
 
 

@@ -69,6 +69,13 @@ class RadialProblem:
         from_center, most = substitute(self.kernel, {ANGLE.name: ZERO, "y1": ZERO}), 2 * self.edges[-1]
         return inside(np.array(breakpoints(from_center, 0, most)), INSET * most, most)[:_MAX_KINKS]
 
+    def values_needed(self, order: int) -> int:
+        """About how many `in_floats` takes: pairs of radii, times angles."""
+        pairs = (order * (len(self.edges) - 1)) ** 2
+        if self.is_rough:
+            return (pairs + (order + 12) * (4 * order + 20)) * (2 * order + 75)
+        return pairs * (2 * order + 6)
+
     def values(self, r: Floats, s: Floats, angles: Floats) -> Floats:
         at = {"x1": r[..., None], "y1": s[..., None], ANGLE.name: angles}
         values = raw_values(self.kernel, at)

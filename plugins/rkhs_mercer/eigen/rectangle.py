@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from rkhs_mercer.cost import affordable_orders, allows_balls
 from rkhs_mercer.eigen.finite import density_at
-from rkhs_mercer.eigen.modes import GOAL, Modes, Spectrum, float_modes
+from rkhs_mercer.eigen.modes import GOAL, Cubature, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import BallGram, precise_modes
 from rkhs_mercer.eigen.product import along, tensor_rule
 from rkhs_mercer.measure import inside
@@ -23,7 +24,6 @@ from rkhs_studio.formula import (
     as_balls,
     call,
     finite_values,
-    is_affordable,
     number,
     pair_coordinates,
     raw_values,
@@ -74,7 +74,7 @@ def rectangle_spectra(
             yield _spectrum(kernel, density, edges, order, modes, widened, has_kink)
             earlier_gaps = gaps
             if (gaps <= GOAL * modes.eigenvalues + 5 * modes.rounding).all():
-                can_improve = not (is_precise or has_kink) and is_affordable(kernel)
+                can_improve = not (is_precise or has_kink) and allows_balls(kernel, len(points) * 2 * count)
                 if not (can_improve and modes.is_limited_by_rounding(gaps, count, _ACCEPTED)):
                     return
                 earlier, is_precise, orders = None, True, [order * 3 // 4, *orders]
@@ -93,9 +93,13 @@ def _plan(kernel: Node, density: Node, domain: Box) -> tuple[bool, Edges, list[i
     edges = _edges([] if has_kink else [kernel, density], domain)
     panels = (len(edges[0]) - 1) * (len(edges[1]) - 1)
     orders = [n for n in (_KINKED_ORDERS if has_kink else _SMOOTH_ORDERS) if panels * n**2 <= _MAX_NODES]
-    orders = orders if is_affordable(kernel) else orders[:2]
     if len(orders) < 2:
         raise InputError("The kernel and the density have too many kinks on this rectangle.", "density")
+
+    def values_needed(n: int) -> int:
+        return 8 * (n + 2) ** 3 * (n + 4) if has_kink else (panels * n**2) ** 2
+
+    orders = affordable_orders(kernel, domain.window(), orders, values_needed)
     for name, formula in (("kernel", kernel), ("density", density)):
         for first in reversed(range(len(orders) - 1)):
             if (place := hidden_feature(formula, edges, (orders[first], orders[first + 1]))) is not None:
@@ -195,8 +199,9 @@ def _spectrum(
         first, second = (interpolated(edges[i], np.eye(sizes[i]), points[:, i]) for i in range(2))
         return np.asarray(sum(first[:, i, None] * (second @ grid[i]) for i in range(sizes[0])))
 
-    def rules(function: Node) -> list[tuple[Matrix, Vector]]:
-        return [_rule(density, _with_kinks(edges, function, density), n) for n in (order + 12, order + 29)]
+    def rules(function: Node) -> list[Cubature]:
+        panels = _with_kinks(edges, function, density)
+        return [Cubature(*_rule(density, panels, n)) for n in (order + 12, order + 29)]
 
     trace, doubt = _trace(kernel, density, tuple(tuple(part.tolist()) for part in edges))
     method = f"{'Legendre–Galerkin' if has_kink else 'Gauss–Nyström'} on {sizes[0]} × {sizes[1]} nodes"

@@ -7,17 +7,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rkhs_mercer.cost import refuse_costly
 from rkhs_mercer.eigen.ball import ball_spectra
 from rkhs_mercer.eigen.finite import finite_spectra
 from rkhs_mercer.eigen.interval import interval_spectra
-from rkhs_mercer.eigen.modes import Spectrum
+from rkhs_mercer.eigen.modes import Cubature, Spectrum
 from rkhs_mercer.eigen.product import factors_of, product_spectra
 from rkhs_mercer.eigen.rectangle import rectangle_spectra
 from rkhs_mercer.eigen.rotations import in_angle, polar_form, zonal_profile
 from rkhs_mercer.eigen.sphere import sphere_spectra
 from rkhs_mercer.measure import COARSE, FINE, measure_on, merged
 from rkhs_mercer.quadrature import gauss, panel_nodes
-from rkhs_studio.arrays import Matrix, Vector
+from rkhs_studio.arrays import Matrix
 from rkhs_studio.calculus import LINE, interval
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import (
@@ -77,6 +78,8 @@ class Operator:
             k = kernel.scalar(domain.dimension)
         with blame("density"):
             w = density.scalar(domain.dimension)
+        refuse_costly(k, domain, "kernel")
+        refuse_costly(w, domain, "density")
         if isinstance(domain, Round) and domain.is_sphere:
             return cls._on_sphere(k, w, domain)
         return cls(k, w, domain)
@@ -204,14 +207,17 @@ def _under_density(operator: Operator, spectrum: Spectrum) -> Spectrum:
             / root
         )
 
-    def rules(function: Node) -> list[tuple[Matrix, Vector]]:
+    def rules(function: Node) -> list[Cubature]:
         if not operator.is_by_angle:
-            return [(points, weights * root**2) for points, weights in spectrum.rules(function)]
+            return [Cubature(rule.points, rule.weights * root**2) for rule in spectrum.rules(function)]
         assert spectrum.degrees is not None
         measure = measure_on(call("pow", function, TWO), _ANGLES.axes[0])
         edges = merged(measure.edges, np.linspace(0, 2 * np.pi, 3 + spectrum.degrees.max(initial=0)))
         lengths = np.diff(edges) * root**2
-        return [(panel_nodes(edges, n).reshape(-1, 1), np.kron(lengths, gauss(n)[1])) for n in (COARSE, FINE)]
+        return [
+            Cubature(panel_nodes(edges, n).reshape(-1, 1), np.kron(lengths, gauss(n)[1]))
+            for n in (COARSE, FINE)
+        ]
 
     window = tuple(operator.domain.window())
     return replace(spectrum, functions=functions, rules=rules, window=window)

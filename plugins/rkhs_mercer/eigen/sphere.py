@@ -6,10 +6,10 @@ from itertools import groupby, islice
 import numpy as np
 
 from rkhs_mercer.eigen.funk_hecke import PRECISIONS, Degrees, degrees_of
-from rkhs_mercer.eigen.modes import EPSILON, Spectrum
+from rkhs_mercer.eigen.modes import EPSILON, Cubature, Spectrum
 from rkhs_mercer.eigen.precise import LEAST_EIGENVALUE, SMALLEST
 from rkhs_mercer.eigen.rotations import HEIGHT
-from rkhs_studio.arrays import Array, Matrix, Vector
+from rkhs_studio.arrays import Array, Matrix
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import Node, finite_values
 from rkhs_studio.numerics import sphere_area, sphere_rule, spherical_harmonics
@@ -85,12 +85,12 @@ def _spectrum(profile: Node, degrees: Degrees, listed: list[int]) -> Spectrum:
     rank = sum(n for n, is_zero in zip(degrees.multiplicities, degrees.is_zero, strict=True) if not is_zero)
     trace = float(sphere_area(dimension)) * float(finite_values(profile, {HEIGHT.name: np.ones(1)})[0])
 
-    def rules(_: Node) -> list[tuple[Matrix, Vector]]:
+    def rules(_: Node) -> list[Cubature]:
         highest, most = max(listed, default=0), int((_MAX_RULE / 2) ** (1 / (dimension - 1)))
         if most < highest + 8:
             raise InputError(f"A function's series is too costly in {dimension} dimensions.", "domain")
         order = min(highest + 100, most)
-        return [sphere_rule(dimension, size) for size in (max(order * 2 // 3, highest + 3), order)]
+        return [Cubature(*sphere_rule(dimension, size)) for size in (max(order * 2 // 3, highest + 3), order)]
 
     return Spectrum(
         degrees.eigenvalues[listed],

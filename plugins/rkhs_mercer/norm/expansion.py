@@ -1,12 +1,13 @@
 """A function in a kernel's eigenfunctions, and what the first terms suggest about its norm."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rkhs_mercer.decay import hidden_tail, trend_of
-from rkhs_mercer.eigen.modes import Spectrum
+from rkhs_mercer.eigen.modes import Cubature, Factor, Spectrum
 from rkhs_mercer.eigen.solve import Operator
 from rkhs_mercer.measure import Divergent, integral
 from rkhs_mercer.membership import Membership, Quantity
@@ -20,7 +21,7 @@ from rkhs_studio.tolerances import AGREEMENT, NOISE, SOLVER_ROUNDING, SUM_ROUNDI
 
 #: A lower bound contradicts an estimate only if it is above it by this factor.
 _SLACK = 1.001
-#: The eigenfunctions at the nodes of the last rules. On a sphere or a ball, those are the same for every f.
+#: The eigenfunctions at the nodes of the last rules. On a sphere, those are the same for every f.
 _at_nodes = Recent[Matrix](4)
 
 
@@ -53,10 +54,9 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     except Divergent as error:
         raise InputError(f"The function must have a finite L² norm, as every member has. {error}") from None
     sums = []
-    for points, weights in rules:
-        values = finite_values(function, coordinates("x", points))
-        parts = strips(len(points), 20_000)
-        sums.append(np.sum([_moments(spectrum, points[p], values[p], weights[p]) for p in parts], 0))
+    for rule in rules:
+        values, weights = finite_values(function, coordinates("x", rule.points)), rule.weights
+        sums.append(np.sum([_moments(values[part], *pair) for part, *pair in _blocks(spectrum, rule)], 0))
     coarse, fine, overlaps = sums[0][0], sums[1][0], sums[1][1:]
     with np.errstate(over="ignore"):
         l2_squared = float(values**2 @ weights) if whole is None else whole
@@ -76,7 +76,11 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     count = int(is_lost.argmax()) if is_lost.any() else len(scaled)
     least = np.maximum(abs(scaled) - errors, 0) ** 2 * (1 - spectrum.relative_errors)
 
-    fitted = np.concatenate([_functions(spectrum, points[part])[:, :count] @ fine[:count] for part in parts])
+    kept = np.where(np.arange(len(fine)) < count, fine, 0)
+    blocks = _blocks(spectrum, rule)
+    fitted = np.concatenate(
+        [(slow.functions @ (fast.functions * kept).T).ravel() for _, slow, fast in blocks]
+    )
     remainder = float((values - fitted) ** 2 @ weights)
     return Expansion(
         (scaled * roots)[:count],
@@ -90,14 +94,26 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
     )
 
 
+def _blocks(spectrum: Spectrum, rule: Cubature) -> Iterator[tuple[slice, Factor, Factor]]:
+    """Runs of a rule's points, each as a product of two rules. The second may have just one node."""
+    if rule.factors:
+        slow, fast = (Factor(weights, functions[:, : len(spectrum)]) for weights, functions in rule.factors)
+        yield slice(None), slow, fast
+        return
+    for part in strips(len(rule.points), 20_000):
+        slow = Factor(rule.weights[part], _functions(spectrum, rule.points[part]))
+        yield part, slow, Factor(np.ones(1), np.ones((1, len(spectrum))))
+
+
 def _functions(spectrum: Spectrum, points: Matrix) -> Matrix:
     return _at_nodes.get((spectrum, fingerprint(points)), lambda: spectrum.functions(points))
 
 
-def _moments(spectrum: Spectrum, points: Matrix, values: Vector, weights: Vector) -> Matrix:
+def _moments(values: Vector, slow: Factor, fast: Factor) -> Matrix:
     """A rule's integrals of f·φⱼ in the first row, and those of φᵢ·φⱼ below it."""
-    functions = _functions(spectrum, points)
-    return np.asarray((np.c_[values, functions].T * weights) @ functions)
+    first, second = (factor.functions.T * factor.weights for factor in (slow, fast))
+    integrals = (first @ values.reshape(len(slow.weights), -1) * second).sum(axis=1)
+    return np.vstack([integrals, (first @ slow.functions) * (second @ fast.functions)])
 
 
 def _sharpened(function: Node, spectrum: Spectrum, scaled: Vector, errors: Vector) -> tuple[Vector, Vector]:

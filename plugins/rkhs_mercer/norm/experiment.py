@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rkhs_mercer.canvas import Canvas, canvas_of
+from rkhs_mercer.cost import refuse_costly
 from rkhs_mercer.eigen.modes import Spectrum
 from rkhs_mercer.eigen.solve import Operator
 from rkhs_mercer.membership import Membership
@@ -140,6 +141,9 @@ class NormExperiment(Experiment):
 
     def compute(self, progress: Progress) -> Result:
         operator = Operator.of(self.kernel, self.density, self.domain)
+        for name, formula in self._functions():
+            with blame(name):
+                refuse_costly(operator.tree_of(formula), operator.domain, name)
         status = require_psd(self.kernel, self.domain)
         if operator.density != ONE or not has_infinite_trace(operator):
             return self._answer(operator, status, progress, [])
@@ -150,6 +154,9 @@ class NormExperiment(Experiment):
             "The verdict and the norm do not depend on that."
         )
         return self._answer(replace(operator, density=density), status, progress, [warning])
+
+    def _functions(self) -> list[tuple[str, Formula]]:
+        return [("function", self.function), *([("compare", self.compare)] if self.compare else [])]
 
     def _answer(self, operator: Operator, status: str, progress: Progress, warnings: list[str]) -> Result:
         """With the series if there is one. Without a density of the user's, a rule can do without."""
@@ -180,13 +187,12 @@ class NormExperiment(Experiment):
 
     def _without_series(self, operator: Operator, status: str, error: InputError) -> Result:
         memberships = []
-        for name, formula in (("function", self.function), ("compare", self.compare)):
-            if formula is not None:
-                with blame(name):
-                    tree, membership = formula.scalar(operator.dimension), self._by_rule(formula, operator)
-                if membership is None or not has_values(tree, region_of(self.domain)):
-                    raise error
-                memberships.append(membership)
+        for name, formula in self._functions():
+            with blame(name):
+                tree, membership = formula.scalar(operator.dimension), self._by_rule(formula, operator)
+            if membership is None or not has_values(tree, region_of(self.domain)):
+                raise error
+            memberships.append(membership)
         first, *others = memberships
         values: dict[str, Any] = {"norm_squared": first.norm_squared, "lower_bound": None, "l2_squared": None}
         values |= {"null_l2_squared": None, "norm_error": first.norm.error if first.norm else None}

@@ -13,6 +13,7 @@ from itertools import pairwise
 import numpy as np
 from flint import arb, fmpq
 
+from rkhs_mercer.cost import allows_balls
 from rkhs_mercer.eigen.product import along, factors_of, inner_point
 from rkhs_mercer.eigen.rotations import HEIGHT, HEIGHTS
 from rkhs_mercer.eigen.solve import Operator
@@ -29,7 +30,6 @@ from rkhs_studio.formula import (
     Symbol,
     balls,
     call,
-    is_affordable,
     minus,
     substitute,
     switches,
@@ -78,7 +78,7 @@ def power_text(base: str, power: Fraction, as_fraction: bool = False) -> str:
 def decay_of(operator: Operator) -> Decay | None:
     """None where the smoothness is not clear, or does not settle the law."""
     kernel, density, domain = operator.kernel, operator.density, operator.domain
-    if isinstance(domain, FiniteSet) or not is_affordable(kernel):
+    if isinstance(domain, FiniteSet) or not allows_balls(kernel, 100):
         return None
     if operator.profile is not None:
         around = substitute(operator.profile, {HEIGHT.name: call("cos", minus(Symbol("x1"), Symbol("y1")))})

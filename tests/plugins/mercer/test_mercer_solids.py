@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from pytest import approx
 from scipy import special
+from scipy.linalg import khatri_rao
 
 import rkhs_studio as rk
 from rkhs_mercer.eigen.solve import Operator, spectrum_of
@@ -164,8 +165,10 @@ def test_a_homogeneous_kernel_on_a_ball_has_the_spheres_eigenvalues():
 def test_eigenfunctions_are_orthonormal_and_solve_their_equation(domain, density):
     operator = operator_of("gaussian(sigma=1)", domain, density)
     spectrum = spectrum_of(operator, 12, Progress(), lambda _: None)
-    points, weights = spectrum.rules(ONE)[0]
+    points, weights, factors = spectrum.rules(ONE)[0]
     functions = spectrum.functions(points)
+    if factors:
+        assert_allclose(khatri_rao(*(factor.functions for factor in factors)), functions, atol=1e-9)
     assert_allclose(functions.T * weights @ functions, np.eye(12), atol=1e-8)
     some = operator.domain.sample(5)
     applied = Kernel("gaussian(sigma=1)")(some, points) * weights @ functions

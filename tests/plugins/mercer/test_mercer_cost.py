@@ -1,0 +1,48 @@
+"""Long sums are answered in floats, or refused before the work starts."""
+
+import math
+
+import pytest
+from pytest import approx
+
+import rkhs_studio as rk
+from rkhs_mercer.cost import affordable_orders, allows_balls
+from rkhs_studio.formula import Formula
+
+LONG = "sum(sin(m*x)/m^3,m,1,300000)"
+
+
+@pytest.mark.parametrize(
+    ("given", "parameter"),
+    [
+        ({"kernel": "sum(cos(m*(x-y))/m^2,m,1,100000)"}, "kernel"),
+        ({"density": f"2+{LONG}"}, "density"),
+        ({"compare": LONG}, "compare"),
+        ({"kernel": "sum(exp(-m*norm(x-y))/m^2,m,1,10000)", "domain": "ball(2)"}, "kernel"),
+    ],
+)
+def test_a_costly_formula_is_refused_by_its_name(given, parameter):
+    name = "mercer.norm" if parameter == "compare" else "mercer.spectrum"
+    with pytest.raises(rk.InputError, match="too costly") as refusal:
+        rk.run(name, **given)
+    assert refusal.value.parameter == parameter
+
+
+def test_a_long_sum_loses_high_precision_and_then_the_high_orders():
+    short, long = (Formula(f"sum(cos(m*x)/m^2,m,1,{count})").scalar() for count in (50, 10_000))
+    assert allows_balls(short) and not allows_balls(long)
+    orders = [100, 1000, 1_000_000]
+    assert affordable_orders(short, [(0, 1)], orders, int) == orders
+    assert affordable_orders(long, [(0, 1)], orders, int) == orders[:2]
+
+
+def test_a_long_power_series_on_a_sphere_has_the_eigenvalue_of_its_closed_form():
+    """The mean of Σ (t/2)ᵐ = 2/(2 − t) over [−1, 1] is log 3."""
+    result = rk.run("mercer.spectrum", kernel="1+sum((dot(x,y)/2)^m,m,1,1000)", domain="sphere(3)", count=1)
+    assert result.tables["spectrum"]["eigenvalue"][0] == approx(4 * math.pi * math.log(3), rel=1e-11)
+
+
+def test_a_jump_on_the_diagonal_of_a_sphere_hides_no_later_eigenvalue():
+    result = rk.run("mercer.spectrum", kernel="1+dot(x,y)+(x==y)", domain="sphere(3)", count=4)
+    assert result.tables["spectrum"]["eigenvalue"] == approx([4 * math.pi, *[4 * math.pi / 3] * 3])
+    assert not any("higher degrees" in warning for warning in result.warnings)
