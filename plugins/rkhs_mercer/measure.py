@@ -21,10 +21,12 @@ from rkhs_studio.formula import (
     Call,
     Node,
     Number,
+    affordable_values,
     as_balls,
     ball_values,
     balls,
     can_cancel,
+    has_bound,
     midpoints,
     number,
     raw_values,
@@ -51,6 +53,8 @@ GRADING = 6.0
 _BITS = 320
 _MAX_ANCHORS, _MAX_SPIKES = 200, 8
 _MAX_PANELS = 4000
+#: What a panel takes in all the rounds of halving, and in the rules that use it afterwards.
+_VALUES_IN_PANEL = 500
 
 
 class Divergent(InputError):
@@ -274,13 +278,17 @@ def _power_law_mass(measure: Measure, anchor: float, edge: float, guess: float) 
 
 def _bisect(measure: Measure) -> None:
     tips = [start for start, _, _ in measure.tips]
+    most: float = _MAX_PANELS
+    if has_bound(measure.density):
+        window = [(float(measure.edges[0]), float(measure.edges[-1]))]
+        most = min(most, affordable_values(measure.density, window) / _VALUES_IN_PANEL)
     for _ in range(50):
         edges = measure.edges
         coarse, fine = (measure.weights(edges, order).sum(axis=1) for order in (COARSE, FINE))
         misfits = abs(coarse - fine)
         is_split = misfits > STEP_ROUNDING * fine.sum() + 2 * SUM_ROUNDING * fine
         is_split &= ~np.isin(edges[:-1], tips)
-        if not is_split.any() or len(edges) > _MAX_PANELS:
+        if not is_split.any() or len(edges) > most:
             break
         measure.edges = np.unique(np.r_[edges, panel_nodes(edges, 1)[is_split, 0]])
     measure.doubt += float(misfits.sum())

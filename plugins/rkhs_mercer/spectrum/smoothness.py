@@ -78,7 +78,7 @@ def power_text(base: str, power: Fraction, as_fraction: bool = False) -> str:
 def decay_of(operator: Operator) -> Decay | None:
     """None where the smoothness is not clear, or does not settle the law."""
     kernel, density, domain = operator.kernel, operator.density, operator.domain
-    if isinstance(domain, FiniteSet) or not allows_balls(kernel, 100):
+    if isinstance(domain, FiniteSet) or not allows_balls(kernel):
         return None
     if operator.profile is not None:
         around = substitute(operator.profile, {HEIGHT.name: call("cos", minus(Symbol("x1"), Symbol("y1")))})

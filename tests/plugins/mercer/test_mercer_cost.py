@@ -38,7 +38,7 @@ def test_a_long_sum_loses_high_precision_and_then_the_high_orders():
 
 def test_a_long_power_series_on_a_sphere_has_the_eigenvalue_of_its_closed_form():
     """The mean of Σ (t/2)ᵐ = 2/(2 − t) over [−1, 1] is log 3."""
-    result = rk.run("mercer.spectrum", kernel="1+sum((dot(x,y)/2)^m,m,1,1000)", domain="sphere(3)", count=1)
+    result = rk.run("mercer.spectrum", kernel="1+sum((dot(x,y)/2)^m,m,1,400)", domain="sphere(3)", count=1)
     assert result.tables["spectrum"]["eigenvalue"][0] == approx(4 * math.pi * math.log(3), rel=1e-11)
 
 

@@ -4,6 +4,7 @@ from itertools import product
 
 from flint import arb_mat, fmpq, fmpq_mat
 
+from rkhs_mercer.cost import allows_balls
 from rkhs_mercer.membership import Membership, Quantity
 from rkhs_studio.calculus import Answer, Step, unknown
 from rkhs_studio.formula import (
@@ -13,7 +14,6 @@ from rkhs_studio.formula import (
     balls,
     coordinates,
     finite_values,
-    is_affordable,
     pair_coordinates,
     point_balls,
     working_precision,
@@ -33,7 +33,7 @@ _INSIDE = "its values lie in the range of the Gram matrix"
 
 def on_finite_set(kernel: Node, domain: FiniteSet, function: Node, is_psd: Answer) -> Membership | None:
     size = len(domain.exact)
-    if is_affordable(kernel) and is_affordable(function) and size <= _MAX_BALLS:
+    if allows_balls(kernel, size**2) and allows_balls(function, size) and size <= _MAX_BALLS:
         if size <= _MAX_EXACT and (membership := _in_rationals(kernel, domain, function, is_psd)):
             return membership
         return _in_balls(kernel, domain, function, is_psd)

@@ -5,6 +5,7 @@ from operator import mul
 
 from flint import arb, arb_mat
 
+from rkhs_mercer.cost import allows_balls
 from rkhs_mercer.membership import Membership, Quantity
 from rkhs_mercer.norm.rules.exact import BITS, Question, is_negligible, special_points
 from rkhs_studio.calculus import (
@@ -29,7 +30,7 @@ from rkhs_studio.calculus import (
     to_tree,
     total,
 )
-from rkhs_studio.formula import Box, Call, Node, Point, balls, call, is_affordable, working_precision
+from rkhs_studio.formula import Box, Call, Node, Point, balls, call, working_precision
 from rkhs_studio.kernels import NullCombination, value_at
 from rkhs_studio.words import counted
 
@@ -176,7 +177,7 @@ def _coefficient(form: Form, feature: Form) -> Form:
 def by_sections(question: Question) -> Membership | None:
     """Looks for f among the combinations of k(·, z), for the points z that its formula singles out."""
     kernel, function = question.kernel, question.function
-    if not (is_affordable(kernel) and is_affordable(function)):  # Saves time only.
+    if not (allows_balls(kernel, 200) and allows_balls(function, 200)):  # Saves time only.
         return None
     centers = special_points(function, question.domain, most=24)
     with working_precision(BITS):

@@ -8,6 +8,7 @@ from itertools import islice
 
 from flint import arb, fmpq, fmpq_poly
 
+from rkhs_mercer.cost import allows_balls
 from rkhs_mercer.eigen.funk_hecke import PolynomialPart, polynomial_parts
 from rkhs_mercer.eigen.rotations import HEIGHT, HEIGHTS, in_angle, on_unit_vectors
 from rkhs_mercer.membership import Membership, Quantity
@@ -44,7 +45,6 @@ from rkhs_studio.formula import (
     Value,
     balls,
     call,
-    is_affordable,
     number,
     taylor,
     to_fraction,
@@ -192,7 +192,7 @@ def _eigenvalue_share(profile: Node, dimension: int, degree: int) -> Value:
     around = in_angle(profile, _ANGLE)
     # A deep network's arcsines have no Taylor series at θ = 0, and take seconds to give a few digits.
     is_deep = any(isinstance(part, Call) and part.name in ("asin", "acos") for part in walk(around))
-    if is_deep or degree > _MAX_ENCLOSED_DEGREE or not is_affordable(profile):  # Saves time only.
+    if is_deep or degree > _MAX_ENCLOSED_DEGREE or not allows_balls(profile):  # Saves time only.
         return arb.nan()
     polynomial: Node = ZERO
     for value in reversed(next(islice(gegenbauer(dimension, fmpq_poly([0, 1])), degree, None)).coeffs()):
