@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rkhs_studio.arrays import Floats, Vector
+from rkhs_studio.arrays import Array, Floats, Vector
 from rkhs_studio.caches import cached
 from rkhs_studio.calculus import require_continuous, require_finite
 from rkhs_studio.errors import InputError, blame
@@ -16,18 +16,21 @@ from rkhs_studio.formula import (
     Node,
     Span,
     bounds,
+    can_cancel,
     finite_values,
     raw_values,
     require_affordable,
     working_precision,
 )
-from rkhs_studio.numerics import breakpoints, peaks, resolving_grid
+from rkhs_studio.numerics import breakpoints, evaluation_steps, peaks, resolving_grid
 
 EPS = float(np.finfo(float).eps)
 _LARGEST = 1e100
 _SMALLEST = 1e-250
 _SHORTEST_SHARE = 1e-10
 _LEAST_POINTS = 513
+#: What a value in balls costs besides the formula's own steps, and the steps of half a minute.
+_STEPS_TO_MEND, _MAX_MENDING_STEPS = 5, 1.4e7
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,13 @@ class Target:
     @property
     def kinks(self) -> tuple[float, ...]:
         return breakpoints(self.node, self.low, self.high, "x1")
+
+    @cached_property
+    def is_mended(self) -> Array:
+        """For each point of the grid, whether floats alone gave another value."""
+        if not can_cancel(self.node):
+            return np.zeros(len(self.grid), bool)
+        return np.asarray(raw_values(self.node, {"x1": self.grid}) != self.values)
 
     @cached_property
     def turning_points(self) -> Vector:
@@ -107,6 +117,19 @@ class Demand:
     def require(self, node: Node, ends: tuple[float, float], points: int = _LEAST_POINTS) -> None:
         require_affordable(node, [ends], self.per_point * points + self.more, size=self.size)
 
+    def require_few_balls(self, target: Target) -> None:
+        """Where floats cancel, each value is worked out in ball arithmetic. The grid shows where that is."""
+        is_mended = target.is_mended
+        stretch = np.diff(target.grid) @ (is_mended[:-1] & is_mended[1:]) / target.length
+        count = self.per_point * is_mended.sum() + self.more * stretch
+        if count * (evaluation_steps(target.node) + _STEPS_TO_MEND) > _MAX_MENDING_STEPS:
+            place = np.median(target.grid[is_mended])
+            raise InputError(
+                f"The function is too costly: floats lose its digits near x = {place:.4g}, so about "
+                f"{float(f'{count:.2g}'):,.0f} values would need high precision. Write it without terms that "
+                "cancel there, for instance by shifting x."
+            )
+
 
 def bounded_target(function: Formula, domain: Box, demand: Demand | None = None) -> Target:
     """The function on the interval. It may jump, but a pole is refused, and so is too costly a demand."""
@@ -115,6 +138,7 @@ def bounded_target(function: Formula, domain: Box, demand: Demand | None = None)
         demand.require(node := function.scalar(1), _checked_ends(domain))
         target = _target(node, domain)
         demand.require(node, domain.ends, len(target.grid))
+        demand.require_few_balls(target)
     return target
 
 

@@ -160,9 +160,8 @@ class _Scaling:
 
     def turned(self, curved: Floats) -> Floats:
         """The map on the second-order cone alone."""
-        return np.asarray(
-            self.factor * (np.multiply.outer(self.axis, self.axis @ curved) - _mirrored(curved))
-        )
+        along = np.multiply.outer(self.axis, self.axis @ curved)
+        return np.asarray(self.factor * (along - _mirrored(curved)))
 
 
 def _path_end(program: _Program, tolerance: float) -> tuple[Vector, Vector]:

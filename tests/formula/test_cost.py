@@ -81,6 +81,15 @@ def test_the_search_for_a_degree_says_where_a_costly_function_stopped_it(low_lim
     assert result.verdict.text.endswith("and 10,000 is not enough.")
 
 
+def test_a_function_whose_floats_cancel_is_refused_where_many_values_need_balls():
+    given = {"function": "(1-cos(x))/x^2", "domain": "[0,1e-4]"}
+    with pytest.raises(rk.InputError, match="too costly: floats lose its digits near x = 5e-05") as refusal:
+        rk.run("weierstrass.bernstein", degree=10**6, **given)
+    assert refusal.value.parameter == "function"
+    half_the_fall = rk.run("weierstrass.minimax", degree=0, prove=False, **given).values["error"]
+    assert half_the_fall == pytest.approx(1e-8 / 48)
+
+
 def test_a_witness_that_is_too_costly_leaves_the_verdict():
     result = rk.run("universality.check", kernel=WAVE_KERNEL.format(400))
     assert (result.verdict.code, result.verdict.basis) == ("not_universal", "proof")
