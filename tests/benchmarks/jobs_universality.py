@@ -1,4 +1,4 @@
-"""Each one-dimensional default must recompute, with all its plots and tables, while a slider moves."""
+"""Each default, with all its plots and tables, and the largest inputs that are allowed."""
 
 import math
 
@@ -58,6 +58,45 @@ _DEFAULTS = {
 }
 
 JOBS = [
-    Job(f"universality.{name}, a slider step", prepare, _shown(name), agree, seconds=0.1)
+    Job(f"universality.{name}, a slider step", prepare, _shown(name), agree, seconds=0.05)
     for name, (prepare, agree) in _DEFAULTS.items()
+]
+
+
+def _answered(name):
+    def run(parameters):
+        result = rk.run(f"universality.{name}", **parameters)
+        return result.values | {"code": result.verdict.code}
+
+    return run
+
+
+def _is_near_its_lower_bound(ours, _, __):
+    gap = 1 - ours["lower_bound"] / ours["error"]
+    assert gap < 1e-3
+    return f"within {gap:.0e} of the dual bound"
+
+
+def _is_not_universal(ours, _, __):
+    """Its spectrum lies on twelve spheres, which a measure's transform can vanish on."""
+    assert ours["code"] != "universal"
+    return ours["code"]
+
+
+def _large_job(title, name, kernel, agree, seconds, **settings):
+    def prepare(round_):
+        return {"kernel": kernel.format(_width(round_)), **settings}
+
+    return Job(f"universality.{name}, {title}", prepare, _answered(name), agree, seconds=seconds, rounds=1)
+
+
+_CUBE = {"function": "norm(x)", "domain": "[-1,1]^3"}
+_SINCS = "sum(sinc(m*norm(x-y))/(m+{})^2,m,1,12)"
+JOBS += [
+    _large_job("300 centers", "approximate", "gaussian(sigma={})", _is_near_its_lower_bound, 15, centers=300),
+    _large_job(
+        "300 in a cube", "approximate", "laplace({})", _is_near_its_lower_bound, 15, centers=300, **_CUBE
+    ),
+    _large_job("100 dimensions", "check", "gaussian(sigma={})", _is_universal, 2, domain="[0,1]^100"),
+    _large_job("a kernel that no rule decides", "check", _SINCS, _is_not_universal, 10, domain="[0,1]^3"),
 ]

@@ -75,6 +75,42 @@ def _minimax_job(name, function, ends, degree, times_faster, relative=False):
     )
 
 
+def _outcome(name):
+    def run(parameters):
+        try:
+            result = rk.run(f"weierstrass.{name}", **parameters)
+        except rk.InputError as refusal:
+            return str(refusal)
+        return result.values
+
+    return run
+
+
+def _is_refused(ours, peer, parameters):
+    assert "too costly" in ours
+    return "refused by its cost"
+
+
+def _meets_its_lower_bound(ours, peer, parameters):
+    gap = 1 - ours["lower"] / ours["upper"]
+    assert gap < 1e-6
+    return f"bounds within {gap:.0e}"
+
+
+def _gives_bernsteins_constant(ours, peer, parameters):
+    """n times the least error for |x| tends to 0.2802."""
+    assert abs(198 * ours["minimax"] - 0.2802) < 1e-4
+    return "Bernstein's constant, to 1e-4"
+
+
+def _large_job(title, name, function, agree, seconds, **settings):
+    def prepare(round):
+        return {"function": function.format(f"({16 + round}/16)"), **settings}
+
+    return Job(title, prepare, _outcome(name), agree, seconds=seconds, rounds=1)
+
+
+_WILD, _LONG_SUM = "sin(3000*x)+{}*abs(x)", "sum(cos({}*m*x)/m^2,m,1,1000000)"
 JOBS = [
     Job(
         "Bernstein error, degree 1,000",
@@ -83,7 +119,7 @@ JOBS = [
         _same_error,
         peer_name="scipy BPoly, 2,000 points",
         peer=_bpoly_error,
-        times_faster=5,
+        times_faster=10,
     ),
     Job(
         "Bernstein error, degree 1,000,000",
@@ -92,7 +128,11 @@ JOBS = [
         _is_the_mean_deviation,
         seconds=0.5,
     ),
-    _minimax_job("exp, degree 20", "exp({}*x)", (-1, 1), 20, 1),
-    _minimax_job("exp, degree 8, relative", "exp({}*x)", (0, 4), 8, 1, relative=True),
+    _minimax_job("exp, degree 20", "exp({}*x)", (-1, 1), 20, 2),
+    _minimax_job("exp, degree 8, relative", "exp({}*x)", (0, 4), 8, 2, relative=True),
     _minimax_job("a logarithm, degree 40", "log(1+{}*x)", (0, 1), 40, 2),
+    _large_job("Minimax, degree 2,000", "minimax", "{}*abs(x)", _meets_its_lower_bound, 3, degree=2000),
+    _large_job("Minimax among a thousand peaks", "minimax", _WILD, _meets_its_lower_bound, 5, degree=150),
+    _large_job("Minimax on a sum of a million terms", "minimax", _LONG_SUM, _is_refused, 0.5),
+    _large_job("Comparison of 200 terms", "compare", "abs(x)+{}", _gives_bernsteins_constant, 2, terms=200),
 ]
