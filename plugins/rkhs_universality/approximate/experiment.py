@@ -9,6 +9,7 @@ from rkhs_studio.calculus import Step
 from rkhs_studio.errors import blame
 from rkhs_studio.formula import tex
 from rkhs_studio.kernels import Kernel
+from rkhs_studio.numerics import single_blas_thread
 from rkhs_studio.plugin import AnyDomain, DomainKernel, Experiment, Function, Plot, Result, Verdict, param
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_universality.approximate.plots import Approximant, approximation_plots, frontier_plot
@@ -64,6 +65,8 @@ class ApproximateExperiment(Experiment):
         "Lower bound": ("error/alternation",),
     }
 
+    # The matrices are thin, and idle BLAS threads would spin on the core that the window needs.
+    @single_blas_thread()
     def compute(self, progress: Progress) -> Result:
         region = parametrization_of(self.domain)
         with blame("function"):
@@ -118,9 +121,10 @@ class ApproximateExperiment(Experiment):
             coefficients = space.coefficients(problem.to_norm @ first.fit.combination)
             return first.study.region.columns(space.centers[order]) | {"coefficient": coefficients[order]}
 
-        def plots() -> Iterator[Plot]:
-            yield from approximation_plots(approximants)
-            yield frontier_plot(approximants, frontiers(), self.max_norm)
+        @single_blas_thread()
+        def plots() -> list[Plot]:
+            frontier = frontier_plot(approximants, frontiers(), self.max_norm)
+            return [*approximation_plots(approximants), frontier]
 
         tables: dict[str, Any]
         tables = {"frontier": frontier_table, "alternation": alternation_table, "centers": centers_table}
