@@ -117,12 +117,13 @@ def _precisions(most: int) -> Iterator[int]:
 
 
 def _is_hopeless(tree: Node, points: Sequence[Point], coefficients: Sequence[int], estimate: float) -> bool:
-    """Sums and integrals may cost too much, or have balls so wide that one term swamps the form."""
+    """Sums and integrals may cost too much, or have balls so wide that one term leaves the form no digit."""
     if len(points) > _FEW_POINTS and certificate_steps(tree, len(points)) > _MAX_STEPS:
         return True
-    with working_precision(256):
-        term = arb(value_at(tree, points[0], points[-1])) * coefficients[0] * coefficients[-1]
-        return bool(term.rad() > 2 * abs(estimate))
+    with working_precision(64):
+        others = list(zip(points, coefficients, strict=True))[1:_FEW_POINTS]
+        terms = (arb(value_at(tree, points[0], y)) * coefficients[0] * c for y, c in others)
+        return any(term.rad() > abs(estimate) / 2 for term in terms)
 
 
 def certified(

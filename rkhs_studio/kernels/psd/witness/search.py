@@ -248,7 +248,8 @@ def refutation(
     for rows, coefficients in small_witnesses(matrix / 2 + matrix.T / 2):
         order = np.lexsort(points.floats[rows].T[::-1])
         rows, weights = rows[order], [coefficients[i] for i in order]
-        chosen, form = [points.exact(row) for row in rows], form_of(matrix[np.ix_(rows, rows)], weights)
+        chosen = [points.exact(row) for row in rows.tolist()]
+        form = form_of(matrix[np.ix_(rows, rows)], weights)
         charge(certificate_steps(tree, len(rows)))
         if witness := certified(tree, chosen, weights, estimate=float(form)):
             return witness
