@@ -19,7 +19,9 @@ from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import (
     TWO,
+    ZERO,
     Axis,
+    Call,
     Node,
     Symbol,
     affordable_values,
@@ -29,6 +31,7 @@ from rkhs_studio.formula import (
     is_affordable,
     number,
     raw_values,
+    rebuild,
     substitute,
 )
 from rkhs_studio.progress import Progress
@@ -96,7 +99,17 @@ def diagonal_of(kernel: Node, axis: Axis) -> Node:
     diagonal = substitute(kernel, {"y1": Symbol("x1")})
     if np.isnan(raw_values(diagonal, {"x1": panel_nodes(np.array(axis.window()), 5)})).all():
         return substitute(kernel, {"y1": call("add", Symbol("x1"), number(BESIDE))})
-    return diagonal
+    return _without_ties(diagonal)
+
+
+def _without_ties(node: Node) -> Node:
+    """Without u − u and min(u, u), which would be searched for kinks."""
+    match node := rebuild(node, _without_ties):
+        case Call("add", (first, Call("neg", (second,)))) if first == second:
+            return ZERO
+        case Call("min" | "max", (first, second)) if first == second:
+            return first
+    return node
 
 
 def _share_for(problem: _Problem, eigenvalues: Vector) -> float:
