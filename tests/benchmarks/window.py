@@ -273,6 +273,7 @@ def million_rows():
         "open the file: a first picture, of a sample": (first, driver.longest),
         "open the file: all rows embedded": (final, driver.longest),
     }
+    driver.until(lambda: None)
     memory = sum(process.memory_info().rss for process in [psutil.Process(), *psutil.Process().children()])
     for title, (act, is_done) in acts.items():
         driver.longest = 0

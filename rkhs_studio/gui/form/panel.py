@@ -132,9 +132,8 @@ class ParameterForm(QScrollArea):
     ) -> None:
         """A scene narrows its slider to its range, and chooses the controls of a presentation."""
         is_new = description is not self._description or self._is_large != self._context.theme.is_large
-        if is_new := is_new or scene is not self._scene:
-            self._scene = scene
-            self._build(description)
+        body = self._build(description) if is_new or scene is not self._scene else None
+        self._scene = scene
         self._values, self._error = values, error
         for name, field in self.fields.items():
             field.show_value(values[name])
@@ -144,7 +143,9 @@ class ParameterForm(QScrollArea):
             )
         self._show_relevant()
         self._list_columns()
-        if is_new and scene and description and (sweep := sweep_of(scene, description)):
+        if body:
+            self._put_in(body)
+        if body and scene and description and (sweep := sweep_of(scene, description)):
             for slider in self._sliders_of(sweep):
                 slider.set_scale(sweep.scale)
                 slider.show_value(sweep.scale.low if sweep.value is None else sweep.value)
@@ -188,7 +189,7 @@ class ParameterForm(QScrollArea):
     def sweeps(self) -> list[Sweep]:
         return sweeps_of(self._description, self._values) if self._description else []
 
-    def _build(self, description: Description | None) -> None:
+    def _build(self, description: Description | None) -> QWidget:
         self._description, self._previewed, self._is_large = description, None, self._context.theme.is_large
         parameters = sorted(description.parameters if description else (), key=_place)
         has_data = "data" in map(attrgetter("name"), parameters)
@@ -220,10 +221,14 @@ class ParameterForm(QScrollArea):
             column(row(examples, None, reset), *usual, row(self.more, None), *advanced, None, margin=8, gap=6)
         )
         examples.setVisible(not (menu.isEmpty() or self._is_large))
-        self.setMinimumHeight(0)  # A presentation fixes the height.
-        self.setMaximumHeight(body.maximumHeight())
         reset.setVisible(bool(parameters) and not self._is_large)
         self.more.setVisible(bool(advanced) and not self._is_large)
+        return body
+
+    def _put_in(self, body: QWidget) -> None:
+        """Once it is filled, so that it is laid out once, and without the fields that are hidden."""
+        self.setMinimumHeight(0)  # A presentation fixes the height.
+        self.setMaximumHeight(body.maximumHeight())
         if old := self.takeWidget():
             old.deleteLater()  # One of its buttons may be what led here.
         self.setWidget(body)

@@ -87,7 +87,8 @@ class PlotWidget(QWidget):
         self._buttons = row(None, gap=0)
         self._top = row(self.legend, self._buttons, gap=0)
         self._top.setStretch(0, 1)
-        self.setLayout(column(self._top, self.canvas, margin=1, gap=0))
+        self._column = column(self._top, self.canvas, margin=1, gap=0)
+        self.setLayout(self._column)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleDescription(_KEYS)
         self.box.sigRangeChangedManually.connect(self._zoomed)
@@ -104,7 +105,10 @@ class PlotWidget(QWidget):
         """Adds a button above the plot."""
         button = flat_button(title, callback)
         self._buttons.insertWidget(self._buttons.count() - 1, button)
-        button.show()  # At once, so that the legend knows its room.
+        self._column.setEnabled(False)  # Or each new button would have the plot laid out again.
+        button.show()  # Qt would do so only after the plot has been painted.
+        self._column.setEnabled(True)
+        self._column.update()
         if self._buttons.count() > 3:  # Too many to share a line with the legend.
             self._top.setDirection(QBoxLayout.Direction.BottomToTop)
         return button
