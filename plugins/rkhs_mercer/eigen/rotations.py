@@ -89,11 +89,16 @@ def on_unit_vectors(node: Node, dimension: int) -> Node:
 
 def zonal_profile(node: Node, dimension: int) -> Node | None:
     """κ, if on the sphere the formula is κ(x·y)."""
-    if (written := in_invariants(node, dimension)) is None:
-        return None
     values = {DOT: HEIGHT, SQUARED_DISTANCE: call("mul", TWO, minus(ONE, HEIGHT))}
     values |= dict.fromkeys(_SQUARES.values(), ONE)
-    return _decided(substitute(written, {symbol.name: value for symbol, value in values.items()}))
+    profile = _with_values(node, dimension, values)
+    return profile and _decided(profile)
+
+
+def _with_values(node: Node, dimension: int, values: dict[Symbol, Node]) -> Node | None:
+    """The formula with these in the place of its invariants, if it depends on no more."""
+    written = in_invariants(node, dimension)
+    return written and substitute(written, {symbol.name: value for symbol, value in values.items()})
 
 
 def _decided(node: Node) -> Node:
@@ -108,20 +113,18 @@ def _decided(node: Node) -> Node:
 
 def polar_form(node: Node, dimension: int) -> Node | None:
     """The formula in the radii x1 and y1 and the `ANGLE` between the points, if it depends on no more."""
-    if (written := in_invariants(node, dimension)) is None:
-        return None
     r, s = _RADII
     across = call("mul", TWO, call("sin", call("div", ANGLE, TWO)))
     squared = call("add", call("pow", minus(r, s), TWO), call("mul", r, s, call("pow", across, TWO)))
     values = {DOT: call("mul", r, s, Symbol(T)), SQUARED_DISTANCE: squared}
     values |= {_SQUARES["x"]: call("pow", r, TWO), _SQUARES["y"]: call("pow", s, TWO)}
-    polar = substitute(written, {symbol.name: value for symbol, value in values.items()})
-    if switches(polar) and T in variables(polar) and ANGLE.name not in variables(polar):
+    polar = _with_values(node, dimension, values)
+    if polar and switches(polar) and T in variables(polar) and ANGLE.name not in variables(polar):
         # The radii cancel in x·y/(‖x‖‖y‖), which floats could round to more than 1.
         radii = dict.fromkeys((r.name, s.name), interval(0, math.inf, has_low=False))
         region = FeasibleSet(radii | {T: interval(-1, 1)})
         polar = attempt(SECOND, lambda: to_tree(normal(polar, region))) or polar
-    return substitute(polar, {T: call("cos", ANGLE)})
+    return polar and substitute(polar, {T: call("cos", ANGLE)})
 
 
 def on_ray(polar: Node, gap: Node) -> Node:
