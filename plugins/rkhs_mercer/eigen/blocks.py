@@ -141,9 +141,9 @@ def galerkin_matrix(kernel: Node, creases: Creases, edges: Vector, order: int, s
     matrix = np.empty((nodes.size, nodes.size))
     blocks = matrix.reshape(count, order, count, order)
     if count > 1:
-        rows, columns = np.tril_indices(count, -1)
-        below = values_at(kernel, nodes[rows, :, None], nodes[columns, None, :])
-        blocks[rows, :, columns], blocks[columns, :, rows] = below, below.transpose(0, 2, 1)
+        later, earlier = np.tril_indices(count, -1)
+        below = values_at(kernel, nodes[later, :, None], nodes[earlier, None, :])
+        blocks[later, :, earlier], blocks[earlier, :, later] = below, below.transpose(0, 2, 1)
     basis = legendre_at_nodes(order)
 
     def put(row: int, column: int, moments: Matrix) -> None:

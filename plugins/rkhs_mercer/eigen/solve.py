@@ -19,6 +19,7 @@ from rkhs_mercer.eigen.sphere import sphere_spectra
 from rkhs_mercer.measure import COARSE, FINE, measure_on, merged
 from rkhs_mercer.quadrature import gauss, panel_nodes
 from rkhs_studio.arrays import Matrix
+from rkhs_studio.caches import register
 from rkhs_studio.calculus import LINE, interval
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import (
@@ -123,6 +124,7 @@ class Operator:
 
 #: The best answer to each recent problem, and whether it is the last.
 _answers: OrderedDict[tuple[Operator, int], tuple[Spectrum, bool]] = OrderedDict()
+register(_answers.clear)
 
 
 def spectrum_of(

@@ -146,7 +146,7 @@ def _may_start_late(form: Form, count: int) -> bool:
     """Whether a high power, as in x²⁰⁰⁰ or exp(x)³⁰⁰⁰, may have its weight beyond so many terms."""
     forms = [form, *(arg for part in form.walk() for arg in part.args)]
     factors = (factor for one in forms for monomial in one.terms for factor in monomial)
-    return any(part.variables and 4 * abs(p) > count for part, p in factors)
+    return any(part.variables and 4 * max(p, -p) > count for part, p in factors)
 
 
 def estimated_sum(weights: Weights, series: Series) -> Quantity | None:
