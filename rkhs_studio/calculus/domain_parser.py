@@ -19,6 +19,7 @@ from rkhs_studio.errors import InputError
 from rkhs_studio.formula.core import ONLY_IN_GENERAL, Formula
 from rkhs_studio.formula.domains import Axis, Box, Domain, FiniteSet, Round, Simplex, value_of
 from rkhs_studio.formula.enclosures import balls
+from rkhs_studio.formula.enclosures.arrays import is_affordable
 from rkhs_studio.formula.enclosures.intervals import span_of
 from rkhs_studio.formula.enclosures.precision import working_precision
 from rkhs_studio.formula.reading.clauses import Clause
@@ -34,6 +35,7 @@ from rkhs_studio.formula.tree import (
     INFINITY,
     ONE,
     ZERO,
+    Bound,
     Call,
     Node,
     Number,
@@ -42,6 +44,7 @@ from rkhs_studio.formula.tree import (
     variables,
     walk,
 )
+from rkhs_studio.tolerances import TINY, UNIT_ROUNDING
 
 MAX_DIMENSION = 100
 MAX_POINTS = 5000
@@ -304,8 +307,11 @@ def _ball(node: Node, bits: int) -> arb:
 
 def _may_be_at_a_step(node: Node) -> bool:
     """As sign(sin(pi)) is, where floats take the wrong side."""
-    if not isinstance(node, Call) or variables(node):
+    if not isinstance(node, Call | Bound) or variables(node):
         return False
+    if isinstance(node, Bound):  # A finite sum's ball is wide only if one of its terms is at a step.
+        tries = (_ball(node, bits) for bits in (_QUICK_BITS, _BITS))
+        return is_affordable(node) and all(one.rad() > UNIT_ROUNDING * abs(one.mid()) + TINY for one in tries)
     if node.name == "where":
         return _may_be_at_a_step(call("sign", node.args[0]))
     is_step = node.name in ("floor", "sign", *COMPARISONS)

@@ -91,7 +91,15 @@ def test_a_bad_domain_is_explained(text, words):
 
 
 @pytest.mark.parametrize(
-    "number", ["sign(sin(pi{}))", "where(sin(pi{}), 1, 0)", "(sin(pi{})>0)", "floor(1+cos(pi/2{}))"]
+    "number",
+    [
+        "sign(sin(pi{}))",
+        "where(sin(pi{}), 1, 0)",
+        "(sin(pi{})>0)",
+        "floor(1+cos(pi/2{}))",
+        "sum(sign(sin(m*pi{})),m,1,1)",
+        "sum((sin(m*pi{})>0),m,1,2)",
+    ],
 )
 def test_a_number_at_a_step_is_refused_and_one_beside_it_is_not(number):
     assert parse_domain(f"[-5, {number.replace('{}', '-1e-9')}]").ends == (-5, 1)
