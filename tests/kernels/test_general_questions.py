@@ -102,6 +102,7 @@ def test_a_refutation_names_an_instance_that_fails_by_itself(kernel, domain):
         ("||x||_p^p*||y||_p^p; p>=0", "(0,1]^d"),
         ("norm(x,inf)^inf*norm(y,inf)^inf", "(0,1]^d"),
         (r"\max_i (x_i y_i)", "R^d"),
+        ("(a+1-cos(x-y))/(x-y)^2; a>=0", "R"),
         ("f(x*x1)*f(y*y1)", "R^d"),
         ("f(x+0*log(2))*f(y+0*log(2))", "R^d"),
         ("wendland(sigma=1)-max(0,1-r)^3*(1+3*r)", "R^d"),

@@ -7,8 +7,11 @@ from numpy.testing import assert_allclose
 
 import rkhs_studio as rk
 from rkhs_representer.hypotheses import hypotheses
+from rkhs_representer.objective.theorems import theorems_for
 from rkhs_studio.calculus.answer import Answer
 from rkhs_studio.errors import InputError
+from rkhs_studio.formula.core import Formula
+from rkhs_studio.formula.tree import ONE, ZERO
 from rkhs_studio.kernels.referee.gate import Objection
 
 PLANE = "{(1,0),(0,1)}"
@@ -146,6 +149,14 @@ def test_only_a_theorem_makes_the_verdict_a_proof():
 def test_each_conclusion_needs_all_its_hypotheses(loss, penalty, proved):
     expected = ["proved" if key in proved.split() else "not shown" for key in ("same", "in", "exists", "one")]
     assert list(search(loss, penalty).tables["conclusions"]["theorem"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("loss", "penalty", "is_bounded"), [("exp(u)", "0*r", True), ("exp(u)", "-r", False), ("u", "0*r", False)]
+)
+def test_a_lower_bound_needs_one_on_the_loss_and_a_penalty_that_does_not_fall(loss, penalty, is_bounded):
+    trees = Formula(loss.replace("u", "u1"), ("u1",)).scalar(), Formula(penalty, ("r",)).scalar()
+    assert theorems_for(*trees, [(ONE, ZERO)]).prove_bounded_below == is_bounded
 
 
 def test_a_conclusion_that_j_contradicts_is_withheld(monkeypatch):
