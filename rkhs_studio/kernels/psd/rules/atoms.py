@@ -70,7 +70,8 @@ def by_exponential(claim: PsdClaim) -> Fact | None:
             exponent = exponent_of(monomial)
         case _:
             return None
-    if inner := claim.psd(exponent):
+    # Minus a distance is slow to fail as PSD in many dimensions, and Schoenberg's theorem covers the series.
+    if max(exponent.terms.values(), default=1) > 0 and (inner := claim.psd(exponent)):
         reason = r"it is $\exp(@0) = \sum_n {@0}^n / n!$, a limit of sums of products of PSD kernels."
         strictness = strictness_from(claim, inner, _EXPONENTIAL)
         return claim.holds("Power series", reason, inner, strictness=strictness)
