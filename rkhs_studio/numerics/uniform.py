@@ -84,7 +84,8 @@ class _Program:
     def transposed(self, z: Vector) -> Vector:
         """rowsᵀ·z"""
         flat = z[: self.cone.count].reshape(2, -1)
-        return np.append((flat[1] - flat[0]) @ self.basis, -flat.sum()) + z[self.cone.count :] @ self.curved
+        of_points = np.append((flat[1] - flat[0]) @ self.basis, -flat.sum())
+        return np.asarray(of_points + z[self.cone.count :] @ self.curved)
 
     def normal(self, scaling: "_Scaling") -> Matrix:
         """rowsᵀ·W⁻²·rows, to which the two rows of a point add at once."""
