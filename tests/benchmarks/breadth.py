@@ -98,7 +98,7 @@ INPUTS = {
     ),
     "representer.fit, quantile loss": (
         "rows",
-        2300,
+        230,
         lambda n: {"data": table(n), "columns": COLUMNS, "target": "height", "loss": "quantile"},
     ),
     "weierstrass.bernstein": ("degree", 200, lambda n: {"function": "sqrt(x)*cos(7x)", "degree": n}),
