@@ -15,7 +15,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
-from matplotlib.markers import TICKDOWN, TICKLEFT
+from matplotlib.markers import TICKDOWN, TICKLEFT, MarkerStyle
 from matplotlib.patches import Polygon
 from matplotlib.ticker import LogFormatterSciNotation, MaxNLocator, NullLocator
 from matplotlib.transforms import Affine2D, ScaledTranslation
@@ -181,9 +181,9 @@ class Drawing:
         axis.set_minor_locator(NullLocator())
         edge, axes = [0] * len(places), self.axes
         if axis is axes.xaxis:
-            line = Line2D(places, edge, marker=TICKDOWN, transform=axes.get_xaxis_transform())
+            line = Line2D(places, edge, marker=MarkerStyle(TICKDOWN), transform=axes.get_xaxis_transform())
         else:
-            line = Line2D(edge, places, marker=TICKLEFT, transform=axes.get_yaxis_transform())
+            line = Line2D(edge, places, marker=MarkerStyle(TICKLEFT), transform=axes.get_yaxis_transform())
         line.set(color=self.palette.muted, linestyle="", markersize=2, markeredgewidth=0.6)
         axes.add_artist(line).set(clip_on=False, in_layout=False, visible=self.plot.has_axes)
 
