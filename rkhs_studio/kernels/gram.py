@@ -47,6 +47,18 @@ def _with_distances(tree: Node, dimension: int) -> tuple[Node, dict[str, Vector 
     return tree, {SQUARED_DISTANCE.name: None} | {name: np.array(widths) for widths, name in names.items()}
 
 
+@cached(64)
+def _analyzed(tree: Node, less_constant: bool) -> tuple[Node, float | None, frozenset[str], bool]:
+    """The tree to evaluate, the r < 0 if it is exp(r·‖x − y‖²), its variables, and if it can cancel."""
+    rate = None
+    match tree:
+        case Call("exp", (inner,)) if (r := linear_coefficient(inner, SQUARED_DISTANCE)) and -np.inf < r < 0:
+            rate = r
+        case _ if less_constant:
+            tree = less_its_constant(tree)
+    return tree, rate, variables(tree), can_cancel(tree)
+
+
 def _widths_in(node: Node, dimension: int) -> tuple[float, ...]:
     """The sᵢ, if the node is Σ ((xᵢ − yᵢ)/sᵢ)² over all coordinates."""
     if not (isinstance(node, Call) and node.name == "add" and len(node.args) == dimension):
@@ -70,19 +82,10 @@ class Gram:
         self.shape = len(self.rows), len(self.columns)
         self._in_coordinates, self._less_constant = tree, less_constant
         self._tree, widths = _with_distances(tree, rows.shape[1])
-        self._outer: np.ufunc | None = None
-        scale = 1.0
-        match self._tree:
-            case Call("exp", (inner,)) if (
-                rate := linear_coefficient(inner, SQUARED_DISTANCE)
-            ) and -np.inf < rate < 0:
-                scale, self._outer = rate, np.expm1 if less_constant else np.exp
-            case _ if less_constant:
-                self._tree = less_its_constant(self._tree)
-        self._names = variables(self._tree)
-        self._can_cancel = can_cancel(self._tree)
+        self._tree, rate, self._names, self._can_cancel = _analyzed(self._tree, less_constant)
+        self._outer = None if rate is None else np.expm1 if less_constant else np.exp
         self._is_square = columns is None
-        self._scale, self._widths = scale, {name: widths[name] for name in widths.keys() & self._names}
+        self._scale, self._widths = rate or 1.0, {name: widths[name] for name in widths.keys() & self._names}
         self._has_coordinates = not self._names <= {*widths, DOT.name}
 
     @cached_property
@@ -151,7 +154,7 @@ class Gram:
     def diagonal(self) -> Vector:
         """All work starts here, so a kernel that is too costly even for a low-rank factor is refused."""
         points = self.rows
-        self._require_affordable(min(len(points) // 2, _USUAL_RANK))
+        self.require_affordable(min(len(points) // 2, _USUAL_RANK))
         if self._outer:
             return np.full(len(points), self._outer(0.0))
         values = self._coordinates(points, points) | dict.fromkeys(
@@ -166,7 +169,7 @@ class Gram:
         """The whole matrix, or the given rows of it."""
         height, width = self.shape[0] if rows is None else len(rows), self.shape[1]
         require_memory(8 * height * width, f"A {height:,} × {width:,} Gram matrix")
-        self._require_affordable(height)
+        self.require_affordable(height)
         matrix = np.empty((height, width))
         can_mirror = self._is_square and rows is None and height > TILE and self._is_evidently_symmetric()
         step = TILE if can_mirror else max(1, min(height, max(TILE // 2, TILE**2 // width)))
@@ -191,7 +194,7 @@ class Gram:
         in_parallel(fill, blocks[::-1], progress, "Gram matrix")
         return matrix
 
-    def _require_affordable(self, rows: int) -> None:
+    def require_affordable(self, rows: int) -> None:
         """Refuses a kernel whose sums or integrals cost too much for so many of the rows."""
         if has_bound(self._tree) and rows:
             window = list(zip(self.rows.min(axis=0).tolist(), self.rows.max(axis=0).tolist(), strict=True))
@@ -207,22 +210,22 @@ class Gram:
 
     def triangle(self, progress: Progress = SILENT) -> SymmetricTiles:
         """One triangle, in half the time and memory. The kernel must be symmetric."""
-        self._require_affordable(self.shape[0] // 2)
+        self.require_affordable(self.shape[0] // 2)
         return SymmetricTiles(self.shape[0], self.tile, progress)
 
     def symmetric_times(self, weights: Matrix, progress: Progress = SILENT) -> Matrix:
         """As `times`, for a symmetric kernel on one set of points, from half of the entries."""
-        self._require_affordable(self.shape[0] // 2)
+        self.require_affordable(self.shape[0] // 2)
         parts = strips(self.shape[0], TILE)
 
         def share(own: list[slice]) -> Matrix:
             product = np.zeros(weights.shape)
 
             def add(rows: slice) -> None:
-                product[rows] += self.tile(rows, rows) @ weights[rows]
+                product[rows] += np.dot(self.tile(rows, rows), weights[rows])
                 for columns in strips(rows.start, 2 * TILE):
-                    product[rows] += (tile := self.tile(rows, columns)) @ weights[columns]
-                    product[columns] += tile.T @ weights[rows]
+                    product[rows] += np.dot(tile := self.tile(rows, columns), weights[columns])
+                    product[columns] += np.dot(tile.T, weights[rows])
 
             in_parallel(add, own)  # It stays on this thread, and heeds a cancel.
             return product
@@ -234,13 +237,13 @@ class Gram:
 
     def times(self, weights: Matrix, progress: Progress = SILENT, doing: str = "Kernel values") -> Matrix:
         """The matrix times a vector or a matrix, without holding it."""
-        self._require_affordable(self.shape[0])
+        self.require_affordable(self.shape[0])
         product = np.zeros((self.shape[0], *weights.shape[1:]))
         across = min(self.shape[1], 4 * TILE)
 
         def fill(strip: slice) -> None:
             for part in strips(self.shape[1], across):
-                product[strip] += self.tile(strip, part) @ weights[part]
+                product[strip] += np.dot(self.tile(strip, part), weights[part])
 
         in_parallel(fill, strips(self.shape[0], 2 * TILE**2 // across), progress, doing)
         return product

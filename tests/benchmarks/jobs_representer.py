@@ -177,6 +177,29 @@ def scores_no_worse(ours, peer, given):
     return f"R² on new rows {ours:.4f}, against {peer:.4f}"
 
 
+def median_without_noise(given):
+    points = given[0]
+    target = np.sin(points[:, 0]) + points[:, 1] * points[:, 2]
+    return rk.run("representer.fit", data=points, target=target, loss="quantile").values["cv_score"]
+
+
+def nearly_exact(score, _, given):
+    assert score > 0.999, score
+    return f"a held-out R² of {score:.5f}"
+
+
+def many_classes(given):
+    try:
+        fit(given, loss="logistic", target=np.arange(len(given[0])) % 50)
+    except rk.InputError as refusal:
+        return str(refusal)
+
+
+def is_refused(message, _, given):
+    assert "many minutes" in message
+    return "refused"
+
+
 def on_many_rows(loss):
     def work(given):
         target = np.sign(given[1]) if loss in ("hinge", "logistic") else given[1]
@@ -262,4 +285,23 @@ JOBS = [
         for columns in (7, 30)
     ),
     *(on_many_rows(loss) for loss in ("hinge", "logistic", "epsilon", "huber", "quantile")),
+    *(
+        Job(
+            f"A median without noise, {rows:,}×4",
+            table(rows, 4),
+            median_without_noise,
+            nearly_exact,
+            seconds=10,
+            rounds=1,
+        )
+        for rows in (2500, 25_000)
+    ),
+    Job(
+        "The logistic loss on 50 classes, 6,000×8",
+        table(6000, 8),
+        many_classes,
+        is_refused,
+        seconds=0.5,
+        rounds=1,
+    ),
 ]

@@ -14,7 +14,14 @@ from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.errors import InputError
 from rkhs_studio.progress import Progress
-from rkhs_studio.tolerances import CONVERGED, DISTINCT, ROOT_ROUNDING, SOLVER_ROUNDING, UNIT_ROUNDING
+from rkhs_studio.tolerances import (
+    CONVERGED,
+    DISTINCT,
+    ROOT_ROUNDING,
+    SOLVER_ROUNDING,
+    STEP_ROUNDING,
+    UNIT_ROUNDING,
+)
 
 LIBSVM_ROWS, NEWTON_ROWS, CLARABEL_ROWS = 20_000, 6000, 3000
 #: Gaps, as shares of the objective: the aim, what earns a warning, and what is refused.
@@ -24,6 +31,8 @@ _LEAST_PENALTY = 1e-100
 _DECADES = 10
 #: Newton's method mostly ends by itself within so many stages. After those, the gap may end it.
 _USUAL_STAGES = 10
+#: Up to so many rows, every solver is quick enough to try.
+_FEW_ROWS = 400
 
 
 def row_limit(loss: Loss, has_intercept: bool) -> int:
@@ -46,6 +55,13 @@ class Candidate:
     def is_within(self, share: float, problem: Problem) -> bool:
         rounding = SOLVER_ROUNDING * len(problem.y) * problem.unit * abs(self.duals).max()
         return bool(self.gap <= share * self.objective + rounding)
+
+    def is_down_to_rounding(self, problem: Problem) -> bool:
+        """Whether no solver would do much better: each row on a kink adds its value's rounding to the gap."""
+        low, high = problem.loss.box(problem.y)
+        on_kinks = np.count_nonzero((low < self.duals) & (self.duals < high) & (self.duals != 0))
+        noise = STEP_ROUNDING * np.linalg.norm(self.duals) / problem.penalty
+        return bool(self.gap < min(on_kinks * noise, _USELESS * self.objective))
 
 
 def balanced(loss: Loss, y: Vector, duals: Vector, has_intercept: bool) -> Vector:
@@ -97,14 +113,19 @@ def start_at(problem: Problem, duals: Vector, offset: float, curved: int = 0) ->
 
 
 def _last_of(answers: Iterator[Stage], problem: Problem, method: str = "Newton's method") -> list[Candidate]:
-    """Empty if there are none."""
-    duals = None
+    """The last answer, or the best of the late ones. Empty if there are none."""
+    best, improved, duals = None, 0, None
     for count, stage in enumerate(answers):
         duals = stage.point.weights
-        is_late = count >= _USUAL_STAGES and problem.loss.is_piecewise_linear
-        if is_late and assessed(problem, duals, method).is_within(_AIM, problem):
+        if count < _USUAL_STAGES or not problem.loss.is_piecewise_linear:
+            continue
+        candidate = assessed(problem, duals, method)
+        if best is None or candidate.gap < best.gap:
+            best, improved = candidate, count
+        is_stuck = count > improved + _USUAL_STAGES and best.is_down_to_rounding(problem)
+        if is_stuck or best.is_within(_AIM, problem):
             break
-    return [] if duals is None else [assessed(problem, duals, method)]
+    return [] if duals is None else [best or assessed(problem, duals, method)]
 
 
 def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
@@ -142,6 +163,8 @@ def _best(problem: Problem, progress: Progress) -> Candidate:
         if candidate.is_within(_AIM, problem) and (tried or not candidate.gap):
             return candidate
         tried.append(candidate)
+        if len(problem.y) > _FEW_ROWS and candidate.is_down_to_rounding(problem):
+            break
     return min(tried, key=lambda candidate: candidate.gap)
 
 
@@ -195,5 +218,8 @@ class ConvexFit:
         solution = self.space.solution(coefficients, offsets, values, offsets, gap, method)
         if is_within(_ROUGH):
             return solution
-        rough = f"The solver stopped short: the objective may be {gap / objective:.2%} above its minimum."
-        return replace(solution, warnings=(rough,))
+        return replace(solution, warnings=(stopped_short(gap, objective),))
+
+
+def stopped_short(gap: float, objective: float) -> str:
+    return f"The solver stopped short: the objective may be {gap / objective:.2%} above its minimum."

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from rkhs_representer.fit.cost import require_affordable_kernel, require_affordable_sections
 from rkhs_representer.fit.holdout import fit_and_hold_out
 from rkhs_representer.fit.plan import Plan, Sample
 from rkhs_representer.fit.predictor import FitPredictor
@@ -143,9 +144,12 @@ class FitExperiment(UsesFolds):
             features, places_of(targets.columns) if is_classes else targets.columns[:, 0], is_classes
         )
         sample, plan = Sample(features, targets, folds), self._plan(features, loss)
+        if not (plan.uses_landmarks or loss.is_quadratic):
+            require_affordable_sections(loss, len(sample), targets.columns.shape[1])
         status = "positive semidefinite up to rounding"
         if self.kernel != PRECOMPUTED:
             with blame("kernel"):
+                require_affordable_kernel(self.kernel, features.points)
                 status = require_psd_on(self.kernel, features.points)
         new = self.new_rows(features, self.new_data)
 

@@ -94,7 +94,7 @@ class _Fold:
             else:
                 self.is_reliable = False
         values = [self.across @ fit.duals / (2 * penalty) + fit.offset for fit in self.fits]
-        return np.column_stack(values) + self.fit.levels
+        return np.asarray(np.column_stack(values) + self.fit.levels)
 
 
 def _attempts(problem: Problem, before: Candidate, shrinkage: float) -> Iterator[Candidate]:

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from rkhs_representer.fit.cost import require_affordable_landmarks
 from rkhs_representer.fit.spectra import LEAST_PENALTY
 from rkhs_representer.fit.validation import Spectrum, Validation
+from rkhs_representer.losses import Loss
 from rkhs_representer.solvers import precise
 from rkhs_representer.solvers.threads import threads_for
 from rkhs_representer.space import Expansion, Solution, Space
@@ -39,6 +41,7 @@ def solve_on_landmarks(
     truth, size = targets.columns, len(space)
     sample = sample_rows(space.points, _SAMPLE, seed)
     rows, landmarks = landmarks_of(space, penalty or 0, most, seed, progress)
+    require_affordable_landmarks(Loss("squared"), size, len(rows), truth.shape[1])
     sampled = landmarks.coordinates(space.points[sample])
     offsets, guess = space.offsets(truth), space.offsets(sampled)
     moments = _moments(space, landmarks, guess, truth - offsets, progress)

@@ -42,6 +42,8 @@ _CLOSE = 3e-3
 _PATIENCE, _SHORT = 6, 0.1
 #: A stage ends with a step that gains less than this share of what the stage's own term is worth.
 _STAGE_GAIN = 0.2
+#: The softness is always so many times the rounding errors of the fitted values.
+_CLEAR = 30
 #: From a step that gains this share of the objective on, a smooth loss is near its minimum.
 _NEAR = 1e-2
 
@@ -144,7 +146,8 @@ def _start(objective: Objective, progress: Progress) -> Stage:
         for best in islice(stages(part, progress), 4):
             if not objective.loss.is_piecewise_linear or best.curved < 0.6 * len(rows):
                 break
-    return Stage(objective.lifted(best and best.point, rows), np.zeros(size), best.curved if best else size)
+    point = objective.lifted(best.point if best else None, rows)
+    return Stage(point, np.zeros(size), best.curved if best else size)
 
 
 def _smooth_stages(objective: Objective, point: Point, progress: Progress) -> Iterator[Stage]:
@@ -201,7 +204,9 @@ def _rounded_stages(
             is_settled = _are_alike(before, duals, curvatures)
             worth = rounded.softness * np.square(duals - rounded.anchor).sum()
             if not is_settled and (share < 0.5 or gain > _STAGE_GAIN * worth):
-                if share < _SHORT and (tries := tries + 1) % _PATIENCE == 0:
+                # If most rows are curved already, more softness makes no step dearer.
+                patience = 1 if 2 * np.count_nonzero(curvatures) > len(y) and share < _SHORT**2 else _PATIENCE
+                if share < _SHORT and (tries := tries + 1) % patience == 0:
                     rounded = replace(rounded, softness=_SHRINKAGE**2 * rounded.softness)
                     duals, curvatures = rounded(point.fitted)
                 continue
@@ -212,6 +217,8 @@ def _rounded_stages(
             return
         # With less, the duals would be noise, or the steps' systems could not be factored.
         least = max(AGREEMENT * unit, noise / DISTINCT, SOLVER_ROUNDING / objective.strength)
+        if rounded.softness < 2 * least:  # Residuals below that would take hundreds of stages to tell apart.
+            least = max(AGREEMENT * unit, _CLEAR * noise, SOLVER_ROUNDING / objective.strength)
         softness = max(rounded.softness / _SHRINKAGE ** (2 if is_settled else 1), least)
         # The next stage's first step keeps the same rows on their kinks, and is taken whole.
         before = duals + is_curved * moves * (rounded.softness / softness), is_curved / softness

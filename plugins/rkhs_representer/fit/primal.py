@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from rkhs_representer.fit.convex import balanced, best_offset
+from rkhs_representer.fit.convex import balanced, best_offset, stopped_short
+from rkhs_representer.fit.cost import require_affordable_landmarks
 from rkhs_representer.fit.landmarks import landmark_solution, landmarks_of
 from rkhs_representer.fit.newton import Objective, Point, stages
 from rkhs_representer.losses import Loss
@@ -15,7 +16,7 @@ from rkhs_representer.space import Solution, Space
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.numerics import in_parallel, require_memory, single_blas_thread, strips
 from rkhs_studio.progress import Progress
-from rkhs_studio.tolerances import DISTINCT, NOISE, SIX_DIGITS
+from rkhs_studio.tolerances import DISTINCT, NOISE, ROUGH, SIX_DIGITS
 
 _STRIP = 4096
 
@@ -50,18 +51,36 @@ class _Primal(Objective):
         offset = best_offset(self.loss, self.y, np.zeros(len(self.y))) if self.has_intercept else 0.0
         return self._point(np.zeros(self.features.shape[1]), offset)
 
-    def aim(self, point: Point, duals: Vector, curvatures: Vector) -> Point:
-        rows, rank = np.flatnonzero(curvatures), len(point.weights)
+    def _moments(self, weights: Vector) -> Matrix:
+        """Σ weight·zzᵀ over the rows with a positive weight, where z is the features and a 1."""
+        rows, rank = np.flatnonzero(weights > 0), self.features.shape[1]
 
         def share(strip: slice) -> Matrix:
-            roots = np.sqrt(curvatures[rows[strip], None])
+            roots = np.sqrt(weights[rows[strip], None])
             block = np.empty((len(roots), rank + 1))
             np.multiply(self.features[rows[strip]], roots, out=block[:, :rank])
             block[:, rank:] = roots
             return block.T @ block
 
+        return np.asarray(sum(in_parallel(share, strips(len(rows), max(_STRIP // 2, len(rows) // 64)))))
+
+    @cached_property
+    def _known(self) -> list[tuple[Vector, Matrix]]:
+        """The last weights whose moments were summed in full, with those."""
+        return []
+
+    def _hessian(self, curvatures: Vector) -> Matrix:
+        """Where few rows have changed their curvature, only those are summed."""
+        weights = curvatures / (most := float(curvatures.max()))
+        for earlier, moments in self._known:
+            if 3 * np.count_nonzero(change := weights - earlier) < np.count_nonzero(weights):
+                return most * (moments + self._moments(change) - self._moments(-change))
+        self._known[:] = [(weights, self._moments(weights))]
+        return most * self._known[0][1]
+
+    def aim(self, point: Point, duals: Vector, curvatures: Vector) -> Point:
+        rank, hessian = len(point.weights), self._hessian(curvatures)
         size = rank + self.has_intercept
-        hessian = np.asarray(sum(in_parallel(share, strips(len(rows), max(_STRIP // 2, len(rows) // 64)))))
         hessian[np.diag_indices(rank)] += 2 * self.penalty
         hessian[np.diag_indices(size)] *= 1 + NOISE
         descent, way = np.r_[self._sums(duals) - point.pull, duals.sum()], np.zeros(rank + 1)
@@ -92,6 +111,7 @@ def solve_primal(
     space: Space, truth: Matrix, loss: Loss, penalty: float, most: int, seed: int, progress: Progress
 ) -> Solution:
     rows, landmarks = landmarks_of(space, penalty, most, seed, progress)
+    require_affordable_landmarks(loss, len(space), len(rows), truth.shape[1])
     require_memory(11 * len(space) * len(rows), f"Fitting {len(space):,} rows on {len(rows)} landmarks")
     features = space.kernel.gram(space.points, landmarks.anchors).times(landmarks.mix, progress)
     trace = float(space.kernel.diagonal(space.points).sum())
@@ -104,7 +124,7 @@ def solve_primal(
     # Among all functions, the duals lose aᵀ(K − ZZᵀ)a/4λ more, and that matrix's norm is at most its trace.
     gap = sum(gap + left_out * float(duals @ duals) / (4 * penalty) for _, duals, gap in answers)
     is_rough = left_out > penalty / 2
-    return landmark_solution(
+    solution = landmark_solution(
         space,
         rows,
         landmarks,
@@ -114,3 +134,7 @@ def solve_primal(
         min(gap, objective),
         left_out / trace if is_rough else 0,
     )
+    short = sum(gap for _, _, gap in answers)
+    if not objective or short <= ROUGH * objective + NOISE * len(space) * abs(truth).max():
+        return solution
+    return replace(solution, warnings=(*solution.warnings, stopped_short(min(short, objective), objective)))

@@ -21,6 +21,9 @@ class Sections:
     `largest` is the size of its entries before that, which is the scale of their rounding errors.
     """
 
+    scale: float
+    largest: float
+
     def __init__(self, space: Space, like: "Sections | None" = None) -> None:
         self.space, self._gram, size = space, space.gram(), len(space)
         self.scale, self.largest = (like.scale, like.largest) if like else self._sizes()
@@ -29,7 +32,7 @@ class Sections:
         self._count = len(self._store)
         self._slots = np.arange(size) if is_whole else np.full(size, -1)
         self._was_asked = np.zeros(size, bool)
-        self._known = np.zeros(size), np.zeros(size)
+        self._known: tuple[Vector, Vector] = np.zeros(size), np.zeros(size)
 
     def _sizes(self) -> tuple[float, float]:
         sample = self.space.among(sample_rows(self.space.points, _SAMPLE)).centered_gram()
@@ -55,11 +58,12 @@ class Sections:
         self._was_asked[new] = True
         if (self._slots[rows] < 0).any():
             block = self.space.kernel.gram(self._gram.rows[rows], None, self.space.has_intercept).dense()
-            return np.multiply(block, 1 / self.scale, out=block)
-        block, starts = np.empty((len(rows), len(rows))), self._slots[rows, None] * len(self._slots)
-        for strip in strips(len(rows), _STRIP):
-            self._store.take(starts[strip] + rows, out=block[strip], mode="clip")
-        return np.multiply(block, 1 / self.scale, out=block)
+        else:
+            block, starts = np.empty((len(rows), len(rows))), self._slots[rows, None] * len(self._slots)
+            for strip in strips(len(rows), _STRIP):
+                self._store.take(starts[strip] + rows, out=block[strip], mode="clip")
+        block *= 1 / self.scale
+        return block
 
     def _keep(self, rows: Indices) -> None:
         if not len(rows):
@@ -78,6 +82,7 @@ class Sections:
     def times(self, weights: Vector, remembers: bool = False) -> Vector:
         """The product, by way of the one that was remembered last if fewer weights differ from that one's."""
         known, product = self._known
+        change: Vector
         if np.count_nonzero(change := weights - known) >= np.count_nonzero(weights):
             change, product = weights, np.zeros(len(weights))
         used = np.flatnonzero(change)
@@ -94,7 +99,9 @@ class Sections:
     def _kept_times(self, slots: Indices, weights: Vector) -> Vector:
         """A few rows are gathered, so many at a time as stay in the cache."""
         if 3 * len(slots) > self._count:
-            return transposed_product(self._store[: self._count], np.bincount(slots, weights, self._count))
+            spread = np.zeros(self._count)
+            spread[slots] = weights
+            return transposed_product(self._store[: self._count], spread)
         size = len(self._slots)
         parts = strips(len(slots), max(4, 60_000 // size))
         return sum((weights[part] @ self._store[slots[part]] for part in parts), np.zeros(size))

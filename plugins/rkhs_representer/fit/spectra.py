@@ -22,7 +22,9 @@ from rkhs_studio.tolerances import ROUGH, STEP_ROUNDING, SUM_ROUNDING
 DENSE_ROWS = 4000
 #: The least penalty that is tried, as a share of the Gram matrix's norm.
 LEAST_PENALTY = 1e-10
-_SMALL, _MOST_RANK = 300, 1500
+_SMALL = 300
+#: The greatest rank of a factor, as a share of the rows that may be diagonalized whole.
+_RANK_SHARE = 3 / 8
 #: Above so many rows, a factor may stand in for the Gram matrix at penalties far above what it leaves out.
 _LARGE = 2000
 #: The least of those, in units of the mean that is left out of k(x, x). The best must lie well above it.
@@ -35,7 +37,7 @@ def leave_one_out(
 ) -> tuple[Validation, Operator | None]:
     """With it comes about (K + λI)⁻¹ for the best λ, unless only a sample of the rows was used."""
     truth = targets.columns
-    if len(space) > _SMALL and (factored := _low_rank_spectrum(space, truth, progress)):
+    if len(space) > _SMALL and (factored := _low_rank_spectrum(space, truth, most, progress)):
         spectrum, left_out = factored
         method = f"leave-one-out, by a factor of rank {len(spectrum.values):,}" if left_out else EXACT
         with single_blas_thread():
@@ -95,10 +97,12 @@ def _eigenpairs(matrix: Matrix) -> tuple[Vector, Matrix]:
         return np.linalg.eigh(matrix)
 
 
-def _low_rank_spectrum(space: Space, truth: Matrix, progress: Progress) -> tuple[Spectrum, float] | None:
+def _low_rank_spectrum(
+    space: Space, truth: Matrix, dense_rows: int, progress: Progress
+) -> tuple[Spectrum, float] | None:
     """That of a factor of modest rank, and the mean that it leaves out of k(x, x), or 0 if only rounding."""
     trace, size = float(space.kernel.diagonal(space.points).sum()), len(space)
-    target, most = SUM_ROUNDING * trace, min(size // 2, _MOST_RANK)
+    target, most = SUM_ROUNDING * trace, min(size // 2, int(_RANK_SHARE * dense_rows))
     sketch = low_rank(space.kernel, space.points, target, most, size <= _LARGE, progress=progress)
     left_out, factor = 0.0 if sketch.error <= 2 * target else sketch.error / size, sketch.factor
     if left_out and (size <= _LARGE or _BEST_ABOVE * sketch.error > 0.1 * trace):

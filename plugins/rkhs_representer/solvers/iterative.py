@@ -68,7 +68,8 @@ class _System:
     def __init__(self, space: Space, truth: Matrix, penalty: float, progress: Progress) -> None:
         self._space, self._penalty, self._progress = space, penalty, progress
         self._offsets = space.offsets(truth)
-        self.centered, self._reached = truth - self._offsets, np.zeros(truth.shape)
+        self.centered = truth - self._offsets
+        self._reached: Matrix = np.zeros(truth.shape)
 
     def solve(self, times: Operator, inverse: Operator, method: str) -> Solution | None:
         """`times` is the product with K, and `inverse` the preconditioner."""
@@ -121,7 +122,7 @@ def _inverse_of(sketch: Sketch, penalty: float) -> Operator:
 
     def inverse(block: Matrix) -> Matrix:
         weights = whitening @ (whitening.T @ product(factor, block))
-        return (block - transposed_product(factor, weights)) / shift
+        return np.asarray((block - transposed_product(factor, weights)) / shift)
 
     return inverse
 
