@@ -123,7 +123,8 @@ def polar_form(node: Node, dimension: int) -> Node | None:
         # The radii cancel in x·y/(‖x‖‖y‖), which floats could round to more than 1.
         radii = dict.fromkeys((r.name, s.name), interval(0, math.inf, has_low=False))
         region = FeasibleSet(radii | {T: interval(-1, 1)})
-        polar = attempt(SECOND, lambda: to_tree(normal(polar, region))) or polar
+        written = polar
+        polar = attempt(SECOND, lambda: to_tree(normal(written, region))) or written
     return polar and substitute(polar, {T: call("cos", ANGLE)})
 
 

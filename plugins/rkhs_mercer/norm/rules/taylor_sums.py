@@ -163,6 +163,18 @@ def estimated_sum(weights: Weights, series: Series) -> Quantity | None:
     return Quantity(value + trend.tail, error) if error <= _USEFUL_ERROR * value else None
 
 
+def _remainder_orders(points: list[SingularPoint], beta: Fraction) -> dict[Fraction, int]:
+    """For each power of 1/N in what a cutoff at N leaves out, the highest power of log N beside it."""
+    logs: dict[Fraction, int] = {}
+    for point in points:
+        # A whole power shows in the coefficients only through its logarithms, and loses one of them.
+        orders = [(p, k - (p >= 0 and p.denominator == 1)) for p, k in point.orders]
+        for (p, k), (q, m), step in product(orders, orders, range(_COLUMNS)):
+            if min(k, m) >= 0 and (exponent := p + q + beta + step) > 0:
+                logs[exponent] = max(logs.get(exponent, 0), k + m)
+    return logs
+
+
 def extrapolated_sum(
     weights: Weights, beta: Fraction, series: Series, points: list[SingularPoint], beyond: list[SingularPoint]
 ) -> Quantity | None:
@@ -185,14 +197,7 @@ def extrapolated_sum(
         return None
     cutoffs = np.geomspace(len(terms) / 6, len(terms), 40)
     sums = erfc(12 * (np.arange(len(terms)) / cutoffs[:, None] - 0.5)) / 2 @ terms
-    logs: dict[Fraction, int] = {}
-    for point in points:
-        # A whole power shows in the coefficients only through its logarithms, and loses one of them.
-        orders = [(p, k - (p >= 0 and p.denominator == 1)) for p, k in point.orders]
-        for (p, k), (q, m), step in product(orders, orders, range(_COLUMNS)):
-            if min(k, m) >= 0 and (exponent := p + q + beta + step) > 0:
-                logs[exponent] = max(logs.get(exponent, 0), k + m)
-    scaled = cutoffs / cutoffs[0]
+    logs, scaled = _remainder_orders(points, beta), cutoffs / cutoffs[0]
     columns = [scaled ** -float(p) * np.log(scaled) ** k for p in sorted(logs) for k in range(logs[p] + 1)]
     designs = (np.transpose([scaled**0, *columns[: n + 1]]) for n in range(_COLUMNS))
     fits = [np.linalg.lstsq(design, sums)[0][0] for design in designs] if columns else sums
