@@ -25,10 +25,35 @@ def _controller(has_scipy: bool) -> ThreadpoolController:
     return ThreadpoolController()
 
 
+class _BlasLimit:
+    """The limit belongs to the process, so the first thread to come sets it and the last to go lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._holders = threading.Lock(), 0
+        self._limits: dict[bool, Any] = {}
+
+    def __enter__(self) -> None:
+        # Another thread may be halfway through the import.
+        has_scipy = hasattr(sys.modules.get("scipy.linalg"), "cholesky")
+        with self._lock:
+            if has_scipy not in self._limits:
+                self._limits[has_scipy] = _controller(has_scipy).limit(limits=1, user_api="blas")
+            self._holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            while self._limits and not self._holders:
+                self._limits.popitem()[1].restore_original_limits()
+
+
+_BLAS_LIMIT = _BlasLimit()
+
+
 @contextmanager
 def single_blas_thread() -> Iterator[None]:
     """Holds BLAS to one thread: its idle threads spin, and take the cores from ours."""
-    with _controller("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas"):
+    with _BLAS_LIMIT:
         yield
 
 
@@ -85,11 +110,14 @@ def in_parallel(
 
     helpers = [threading.Thread(target=serve, args=(SILENT,)) for _ in range(min(CORES, len(items)) - 1)]
     with single_blas_thread():
-        for helper in helpers:
-            helper.start()
-        serve(progress)
-        for helper in helpers:
-            helper.join()
+        try:
+            for helper in helpers:
+                helper.start()
+            serve(progress)
+            for helper in helpers:
+                helper.join()
+        except BaseException as cancel:  # Ctrl-C can come while this thread only waits.
+            errors[-1] = cancel
     if errors:
         raise errors[min(errors)]
     return answers

@@ -4,10 +4,11 @@ import time
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from rkhs_studio.numerics.eigen import leading_eigenpairs, with_fixed_signs
 from rkhs_studio.numerics.symmetric import SinglePrecision, SymmetricTiles
-from rkhs_studio.numerics.threads import CORES, in_parallel
+from rkhs_studio.numerics.threads import CORES, in_parallel, single_blas_thread
 from rkhs_studio.progress import Progress
 
 SIZE = 500
@@ -79,6 +80,43 @@ def test_a_cancel_ends_nested_work_on_every_thread():
             Cancelling(),
         )
     assert len(done) < 999
+
+
+@pytest.mark.skipif(CORES < 2, reason="One core has no other threads.")
+def test_a_cancel_while_waiting_ends_the_other_threads(monkeypatch):
+    has_helper, join, done, helpers = threading.Event(), threading.Thread.join, [], []
+
+    def interrupted(helper):
+        helpers.append(helper)
+        raise KeyboardInterrupt
+
+    def work(_):
+        if threading.current_thread() is caller:
+            has_helper.wait(5)
+        else:
+            has_helper.set()
+            in_parallel(lambda _: done.append(time.sleep(0.01)), range(999))
+
+    caller = threading.current_thread()
+    monkeypatch.setattr(threading.Thread, "join", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        in_parallel(work, range(2))
+    join(helpers[0])
+    assert len(done) < 999
+
+
+def test_blas_gets_its_threads_back_when_the_last_of_overlapping_holders_goes():
+    def counts():
+        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+    with threadpool_limits(2, "blas"):
+        before, first, second = counts(), single_blas_thread(), single_blas_thread()
+        first.__enter__()
+        with second:
+            held = counts()
+            first.__exit__(None, None, None)
+            assert counts() == held
+        assert counts() == before
 
 
 @pytest.mark.parametrize("copies", [2, 7, 8, 9, 17, 30])
