@@ -8,8 +8,10 @@ from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.numerics import CORES, SquaredDistances, in_parallel, single_blas_thread, strips
 from rkhs_studio.progress import SILENT, Progress
 
-#: A tree beats comparing all pairs if there are this many, and the points fill no more dimensions than that.
-_TREE_PAIRS, _TREE_DIMENSION = 1_500_000, 6
+#: A tree beats comparing all pairs above so many known rows, if they fill no more dimensions than that.
+_TREE_ROWS, _TREE_DIMENSION = 1200, 6
+#: Squared distances are tied if they differ only in so many last bits, which leaves them eight digits.
+_TIED_BITS = 26
 #: Within the range of single precision.
 _FARTHEST = 1e30
 
@@ -43,9 +45,10 @@ def nearest(known: Matrix, asked: Matrix, count: int, dimension: int, progress: 
     """For each asked point the `count` nearest known ones, nearest first.
 
     `dimension` is that of the set on which the points lie, which may be less than their coordinates.
+    The two searches break ties differently, so the choice between them does not look at the asked points.
     """
     count = min(count, len(known))
-    if len(known) * len(asked) > _TREE_PAIRS and min(dimension, known.shape[1]) <= _TREE_DIMENSION:
+    if len(known) > _TREE_ROWS and min(dimension, known.shape[1]) <= _TREE_DIMENSION:
         from scipy.spatial import KDTree
 
         tree = KDTree(known, balanced_tree=False)
@@ -58,13 +61,24 @@ def nearest(known: Matrix, asked: Matrix, count: int, dimension: int, progress: 
         distances = SquaredDistances(asked, known)
 
         def search(strip: slice) -> Indices:
-            squares = distances.tile(strip, slice(None))
-            places = np.argpartition(squares, count - 1, axis=1)[:, :count]
-            order = np.take_along_axis(squares, places, axis=1).argsort(axis=1, kind="stable")
-            return np.take_along_axis(places, order, axis=1)
+            return _least(distances.tile(strip, slice(None)), count)
 
         step = max(8, 200_000 // len(known))
     return np.vstack(in_parallel(search, strips(len(asked), step), progress, "Nearest neighbors"))
+
+
+def _least(squares: Matrix, count: int) -> Indices:
+    """The places of each row's least entries, in order, and among ties the first. It overwrites `squares`.
+
+    Floats that are not negative sort as their bits do, so each takes its place for its last bits.
+    """
+    keys, size = squares.view(np.int64), squares.shape[1]
+    unit = 1 << max(_TIED_BITS, size.bit_length())
+    keys += unit // 2
+    keys &= -unit
+    keys |= np.arange(size)
+    keys.partition(count - 1, axis=1)
+    return np.asarray(np.sort(keys[:, :count], axis=1) & (unit - 1))
 
 
 def nearest_others(points: Matrix, count: int, dimension: int) -> Indices:

@@ -248,3 +248,15 @@ def test_missed_rows_are_drawn_as_pictures():
     [image] = found.plots["pictures"].marks
     missed = POINTS[(found.tables["validation"]["prediction"] != CLASSES) & (CLASSES == 0)]
     assert image.values[0, :3].tolist() in missed.tolist()
+
+
+@pytest.mark.parametrize("rows", [600, 1500])
+def test_tied_neighbors_do_not_depend_on_the_other_rows_that_are_asked(rows):
+    known, asked = np.split(np.random.default_rng(1).integers(0, 3, (rows + 3000, 3)) / 10, [rows])
+    assert_array_equal(nearest(known, asked[:20], 5, 3), nearest(known, asked, 5, 3)[:20])
+
+
+def test_of_equally_near_rows_the_first_are_taken():
+    known, asked = np.split(np.random.default_rng(1).integers(0, 4, (900, 8)), [500])
+    squares = np.square(asked[:, None] - known).sum(axis=2)
+    assert_array_equal(nearest(known / 10, asked / 10, 9, 8), squares.argsort(axis=1, kind="stable")[:, :9])
