@@ -7,7 +7,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.cost import require_affordable
+from rkhs_studio.formula.cost import Probes, probe_shares, require_affordable
 from rkhs_studio.formula.floats import pair_coordinates, raw_values
 from rkhs_studio.formula.limits import NoValue, Reach, can_cancel, finite_values
 from rkhs_studio.formula.shape import (
@@ -27,6 +27,8 @@ from rkhs_studio.progress import SILENT, Progress
 
 _ALL = slice(None)
 _USUAL_RANK = 200
+#: A block has about so many rows and columns, or more.
+_LEAST_BLOCK = 50
 #: Large tables are worth a longer wait than a picture of a function.
 _MAX_SECONDS = 100
 
@@ -194,12 +196,25 @@ class Gram:
         in_parallel(fill, blocks[::-1], progress, "Gram matrix")
         return matrix
 
-    def require_affordable(self, rows: int) -> None:
+    def require_affordable(self, rows: float, seconds: float = _MAX_SECONDS) -> None:
         """Refuses a kernel whose sums or integrals cost too much for so many of the rows."""
-        if has_bound(self._tree) and rows:
-            window = list(zip(self.rows.min(axis=0).tolist(), self.rows.max(axis=0).tolist(), strict=True))
+        if has_bound(self._tree) and rows and all(self.shape):
             count = rows * self.shape[1]
-            require_affordable(self._tree, window, count, "kernel", "the number of points", _MAX_SECONDS)
+            require_affordable(self._tree, self._probes, count, "kernel", "the number of points", seconds)
+
+    @cached_property
+    def _probes(self) -> Probes:
+        """The variables at a few of the entries: a cost can turn on how far apart, or how whole, they are."""
+        x, y = (
+            points[(len(points) * probe_shares(side)).astype(int)]
+            for side, points in enumerate((self.rows, self.columns))
+        )
+        with np.errstate(all="ignore"):
+            values = self._coordinates(x, y) | {DOT.name: np.einsum("ij,ij->i", x, y)}
+            for name, widths in self._widths.items():
+                values[name] = np.square((x - y) / (1 if widths is None else widths)).sum(axis=1)
+        tried = tuple((name, tuple(values[name].tolist())) for name in sorted(self._names))
+        return Probes(tried, min(*self.shape, _LEAST_BLOCK))
 
     def _is_evidently_symmetric(self) -> bool:
         if not self._has_coordinates:

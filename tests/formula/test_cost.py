@@ -93,3 +93,47 @@ def test_a_function_whose_floats_cancel_is_refused_where_many_values_need_balls(
 def test_a_witness_that_is_too_costly_leaves_the_verdict():
     result = rk.run("universality.check", kernel=WAVE_KERNEL.format(400))
     assert (result.verdict.code, result.verdict.basis) == ("not_universal", "proof")
+
+
+def test_a_part_that_sees_one_point_is_not_charged_to_every_entry():
+    points = np.random.default_rng(0).normal(size=2000)
+    kernel = "sum(x^2/(m*(m+1)),m,1,9999)*sum(y^2/(m*(m+1)),m,1,9999)"
+    product = rk.Kernel(kernel).gram(points[:, None]).times(np.ones(2000))
+    assert product == pytest.approx(0.9999**2 * points**2 * np.sum(points**2))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "cheap", "costly"),
+    [
+        ("sum(1/m^2,m,max(x,y),200000)", 199_999 - np.arange(1500) % 9, 1 + np.arange(1500)),
+        ("integral(cos(t*r),t,0,1)", POINTS[:2000], 300 * POINTS[:2000]),
+    ],
+)
+def test_a_gram_matrix_is_costed_at_its_own_points(kernel, cheap, costly):
+    cheap, costly = (rk.Kernel(kernel).gram(1.0 * x.reshape(len(x), -1)) for x in (cheap, costly))
+    cheap.require_affordable(1500)
+    with pytest.raises(rk.InputError, match="too costly"):
+        costly.require_affordable(1500)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("kpca.classify", {"kernel": LONG}),
+        ("kpca.denoise", {"kernel": LONG.replace("100000", "30000")}),
+        ("kpca.denoise", {"kernel": LONG, "data": POINTS.reshape(-1, 10)[:150]}),
+        ("kpca.lift", {"kernel": LONG.replace("100000", "30000"), "lift": "kernel"}),
+        ("kpca.lift", {"height": "sum(sum(cos(i*m*x1),m,1,5000),i,1,1000)"}),
+    ],
+)
+def test_work_that_takes_many_gram_matrices_is_costed_as_a_whole(name, parameters):
+    with pytest.raises(rk.InputError, match="too costly"):
+        rk.run(name, **parameters)
+
+
+def test_contours_that_cost_too_much_are_left_out(low_limit):
+    def marks(terms):
+        result = rk.run("kpca.embed", data=POINTS[:20], kernel=LONG.replace("100000", terms))
+        return len(result.plots["input"].marks)
+
+    assert marks("20") < marks("2")

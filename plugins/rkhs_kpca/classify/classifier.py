@@ -41,6 +41,12 @@ class Plan:
         usual = [count for count in self.ladder if count <= max(32, 2 * dimension)]
         return sorted({*usual, self.components or 1})
 
+    def require_affordable(self, points: Matrix, fits: int) -> None:
+        """Refuses sums and integrals that cost too much for so many fits, each with its tuning."""
+        few = points[:_TUNING_ROWS]
+        matrices = len(self.width_factors) + (len(points) > len(few)) * len(points) / len(few)
+        self.kernel.gram(few).require_affordable(fits * matrices * len(few) / 2)
+
     def widths(self, features: Features) -> Widths:
         spreads = features.preparation.scales(features.raw)[1] if self.in_deviations else None
         return widths_of(self.kernel, features.points, spreads)

@@ -95,6 +95,7 @@ class ClassifyExperiment(UsesKernel, UsesFolds):
         shuffled, classes = features.among(order), classes[order]
         status, plan = psd_status(self.kernel, features.points), self._plan(features)
         folds = self._folds(features.among(order[:MAX_ROWS]), classes[:MAX_ROWS], plan)
+        plan.require_affordable(shuffled.points[:MAX_ROWS], len(folds.splits) + 1)
         filled = np.empty(0) if shuffled.gaps is None else shuffled.gaps
         inputs = shuffled.raw, shuffled.spread, filled, classes, folds.units, folds.places
         key = plan, folds.method, fingerprint(*inputs, np.empty(0) if folds.times is None else folds.times)

@@ -87,7 +87,7 @@ def _input_regions(shown: Classification) -> Plot:
     for share in (0.12, 0):  # A kernel may be undefined just outside the data.
         grid = Grid(padded(across, share), padded(up, share), shown.side)
         with suppress(InputError):
-            scores = classifier.components.project(shown.features.scaled(grid.points))
+            scores = classifier.components.project_for_picture(shown.features.scaled(grid.points))
             marks.append(shown.regions(classifier.voters().predict(scores), grid))
             break
     marks += [*shown.marks(across, up), *_new_marks(shown.new.raw if shown.new else None)]

@@ -19,7 +19,7 @@ from rkhs_kpca.denoise.noise import (
 )
 from rkhs_kpca.denoise.plots import denoising_plots
 from rkhs_kpca.denoise.predictor import DenoisePredictor, denoise, denoised_columns
-from rkhs_kpca.denoise.preimage import radius_of
+from rkhs_kpca.denoise.preimage import EVALUATIONS, radius_of
 from rkhs_kpca.denoise.report import (
     Denoised,
     Denoising,
@@ -120,6 +120,7 @@ class DenoiseExperiment(UsesKernel):
         added = self.noise * noise_units(clean, are_pixels)
         features, clean_new = with_noise(clean, added, self.seed), self.new_rows(clean, self.new_data)
         new = with_noise(clean_new, added, self.seed + 1) if clean_new else None
+        self._require_affordable(features)
         if len(features.rows) > 2 * _QUICK_ROWS or self._is_tuned(features):
             progress.partial(lambda: self._quick(features, clean, progress))
         if self._is_tuned(features):
@@ -127,6 +128,11 @@ class DenoiseExperiment(UsesKernel):
         else:
             factor, count = self._by_rule(features)
         return self._result(features, clean, new, clean_new, factor, count, progress)
+
+    def _require_affordable(self, features: Features) -> None:
+        """Before the fit, and for the tuning, whose descents take about as long as four on all its rows."""
+        few, descents = features.points[:_TUNING_ROWS], 5 if self._is_tuned(features) else 1
+        self.kernel.gram(few).require_affordable(descents * EVALUATIONS * len(few))
 
     def set_apart(self) -> Mapping[str, Any]:
         return {"label": self.guessed_label() if self.label is None else self.label}

@@ -13,6 +13,8 @@ from rkhs_studio.numerics import in_parallel, strips
 from rkhs_studio.progress import SILENT, Progress
 
 _MAX_STEPS = 150
+#: A descent takes the kernel or a slope about so many times for each row and anchor.
+EVALUATIONS = 10
 #: A row is at rest once its step is below this share of the data's radius, or for a rough answer that share.
 _AT_REST, _ROUGHLY_AT_REST = 1e-6, 1e-3
 
@@ -30,6 +32,7 @@ def pre_images(
     `radius` is that of the training rows, so that no point's image depends on its company.
     """
     sections, start = Sections(projection), projection.space.moved(points)
+    projection.space.gram(start, projection.anchors).require_affordable(EVALUATIONS * len(points))
     scores, rest = projection.project(points, progress), _ROUGHLY_AT_REST if rough else _AT_REST
 
     def work(strip: slice) -> tuple[Matrix, int]:

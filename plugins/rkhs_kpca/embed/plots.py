@@ -60,9 +60,9 @@ class Embedding:
         return drivers(self.components, self.features.points[self.sample], self.features.preparation.sources)
 
     def at(self, raw: Matrix) -> Matrix | None:
-        """The scores of points in the data's units, unless the kernel is undefined at one of them."""
+        """The scores of points in the data's units, unless the kernel is too costly or undefined there."""
         try:
-            return self.components.project(self.features.scaled(raw))
+            return self.components.project_for_picture(self.features.scaled(raw))
         except InputError:
             return None
 

@@ -9,11 +9,12 @@ import numpy as np
 from rkhs_kpca.lift.lifting import Lifting
 from rkhs_kpca.lift.plots import LiftPictures
 from rkhs_kpca.pca.fitting import Settings, fit
+from rkhs_kpca.pca.projection import PICTURE_SECONDS
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus import Step
 from rkhs_studio.data import Features, csv_of, likely_label
 from rkhs_studio.errors import InputError, blame
-from rkhs_studio.formula import tex
+from rkhs_studio.formula import require_affordable, tex
 from rkhs_studio.kernels import Kernel, require_psd_on
 from rkhs_studio.plugin import (
     Column,
@@ -128,6 +129,8 @@ class LiftExperiment(UsesColumns):
 
     def _graph(self, points: Matrix) -> Matrix:
         with blame("height"):
+            window = list(zip(points.min(axis=0), points.max(axis=0), strict=True))
+            require_affordable(self.height.scalar(2), window, len(points), "height", seconds=PICTURE_SECONDS)
             return np.column_stack([points, self.height.at(points)])
 
     def _components(
@@ -136,11 +139,13 @@ class LiftExperiment(UsesColumns):
         """The map and its axes. The one that parts the classes best stands upright, and any lacking are 0."""
         with blame("kernel"):
             require_psd_on(kernel := self.kernel.fitted(points), points)
+        kernel.gram(points).require_affordable(len(points), PICTURE_SECONDS)
         components = fit(kernel, points, Settings(3, TEN_DIGITS, seed=self.seed), progress)
         padding = (0, 0), (0, 3 - components.count)
         agreement = abs(signs @ np.pad(components.scores / np.sqrt(components.values), padding))
         order = np.argsort(np.arange(3) == agreement.argmax(), kind="stable")
-        return lambda rows: np.pad(components.project(rows), padding)[:, order], [f"PC{j + 1}" for j in order]
+        axes = [f"PC{j + 1}" for j in order]
+        return lambda rows: np.pad(components.project_for_picture(rows), padding)[:, order], axes
 
     def _derivation(self, lifting: Lifting) -> list[Step]:
         lift = Step("Lift", "Each point goes to its scores on the kernel's three leading components.")

@@ -8,6 +8,9 @@ from rkhs_kpca.pca.space import Space
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.progress import SILENT, Progress
 
+#: What the sums and integrals of a kernel may cost one picture.
+PICTURE_SECONDS = 10
+
 
 @dataclass(frozen=True, eq=False)
 class Projection:
@@ -36,6 +39,13 @@ class Projection:
         scores = gram.times(self.weights, progress, "Scores")
         scores -= self.offsets
         return scores
+
+    def project_for_picture(self, points: Matrix) -> Matrix:
+        """As `project`, but refused sooner if the kernel is costly."""
+        self.space.gram(self.space.moved(points), self.anchors).require_affordable(
+            len(points), PICTURE_SECONDS
+        )
+        return self.project(points)
 
     def with_novelty(self, points: Matrix, progress: Progress = SILENT) -> tuple[Matrix, Vector]:
         """The scores s, and each feature's squared distance from its projection: ‖φ(x) − μ‖² − Σsⱼ²."""
