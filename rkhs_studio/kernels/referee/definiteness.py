@@ -31,6 +31,7 @@ from rkhs_studio.kernels.referee.evaluation import (
     value_at,
 )
 from rkhs_studio.kernels.referee.gate import Check
+from rkhs_studio.kernels.referee.limits import seems_undefined
 from rkhs_studio.kernels.referee.stationary import form_by_differences
 
 _PROBES, _PROBES_IF_COSTLY = 12, 5
@@ -103,11 +104,15 @@ class SingularGram(Check):
 @dataclass(frozen=True)
 class Semidefinite(Check):
     """Holds a proof of PSD against a small Gram matrix. With `is_strict`, no section may be 0, and no two
-    proportional. Floats suggest an objection, and balls confirm it."""
+    proportional. Floats suggest an objection, and balls confirm it.
+
+    With `has_values`, the proof also says that the kernel has a value or a limit at every pair of points.
+    """
 
     kernel: Node
     domain: Domain
     is_strict: bool = False
+    has_values: bool = True
 
     def objection(self) -> str | None:
         points = _points_for(self.domain, has_bound(self.kernel))
@@ -124,10 +129,23 @@ class Semidefinite(Check):
             lengths = np.sqrt(np.maximum(sizes, typical * (1 if has_bound(self.kernel) else _NOISE)))
             scaled = gram / lengths / lengths[:, None]
         return (
-            self._asymmetry(points, scaled)
+            self._missing_value(points, gram)
+            or self._asymmetry(points, scaled)
             or self._negative_direction(points, scaled, lengths)
             or (self._dependence(points, gram, scaled) if self.is_strict else None)
         )
+
+    def _missing_value(self, points: list[Point], gram: Matrix) -> str | None:
+        """Balls may fail on a sum or an integral that has a value, so they show nothing of those."""
+        if not self.has_values or has_bound(self.kernel):
+            return None
+        is_missing, size = np.isnan(gram), float(np.nanmax(abs(gram), initial=0))
+        for suspects in (np.diag(is_missing.diagonal()), np.triu(is_missing, 1)):
+            for i, j in np.argwhere(suspects)[:_MAX_SUSPECTS]:
+                if seems_undefined(self.kernel, points[i], points[j], points, size):
+                    pair = f"{point_text(points[i])} and {point_text(points[j])}"
+                    return f"the kernel has no value at {pair}, and seems to have no limit"
+        return None
 
     def _asymmetry(self, points: list[Point], scaled: Matrix) -> str | None:
         with np.errstate(invalid="ignore"):

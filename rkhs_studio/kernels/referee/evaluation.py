@@ -38,6 +38,11 @@ def value_at(node: Node, x: Point, y: Point = ()) -> Value:
     return _value(node, _coordinates("x", x) | _coordinates("y", y))
 
 
+def plain_value_at(node: Node, x: Point, y: Point) -> Value:
+    """The same with no limit taken."""
+    return balls.evaluate(node, _coordinates("x", x) | _coordinates("y", y))
+
+
 def _coordinates(name: str, point: Point) -> dict[str, Value]:
     return {f"{name}{i}": balls.evaluate(part, {}) for i, part in enumerate(point, 1)}
 

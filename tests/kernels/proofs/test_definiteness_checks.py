@@ -56,6 +56,37 @@ def test_a_proof_of_strictness_is_held_against_pairs(true, false):
     assert "singular" in Semidefinite(*on(*false), is_strict=True).objection()
 
 
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        (("1/(x+y)", "(0,1]"), ("1/(x+y)", "[0,1]")),
+        (("1/(1-x*y)", "[0,1)"), ("1/(1-x*y)", "[0,1]")),
+        (("-log(1-x*y)", "[0,1)"), ("-log(1-x*y)", "[0,1]")),
+        (("sqrt(x)*sqrt(y)", "[0,1]"), ("sqrt(x)*sqrt(y)", "[-0.01,1]")),
+        (("sin(x-y)/(x-y)", "R"), ("sin(x-y)/(x-y)^3", "R")),
+        (("x*y/(x+y)", "[0,1]"), ("sqrt(x*y)/(x+y)", "[0,1]")),
+        (("sin(x)/x*sin(y)/y", "R"), ("sin(1/x)*sin(1/y)", "R")),
+        (("exp(-1/x-1/y)", "[0,1]"), ("exp(1/x+1/y)", "[0,1]")),
+        (("1/(x*y)", "{1,2,3,4}"), ("1/(x*y)", "{0,1,2,3}")),
+        # Floats overflow, a limit is slow, and balls cannot enclose a sum.
+        (("exp(1000*x*y)", "[0,1]"), ("exp(x*y)/(x*y)", "[0,1]")),
+        (("exp(log(x*y)/100)", "[0,1]"), ("exp(-log(x*y)/100)", "[0,1]")),
+        (("1+sum(sin(m*(x-y))/(x-y)/m^3,m,1,inf)", "[0,1]"), ("log(-1-x^2-y^2)", "R")),
+    ],
+)
+def test_a_proof_of_psd_is_held_against_missing_values(true, false):
+    assert Semidefinite(*on(*true)).objection() is None
+    assert "no value" in Semidefinite(*on(*false)).objection()
+
+
+def test_a_proof_that_assumes_values_is_not_held_against_missing_ones():
+    assert Semidefinite(*on("1/(x+y)", "[0,1]"), has_values=False).objection() is None
+
+
+def test_one_point_has_no_neighbors_to_tell_a_limit_by():
+    assert Semidefinite(*on("sin(x-y)/(x-y)", "{1}")).objection() is None
+
+
 def test_a_slight_asymmetry_is_an_objection():
     assert "not symmetric" in Semidefinite(*on("exp(-r)+x/1e6", "R")).objection()
 
