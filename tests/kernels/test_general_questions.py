@@ -155,6 +155,36 @@ def test_a_proof_says_when_it_needs_the_formula_to_have_values():
     assert "wherever" not in ask("exp(k1(x,y))").verdict.text
 
 
+@pytest.mark.parametrize(
+    ("kernel", "domain", "proviso"),
+    [
+        ("k1(x,y)*sin(x-y)/(x-y)", "R", ", if k1 is continuous"),
+        ("k1(x,y)+f(x)*f(y)*sin(x-y)/(x-y)", "R", " are continuous"),
+        (r"k1(x,y)*\sum_i sin(x_i-y_i)/(x_i-y_i)", "R^d", ", if k1 is continuous"),
+        ("sin(x-y)/(x-y)/(f(x)*f(y))", "R", ", if f is continuous, wherever the formula has a value"),
+        ("k1(x,y)*sinc(x-y)", "R", "for all PSD kernels k1"),
+        ("a*sin(x-y)/(x-y); a>0", "R", "for all a in (0, ∞)"),
+    ],
+)
+def test_a_proof_that_takes_a_limit_is_for_continuous_unknowns(kernel, domain, proviso):
+    """Take k1 = 1 + h(x)h(y), where h(x) = x but h(0) = 100. With its limits on the diagonal, the first
+    kernel has the Gram matrix [[1, 101 sin 1], [101 sin 1, 2]] on 0 and 1."""
+    solution = solve(question(kernel, domain))
+    assert solution.decision.code == "psd" and solution.scope.endswith(proviso)
+    assert ("Continuity" in [step.rule for step in solution.decision.steps]) == ("continuous" in proviso)
+
+
+def test_a_part_that_may_lack_a_value_hides_no_jump_beside_a_limit():
+    kernel = "sin(x-y)/(x-y)*log(f(x)+g(x))*log(f(y)+g(y))"
+    assert proof_of(kernel.replace("g(x)", "atan(x)").replace("g(y)", "atan(y)"), "R")
+    assert proof_of(kernel.replace("g(x)", "sign(x)").replace("g(y)", "sign(y)"), "R") is None
+
+
+def test_a_sheet_answers_with_what_its_proof_assumes():
+    result = rk.run("psd.sheet", data='kernel,domain\n"k1(x,y)*sin(x-y)/(x-y)",R\n')
+    assert "<b>PSD, if k1 is continuous.</b>" in result.documents["solutions.html"]
+
+
 def test_strictness_is_claimed_only_if_every_value_has_it():
     assert ask("exp(-abs(x-y)/s); s>0").values["strict"] is True
     assert ask("exp(-a*abs(x-y)); a>=0").values["strict"] is None

@@ -16,7 +16,7 @@ _TERMS = (
     "$K$ is the Gram matrix of the points $x_i$. A symmetric $\\psi$ is conditionally negative if "
     "$\\sum_{i,j} c_i c_j \\psi(x_i, x_j) \\le 0$ whenever $\\sum_i c_i = 0$."
 )
-_ANSWERS = {"psd": "PSD", "not_psd": "Not PSD", "not_symmetric": "Not symmetric", "undecided": "Undecided"}
+_ANSWERS = {"not_psd": "Not PSD", "not_symmetric": "Not symmetric", "undecided": "Undecided"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class Problem:
         if self.solution.scope and self.decision.witness:
             return "Not always PSD"
         strictness = {True: ", strictly", False: ", not strictly", None: ""}[self.decision.strict]
-        return _ANSWERS[self.decision.code] + strictness * (self.decision.code == "psd")
+        if self.decision.code == "psd":
+            return f"PSD{strictness}{self.solution.proviso}"
+        return _ANSWERS[self.decision.code]
 
 
 def as_latex(problems: Sequence[Problem], title: str, with_solutions: bool) -> str:

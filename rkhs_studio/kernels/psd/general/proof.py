@@ -13,6 +13,7 @@ from rkhs_studio.calculus.domain_parser import DomainFamily
 from rkhs_studio.calculus.steps import Step, in_order
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.names import COORDINATE, KERNELS
+from rkhs_studio.formula.notation import latex
 from rkhs_studio.formula.scalars import in_coordinates
 from rkhs_studio.formula.tree import Named, Node, Symbol, substitute, variables, walk
 from rkhs_studio.kernels.kernel import Kernel
@@ -27,8 +28,9 @@ from rkhs_studio.kernels.psd.general.unknowns import (
 )
 from rkhs_studio.kernels.psd.rules.definedness import may_jump
 from rkhs_studio.kernels.psd.rules.named import by_named_kernels
-from rkhs_studio.kernels.psd.rules.proof import Fact, steps_of
+from rkhs_studio.kernels.psd.rules.proof import steps_of
 from rkhs_studio.kernels.psd.rules.prover import psd_fact
+from rkhs_studio.words import joined_by_and
 
 #: Seconds of work after which the rules give up, and that if the kernels' names are a proof already.
 _PATIENCE, _PATIENCE_IF_NAMED = 1.5, 0.05
@@ -36,11 +38,15 @@ _PATIENCE, _PATIENCE_IF_NAMED = 1.5, 0.05
 
 @dataclass(frozen=True)
 class GeneralProof:
-    """With `needs_values`, it is for those kernels and functions that give the formula a value throughout."""
+    """With `needs_values`, it is for those kernels and functions that give the formula a value throughout.
+
+    With `needs_continuity`, the formula takes a limit, and it is for the continuous ones.
+    """
 
     steps: tuple[Step, ...]
     is_strict: bool = False
     needs_values: bool = False
+    needs_continuity: bool = False
 
 
 def general_proof(question: Question) -> GeneralProof | None:
@@ -68,32 +74,40 @@ def _proofs(question: Question) -> Iterator[GeneralProof]:
     is_concrete = not (question.formula.unknowns or isinstance(question.domain, DomainFamily))
     letters = r"\kappa" if question.formula.unknowns else "k", r"\psi"
 
-    def fact_of(tree: Node, region: FeasibleSet) -> Fact | None:
-        fact = psd_fact(tree, region)
-        return None if fact and (hides_limit or fact.takes_limit) and _hides_jump(question) else fact
-
-    if fact := fact_of(tree, region):
+    def proof_of(rewritten: Node, within: FeasibleSet, *values: Step) -> Iterator[GeneralProof]:
+        if not (fact := psd_fact(rewritten, within)):
+            return
+        takes_limit = hides_limit or fact.takes_limit
+        if takes_limit and _hides_jump(question, tree, within):
+            return
         is_strict = is_concrete and fact.is_strict and len(fact.coordinates) == region.dimension
-        yield GeneralProof(_joined(question, first, steps_of(fact, is_strict, letters=letters)), is_strict)
+        continuity = [_continuity(question)] if takes_limit and question.formula.unknowns else []
+        steps = _joined(question, [*continuity, *first, *values], steps_of(fact, is_strict, letters=letters))
+        yield GeneralProof(steps, is_strict, bool(values), bool(continuity))
+
+    yield from proof_of(tree, region)
     if not question.formula.unknowns or is_defined(tree, region).proved:  # Saves time only.
         return
     narrower = with_positive_diagonals(tree, region)
     named, parts = with_parts_named(tree, narrower)
-    if (named, narrower) != (tree, region) and (fact := fact_of(named, narrower)):
+    if (named, narrower) != (tree, region):  # Saves time only.
         text = "Let the formula have a value at all pairs of points."
         if narrower != region:
             text += " Then each diagonal that it divides by is positive."
         text += "".join(f" Write ${shown(h, region)} = {shown(part, region)}$." for h, part in parts.items())
-        yield GeneralProof(
-            _joined(question, [*first, Step("Values", text)], steps_of(fact, letters=letters)),
-            needs_values=True,
-        )
+        yield from proof_of(named, narrower, Step("Values", text))
 
 
-def _hides_jump(question: Question) -> bool:
-    """The rules see no jump in a sum over the coordinates, and it may leave another part without a limit."""
-    is_family = isinstance(question.domain, DomainFamily)
-    return is_family and may_jump(as_atoms(_in_a_higher_dimension(question)), ANYWHERE)
+def _continuity(question: Question) -> Step:
+    names = joined_by_and([f"${latex(Symbol(name))}$" for name in question.formula.unknowns])
+    return Step("Continuity", f"Let {names} be continuous, since a jump may leave the formula no limit.")
+
+
+def _hides_jump(question: Question, tree: Node, region: FeasibleSet) -> bool:
+    """The rules see no jump in a part that has a name, and it may leave another part without a limit."""
+    if isinstance(question.domain, DomainFamily):
+        return may_jump(as_atoms(_in_a_higher_dimension(question)), ANYWHERE)
+    return may_jump(tree, region)
 
 
 def _changes_with_dimension(question: Question) -> bool:

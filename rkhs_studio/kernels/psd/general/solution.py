@@ -13,7 +13,7 @@ from rkhs_studio.formula.domains import Domain
 from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.kernels.kernel import Kernel
 from rkhs_studio.kernels.psd.general.instances import Instance, instances
-from rkhs_studio.kernels.psd.general.proof import general_proof
+from rkhs_studio.kernels.psd.general.proof import GeneralProof, general_proof
 from rkhs_studio.kernels.psd.general.question import Question
 from rkhs_studio.kernels.psd.rules.prover import derive
 from rkhs_studio.kernels.psd.status import Decision, decide, refute
@@ -21,7 +21,7 @@ from rkhs_studio.kernels.psd.witness.search import WitnessSearch
 from rkhs_studio.kernels.referee.definiteness import Semidefinite
 from rkhs_studio.kernels.referee.gate import objection_to
 from rkhs_studio.progress import SILENT, Progress
-from rkhs_studio.words import counted
+from rkhs_studio.words import counted, joined_by_and
 
 #: So many instances get a glance before the rules are tried, and are held against a proof.
 _FIRST, _EXAMINED = 4, 8
@@ -44,6 +44,8 @@ class Solution:
     scope: str = ""
     #: That instance, in words.
     instance: str = ""
+    #: What a proof assumes beyond the question, as in ", if k1 is continuous". The `scope` ends with it.
+    proviso: str = ""
 
 
 def solve(
@@ -85,6 +87,15 @@ def _refutation(instance: Instance, search: WitnessSearch, seconds: float) -> So
         return None
     decision = replace(decision, steps=(step, *decision.steps))
     return Solution(decision, instance.kernel, instance.domain, str(instance), str(instance))
+
+
+def _proviso(proof: GeneralProof, question: Question) -> str:
+    names, clauses = list(question.formula.unknowns), []
+    if proof.needs_continuity:
+        clauses.append(f", if {joined_by_and(names)} {'is' if len(names) == 1 else 'are'} continuous")
+    if proof.needs_values:
+        clauses.append(", wherever the formula has a value")
+    return "".join(clauses)
 
 
 class _Trial:
@@ -136,11 +147,15 @@ class _Trial:
     def proved(self) -> Solution | None:
         if (proof := general_proof(self.question)) is None:
             return None
-        checks = tuple(Semidefinite(one.tree, one.domain, proof.is_strict) for one in self._examined())
+        proviso = _proviso(proof, self.question)
+        checks = tuple(
+            Semidefinite(one.tree, one.domain, proof.is_strict, has_values=not proviso)
+            for one in self._examined()
+        )
         if not checks or objection_to(proof.steps, checks):
             return None
-        scope = self.question.scope() + (", wherever the formula has a value" if proof.needs_values else "")
-        return self.shown(Decision("psd", proof.is_strict or None, proof.steps, checks=checks), scope)
+        decision = Decision("psd", proof.is_strict or None, proof.steps, checks=checks)
+        return replace(self.shown(decision, self.question.scope() + proviso), proviso=proviso)
 
     def _examined(self) -> Iterator[Instance]:
         """The first few instances, and others at even steps."""

@@ -126,7 +126,7 @@ def _is_nonzero_somewhere(divisor: Form, region: FeasibleSet) -> bool:
 def may_jump(node: Node, region: FeasibleSet) -> bool:
     """Whether a part may jump as the points move, or have values only at some of them, as (−1)ˣ has.
 
-    The kernels and functions of a general question are taken to have the limits that the formula needs.
+    The kernels and functions of a general question are taken to be continuous, and its proof says so.
     """
     if isinstance(node, Bound):
         return bool(coordinates_in(node)) and not is_jump_free(node)
