@@ -147,7 +147,7 @@ def self_contained(size: int, steps: float) -> Callable[[Callable[P, T]], Callab
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
         @cached(size)
         def alone(*args: P.args, **kwargs: P.kwargs) -> tuple[Any, type[Exception] | None, float]:
-            token = _account.set(None)
+            token, depth = _account.set(None), _depth.set(0)
             try:
                 with step_limit(steps):
                     try:
@@ -156,6 +156,7 @@ def self_contained(size: int, steps: float) -> Callable[[Callable[P, T]], Callab
                         return None, type(error), spent()
             finally:
                 _account.reset(token)
+                _depth.reset(depth)
 
         @metered(0)
         @wraps(function)

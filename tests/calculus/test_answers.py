@@ -9,7 +9,15 @@ from rkhs_studio.calculus.algebra.normal import normal
 from rkhs_studio.calculus.algebra.region import ANYWHERE
 from rkhs_studio.calculus.algebra.signs import is_positive
 from rkhs_studio.calculus.answer import Answer, all_of, within
-from rkhs_studio.calculus.budget import OutOfBudget, spend, spent, step_limit
+from rkhs_studio.calculus.budget import (
+    OutOfBudget,
+    attempt,
+    depth_limit,
+    self_contained,
+    spend,
+    spent,
+    step_limit,
+)
 from rkhs_studio.calculus.steps import Conditions, Step, as_json, in_order
 from rkhs_studio.formula.core import Formula
 
@@ -67,6 +75,20 @@ def test_a_question_costs_the_same_steps_whatever_was_asked_before():
     cold = cost()
     hard_question()
     assert cost() == cold > 0
+
+
+def test_shared_work_costs_and_gives_the_same_whoever_asks_first():
+    @self_contained(4, 100)
+    def work(steps):
+        with depth_limit(1):
+            spend(steps)
+        return steps
+
+    with depth_limit(1):
+        assert attempt(10, lambda: work(60)) is None
+    for _ in range(2):
+        assert attempt(70, lambda: (work(60), work(60), spent())) == (60, 60, 60)
+        assert attempt(1000, lambda: work(101)) is None
 
 
 def test_an_inner_budget_ends_first_and_draws_on_the_outer_one():
