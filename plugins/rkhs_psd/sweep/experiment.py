@@ -1,6 +1,7 @@
 """The verdict across a constant, or across the dimension."""
 
 import math
+from functools import partial
 from itertools import groupby, pairwise
 from typing import Any, ClassVar
 
@@ -8,14 +9,14 @@ import numpy as np
 
 from rkhs_psd.formulas import KernelText, varied_name, with_value
 from rkhs_psd.kernel_report import verdict_on_all
-from rkhs_psd.preview import Previewing
+from rkhs_psd.preview import PENDING, Previewing
 from rkhs_psd.sweeping import Case, Family, as_written, case_at, in_dimension, refined
 from rkhs_psd.verdict_plots import family_plot, verdict_plot
 from rkhs_studio.calculus import MAX_DIMENSION
 from rkhs_studio.errors import InputError, blame
 from rkhs_studio.formula import slider_settings
 from rkhs_studio.kernels import Kernel
-from rkhs_studio.plugin import AnyDomain, Experiment, Result, param
+from rkhs_studio.plugin import AnyDomain, Experiment, Plot, Result, TableSource, param
 from rkhs_studio.progress import Progress
 from rkhs_studio.words import counted
 
@@ -79,7 +80,7 @@ class SweepExperiment(Experiment):
         for value in dict.fromkeys([values[0], values[-1], values[len(values) // 2], *values]):
             previewing.begin(len(done) / len(values), f"{name} = {value:g}")
             done.append(at(value))
-            previewing.make = lambda: _result(sorted(done, key=lambda case: case.value), name)
+            previewing.make = partial(_preview, done, name)
         cases = sorted(done, key=lambda case: case.value)
         if all(case.verdict == "undefined" for case in cases):
             raise InputError(cases[0].detail, "kernel")
@@ -112,20 +113,44 @@ def _listed(code: str, cases: list[Case], name: str) -> str:
     return f"{_WORDS.get(code, code)} at {where}"
 
 
+def _plots(cases: list[Case], name: str) -> list[Plot]:
+    verdicts, values = [case.verdict for case in cases], [case.value for case in cases]
+    changes = sorted(set(_changes(cases)))
+    title = "The verdict at each value"
+    return [verdict_plot(title, name, values, verdicts, "sweep", changes), *family_plot(cases, name)]
+
+
+def _changes(cases: list[Case]) -> list[float]:
+    """The PSD value at each change."""
+    return [
+        (a if a.verdict == "psd" else b).value
+        for a, b in pairwise(cases)
+        if (a.verdict == "psd") != (b.verdict == "psd")
+    ]
+
+
+def _tables(cases: list[Case]) -> dict[str, TableSource]:
+    verdicts, values = [case.verdict for case in cases], [case.value for case in cases]
+    return {"sweep": {"value": values, "verdict": verdicts, "reason": [case.detail for case in cases]}}
+
+
+def _preview(done: list[Case], name: str) -> Result:
+    """It sums nothing up: the next value may lie between two that agree, and differ from both."""
+    cases = sorted(done, key=lambda case: case.value)
+    return Result(
+        PENDING, tables=_tables(cases), plots=partial(_plots, cases, name), chosen={"constant": name}
+    )
+
+
 def _result(cases: list[Case], name: str) -> Result:
     parts = []
     for verdict, cases_alike in groupby(cases, lambda case: case.verdict):
         first, *rest = (f"{case.value:.12g}" for case in cases_alike)
         where = f"from {name} = {first} to {rest[-1]}" if rest else f"at {name} = {first}"
         parts.append(f"{_WORDS.get(verdict, verdict)} {where}")
-    verdicts, values = [case.verdict for case in cases], [case.value for case in cases]
+    verdicts, changes = [case.verdict for case in cases], _changes(cases)
     if len(parts) > _MAX_RUNS:
         parts = [_listed(code, cases, name) for code in dict.fromkeys(verdicts)]
-    changes = [
-        (a if a.verdict == "psd" else b).value
-        for a, b in pairwise(cases)
-        if (a.verdict == "psd") != (b.verdict == "psd")
-    ]
     proved, refuted = ([case.value for case in cases if case.verdict == code] for code in ("psd", "not_psd"))
     code = verdicts[0] if len(set(verdicts)) == 1 else "changes"
     text = f"Of {counted(len(cases), 'value')} tried: {'; '.join(parts)}."
@@ -136,10 +161,7 @@ def _result(cases: list[Case], name: str) -> Result:
             "last_psd": max(proved, default=None),
             "first_not_psd": min(refuted, default=None),
         },
-        tables={"sweep": {"value": values, "verdict": verdicts, "reason": [case.detail for case in cases]}},
-        plots=lambda: [
-            verdict_plot("The verdict at each value", name, values, verdicts, "sweep", sorted(set(changes))),
-            *family_plot(cases, name),
-        ],
+        tables=_tables(cases),
+        plots=partial(_plots, cases, name),
         chosen={"constant": name},
     )
