@@ -2,6 +2,7 @@
 
 import numpy as np
 from flint import arb
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.calculus import metered
@@ -14,8 +15,8 @@ def first_row(sigma: float, spacing: float, count: int) -> Vector:
 
 
 def spaced_gram(row: Vector) -> Matrix:
-    places = np.arange(len(row))
-    return np.asarray(row[abs(places[:, None] - places)])
+    """A view, which takes no memory."""
+    return sliding_window_view(np.concatenate([row[:0:-1], row]), len(row))[::-1]
 
 
 def disc_radii(row: Vector) -> Vector:

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import combinations, takewhile
 
 import numpy as np
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, ctx, fmpq, fmpq_mat
 
 from rkhs_studio.arrays import Matrix
 from rkhs_studio.caches import cached
@@ -35,6 +35,13 @@ _SHARES = tuple(map(Fraction, ["1/2", "1/4", "3/4", "0.382", "0.9", "0.07", "0.6
 
 def value_at(node: Node, x: Point, y: Point = ()) -> Value:
     """The value at flint's precision: exact if it is rational. A removable singularity takes its limit."""
+    if has_bound(node):  # Saves time only.
+        return _costly_value_at(node, x, y, ctx.prec)
+    return _value(node, _coordinates("x", x) | _coordinates("y", y))
+
+
+@cached(1024)
+def _costly_value_at(node: Node, x: Point, y: Point, _bits: int) -> Value:
     return _value(node, _coordinates("x", x) | _coordinates("y", y))
 
 

@@ -19,7 +19,7 @@ from rkhs_studio.formula.text import point_text
 from rkhs_studio.formula.tree import Node
 from rkhs_studio.kernels.psd.witness.cost import certificate_steps
 from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues
-from rkhs_studio.kernels.referee.evaluation import exact_gram, value_at
+from rkhs_studio.kernels.referee.evaluation import value_at
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.kernels.referee.stationary import form_by_differences
 
@@ -98,7 +98,7 @@ def _relation(is_exact: bool) -> str:
 
 def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
     with working_precision(64):
-        values = list(exact_gram(kernel, points))
+        values = [[value_at(kernel, x, y) for y in points] for x in points]
         entries = [[_entry_text(value, 5) for value in row] for row in values]
     if not all(map(all, entries)):
         return None

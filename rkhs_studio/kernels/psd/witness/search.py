@@ -16,7 +16,7 @@ from rkhs_studio.calculus.budget import SECOND, OutOfBudget, spend, spent, step_
 from rkhs_studio.calculus.points import is_in_domain
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula.domains import Box, Domain, FiniteSet, Point
-from rkhs_studio.formula.floats import pair_coordinates, raw_values
+from rkhs_studio.formula.floats import float_gram, pair_coordinates, raw_values
 from rkhs_studio.formula.limits import finite_values
 from rkhs_studio.formula.structure import has_bound
 from rkhs_studio.formula.tree import Node
@@ -68,7 +68,14 @@ class WitnessSearch:
         points = simple_points(self.domain)
         if not has_bound(self.tree):
             return self._attempt(points, must_be_defined=True)
-        return certified(self.tree, [points.exact(0)], [1], bits=64) or self._attempt(points, True)
+        return self._at_one_point(points) or self._attempt(points, must_be_defined=True)
+
+    def _at_one_point(self, points: PointSet) -> Witness | None:
+        """Floats take a moment for what takes balls seconds."""
+        with suppress(InputError):
+            if float_gram(self.tree, points.floats[:1])[0, 0] > SOLVER_ROUNDING:
+                return None
+        return certified(self.tree, [points.exact(0)], [1], bits=64)
 
     def at_a_glance(self) -> Refutation | None:
         """Tries a few small sets. Raises `InputError` if the kernel has no value at two simple points."""
