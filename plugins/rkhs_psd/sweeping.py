@@ -7,14 +7,15 @@ from itertools import pairwise
 
 from rkhs_psd.preview import Previewing
 from rkhs_studio.caches import Recent
-from rkhs_studio.calculus import parse_domain
+from rkhs_studio.calculus import SECOND, parse_domain
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import Box, Domain, Round, Simplex
-from rkhs_studio.kernels import Decision, Kernel, decide
+from rkhs_studio.kernels import Decision, Kernel, certificate_steps, decide, prove
 from rkhs_studio.progress import Progress
 
 _MAX_REFINEMENTS = 14
 _MAX_CHANGES = 4
+_SMALL_WITNESS, _MAX_CHECKING_SECONDS = 3, 60
 _ON_STRICTNESS = ("Strict", "Not strict", "Separation")
 
 
@@ -36,9 +37,23 @@ Family = Callable[[float], tuple[Kernel, Domain]]
 _decisions = Recent[Decision](512)
 
 
-def case_at(family: Family, value: float, seconds: float, progress: Progress) -> Case:
+def _require_checkable(kernel: Kernel, domain: Domain, count: int) -> None:
+    """Refuses a kernel without a proof, if so many small witnesses would take too long to check."""
+    seconds = certificate_steps(kernel.scalar(domain.dimension), _SMALL_WITNESS) / SECOND
+    if seconds * (count + _MAX_REFINEMENTS) > _MAX_CHECKING_SECONDS and not prove(kernel, domain):
+        raise InputError(
+            "The kernel is too costly to sweep: no rule proves it at every value, and checking a witness "
+            f"takes about {seconds:,.1f} seconds at each. Use shorter sums or fewer integrals, lower steps, "
+            "or ask psd.kernel about one value.",
+            "kernel",
+        )
+
+
+def case_at(family: Family, value: float, count: int, seconds: float, progress: Progress) -> Case:
+    """One of a sweep that has `count` values before its changes are located."""
     try:
         kernel, domain = family(value)
+        _require_checkable(kernel, domain, count)
         decision = _decisions.get(
             (kernel, domain, seconds), lambda: decide(kernel, domain, seconds, progress)
         )

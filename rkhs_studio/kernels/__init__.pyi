@@ -39,6 +39,7 @@ from .psd.witness.certificate import (
     certified as certified,
     certified_asymmetry as certified_asymmetry,
 )
+from .psd.witness.cost import certificate_steps as certificate_steps
 from .psd.witness.elimination import Inertia as Inertia, eliminate as eliminate
 from .psd.witness.precise import exact_inertia as exact_inertia
 from .psd.witness.search import WitnessSearch as WitnessSearch

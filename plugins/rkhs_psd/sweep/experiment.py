@@ -74,7 +74,7 @@ class SweepExperiment(Experiment):
         previewing, done = Previewing(progress), list[Case]()
 
         def at(value: float) -> Case:
-            return case_at(family, value, self.budget, previewing)
+            return case_at(family, value, len(values), self.budget, previewing)
 
         # The ends and the middle come first, as they say the most in a first picture.
         for value in dict.fromkeys([values[0], values[-1], values[len(values) // 2], *values]):

@@ -45,6 +45,10 @@ def test_a_domain_decides_the_status():
         ("sum(cos(m*(x-y))/m^2,m,1,inf)", 2, -1e-9, False),
         ("sum(cos(m*(x-y))/m^2,m,1,100)", 20, -1, True),
         ("sum(cos(m*(x-y))/m^2,m,1,10000)", 20, -1, False),
+        ("sum(cos(m*(x-y))/m^2,m,1,100000)", 4, -1, False),
+        ("sum(cos(m*(x-y))/m^2,m,1,1000000)", 4, -1, True),
+        ("integral(integral(cos(s*x-t*y),s,0,1),t,0,1)", 1, -1, True),
+        ("integral(integral(cos(s*x-t*y),s,0,1),t,0,1)", 4, -1, False),
     ],
 )
 def test_a_certificate_that_is_too_costly_or_too_vague_is_not_begun(

@@ -180,3 +180,11 @@ def test_a_picture_that_would_take_minutes_is_refused_at_its_field(experiment, f
     with pytest.raises(rk.InputError, match="The kernel is too costly") as caught:
         rk.run(f"psd.{experiment}", **{field: "sum(cos(m*(x-y))/m^2,m,1,1000000)"}, **more)
     assert caught.value.parameter == field
+
+
+def test_a_sweep_over_a_long_sum_is_refused_only_if_it_needs_witnesses():
+    sweep = partial(rk.run, "psd.sweep", start=1, steps=2)
+    assert sweep(kernel="sum(exp(-m*abs(x-y)^a)/m^2,m,1,50000); a=1", stop=2).verdict.code == "psd"
+    with pytest.raises(rk.InputError, match="too costly to sweep"):
+        sweep(kernel="sum(exp(-m*abs(x-y)^a)/m^2,m,1,50000); a=1", stop=3)
+    assert sweep(kernel="sum(exp(-m*abs(x-y)^a)/m^2,m,1,5); a=1", stop=3).values["boundary"] == 2

@@ -22,11 +22,13 @@ from rkhs_studio.kernels.referee.definiteness import NegativeForm, UnequalValues
 from rkhs_studio.kernels.referee.evaluation import value_at
 from rkhs_studio.kernels.referee.figures import figure
 from rkhs_studio.kernels.referee.stationary import form_by_differences
+from rkhs_studio.tolerances import SIX_DIGITS
 
 DIGITS = 6
 _MAX_SHOWN_MATRIX, _MAX_LISTED = 4, 60
-#: A guess on so few points is tried whatever it costs, and a larger one within these steps.
-_FEW_POINTS, _MAX_STEPS = 4, 15 * SECOND
+#: A guess on more than one point is checked only within these steps, unless more are granted.
+MAX_CHECKING_STEPS = 15 * SECOND
+_FEW_POINTS = 4
 
 
 @dataclass(frozen=True)
@@ -117,13 +119,16 @@ def _precisions(most: int) -> Iterator[int]:
 
 
 def _is_hopeless(tree: Node, points: Sequence[Point], coefficients: Sequence[int], estimate: float) -> bool:
-    """Sums and integrals may cost too much, or have balls so wide that one term leaves the form no digit."""
-    if len(points) > _FEW_POINTS and certificate_steps(tree, len(points)) > _MAX_STEPS:
-        return True
+    """Sums and integrals may have balls so wide that one term leaves the form no digit."""
     with working_precision(64):
         others = list(zip(points, coefficients, strict=True))[1:_FEW_POINTS]
         terms = (arb(value_at(tree, points[0], y)) * coefficients[0] * c for y, c in others)
         return any(term.rad() > abs(estimate) / 2 for term in terms)
+
+
+def _is_wide(tree: Node, value: Value, point: Point) -> bool:
+    """Whether sums or integrals leave a ball far wider than rounding would, so that more bits are no help."""
+    return has_bound(tree) and bool(arb(value).rad() > SIX_DIGITS * (1 + abs(value_at(tree, point, point))))
 
 
 def certified(
@@ -132,6 +137,7 @@ def certified(
     coefficients: Sequence[int],
     bits: int = 256,
     estimate: float = math.inf,
+    steps: float = MAX_CHECKING_STEPS,
 ) -> Witness | None:
     """The witness, if cᵀKc is certainly negative. All of K is evaluated: it need not be symmetric.
 
@@ -144,6 +150,8 @@ def certified(
         return None
     way = 1 if kept[0][1] > 0 else -1
     points, coefficients = tuple(x for x, _ in kept), tuple(way * c for _, c in kept)
+    if len(points) > 1 and certificate_steps(tree, len(points)) > steps:  # Saves time only.
+        return None
     if has_bound(tree) and _is_hopeless(tree, points, coefficients, estimate):  # Saves time only.
         return None
     for precision in _precisions(bits):
@@ -152,6 +160,8 @@ def certified(
             if total < 0 and (value := figure(total, DIGITS)):
                 return Witness(points, coefficients, value, value == str(total))
             if total >= 0 or not balls.is_finite(total):
+                break
+            if _is_wide(tree, total / sum(map(abs, coefficients)) ** 2, points[0]):  # Saves time only.
                 break
     return None
 
@@ -162,6 +172,8 @@ def certified_asymmetry(tree: Node, x: Point, y: Point, bits: int = 256) -> Asym
         with working_precision(precision):
             forward, backward = value_at(tree, x, y), value_at(tree, y, x)
             if not balls.sign(forward - backward):
+                if _is_wide(tree, forward - backward, x):  # Saves time only.
+                    break
                 continue
             for digits in (DIGITS * 2**k for k in range(9)):
                 first, second = _entry_text(forward, digits), _entry_text(backward, digits)

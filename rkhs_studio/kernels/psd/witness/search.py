@@ -28,7 +28,13 @@ from rkhs_studio.kernels.psd.witness.candidates import (
     simple_points,
     small_lattices,
 )
-from rkhs_studio.kernels.psd.witness.certificate import Asymmetry, Witness, certified, certified_asymmetry
+from rkhs_studio.kernels.psd.witness.certificate import (
+    MAX_CHECKING_STEPS,
+    Asymmetry,
+    Witness,
+    certified,
+    certified_asymmetry,
+)
 from rkhs_studio.kernels.psd.witness.cost import attempt_steps, certificate_steps, mending_steps
 from rkhs_studio.kernels.psd.witness.frequency import waves_against
 from rkhs_studio.kernels.psd.witness.precise import exact_inertia
@@ -179,7 +185,7 @@ class WitnessSearch:
                 raise
             return None
         self.sets, self.largest = self.sets + 1, max(self.largest, len(points))
-        refuted = refutation(self.tree, points, matrix, self._charge)
+        refuted = refutation(self.tree, points, matrix, self._charge, max(self._most, MAX_CHECKING_STEPS))
         return refuted if refuted and self._is_inside(refuted) else None
 
     def _charge(self, steps: float) -> None:
@@ -241,9 +247,16 @@ def finite_gram(
 
 
 def refutation(
-    tree: Node, points: PointSet, matrix: Matrix, charge: Callable[[float], None] = spend
+    tree: Node,
+    points: PointSet,
+    matrix: Matrix,
+    charge: Callable[[float], None] = spend,
+    steps: float = MAX_CHECKING_STEPS,
 ) -> Refutation | None:
-    """A certified asymmetry or witness among the points, whose Gram matrix in floats is given."""
+    """A certified asymmetry or witness among the points, whose Gram matrix in floats is given.
+
+    The sums and integrals of all its guesses at a witness may take so many `steps`.
+    """
     if not len(points):
         return None
     rows, columns = np.nonzero(np.tril(abs(matrix - matrix.T) > SOLVER_ROUNDING * abs(matrix)))
@@ -253,11 +266,14 @@ def refutation(
             if asymmetry := certified_asymmetry(tree, points.exact(columns[pair]), points.exact(rows[pair])):
                 return asymmetry
     for rows, coefficients in small_witnesses(matrix / 2 + matrix.T / 2):
+        if (cost := certificate_steps(tree, len(rows))) > steps and len(rows) > 1:  # Saves time only.
+            continue
+        steps -= cost
+        charge(cost)
         order = np.lexsort(points.floats[rows].T[::-1])
         rows, weights = rows[order], [coefficients[i] for i in order]
         chosen = [points.exact(row) for row in rows.tolist()]
         form = form_of(matrix[np.ix_(rows, rows)], weights)
-        charge(certificate_steps(tree, len(rows)))
-        if witness := certified(tree, chosen, weights, estimate=float(form)):
+        if witness := certified(tree, chosen, weights, estimate=float(form), steps=cost):
             return witness
     return None
