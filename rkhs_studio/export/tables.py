@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _CELLS_AT_ONCE = 200_000
-#: From so many cells on, polars repays its import.
-_LONG = 200_000
+#: polars repays its import from so many cells on, and its calls from so many more for each column.
+_LONG, _LONG_COLUMN = 200_000, 100
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _CELL_CHARACTERS = 32_767
 #: Less than the 7.2 at 10 points, since the columns of some classes are narrower than 3.4 inches.
@@ -38,7 +38,7 @@ def write_table(table: Table, kind: str, look: Look, file: BinaryIO) -> None:
     """Of the look, only the width counts, and only for LaTeX."""
     if kind == "xlsx":
         _write_workbook(table, file)
-    elif kind == "csv" and table.row_count * len(table) >= _LONG:
+    elif kind == "csv" and table.row_count * len(table) >= _LONG + _LONG_COLUMN * len(table):
         _write_long_csv(table, file)
     else:
         writers: dict[str, Callable[[Table], Iterator[str]]] = {
@@ -103,9 +103,8 @@ def _series(column: Array) -> "pl.Series":
         return pl.Series(column.astype("M8[ms]"))
     cells = column.tolist()
     if isinstance(cells[0], str):
-        with suppress(
-            TypeError, UnicodeError
-        ):  # A later cell is no text, or has a byte that is no character.
+        # A later cell is no text, or has a byte that is no character.
+        with suppress(TypeError, ValueError):
             return _guarded(pl.Series(cells, dtype=pl.String))
     return pl.Series([encoded(_exact(cell)).decode() or None for cell in cells], dtype=pl.String)
 

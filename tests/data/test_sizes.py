@@ -200,6 +200,7 @@ def test_a_long_table_is_written_with_the_values_of_a_short_one(monkeypatch):
             "time": np.array(["0987-01-05T10:30:07", "NaT"] * 3, "M8[s]"),
             "words": ["=1+1", 'a "b", c', "", "\x1c@x", "-3", "é;"],
             "file": ["a\udcff", "b"] * 3,
+            "mixed": ["none", 1j, 2] * 2,
         }
     )
 
@@ -209,6 +210,7 @@ def test_a_long_table_is_written_with_the_values_of_a_short_one(monkeypatch):
 
     short = [written(part) for part in (table, Table({"x": table["x"]}))]
     monkeypatch.setattr(tables, "_LONG", 0)
+    monkeypatch.setattr(tables, "_LONG_COLUMN", 0)
     for part, expected in zip((table, Table({"x": table["x"]})), short, strict=True):
         pd.testing.assert_frame_equal(written(part), expected, check_exact=True)
     assert short[0]["text"][0] == "'=1+1" and len(short[1]) == 6
@@ -222,6 +224,7 @@ def test_a_full_disk_is_known_as_such_while_a_long_table_is_written(monkeypatch)
             return super().write(content)
 
     monkeypatch.setattr(tables, "_LONG", 0)
+    monkeypatch.setattr(tables, "_LONG_COLUMN", 0)
     with pytest.raises(OSError, match="No space") as failure:
         tables.write_table(Table({"x": np.arange(1000)}), "csv", Look(), SmallDisk())
     assert failure.value.errno == errno.ENOSPC
