@@ -72,15 +72,16 @@ class _Text:
         """The text of a column. That of a few rows, such as gaps or a total, is read from their lines."""
         if rows is None:
             return self._strings[place]
-        if self._last is None or self._last[0] != rows.tobytes():
+        last = self._last  # Another thread may replace it, since a table is shared.
+        if last is None or last[0] != rows.tobytes():
             self._allowance -= len(rows) + _CALL
             if self._allowance < 0:
                 return self._strings[place].gather(rows)
             # polars goes by the first and last line.
             full = self.outline.sign.join("0" * self.layout.width).encode()
             raw = b"\n".join([full, *self.outline.texts(rows), full])
-            self._last = rows.tobytes(), self._frame(raw, 0, truncate_ragged_lines=True).get_columns()
-        return self._last[1][place][1:-1]
+            last = self._last = rows.tobytes(), self._frame(raw, 0, truncate_ragged_lines=True).get_columns()
+        return last[1][place][1:-1]
 
     def widths(self, last: pl.Series) -> Indices:
         """polars pads a short row without a word. A long one passes only if a separator ends the text."""
@@ -163,7 +164,8 @@ class _NumberCells(SeriesCells):
 
 def _cells(text: _Text, frame: pl.DataFrame, is_strict: bool) -> list[Cells]:
     numeric = frame.select(pl.col(pl.Float64))
-    vectors = dict(zip(numeric.columns, numeric.to_numpy(order="fortran").T, strict=True))
+    matrix = numeric.to_numpy(order="fortran").T if numeric.width else ()  # Older polars needs a column.
+    vectors = dict(zip(numeric.columns, matrix, strict=True))
     cells: list[Cells] = []
     for place, column in enumerate(frame):
         if (numbers := vectors.get(column.name)) is None:
