@@ -104,15 +104,20 @@ class DataColumn:
         return np.asarray(self.values == "" if self.as_numbers is None else np.isnan(self.as_numbers))
 
 
+def _is_code(cell: str) -> bool:
+    return cell.isdigit() and len(cell) > 1 and (cell[0] == "0" or len(cell) > 15)
+
+
 def _are_codes(cells: Sequence[str], numbers: Vector) -> bool:
     """Whether numbers would lose how the cells are written: 007, 17 digits, or 1.10 beside 1.2."""
-    if any(
-        cell.isdigit() and len(cell) > 1 and (cell[0] == "0" or len(cell) > 15) for cell in cells[:_LOOKED_AT]
-    ):
+    if any(map(_is_code, cells[:_LOOKED_AT])):
         return True
     known = numbers[np.isfinite(numbers)]
-    count = len(np.unique(known[:_LOOKED_AT]))
-    if count > _MOST_CODES or are_whole(known):
+    if are_whole(known):  # Further down, the least number shows the padding and the greatest the length.
+        sizes = np.where(numbers > 0, numbers, np.nan)
+        ends = (np.argmax(sizes == end.reduce(sizes)) for end in (np.fmin, np.fmax))
+        return any(_is_code(cells[row]) for row in map(int, ends) if row >= _LOOKED_AT)
+    if (count := len(np.unique(known[:_LOOKED_AT]))) > _MOST_CODES:
         return False
     spelled = {cell for cell in set(cells) if (part := cell.partition(".")[2]).isdigit() and int(part)}
     padded = {cell for cell in spelled if cell.endswith("0")}

@@ -95,6 +95,7 @@ def texts(draw):
 @example('a,b,c\n"1","q",90\n"NA","a,b",""\n"6""x",p,"1,5"\n2,q,"3 "')
 @example("1,1,a\n1,1,a\n1,1,a\n1,2,3,")
 @example("1,1,a\n1,1,a\n1,1,a\n1,2,,")
+@example("name,kind\np,x\nq,y\nr,x\n")
 @example("x^2,b\n1,2\n3,5\n4,7\n")
 @example('a,b\r\n1,"x\r\n\r\ny"\r\nNA,z\r\n+nan,"p\nq"\r\n7,z\r\n8')
 @example('a,b,c\n1,x,2\n3,"y,4\n5,z",6\n7,x,8\n')
@@ -139,6 +140,15 @@ def test_a_word_among_rare_numbers_is_a_fault_at_every_size(count):
     cells = ["oops", "1", "", "2", "", "3"] + [""] * count
     text = "a,b\n" + "".join(f"{row % 7}.5,{cell}\n" for row, cell in enumerate(cells))
     assert "'oops' is not a number" in read_table(text).columns["b"].fault
+
+
+@pytest.mark.parametrize("long", [0, 10**9])
+@pytest.mark.parametrize("late", [["02134", "00501"], ["9007199254740993", "9007199254740992"]])
+def test_a_code_keeps_its_digits_though_the_first_rows_look_like_numbers(late, long):
+    codes = ["0", *map(str, range(90_000, 92_000)), *late]
+    raw = ("id,x\n" + "".join(f"{code},{row % 7}.5\n" for row, code in enumerate(codes))).encode()
+    with patch.object(text_reader, "_LONG", long):
+        assert read_file("a.csv", raw, Options(), None).columns["id"].values.tolist() == codes
 
 
 @pytest.fixture(scope="module")
