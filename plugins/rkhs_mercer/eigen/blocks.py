@@ -4,6 +4,7 @@ Where the kernel is smooth on a pair of panels, that is its values at the nodes.
 first projected onto polynomials, by a rule that follows its kinks. The density enters only later, as weights.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -166,6 +167,18 @@ def galerkin_matrix(kernel: Node, creases: Creases, edges: Vector, order: int, s
         for row, column, moments in zip(rows, columns, block_moments, strict=True):
             put(row, column, moments)
     return matrix
+
+
+def values_needed(creases: Creases, edges: Vector, order: int, sharp: bool) -> int:
+    """About how many values of the kernel `galerkin_matrix` takes."""
+    count = len(edges) - 1
+    needed = math.comb(count, 2) * order**2 + count * len(_triangle(order, sharp)[0])
+    if sharp:
+        needed += len(_near_pairs(edges)) * len(_rule(order, graded=True)[0]) ** 2
+    if creases.curves:  # A curve cuts a block into about three pieces.
+        crossed = len(_crossed_pairs(creases.curves, edges)[0])
+        needed += 3 * crossed * len(_rule(order, creases.has_cusps)[0]) ** 2
+    return needed
 
 
 def _rule(order: int, graded: bool) -> Rule:

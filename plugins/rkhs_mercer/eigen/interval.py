@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from rkhs_mercer.cost import allows_balls
-from rkhs_mercer.eigen.blocks import Creases, creases_of, galerkin_matrix, is_sharp
+from rkhs_mercer.eigen.blocks import Creases, creases_of, galerkin_matrix, is_sharp, values_needed
 from rkhs_mercer.eigen.modes import EPSILON, GOAL, Cubature, Modes, Spectrum, float_modes
 from rkhs_mercer.eigen.precise import MAX_ENTRIES, BallGram, precise_modes, triangle_blocks
 from rkhs_mercer.eigen.weight import Weight, weight_on
@@ -32,6 +32,7 @@ from rkhs_studio.formula import (
     number,
     raw_values,
     rebuild,
+    require_affordable,
     substitute,
 )
 from rkhs_studio.progress import Progress
@@ -128,8 +129,12 @@ def _cut(kernel: Node, density: Node, axis: Axis, count: int, share: float) -> _
 
 def _float_answers(problem: _Problem, progress: Progress) -> Iterator[tuple[Vector, Modes, Vector]]:
     low, high = problem.axis.low, problem.axis.high
-    most = _most_panels(problem)
-    edges = _first_edges(problem, most)
+    most = _MAX_PANELS if is_affordable(problem.kernel) else _MAX_SLOW_PANELS
+    edges, allowance = _first_edges(problem, most), affordable_values(problem.kernel, [(low, high)])
+    while (needed := _values_on(problem, edges)) > allowance and len(edges) > len(problem.edges):
+        most = min(most, len(edges)) - 1
+        edges = _first_edges(problem, most)
+    require_affordable(problem.kernel, [(low, high)], needed, "kernel")
     # Far from 0, the rounding of the nodes themselves shakes the kernel.
     noise = EPSILON * max(min(abs(low), abs(high)) / (high - low) - 1, 0) * (low * high > 0)
     worst, stalls = math.inf, 0
@@ -155,16 +160,18 @@ def _float_answers(problem: _Problem, progress: Progress) -> Iterator[tuple[Vect
         finer = _refined(problem, edges, fine, allowed, sharp)
         if excess <= 1 or stalls > 2 or len(finer) - 1 > most:
             return
+        if (needed := needed + _values_on(problem, finer)) > allowance:
+            return
         edges = finer
 
 
-def _most_panels(problem: _Problem) -> int:
+def _values_on(problem: _Problem, edges: Vector) -> int:
+    """Those that a step on these panels takes of a kernel with a sum or an integral. Others count as free."""
     if not has_bound(problem.kernel):
-        return _MAX_PANELS
-    # Two orders take half of each block, and all the earlier steps together no more than the last.
-    values = affordable_values(problem.kernel, [(problem.axis.low, problem.axis.high)])
-    panels = int(math.sqrt(values / (COARSE**2 + FINE**2)))
-    return min(panels, _MAX_PANELS if is_affordable(problem.kernel) else _MAX_SLOW_PANELS)
+        return 0
+    with blame("kernel"):
+        sharp = is_sharp(problem.kernel, edges)
+    return sum(values_needed(problem.creases, edges, order, sharp) for order in (COARSE, FINE))
 
 
 def _first_edges(problem: _Problem, most: int) -> Vector:

@@ -2,12 +2,16 @@
 
 import math
 
+import numpy as np
 import pytest
 from pytest import approx
 
 import rkhs_studio as rk
 from rkhs_mercer.cost import affordable_orders, allows_balls
+from rkhs_mercer.eigen import blocks, interval
+from rkhs_studio.caches import clear_caches
 from rkhs_studio.formula import Formula
+from rkhs_studio.kernels import Kernel
 
 LONG = "sum(sin(m*x)/m^3,m,1,300000)"
 
@@ -16,6 +20,7 @@ LONG = "sum(sin(m*x)/m^3,m,1,300000)"
     ("given", "parameter"),
     [
         ({"kernel": "sum(cos(m*(x-y))/m^2,m,1,100000)"}, "kernel"),
+        ({"kernel": "sum(cos(m*(x-y))/m^2,m,1,10000)", "density": "2+sign(sin(120*x))"}, "kernel"),
         ({"density": f"2+{LONG}"}, "density"),
         ({"compare": LONG}, "compare"),
         ({"kernel": "sum(exp(-m*norm(x-y))/m^2,m,1,10000)", "domain": "ball(2)"}, "kernel"),
@@ -34,6 +39,33 @@ def test_a_long_sum_loses_high_precision_and_then_the_high_orders():
     orders = [100, 1000, 1_000_000]
     assert affordable_orders(short, [(0, 1)], orders, int) == orders
     assert affordable_orders(long, [(0, 1)], orders, int) == orders[:2]
+
+
+@pytest.mark.parametrize("sharp", [False, True])
+@pytest.mark.parametrize("text", ["exp(-abs(x-y))", "max(0,0.3-abs(x-y))"])
+def test_the_values_of_a_galerkin_matrix_are_foreseen(text, sharp, monkeypatch):
+    kernel, edges, counts = Kernel(text).scalar(1), np.linspace(0, 1, 8), []
+
+    def counting(_, x, y):
+        values = np.ones(np.broadcast_shapes(x.shape, y.shape))
+        counts.append(values.size)
+        return values
+
+    monkeypatch.setattr(blocks, "values_at", counting)
+    creases = blocks.creases_of(kernel, 0, 1)
+    blocks.galerkin_matrix(kernel, creases, edges, 18, sharp)
+    assert blocks.values_needed(creases, edges, 18, sharp) == approx(sum(counts), rel=0.3)
+
+
+def test_panels_are_refined_only_while_values_can_be_afforded(monkeypatch):
+    """On the circle, cos(mx) and sin(mx) have the eigenvalue π/m⁴."""
+    monkeypatch.setattr(interval, "affordable_values", lambda *_: 40_000)
+    clear_caches()
+    result = rk.run("mercer.spectrum", kernel="sum(cos(m*(x-y))/m^4,m,1,400)", domain="[0,2*pi]", count=8)
+    clear_caches()
+    table = result.tables["spectrum"]
+    exact = math.pi / (1 + np.arange(8) // 2) ** 4
+    assert (abs(table["eigenvalue"] - exact) <= table["error"]).all() and table["error"][-1] > 1e-11
 
 
 def test_a_long_power_series_on_a_sphere_has_the_eigenvalue_of_its_closed_form():
