@@ -153,9 +153,9 @@ def integral(integrand: Node, axis: Axis) -> tuple[float, float]:
 
 
 def resolving_edges(integrand: Node, part: Axis, whole: Axis) -> Vector:
-    """Of panels on a bounded part of an interval: those on which `integral` works, if it is finite."""
+    """Of panels on a bounded part of an interval: those on which `integral` works, if that succeeds."""
     measure = None
-    with suppress(Divergent):
+    with suppress(InputError):  # What goes wrong may lie outside the part.
         measure = _bulk(integrand, whole)[0]
     return np.clip((measure or measure_on(integrand, part)).edges, part.low, part.high)
 

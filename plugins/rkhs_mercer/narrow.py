@@ -23,7 +23,7 @@ def seeing_edges(formula: Node, edges: Vector, orders: tuple[int, int]) -> Vecto
         places, widths = cells.centers[:, 0], cells.widths[:, 0]
         missed, noticed = _misfits(cells, (edges,), orders)
         panels = panels_of(places, edges)
-        is_hidden = missed > _BLINDNESS * np.bincount(panels, noticed)[panels]
+        is_hidden = missed / _BLINDNESS > np.bincount(panels, noticed)[panels]
         places, widths = places[is_hidden], widths[is_hidden]
         while True:
             panels = panels_of(places, edges)

@@ -243,3 +243,10 @@ def test_the_eigenvalues_follow_the_law(kernel, power):
     eigenvalues = result.tables["spectrum"]["eigenvalue"]
     assert result.values["smoothness"] + 1 == power
     assert np.log(eigenvalues[19] / eigenvalues[39]) / np.log(39 / 19) == approx(power, abs=0.1)
+
+
+def test_kinks_far_beyond_the_eigenfunctions_leave_the_series_alone():
+    """The integral of sin²(x₁)·exp(−‖x‖²) over the plane is π(1 − 1/e)/2."""
+    given = {"kernel": "gaussian(sigma=1)", "domain": "R^2", "density": "exp(-norm(x)^2)"}
+    result = rk.run("mercer.norm", function="abs(sin(x1))", count=4, **given)
+    assert result.values["l2_squared"] == approx(np.pi * (1 - 1 / np.e) / 2, rel=1e-10)
