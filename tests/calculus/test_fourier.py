@@ -274,6 +274,10 @@ def test_a_series_that_ends_points_to_no_pole():
     assert residue_of("1+x") is None
 
 
+def test_a_series_whose_gaps_are_longer_than_the_recurrence_suggests_no_pole():
+    assert residue_of("1/(1-x^9)") is None
+
+
 @pytest.mark.parametrize(
     ("text", "lowest"),
     [
