@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import product
 
 import numpy as np
-from flint import arb, ctx
+from flint import acb, arb, ctx
 
 from rkhs_mercer.decay import trend_of
 from rkhs_mercer.membership import Quantity
@@ -16,8 +16,10 @@ from rkhs_mercer.norm.rules.exact import X
 from rkhs_studio.caches import cached
 from rkhs_studio.calculus import (
     SECOND,
+    Atom,
     Form,
     Intractable,
+    Rational,
     SingularPoint,
     attempt,
     ball_of,
@@ -29,7 +31,7 @@ from rkhs_studio.calculus import (
     without_sinc,
 )
 from rkhs_studio.formula import balls, taylor, working_precision
-from rkhs_studio.numerics import disc_bound
+from rkhs_studio.numerics import complex_value, disc_bound
 from rkhs_studio.tolerances import BELOW_ROUNDING, CONVERGED, NOISE
 
 _LENGTHS = (32, 64, 128, 256, 512, 1024, 2048, 4096)
@@ -41,6 +43,9 @@ _ESTIMATED_TERMS = 16_000
 _EXTRAPOLATED_TERMS, _COLUMNS = 1500, 16
 #: An estimate with a larger relative error is not given.
 _USEFUL_ERROR = 0.1
+_LIKE_EXP = ("exp", "sin", "cos", "sinc", "besselj", "erf")
+#: The center, and then points of the unit circle at which few functions are singular.
+_TRIALS = (acb(0), *(acb(0, angle).exp() for angle in (0.3, 1.1, 1.9, 2.7)))
 
 
 @dataclass(frozen=True)
@@ -142,17 +147,40 @@ def entire_sum(weights: Weights, series: Series) -> arb | None:
     return _with_tail(weights, series, tails)
 
 
-def _may_start_late(form: Form, count: int) -> bool:
-    """Whether a high power, as in x²⁰⁰⁰ or exp(x)³⁰⁰⁰, may have its weight beyond so many terms."""
-    forms = [form, *(arg for part in form.walk() for arg in part.args)]
-    factors = (factor for one in forms for monomial in one.terms for factor in monomial)
-    return any(part.variables and 4 * max(p, -p) > count for part, p in factors)
+def _may_start_late(weights: Weights, form: Form, count: int) -> bool:
+    """Whether a part such as x²⁰⁰⁰, sin(3000x) or sin(x²⁰⁰)⁹ may have its weight beyond so many terms."""
+    degree = count / 4
+    # Under exp(s·xy), the power n has its weight on the circle |z|² = n/s.
+    radius = ((degree if weights.beta is None else 1) / ball_of(weights.rate)).sqrt()
+    return _apparent_degree(form, radius) > degree
+
+
+def _apparent_degree(form: Form, radius: arb) -> float:
+    """Roughly, the highest power of z that a term resembles on a circle. For exp(u), that is |z·u′|."""
+
+    def of_atom(part: Atom) -> float:
+        if not part.args:
+            return 1
+        degree = _apparent_degree(part.args[-1], radius)
+        if part.name not in _LIKE_EXP:
+            return degree
+        inner = to_tree(part.args[-1])
+        start, *others = (complex_value(inner, radius * z) for z in _TRIALS)
+        return degree * max([1, *(float(abs(one - start)) for one in others if (one - start).is_finite())])
+
+    terms = ([(part, p) for part, p in monomial if part.variables] for monomial in form.terms)
+    return max((sum(of_atom(part) * _multiplicity(part, p) for part, p in term) for term in terms), default=0)
+
+
+def _multiplicity(part: Atom, power: Rational) -> float:
+    """A root of 1 − zⁿ still has the power n in its series, while a root of exp(u) has a slower u."""
+    return max(abs(float(power)), part.name != "exp")
 
 
 def estimated_sum(weights: Weights, series: Series) -> Quantity | None:
     """For terms that fall geometrically, but too slowly for an enclosure."""
     count = _LENGTHS[-2] if weights.beta is None else _ESTIMATED_TERMS
-    if _may_start_late(series.form, count):
+    if _may_start_late(weights, series.form, count):
         return None
     balls_of_terms = attempt(SECOND, lambda: _terms(weights, series, count)) or []
     terms = np.array([float(one) for one in balls_of_terms])
@@ -186,7 +214,9 @@ def extrapolated_sum(
     from scipy.special import erfc
 
     near = _MARGINS[-1] / ball_of(weights.rate).sqrt()
-    if _may_start_late(series.form, _EXTRAPOLATED_TERMS) or any(abs(one.root.place) < near for one in beyond):
+    if any(abs(one.root.place) < near for one in beyond):
+        return None
+    if _may_start_late(weights, series.form, _EXTRAPOLATED_TERMS):
         return None
     with working_precision(256):
         enclosures = _terms(weights, series, _EXTRAPOLATED_TERMS)
