@@ -1,6 +1,6 @@
-"""The benchmark: each job beside its peer, then the window and the breadth of the experiments.
+"""The benchmark: each job beside its peer, costs by size, the window, and the breadth of the experiments.
 
-    uv run --group peers python tests/benchmarks/run.py [jobs] [window] [breadth] [--only TEXT]
+    uv run --group peers python tests/benchmarks/run.py [jobs] [sizes] [window] [breadth] [--only TEXT]
 
 It prints Markdown tables. Each measurement has a fresh process, and a job's time is its best round.
 The exit status is 1 if a row could not be measured, or its answers disagree.
@@ -65,7 +65,7 @@ def compare(only):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["jobs", "window", "breadth"])
+    parser.add_argument("parts", nargs="*", default=["jobs", "sizes", "window", "breadth"])
     parser.add_argument(
         "--only", default="", help="just the rows whose names hold this text, or a file such as jobs_psd"
     )
