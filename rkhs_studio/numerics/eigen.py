@@ -21,13 +21,15 @@ _RESIDUAL = 1e-8
 class Eigenpairs:
     """Largest first. Some eigenvalue lies within each residual of each value.
 
-    `lowest` is the least Rayleigh quotient that was met: well below 0, it shows the matrix indefinite.
+    `lowest` is the least Rayleigh quotient that was met, at `lowest_vector`. Well below 0, it shows the
+    matrix indefinite.
     """
 
     values: Vector
     vectors: Matrix
     residuals: Vector
     lowest: float
+    lowest_vector: Vector
 
 
 def dense_eigenpairs(matrix: Matrix, count: int) -> Eigenpairs:
@@ -35,7 +37,8 @@ def dense_eigenpairs(matrix: Matrix, count: int) -> Eigenpairs:
     values, vectors = np.linalg.eigh(matrix)
     leading = values[::-1][:count]
     rounding = len(values) * np.finfo(float).eps * abs(values).max()
-    return Eigenpairs(leading, vectors[:, ::-1][:, :count], np.full(len(leading), rounding), float(values[0]))
+    residuals = np.full(len(leading), rounding)
+    return Eigenpairs(leading, vectors[:, ::-1][:, :count], residuals, float(values[0]), vectors[:, 0])
 
 
 def leading_eigenpairs(
@@ -95,7 +98,8 @@ def _lanczos(
     width, size = block.shape
     most = min(size - width, max(_MAX_BASIS, 5 * width, 5 * count))
     basis, projected = np.empty((most, size)), np.zeros((most, most))
-    used, lowest, steps = 0, np.inf, _MAX_STEPS + 5 * count // width
+    used, steps = 0, _MAX_STEPS + 5 * count // width
+    lowest, lowest_vector = np.inf, block[0]
     # With a narrow block the small problem costs more than a product, so it is not solved at every step.
     next_solved = 2 * count if width < count else 0
     for step in range(steps):
@@ -109,7 +113,9 @@ def _lanczos(
         if used < next_solved and used + width <= most and not is_last:
             continue
         values, mixes = np.linalg.eigh(projected[:used, :used])
-        values, mixes, lowest = values[::-1], mixes.T[::-1], min(lowest, values[0])
+        values, mixes = values[::-1], mixes.T[::-1]
+        if values[-1] < lowest:
+            lowest, lowest_vector = values[-1], mixes[-1] @ basis[:used]
         # Only the last block's image leaves the basis, so it holds every residual.
         residuals = np.sqrt(abs(((mixes[:count, new] @ (block @ block.T)) * mixes[:count, new]).sum(axis=1)))
         allowed = tolerance * abs(values[:count]) + noise + SUM_ROUNDING * abs(values).max() + TINY
@@ -121,7 +127,9 @@ def _lanczos(
             basis[:kept] = mixes[:kept] @ basis[:used]
             projected[:kept, :kept], used = np.diag(values[:kept]), kept
         next_solved = used + used // 8
-    return Eigenpairs(values[:count], (mixes[:count] @ basis[:used]).T, residuals, float(lowest))
+    return Eigenpairs(
+        values[:count], (mixes[:count] @ basis[:used]).T, residuals, float(lowest), lowest_vector
+    )
 
 
 def _orthonormal(block: Matrix, basis: Matrix, random: np.random.Generator) -> Matrix:

@@ -1,7 +1,6 @@
 """Kernel PCA with every entry of the Gram matrix."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -74,16 +73,15 @@ def exact_components(
     else:
         require_memory(16 * size * max(600, 6 * count), f"Finding {count:,} components of {size:,} rows")
         times: Callable[[Matrix], Matrix] = partial(gram.symmetric_times, progress=progress)
-        lowest = 0.0
         if size <= HELD_ROWS and fits_in_memory(4.4 * size**2):
             times = (tiles := gram.triangle(progress)).times
             is_worth_a_copy = start is None and size >= _SINGLE_ROWS and count <= _SINGLE_COUNT
             if is_worth_a_copy and fits_in_memory(2.2 * size**2):
-                start, lowest = _in_single_precision(tiles, space.center, count, tolerance, noise, progress)
+                start = _in_single_precision(tiles, space.center, count, tolerance, noise, progress)
         centered_times = _Centered(times)
         product = centered_times if space.center else times
         pairs, errors = _lanczos(product, size, count, tolerance, noise, start, progress)
-        pairs, means = replace(pairs, lowest=min(pairs.lowest, lowest)), centered_times.means
+        means = centered_times.means
     noise = max(noise, 2 * EPSILON * (abs(pairs.values[0]) + abs(means).sum()))
     kept = resolved(pairs.values[:count], noise, pairs.lowest)
     values, vectors = pairs.values[:kept], pairs.vectors[:, :kept]
@@ -102,14 +100,14 @@ def exact_components(
 
 def _in_single_precision(
     tiles: SymmetricTiles, center: bool, count: int, tolerance: float, noise: float, progress: Progress
-) -> tuple[Matrix | None, float]:
-    """Eigenvectors for double precision to confirm, and a bound above the least eigenvalue."""
+) -> Matrix | None:
+    """Eigenvectors for double precision to confirm, and the vector that may show the matrix indefinite."""
     rough = SinglePrecision(tiles, progress)
     if not np.isfinite(noise := noise + rough.noise):
-        return None, 0
+        return None
     times = _Centered(rough.times) if center else rough.times
     pairs = leading_eigenpairs(times, tiles.size, count + 1, tolerance**_LOOSER / 2, noise, progress=progress)
-    return pairs.vectors, pairs.lowest + noise * np.sqrt(tiles.size)
+    return np.column_stack([pairs.vectors, pairs.lowest_vector])
 
 
 def _lanczos(

@@ -164,6 +164,18 @@ def test_a_start_in_single_precision_costs_no_digits(monkeypatch, kernel, gram):
     assert_within_its_errors(result, values)
 
 
+def test_a_start_in_single_precision_hides_no_faint_negative_eigenvalue(monkeypatch):
+    monkeypatch.setattr(exact, "_SINGLE_ROWS", 300)
+    points = np.random.default_rng(0).normal(size=(520, 3))
+    squares = cdist(points, points, "sqeuclidean")
+    gram = np.exp(-squares / 18) - 1e-6 * np.exp(-2 * squares)
+    values = np.linalg.eigvalsh(KernelCenterer().fit_transform(gram))
+    assert -2e-7 < values[0] / values[-1] < -1e-7
+    kernel = rk.Kernel("gaussian(sigma=3) - 1e-6*gaussian(sigma=0.5)")
+    with pytest.raises(rk.InputError, match="indefinite"):
+        fitting.fit(kernel, points.repeat(5, axis=0), fitting.Settings(12, 1e-10, method="exact"))
+
+
 @pytest.mark.parametrize("center", [True, False])
 def test_the_streamed_rows_have_the_novelty_of_the_exact_method(monkeypatch, center):
     monkeypatch.setattr(streamed, "_SAMPLE_ROWS", 300)
