@@ -142,9 +142,9 @@ class Semidefinite(Check):
         is_missing, size = np.isnan(gram), float(np.nanmax(abs(gram), initial=0))
         for suspects in (np.diag(is_missing.diagonal()), np.triu(is_missing, 1)):
             for i, j in np.argwhere(suspects)[:_MAX_SUSPECTS]:
-                if seems_undefined(self.kernel, points[i], points[j], points, size):
-                    pair = f"{point_text(points[i])} and {point_text(points[j])}"
-                    return f"the kernel has no value at {pair}, and seems to have no limit"
+                x, y = points[i], points[j]
+                if seems_undefined(self.kernel, x, y, points, size):
+                    return f"no value or limit was found at {point_text(x)} and {point_text(y)}"
         return None
 
     def _asymmetry(self, points: list[Point], scaled: Matrix) -> str | None:

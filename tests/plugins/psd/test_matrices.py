@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from flint import arb
@@ -308,3 +310,10 @@ def test_a_fault_must_be_there_for_a_float_and_for_what_it_prints_as(place, is_c
 def test_a_floor_far_above_the_entries_is_kept_despite_rounding():
     table = rk.run("psd.matrix", data="1e-300,2e-300\n2e-300,1e-300\n", floor=0.05).tables["repaired"]
     np.linalg.cholesky(np.array(list(table.values())[-2:]) - 0.05 * np.eye(2))
+
+
+def test_a_witness_spans_rows_of_very_different_sizes():
+    scales = np.array([2.0**40, 2.0**-40])
+    result = rk.run("psd.matrix", data=np.array([[1, 1.5], [1.5, 1]]) * scales[:, None] * scales)
+    a, b = (int(c) * Fraction(scale) for c, scale in zip(result.tables["witness"]["c"], scales, strict=True))
+    assert result.verdict.basis == "proof" and a * a + 3 * a * b + b * b < 0

@@ -102,7 +102,7 @@ def _rounded(matrix: Matrix, scaled: Matrix, scales: Vector, rows: Indices) -> I
 def whole_multiples(matrix: Matrix, direction: Vector) -> Iterator[list[int]]:
     """Roundings of multiples of a direction that keep cᵀKc negative: the least one, then a safer one."""
     direction = direction / abs(direction).max()
-    reach = min(16 - math.log10(np.quantile(abs(direction[direction != 0]), 0.1)), 150)
+    reach = min(16 - math.log10(np.quantile(abs(direction[direction != 0]), 0.1, method="lower")), 150)
     multiples = np.concatenate([np.arange(1, 21), np.round(10 ** np.arange(1.4, reach, 0.25))])
     rounded = np.round(multiples[:, None] * direction)
     with np.errstate(all="ignore"):
