@@ -40,9 +40,8 @@ from rkhs_universality.subalgebra import DenseSubalgebra
 
 #: The steps for each part of a decision, and for the whole.
 _PART, _WHOLE = 4 * SECOND, 60 * SECOND
-#: Most kernels that the rules show to be universal take fewer steps than the first, and few take twice that.
-#: It is failing that takes long.
-_AT_FIRST, _FOR_RULES, _FOR_DIMENSION = SECOND / 4, 3 * SECOND, SECOND
+#: Most kernels that the rules show to be universal take fewer steps than this.
+_AT_FIRST = SECOND / 4
 _TERMS = Step(
     "Terms",
     "A continuous PSD kernel reaches the functions of $u$ if the closure of its RKHS holds $g F(u)$ for "
@@ -71,7 +70,7 @@ def _decided(kernel: Kernel, domain: Domain, progress: Progress) -> Universality
         algebra, density = _by_the_rules(tree, domain, _AT_FIRST)
         # The rules take long to fail on a kernel that is not universal.
         if not density and (points is not None or not _obstruction(tree, domain, progress)):
-            algebra, density = _by_the_rules(tree, domain, _FOR_RULES)
+            algebra, density = _by_the_rules(tree, domain, 2 * _PART)
     if density and points is None:
         text = (
             "Universal: every continuous function on this domain is a uniform limit of functions of the RKHS."
@@ -174,7 +173,7 @@ def _on_an_infinite_set(
         return _of_finite_rank(tree, domain, rank, progress)
     obstruction, infinite = _obstruction(tree, domain, progress), None
     progress.update(0.5, "The dimension")
-    with suppress(Intractable, OutOfBudget), step_limit(_FOR_DIMENSION):
+    with suppress(Intractable, OutOfBudget), step_limit(_PART):
         infinite = infinite_dimension(tree, domain, algebra) if is_psd else None  # Saves time only.
     steps, dimension = ((_TERMS, infinite), math.inf) if infinite else ((), None)
     if obstruction:

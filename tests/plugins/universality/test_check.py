@@ -1,5 +1,6 @@
 import contextlib
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -474,3 +475,14 @@ def test_a_mixture_without_a_mixed_part_says_what_separates_the_points():
 
 def test_a_bounded_oscillation_is_not_called_unbounded():
     assert "no finite limit at x = 0" in checked("gaussian()+sin(1/x)*sin(1/y)", "[0,1]").verdict.text
+
+
+def test_a_brownian_bridge_in_three_dimensions_is_recognized_when_multiplied_out():
+    bridges = [(f"min(x{i},y{i})", f"(-x{i}*y{i})") for i in (1, 2, 3)]
+    result = checked("+".join(map("*".join, product(*bridges))), "[0.1,0.9]^3")
+    assert (result.verdict.code, result.verdict.basis) == ("universal", "proof")
+
+
+def test_levys_brownian_motion_has_an_infinite_dimension_in_five_coordinates():
+    result = checked("norm(x)+norm(y)-norm(x-y)", "[0,1]^5")
+    assert (result.verdict.code, result.values["dimension"]) == ("not_universal", math.inf)

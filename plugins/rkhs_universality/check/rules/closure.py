@@ -4,19 +4,16 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
 from rkhs_studio.calculus import (
     ANYWHERE,
-    SECOND,
     Conditions,
     FeasibleSet,
     Form,
     Intractable,
     OutOfBudget,
     Step,
-    attempt,
     by_side,
     factors,
     interval,
@@ -45,8 +42,6 @@ from rkhs_universality.subalgebra import Ask, DenseSubalgebra, defined_as, named
 
 _MAX_TERMS = 16
 _MAX_QUESTIONS = 150
-#: Multiplied out, a kernel has many parts and groups of parts, on each of which the rules can fail slowly.
-_FOR_A_SPELLING = SECOND / 2
 
 
 def dense_subalgebra(node: Node, region: FeasibleSet) -> DenseSubalgebra | None:
@@ -212,9 +207,7 @@ def _change_of_variable_rule(node: Node, region: FeasibleSet, ask: Ask) -> Dense
 def _rewriting_rule(node: Node, region: FeasibleSet, ask: Ask) -> DenseSubalgebra | None:
     """The same questions, of the kernel multiplied out and of it factored."""
     for other in _spellings(normal(node, region), region):
-        algebra = attempt(_FOR_A_SPELLING, partial(ask, other, region))
-        spend(0)  # In case it was the caller's budget that ran out.
-        if algebra and algebra.generators:
+        if (algebra := ask(other, region)) and algebra.generators:
             text = f"On the domain, {named(node, region)} is that kernel, written another way."
             return replace(algebra, step=Step("Same kernel", text, premises=[algebra.step]))
     return None
