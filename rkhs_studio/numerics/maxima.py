@@ -39,6 +39,8 @@ def peaks(
         starts = brackets.take(_STARTS, axis=1)
         trials = starts + (brackets.take(_STOPS, axis=1) - starts) * _SHARES
         heights = np.fmax(function(trials.ravel()).reshape(trials.shape) * signs, -np.inf)  # NaN never wins.
+        # At an end of the grid the place is tried many times, and rounding must not let a copy win.
+        np.copyto(heights, heights[:, :1], where=trials == trials[:, :1])
         brackets = trials[each, _NEIGHBORS[heights.argmax(axis=1)]]
     order = brackets[:, 1].argsort(kind="stable")
     return brackets[order, 1], (signs[:, 0] * heights.max(axis=1))[order]

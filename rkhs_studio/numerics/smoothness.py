@@ -17,7 +17,7 @@ from rkhs_studio.formula.enclosures.series import taylor
 from rkhs_studio.formula.floats import raw_values
 from rkhs_studio.formula.limits import finite_values, simplest
 from rkhs_studio.formula.span import Span
-from rkhs_studio.formula.tree import Bound, Call, Node, children, switches, variables
+from rkhs_studio.formula.tree import Bound, Call, Node, Symbol, children, substitute, switches, variables
 from rkhs_studio.tolerances import (
     DISTINCT,
     ROUGH,
@@ -226,7 +226,7 @@ def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") ->
     kinks = breakpoints(node, low, high, variable)
     grid = np.unique(np.concatenate([np.linspace(low, high, 513), kinks, *spikes]))
     values = at(grid)
-    cells = np.arange(len(grid) - 1)
+    cells, as_line = np.arange(len(grid) - 1), substitute(node, {variable: Symbol("x1")})
     for _ in range(44):
         # Off the middle, so that a wave in step with the grid cannot pass for a line.
         middles = grid[cells] + 0.4813 * (grid[cells + 1] - grid[cells])
@@ -237,7 +237,7 @@ def resolving_grid(node: Node, low: float, high: float, variable: str = "x1") ->
         cells = cells[is_split]
         if not len(cells) or len(grid) + len(cells) > _MAX_GRID:
             break
-        require_affordable(node, [(low, high)] * int(variable[1:]), _LEAST_USES * (len(grid) + len(cells)))
+        require_affordable(as_line, [(low, high)], _LEAST_USES * (len(grid) + len(cells)))
         grid = np.insert(grid, cells + 1, middles[is_split])
         values = np.insert(values, cells + 1, heights[is_split])
         cells = ((cells + np.arange(len(cells)))[:, None] + np.arange(2)).ravel()

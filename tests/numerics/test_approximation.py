@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from rkhs_studio.formula.core import Formula
 from rkhs_studio.formula.span import Span
+from rkhs_studio.formula.tree import Symbol, substitute
 from rkhs_studio.numerics.chebyshev import ChebyshevSeries
 from rkhs_studio.numerics.enclosure import proved_lower, proved_upper
 from rkhs_studio.numerics.maxima import box_peaks, sup_norm
@@ -110,3 +111,19 @@ def test_a_peak_between_the_grid_points_of_a_box_is_found():
 def test_a_narrow_window_has_both_its_sides():
     found = breakpoints(Formula("abs(x-0.3137) < 1e-6").scalar(), 0, 1)
     assert (found[0], found[-1]) == pytest.approx((0.313699, 0.313701), abs=1e-12)
+
+
+@pytest.mark.parametrize("top", [0.003, 0.997])
+def test_a_peak_beside_an_end_is_found_though_rounding_depends_on_the_row(top):
+    def parabola(x):
+        return 1 - (x - top) ** 2 + 1e-15 * np.arange(len(x))
+
+    assert sup_norm(parabola, np.linspace(0, 1, 11)) == pytest.approx((1, top), abs=1e-6)
+
+
+@pytest.mark.parametrize("variable", ["t", "x", "x2"])
+def test_a_grid_resolves_a_function_of_any_variable(variable):
+    node = substitute(Formula("sin(200*x)").scalar(), {"x1": Symbol(variable)})
+    grid, values = resolving_grid(node, 0, 1, variable)
+    x = np.linspace(0, 1, 10_001)
+    assert_allclose(np.interp(x, grid, values), np.sin(200 * x), atol=0.01)
