@@ -12,7 +12,7 @@ import numpy as np
 from rkhs_studio.arrays import Floats, Matrix, Vector
 from rkhs_studio.numerics.conic import Cone, solve_conic
 from rkhs_studio.numerics.threads import single_blas_thread
-from rkhs_studio.tolerances import SIX_DIGITS, STEP_ROUNDING
+from rkhs_studio.tolerances import SIX_DIGITS, STEP_ROUNDING, TINY
 
 #: Up to so many points and functions, numpy's overhead outweighs the work, and Clarabel is quicker.
 _FEW_POINTS, _FEW_FUNCTIONS = 500, 23
@@ -34,7 +34,8 @@ def solve_uniform(
     basis: Matrix, values: Vector, tolerance: float, ball: tuple[Matrix, Vector] | None = None
 ) -> UniformFit:
     """Minimizes max|values − basis·c|, as near to the tolerance as floats allow. A `ball` (M, m) allows only
-    those c with ‖M·c + m‖ ≤ 1. Some c must be allowed, and all numbers should be near 1.
+    those c with ‖M·c + m‖ ≤ 1. Some c must be allowed, and all numbers should be near 1, those of a best
+    c too: make nearly dependent columns orthogonal first, or `lower` may be too high.
 
     Where many c are best, an interior-point method finds a central one, which stays tame between the points.
     A simplex method finds a wild one.
@@ -194,7 +195,7 @@ def _step(
     cone = program.cone
     scaling = _Scaling(slacks, duals, cone.count)
     normal, point, shift = program.normal(scaling), scaling(slacks), scaling(primal)
-    np.fill_diagonal(normal, normal.diagonal() * (1 + 10 * STEP_ROUNDING))
+    np.fill_diagonal(normal, normal.diagonal() * (1 + 10 * STEP_ROUNDING) + TINY)  # A column may be 0.
     factor = cho_factor(normal, check_finite=False)
 
     def direction(aim: Vector, rounds: int) -> tuple[Vector, Vector, float]:

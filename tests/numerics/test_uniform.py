@@ -29,3 +29,10 @@ def test_a_norm_budget_gives_clarabels_optimum(seed, radius):
     error = abs(values - basis @ fit.combination).max()
     assert [error, fit.lower] == pytest.approx([peer.obj_val] * 2, abs=1e-8)
     assert np.linalg.norm(matrix @ fit.combination + offset) <= 1 + 1e-9
+
+
+def test_functions_that_are_zero_at_every_point_do_no_harm():
+    columns = chebvander(np.cos(np.linspace(0, np.pi, 91)), 30)
+    fit = solve_uniform(np.pad(columns[:, :-1], ((0, 0), (1, 1))), columns[:, -1] + columns[:, 2], 1e-11)
+    assert fit.combination == pytest.approx(np.eye(32)[3], abs=1e-8)
+    assert fit.lower == pytest.approx(1, abs=1e-9)
