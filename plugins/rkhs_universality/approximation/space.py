@@ -77,9 +77,11 @@ def span_of(
     if not is_factorable(kernel, len(centers.exact)):
         return _in_floats(kernel, centers, usable, max(most - usable.rank, 0))
     whole = precisely_factored(kernel, centers, most, progress, _SMALLEST)
-    wanted = most if whole.is_cut_short else whole.rank
+    wanted = whole.rank if whole.is_complete else most
     if wanted <= good.rank:
         return _in_floats(kernel, centers, good)
+    if whole.rank <= good.rank:  # The balls of an integral may have no more digits than floats.
+        return _in_floats(kernel, centers, usable, max(wanted - usable.rank, 0))
     precise = _Precise(kernel, centers, whole, progress)
     with working_precision(precise.factor.bits):
         if isinstance(region.shape, FiniteSet):

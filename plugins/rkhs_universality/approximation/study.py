@@ -84,12 +84,12 @@ class Study:
 
     def _require_affordable(self, mesh: Mesh) -> None:
         """The exchanges of a fit and of the frontier zoom in on a few peaks for each center."""
-        size = self.count if self.whole is None else self.whole
+        size, setting = (self.count, "the centers") if self.whole is None else (self.whole, "")
         points = len(mesh.points) + (20 if self.region.is_finite else 300) * size
         if not self.region.is_finite:
             points += 15_000 if self.region.dimension == 1 else 100_000
-            require_affordable(self.target, self.region.window, points, size="the centers")
-        require_affordable(self.kernel, self.region.window, points * size, "kernel", "the centers")
+            require_affordable(self.target, self.region.window, points, size=setting)
+        require_affordable(self.kernel, self.region.window, points * size, "kernel", setting)
 
     def _centers(self, mesh: Mesh) -> FiniteSet:
         shape = self.region.shape

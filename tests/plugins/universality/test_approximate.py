@@ -162,3 +162,15 @@ def test_bad_input_is_refused_at_its_field(parameters, words, parameter):
 def test_a_center_at_which_the_kernel_has_only_a_limit_is_used():
     found = rk.run("universality.approximate", kernel="1+2*x*y/(x+y)", domain="[0,1]", function="1+x")
     assert found.values["error"] < 1e-4
+
+
+def test_sections_that_the_balls_of_an_integral_cannot_resolve_are_counted():
+    # A mixture of Gaussians is strictly positive definite, so all eleven sections are independent.
+    result = best("integral(exp(-t*(x-y)^2),t,1,2)", "x", "[0,1]", centers=11)
+    left_out = sum(int(warning.split()[0]) for warning in result.warnings if "left out" in warning)
+    assert result.values["dimension"] + left_out == 11
+
+
+def test_fewer_centers_are_not_advised_where_the_whole_rkhs_is_searched():
+    with pytest.raises(rk.InputError, match="too costly.*fewer integrals.$"):
+        best("(1+x*y)^200", "sum(cos(m*x)/m^2,m,1,30000)")
