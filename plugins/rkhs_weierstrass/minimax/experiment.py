@@ -66,7 +66,7 @@ class MinimaxExperiment(Experiment):
 
     def compute(self, progress: Progress) -> Result:
         _require_affordable(self.function, self.degree)
-        demand = Demand(20, 600 * self.degree, "the degree")
+        demand = Demand(10, 600 * self.degree, "the degree")
         target = continuous_target(self.function, self.domain, "Polynomials", demand)
         if self.relative:
             _require_no_zero(target)
