@@ -1,5 +1,10 @@
 from .core import Formula as Formula
-from .cost import affordable_values as affordable_values, require_affordable as require_affordable
+from .cost import (
+    Probes as Probes,
+    affordable_values as affordable_values,
+    probe_shares as probe_shares,
+    require_affordable as require_affordable,
+)
 from .differentiation import derivative as derivative
 from .domains import (
     Axis as Axis,

@@ -4,7 +4,17 @@ import numpy as np
 
 from rkhs_studio.arrays import Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula import FiniteSet, Node, Number, require_affordable, simplest, substitute
+from rkhs_studio.formula import (
+    FiniteSet,
+    Node,
+    Number,
+    Probes,
+    pair_coordinates,
+    probe_shares,
+    require_affordable,
+    simplest,
+    substitute,
+)
 from rkhs_studio.numerics import chebyshev_points, resolving_grid
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.tolerances import AGREEMENT, DISTINCT, ROUGH, SIX_DIGITS
@@ -16,6 +26,8 @@ from rkhs_universality.program import Fit, Problem, best_fit
 
 MAX_CENTERS = 300
 _FRONTIER_STEPS = 8
+#: What the values of a kernel may take, for a fit and its frontier together.
+_SECONDS = 20
 
 
 class Study:
@@ -89,7 +101,9 @@ class Study:
         if not self.region.is_finite:
             points += 15_000 if self.region.dimension == 1 else 100_000
             require_affordable(self.target, self.region.window, points, size=setting)
-        require_affordable(self.kernel, self.region.window, points * size, "kernel", setting)
+        pairs = (mesh.points[(probe_shares(side) * len(mesh.points)).astype(int)] for side in (0, 1))
+        tried = tuple((name, tuple(values.tolist())) for name, values in pair_coordinates(*pairs).items())
+        require_affordable(self.kernel, Probes(tried, size), points * size, "kernel", setting, _SECONDS)
 
     def _centers(self, mesh: Mesh) -> FiniteSet:
         shape = self.region.shape

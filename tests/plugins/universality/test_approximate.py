@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
 import rkhs_studio as rk
+from rkhs_studio.formula import cost
 from rkhs_studio.plugin.running import compute
 from rkhs_studio.progress import Progress
 
@@ -174,3 +175,11 @@ def test_sections_that_the_balls_of_an_integral_cannot_resolve_are_counted():
 def test_fewer_centers_are_not_advised_where_the_whole_rkhs_is_searched():
     with pytest.raises(rk.InputError, match="too costly.*fewer integrals.$"):
         best("(1+x*y)^200", "sum(cos(m*x)/m^2,m,1,30000)")
+
+
+def test_a_series_of_products_is_costed_by_the_factors_that_its_entries_share(monkeypatch):
+    monkeypatch.setattr(cost, "_PER_SECOND", 2e6)
+    series = "sum(sin(m*pi*x)*sin(m*pi*y)/m^2,m,1,12)"
+    assert best(series, "sin(3*pi*x)", "[0,1]").values["rkhs_norm"] == pytest.approx(3)
+    with pytest.raises(rk.InputError, match="kernel is too costly"):
+        best("sum(cos(m*(x-y))/m^2,m,1,12)", "sin(3*x)", "[0,1]")
