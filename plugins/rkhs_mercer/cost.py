@@ -1,17 +1,25 @@
 """What a long sum or an integral in a formula allows: high precision, floats only, or nothing."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
+import numpy as np
+
+from rkhs_studio.arrays import Matrix
 from rkhs_studio.errors import InputError
 from rkhs_studio.formula import (
+    Bound,
     Domain,
     FiniteSet,
     Node,
     affordable_values,
+    coordinates,
     has_bound,
     is_affordable,
     require_affordable,
+    variables,
+    walk,
 )
 from rkhs_studio.numerics import affordable_balls
 
@@ -32,6 +40,20 @@ def refuse_costly(node: Node, domain: Domain, parameter: str) -> None:
         return
     role = parameter if parameter in _VALUES else "function"
     count = len(domain.points) if isinstance(domain, FiniteSet) else _VALUES[role][domain.dimension > 1]
+    _require(node, domain, count, role, parameter)
+
+
+def refuse_costly_rules(function: Node, domain: Domain, rules: Sequence[Matrix]) -> None:
+    """From each rule's points. Those that agree in the coordinates of the sums and integrals share them."""
+    if names := {name for part in walk(function) if isinstance(part, Bound) for name in variables(part)}:
+        count = 0
+        for points in rules:
+            columns = (column for name, column in coordinates("x", points).items() if name in names)
+            count += min(len(points), math.prod(len(np.unique(column)) for column in columns))
+        _require(function, domain, count, "function", None)
+
+
+def _require(node: Node, domain: Domain, count: int, role: str, parameter: str | None) -> None:
     try:
         require_affordable(node, domain.window(), count, role)
     except InputError as error:

@@ -37,6 +37,8 @@ from rkhs_studio.tolerances import CONVERGED, SIX_DIGITS, ZERO_BALL
 
 #: The limit on the points of a rule over the whole box, and the fewest that are of use on an axis.
 _MAX_RULE, _LEAST_SIDE = 150_000, 10
+#: In two dimensions the rule is as fine as the function asks, up to so many points.
+_MAX_PLANE_RULE = 25_000_000
 
 
 def along(node: Node, axis: int, through: Vector) -> Node:
@@ -166,6 +168,8 @@ def _product(factors: Sequence[Spectrum], count: int) -> Spectrum:
         through = inner_point(window)
         on_axes = [factor.rules(along(function, axis, through)) for axis, factor in enumerate(factors)]
         if len(factors) == 2:
+            if len(on_axes[0][1].weights) * len(on_axes[1][1].weights) > _MAX_PLANE_RULE:
+                raise InputError(f"The function's series would need more than {_MAX_PLANE_RULE:,} nodes.")
             return [joined([rule[:2] for rule in pair]) for pair in zip(*on_axes, strict=True)]
         if (side := int(_MAX_RULE ** (1 / len(factors)))) < _LEAST_SIDE:
             raise InputError(f"A function's series is too costly in {len(factors)} dimensions.", "domain")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rkhs_mercer.cost import refuse_costly_rules
 from rkhs_mercer.decay import hidden_tail, trend_of
 from rkhs_mercer.eigen.modes import Cubature, Factor, Spectrum
 from rkhs_mercer.eigen.solve import Operator
@@ -53,6 +54,7 @@ def expansion_of(function: Node, operator: Operator, spectrum: Spectrum) -> Expa
         whole = integral(squared, operator.axis)[0] if operator.axis else None
     except Divergent as error:
         raise InputError(f"The function must have a finite L² norm, as every member has. {error}") from None
+    refuse_costly_rules(function, operator.domain, [rule.points for rule in rules])
     sums = []
     for rule in rules:
         values, weights = finite_values(function, coordinates("x", rule.points)), rule.weights

@@ -7,13 +7,16 @@ import pytest
 from pytest import approx
 
 import rkhs_studio as rk
-from rkhs_mercer.cost import affordable_orders, allows_balls
+from rkhs_mercer.cost import affordable_orders, allows_balls, refuse_costly_rules
 from rkhs_mercer.eigen import blocks, interval
 from rkhs_studio.caches import clear_caches
+from rkhs_studio.calculus.domain_parser import parse_domain
 from rkhs_studio.formula import Formula
 from rkhs_studio.kernels import Kernel
+from rkhs_studio.numerics import lattice
 
 LONG = "sum(sin(m*x)/m^3,m,1,300000)"
+PLANE = {"kernel": "gaussian(sigma=1)", "domain": "[0,1]^2"}
 
 
 @pytest.mark.parametrize(
@@ -23,6 +26,10 @@ LONG = "sum(sin(m*x)/m^3,m,1,300000)"
         ({"kernel": "sum(cos(m*(x-y))/m^2,m,1,10000)", "density": "2+sign(sin(120*x))"}, "kernel"),
         ({"density": f"2+{LONG}"}, "density"),
         ({"compare": LONG}, "compare"),
+        (
+            PLANE | {"domain": "[0,1]^3", "function": "x1", "compare": "sum(x1*x2*x3/(m+x1),m,1,30000)"},
+            "compare",
+        ),
         ({"kernel": "sum(exp(-m*norm(x-y))/m^2,m,1,10000)", "domain": "ball(2)"}, "kernel"),
     ],
 )
@@ -31,6 +38,20 @@ def test_a_costly_formula_is_refused_by_its_name(given, parameter):
     with pytest.raises(rk.InputError, match="too costly") as refusal:
         rk.run(name, **given)
     assert refusal.value.parameter == parameter
+
+
+def test_a_rule_stands_alone_where_a_ripple_would_need_too_many_nodes():
+    """The Gaussian's space holds no wave."""
+    result = rk.run("mercer.norm", function="sin(3000*(x1+x2))", **PLANE)
+    assert (result.verdict.code, result.values["terms"]) == ("not_member", 0)
+    assert "25,000,000 nodes" in result.warnings[0]
+
+
+def test_points_that_a_sum_cannot_tell_apart_count_once():
+    points, square = lattice([np.linspace(0, 1, 1000)] * 2), parse_domain("[0,1]^2")
+    refuse_costly_rules(Formula("x2*sum(sin(m*x1),m,1,10000)").scalar(2), square, [points])
+    with pytest.raises(rk.InputError, match="1,000,000 values"):
+        refuse_costly_rules(Formula("sum(sin(m*x1+x2),m,1,10000)").scalar(2), square, [points])
 
 
 def test_a_long_sum_loses_high_precision_and_then_the_high_orders():
