@@ -21,6 +21,10 @@ def launch(start: Start) -> int:
     settings = Settings(is_kept=start.screenshot is None)
     if off := settings.words("plugins_off"):
         choose_plugins(registry().choice[0], off)
+        if start.workspace:  # It was read while those plugins were on.
+            from rkhs_studio.export.workspace import open_workspace
+
+            start.workspace = open_workspace(start.workspace[1].path)
     process = Process(start.experiment or settings.text("experiment") or WELCOME)
 
     from PySide6.QtCore import QTimer, qInstallMessageHandler

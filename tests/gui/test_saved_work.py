@@ -1,6 +1,8 @@
 import json
 import runpy
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +12,12 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import rkhs_studio as rk
 from rkhs_studio.cli import main
+from rkhs_studio.export.contents import Workspace
 from rkhs_studio.export.look import Look
-from rkhs_studio.export.workspace import load_workspace
+from rkhs_studio.export.workspace import load_workspace, save_workspace
 from rkhs_studio.gui import files, system
 from rkhs_studio.gui.export_dialog import Order
+from rkhs_studio.gui.settings import Settings
 
 BERNSTEIN = "weierstrass.bernstein"
 STORED = Path(__file__).parents[1] / "export"
@@ -331,3 +335,11 @@ def test_a_workspace_gets_its_ending_and_replaces_nothing_unasked(
     assert list(tmp_path.iterdir()) == [path]
     path.write_text("mine")
     assert not studio.files.save_as() and path.name in questions[0] and path.read_text() == "mine"
+
+
+def test_a_workspace_opens_from_the_command_line_while_one_of_its_plugins_is_off(tmp_path):
+    Settings().set(plugins_off=["psd"])
+    path = save_workspace(Workspace({"psd.kernel": {}, BERNSTEIN: {}}, BERNSTEIN), tmp_path / "a.rkhs")
+    words = [sys.executable, "-m", "rkhs_studio", "open", path, "--screenshot", tmp_path / "a.png"]
+    ended = subprocess.run(words, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 0 and "Traceback" not in ended.stderr
