@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from rkhs_studio.gui.panels.heading import PlotHeading
 from rkhs_studio.gui.panels.tables import TablesPanel
 from rkhs_studio.gui.plotting.widget import PlotWidget
 from rkhs_studio.gui.theme import Theme
@@ -148,3 +150,28 @@ def test_selection_is_linked_between_plot_and_table(studio):
     assert plot.rings.marks[0].x.tolist() == [scores["PC1"][9]]
     plot.hovered.emit(0.25, 0.5)
     assert "= 0.25" in studio.status.readout.text()
+
+
+def test_a_new_button_is_not_lit_by_a_mouse_that_rests_elsewhere(widget, qtbot):
+    draw(widget, Curve([0, 1], [0, 1]))
+    QTest.mouseMove(widget.windowHandle(), QPoint(60, 20))
+    button = widget.add_action("Clear", print)
+    QApplication.processEvents()
+    assert button.x() > 300 and not button.underMouse()
+
+
+def test_a_heading_is_painted_whole_when_a_button_takes_its_titles_room(qtbot):
+    painted = []
+
+    class Watched(PlotHeading):
+        def paintEvent(self, event):
+            painted.append(event.rect())
+
+    qtbot.addWidget(owner := QWidget())
+    (heading := Watched(dict)).setParent(owner)
+    heading.resize(300, 30)
+    owner.show()
+    qtbot.waitUntil(lambda: bool(painted))
+    painted.clear()
+    heading.show_place(2, False, True)
+    qtbot.waitUntil(lambda: heading.rect() in painted)

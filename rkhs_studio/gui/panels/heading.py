@@ -43,6 +43,7 @@ class PlotHeading(QFrame):
         self.more.setVisible(behind > 0)
         self.fill.setChecked(is_filling)
         self.fill.setEnabled(has_others)
+        self.update()  # The title's room ends at the buttons.
 
     def _list(self) -> None:
         self.menu.clear()

@@ -106,6 +106,7 @@ class PlotWidget(QWidget):
         button = flat_button(title, callback)
         self._buttons.insertWidget(self._buttons.count() - 1, button)
         self._column.setEnabled(False)  # Or each new button would have the plot laid out again.
+        button.resize(0, 0)  # Until it has its place, it must not come under the mouse.
         button.show()  # Qt would do so only after the plot has been painted.
         self._column.setEnabled(True)
         self._column.update()
