@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -147,8 +148,9 @@ class Drawing:
         self.plot, self._artists, room = plot, [], self.letters * self.look.width
         drawn = {n: self._faded(n, mark) for n, mark in enumerate(plot.marks) if mark.strength}
         title, note = _literal(plot.title, room * 0.78), _literal(plot.note, room * 0.9)
-        self._title.set_text(title)
-        self._note.set_text(note)
+        fonts = rcParams["font.family"]  # They are chosen for each plot's characters.
+        self._title.set(text=title, fontfamily=fonts)
+        self._note.set(text=note, fontfamily=fonts)
         entries = {n: one for n, one in drawn.items() if plot.marks[n].label and one is not None}
         labels = (mark for mark in plot.marks if isinstance(mark, Label) and mark.strength)
         return (

@@ -1,6 +1,9 @@
 import io
+import re
 import shutil
 import subprocess
+from dataclasses import replace
+from functools import partial
 
 import matplotlib as mpl
 import numpy as np
@@ -71,3 +74,14 @@ def test_characters_that_dejavu_lacks_come_from_other_fonts(caplog):
     page = pypdf.PdfReader(io.BytesIO(figure_bytes(plot(pair), "pdf", Look()))).pages[0]
     assert pair in page.extract_text() and not caplog.records
     assert not any("LastResort" in str(font.get_object()) for font in page["/Resources"]["/Font"].values())
+
+
+def test_a_later_frames_title_and_note_get_the_fonts_that_they_need():
+    if not has_font_for("数"):
+        pytest.skip("The system has no font with this character.")
+    figures = Figures("svg", Look())
+    figures.content(plain := plot("a"))
+    later = replace(plain, title="数", note="据")
+    texts = partial(re.findall, r'style="([^"]*)"[^>]*>[数据]<')
+    alone = texts(figure_bytes(later, "svg", Look()).decode())
+    assert len(alone) == 2 and texts(figures.content(later).decode()) == alone
