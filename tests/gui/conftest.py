@@ -67,10 +67,17 @@ class Pooled(Experiment):
             return answer(str(sum(pool.map(square, [3, 4], [self.gate] * 2))))
 
 
+class Faulty(Experiment):
+    """It cannot even take its defaults."""
+
+    def model_post_init(self, context):
+        raise KeyError("slip")
+
+
 @hookimpl
 def rkhs_topic():
     entries = Entry("gated", "Gated", "plugin_trial:Gated"), Entry("pooled", "Pooled", "plugin_trial:Pooled")
-    return Topic("trial", "Trial", "", entries)
+    return Topic("trial", "Trial", "", (*entries, Entry("faulty", "Faulty", "plugin_trial:Faulty")))
 '''
 
 

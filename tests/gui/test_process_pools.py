@@ -59,3 +59,9 @@ def test_no_process_outlives_a_window_that_is_killed(trial_plugin, qtbot, gate):
             window.kill()
     assert set(pool) < set(family)
     qtbot.waitUntil(lambda: all(map(has_ended, family)), timeout=30_000)
+
+
+def test_a_worker_that_prepares_a_faulty_experiment_reports_the_fault(studio):
+    studio.compute_worker.warm_up("trial.faulty")
+    studio.show_experiment("trial.faulty")
+    assert "slip" in str(studio.runner.error)

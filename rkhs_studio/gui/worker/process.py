@@ -169,7 +169,7 @@ def _serve_tasks(
 
     choose_plugins(*plugins)
     if prepare:
-        with suppress(InputError):
+        with suppress(Exception):  # The task that meets the same fault reports it.
             describe(prepare)
             validated(prepare, {})  # This builds the parsers.
     gc.freeze()
