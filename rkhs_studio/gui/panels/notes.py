@@ -37,8 +37,7 @@ class NotesPanel(MathBrowser):
         #: The steps that `_derivation` is of. It is behind from a change of them until the next pause.
         self._typeset_steps = self._steps
         self._is_out_of_date, self._is_behind = False, False
-        self._asked_notes: Description | None = None
-        self._has_asked_steps = False
+        self._has_asked_notes, self._has_asked_steps = False, False
         self._blink = QTimer(self, singleShot=True, interval=BLINK_MS)
         self._blink.timeout.connect(lambda: self._render() if self._is_in_sight else None)
         self._revealed: set[str] = set()
@@ -64,7 +63,7 @@ class NotesPanel(MathBrowser):
         if self._description and self._description.name == self._sought[0]:
             self._stop_seeking()
         self._description, self._revealed, self._steps, self._derivation = description, set(), [], Page()
-        self._typeset_steps = self._steps
+        self._typeset_steps, self._has_asked_notes = self._steps, False
         self._blink.stop()
         self.verticalScrollBar().setValue(0)
         self.pause.start(0)
@@ -110,8 +109,8 @@ class NotesPanel(MathBrowser):
 
     def _ask_for_pages(self) -> None:
         description, submit = self._description, partial(self._worker.submit, owner=self)
-        if description and description.name not in self._notes and self._asked_notes is not description:
-            self._asked_notes = description
+        if description and description.name not in self._notes and not self._has_asked_notes:
+            self._has_asked_notes = True
             done = partial(self._got_notes, description)
             submit(tasks.notes(description.notes), key=self, done=done)
         if self._is_behind and not self._has_asked_steps:
