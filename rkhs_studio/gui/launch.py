@@ -38,8 +38,8 @@ def launch(start: Start) -> int:
     from rkhs_studio.gui.window import StudioWindow
 
     window = StudioWindow(settings, process)
+    window.show()  # Qt does not measure a hidden tab bar again, and a message needs a window to lie on.
     window.begin(start)
-    window.show()
     gc.freeze()  # What is imported stays, and a full collection over it would stall the window.
     # A collection that began in a worker's listening thread would destroy widgets there.
     collector = GarbageCollector()

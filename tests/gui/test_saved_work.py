@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import rkhs_studio as rk
@@ -343,3 +344,16 @@ def test_a_workspace_opens_from_the_command_line_while_one_of_its_plugins_is_off
     words = [sys.executable, "-m", "rkhs_studio", "open", path, "--screenshot", tmp_path / "a.png"]
     ended = subprocess.run(words, capture_output=True, text=True, timeout=120)
     assert ended.returncode == 0 and "Traceback" not in ended.stderr
+
+
+def test_a_workspace_with_a_layout_opens_from_the_command_line_with_its_tabs(studio, tmp_path):
+    studio.show_experiment("psd.gram")
+    studio.show_experiment(BERNSTEIN)
+    assert studio.files.save(path := tmp_path / "a.rkhs")
+    words = [sys.executable, "-m", "rkhs_studio", "open", path, "--screenshot", tmp_path / "a.png"]
+    subprocess.run(words, check=True, timeout=120)
+    place = studio.stage.tabs.tabRect(0).translated(studio.stage.tabs.mapTo(studio, QPoint()))
+    reopened, saved = (
+        picture.copy(place) for picture in (QImage(str(tmp_path / "a.png")), studio.grab().toImage())
+    )
+    assert reopened.convertToFormat(saved.format()) == saved
