@@ -10,7 +10,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.font_manager import fontManager
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
@@ -46,13 +46,31 @@ class Sheet:
             if not is_vector:
                 FigureCanvasAgg(self.figure)
             self._axes, self._needs, self._drawings = axes, None, self._arrange(self.figure, plots, look)
+            self._boxes = [
+                (part.bbox_relative, part.bbox_relative.frozen()) for part in _subfigures(self.figure)
+            ]
         needs = [drawing.show(plot, is_frame) for drawing, plot in zip(self._drawings, plots, strict=True)]
         if needs != self._needs:
             self._needs = needs
-            # A figure that held the engine would be drawn twice. Text is measured as this format sets it.
-            with mpl.rc_context({"savefig.format": self._kind}):
-                ConstrainedLayoutEngine().execute(self.figure)
+            self._lay_out()
         return self.figure
+
+    def _lay_out(self) -> None:
+        """From the first places, since the engine's answer depends on where it starts."""
+        for box, first in self._boxes:
+            box.set_points(first.get_points().copy())
+        for axes in self.figure.axes:
+            if cell := axes.get_subplotspec():
+                axes.set_subplotspec(cell)
+        # A figure that held the engine would be drawn twice. Text is measured as this format sets it.
+        with mpl.rc_context({"savefig.format": self._kind}):
+            ConstrainedLayoutEngine().execute(self.figure)
+
+
+def _subfigures(figure: Figure | SubFigure) -> Iterator[SubFigure]:
+    for part in figure.subfigs:
+        yield part
+        yield from _subfigures(part)
 
 
 class Figures:

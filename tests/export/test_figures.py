@@ -85,3 +85,16 @@ def test_a_later_frames_title_and_note_get_the_fonts_that_they_need():
     texts = partial(re.findall, r'style="([^"]*)"[^>]*>[数据]<')
     alone = texts(figure_bytes(later, "svg", Look()).decode())
     assert len(alone) == 2 and texts(figures.content(later).decode()) == alone
+
+
+@pytest.mark.parametrize("caption", ["", "A caption."])
+def test_axes_of_equal_units_hold_still_while_a_label_moves(caption):
+    def showing(x):
+        marks = [Curve([-1.5, 1.5], [0, 1.6], label="f"), Label(x, 1, "a")]
+        return reduced(
+            Plot("a", "T", x="x", y="y", marks=marks, equal_aspect=True, note="n", caption=caption)
+        )
+
+    figures = Figures("rgba", Look.of("column", 100))
+    first, *_, last = (figures.picture(showing(x)) for x in (0, 0.2, 0.4, 0))
+    assert first.tobytes() == last.tobytes()
