@@ -349,7 +349,8 @@ def test_a_workspace_opens_from_the_command_line_while_one_of_its_plugins_is_off
 def test_a_workspace_with_a_layout_opens_from_the_command_line_with_its_tabs(studio, tmp_path):
     studio.show_experiment("psd.gram")
     studio.show_experiment(BERNSTEIN)
-    assert studio.files.save(path := tmp_path / "a.rkhs")
+    path = tmp_path / "a.rkhs"
+    assert studio.files.save(path)
     words = [sys.executable, "-m", "rkhs_studio", "open", path, "--screenshot", tmp_path / "a.png"]
     subprocess.run(words, check=True, timeout=120)
     place = studio.stage.tabs.tabRect(0).translated(studio.stage.tabs.mapTo(studio, QPoint()))
