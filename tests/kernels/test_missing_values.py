@@ -147,3 +147,9 @@ def test_a_jump_at_a_pole_takes_no_side_by_chance():
     with pytest.raises(rk.InputError, match="no limit"):
         function([-1, 0, 1])
     assert_allclose(Formula("x*tanh(1/x)+erf(1/x^2)")([-1, 0, 1])[1], 1)
+
+
+def test_a_limit_whose_polynomials_swell_is_given_up():
+    kernel = "log(1+abs(x^x-y^y))/abs(x^x-y^y)+2*x*y/(x+y)"
+    with pytest.raises(rk.InputError, match="no limit is found"):
+        rk.run("psd.kernel", kernel=kernel, domain="{0..3}")

@@ -150,6 +150,8 @@ class Germs:
         top, bottom = germ.top, germ.bottom
         for relation in reversed(self.relations):
             top, bottom = top % relation, bottom % relation
+        if len(top) + len(bottom) > _MAX_PRODUCTS:  # Its factors could take hours.
+            raise NoLimit
         if (top, bottom) == (germ.top, germ.bottom):  # Saves time only.
             return None
         return self._limit(Germ.of(top, bottom))

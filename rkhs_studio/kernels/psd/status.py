@@ -182,7 +182,8 @@ def require_psd_on(kernel: Kernel, points: Matrix) -> str:
     kernel, dimension = kernel.fitted(points), points.shape[1]
     if status := _proved_status_on(kernel, points):
         return status
-    tree = kernel.scalar(dimension)
+    tree, few = kernel.scalar(dimension), points[:TESTED_WHOLE]
+    kernel.gram(few).require_affordable(len(few))
     refutation = refutation_among(tree, points)
     if refutation and _refuted(refutation, tree, FiniteSet(refutation.points)):
         raise _refusal(refutation, "on these data")
