@@ -8,12 +8,12 @@ import numpy as np
 
 from rkhs_representer.fit.folds import cross_validate, most_searched
 from rkhs_representer.fit.plan import Plan, Sample, Trial
-from rkhs_representer.fit.power import PowerFunction
+from rkhs_representer.fit.power import EXACT_ROWS, PowerFunction
 from rkhs_representer.fit.training import LEAST_ROWS, Model, Training
 from rkhs_representer.fit.validation import Validation
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.errors import InputError
-from rkhs_studio.numerics import sample_rows
+from rkhs_studio.numerics import sample_rows, subsample
 from rkhs_studio.progress import SILENT, Progress
 from rkhs_studio.tolerances import SIX_DIGITS
 
@@ -25,6 +25,8 @@ _ALL_FOLDS = 5000
 _LEAST_FITTED = 1200
 #: Each fold's fit holds several copies of its rows. Above so many values in all, they are not kept.
 _MOST_KEPT = 5_000_000
+#: So many errors tell their 95% quantile well enough.
+_MOST_RANKED = 4000
 
 Split = tuple[Indices, Indices]
 Fit = tuple[Trial, Model]
@@ -53,9 +55,14 @@ class HeldOut:
         """The sizes of the residuals, as multiples of s·√(power² + λ) of the fit that made each."""
         truth = model.targets.columns
         if self.exact_variances is not None:
-            return np.asarray(
-                abs(truth[self.rows] - self.values)[:, 0] / np.sqrt(self.exact_variances) / model.scale
-            )
+            residuals, deviations = abs(truth[self.rows] - self.values)[:, 0], np.sqrt(self.exact_variances)
+            if len(model.space) <= EXACT_ROWS:
+                return np.asarray(residuals / deviations / model.scale)
+            # New rows get a power function through landmarks, which may be many times the exact one.
+            few = subsample(np.arange(len(self.rows)), _MOST_RANKED)
+            power = PowerFunction.of(model.space, model.penalty)
+            rough = power.deviations(power.as_if_new(model.space.raw[self.rows[few]]))
+            return np.asarray(residuals[few] / np.maximum(deviations[few], rough) / model.scale)
         errors = []
         for trial, fit in self.fits:
             residuals = abs(truth[trial.rows] - fit.solution.predict(trial.held.raw))[:, 0]

@@ -120,8 +120,8 @@ def landmarks_of(
     outermost = np.argpartition(distances, -min(_OUTLYING, len(space)))[-_OUTLYING:]
     candidates = np.r_[sample, outermost[np.argsort(distances[outermost])]]
     points = space.points[candidates]
-    floor = _AIM * float(space.kernel.diagonal(points).sum())
-    target = max(floor, _SHARE_OF_PENALTY * penalty * len(sample) / len(space))
+    trace = float(space.kernel.diagonal(points).sum())
+    target = max(_AIM * trace, _SHARE_OF_PENALTY * min(penalty * len(sample) / len(space), trace))
     factor = low_rank(space.kernel, points, target, most, seed=seed, progress=progress)
     if not len(factor.pivots):
         raise InputError("The kernel is 0 on these data.", "kernel")

@@ -50,6 +50,14 @@ class PowerFunction:
         """Those of a new observation, under a Gaussian process with the covariance k and the noise λ."""
         return np.asarray(np.sqrt(np.maximum(powers**2 + self.penalty, TINY)))
 
+    def as_if_new(self, raw: Matrix) -> Vector:
+        """Through landmarks, at training rows. A landmark gets its distance from the others' span as well."""
+        landmarks, _ = leading_landmarks(self.space, self._shift)
+        squares = 1 / np.square(landmarks.mix).sum(axis=1)
+        apart = {row.tobytes(): square for row, square in zip(landmarks.anchors, squares, strict=True)}
+        added = [apart.pop(row.tobytes(), 0.0) for row in self.space.scaled(raw) - self.space.origin]
+        return np.asarray(np.sqrt(self(raw) ** 2 + added))
+
     @cached_property
     def _shift(self) -> float:
         """λ, or the least that floats can tell from 0 beside the Gram matrix. That errs on the high side."""
@@ -83,7 +91,7 @@ class PowerFunction:
 
         def squares(raw: Matrix) -> Vector:
             new = space.scaled(raw) - space.origin
-            features = landmarks.coordinates(new)
+            features = landmarks.coordinates(new) if len(mean) else np.zeros((len(new), 0))
             beyond = np.maximum(landmarks.squared_lengths(new) - np.square(features).sum(axis=1), 0)
             return np.asarray(beyond + shift * np.square((features - mean) @ whitening).sum(axis=1))
 

@@ -12,6 +12,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 import rkhs_studio as rk
 from rkhs_representer.fit import convex, power
 from rkhs_representer.fit.experiment import FitExperiment
+from rkhs_representer.solvers import ridge
 
 
 def fit(**parameters):
@@ -155,6 +156,33 @@ def test_the_interval_covers_95_percent_of_new_observations(given):
         found = fit(data=table(120, seed), target="y", new_data=new, **given).tables["predictions"]
         shares.append(np.mean((found["lower"] <= new.y) & (new.y <= found["upper"])))
     assert 0.92 < np.mean(shares) < 0.98
+
+
+@pytest.mark.parametrize("regularization", [0.01, "auto"])
+def test_the_interval_is_no_wider_where_landmarks_leave_much_out(monkeypatch, regularization):
+    monkeypatch.setattr(ridge, "MAX_ROWS", 1000)
+    points = np.random.default_rng(0).normal(size=(7500, 8))
+    target = np.sin(points[:, 0]) + points[:, 1] * points[:, 2] / 2
+    given = {"kernel": "gaussian(sigma=1.5)", "regularization": regularization, "landmarks": 100}
+    found = fit(data=points[:3500], target=target[:3500], new_data=points[3500:], **given)
+    answers, new = found.tables["predictions"], target[3500:]
+    assert 0.92 < np.mean((answers["lower"] <= new) & (new <= answers["upper"])) < 0.98
+
+
+@pytest.mark.parametrize(("kernel", "prior"), [("gaussian(sigma=1)", 1), ("0*gaussian(sigma=1)", 0)])
+def test_a_power_function_that_needs_no_landmark_is_the_prior_deviation(monkeypatch, kernel, prior):
+    monkeypatch.setattr(power, "EXACT_ROWS", 10)
+    found = fit(data=table(30), new_data=table(2), kernel=kernel, regularization=1e12, intercept=False)
+    assert_allclose(found.tables["predictions"]["power"], prior)
+
+
+@pytest.mark.parametrize("loss", ["squared", "huber"])
+def test_a_huge_regularization_on_landmarks_leaves_the_mean(monkeypatch, loss):
+    monkeypatch.setattr(ridge, "MAX_ROWS", 100)
+    monkeypatch.setattr(convex, "NEWTON_ROWS", 100)
+    frame = table(120)
+    found = fit(data=frame, kernel="gaussian(sigma=1)", loss=loss, epsilon=100, regularization=1e12)
+    assert_allclose(found.tables["fitted"]["fitted"], frame.y.mean(), atol=1e-8)
 
 
 @pytest.mark.parametrize("loss", ["hinge", "logistic", "squared"])
