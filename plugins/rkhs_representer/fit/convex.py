@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 
-from rkhs_representer.fit.newton import Stage, stages
+from rkhs_representer.fit.newton import MOST_STEPS, Stage, stages
 from rkhs_representer.fit.programs import Problem, by_clarabel, by_libsvm, libsvm_may_stop_early, suits_libsvm
 from rkhs_representer.fit.sections import Sections
 from rkhs_representer.losses import FOR_CLASSES, Loss
@@ -31,6 +32,8 @@ _LEAST_PENALTY = 1e-100
 _DECADES = 10
 #: Newton's method mostly ends by itself within so many stages. After those, the gap may end it.
 _USUAL_STAGES = 10
+#: A stage makes progress if it leaves less than this share of the gap.
+_PROGRESS = 0.9
 #: Up to so many rows, every solver is quick enough to try.
 _FEW_ROWS = 400
 
@@ -43,7 +46,7 @@ def row_limit(loss: Loss, has_intercept: bool) -> int:
 
 @dataclass(frozen=True)
 class Candidate:
-    """Feasible duals, with the function that they give."""
+    """The function Σ duals·k/2λ + offset. Its objective is at most `gap` above the minimum."""
 
     duals: Vector
     values: Vector
@@ -56,12 +59,20 @@ class Candidate:
         rounding = SOLVER_ROUNDING * len(problem.y) * problem.unit * abs(self.duals).max()
         return bool(self.gap <= share * self.objective + rounding)
 
-    def is_down_to_rounding(self, problem: Problem) -> bool:
-        """Whether no solver would do much better: each row on a kink adds its value's rounding to the gap."""
+    def rounding(self, problem: Problem) -> float:
+        """What no solver gets the gap much below: each row on a kink adds the rounding of its value."""
+        noise = STEP_ROUNDING * float(np.linalg.norm(self.duals)) / problem.penalty
+        return self.on_kinks(problem) * noise
+
+    def on_kinks(self, problem: Problem) -> int:
         low, high = problem.loss.box(problem.y)
-        on_kinks = np.count_nonzero((low < self.duals) & (self.duals < high) & (self.duals != 0))
-        noise = STEP_ROUNDING * np.linalg.norm(self.duals) / problem.penalty
-        return bool(self.gap < min(on_kinks * noise, _USELESS * self.objective))
+        return int(np.count_nonzero((low < self.duals) & (self.duals < high) & (self.duals != 0)))
+
+    def pooled(self, other: "Candidate") -> "Candidate":
+        """The better function, with the better of the two lower bounds on the minimum."""
+        better, worse = (other, self) if other.objective < self.objective else (self, other)
+        gap = max(worse.gap - (worse.objective - better.objective), 0) + STEP_ROUNDING * worse.objective
+        return replace(better, gap=min(better.gap, gap))
 
 
 def balanced(loss: Loss, y: Vector, duals: Vector, has_intercept: bool) -> Vector:
@@ -78,12 +89,18 @@ def balanced(loss: Loss, y: Vector, duals: Vector, has_intercept: bool) -> Vecto
 
 
 def assessed(problem: Problem, duals: Vector, method: str) -> Candidate:
+    """The function of the feasible duals near these, with its duality gap."""
     duals = balanced(problem.loss, problem.y, duals, problem.has_intercept)
+    function = _function(problem, duals, method)
+    return replace(function, gap=problem.loss.gap(problem.y, function.values + function.offset, duals))
+
+
+def _function(problem: Problem, duals: Vector, method: str) -> Candidate:
+    """Duals that need not be feasible give no lower bound but 0."""
     values = problem.values(duals)
     offset = best_offset(problem.loss, problem.y, values) if problem.has_intercept else 0.0
-    objective = problem.loss.values(problem.y, values + offset).sum() + max(duals @ values / 2, 0)
-    gap = problem.loss.gap(problem.y, values + offset, duals)
-    return Candidate(duals, values, offset, float(objective), gap, method)
+    objective = float(problem.loss.values(problem.y, values + offset).sum() + max(duals @ values / 2, 0))
+    return Candidate(duals, values, offset, objective, objective, method)
 
 
 def best_offset(loss: Loss, y: Vector, values: Vector) -> float:
@@ -112,20 +129,32 @@ def start_at(problem: Problem, duals: Vector, offset: float, curved: int = 0) ->
     return Stage(problem.point(duals, offset), duals, curved)
 
 
-def _last_of(answers: Iterator[Stage], problem: Problem, method: str = "Newton's method") -> list[Candidate]:
-    """The last answer, or the best of the late ones. Empty if there are none."""
-    best, improved, duals = None, 0, None
-    for count, stage in enumerate(answers):
-        duals = stage.point.weights
-        if count < _USUAL_STAGES or not problem.loss.is_piecewise_linear:
-            continue
-        candidate = assessed(problem, duals, method)
-        if best is None or candidate.gap < best.gap:
-            best, improved = candidate, count
-        is_stuck = count > improved + _USUAL_STAGES and best.is_down_to_rounding(problem)
-        if is_stuck or best.is_within(_AIM, problem):
+def best_stage(
+    answers: Iterator[Stage],
+    problem: Problem,
+    method: str = "Newton's method",
+    aim: float = _AIM,
+    unjudged: int = _USUAL_STAGES,
+) -> list[Candidate]:
+    """The first answer whose gap is within the `aim`, or else the best of all. Empty if there are none.
+
+    So many stages are left `unjudged`, unless the last of them falls short.
+    """
+    early = list(islice(answers, unjudged + 1))
+    best, improved = None, 0
+    for count, stage in enumerate(chain(reversed(early), answers)):
+        candidate = assessed(problem, stage.point.weights, method)
+        if candidate.is_within(aim, problem):
+            return [candidate]
+        # With little regularization, moving the duals into their box can ruin a good function.
+        candidate = candidate.pooled(_function(problem, stage.point.weights, method))
+        if best is None or (candidate := best.pooled(candidate)).gap < _PROGRESS * best.gap:
+            improved = count
+        best = candidate
+        patience = _USUAL_STAGES * (1 if best.gap < best.rounding(problem) else 3)
+        if count > max(improved, unjudged) + patience or best.is_within(aim, problem):
             break
-    return [] if duals is None else [best or assessed(problem, duals, method)]
+    return [best] if best else []
 
 
 def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
@@ -138,11 +167,11 @@ def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
         rough = assessed(problem, duals, method)
         if loss.is_piecewise_linear:
             start = start_at(problem, rough.duals, rough.offset)
-            yield from _last_of(stages(bounded, progress, start, is_close=True), problem, method)
+            yield from best_stage(stages(bounded, progress, start, is_close=True), problem, method)
         yield rough
 
-    yield assessed(problem, np.zeros(size), "a constant")
-    yield from _last_of(stages(problem.beside_libsvm(), progress), problem)
+    hasty, unjudged = problem.beside_libsvm(), _USUAL_STAGES if loss.is_piecewise_linear else MOST_STEPS
+    yield from best_stage(stages(hasty, progress), problem, unjudged=unjudged)
     if suits_libsvm(loss, problem.has_intercept):
         for tolerance in (DISTINCT, ROOT_ROUNDING):
             progress.update(0.5, "libsvm")
@@ -151,21 +180,23 @@ def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
             yield from finished(duals, "libsvm")
             if not is_done:
                 break
-        yield from _last_of(stages(bounded, progress), problem)
+        if size > hasty.most_curved:
+            yield from best_stage(stages(bounded, progress), problem)
     if loss.name != "logistic" and size <= CLARABEL_ROWS:
         progress.update(0.5, "Clarabel")
         yield from finished(by_clarabel(problem, CONVERGED), "Clarabel")
 
 
 def _best(problem: Problem, progress: Progress) -> Candidate:
-    tried: list[Candidate] = []
-    for candidate in _candidates(problem, progress):
-        if candidate.is_within(_AIM, problem) and (tried or not candidate.gap):
+    best = assessed(problem, np.zeros(len(problem.y)), "a constant")
+    bearable = _USELESS if len(problem.y) > _FEW_ROWS else _ROUGH
+    for candidate in _candidates(problem, progress) if best.gap else ():
+        if candidate.is_within(_AIM, problem):
             return candidate
-        tried.append(candidate)
-        if len(problem.y) > _FEW_ROWS and candidate.is_down_to_rounding(problem):
+        best = best.pooled(candidate)
+        if best.is_within(_AIM, problem) or best.gap < min(best.rounding(problem), bearable * best.objective):
             break
-    return min(tried, key=lambda candidate: candidate.gap)
+    return best
 
 
 class ConvexFit:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rkhs_representer.fit.convex import Candidate, ConvexFit, assessed, row_limit, start_at
+from rkhs_representer.fit.convex import Candidate, ConvexFit, assessed, best_stage, row_limit, start_at
 from rkhs_representer.fit.newton import stages
 from rkhs_representer.fit.plan import Sample, Trial
 from rkhs_representer.fit.programs import Problem, by_clarabel, by_libsvm, libsvm_may_stop_early, suits_libsvm
@@ -23,6 +23,8 @@ _RIDGE_ROWS = 2000
 _SMALL = 400
 #: The gaps, as shares of the objective, that a fold's fit aims at, and that it may have.
 _AIM, _ENOUGH = 2e-3, 0.02
+#: The search ends once rounding is this share of the objective. Each further step makes it ten times that.
+_CLEAR = 1e-4
 
 
 def most_searched(loss: Loss, has_intercept: bool) -> int:
@@ -30,7 +32,10 @@ def most_searched(loss: Loss, has_intercept: bool) -> int:
     return _RIDGE_ROWS if loss.is_quadratic else row_limit(loss, has_intercept) // 6
 
 
-def cross_validate(trials: list[Trial], sample: Sample, method: str, progress: Progress) -> Validation:
+def cross_validate(
+    trials: list[Trial], sample: Sample, size: int, method: str, progress: Progress
+) -> Validation:
+    """The choice is for a fit with `size` sections, which may be more than the `sample` has."""
     rows, loss = np.concatenate([trial.rows for trial in trials]), trials[0].training.loss
     if loss.is_quadratic:
         paths = [
@@ -39,17 +44,17 @@ def cross_validate(trials: list[Trial], sample: Sample, method: str, progress: P
         penalties = paths[-1].penalties
         path = [np.vstack([fold.predictions(penalty) for fold in paths]) for penalty in penalties]
     else:
-        penalties, path = _descent(trials, sample.targets.columns[rows], loss, progress)
+        penalties, path = _descent(trials, sample.targets.columns[rows], size, progress)
     # With a kernel that suits the data, the loss is a steadier guide than the accuracy.
     by_accuracy = trials[0].training.tuned is None
     return judged(sample.targets, sample.folds, rows, loss, penalties, np.array(path), method, by_accuracy)
 
 
 def _descent(
-    trials: list[Trial], truth: Matrix, loss: Loss, progress: Progress
+    trials: list[Trial], truth: Matrix, size: int, progress: Progress
 ) -> tuple[Vector, list[Matrix]]:
     """Lowers the penalty until the held-out loss has clearly turned up, or the fits no longer change."""
-    folds = [_Fold(trial) for trial in trials]
+    folds, loss = [_Fold(trial) for trial in trials], trials[0].training.loss
     penalties = folds[-1].fit.typical_penalties()
     training = trials[-1].training
     if loss.name == "hinge" and training.folds.is_plain and (tuned := training.tuned):
@@ -65,6 +70,8 @@ def _descent(
                 break
             path.append(values)
             losses.append(float(loss.values(truth, values).mean()))
+            if loss.is_piecewise_linear and any(fold.nears_rounding(size) for fold in folds):
+                break
             is_past_best = len(losses) > 4 and min(losses[-2:]) > 1.04 * min(losses)
             if is_past_best or (len(path) > 4 and np.allclose(path[-1], path[-2], 0, ROUGH * np.ptp(values))):
                 break
@@ -96,20 +103,22 @@ class _Fold:
         values = [self.across @ fit.duals / (2 * penalty) + fit.offset for fit in self.fits]
         return np.asarray(np.column_stack(values) + self.fit.levels)
 
+    def nears_rounding(self, size: int) -> bool:
+        """Whether a fit to so many rows would soon drown in rounding, as one to data without noise does.
+
+        The rows on kinks grow like their number, and the error of each like its root.
+        """
+        growth = (size / len(self.fit.space)) ** 1.5
+        fits = zip(self.fits, self.problems, strict=True)
+        return any(growth * fit.rounding(problem) > _CLEAR * fit.objective for fit, problem in fits)
+
 
 def _attempts(problem: Problem, before: Candidate, shrinkage: float) -> Iterator[Candidate]:
     """From the quickest route to the surest. `before` is the fit at the last penalty."""
     size, start = len(problem.y), None
     if before.duals.any():
-        low, high = problem.loss.box(problem.y)
-        free = np.count_nonzero((low < before.duals) & (before.duals < high) & (before.duals != 0))
-        start = start_at(problem, shrinkage * before.duals, before.offset, int(free))
-    fit = None
-    for stage in stages(problem.beside_libsvm(), SILENT, start):
-        if (fit := assessed(problem, stage.point.weights, "")).is_within(_AIM, problem):
-            break
-    if fit:
-        yield fit
+        start = start_at(problem, shrinkage * before.duals, before.offset, before.on_kinks(problem))
+    yield from best_stage(stages(problem.beside_libsvm(), SILENT, start), problem, aim=_AIM, unjudged=0)
     if suits_libsvm(problem.loss, problem.has_intercept):
         yield assessed(problem, by_libsvm(problem, 1e-2, 10 * size + 1000)[0], "")
     if problem.loss.is_piecewise_linear and size <= _SMALL:

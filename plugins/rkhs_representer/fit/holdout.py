@@ -131,7 +131,8 @@ def _with_search(
     if not trials:
         return training.run(progress), None
     within = f" within a sample of {len(rows):,} rows" if len(rows) < len(sample) else ""
-    validation = cross_validate(trials, searched, searched.folds.method + within, progress)
+    size = len(rows if plan.uses_landmarks else sample)
+    validation = cross_validate(trials, searched, size, searched.folds.method + within, progress)
     model = replace(replace(training, penalty=validation.penalty).run(progress), validation=validation)
     if outer:
         return model, _by_refitting(plan, sample, outer, progress, validation)

@@ -29,7 +29,7 @@ from rkhs_studio.tolerances import (
 )
 
 #: The steps from any start, and those from a close one or along a line.
-_MOST_STEPS, _FEW_STEPS = 400, 40
+MOST_STEPS, _FEW_STEPS = 400, 40
 #: The softness falls by this factor in a stage, and the rows by this one in a fit that serves as a start.
 _SHRINKAGE = 4
 #: Up to so many rows, the start is a constant.
@@ -46,6 +46,8 @@ _STAGE_GAIN = 0.2
 _CLEAR = 30
 #: From a step that gains this share of the objective on, a smooth loss is near its minimum.
 _NEAR = 1e-2
+#: A step without a line search may raise the objective by this factor.
+_SETBACK = 2
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,9 @@ class Objective(ABC):
         """The penalty, as a share of k(x, x)."""
         return self.penalty
 
+    def value(self, point: Point) -> float:
+        return float(self.loss.values(self.y, point.fitted).sum() + point.weights @ point.pull / 2)
+
     @property
     @abstractmethod
     def points(self) -> Matrix:
@@ -135,7 +140,7 @@ def stages(
     band = max(2.01 * np.partition(distances, count)[count], _LEAST_BAND * distances.mean())
     softness, (low, high) = max(band, least), objective.loss.box(objective.y)
     anchor = (low + high) / 2 * (band / softness)
-    return _rounded_stages(objective, start.point, anchor, softness, _MOST_STEPS, progress)
+    return _rounded_stages(objective, start.point, anchor, softness, MOST_STEPS, progress)
 
 
 def _start(objective: Objective, progress: Progress) -> Stage:
@@ -155,11 +160,11 @@ def _smooth_stages(objective: Objective, point: Point, progress: Progress) -> It
         slopes, curvatures = objective.loss.derivatives(objective.y, fitted)
         return -slopes, curvatures
 
-    for _ in range(_MOST_STEPS):
+    for _ in range(MOST_STEPS):
         if not (step := _step(objective, point, derivatives, progress)):
             return
         aim, share, gain = step
-        value = objective.loss.values(objective.y, point.fitted).sum() + point.weights @ point.pull / 2
+        value = objective.value(point)
         is_last = gain <= SOLVER_ROUNDING * value
         point = aim if is_last else point.towards(aim, share)
         if gain <= _NEAR * value:
@@ -220,12 +225,15 @@ def _rounded_stages(
         if rounded.softness < 2 * least:  # Residuals below that would take hundreds of stages to tell apart.
             least = max(AGREEMENT * unit, _CLEAR * noise, SOLVER_ROUNDING / objective.strength)
         softness = max(rounded.softness / _SHRINKAGE ** (2 if is_settled else 1), least)
-        # The next stage's first step keeps the same rows on their kinks, and is taken whole.
+        # The next stage's first step keeps the same rows on their kinks, and has no line search.
         before = duals + is_curved * moves * (rounded.softness / softness), is_curved / softness
         rounded = replace(rounded, anchor=duals, softness=softness)
         if not (whole := _aim(objective, point, *before)):
             return
-        point = whole
+        if objective.value(whole) <= _SETBACK * objective.value(point):
+            point = whole
+        else:
+            before = None
         duals, curvatures = rounded(point.fitted)
 
 

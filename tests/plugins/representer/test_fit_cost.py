@@ -46,3 +46,24 @@ def test_a_median_without_noise_ends_near_its_minimum_by_newtons_method(monkeypa
     values = fit(520, kernel="gaussian(sigma=2)", loss="quantile", regularization=1e-6).values
     assert values["gap"] < 1e-2 * values["objective"]
     assert values["training_score"] > 1 - 1e-6
+
+
+def test_the_regularization_for_data_without_noise_stays_clear_of_rounding(monkeypatch):
+    monkeypatch.delattr(convex, "by_clarabel")
+    given = {"kernel": "gaussian(sigma=[2, 200])", "loss": "quantile", "regularization": "auto"}
+    found = fit(900, new_data=POINTS[900:1000], **given)
+    assert found.values["gap"] < 1e-4 * found.values["objective"]
+    assert found.tables["predictions"]["prediction"] == pytest.approx(np.sin(POINTS[900:1000, 0]), abs=1e-3)
+
+
+@pytest.mark.parametrize("regularization", [1e-2, 1e-5])
+def test_a_class_that_no_function_helps_with_needs_no_second_solver(monkeypatch, regularization):
+    """Each rare row has two copies in the other class, so the best f is −1 and a rare row costs 2."""
+    monkeypatch.delattr(convex, "by_clarabel")
+    monkeypatch.delattr(convex, "by_libsvm")
+    points = np.random.default_rng(1).normal(size=(330, 4))
+    data, target = np.r_[points, points[:60], points[:60]], np.arange(450) >= 390
+    given = {"kernel": "polynomial(degree=2)", "loss": "hinge", "regularization": regularization}
+    values = rk.run("representer.fit", data=data, target=target, **given).values
+    assert values["objective"] == pytest.approx(120, rel=1e-6)
+    assert values["objective"] - 120 <= values["gap"] + 1e-9
