@@ -147,7 +147,8 @@ def best_stage(
         if candidate.is_within(aim, problem):
             return [candidate]
         # With little regularization, moving the duals into their box can ruin a good function.
-        candidate = candidate.pooled(_function(problem, stage.point.weights, method))
+        if candidate.objective > (1 + aim) * problem.value(stage.point):
+            candidate = candidate.pooled(_function(problem, stage.point.weights, method))
         if best is None or (candidate := best.pooled(candidate)).gap < _PROGRESS * best.gap:
             improved = count
         best = candidate
@@ -167,7 +168,9 @@ def _candidates(problem: Problem, progress: Progress) -> Iterator[Candidate]:
         rough = assessed(problem, duals, method)
         if loss.is_piecewise_linear:
             start = start_at(problem, rough.duals, rough.offset)
-            yield from best_stage(stages(bounded, progress, start, is_close=True), problem, method)
+            yield from best_stage(
+                stages(bounded, progress, start, is_close=True), problem, method, unjudged=1
+            )
         yield rough
 
     hasty, unjudged = problem.beside_libsvm(), _USUAL_STAGES if loss.is_piecewise_linear else MOST_STEPS
