@@ -210,7 +210,8 @@ def sphere(rng, ask):
             zonal = mp.chebyu(n, mp.cos(angle)) / (n + 1) if d == 4 else mp.legendre(n, mp.cos(angle))
             return at(kernels.substitute(profile, t="x"), (mp.cos(angle),)) * zonal * weight(angle)
 
-        with mp.workdps(25):
+        # A polynomial's norm may be given as a fraction, which is held against every digit.
+        with mp.workdps(mp.dps if smooth.endswith("^2") else 25):
             return mp.quad(integrand, [0, mp.pi]) / mp.quad(weight, [0, mp.pi])
 
     degrees = [n for n in range(4) if sign(heights[n])]

@@ -601,6 +601,7 @@ def test_a_tail_is_bounded_only_once_its_terms_fall():
     [
         (by_power_series, "exp(x*y)", UNIT, "exp(30*x)"),
         (by_power_series, HARDY, "[0,1)", "1/(1+1e-9-x)"),
+        (by_power_series, HARDY, "[0,1)", "1e200/(1.001-x)"),
         (by_power_series, HARDY, "[0,1)", "1e200*sqrt(1-x)"),
         (by_power_series, HARDY, "[0,1)", "sqrt(1-x)+1/(1.0001-x)"),
         (by_power_series, HARDY, "[0,1)", "sqrt(1-x)+1e-9/(1+1e-18-x)"),
