@@ -12,7 +12,19 @@ from rkhs_studio.formula.names import KERNELS
 from rkhs_studio.formula.scalars import in_coordinates
 from rkhs_studio.formula.shape import SQUARED_DISTANCE, with_products
 from rkhs_studio.formula.text import plain_text
-from rkhs_studio.formula.tree import Call, Named, Node, Symbol, entries, substitute, variables, walk
+from rkhs_studio.formula.tree import (
+    Call,
+    Named,
+    Node,
+    Symbol,
+    call,
+    entries,
+    minus,
+    rebuild,
+    substitute,
+    variables,
+    walk,
+)
 from rkhs_studio.kernels.kernel import Kernel
 
 
@@ -46,8 +58,16 @@ def profile_of(node: Named, dimension: int) -> Node | None:
     """The kernel at a width of 1 as a function of ‖x−y‖², if it is one."""
     if _width_name(node) is None or node.name == "periodic":
         return None
-    tree = with_products(Kernel(plain_text(with_width(node, 1.0))).scalar(dimension), dimension)
+    kernel = Kernel(plain_text(with_width(node, 1.0)))
+    tree = with_products(_without_abs(kernel.scalar(dimension)), dimension)
     return tree if variables(tree) == {SQUARED_DISTANCE.name} else None
+
+
+def _without_abs(node: Node) -> Node:
+    """On a line the distance is written |x − y|, which hides the squared distance."""
+    if node == call("abs", minus(Symbol("x1"), Symbol("y1"))):
+        return call("sqrt", SQUARED_DISTANCE)
+    return rebuild(node, _without_abs)
 
 
 def has_units(kernel: Kernel) -> bool:

@@ -324,3 +324,10 @@ def test_close_neighbors_are_no_copies(points):
     experiment = FitExperiment(data=points, target=points / 2)
     folds = experiment.make_folds(experiment.features(experiment.kernel), points / 2, False)
     assert len(np.unique(folds.copies)) == len(points)
+
+
+@pytest.mark.parametrize("kernel", ["laplace()", "matern() + linear()", "wendland()"])
+def test_a_kernel_of_the_plain_distance_is_tuned_on_one_column(kernel):
+    found = fit(data="sample:wave", kernel=kernel).values
+    again = fit(data="sample:wave", kernel=found["kernel"], regularization=found["regularization"]).values
+    assert again["objective"] == pytest.approx(found["objective"], rel=1e-7)
