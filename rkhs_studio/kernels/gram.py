@@ -7,7 +7,7 @@ import numpy as np
 
 from rkhs_studio.arrays import Indices, Matrix, Vector
 from rkhs_studio.caches import cached
-from rkhs_studio.formula.cost import Probes, probe_shares, require_affordable
+from rkhs_studio.formula.cost import Probes, affordable_values, probe_shares, require_affordable
 from rkhs_studio.formula.floats import pair_coordinates, raw_values
 from rkhs_studio.formula.limits import NoValue, Reach, can_cancel, finite_values
 from rkhs_studio.formula.shape import (
@@ -201,6 +201,10 @@ class Gram:
         if has_bound(self._tree) and rows and all(self.shape):
             count = rows * self.shape[1]
             require_affordable(self._tree, self._probes, count, "kernel", "the number of points", seconds)
+
+    def affordable_entries(self, seconds: float) -> float:
+        """How many entries like these its sums or integrals allow in that time."""
+        return affordable_values(self._tree, self._probes, seconds) if has_bound(self._tree) else np.inf
 
     @cached_property
     def _probes(self) -> Probes:

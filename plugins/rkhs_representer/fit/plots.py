@@ -23,6 +23,8 @@ from rkhs_studio.plugin import Band, Curve, Grid, Mark, Plot, Points, Rule
 _MOST_POINTS, _MOST_SECTIONS = 6000, 60
 #: The most coordinates that the places of one picture may have in all.
 _MOST_CELLS = 2_000_000
+#: A picture of a kernel with sums or integrals is made coarser, to take about so long.
+_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ class FitPictures:
         """At how many places the function can be had quickly."""
         solution = self.model.solution
         count = max(1, int(solution.coefficients.any(axis=1).sum()))
-        places = 40_000_000 // count if solution.bits == 53 else 20_000 // len(self.centers)
+        entries = int(min(40_000_000, self.model.space.gram().affordable_entries(_SECONDS)))
+        places = max(entries // count, 1) if solution.bits == 53 else 20_000 // len(self.centers)
         return min(places, _MOST_CELLS // len(self.columns))
 
     @cached_property

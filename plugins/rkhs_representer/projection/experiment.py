@@ -36,6 +36,8 @@ from rkhs_studio.plugin import (
 from rkhs_studio.progress import Progress
 
 MAX_ROWS, MAX_KNOTS = 300, 40
+#: The sections are drawn at about so many places, and their sums or integrals may take about so long.
+_DRAWN, _SECONDS = 700, 15
 #: Where the knots start, as shares of the window, and their heights, as shares of the targets' range.
 _PLACES, _HEIGHTS = np.array([0.03, 0.22, 0.42, 0.6, 0.78, 0.97]), np.array([0.9, 0.1, 1.2, -0.1, 1.1, 0.2])
 
@@ -82,6 +84,7 @@ class ProjectionExperiment(UsesColumns):
         features, targets = self._data()
         with blame("kernel"):
             space = Space.of(self.kernel, features, has_intercept=False)
+            space.gram().require_affordable(3 * len(space) + _DRAWN, _SECONDS)
             require_psd_on(space.kernel, space.points)
             cut = through_inputs(space, features.columns, 1)
             window = cut.extent(0, safe_margin(space, cut, 0.25) or safe_margin(space, cut, 0.05))

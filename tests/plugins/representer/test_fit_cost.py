@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import rkhs_studio as rk
-from rkhs_representer.fit import convex, cost
+from rkhs_representer.fit import convex, cost, plots
 from rkhs_representer.solvers import ridge
 
 POINTS = np.random.default_rng(0).normal(size=(6000, 2))
@@ -67,3 +67,20 @@ def test_a_class_that_no_function_helps_with_needs_no_second_solver(monkeypatch,
     values = rk.run("representer.fit", data=data, target=target, **given).values
     assert values["objective"] == pytest.approx(120, rel=1e-6)
     assert values["objective"] - 120 <= values["gap"] + 1e-9
+
+
+def test_a_projection_counts_the_values_of_its_pictures():
+    kernel = "sum(exp(-r^2/j)/j^2, j, 1, 1000000)"
+    rk.Kernel(kernel).gram(POINTS[:9]).require_affordable(9)
+    with pytest.raises(rk.InputError, match="too costly"):
+        rk.run("representer.projection", kernel=kernel)
+
+
+def test_a_costly_kernel_gets_a_coarser_map(monkeypatch):
+    def cells():
+        image = fit(20, kernel="sum(exp(-r^2/j)/j^2, j, 1, 20)").plots["surface"].marks[0]
+        return image.values.size
+
+    usual = cells()
+    monkeypatch.setattr(plots, "_SECONDS", 0.003)
+    assert 100 < cells() < usual / 4
