@@ -66,7 +66,8 @@ def test_a_class_that_no_function_helps_with_needs_no_second_solver(monkeypatch,
     given = {"kernel": "polynomial(degree=2)", "loss": "hinge", "regularization": regularization}
     values = rk.run("representer.fit", data=data, target=target, **given).values
     assert values["objective"] == pytest.approx(120, rel=1e-6)
-    assert values["objective"] - 120 <= values["gap"] + 1e-9
+    rounding = 1e-12 / regularization  # Each value is a sum of 450 terms of about k/2λ, which cancel.
+    assert values["objective"] - 120 <= values["gap"] + max(rounding, 1e-9)
 
 
 def test_a_projection_counts_the_values_of_its_pictures():
