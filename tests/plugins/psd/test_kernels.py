@@ -81,6 +81,19 @@ def test_a_tiny_fault_or_a_long_sum_is_refuted_on_the_least_budget(kernel, domai
     assert (verdict.code, verdict.basis) == ("not_psd", "proof")
 
 
+@pytest.mark.parametrize(
+    ("kernel", "code"),
+    [
+        ("sum(cos(m*(x-y))/m,m,1,1)-1e-17", "not_psd"),
+        ("sum(cos(m*(x-y))/m,m,1,2)-1e-30", "not_psd"),
+        ("sum(cos(m*(x-y)),m,1,2)+1e-25*sin(x-y)", "not_symmetric"),
+    ],
+)
+def test_a_tiny_fault_is_found_in_a_sum_whose_diagonal_is_rational(kernel, code):
+    verdict = rk.run("psd.kernel", kernel=kernel, domain="[0.3,2.1]").verdict
+    assert (verdict.code, verdict.basis) == (code, "proof")
+
+
 def test_the_search_does_not_depend_on_the_clock(monkeypatch):
     def steps():
         return decide(rk.Kernel("max(0,1-r)^1.499"), parse_domain("R^2"), 0.05).steps[-1].text

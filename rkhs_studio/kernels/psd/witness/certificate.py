@@ -111,7 +111,7 @@ def _gram_latex(kernel: Node, points: Sequence[Point]) -> str | None:
 
 def _entry_text(value: Value, digits: int) -> str | None:
     """A ball about 0 settles no digit, but may be 0 to many decimals."""
-    return figure(value, digits) or ("0." + "0" * digits if abs(value) < 10.0 ** -(digits + 1) else None)
+    return figure(value, digits) or ("0." + "0" * digits if abs(value) * 10 ** (digits + 1) < 1 else None)
 
 
 def _precisions(most: int) -> Iterator[int]:
@@ -128,7 +128,9 @@ def _is_hopeless(tree: Node, points: Sequence[Point], coefficients: Sequence[int
 
 def _is_wide(tree: Node, value: Value, point: Point) -> bool:
     """Whether sums or integrals leave a ball far wider than rounding would, so that more bits are no help."""
-    return has_bound(tree) and bool(arb(value).rad() > SIX_DIGITS * (1 + abs(value_at(tree, point, point))))
+    if not has_bound(tree):
+        return False
+    return bool(arb(value).rad() > SIX_DIGITS * (1 + abs(arb(value_at(tree, point, point)))))
 
 
 def certified(
