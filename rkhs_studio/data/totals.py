@@ -89,9 +89,11 @@ class Figures:
 
     @cached_property
     def _step(self) -> Vector:
-        """The least gap between two values of each column."""
+        """The least gap between two values of each column, but no less than its median last decimal place:
+        round numbers often add up, however close two other rows are."""
         gaps = np.diff(np.sort(self._sample, axis=0), axis=0)
-        return np.asarray(np.where(gaps > 0, gaps, np.inf).min(axis=0))
+        least = np.where(gaps > 0, gaps, np.inf).min(axis=0)
+        return np.asarray(np.fmax(least, 2 * _middle(self._roundings, 0.5)))
 
     @cached_property
     def _jitter(self) -> Vector:
@@ -99,8 +101,12 @@ class Figures:
         return np.nan_to_num(_middle(abs(np.diff(self._sample, axis=0)), 0.5))
 
     @cached_property
+    def _roundings(self) -> Matrix:
+        return np.where(np.isnan(self._sample), np.nan, _rounding(self._sample))
+
+    @cached_property
     def _usual_rounding(self) -> Vector:
-        return _middle(np.where(np.isnan(self._sample), np.nan, _rounding(self._sample)), 0.4)
+        return _middle(self._roundings, 0.4)
 
     @cached_property
     def last_notable(self) -> int:
@@ -217,8 +223,9 @@ def _subtotals(figures: Figures) -> dict[int, str]:
     found = dict(_chain(figures, np.ones(len(figures), bool)))
     if not found:
         return {}
-    sections = sum(row - 1 not in found for row in found)
-    is_divided = len(figures) - 1 in found and (sections > 1 or min(found) > 3)
+    sections = [length for length in np.diff([-1, *found]) - 1 if length]
+    is_list = len(figures.columns) == 1 and not figures.has_labels
+    is_divided = len(figures) - 1 in found and (min(sections) > 3 or (len(sections) > 1 and not is_list))
     if not (is_divided and np.prod([match.chance for match in found.values()]) < _IF_UNMARKED):
         found = dict(_chain(figures, figures.is_marked))
         named, apart = figures.is_named.sum(), figures.is_apart.sum()

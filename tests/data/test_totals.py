@@ -93,6 +93,28 @@ def test_small_tables_of_small_numbers_lose_no_row():
         assert not read_table(text([[f"r{k}", *row] for k, row in enumerate(values)])).left_out
 
 
+@pytest.mark.parametrize(
+    "points",
+    [
+        "1.71 -0.16 1.54 0.02 0.85 0.87",
+        "2.7 0.70000000001 0.700001 -0.7 0.7",
+        "0.5 0.500001 1 1.5 -0.5",
+        "0.90000000001 -0.9 1.2 0.900001 1.2",
+        "0 0.001 0.5 1 1.5",
+        "3.5 3.50001 -1.5 0.5 1",
+        "2 2.0001 0 2.5 1.5 2 -1 2.5",
+    ],
+)
+def test_a_short_list_keeps_points_that_add_up_by_chance(points):
+    table = read_table("\n".join(["x", *points.split()]))
+    assert len(table.lines) == len(points.split())
+
+
+def test_a_list_loses_its_bare_total_even_if_that_is_round():
+    values = [k / 10 for k in range(11, 35)]
+    assert len(read_table("\n".join(["x", *map(str, values), "54"])).lines) == len(values)
+
+
 def test_a_row_that_is_called_a_total_and_is_none_is_kept_with_a_word():
     table = read_table(text([*DATA[:4], ["Total", 7, 8, 9], *DATA[4:]]))
     assert len(table.lines) == 11 and "line 6 is called a total" in table.notes[0]
