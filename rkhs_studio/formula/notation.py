@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Context
+from decimal import Context, Decimal
 from fractions import Fraction
 
 from rkhs_studio.formula.functions import SMOOTH
@@ -54,7 +54,8 @@ def _number(value: Fraction) -> tuple[str, int]:
         return "-" + _number(-value)[0], _SIGNED
     decimal = Context(prec=60).divide(value.numerator, value.denominator).normalize(Context(prec=60))
     if Fraction(decimal) != value:
-        return rf"\frac{{{value.numerator}}}{{{value.denominator}}}", _FRACTION
+        top, bottom = map(Decimal, value.as_integer_ratio())  # Python refuses to write a very long int.
+        return rf"\frac{{{top}}}{{{bottom}}}", _FRACTION
     if -6 <= decimal.adjusted() <= 9:
         return f"{decimal:f}", _ATOM
     digits, exponent = f"{decimal:e}".split("e")

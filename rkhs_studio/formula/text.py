@@ -1,5 +1,6 @@
 """Writes a tree, such as the exact number 1/20 or 2*pi, as text that the formula language reads back."""
 
+from decimal import Decimal
 from fractions import Fraction
 
 from rkhs_studio.formula.tree import Bound, Call, Named, Node, Number, Symbol, negated
@@ -15,7 +16,7 @@ def plain_text(node: Node) -> str:
         case Number(value):
             is_long = value.denominator > 1000 or abs(value) >= 10**16
             is_short_decimal = is_long and abs(value) < 1e300 and _is_decimal(value)
-            return repr(float(value)) if is_short_decimal else str(value)
+            return repr(float(value)) if is_short_decimal else _ratio(value)
         case Symbol(name):
             return name
         case Bound("max" | "min" as kind, term, index, first, last):
@@ -38,6 +39,11 @@ def plain_text(node: Node) -> str:
         case Call(name, args):
             return f"{name}({','.join(map(plain_text, args))})"
     raise TypeError(f"{node} is not a scalar tree")
+
+
+def _ratio(value: Fraction) -> str:
+    top, bottom = map(Decimal, value.as_integer_ratio())  # Python refuses to write a very long int.
+    return f"{top}" if bottom == 1 else f"{top}/{bottom}"
 
 
 def _is_decimal(value: Fraction) -> bool:

@@ -1,5 +1,6 @@
 """Formulas as books, papers and programs write them: each has its meaning, or is refused."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import special
 import rkhs_studio as rk
 from rkhs_studio import InputError, Kernel
 from rkhs_studio.calculus import parse_domain, parse_domain_or_family
-from rkhs_studio.formula import Formula, ball, latex, plain_text, slider_settings, substitute
+from rkhs_studio.formula import Formula, Number, ball, latex, plain_text, slider_settings, substitute
 from rkhs_studio.formula.core import completed
 from rkhs_studio.formula.explanation import explanation
 from rkhs_studio.kernels.named import BUILT_IN
@@ -301,3 +302,9 @@ def test_a_stated_set_is_the_domain_and_no_other_is_taken():
         rk.run("psd.kernel", kernel=kernel, domain="R")
     assert not rk.run("psd.kernel", kernel="x·y, x,y ∈ R^d", domain="R^2").warnings
     assert "passed over" in rk.run("psd.kernel", kernel=r"xy, x,y \in \mathcal X", domain="R").warnings[0]
+
+
+def test_a_fraction_of_any_length_is_written_out():
+    number, zeros = Number(Fraction(10**5000 + 1, 3)), "0" * 4999
+    assert plain_text(number) == f"1{zeros}1/3"
+    assert latex(number) == rf"\frac{{1{zeros}1}}{{3}}"

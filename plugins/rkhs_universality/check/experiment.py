@@ -75,7 +75,7 @@ class CheckExperiment(Experiment):
         }
         if floor and (obstruction := finding.obstruction):
             values |= {"error_floor": floor.height, "target": floor.text}
-            columns = {"weight": obstruction.shares, "target": floor.target(obstruction.points)}
+            columns = {"weight": obstruction.shares, "target": floor.values}
             tables["witness"] = coordinates("x", obstruction.points) | columns
         if features := finding.features:
             values |= {"rank": finding.dimension, "determinant": features.determinant}

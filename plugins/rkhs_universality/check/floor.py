@@ -24,10 +24,12 @@ class Floor:
     """Every function of the RKHS is at least `height` from the target, at one of the obstruction's points.
 
     `text` is the target's formula, unless that would be too long. `figure` has the digits of the height
-    that are proved, if the obstruction is exact.
+    that are proved, if the obstruction is exact. `values` are the target's at the obstruction's points,
+    which floats may not tell apart.
     """
 
     target: Field
+    values: Vector
     text: str | None
     height: float
     figure: str | None = None
@@ -55,7 +57,7 @@ def _visible_floor(obstruction: Obstruction, domain: Domain) -> Floor:
     for text in _targets(obstruction, domain):
         values = (formula := Formula(text)).at(points)
         if (height := abs(float(shares @ values))) > _VISIBLE * abs(values).max():
-            return Floor(formula.at, text, height)
+            return Floor(formula.at, values, text, height)
     return _tents(points, np.sign(shares))
 
 
@@ -92,4 +94,4 @@ def _tents(points: Matrix, signs: Vector) -> Floor:
         parts.append(f"{'+' if sign > 0 else '-'}max(0, 1-sqrt({squares})/{radius!r})")
     # Points that floats do not tell apart have no tents that could be typed.
     is_written = points.size <= _MOST_TENTS_WRITTEN and len(np.unique(points, axis=0)) == len(points)
-    return Floor(target, "".join(parts).removeprefix("+") if is_written else None, 1.0)
+    return Floor(target, signs, "".join(parts).removeprefix("+") if is_written else None, 1.0)

@@ -57,7 +57,7 @@ def check_plots(
 def _target_plot(domain: Domain, obstruction: Obstruction, floor: Floor) -> Plot:
     """The nearest values that a function of the RKHS could have at the points are a floor's height away."""
     points, view = obstruction.points, widest_view(domain)
-    values = floor.target(points)
+    values = floor.values
     nearest = values - floor.height * np.sign(obstruction.shares) * np.sign(obstruction.shares @ values)
     title, note = "A target out of reach", f"No error is below {number_text(floor.height)}"
     label = f"f = {typeset_text(floor.text)}" if floor.text and len(floor.text) <= 20 else "target f"

@@ -53,7 +53,13 @@ def atom(name: str, *args: Form) -> Atom:
 
 
 def monomial_key(monomial: Monomial) -> str:
-    return "*".join(part.key if power == 1 else f"{part.key}^{power}" for part, power in monomial)
+    return "*".join(part.key if power == 1 else f"{part.key}^{_digits(power)}" for part, power in monomial)
+
+
+def _digits(value: Rational) -> str:
+    if _bits(value) > _MAX_BITS // 2:
+        raise TooLarge
+    return str(value)
 
 
 class Form:
@@ -69,9 +75,8 @@ class Form:
 
     @cached_property
     def key(self) -> str:
-        if any(_bits(value) > _MAX_BITS // 2 for value in self.terms.values()):
-            raise TooLarge
-        return " + ".join(f"{value}*{monomial_key(monomial)}" for monomial, value in self.ordered) or "0"
+        terms = (f"{_digits(value)}*{monomial_key(monomial)}" for monomial, value in self.ordered)
+        return " + ".join(terms) or "0"
 
     @cached_property
     def atoms(self) -> tuple[Atom, ...]:
@@ -176,7 +181,7 @@ def _as_form(value: Form | Rational) -> Form:
     return value if isinstance(value, Form) else constant(value)
 
 
-def _bits(value: Fraction) -> int:
+def _bits(value: Rational) -> int:
     top, bottom = value.as_integer_ratio()
     return (abs(top) | bottom).bit_length()
 

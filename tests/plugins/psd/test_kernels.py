@@ -94,6 +94,14 @@ def test_a_tiny_fault_is_found_in_a_sum_whose_diagonal_is_rational(kernel, code)
     assert (verdict.code, verdict.basis) == (code, "proof")
 
 
+@pytest.mark.parametrize("rate", ["(1/3)^10000", "(1+1/3^10000)", "(1001/1000)^900*(1002/1003)^900"])
+def test_an_exponent_with_thousands_of_digits_gets_an_answer(rate):
+    assert rk.run("psd.kernel", kernel=f"exp({rate}*x*y)", domain="[0,1]").verdict.code in (
+        "psd",
+        "undecided",
+    )
+
+
 def test_the_search_does_not_depend_on_the_clock(monkeypatch):
     def steps():
         return decide(rk.Kernel("max(0,1-r)^1.499"), parse_domain("R^2"), 0.05).steps[-1].text

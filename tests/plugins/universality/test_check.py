@@ -429,6 +429,15 @@ def test_points_that_floats_confuse_have_a_floor_but_no_target_to_type():
     found = checked("cosh((x-1)*(y-1))", "{1-1e-30,1+1e-30}")
     assert (found.values["error_floor"], found.values["target"]) == (1, None)
     assert not found.offers
+    witness = found.tables["witness"]
+    assert abs(np.dot(witness["weight"], witness["target"])) == abs(np.asarray(witness["weight"])).sum() > 0
+
+
+def test_a_range_with_thousands_of_digits_can_stand_in_a_step():
+    notch = "(1-exp(-100*(x-0.575)^2))*(1-exp(-100*(y-0.575)^2))"
+    for kernel in (notch, notch.replace("-exp", "-(1+(0))*exp")):
+        verdict = checked(f"{kernel}*1/(2.6+(x-y)^2)", "[-1.1,2.6]").verdict
+        assert verdict.basis == "proof" and "is 0 at x = 23/40" in verdict.text
 
 
 @pytest.mark.parametrize(

@@ -128,7 +128,7 @@ def _is_hopeless(tree: Node, points: Sequence[Point], coefficients: Sequence[int
 
 def _is_wide(tree: Node, value: Value, point: Point) -> bool:
     """Whether sums or integrals leave a ball far wider than rounding would, so that more bits are no help."""
-    if not has_bound(tree):
+    if not has_bound(tree):  # Saves time only.
         return False
     return bool(arb(value).rad() > SIX_DIGITS * (1 + abs(arb(value_at(tree, point, point)))))
 
