@@ -17,6 +17,8 @@ from rkhs_studio.arrays import Array, Indices, Matrix, Vector
 
 #: The chance that is allowed to all the named rows, to all that stand apart, and to a table without either.
 _IF_NAMED, _IF_APART, _IF_UNMARKED = 0.5, 0.05, 0.005
+#: A bare list can be cut into short sections in many ways, so less is allowed to each.
+_IF_SHORT = 1e-4
 #: A last row with a smaller chance than this is kept, and pointed out.
 _IF_DOUBTED = 0.15
 #: Beyond so many rows, a sum is looked for only where a row is marked or its size stands out.
@@ -24,6 +26,7 @@ _REACH = 2000
 _MOST_STATISTICS = 10
 _MOST_RESTARTS = 12
 _MOST_LEVELS = 4
+_COMPARED = 50
 #: However it was rounded, a sum or a mean is off by no more than this share.
 _MOST_ERROR = 0.02
 #: Beyond the reach, an unmarked row must be so close to a sum in some column.
@@ -89,11 +92,17 @@ class Figures:
 
     @cached_property
     def _step(self) -> Vector:
-        """The least gap between two values of each column, but no less than its median last decimal place:
-        round numbers often add up, however close two other rows are."""
+        """The least gap between two values of each column."""
         gaps = np.diff(np.sort(self._sample, axis=0), axis=0)
-        least = np.where(gaps > 0, gaps, np.inf).min(axis=0)
-        return np.asarray(np.fmax(least, 2 * _middle(self._roundings, 0.5)))
+        return np.asarray(np.where(gaps > 0, gaps, np.inf).min(axis=0))
+
+    @cached_property
+    def _is_multiple(self) -> Array:
+        """For columns i < j, whether j is a multiple of i in the first rows."""
+        first = np.nan_to_num(self._sample[:_COMPARED])
+        unit = first / first[abs(first[:, 0]).argmax()]
+        is_alike = np.isclose(unit[:, :, None], unit[:, None], rtol=1e-3, atol=0).all(axis=0)
+        return np.asarray(np.triu(is_alike, 1))
 
     @cached_property
     def _jitter(self) -> Vector:
@@ -103,6 +112,10 @@ class Figures:
     @cached_property
     def _roundings(self) -> Matrix:
         return np.where(np.isnan(self._sample), np.nan, _rounding(self._sample))
+
+    @cached_property
+    def _median_rounding(self) -> Vector:
+        return _middle(self._roundings, 0.5)
 
     @cached_property
     def _usual_rounding(self) -> Vector:
@@ -129,12 +142,16 @@ class Figures:
             np.equal(terms, 1), own, np.minimum(own, self._usual_rounding) * np.minimum(terms, 4)
         )
         agrees = error <= np.minimum(slack, _MOST_ERROR * abs(values)) + 1e-11 * abs(values)
-        width = 2 * error + np.minimum(self._step, np.where(np.equal(terms, 1), 2 * own, np.inf))
+        # Round numbers often add up, however close two rows are. Finer digits count if they all agree.
+        rounding = np.fmin(self._median_rounding, np.where(error <= 1e-11 * abs(values), own, np.inf))
+        step = np.fmax(self._step, 2 * rounding)
+        width = 2 * error + np.minimum(step, np.where(np.equal(terms, 1), 2 * own, np.inf))
         chances = 1 / (1 + (abs(values - center) + self._jitter) / width)
         filled, agreeing = np.isfinite(values).sum(axis=1), agrees.sum(axis=1)
         # A copy of the row above shows nothing, and nor does its double: 1 + 2 + 4 + 8 is nearly 16.
         above = self.values(rows - 1)
         is_telling = agrees & (values != 0) & (values != above) & (values != 2 * above)
+        is_telling &= ~(is_telling @ self._is_multiple)  # It adds up because the earlier column does.
         ways = list(map(math.comb, filled.tolist(), agreeing.tolist()))
         chance = np.where(is_telling, chances, 1).prod(axis=1) * ways
         # A total may stand beside rates, which do not add up. A mean agrees in one column by chance.
@@ -224,9 +241,10 @@ def _subtotals(figures: Figures) -> dict[int, str]:
     if not found:
         return {}
     sections = [length for length in np.diff([-1, *found]) - 1 if length]
+    is_divided = len(figures) - 1 in found and (len(sections) > 1 or sections[0] > 3)
     is_list = len(figures.columns) == 1 and not figures.has_labels
-    is_divided = len(figures) - 1 in found and (min(sections) > 3 or (len(sections) > 1 and not is_list))
-    if not (is_divided and np.prod([match.chance for match in found.values()]) < _IF_UNMARKED):
+    allowed = _IF_SHORT if is_list and min(sections) <= 3 else _IF_UNMARKED
+    if not (is_divided and np.prod([match.chance for match in found.values()]) < allowed):
         found = dict(_chain(figures, figures.is_marked))
         named, apart = figures.is_named.sum(), figures.is_apart.sum()
         shown = [row for row, match in found.items() if match.chance < _IF_NAMED]

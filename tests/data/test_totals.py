@@ -110,6 +110,23 @@ def test_a_short_list_keeps_points_that_add_up_by_chance(points):
     assert len(table.lines) == len(points.split())
 
 
+@pytest.mark.parametrize("factors", [(1, 1, 1), (1, 10), (1, 2.54, -3)])
+@pytest.mark.parametrize("places", [(0, 1, 2, 3, 4, 10), (1, 2, 3, 4, 5, 10, 25)])
+def test_points_on_a_line_add_up_no_more_surely_than_one_coordinate(places, factors):
+    assert not read_table(text(np.outer(places, factors).tolist())).left_out
+
+
+@pytest.mark.parametrize(
+    ("values", "lines"),
+    [
+        ("96.02 173.42 175.03 444.47 82.09 181.63 29.53 293.25", [5, 9]),
+        ("12 7.25 30 18 22 9.5 14 35 7 21 175.75", [12]),
+    ],
+)
+def test_a_list_loses_totals_that_agree_to_the_cent(values, lines):
+    assert [row.line for row in read_table("\n".join(["x", *values.split()])).left_out] == lines
+
+
 def test_a_list_loses_its_bare_total_even_if_that_is_round():
     values = [k / 10 for k in range(11, 35)]
     assert len(read_table("\n".join(["x", *map(str, values), "54"])).lines) == len(values)
