@@ -59,7 +59,8 @@ class MatrixExperiment(ReadsTable):
         with blame("data"):
             data = as_lines(self.data) if isinstance(self.data, str) else self.data
             header = "no" if self.header == "auto" and starts_with_fractions(data) else self.header
-            read = square_matrix(self.model_copy(update={"data": data, "header": header}).table())
+            table = self.model_copy(update={"data": data, "header": header}).table()
+            read = square_matrix(table, is_header_guessed=header == "auto")
         is_typed = isinstance(self.data, str) and data != self.data
         square, names = Symmetrized(read.numbers, is_typed), read.names
         if self.rescale and np.diagonal(square.matrix).min() <= 0:

@@ -53,6 +53,15 @@ def _without_row_names(columns: list[DataColumn], height: int) -> tuple[list[Dat
     return columns, None
 
 
+def _require_a_corner(table: DataTable, first_name: str) -> None:
+    """Beside a number in the corner, what looks like names may be entries, such as sqrt(2)."""
+    if re.fullmatch(r"[+-]?[\d.,]+([/eE][+-]?\d+)?", next(iter(table.columns))):
+        raise InputError(
+            f"{table.name}: '{first_name}' is not a number or a fraction. "
+            "Set header to yes if the first row and column are names."
+        )
+
+
 def _entries(table: DataTable, columns: list[DataColumn]) -> Matrix:
     parts = [_numbers(column) for column in columns]
     for column, part in zip(columns, parts, strict=True):
@@ -69,11 +78,13 @@ def _counting_margin(values: Matrix) -> int | None:
     return 1 if height == width > 1 and np.isnan(values[0, 0]) and _counts(values[0, 1:]) else None
 
 
-def square_matrix(table: DataTable) -> NamedMatrix:
+def square_matrix(table: DataTable, is_header_guessed: bool) -> NamedMatrix:
     height, lines, warnings = len(table.lines), table.lines, list(table.notes)
     if min(height, len(table.columns)) > MAX_ROWS + 1:
         raise _too_large(table, height)
     columns, row_names = _without_row_names(list(table.columns.values()), height)
+    if row_names and table.has_header and is_header_guessed:
+        _require_a_corner(table, row_names[0])
     values = _entries(table, columns)
     names = [column.name for column in columns] if table.has_header else row_names
     if not table.has_header and (margin := _counting_margin(values)) is not None:

@@ -317,3 +317,16 @@ def test_a_witness_spans_rows_of_very_different_sizes():
     result = rk.run("psd.matrix", data=np.array([[1, 1.5], [1.5, 1]]) * scales[:, None] * scales)
     a, b = (int(c) * Fraction(scale) for c, scale in zip(result.tables["witness"]["c"], scales, strict=True))
     assert result.verdict.basis == "proof" and a * a + 3 * a * b + b * b < 0
+
+
+@pytest.mark.parametrize(
+    "data", ["1,10^2\n10^2,1\n", "1,sqrt(2)\nsqrt(2),1\n", "1/2,a,b\na,1,0\nb,0,1\n", "1 pi\npi 1\n"]
+)
+def test_entries_that_are_formulas_are_not_taken_for_names(data):
+    with pytest.raises(rk.InputError, match="is not a number"):
+        rk.run("psd.matrix", data=data)
+
+
+def test_names_may_stand_beside_a_number_if_the_header_is_declared():
+    result = rk.run("psd.matrix", data="0,a,b\na,2,1\nb,1,2\n", header="yes")
+    assert (result.verdict.code, result.values["rank"]) == ("positive_definite", 2)
