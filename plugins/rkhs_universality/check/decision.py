@@ -53,8 +53,8 @@ def decided(kernel: Kernel, domain: Domain, progress: Progress) -> UniversalityF
     try:
         with step_limit(_WHOLE):
             return _decided(kernel, domain, progress)
-    except OutOfBudget:
-        step = Step("Too much work", "The rules gave up after a fixed number of steps.")
+    except (Intractable, OutOfBudget):
+        step = Step("Too much work", "The rules gave up at their limit of steps or of size.")
         text = "Undecided: the kernel is too intricate for the rules."
         return UniversalityFinding("undecided", text, (step,))
 

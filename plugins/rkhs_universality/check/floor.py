@@ -48,7 +48,10 @@ def floor_of(obstruction: Obstruction, domain: Domain) -> Floor:
             values = [value_at(target, point) for point in obstruction.exact]
         weighted = sum((weight * value for weight, value in zip(weights, values, strict=True)), fmpq(0))
         height = abs(weighted) / sum(map(abs, weights), fmpq(0))
-    return replace(floor, height=float(height), figure=figure(height, 6)) if height > 0 else floor
+    if not height > 0:
+        return floor
+    listed = np.array([float(values[i]) for i in obstruction.used])
+    return replace(floor, values=listed, height=float(height), figure=figure(height, 6))
 
 
 def _visible_floor(obstruction: Obstruction, domain: Domain) -> Floor:

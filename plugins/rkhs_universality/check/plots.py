@@ -65,7 +65,10 @@ def _target_plot(domain: Domain, obstruction: Obstruction, floor: Floor) -> Plot
     if domain.dimension == 1:
         x, axis = points[:, 0], "x"
         grid = view.shape.points[:, 0] if isinstance(view.shape, FiniteSet) else _grid(view, x)
-        marks: list[Mark] = [trace(view, grid, floor.target(grid[:, None]), label, "ink")]
+        is_other = ~np.isin(grid, x)
+        places, heights = np.r_[x, grid[is_other]], np.r_[values, floor.target(grid[:, None])[is_other]]
+        order = np.argsort(places, kind="stable")
+        marks: list[Mark] = [trace(view, places[order], heights[order], label, "ink")]
     elif obstruction.along is not None:
         path, x = path_through(domain), obstruction.along
         grid, axis = _grid(path, x), path.labels[0]

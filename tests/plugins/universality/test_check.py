@@ -431,6 +431,19 @@ def test_points_that_floats_confuse_have_a_floor_but_no_target_to_type():
     assert not found.offers
     witness = found.tables["witness"]
     assert abs(np.dot(witness["weight"], witness["target"])) == abs(np.asarray(witness["weight"])).sum() > 0
+    drawn = next(plot for plot in found.plots.values() if plot.name == "target").marks[0]
+    assert sorted(drawn.y) == [-1, 1]
+
+
+def test_the_witness_table_gives_the_floor_where_floats_round_its_points():
+    found = checked("1+x*y", "{1e17,1e17+1,1e17+16}")
+    witness = found.tables["witness"]
+    assert abs(np.dot(witness["weight"], witness["target"])) == pytest.approx(found.values["error_floor"])
+
+
+@pytest.mark.parametrize("domain", ["[0,1.0001^1000]", "[0,1+1/3^10000]", "[0,1.0001^1000]^2"])
+def test_an_end_with_thousands_of_digits_gets_an_answer(domain):
+    assert checked("1+dot(x,y)", domain).verdict.code in ("not_universal", "undecided")
 
 
 def test_a_range_with_thousands_of_digits_can_stand_in_a_step():
