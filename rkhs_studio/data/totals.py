@@ -26,6 +26,7 @@ _REACH = 2000
 _MOST_STATISTICS = 10
 _MOST_RESTARTS = 12
 _MOST_LEVELS = 4
+#: So many rows show whether a column is a multiple of another.
 _COMPARED = 50
 #: However it was rounded, a sum or a mean is off by no more than this share.
 _MOST_ERROR = 0.02

@@ -10,7 +10,7 @@ import numpy as np
 from rkhs_psd.definiteness import LARGEST_ENTRY, MAX_ROWS
 from rkhs_psd.given import GivenNumbers, cells_of, is_ratio
 from rkhs_studio.arrays import Array, Indices, Matrix, Vector
-from rkhs_studio.data import DataColumn, DataTable
+from rkhs_studio.data import DataColumn, DataTable, read_number
 from rkhs_studio.errors import InputError
 
 
@@ -55,7 +55,8 @@ def _without_row_names(columns: list[DataColumn], height: int) -> tuple[list[Dat
 
 def _require_a_corner(table: DataTable, first_name: str) -> None:
     """Beside a number in the corner, what looks like names may be entries, such as sqrt(2)."""
-    if re.fullmatch(r"[+-]?[\d.,]+([/eE][+-]?\d+)?", next(iter(table.columns))):
+    corner = next(iter(table.columns))
+    if read_number(corner) != (None, None) or is_ratio(corner):
         raise InputError(
             f"{table.name}: '{first_name}' is not a number or a fraction. "
             "Set header to yes if the first row and column are names."
